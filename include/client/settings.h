@@ -1,0 +1,16 @@
+/* The user's config file, forester/config.yaml under the XDG config folder. */
+#pragma once
+
+#include "model/base.h"
+
+struct settings {
+    char *theme;        /* NULL when not set, like the others */
+    bool read_only;     /* of the context asked for, like those below */
+    char *header_color; /* a colour as themes spell it */
+    GStrv policy;       /* HNC's manager flags, one word each */
+};
+
+/* A missing file gives empty settings. `context` may be NULL. */
+struct settings *settings_load(const char *context, GError **error);
+void settings_free(struct settings *settings);
+AUTO_FREE(settings, settings_free)

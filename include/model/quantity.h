@@ -1,0 +1,17 @@
+/* Kubernetes quantities (500m, 1.5Gi, 1e3), held exactly. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Kubernetes keeps nine decimal places and magnitudes up to 2^63 - 1, which takes more than 64 bits. */
+__extension__ typedef __int128 nanos;
+
+struct quantity {
+    nanos value;
+    bool binary; /* written with Ki, Mi, ... */
+};
+
+bool quantity_parse(const char *text, struct quantity *quantity, GError **error);
+/* The canonical spelling, as the API server would print it. */
+char *quantity_format(struct quantity quantity);
