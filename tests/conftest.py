@@ -1,0 +1,74 @@
+"""The fixtures. Clusters start on first use and serve the whole run."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+import pytest
+
+from harness.cluster import Cluster, HncCluster, StillCluster
+from harness.forester import Forester
+from harness.http_relay import HttpRelay
+from harness.system import MissingProgram, find_program
+from harness.tcp_relay import TcpRelay
+
+C = TypeVar("C", bound=Cluster)
+
+
+def running(make: Callable[[], C]) -> Iterator[C]:
+    try:
+        find_program("kubectl")
+        cluster = make()
+    except MissingProgram as missing:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(missing))
+    with closing(cluster):
+        cluster.start()
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def shared_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[StillCluster]:
+    yield from running(lambda: StillCluster(tmp_path_factory.mktemp("cluster")))
+
+
+@pytest.fixture(scope="session")
+def shared_hnc(tmp_path_factory: pytest.TempPathFactory) -> Iterator[HncCluster]:
+    manager = os.environ.get("HNC_MANAGER", "")
+    if not manager:
+        pytest.skip("HNC_MANAGER does not name HNC's manager program")
+    yield from running(lambda: HncCluster(tmp_path_factory.mktemp("hnc"), Path(manager).resolve(strict=True)))
+
+
+@pytest.fixture
+def cluster(shared_cluster: StillCluster) -> StillCluster:
+    shared_cluster.begin_test()
+    return shared_cluster
+
+
+@pytest.fixture
+def hnc(shared_hnc: HncCluster) -> HncCluster:
+    shared_hnc.begin_test()
+    return shared_hnc
+
+
+@pytest.fixture
+def forester(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Forester]:
+    with closing(Forester(tmp_path_factory.mktemp("forester"))) as program:
+        yield program
+
+
+@pytest.fixture
+def tcp_relay(cluster: StillCluster) -> Iterator[TcpRelay]:
+    relay = TcpRelay(cluster.port)
+    yield relay
+    relay.refuse()
+
+
+@pytest.fixture
+def http_relay(cluster: StillCluster) -> Iterator[HttpRelay]:
+    with closing(HttpRelay(cluster)) as relay:
+        yield relay

@@ -1,0 +1,265 @@
+"""Clusters with HNC installed: one with its real controller, and one where the test plays that part."""
+
+import itertools
+import shutil
+import socket
+from pathlib import Path
+
+from . import installation
+from .api import HNC, KINDS, manifest, path_of
+from .control_plane import ControlPlane
+from .installation import HNC_KINDS, UNMANAGED
+from .system import LOOPBACK, Json, free_port, wait_until
+
+SYSTEM_NAMESPACES = ["default", *UNMANAGED]
+_test_numbers = itertools.count(1)
+
+
+def pairs(values: Json | None) -> list[Json]:
+    """Labels or annotations as HNC's specs hold them."""
+    return [{"key": key, "value": value} for key, value in (values or {}).items()]
+
+
+class Cluster(ControlPlane):
+    """What the two kinds of cluster share."""
+
+    prefix = ""
+
+    def start(self) -> None:
+        self.start_api_server()
+        self.apply(manifest("Namespace", "hnc-system"))
+        for item in [*installation.aggregated_roles(), installation.binding("viewer", "view", "viewer")]:
+            self.apply(item)
+        self.restore()
+        viewer = self.api("viewer")
+        wait_until(lambda: viewer.allowed("list", "subnamespaceanchors", HNC), "roles to be aggregated", timeout=120)
+
+    def restore(self) -> None:
+        """Undoes what a test may have done to the installation."""
+        self.start_api_server()
+        self.start_controllers()
+        self.install_crds()
+        self.apply(installation.deployment())
+        self.apply(manifest("HNCConfiguration", "config", spec={"resources": None}))
+
+    def begin_test(self) -> None:
+        self.restore()
+        self.prefix = f"t{next(_test_numbers)}-"
+        self.audit.clear()
+
+    def name(self, word: str) -> str:
+        """A name that no other test uses."""
+        return self.prefix + word
+
+    def names(self, *words: str) -> list[str]:
+        return [self.name(word) for word in words]
+
+    def install_crds(self) -> None:
+        missing = [kind for kind in HNC_KINDS if not self._serves(kind)]
+        for kind in missing:
+            self.apply(installation.crd(kind))
+        wait_until(lambda: all(map(self._serves, missing)), "the CRDs to be served")
+
+    def remove_crds(self, *kinds: str) -> None:
+        """All four, unless some are named. Their objects go with them."""
+        for kind in kinds or HNC_KINDS:
+            name = f"{KINDS[kind][1]}.{HNC}"
+            self.delete("CustomResourceDefinition", name)
+            wait_until(lambda: not self.get("CustomResourceDefinition", name) and not self._serves(kind),
+                       f"{name} to go")
+
+    def _serves(self, kind: str) -> bool:
+        return self.request("GET", path_of(kind) + "?limit=1&resourceVersion=0").status == 200
+
+    def hierarchy(self, name: str) -> Json:
+        """A namespace's HierarchyConfiguration, or {}."""
+        return self.get("HierarchyConfiguration", "hierarchy", name)
+
+    def configure(self, name: str, **spec: object) -> None:
+        """Merges fields into the spec of a namespace's HierarchyConfiguration."""
+        self.apply(manifest("HierarchyConfiguration", "hierarchy", name, spec=spec))
+
+    def parent_of(self, name: str) -> str | None:
+        parent: str | None = self.hierarchy(name).get("spec", {}).get("parent")
+        return parent
+
+    def children_of(self, name: str) -> list[str]:
+        return self.hierarchy(name).get("status", {}).get("children") or []
+
+    def labels_of(self, name: str) -> Json:
+        return dict(self.get("Namespace", name).get("metadata", {}).get("labels", {}))
+
+    def grant(self, user: str, role: str, namespace: str = "") -> None:
+        """Binds a ClusterRole. The authorizer learns of it a moment later: wait on Api.allowed."""
+        self.apply(installation.binding(self.name(f"{user}-{role}"), role, user, namespace))
+
+
+class StillCluster(Cluster):
+    """No controller runs, so any state can be staged and stays. Each test finds it empty."""
+
+    def restore(self) -> None:
+        super().restore()
+        self.apply(installation.default_configuration())
+        self.patch("HNCConfiguration", "config", status={"conditions": None})
+        self._label_as_included("default")
+
+    def begin_test(self) -> None:
+        self.start_api_server()
+        self.install_crds()
+        self._sweep()
+        super().begin_test()
+
+    def namespace(self, name: str, parent: str = "", labels: Json | None = None,
+                  annotations: Json | None = None) -> str:
+        """A full namespace, with the tree labels and the place among its parent's children that HNC would give it."""
+        self.create(manifest("Namespace", name, labels=labels, annotations=annotations))
+        if parent:
+            self.set_parent(name, parent)
+        else:
+            self._label_as_included(name)
+        return name
+
+    def subnamespace(self, name: str, parent: str, labels: Json | None = None, annotations: Json | None = None) -> str:
+        """An Ok anchor with these managed labels and annotations, and the namespace that HNC would make of it."""
+        self.anchor(name, parent, labels, annotations, state="Ok")
+        self.namespace(name, parent, labels, {f"{HNC}/subnamespace-of": parent, **(annotations or {})})
+        self.configure(name, labels=pairs(labels) or None, annotations=pairs(annotations) or None)
+        return name
+
+    def anchor(self, name: str, parent: str, labels: Json | None = None, annotations: Json | None = None,
+               state: str = "Missing") -> None:
+        self.apply(manifest("SubnamespaceAnchor", name, parent, status={"status": state},
+                            spec={"labels": pairs(labels), "annotations": pairs(annotations)}))
+
+    def set_parent(self, name: str, parent: str | None) -> None:
+        """Any parent will do, a missing or illegal one too; no condition follows unless the test sets it."""
+        if old := self.parent_of(name):
+            self._set_children(old, set(self.children_of(old)) - {name})
+        self.configure(name, parent=parent)
+        if parent:
+            self._set_children(parent, {*self.children_of(parent), name})
+        self._label_as_included(name)
+
+    def condition(self, name: str, kind: str, reason: str, message: str = "") -> None:
+        """Makes this the namespace's only condition."""
+        self._set_status(name, conditions=[{"type": kind, "status": "True", "reason": reason,
+                                            "message": message or reason,
+                                            "lastTransitionTime": "2025-01-01T00:00:00Z"}])
+
+    def clear_conditions(self, name: str) -> None:
+        self._set_status(name, conditions=None)
+
+    def _set_status(self, name: str, **status: object) -> None:
+        self.apply(manifest("HierarchyConfiguration", "hierarchy", name, spec={}, status=status))
+
+    def _set_children(self, parent: str, children: set[str]) -> None:
+        if parent not in UNMANAGED and self.get("Namespace", parent):
+            self._set_status(parent, children=sorted(children))
+
+    def _label_as_included(self, name: str) -> None:
+        chain = [name]
+        while (parent := self.parent_of(chain[-1])) and parent not in chain:
+            chain.append(parent)
+        labels: Json = {key: None for key in self.labels_of(name) if key.endswith(f".tree.{HNC}/depth")}
+        labels |= {f"{ancestor}.tree.{HNC}/depth": str(depth) for depth, ancestor in enumerate(chain)}
+        self.patch("Namespace", name, metadata={"labels": labels | {f"{HNC}/included-namespace": "true"}})
+
+    def _sweep(self) -> None:
+        """Does the namespace controller's work, which takes that controller five seconds or more."""
+        for kind in KINDS:
+            for meta in (item["metadata"] for item in self.items(kind)):
+                name, namespace = meta["name"], meta.get("namespace", "")
+                made_by_test = self.prefix and name.startswith(self.prefix)
+                if made_by_test or (name if kind == "Namespace" else namespace) not in ["", *SYSTEM_NAMESPACES] or (
+                        namespace and kind in HNC_KINDS):
+                    if meta.get("finalizers"):
+                        self.call("PATCH", path_of(kind, name, namespace), {"metadata": {"finalizers": None}}, (404,))
+                    self.call("DELETE", path_of(kind, name, namespace), tolerate=(404, 409))
+        for name in {item["metadata"]["name"] for item in self.items("Namespace")} - {*SYSTEM_NAMESPACES}:
+            self.call("PUT", path_of("Namespace", name) + "/finalize", manifest("Namespace", name), (404, 409))
+            self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
+
+
+class HncCluster(Cluster):
+    """HNC's controller and webhooks run. Earlier tests' namespaces remain, under their own prefixes."""
+
+    def __init__(self, folder: Path, manager: Path):
+        super().__init__(folder)
+        self._webhook_port = free_port()
+        self._webhooks = installation.webhook_configurations(f"https://{LOOPBACK}:{self._webhook_port}",
+                                                             self.server_ca.cert.read_bytes())
+        certificates = folder / "k8s-webhook-server" / "serving-certs"  # where it looks, under TMPDIR
+        certificates.mkdir(parents=True)
+        for source, name in zip(self.server_ca.server(), ("tls.crt", "tls.key")):
+            shutil.copy(source, certificates / name)
+        self._commands["hnc"] = [
+            manager, f"--kubeconfig={self.kubeconfig('hnc')}", f"--webhook-server-port={self._webhook_port}",
+            "--metrics-addr=0", "--health-probe-bind-address=0", "--enable-stackdriver=false",
+            "--apiserver-qps-throttle=500", "--max-reconciles=10", *installation.POLICY]
+
+    def restore(self) -> None:
+        self.start_api_server()
+        self.install_crds()
+        self.start_manager()
+        super().restore()
+        if not self.get(self._webhooks[0]["kind"], self._webhooks[0]["metadata"]["name"]):
+            self.webhooks_on()
+
+    def start_manager(self) -> None:
+        def listens() -> bool:
+            socket.create_connection((LOOPBACK, self._webhook_port)).close()
+            return True
+
+        self._start("hnc", listens)
+
+    def stop_manager(self) -> None:
+        self._stop("hnc")
+
+    def webhooks_on(self) -> None:
+        for item in self._webhooks:
+            self.apply(item)
+        wait_until(self._webhooks_refuse, "HNC's webhooks to take effect")
+        # Any write to its configuration makes HNC bring the rules of the object webhook up to date.
+        self.patch("HNCConfiguration", "config", metadata={"annotations": {"test": str(next(_test_numbers))}})
+
+    def webhooks_off(self) -> None:
+        """Lets a test make what HNC would refuse, such as a cycle."""
+        for item in self._webhooks:
+            self.delete(item["kind"], item["metadata"]["name"])
+        wait_until(lambda: not self._webhooks_refuse(), "HNC's webhooks to go")
+
+    def _webhooks_refuse(self) -> bool:
+        illegal = manifest("SubnamespaceAnchor", "kube-public", "default")
+        return self.request("POST", path_of("SubnamespaceAnchor", namespace="default") + "?dryRun=All",
+                            illegal).status != 201
+
+    def namespace(self, name: str, parent: str = "", labels: Json | None = None,
+                  annotations: Json | None = None) -> str:
+        """Like the others below, returns once HNC has acted on it."""
+        self.create(manifest("Namespace", name, labels=labels, annotations=annotations))
+        wait_until(lambda: f"{name}.tree.{HNC}/depth" in self.labels_of(name), f"HNC to label {name}")
+        if parent:
+            self.set_parent(name, parent)
+        return name
+
+    def subnamespace(self, name: str, parent: str, labels: Json | None = None, annotations: Json | None = None) -> str:
+        self.anchor(name, parent, labels, annotations)
+        wait_until(lambda: self._anchor_state(name, parent) == "Ok" and self._is_under(name, parent),
+                   f"HNC to create {name}")
+        return name
+
+    def anchor(self, name: str, parent: str, labels: Json | None = None, annotations: Json | None = None) -> None:
+        self.apply(manifest("SubnamespaceAnchor", name, parent,
+                            spec={"labels": pairs(labels), "annotations": pairs(annotations)}))
+        wait_until(lambda: self._anchor_state(name, parent), f"HNC to see the anchor {name}")
+
+    def set_parent(self, name: str, parent: str) -> None:
+        """For a legal parent. For none or an illegal one, use configure."""
+        self.configure(name, parent=parent)
+        wait_until(lambda: self._is_under(name, parent), f"HNC to put {name} under {parent}")
+
+    def _is_under(self, name: str, parent: str) -> bool:
+        return name in self.children_of(parent) and self.labels_of(name).get(f"{parent}.tree.{HNC}/depth") == "1"
+
+    def _anchor_state(self, name: str, parent: str) -> object:
+        return self.get("SubnamespaceAnchor", name, parent).get("status", {}).get("status")

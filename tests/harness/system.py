@@ -1,0 +1,66 @@
+"""Programs, ports and waiting."""
+
+import os
+import random
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+ROOT = Path(__file__).resolve().parents[2]
+LOOPBACK = "127.0.0.1"
+PATIENCE = 30.0  # seconds; only a failing test waits this long
+
+Json = dict[str, Any]
+Word = str | Path
+T = TypeVar("T")
+
+
+class MissingProgram(Exception):
+    pass
+
+
+def find_program(name: str) -> str:
+    """Prefers what `make deps` installed."""
+    folders = [*map(str, sorted(ROOT.glob("build/tools/*/bin"))), os.environ.get("PATH", os.defpath)]
+    path = shutil.which(name, path=os.pathsep.join(folders))
+    if not path:
+        raise MissingProgram(f"{name} is neither under build/tools nor on PATH; see docs/development.md")
+    return path
+
+
+def tied_to_us(command: Sequence[Word]) -> list[Word]:
+    """The command, made to die with the thread that starts it, even if that is killed outright."""
+    return [find_program("setpriv"), "--pdeathsig=KILL", *command]
+
+
+def start_daemon(command: Sequence[Word], log: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    with log.open("ab") as output:
+        return subprocess.Popen(tied_to_us(command), cwd=log.parent, env=env, stdin=subprocess.DEVNULL,
+                                stdout=output, stderr=output, start_new_session=True)
+
+
+def free_port() -> int:
+    """Below the ephemeral range, so that no outgoing connection takes it while its server is stopped."""
+    while True:
+        port = random.SystemRandom().randrange(12000, 32000)
+        with socket.socket() as probe:
+            try:
+                probe.bind((LOOPBACK, port))
+            except OSError:
+                continue
+            return port
+
+
+def wait_until(condition: Callable[[], T | None], what: str | Callable[[], str], timeout: float = PATIENCE) -> T:
+    """Returns the first true value of `condition`. A callable `what` is asked only on failure."""
+    __tracebackhide__ = True
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited {timeout:g} s for {what() if callable(what) else what}")
+        time.sleep(0.03)
+    return value

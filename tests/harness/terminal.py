@@ -1,0 +1,149 @@
+"""A program in a real terminal: tmux, on a socket of its own."""
+
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from .system import PATIENCE, Word, find_program, start_daemon, wait_until
+
+SETTINGS = """
+set -g status off
+set -g remain-on-exit on
+set -g remain-on-exit-format ''
+set -g default-shell /bin/sh
+set -g set-clipboard on
+"""
+ESCAPE_PAUSE = 0.08  # any sooner, the next key would be read as part of an escape sequence
+
+Sought = str | Callable[[str], object]
+
+
+class Terminal:
+    def __init__(self, command: Sequence[Word], env: Mapping[str, str], cwd: Path, size: tuple[int, int]):
+        """`size` is columns by rows, and `env` is the program's whole environment."""
+        self._temporary = tempfile.TemporaryDirectory(prefix="tmux-")  # a socket's path must be short
+        self._folder = Path(self._temporary.name)
+        self._client: list[Word] = [find_program("tmux"), "-u", "-S", self._folder / "socket"]
+        self._env = {"LANG": "C.UTF-8", "PATH": os.defpath}
+        (self._folder / "settings").write_text(SETTINGS)
+        (self._folder / "output").touch()
+        words = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, command)]
+        (self._folder / "launch").write_text(f"cd {shlex.quote(str(cwd))} && exec {shlex.join(words)}\n")
+        self._server = start_daemon([*self._client, "-f", self._folder / "settings", "-D"], self._folder / "log",
+                                    self._env)
+        wait_until(lambda: (self._folder / "socket").exists() and self._run("list-commands").returncode == 0, "tmux")
+        self.tmux("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), "sh", self._folder / "launch", ";",
+                  "pipe-pane", f"cat >{self._folder}/output")
+        self.pid = int(self.variable("pane_pid"))
+
+    def tmux(self, *args: Word, stdin: bytes = b"") -> str:
+        result = self._run(*args, stdin=stdin)
+        assert result.returncode == 0, result.stderr.decode()
+        return result.stdout.decode(errors="replace")
+
+    def _run(self, *args: Word, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+        return subprocess.run([*self._client, "-N", *args], input=stdin, env=self._env, capture_output=True,
+                              timeout=PATIENCE)
+
+    def variable(self, name: str) -> str:
+        """One of tmux's: alternate_on, cursor_flag, cursor_x, mouse_any_flag, pane_tty..."""
+        return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
+
+    def press(self, *keys: str) -> None:
+        """By tmux's names: j, Enter, Escape, Space, Tab, BTab, BSpace, Up, PageDown, F1, C-d..."""
+        for key in keys:
+            self.tmux("send-keys", "--", r"\;" if key == ";" else key)
+            if key == "Escape":
+                time.sleep(ESCAPE_PAUSE)
+
+    def type(self, text: str | bytes) -> None:
+        self._feed(text)
+
+    def paste(self, text: str) -> None:
+        """Bracketed, if the program asked for that."""
+        self._feed(text, "-p")
+
+    def _feed(self, text: str | bytes, *options: str) -> None:
+        self.tmux("load-buffer", "-b", "input", "-", ";", "paste-buffer", "-b", "input", "-d", "-r", *options,
+                  stdin=text.encode() if isinstance(text, str) else text)
+
+    def resize(self, columns: int, rows: int) -> None:
+        self.tmux("resize-window", "-x", str(columns), "-y", str(rows))
+
+    def screen(self, colors: bool = False) -> str:
+        """With `colors`, the text holds SGR sequences and keeps its trailing blanks."""
+        return self.tmux("capture-pane", "-p", *(["-e", "-N"] if colors else []))
+
+    def line(self, text: str) -> str:
+        """Waits for the text, and returns the first line that holds it."""
+        return next(line for line in self.wait_for(text).splitlines() if text in line)
+
+    def output(self) -> bytes:
+        """Every byte that the program has written. It may lag a moment behind the screen."""
+        return (self._folder / "output").read_bytes()
+
+    def wait_for(self, *sought: Sought, timeout: float = PATIENCE) -> str:
+        """Returns the first screen that holds all the texts and satisfies all the predicates."""
+        __tracebackhide__ = True
+
+        def matching() -> str | None:
+            screen = self.screen()
+            return screen if all(s in screen if isinstance(s, str) else s(screen) for s in sought) else None
+
+        return wait_until(matching, lambda: self._report(" and ".join(map(repr, sought))), timeout)
+
+    def wait_gone(self, text: str, timeout: float = PATIENCE) -> str:
+        __tracebackhide__ = True
+        return wait_until(lambda: None if text in (screen := self.screen()) else screen,
+                          lambda: self._report(f"{text!r} to go"), timeout)
+
+    def status(self) -> int | None:
+        """None while the program runs; minus the signal if one ended it."""
+        if self.variable("pane_dead") != "1":
+            return None
+        self.tmux("run-shell", "true")  # tmux can miss a SIGCHLD; another makes it collect the status
+        if code := self.variable("pane_dead_status"):
+            return int(code)
+        return -int(number) if (number := self.variable("pane_dead_signal")) else None
+
+    def wait_exit(self, timeout: float = PATIENCE) -> int:
+        __tracebackhide__ = True
+        return wait_until(lambda: None if (status := self.status()) is None else [status],
+                          lambda: self._report("the program to exit"), timeout)[0]
+
+    def hang_up(self) -> None:
+        """Takes the terminal away, as when SSH drops. Only `pid` and `running` are of use afterwards."""
+        self._server.kill()
+        self._server.wait()
+
+    def running(self) -> bool:
+        try:
+            return Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        except OSError:
+            return False
+
+    def close(self) -> int | None:
+        """Lets the program end in good order, so that a leak is reported. Returns its status, if that is known."""
+        try:
+            if self._server.poll() is not None:
+                return None
+            if self.running():
+                os.kill(self.pid, signal.SIGHUP)
+            with suppress(AssertionError):
+                return self.wait_exit(timeout=5)
+            return None
+        finally:
+            if self.running():
+                os.killpg(self.pid, signal.SIGKILL)
+            self.hang_up()
+            self._temporary.cleanup()
+
+    def _report(self, what: str) -> str:
+        status = self.status()
+        return f"{what}{'' if status is None else f'; it exited with {status}'}. The screen:\n{self.screen()}"
