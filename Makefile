@@ -1,41 +1,73 @@
+# `make` leaves ./forester. docs/development.md lists the other targets.
 VERSION := 0.1.0
 BUILD ?= build/release
 PROGRAM ?= forester
 PKG_CONFIG ?= pkg-config
+# Debian's pytest belongs to the system's Python, which need not be the first on PATH.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 CFLAGS ?= -O2 -g
 
 PKGS := ncursesw libcurl libcjson yaml-0.1 glib-2.0
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' $(WARNINGS) -Iinclude -MMD -MP \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PKGS))) $(CPPFLAGS) $(CFLAGS)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PKGS))
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
+LINK_HARDENING := -pie -Wl,-z,relro,-z,now,-z,noexecstack
 
-SOURCES := $(filter-out cli/main.c,$(wildcard model/*.c model/*/*.c client/*.c tui/*.c tui/*/*.c cli/*.c))
+# pkg-config is asked only when a recipe runs, and every recipe waits for `deps` if that is among the goals.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+pkg = $(or $(shell $(PKG_CONFIG) $(1)),$(error libraries are missing; on Debian, `make deps` installs them))
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' $(WARNINGS) -Iinclude \
+	$(patsubst -I%,-isystem %,$(call pkg,--cflags $(PKGS)))
+ALL_CFLAGS = $(SOURCE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LINK_HARDENING) -Wl,--as-needed $(LDFLAGS) -o $@ $^ $(call pkg,--libs $(PKGS)) $(LDLIBS)
+
+SOURCES := $(filter-out cli/main.c,$(wildcard $(foreach layer,model client tui cli,$(layer)/*.c $(layer)/*/*.c)))
 EMBEDDED := $(wildcard themes/*.yaml docs/example-forest.yaml)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
-UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
-UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+LIBRARY := $(BUILD)/libforester.a
 
-$(PROGRAM): $(BUILD)/cli/main.o $(BUILD)/libforester.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+all: $(PROGRAM)
 
-$(BUILD)/libforester.a: $(OBJECTS)
-	$(RM) $@
-	$(AR) rcs $@ $^
+$(PROGRAM): $(BUILD)/cli/main.o $(LIBRARY)
+	$(LINK)
 
-$(BUILD)/%.o: %.c
+$(LIBRARY): $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -c -o $@ $<
+	@echo $(CC) $<
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/embedded.o: client/embed.sh $(EMBEDDED)
+$(BUILD)/embedded.c: client/embed.sh $(EMBEDDED)
 	@mkdir -p $(@D)
-	client/embed.sh $(EMBEDDED) | $(CC) -Iinclude $(CFLAGS) -x c -c -o $@ -
+	client/embed.sh $(EMBEDDED) >$@
 
-$(UNITS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libforester.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
+$(BUILD)/embedded.o: $(BUILD)/embedded.c include/client/embedded.h | $(AFTER_DEPS)
+	@$(CC) $(ALL_CFLAGS) -c -o $@ $<
 
-unit: $(UNITS)
-	set -e; for unit in $^; do $$unit; done
+# Someone who only builds or tries the program is spared the test servers and the linters.
+deps:
+	.ci/deps.sh build $(if $(filter-out all demo install,$(or $(filter-out deps,$(MAKECMDGOALS)),none)),develop)
 
-.PHONY: unit
+demo: $(PROGRAM)
+	$(abspath $(PROGRAM)) --demo
+
+docs: $(PROGRAM)
+	docs/generate.sh
+
+picture: $(PROGRAM)
+	FORESTER=$(abspath $(PROGRAM)) PYTHONPATH=tests $(PYTHON) docs/picture.py --demo 120x32 docs/screen.svg
+
+# Keeps what takes long to fetch or fill.
+clean:
+	$(RM) -r $(PROGRAM) $(filter-out build/tools build/bench-data,$(wildcard build/*))
+
+distclean:
+	$(RM) -r $(PROGRAM) build
+
+include cli/install.mk tests/checks.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+
+.PHONY: all deps demo docs picture clean distclean
+.DELETE_ON_ERROR:
