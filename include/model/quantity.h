@@ -9,9 +9,11 @@ __extension__ typedef __int128 nanos;
 
 struct quantity {
     nanos value;
-    bool binary; /* written with Ki, Mi, ... */
+    bool binary;   /* written with Ki, Mi, ... */
+    bool exponent; /* written like 1e3 */
 };
 
+/* Rounds away from zero to nine places, and caps the magnitude. The error is a phrase to follow the text. */
 bool quantity_parse(const char *text, struct quantity *quantity, GError **error);
 /* The canonical spelling, as the API server would print it. */
 char *quantity_format(struct quantity quantity);
