@@ -6,6 +6,7 @@
 enum splitter_shape {
     SPLIT_LIST,   /* one object; each element of its "items" (a Table's "rows") is delivered */
     SPLIT_STREAM, /* objects one after another; each is delivered */
+    SPLIT_FILE,   /* likewise, but each element of an object's "items" is delivered first, and left out of it */
 };
 
 /* The item is borrowed, and has no managedFields. `line` is where it began. Returning false stops the feed. */
@@ -20,3 +21,10 @@ AUTO_FREE(splitter, splitter_free)
 bool splitter_feed(struct splitter *splitter, const char *bytes, size_t length, GError **error);
 /* Fails if the input stopped in mid-object. Gives a list without its items, and for a stream an empty object. */
 cJSON *splitter_finish(struct splitter *splitter, GError **error);
+
+/* During a delivery: the members that came before the "items" that it is from, or NULL if it is from none. */
+const cJSON *splitter_list(const struct splitter *splitter);
+/* During a delivery: the text of the item, with its line breaks. */
+const char *splitter_text(const struct splitter *splitter);
+/* After a failure: the line of the fault in the input, or 0 if a delivery failed. */
+int splitter_fault_line(const struct splitter *splitter);
