@@ -4,13 +4,17 @@
 #include "model/base.h"
 
 struct settings {
-    char *theme;        /* NULL when not set, like the others */
-    bool read_only;     /* of the context asked for, like those below */
-    char *header_color; /* a colour as themes spell it */
-    GStrv policy;       /* HNC's manager flags, one word each */
+    char *theme;              /* NULL when not set, like the others */
+    bool read_only;           /* of the context asked for, like those below */
+    char *header_color;       /* a colour as themes spell it; the caller checks it */
+    char *header_color_place; /* "FILE:LINE", for the caller's error */
+    GStrv policy;             /* HNC's manager flags, one word each */
 };
 
 /* A missing file gives empty settings. `context` may be NULL. */
 struct settings *settings_load(const char *context, GError **error);
 void settings_free(struct settings *settings);
 AUTO_FREE(settings, settings_free)
+
+/* The path of a file or folder in forester's config folder. */
+char *settings_path(const char *name);
