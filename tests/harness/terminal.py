@@ -103,6 +103,15 @@ class Terminal:
         return wait_until(lambda: None if text in (screen := self.screen()) else screen,
                           lambda: self._report(f"{text!r} to go"), timeout)
 
+    def wait_still(self, colors: bool = False) -> str:
+        """The screen, once it has not changed for a moment. For pictures: a test should wait for what it expects."""
+        def unchanged() -> str | None:
+            before = self.screen(colors)
+            time.sleep(0.5)
+            return before if self.screen(colors) == before else None
+
+        return wait_until(unchanged, lambda: self._report("the screen to stop changing"))
+
     def status(self) -> int | None:
         """None while the program runs; minus the signal if one ended it."""
         if self.variable("pane_dead") != "1":
