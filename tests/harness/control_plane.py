@@ -14,7 +14,8 @@ from .pki import Authority
 from .system import LOOPBACK, Json, Word, find_program, free_port, start_daemon, wait_until
 
 # User: groups. What the tests' own machinery does stays out of the audit log.
-AUDITED = {"admin": "system:masters", "viewer": "viewers", "tenant": "tenants"}
+AUDITED = {"admin": "system:masters", "viewer": "viewers", "tenant": "tenants",
+           "monitor": "forester-monitors", "operator": "forester-operators"}  # the groups of docs/rbac
 UNAUDITED = {"harness": "system:masters", "hnc": "system:masters,system:serviceaccounts:hnc-system"}
 
 

@@ -1,0 +1,87 @@
+# What forester reads, for the group forester-monitors. Nothing here can change the cluster.
+#
+#     kubectl apply -f docs/rbac/monitor.yaml
+#
+# Each role after the first can be left out: forester then says what it could not read.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: forester-monitor
+rules:
+  - apiGroups: [""]
+    resources: [namespaces, resourcequotas, events]
+    verbs: [get, list, watch]
+  - apiGroups: [hnc.x-k8s.io]
+    resources: [hierarchyconfigurations, subnamespaceanchors, hncconfigurations, hierarchicalresourcequotas]
+    verbs: [get, list, watch]
+  # HNC always propagates these two.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, watch]
+  # The webhook's service tells where HNC is installed, when that is not hnc-system.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    verbs: [get, list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: forester-monitor
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: forester-monitor}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-monitors}
+---
+# HNC's policy (excluded namespaces, managed keys) exists only as flags in its Deployment.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: forester-policy
+  namespace: hnc-system
+rules:
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: forester-policy
+  namespace: hnc-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: forester-policy}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-monitors}
+---
+# Make this list match the resources that your HNCConfiguration names.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: forester-propagated
+rules:
+  - apiGroups: [""]
+    resources: [configmaps, limitranges]
+    verbs: [get, list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: forester-propagated
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: forester-propagated}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-monitors}
+---
+# Optional, and bound to nobody. forester keeps only a Secret's metadata and type, but RBAC has no right to metadata
+# alone: whoever holds this role can read EVERY SECRET IN THE CLUSTER with kubectl, tokens included. Without it, a
+# review cannot show which Secrets a change copies or overwrites, and says so. To grant it:
+#
+#     kubectl create clusterrolebinding forester-secrets --clusterrole=forester-secrets --group=GROUP
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: forester-secrets
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch]
