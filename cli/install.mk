@@ -1,6 +1,7 @@
 # Installation and the Debian package.
 PREFIX ?= /usr/local
 DEB_MAINTAINER ?= forester developers <forester@localhost>
+DEB_FOLDER ?= build
 
 DEST = $(DESTDIR)$(PREFIX)
 ZSH_COMPLETIONS ?= share/zsh/site-functions
@@ -23,6 +24,6 @@ DEB_WORK = $(BUILD)/deb
 deb: $(PROGRAM)
 	$(RM) -r $(DEB_WORK)
 	$(MAKE) install DESTDIR=$(DEB_WORK)/debian/forester PREFIX=/usr ZSH_COMPLETIONS=share/zsh/vendor-completions
-	cli/deb.sh $(DEB_WORK) $(VERSION) '$(DEB_MAINTAINER)' build
+	cli/deb.sh $(DEB_WORK) $(VERSION) '$(DEB_MAINTAINER)' '$(DEB_FOLDER)'
 
 .PHONY: install uninstall deb
