@@ -56,7 +56,7 @@ for group; do
         control_plane
         ;;
     bench)
-        from_debian curl
+        from_debian curl time python3-pyte
         control_plane
         from_conda_forge k9s=0.50 k9s
         ;;

@@ -177,13 +177,19 @@ class HttpRelay(socketserver.ThreadingTCPServer):
     def open_watches(self, path: str = "") -> list[Request]:
         return [request for request in list(self.watches) if re.search(path, request.path)]
 
+    def send_event(self, path: str, event: Json) -> None:
+        """Adds an event to the matching watches, first waiting for one to be open."""
+        self._feed_watches(path, json.dumps(event).encode() + b"\n")
+
     def end_watches(self, path: str = "", last_event: Json | None = None) -> None:
-        """Ends the matching watches cleanly, first waiting for one to be open. Try last_event=faults.EXPIRED."""
+        """Likewise, but ends them cleanly. Try last_event=faults.EXPIRED."""
+        self._feed_watches(path, *([json.dumps(last_event).encode() + b"\n"] if last_event else []), b"")
+
+    def _feed_watches(self, path: str, *pieces: bytes) -> None:
         for request in wait_until(lambda: self.open_watches(path), f"a watch of {path!r}"):
             if lines := self.watches.get(request):
-                if last_event:
-                    lines.put(json.dumps(last_event).encode() + b"\n")
-                lines.put(b"")
+                for piece in pieces:
+                    lines.put(piece)
 
     def cut(self) -> None:
         """Ends the open connections. New ones work."""

@@ -1,0 +1,97 @@
+"""Large, settled forests, with their objects as HNC leaves them."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from harness.api import HNC, manifest, path_of
+from harness.cluster import StillCluster, pairs
+from harness.installation import binding
+from harness.system import ROOT, Json
+
+DATA = ROOT / "build" / "bench-data"
+ORG_SIZE = 100  # the org, 9 teams that are full namespaces, and 10 subnamespaces of each
+
+
+def org_name(number: int) -> str:
+    return f"org{number:03}"
+
+
+def objects_of(lineage: Sequence[str], children: list[str], is_sub: bool, halted: bool = False) -> Iterator[Json]:
+    """`lineage` runs from the root, which gives the others a label and a RoleBinding, down to the namespace."""
+    root, name = lineage[0], lineage[-1]
+    spec: Json = {"labels": pairs({"team": root})} if name == root else {"parent": lineage[-2]}
+    status: Json = {"children": children} if children else {}
+    if halted:
+        spec = {"parent": "kube-system", **spec}
+        status["conditions"] = [{
+            "type": "ActivitiesHalted", "status": "True", "lastTransitionTime": "1970-01-01T00:00:00Z",
+            "reason": "IllegalParent" if name == root else "AncestorHaltActivities",
+            "message": f'"{name}" is halted, because the parent of "{root}" is the unmanaged namespace "kube-system"'}]
+    depths = {f"{ancestor}.tree.{HNC}/depth": str(depth) for depth, ancestor in enumerate(reversed(lineage))}
+    yield manifest("Namespace", name, labels={**depths, "team": root, f"{HNC}/included-namespace": "true"},
+                   annotations={f"{HNC}/subnamespace-of": lineage[-2]} if is_sub else None)
+    yield manifest("HierarchyConfiguration", "hierarchy", name, spec=spec, status=status)
+    if is_sub:
+        yield manifest("SubnamespaceAnchor", name, lineage[-2], spec={}, status={"status": "Ok"})
+    admins = binding(f"{root}-admins", "admin", f"{root}-admins", name, "Group")
+    if name != root:
+        admins["metadata"]["labels"] = {f"{HNC}/inherited-from": root, "app.kubernetes.io/managed-by": HNC}
+    yield admins
+
+
+def org(number: int) -> Iterator[Json]:
+    """One in ten is halted."""
+    root, halted = org_name(number), number % 10 == 1
+    apps = {f"{root}-team{t}": [f"{root}-team{t}-app{a}" for a in range(10)] for t in range(9)}
+    yield from objects_of([root], list(apps), False, halted)
+    for team in apps:
+        yield from objects_of([root, team], apps[team], False, halted)
+        for app in apps[team]:
+            yield from objects_of([root, team, app], [], True, halted)
+
+
+def wide_forest(size: int) -> Iterator[Json]:
+    for number in range(size // ORG_SIZE):
+        yield from org(number)
+
+
+def one_parent(size: int) -> Iterator[Json]:
+    children = [f"child{number:06}" for number in range(1, size)]
+    yield from objects_of(["parent"], children, False)
+    for child in children:
+        yield from objects_of(["parent", child], [], True)
+
+
+def as_file(shape: Callable[[int], Iterator[Json]], size: int, folder: Path) -> Path:
+    path = folder / f"{shape.__name__}-{size}.json"
+    path.write_text('{"apiVersion": "v1", "kind": "List", "items": [\n' + ",\n".join(map(json.dumps, shape(size)))
+                    + "\n]}\n")
+    return path
+
+
+@contextmanager
+def filled_cluster(size: int) -> Iterator[StillCluster]:
+    """Its etcd data is kept, so only the first run pays for filling it."""
+    kept = DATA / str(size)
+    kept.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder, closing(StillCluster(Path(folder), kept / "etcd")) as cluster:
+        cluster.start()
+        cluster.stop_controllers()  # they would watch everything, on the same cores
+        if not (kept / "filled").exists():
+            print(f"filling {kept}", file=sys.stderr)
+            with ThreadPoolExecutor(8) as pool:
+                list(pool.map(lambda number: _create_org(cluster, number), range(size // ORG_SIZE)))
+            (kept / "filled").touch()
+        yield cluster
+
+
+def _create_org(cluster: StillCluster, number: int) -> None:
+    api = cluster.api("hnc")
+    for item in org(number):
+        path = path_of(item["kind"], namespace=item["metadata"].get("namespace", ""))
+        api.call("POST", f"{path}?fieldManager=manager", item, tolerate=(409,))  # an interrupted run made it
