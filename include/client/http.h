@@ -3,7 +3,8 @@
 
 #include "client/kubeconfig.h"
 
-/* How a credential plugin reaches the user. Every callback may be NULL. */
+/* How a credential plugin reaches the user. Every callback may be NULL. With `take_back` set, the terminal is taken to
+ * be in use, and a plugin cannot open it unless it is lent. */
 struct terminal_loan {
     bool (*lend)(void *data); /* frees the terminal for a plugin; false when there is none to give */
     void (*take_back)(void *data);
@@ -11,13 +12,15 @@ struct terminal_loan {
     void *data;
 };
 
+/* Two answers count as errors too: a redirect (ERROR_UNREACHABLE), and a 401 that is not an admission webhook's verdict
+ * (ERROR_CREDENTIAL, with `sent` false), which a GET gets only after one more try with a fresh credential. */
 struct http_reply {
     int status;          /* 0 when no answer began */
     const GError *error; /* set when the exchange did not complete, whatever the status */
-    bool sent;           /* false when the request certainly did not reach the server */
+    bool sent;           /* false when the request was certainly not acted on */
     const char *body;    /* never NULL; empty when it was streamed */
     int retry_after;     /* seconds, or 0 */
-    const char *warning; /* the server's Warning headers, one a line, or NULL */
+    const char *warning; /* the texts of the server's Warning headers, one a line, or NULL */
 };
 
 struct http_request {
