@@ -43,8 +43,8 @@ GString *input_read_file(const char *path, GError **error)
 
 size_t input_bom_length(const char *bytes, size_t length)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
-    return length >= strlen(bom) && memcmp(bytes, bom, strlen(bom)) == 0 ? strlen(bom) : 0;
+    size_t bom = strlen(INPUT_BOM);
+    return length >= bom && memcmp(bytes, INPUT_BOM, bom) == 0 ? bom : 0;
 }
 
 static size_t skip_space(const char *bytes, size_t length, size_t at)

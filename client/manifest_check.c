@@ -188,9 +188,28 @@ bool manifest_shapes_forest(const cJSON *object)
     return kind && !same(kind->group, RBAC_GROUP);
 }
 
+/* A misspelt kind would otherwise pass as an unrelated one, and leave a hole in the forest. */
+static bool check_unknown_kind(const cJSON *object, const char *file, int line, GError **error)
+{
+    const char *version = json_text(object, "apiVersion");
+    const char *name = json_text(object, "kind");
+    if (!json_get(json_get(object, "metadata"), "name"))
+        return true;
+    if (yaml_line(json_get(object, "kind")))
+        line = yaml_line(json_get(object, "kind"));
+    if (same(version, "v1") && g_ascii_strcasecmp(name, "Namespace") == 0)
+        return input_fail(error, file, line, "there is no kind \"%s\"; write Namespace", name);
+    return !g_str_has_prefix(version, HNC_GROUP) ||
+           input_fail(error, file, line,
+                      "HNC has no kind \"%s\"; it has HierarchyConfiguration, SubnamespaceAnchor, HNCConfiguration "
+                      "and HierarchicalResourceQuota",
+                      name);
+}
+
 bool manifest_check(const cJSON *object, const char *file, int line, GError **error)
 {
     const struct place root = { .node = object, .file = file, .line = line, .error = error };
     const struct kind *kind = find_kind(object);
-    return check_shape(&root, &any_object) && (!kind || check_shape(&root, &kind->shape));
+    return check_shape(&root, &any_object) &&
+           (kind ? check_shape(&root, &kind->shape) : check_unknown_kind(object, file, line, error));
 }

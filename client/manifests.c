@@ -30,11 +30,31 @@ struct reader {
 
 static bool take_value(struct reader *reader, const cJSON *value, int line, GError **error);
 
+/* Files joined by `cat` bring a byte order mark each, which libyaml would count as indentation. */
+static size_t drop_boms(char *bytes, size_t length)
+{
+    if (!memmem(bytes, length, INPUT_BOM, strlen(INPUT_BOM)))
+        return length;
+    size_t kept = 0;
+    for (size_t at = 0; at < length; at++) {
+        if (at == 0 || bytes[at - 1] == '\n')
+            at += input_bom_length(bytes + at, length - at);
+        if (at < length)
+            bytes[kept++] = bytes[at];
+    }
+    return kept;
+}
+
 static bool read_chunk(struct reader *reader, GError **error)
 {
+    size_t length = fread(reader->chunk, 1, CHUNK_BYTES - strlen(INPUT_BOM), reader->file);
+    /* A mark must not be cut in two. */
+    for (size_t more = 1; more && length > 0 && length < CHUNK_BYTES && reader->chunk[length - 1] & 0x80;
+         length += more)
+        more = fread(reader->chunk + length, 1, 1, reader->file);
     reader->chunk_used = 0;
-    reader->chunk_length = fread(reader->chunk, 1, CHUNK_BYTES, reader->file);
-    reader->total_length += reader->chunk_length;
+    reader->chunk_length = drop_boms(reader->chunk, length);
+    reader->total_length += length;
     if (ferror(reader->file))
         return input_fail(error, reader->name, 0, "%s", g_strerror(errno));
     return reader->total_length <= (size_t)MAX_FILE_MIB * MEBIBYTE ||
@@ -54,7 +74,7 @@ static bool take_object(struct reader *reader, const cJSON *object, int line, GE
         return !metadata || !manifest_shapes_forest(object) ||
                input_fail(error, reader->name, line, "this %s has no apiVersion", kind);
     if (!kind)
-        return true;
+        return !json_get(metadata, "name") || input_fail(error, reader->name, line, "this object has no kind");
     if (!manifest_check(object, reader->name, line, error))
         return false;
 
@@ -190,12 +210,9 @@ static bool take_json(const cJSON *value, int line, void *data, GError **error)
 static bool read_json(struct reader *reader, GError **error)
 {
     g_autoptr(splitter) json = reader->json = splitter_new(SPLIT_FILE, take_json, reader);
-    reader->chunk_used = input_bom_length(reader->chunk, reader->chunk_length);
     bool going = true;
     while (going && reader->chunk_length > 0)
-        going =
-            splitter_feed(json, reader->chunk + reader->chunk_used, reader->chunk_length - reader->chunk_used, error) &&
-            read_chunk(reader, error);
+        going = splitter_feed(json, reader->chunk, reader->chunk_length, error) && read_chunk(reader, error);
     g_autoptr(cJSON) end = going ? splitter_finish(json, error) : NULL;
     if (splitter_fault_line(json))
         g_prefix_error(error, "%s:%d: ", reader->name, splitter_fault_line(json));

@@ -8,7 +8,7 @@
 
 #include <yaml.h>
 
-/* Beyond one object's worth, anchors and aliases may copy this many times what the input itself holds. */
+/* Beyond one object's worth, anchors, aliases and merges may copy this many times what the input itself holds. */
 enum { MAX_EXPANSION = 10 };
 
 struct anchor {
@@ -65,6 +65,9 @@ static bool fail_syntax(struct yaml_stream *stream)
     int line = first + (int)parser->problem_mark.line;
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return input_fail(&stream->error, name, line, "invalid YAML: indent with spaces, not tabs");
+    if (g_str_has_prefix(parser->problem, "mapping values are not allowed"))
+        return input_fail(&stream->error, name, line,
+                          "invalid YAML: unexpected \": \"; check the indentation and the line above, or add quotes");
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         return input_fail(&stream->error, name, line, "invalid YAML: %s %s that starts on line %d", parser->problem,
                           parser->context, first + (int)parser->context_mark.line);
@@ -97,14 +100,18 @@ static bool grow_by_input(struct yaml_stream *stream, size_t text_length, int he
     return grow(stream, VALUE_BYTES + text_length, height);
 }
 
-static cJSON *copy(struct yaml_stream *stream, const cJSON *value, size_t size)
+static bool may_copy(struct yaml_stream *stream, size_t size)
 {
     stream->size_copied += size;
     if (stream->anchors_size <= MAX_OBJECT_BYTES &&
         stream->size_copied <= MAX_OBJECT_BYTES + MAX_EXPANSION * stream->size_read)
-        return cJSON_Duplicate(value, true);
-    FAIL(stream, "anchors and aliases expand beyond the limit of %d MiB", MAX_OBJECT_MIB);
-    return NULL;
+        return true;
+    return FAIL(stream, "aliases and merges expand beyond the limit of %d MiB", MAX_OBJECT_MIB);
+}
+
+static cJSON *copy(struct yaml_stream *stream, const cJSON *value, size_t size)
+{
+    return may_copy(stream, size) ? cJSON_Duplicate(value, true) : NULL;
 }
 
 static void anchor_free(void *data)
@@ -176,10 +183,7 @@ static char *read_key(struct yaml_stream *stream)
         FAIL(stream, "a key must be text%s", cJSON_IsObject(key) ? "; render a {{ template }} before reading it" : "");
         return NULL;
     }
-    if (!cJSON_IsString(key) && !stream->options.strict)
-        return yaml_scalar_format(key);
-    /* Files joined by `cat` have a byte order mark before the first key of each. */
-    return g_strdup(text + input_bom_length(text, strlen(text)));
+    return cJSON_IsString(key) || stream->options.strict ? g_strdup(text) : yaml_scalar_format(key);
 }
 
 static bool is_merge_key(const yaml_event_t *event)
@@ -192,6 +196,8 @@ static bool merge_mapping(struct yaml_stream *stream, cJSON *mapping, cJSON *sou
 {
     if (!cJSON_IsObject(source))
         return FAIL(stream, "<< needs a mapping, or a list of mappings");
+    if (!may_copy(stream, VALUE_BYTES * (size_t)cJSON_GetArraySize(source)))
+        return false;
     while (source->child)
         cJSON_AddItemToArray(mapping, cJSON_DetachItemViaPointer(source, source->child));
     return true;

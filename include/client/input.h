@@ -3,6 +3,8 @@
 
 #include "model/base.h"
 
+#define INPUT_BOM "\xEF\xBB\xBF"
+
 /* Far above real use: etcd stores no object over 1.5 MiB. docs/files.md states them. */
 enum {
     MEBIBYTE = 1024 * 1024,

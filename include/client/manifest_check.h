@@ -6,5 +6,6 @@
 /* Whether a manifest is of a kind that shapes the forest: a Namespace, or one of HNC's. */
 bool manifest_shapes_forest(const cJSON *object);
 
-/* Checks the types of the fields that forester reads. `line` stands in where a node does not know its own. */
+/* Checks the fields that forester reads, in an object that has an apiVersion and a kind. `line` stands in where a
+ * node does not know its own. */
 bool manifest_check(const cJSON *object, const char *file, int line, GError **error);
