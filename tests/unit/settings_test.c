@@ -1,0 +1,103 @@
+#include "client/settings.h"
+
+#include "reading.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define CONFIG "forester/config.yaml"
+
+static struct settings *load(const char *text, const char *context)
+{
+    reading_write_file(CONFIG, text);
+    struct settings *loaded = settings_load(context, NULL);
+    assert_non_null(loaded);
+    return loaded;
+}
+
+static void a_missing_or_empty_file_sets_nothing(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(settings) missing = settings_load("prod", NULL);
+    g_autoptr(settings) empty = load("# nothing yet\ncontexts:\n", "prod");
+    assert_false(missing->theme || missing->read_only || missing->header_color || missing->policy);
+    assert_false(empty->theme || empty->read_only || empty->header_color || empty->policy);
+}
+
+static void a_context_gets_its_own_settings(G_GNUC_UNUSED void **state)
+{
+    const char *text = "\xEF\xBB\xBF---\r\ntheme: dark\r\ncontexts:\r\n  prod:\r\n    readOnly: yes\r\n"
+                       "    headerColor: 160\r\n    policy: [--managed-namespace-label, env]\r\n"
+                       "  dev: {headerColor: green}\r\n---\r\n";
+    g_autoptr(settings) prod = load(text, "prod");
+    assert_string_equal(prod->theme, "dark");
+    assert_true(prod->read_only);
+    assert_string_equal(prod->header_color, "160");
+    assert_true(g_str_has_suffix(prod->header_color_place, "/" CONFIG ":6"));
+    assert_true(
+        g_strv_equal((const char *const *)prod->policy, (const char *[]){ "--managed-namespace-label", "env", NULL }));
+
+    g_autoptr(settings) dev = load(text, "dev");
+    assert_string_equal(dev->header_color, "green");
+    assert_false(dev->read_only || dev->policy);
+
+    g_autoptr(settings) offline = load(text, NULL);
+    assert_string_equal(offline->theme, "dark");
+    assert_false(offline->read_only || offline->header_color);
+}
+
+static void a_context_name_stays_as_written(G_GNUC_UNUSED void **state)
+{
+    const char *text = "contexts: {1.30: &locked {readOnly: true}, no: {<<: *locked}}";
+    g_autoptr(settings) version = load(text, "1.30");
+    g_autoptr(settings) norway = load(text, "no");
+    assert_true(version->read_only && norway->read_only);
+}
+
+static void a_mistake_in_any_context_names_its_line(G_GNUC_UNUSED void **state)
+{
+    const char *cases[][2] = {
+        { "contexts:\n  prod:\n    readonly: true",
+          "*config.yaml:3: unknown key \"readonly\"; a context has readOnly*" },
+        { "contexts:\n  prod:\n    readOnly: 'true'", "*:3: readOnly must be true or false*" },
+        { "contexts:\n  prod:\n    readOnly:", "*:3: readOnly must be true or false*" },
+        { "contexts:\n  prod:\n  readOnly: true", "*:2: context \"prod\" needs*" },
+        { "contexts:\n  prod: {readOnly: true}\n  prod: {headerColor: red}", "*:3: \"prod\" appears twice" },
+        { "contexts:\n  prod:\n    headerColor: #d70000", "*:3: headerColor must be a colour*in quotes" },
+        { "contexts:\n  prod:\n    policy: --enable-hrq", "*:3: policy must be a list*" },
+        { "contexts:\n  prod:\n    policy:\n    - --excluded-namespace a",
+          "*:4: each entry of policy must be one word*" },
+        { "contexts:\n- name: prod", "*:1: contexts must map*" },
+        { "theme: dark\nreadOnly: true", "*:2: unknown key \"readOnly\"*" },
+        { "theme: [dark]", "*:1: theme must be the name*" },
+        { "theme: dark\n---\ncontexts: {}", "*:3: only one document*" },
+        { "theme=dark", "*:1: expected the keys theme and contexts" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        reading_write_file(CONFIG, cases[i][0]);
+        g_autoptr(GError) error = NULL;
+        assert_null(settings_load("dev", &error));
+        reading_assert_error(error, cases[i][1]);
+    }
+}
+
+static void a_broken_link_is_not_a_missing_file(G_GNUC_UNUSED void **state)
+{
+    reading_write_file(CONFIG, "");
+    assert_int_equal(remove(CONFIG), 0);
+    assert_int_equal(symlink("gone", CONFIG), 0);
+    g_autoptr(GError) error = NULL;
+    assert_null(settings_load("prod", &error));
+    reading_assert_error(error, "*config.yaml: No such file or directory");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_missing_or_empty_file_sets_nothing),
+        cmocka_unit_test(a_context_gets_its_own_settings),
+        cmocka_unit_test(a_context_name_stays_as_written),
+        cmocka_unit_test(a_mistake_in_any_context_names_its_line),
+        cmocka_unit_test(a_broken_link_is_not_a_missing_file),
+    };
+    return cmocka_run_group_tests(tests, reading_enter_folder, reading_leave_folder);
+}
