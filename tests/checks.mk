@@ -46,8 +46,11 @@ lint-python:
 	MYPYPATH=tests $(PYTHON) -m mypy --strict --cache-dir=build/mypy \
 		$(foreach file,$(call files,*.py),$(if $(filter test_%,$(notdir $(file))),,$(file)))
 
+# gcc's plain -Wshadow objects to a variable named after its type, and g_autoptr needs those typedefs.
+lint-gcc: SHADOW := -Wshadow=local
+lint-clang: SHADOW := -Wshadow
 lint-gcc lint-clang: lint-%:
-	$(MAKE) objects BUILD=build/$@ CC=$* CFLAGS='-O2 -Werror'
+	$(MAKE) objects BUILD=build/$@ CC=$* CFLAGS='-O2 -Werror $(SHADOW)'
 
 objects: $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/main.c tests/*/*.c) $(SOURCES))
 
