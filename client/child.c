@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glib-unix.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -146,6 +147,7 @@ static void set_up(void *data)
     const struct child_order *order = data;
     if (order->access == CHILD_DETACHED)
         setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* An ignored signal stays ignored across exec, and Ctrl-C must end a prompt. */
     (void)signal(SIGINT, SIG_DFL);
     (void)signal(SIGQUIT, SIG_DFL);

@@ -146,12 +146,18 @@ static bool resolve_user(struct connection *connection, const struct kubeconfig_
 {
     connection->login->user = g_strdup(connection->user);
     /* Like kubectl, keep credentials off a connection that is not encrypted. */
-    if (resolve_impersonation(connection, user->fields, flags, error) &&
-        (!connection->secure || login_resolve(connection->login, user, cluster, flags, error)))
-        return true;
-    if (user->file)
-        g_prefix_error(error, "user \"%s\" in %s: ", connection->user, user->file);
-    return false;
+    if (!resolve_impersonation(connection, user->fields, flags, error) ||
+        (connection->secure && !login_resolve(connection->login, user, cluster, flags, error))) {
+        if (user->file)
+            g_prefix_error(error, "user \"%s\" in %s: ", connection->user, user->file);
+        return false;
+    }
+    /* One written into the server's URL is sent in any case. */
+    g_autofree char *name = g_uri_unescape_string(g_uri_get_user(connection->address), NULL);
+    g_autofree char *password = g_uri_unescape_string(g_uri_get_password(connection->address), NULL);
+    if (name)
+        login_use_password(connection->login, name, password);
+    return true;
 }
 
 /* An entry with no file and no fields stands in for one that is not there. */

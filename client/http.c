@@ -20,7 +20,7 @@ struct http {
 
 struct http_call {
     struct http *http;
-    GQueue *queue; /* or NULL, on its way out */
+    GQueue *queue;
     GList link;
     struct http_request request;
     GStringChunk *strings;     /* the request's */
@@ -41,18 +41,22 @@ static void schedule(void *data)
         http->turn = g_idle_add_full(G_PRIORITY_DEFAULT, take_turn, http, NULL);
 }
 
-static void move(struct http_call *call, GQueue *queue)
+static void leave_queue(struct http_call *call)
 {
     if (call->queue == &call->http->running)
         pool_remove(call->http->pool, call->exchange->transfer);
     if (call->queue)
         g_queue_unlink(call->queue, &call->link);
+    schedule(call->http);
+}
+
+static void move(struct http_call *call, GQueue *queue)
+{
+    leave_queue(call);
     call->queue = queue;
-    if (queue)
-        g_queue_push_tail_link(queue, &call->link);
+    g_queue_push_tail_link(queue, &call->link);
     if (queue != &call->http->running)
         g_clear_handle_id(&call->deadline, g_source_remove);
-    schedule(call->http);
 }
 
 /* Takes the error, which may be NULL. */
@@ -64,6 +68,7 @@ static void end(struct http_call *call, GError *error)
 
 static void call_free(struct http_call *call)
 {
+    g_clear_handle_id(&call->deadline, g_source_remove);
     exchange_free(call->exchange);
     g_string_chunk_free(call->strings);
     g_clear_error(&call->error);
@@ -183,7 +188,7 @@ static void deliver(struct http_call *call)
         reply.retry_after = exchange->retry_after;
         reply.warning = exchange->warning;
     }
-    move(call, NULL);
+    g_queue_unlink(call->queue, &call->link);
     call->request.done(&reply, call->request.data);
     call_free(call);
 }
@@ -251,7 +256,7 @@ void http_cancel(struct http_call *call)
 {
     if (!call)
         return;
-    move(call, NULL);
+    leave_queue(call);
     call_free(call);
 }
 

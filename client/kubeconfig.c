@@ -177,7 +177,9 @@ bool kubeconfig_merge(struct kubeconfig *config, const char *path, cJSON *docume
     if (cJSON_IsNull(document))
         return true;
     const char *kind = kubeconfig_text(document, "kind");
-    if (!cJSON_IsObject(document) || (kind && !same(kind, "Config")))
+    if (kind && !same(kind, "Config"))
+        return input_fail(error, path, 0, "this is not a kubeconfig: its kind is \"%s\", not \"Config\"", kind);
+    if (!cJSON_IsObject(document))
         return input_fail(error, path, 0, "this is not a kubeconfig, which lists clusters, users and contexts");
     if (!prepare(path, document, file_fields, error))
         return false;

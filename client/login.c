@@ -102,6 +102,16 @@ static bool resolve_certificate(struct login *login, const cJSON *user, const st
     return login->key_file || given->key || refuse(error, "a client certificate needs client-key or client-key-data");
 }
 
+void login_use_password(struct login *login, const char *name, const char *password)
+{
+    g_autofree char *pair = g_strconcat(name, ":", password, NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
+    replace(&login->given.authorization, g_strconcat("Basic ", encoded, NULL));
+    g_clear_pointer(&login->token_file, g_free);
+    g_clear_pointer(&login->oidc_file, g_free);
+    g_clear_pointer(&login->exec, exec_config_free);
+}
+
 static bool resolve_token(struct login *login, const cJSON *user, const struct kube_flags *flags, GError **error)
 {
     bool flagged = flags->token && *flags->token;
@@ -113,11 +123,8 @@ static bool resolve_token(struct login *login, const cJSON *user, const struct k
         return refuse(error, "the token is blank or has a line break or another control character in it");
     if (!flagged)
         login->token_file = g_strdup(kubeconfig_text(user, "tokenFile"));
-    if (name) {
-        g_autofree char *pair = g_strconcat(name, ":", password, NULL);
-        g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
-        login->given.authorization = g_strconcat("Basic ", encoded, NULL);
-    }
+    if (name)
+        login_use_password(login, name, password);
     return true;
 }
 

@@ -25,6 +25,8 @@ struct login {
 /* Fills in an empty login from the user's entry and the flags. Opens no file. */
 bool login_resolve(struct login *login, const struct kubeconfig_entry *user, const cJSON *cluster,
                    const struct kube_flags *flags, GError **error);
+/* Sends this name and password, which may be NULL, in place of any token. */
+void login_use_password(struct login *login, const char *name, const char *password);
 /* Reads the token and certificate files into `given`. */
 bool login_read_files(struct login *login, GError **error);
 /* Reads what others may have renewed on disk into `credential`, which keeps whatever cannot be read. */

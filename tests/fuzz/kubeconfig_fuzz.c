@@ -20,7 +20,7 @@ static void resolve(const struct kubeconfig *config, char *context)
     if (!result)
         return;
     g_assert(result->context && result->user && g_str_has_prefix(result->server, "http"));
-    g_assert(result->secure || !result->login->given.authorization);
+    g_assert(result->secure || g_uri_get_user(result->address) || !result->login->given.authorization);
     assert_one_line(result->server);
     assert_one_line(result->tls_server_name);
     assert_one_line(result->login->given.authorization);

@@ -108,10 +108,12 @@ static void a_token_is_kept_until_it_is_rejected(void **state)
 static void assert_backs_off(void)
 {
     gint64 start = g_get_monotonic_time();
-    for (scripted_patience(60); seen.settled < 4; g_usleep(10000)) {
+    for (int tries = 0; tries < 6000 && seen.settled < 4; tries++) {
         obtain();
         reject();
+        g_usleep(10000);
     }
+    assert_int_equal(seen.settled, 4);
     assert_true(g_get_monotonic_time() - start >= 3 * G_TIME_SPAN_SECOND);
 }
 
@@ -136,6 +138,19 @@ static void a_token_that_comes_expired_is_used(void **state)
     use_plugin(INTERACTIVE_NEVER, ANSWER(TOKEN ", \"expirationTimestamp\": \"2001-01-01T01:00:00.5+01:00\""));
     assert_holds(obtain(), "Bearer ");
     assert_int_equal(seen.settled, 1);
+}
+
+static void a_token_is_replaced_once_it_has_expired(void **state)
+{
+    (void)state;
+    use_plugin(INTERACTIVE_NEVER, ANSWER(TOKEN ", \"expirationTimestamp\": \"'$(date -d '2 sec' -Ins | tr , .)'\""));
+    gint64 start = g_get_real_time();
+    g_autofree char *first = g_strdup(obtain());
+    for (int tries = 0; tries < 6000 && same(obtain(), first); tries++)
+        g_usleep(10000);
+    assert_holds(obtain(), "Bearer ");
+    assert_int_equal(seen.settled, 2);
+    assert_true(g_get_real_time() - start >= 2 * G_TIME_SPAN_SECOND);
 }
 
 static void a_refresh_takes_the_terminal_only_if_it_must(void **state)
@@ -253,6 +268,7 @@ int main(void)
         TEST(a_plugin_whose_tokens_are_all_rejected_runs_ever_less_often),
         TEST(a_failing_plugin_runs_ever_less_often_and_takes_the_terminal_once),
         TEST(a_token_that_comes_expired_is_used),
+        TEST(a_token_is_replaced_once_it_has_expired),
         TEST(a_refresh_takes_the_terminal_only_if_it_must),
         TEST(without_a_terminal_only_always_fails),
         TEST(bad_answers_are_named_without_being_quoted),

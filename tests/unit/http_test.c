@@ -347,6 +347,18 @@ static void a_callback_may_cancel_a_call_that_has_ended_too(void **state)
     assert_int_equal(second.calls, 0);
 }
 
+static void calls_that_must_wait_their_turn_all_start(void **state)
+{
+    (void)state;
+    struct outcome outcome = { 0 };
+    for (int i = 0; i < 150; i++) {
+        scripted_server_send(server, SAY_NOTHING);
+        begin((struct http_request){ 0 }, &outcome);
+    }
+    RUN_UNTIL(server->requests->len == 150);
+    assert_int_equal(outcome.calls, 0);
+}
+
 static bool loop_would_sleep_for_ever(void)
 {
     GMainContext *context = g_main_context_default();
@@ -396,6 +408,7 @@ int main(void)
         TEST(freeing_does_not_wait_for_a_name_lookup),
         TEST(a_reset_ends_calls_and_connections),
         TEST(a_callback_may_cancel_a_call_that_has_ended_too),
+        TEST(calls_that_must_wait_their_turn_all_start),
         TEST(a_quiet_watch_leaves_no_timer_running),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

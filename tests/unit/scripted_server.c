@@ -78,7 +78,6 @@ static gboolean on_caller(int listener, GIOCondition condition, void *data)
     peer->input = g_string_new(NULL);
     peer->output = g_string_new(NULL);
     peer->reader = g_unix_fd_add(peer->socket, G_IO_IN, on_readable, peer);
-    peer->server->connections++;
     g_ptr_array_add(peer->server->peers, peer);
     return G_SOURCE_CONTINUE;
 }

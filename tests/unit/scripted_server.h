@@ -9,7 +9,6 @@
 
 struct scripted_server {
     int port;
-    int connections;     /* accepted so far */
     GPtrArray *requests; /* each as text, with its head and body */
     GQueue answers;
     GPtrArray *peers;
