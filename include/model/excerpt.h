@@ -1,0 +1,15 @@
+/* A small forest that settles as the same namespaces would in the large one, so that a plan costs in proportion to
+ * what it touches. Objects are shared, not copied. */
+#pragma once
+
+#include "model/forest.h"
+
+/* Copies a namespace, with its ancestors and the anchors that bear their names, into `excerpt`. */
+void excerpt_add_namespace(struct forest *excerpt, const struct forest *forest, const char *name);
+/* Likewise, and with the anchors that it holds and the namespaces that they name. */
+void excerpt_add_with_anchors(struct forest *excerpt, const struct ns *ns);
+void excerpt_add_subtree(struct forest *excerpt, const struct forest *forest, const char *name);
+/* Lets ancestors that are out of sight go on handing down what their children are seen to inherit. */
+void excerpt_infer_unseen(struct forest *excerpt);
+
+struct forest *forest_clone(const struct forest *forest);

@@ -1,0 +1,71 @@
+/* Every object that a source has delivered, linked into namespaces as HNC links them. */
+#pragma once
+
+#include "model/object.h"
+#include "model/policy.h"
+
+/* A namespace, or just a name that something refers to. Valid until the forest next changes. */
+struct ns {
+    const struct forest *forest;
+    char *name;
+    struct object *self;      /* NULL when the namespace does not exist, or cannot be seen */
+    struct object *hierarchy; /* absent until needed */
+    struct ns *parent;        /* as declared: it may be missing, unmanaged or below this one */
+    GTree *children;          /* struct ns, by name; NULL when empty, like the next two */
+    GTree *anchors;
+    GTree *objects;        /* everything else that lives here */
+    GSList *claims;        /* the anchors, anywhere, that bear this name */
+    const char *unmanaged; /* why HNC leaves it alone, or NULL */
+    bool in_cycle;
+    bool heads_cycle; /* the member at which its cycle is cut for drawing */
+    bool unreadable;  /* it is known to exist, but reading it is forbidden */
+};
+
+struct forest {
+    GTree *nodes; /* struct ns, by name */
+    GHashTable *index;
+    size_t namespace_count;
+    struct object *config; /* the HNCConfiguration, or NULL */
+    struct catalog *catalog;
+    struct policy *policy;             /* NULL when unknown */
+    GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
+    struct pair *gaps;                 /* what could not be read: a resource's id, and why */
+    bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */
+    bool partial;                      /* only some subtrees could be read */
+    bool has_quotas;                   /* HierarchicalResourceQuota is installed */
+    guint64 revision;                  /* grows with every change */
+    /* Called after each change of an object; one of the two may be NULL. */
+    void (*observer)(const struct object *old, const struct object *now, void *data);
+    void *observer_data;
+};
+
+struct forest *forest_new(void);
+/* An empty forest under the same policy, configuration and gaps. */
+struct forest *forest_new_like(const struct forest *model);
+void forest_free(struct forest *forest);
+AUTO_FREE(forest, forest_free)
+
+/* Adds or replaces an object, taking the caller's reference. */
+void forest_put(struct forest *forest, struct object *object);
+void forest_remove(struct forest *forest, const struct resource *resource, const char *namespace, const char *name);
+void forest_set_policy(struct forest *forest, struct policy *policy);
+/* A NULL reason closes the gap. */
+void forest_set_gap(struct forest *forest, const struct resource *resource, const char *reason);
+void forest_set_unreadable(struct forest *forest, const char *name, bool unreadable);
+void forest_note_spec_key(struct forest *forest, enum meta meta, const char *key);
+
+const struct object *forest_get(const struct forest *forest, const struct resource *resource, const char *namespace,
+                                const char *name);
+/* The node of a name that anything refers to, or NULL. */
+const struct ns *forest_node(const struct forest *forest, const char *name);
+/* Likewise, but only if the namespace exists. */
+const struct ns *forest_namespace(const struct forest *forest, const char *name);
+/* References to the objects of a resource, in one namespace or, given NULL, in all. */
+GPtrArray *forest_list(const struct forest *forest, const struct resource *resource, const char *namespace);
+/* References to a namespace's own object and all that it holds. */
+GPtrArray *ns_contents(const struct ns *ns);
+
+const char *forest_gap(const struct forest *forest, const struct resource *resource);
+const char *forest_why_unmanaged(const struct forest *forest, const char *name);
+/* Whether HNC owns this key on Namespaces. */
+bool forest_manages_key(const struct forest *forest, enum meta meta, const char *key);

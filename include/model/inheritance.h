@@ -1,0 +1,24 @@
+/* Managed labels and annotations, and the labels that selectors see. */
+#pragma once
+
+#include "model/forest.h"
+
+/* The object whose spec sets a namespace's own values: a subnamespace's anchor replaces its hierarchy. */
+const struct object *ns_meta_holder(const struct ns *ns);
+const struct pair *ns_spec_meta(const struct ns *ns, enum meta meta);
+/* The entries of that spec that HNC accepts; for an external namespace, also those on the Namespace. */
+struct pair *ns_own_meta(const struct ns *ns, enum meta meta);
+/* A key in that spec that HNC does not manage, or NULL. */
+const char *ns_illegal_key(const struct ns *ns, enum meta meta);
+
+/* The managed values that are on the Namespace now. */
+struct pair *ns_applied_meta(const struct ns *ns, enum meta meta);
+/* The namespace whose value is in force here, or NULL. `value`, if not NULL, receives it. */
+const struct ns *ns_meta_source(const struct ns *ns, enum meta meta, const char *key, const char **value);
+
+/* A label_lookup over a namespace's managed, tree and ordinary labels. */
+struct ns_labels {
+    const struct ns *ns;
+    char depth[24];
+};
+const char *ns_labels_lookup(const char *key, void *ns_labels);

@@ -1,0 +1,84 @@
+#include "model/planner.h"
+
+#include "model/apply.h"
+
+static void delete_bad_anchor(struct planner *planner, const struct change *change)
+{
+    const struct object *anchor = forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
+    if (!anchor)
+        plan_refuse(planner->plan, "NotFound", NULL, "%s has no anchor \"%s\"", change->parent, change->namespace);
+    else if (anchor_holds_namespace(planner->live, anchor) ||
+             anchor_holds_namespace(planner->after, forest_get(planner->after, &ANCHORS, change->parent, anchor->name)))
+        plan_refuse(planner->plan, "AnchorIsOk", NULL,
+                    "the anchor %s in %s is Ok: deleting it would delete the namespace", anchor->name, change->parent);
+    else if (planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, change->parent, change->namespace, NULL))
+        g_ptr_array_add(planner->plan->losses, object_title(anchor));
+}
+
+static struct change *recreation(const struct ns *ns)
+{
+    struct change *create = change_new(&CHANGE_CREATE, ns->name);
+    create->parent = g_strdup(ns_parent_name(ns));
+    create->full = !ns_anchor(ns);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        create->edits[meta] = ns_own_meta(ns, meta);
+    return create;
+}
+
+static void record_deletion(struct planner *planner, const struct ns *top)
+{
+    struct plan *plan = planner->plan;
+    g_autoptr(GPtrArray) along = ns_deleted_along(top);
+    struct change *undo = NULL;
+    for (guint i = along->len; i-- > 0;)
+        undo = change_join(recreation(along->pdata[i]), undo);
+    planner_undo_with(planner, undo);
+
+    EACH_ITEM (const struct ns, ns, along) {
+        g_ptr_array_add(plan->deleted, g_strdup(ns->name));
+        for (const GSList *claim = ns->claims; claim; claim = claim->next)
+            if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
+                plan_warn(plan, "Recreated", NULL,
+                          "an anchor in %s waits for the name %s, and will create it anew, empty",
+                          ((const struct object *)claim->data)->namespace, ns->name);
+    }
+    g_autofree char *names = names_text(plan->deleted, 4);
+    g_ptr_array_add(plan->losses, g_strdup_printf("everything that was in %s", names));
+    if (ns_cascade_source(top) && top->children)
+        planner_note(planner, "allowCascadingDeletion on %s permits the cascade", ns_cascade_source(top)->name);
+}
+
+static void plan_delete(struct planner *planner, const struct change *change)
+{
+    if (change->parent) {
+        delete_bad_anchor(planner, change);
+        return;
+    }
+    const struct ns *ns = planner_namespace(planner, change->namespace);
+    if (!ns)
+        return;
+    const struct object *anchor = ns_anchor(ns);
+    if (ns->unmanaged) {
+        plan_refuse(planner->plan, "Unmanaged", NULL, "%s is %s, and forester never deletes such a namespace", ns->name,
+                    ns->unmanaged);
+    } else if (!forest_namespace(planner->live, ns->name)) {
+        plan_refuse(planner->plan, "NotFound", NULL, "HNC has not created %s yet", ns->name);
+    } else if (ns->self->deleting) {
+        plan_warn(planner->plan, "Terminating", NULL, "%s is already being deleted%s%s", ns->name,
+                  ns->self->conditions ? ": " : "", ns->self->conditions ? ns->self->conditions->message : "");
+    } else {
+        record_deletion(planner, ns);
+        if (anchor && same(anchor_state(planner->after, anchor), STATE_OK))
+            planner_write(planner, WRITE_DELETE, &ANCHORS, anchor->namespace, change->namespace, NULL);
+        else
+            planner_write(planner, WRITE_DELETE, &NAMESPACES, NULL, change->namespace, NULL);
+    }
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return change->parent ? g_strdup_printf("Delete anchor %s in %s", subject, change->parent)
+                          : g_strdup_printf("Delete %s", subject);
+}
+
+const struct change_type CHANGE_DELETE = { .title = title, .plan = plan_delete };

@@ -1,0 +1,77 @@
+/* Managed labels and annotations. */
+#include "model/planner.h"
+
+void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *const edits[META_COUNT])
+{
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        if (!edits[meta])
+            continue;
+        g_autoptr(pair) list = pairs_copy(holder ? holder->own[meta] : NULL);
+        pairs_edit(&list, edits[meta]);
+        cJSON_AddItemToObject(json_section(patch, "spec"), meta_field(meta),
+                              list ? pairs_to_list(list) : cJSON_CreateNull());
+    }
+}
+
+cJSON *patch_annotation(const char *key, const char *value)
+{
+    cJSON *patch = cJSON_CreateObject();
+    json_add_text_or_null(json_section(json_section(patch, "metadata"), "annotations"), key, value);
+    return patch;
+}
+
+void planner_warn_overridden(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = forest_node(planner->after, change->namespace);
+    const struct ns *parent = ns->self ? ns_inherits_from(ns) : forest_node(planner->after, change->parent);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        EACH_PAIR (edit, change->edits[meta]) {
+            const char *value = NULL;
+            const struct ns *source = ns_meta_source(parent, meta, edit->key, &value);
+            if (source && edit->value && !same(value, edit->value))
+                plan_warn(planner->plan, "Overridden", edit->key, "%s=%s from %s wins over this value", edit->key,
+                          value, source->name);
+            else if (source && !edit->value)
+                plan_warn(planner->plan, "Inherited", edit->key, "%s=%s stays, as it comes from %s", edit->key, value,
+                          source->name);
+        }
+    }
+}
+
+static struct change *inverse(const struct change *change, const struct object *holder)
+{
+    struct change *undo = change_new(&CHANGE_META, change->namespace);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, change->edits[meta])
+            pairs_set(&undo->edits[meta], edit->key, holder ? pairs_get(holder->own[meta], edit->key) : NULL);
+    return undo;
+}
+
+static void plan_meta(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = planner_namespace(planner, change->namespace);
+    if (!ns)
+        return;
+    const struct object *holder = ns_meta_holder(ns);
+    bool on_anchor = ns_anchor(ns) != NULL;
+    if (!on_anchor && ns_subnamespace_of(ns) && ns_is_out_of_sight(ns->parent)) {
+        plan_refuse(planner->plan, "Unreadable", NULL,
+                    "the values of %s are set on its anchor in %s, which you cannot read", ns->name, ns->parent->name);
+        return;
+    }
+    cJSON *patch = cJSON_CreateObject();
+    patch_spec_meta(patch, holder, change->edits);
+    planner_undo_with(planner, inverse(change, holder));
+    if (planner_write(planner, WRITE_PATCH, on_anchor ? &ANCHORS : &HIERARCHIES,
+                      on_anchor ? ns->parent->name : ns->name, on_anchor ? ns->name : HIERARCHY_NAME, patch))
+        planner_warn_overridden(planner, change);
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    if (change->edits[META_LABEL] && change->edits[META_ANNOTATION])
+        return g_strdup_printf("Label and annotate %s", subject);
+    return g_strdup_printf("%s %s", change->edits[META_ANNOTATION] ? "Annotate" : "Label", subject);
+}
+
+const struct change_type CHANGE_META = { .title = title, .plan = plan_meta };

@@ -1,0 +1,44 @@
+#include "model/planner.h"
+
+static struct change *inverse(const struct ns *ns, const struct change *change)
+{
+    struct change *undo = change_new(&CHANGE_MOVE, ns->name);
+    undo->parent = g_strdup(ns_parent_name(ns));
+    undo->reanchor = change->reanchor && ns_subnamespace_of(ns);
+    if (!change->reanchor || undo->reanchor)
+        return undo;
+    struct change *make_full = change_new(&CHANGE_CONVERT, ns->name);
+    make_full->full = true;
+    return change_join(make_full, undo);
+}
+
+static void plan_move(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = planner_namespace(planner, change->namespace);
+    if (!ns)
+        return;
+    planner_undo_with(planner, inverse(ns, change));
+    bool stays = same(change->parent, ns_parent_name(ns));
+    /* Overwriting subnamespace-of would be one step, but HNC would then check nothing about the move. */
+    if (change->reanchor && !stays && !planner_make_full(planner, change->namespace))
+        return;
+    if (!change->reanchor || !stays) {
+        cJSON *patch = cJSON_CreateObject();
+        json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
+        /* An illegal parent and an illegal key each block the other's cure, so both can go in one write. */
+        patch_spec_meta(patch, ns->hierarchy, change->edits);
+        if (!planner_write(planner, WRITE_PATCH, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
+            return;
+    }
+    if (change->reanchor)
+        planner_make_sub(planner, change->namespace);
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    if (!change->parent)
+        return g_strdup_printf("Move %s to the top", subject);
+    return g_strdup_printf("%s %s under %s", change->reanchor ? "Re-anchor" : "Move", subject, change->parent);
+}
+
+const struct change_type CHANGE_MOVE = { .title = title, .plan = plan_move };

@@ -1,0 +1,93 @@
+#include "model/inheritance.h"
+
+#include "model/hierarchy.h"
+#include "model/selector.h"
+
+const struct object *ns_meta_holder(const struct ns *ns)
+{
+    const struct object *anchor = ns_anchor(ns);
+    return anchor ? anchor : ns->hierarchy;
+}
+
+const struct pair *ns_spec_meta(const struct ns *ns, enum meta meta)
+{
+    const struct object *holder = ns_meta_holder(ns);
+    return holder && !ns->unmanaged ? holder->own[meta] : NULL;
+}
+
+static void add_managed(struct pair **managed, const struct ns *ns, enum meta meta, const struct pair *pairs)
+{
+    EACH_PAIR (pair, pairs)
+        if (forest_manages_key(ns->forest, meta, pair->key))
+            pairs_set(managed, pair->key, pair->value);
+}
+
+struct pair *ns_own_meta(const struct ns *ns, enum meta meta)
+{
+    struct pair *own = NULL;
+    add_managed(&own, ns, meta, ns_spec_meta(ns, meta));
+    if (ns_external_manager(ns))
+        add_managed(&own, ns, meta, ns->self->meta[meta]);
+    return own;
+}
+
+const char *ns_illegal_key(const struct ns *ns, enum meta meta)
+{
+    const char *illegal = NULL;
+    EACH_PAIR (pair, ns_spec_meta(ns, meta))
+        if (!forest_manages_key(ns->forest, meta, pair->key))
+            illegal = pair->key;
+    return illegal;
+}
+
+struct pair *ns_applied_meta(const struct ns *ns, enum meta meta)
+{
+    struct pair *applied = NULL;
+    if (ns->self && !ns->unmanaged)
+        add_managed(&applied, ns, meta, ns->self->meta[meta]);
+    return applied;
+}
+
+/* HNC lets the highest ancestor's value win, so the last match on the way up is the one in force. */
+const struct ns *ns_meta_source(const struct ns *ns, enum meta meta, const char *key, const char **value)
+{
+    const struct ns *source = NULL;
+    if (!forest_manages_key(ns->forest, meta, key))
+        return NULL;
+    for (const struct ns *at = ns; at; at = ns_inherits_from(at)) {
+        const char *set = ns_external_manager(at) ? pairs_get(at->self->meta[meta], key) : NULL;
+        set = set ? set : pairs_get(ns_spec_meta(at, meta), key);
+        source = set ? at : source;
+        if (set && value)
+            *value = set;
+    }
+    return source;
+}
+
+static gint64 tree_depth(const struct ns *ns, const char *key)
+{
+    g_autofree char *ancestor = g_strndup(key, strlen(key) - strlen(TREE_LABEL_SUFFIX));
+    gint64 depth = 0;
+    for (const struct ns *at = ns; at; at = ns_inherits_from(at), depth++) {
+        if (same(at->name, ancestor))
+            return depth;
+        const char *above = at->parent || !ns_external_manager(at) ? NULL : pairs_get(at->self->meta[META_LABEL], key);
+        if (above)
+            return depth + CLAMP(g_ascii_strtoll(above, NULL, 10), 0, G_MAXINT);
+    }
+    return -1;
+}
+
+const char *ns_labels_lookup(const char *key, void *ns_labels)
+{
+    struct ns_labels *labels = ns_labels;
+    if (same(key, NAME_LABEL))
+        return labels->ns->name;
+    if (same(key, INCLUDED_NAMESPACE))
+        return "true";
+    if (!g_str_has_suffix(key, TREE_LABEL_SUFFIX))
+        return pairs_get(labels->ns->self->meta[META_LABEL], key);
+    gint64 depth = tree_depth(labels->ns, key);
+    g_snprintf(labels->depth, sizeof labels->depth, "%" G_GINT64_FORMAT, depth);
+    return depth < 0 ? NULL : labels->depth;
+}

@@ -1,0 +1,297 @@
+#include "model/problems.h"
+
+#include "model/hierarchy.h"
+#include "model/inheritance.h"
+#include "model/names.h"
+
+struct search {
+    GPtrArray *problems;
+    GHashTable *stale_bindings;   /* "ORIGIN/NAME" → the problem that counts its copies */
+    GArray *in_force[META_COUNT]; /* for each depth, the values that come down to it */
+};
+
+static void problem_free(void *data)
+{
+    struct problem *problem = data;
+    text_drop((char *)problem->code);
+    g_free(problem->namespace);
+    g_free(problem->message);
+    change_free(problem->fix);
+    g_free(problem->advice);
+    object_unref(problem->object);
+    g_free(problem);
+}
+
+/* Takes the message and the fix. */
+static struct problem *report(struct search *search, const struct ns *ns, struct problem found)
+{
+    struct problem *problem = g_memdup2(&found, sizeof found);
+    problem->code = text_keep(found.code);
+    problem->namespace = g_strdup(ns ? ns->name : "");
+    problem->affected = MAX(found.affected, 1);
+    problem->advice = g_strdup(found.advice);
+    problem->object = object_ref(found.object);
+    g_ptr_array_add(search->problems, problem);
+    return problem;
+}
+
+static guint subtree_size(const struct ns *ns)
+{
+    g_autoptr(GPtrArray) subtree = ns_subtree(ns);
+    return subtree->len;
+}
+
+static bool is_refused_entry(const struct ns *ns, enum meta meta, const struct pair *pair)
+{
+    return !forest_manages_key(ns->forest, meta, pair->key) || (meta == META_LABEL && label_value_fault(pair->value));
+}
+
+static struct change *without_refused_entries(const struct change_type *type, const struct ns *ns)
+{
+    struct change *fix = change_new(type, ns->name);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (pair, ns_spec_meta(ns, meta))
+            if (is_refused_entry(ns, meta, pair))
+                pairs_set(&fix->edits[meta], pair->key, NULL);
+    return fix;
+}
+
+static void find_halt(struct search *search, const struct ns *ns)
+{
+    const char *reason = ns_reason(ns, ACTIVITIES_HALTED);
+    const struct ns *above = ns_outline_parent(ns);
+    bool explained_above =
+        ns->in_cycle || (same(reason, ANCESTOR_HALTED) && above && ns_reason(above, ACTIVITIES_HALTED));
+    if (!reason || (explained_above && !ns->heads_cycle))
+        return;
+    struct problem problem = { LEVEL_ERROR,
+                               reason,
+                               .message = reason_explained(ns, reason),
+                               .affected = subtree_size(ns),
+                               .object = ns->hierarchy,
+                               .advice = "repair the halted ancestor" };
+    if (same(reason, DELETING_CRD)) {
+        problem.advice = "finish removing HNC, or install it again";
+    } else if (!same(reason, ANCESTOR_HALTED) && ns_subnamespace_of(ns)) {
+        problem.advice = "make it a full namespace, which can then be moved";
+        problem.fix = change_new(&CHANGE_CONVERT, ns->name);
+        problem.fix->full = true;
+    } else if (!same(reason, ANCESTOR_HALTED)) {
+        problem.advice = "give it another parent, or none";
+        problem.fix = without_refused_entries(&CHANGE_MOVE, ns);
+    }
+    report(search, ns, problem);
+    if (same(ns_own_halt(ns), PARENT_MISSING) && !ns_is_out_of_sight(ns->parent)) {
+        problem.level = LEVEL_WARNING;
+        problem.code = "ClaimableParent";
+        problem.message = g_strdup_printf("anyone who creates a namespace called %s adopts it", ns->parent->name);
+        problem.fix = change_copy(problem.fix);
+        report(search, ns, problem);
+    }
+}
+
+static void find_bad_configuration(struct search *search, const struct ns *ns)
+{
+    const char *reason = ns_reason(ns, BAD_CONFIGURATION);
+    if (!reason)
+        return;
+    struct problem problem = { LEVEL_ERROR, reason, .message = reason_explained(ns, reason),
+                               .object = (struct object *)ns_meta_holder(ns), .advice = "remove the key" };
+    if (!same(reason, ANCHOR_MISSING)) {
+        problem.fix = without_refused_entries(&CHANGE_META, ns);
+    } else if (ns->parent && ns->parent->self && !ns->parent->unmanaged) {
+        problem.object = ns->self;
+        problem.advice = "create the anchor, with the values that the namespace has now";
+        problem.fix = change_new(&CHANGE_CREATE, ns->name);
+        problem.fix->parent = g_strdup(ns->parent->name);
+        for (enum meta meta = 0; meta < META_COUNT; meta++)
+            problem.fix->edits[meta] = ns_own_meta(ns, meta);
+    } else {
+        problem.object = ns->self;
+        problem.advice = "make it a full namespace";
+        problem.fix = change_new(&CHANGE_CONVERT, ns->name);
+        problem.fix->full = true;
+    }
+    report(search, ns, problem);
+}
+
+static void find_bad_anchors(struct search *search, const struct ns *ns)
+{
+    EACH_VALUE (struct object, anchor, ns->anchors) {
+        const char *state = anchor_shown_state(ns->forest, anchor);
+        if (!state || same(state, STATE_OK) || anchor->deleting)
+            continue;
+        struct problem problem = { LEVEL_ERROR,
+                                   "AnchorMissingNamespace",
+                                   .message = anchor_explained(ns->forest, anchor),
+                                   .fix = change_new(&CHANGE_DELETE, anchor->name),
+                                   .advice = "delete the anchor",
+                                   .object = anchor };
+        if (!same(state, STATE_MISSING))
+            problem.code = same(state, STATE_CONFLICT) ? "AnchorConflict" : "AnchorForbidden";
+        problem.fix->parent = g_strdup(ns->name);
+        report(search, ns, problem);
+    }
+}
+
+static void report_value(struct search *search, const struct ns *ns, enum meta meta, const char *key,
+                         struct problem problem)
+{
+    problem.fix = change_new(&CHANGE_META, ns->name);
+    pairs_set(&problem.fix->edits[meta], key, NULL);
+    problem.object = (struct object *)ns_meta_holder(ns);
+    report(search, ns, problem);
+}
+
+/* The values in force are carried down, as looking up from each namespace would take time quadratic in the depth. */
+static void find_bad_values(struct search *search, const struct ns *ns, enum meta meta, guint depth)
+{
+    GArray *in_force = search->in_force[meta];
+    g_array_set_size(in_force, depth);
+    const struct pair *inherited =
+        depth && ns_inherits_from(ns) ? g_array_index(in_force, struct pair *, depth - 1) : NULL;
+    struct pair *own = ns_own_meta(ns, meta);
+    EACH_PAIR (pair, own) {
+        const char *winner = pairs_get(inherited, pair->key);
+        if (meta == META_LABEL && label_value_fault(pair->value))
+            report_value(search, ns, meta, pair->key,
+                         (struct problem){ LEVEL_ERROR, "InvalidValue", .advice = "correct or remove it",
+                                           .message = g_strdup_printf("the value of its label %s %s", pair->key,
+                                                                      label_value_fault(pair->value)) });
+        else if (winner && !same(winner, pair->value))
+            report_value(
+                search, ns, meta, pair->key,
+                (struct problem){ LEVEL_WARNING, "Overridden", .advice = "remove it here, or from the ancestor",
+                                  .message = g_strdup_printf("its %s %s=%s is overridden by %s=%s from %s",
+                                                             meta_noun(meta), pair->key, pair->value, pair->key, winner,
+                                                             ns_meta_source(ns, meta, pair->key, NULL)->name) });
+    }
+    pairs_edit(&own, inherited);
+    g_array_append_val(in_force, own);
+}
+
+static bool is_revoked(const struct ns *ns, const struct object *copy)
+{
+    const struct ns *origin = forest_node(ns->forest, copy->origin);
+    if (ns->forest->partial && (!origin || !origin->self))
+        return false;
+    const struct object *source = forest_get(ns->forest, copy->resource, copy->origin, copy->name);
+    if (!source || !same(source->role, copy->role) || !ns_is_within(ns, origin))
+        return true;
+    EACH_PAIR (subject, copy->subjects) {
+        bool still_bound = false;
+        EACH_PAIR (bound, source->subjects)
+            still_bound |= bound->key == subject->key && bound->value == subject->value;
+        if (!still_bound)
+            return true;
+    }
+    return false;
+}
+
+static void find_stale_access(struct search *search, const struct ns *ns, struct object *copy)
+{
+    if (copy->resource != &ROLE_BINDINGS || !ns_reason(ns, ACTIVITIES_HALTED) || !is_revoked(ns, copy))
+        return;
+    char *key = g_strconcat(copy->origin, "/", copy->name, NULL);
+    struct problem *known = g_hash_table_lookup(search->stale_bindings, key);
+    if (known)
+        known->affected++;
+    else
+        known = report(search, ns,
+                       (struct problem){ LEVEL_WARNING, "StaleAccess", .object = copy,
+                                         .advice = "repair the halted tree; HNC then removes the copies",
+                                         .message = g_strdup_printf("RoleBinding %s no longer comes from %s, but its "
+                                                                    "frozen copy still grants access",
+                                                                    copy->name, copy->origin) });
+    g_hash_table_insert(search->stale_bindings, key, known);
+}
+
+static void find_bad_exception(struct search *search, const struct ns *ns, struct object *source)
+{
+    const char *value = NULL;
+    enum exception exception = object_exception(source, &value);
+    if (!value || !is_propagating_source(ns->forest, source))
+        return;
+    g_autoptr(offer) offered = offer_new(ns->forest, source);
+    g_autofree char *unknown = ns->forest->partial ? NULL : offer_unknown_names(offered, ns->forest);
+    if (!offered->fault && !unknown)
+        return;
+    struct change *fix = change_new(&CHANGE_PROPAGATE, ns->name);
+    fix->resource = g_strdup(source->resource->id);
+    fix->name = g_strdup(source->name);
+    fix->exception = exception;
+    fix->value = g_strdup(value);
+    report(search, ns,
+           (struct problem){ offered->fault ? LEVEL_ERROR : LEVEL_WARNING,
+                             offered->fault ? "CannotParseSelector" : "UnknownNamespace", .fix = fix, .object = source,
+                             .advice = "correct the exception",
+                             .message = g_strdup_printf("the %s of %s %s %s%s", exception_name(exception),
+                                                        source->resource->kind, source->name,
+                                                        offered->fault ? "is malformed: " : "names no namespace: ",
+                                                        offered->fault ? offered->fault : unknown) });
+}
+
+static void find_in_namespace(struct search *search, const struct ns *ns)
+{
+    find_halt(search, ns);
+    find_bad_configuration(search, ns);
+    find_bad_anchors(search, ns);
+    EACH_VALUE (struct object, held, ns->objects) {
+        if (held->origin)
+            find_stale_access(search, ns, held);
+        else
+            find_bad_exception(search, ns, held);
+    }
+    g_autofree char *obstacles = ns->self->deleting ? termination_obstacles(ns) : NULL;
+    if (obstacles)
+        report(search, ns,
+               (struct problem){ LEVEL_WARNING, "StuckTerminating", .message = g_steal_pointer(&obstacles),
+                                 .object = ns->self, .advice = "remove what is left in it" });
+}
+
+static void find_in_config(struct search *search, const struct forest *forest)
+{
+    /* Its NamespaceCondition entries only repeat, incompletely, what the namespaces say. */
+    for (const struct condition *at = forest->config ? forest->config->conditions : NULL; at && at->type; at++)
+        if (!same(at->type, "NamespaceCondition"))
+            report(search, NULL,
+                   (struct problem){ LEVEL_ERROR, at->reason, .message = g_strdup(at->message),
+                                     .object = forest->config, .advice = "correct or unset the resource's mode" });
+}
+
+static int problem_order(const void *a, const void *b)
+{
+    const struct problem *left = *(struct problem *const *)a;
+    const struct problem *right = *(struct problem *const *)b;
+    if (left->level != right->level)
+        return (int)right->level - (int)left->level;
+    return left->affected != right->affected ? (int)right->affected - (int)left->affected
+                                             : strcmp(left->namespace, right->namespace);
+}
+
+static void clear_pairs(void *slot)
+{
+    pairs_free(*(struct pair **)slot);
+}
+
+GPtrArray *problems_find(const struct forest *forest)
+{
+    g_autoptr(GHashTable) stale_bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) labels = g_array_new(false, true, sizeof(struct pair *));
+    g_autoptr(GArray) annotations = g_array_new(false, true, sizeof(struct pair *));
+    g_array_set_clear_func(labels, clear_pairs);
+    g_array_set_clear_func(annotations, clear_pairs);
+    struct search search = { g_ptr_array_new_with_free_func(problem_free), stale_bindings, { labels, annotations } };
+    g_autoptr(GArray) rows = forest_outline(forest, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct outline_row *row = &g_array_index(rows, struct outline_row, i);
+        if (row->ns->unmanaged)
+            continue;
+        find_in_namespace(&search, row->ns);
+        for (enum meta meta = 0; meta < META_COUNT; meta++)
+            find_bad_values(&search, row->ns, meta, (guint)row->depth);
+    }
+    find_in_config(&search, forest);
+    g_ptr_array_sort(search.problems, problem_order);
+    return search.problems;
+}

@@ -1,0 +1,214 @@
+#include "model/propagation.h"
+
+#include "model/hierarchy.h"
+#include "model/inheritance.h"
+
+const char *exception_annotation(enum exception exception)
+{
+    static const char *const annotations[] = { EXCEPTION_PREFIX "select", EXCEPTION_PREFIX "treeSelect",
+                                               EXCEPTION_PREFIX "none", EXCEPTION_PREFIX "all",
+                                               EXCEPTION_PREFIX "default" };
+    return annotations[exception];
+}
+
+const char *exception_name(enum exception exception)
+{
+    return exception_annotation(exception) + strlen(EXCEPTION_PREFIX);
+}
+
+static const char *exception_value(const struct object *object, enum exception exception)
+{
+    const char *value = pairs_get(object->meta[META_ANNOTATION], exception_annotation(exception));
+    return value && *value ? value : NULL;
+}
+
+enum exception object_exception(const struct object *object, const char **value)
+{
+    enum exception exception = 0;
+    while (exception < EXCEPTION_DEFAULT && !exception_value(object, exception))
+        exception++;
+    if (value)
+        *value = exception == EXCEPTION_DEFAULT ? NULL : exception_value(object, exception);
+    return exception;
+}
+
+const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource)
+{
+    /* HNC finds a resource whose group is left out, too. */
+    EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
+        if (same(entry->key, resource->id) ||
+            (same(entry->key, resource->name) && catalog_find(forest->catalog, entry->key) == resource))
+            return entry;
+    return NULL;
+}
+
+const char *forest_mode(const struct forest *forest, const struct resource *resource)
+{
+    if (resource_always_propagates(resource))
+        return MODE_PROPAGATE;
+    const struct pair *entry = forest_mode_entry(forest, resource);
+    return entry && (mode_propagates(entry->value) || same(entry->value, MODE_REMOVE)) ? entry->value : MODE_IGNORE;
+}
+
+bool mode_propagates(const char *mode)
+{
+    return same(mode, MODE_PROPAGATE) || same(mode, MODE_ALLOW);
+}
+
+bool is_propagating_source(const struct forest *forest, const struct object *object)
+{
+    return !object->origin && mode_propagates(forest_mode(forest, object->resource));
+}
+
+static bool read_go_boolean(struct offer *offer, enum exception exception)
+{
+    static const char *const truths[] = { "1", "t", "T", "true", "TRUE", "True", NULL };
+    static const char *const falsehoods[] = { "0", "f", "F", "false", "FALSE", "False", NULL };
+    const char *value = exception_value(offer->source, exception);
+    if (value && !g_strv_contains(truths, value) && !g_strv_contains(falsehoods, value) && !offer->fault)
+        offer->fault = g_strdup_printf("%s must be true or false, not \"%s\"", exception_name(exception), value);
+    return value && g_strv_contains(truths, value);
+}
+
+static struct selector *read_selector(struct offer *offer, enum exception exception)
+{
+    const char *text = exception_value(offer->source, exception);
+    if (!text)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(selector) parsed =
+        exception == EXCEPTION_SELECT ? selector_parse(text, &error) : selector_parse_tree(text, &error);
+    if (!parsed && !offer->fault)
+        offer->fault = g_strdup(error->message);
+    return parsed && !selector_is_empty(parsed) ? g_steal_pointer(&parsed) : NULL;
+}
+
+static bool has_secret_type(const struct object *object, const char *type)
+{
+    return object->resource == &SECRETS && same(object->secret_type, type);
+}
+
+static char *built_in_exclusion(const struct forest *forest, const struct object *source)
+{
+    const struct pair *label = policy_blocking_label(forest->policy, source->meta[META_LABEL]);
+    if (label)
+        return g_strdup_printf("the label %s=%s stops propagation", label->key, label->value);
+    if (pairs_find(source->meta[META_ANNOTATION], OPENSHIFT_DESCRIPTION))
+        return g_strdup("the annotation " OPENSHIFT_DESCRIPTION " stops propagation");
+    if (source->resource == &CONFIG_MAPS &&
+        (same(source->name, "kube-root-ca.crt") || same(source->name, "istio-ca-root-cert")))
+        return g_strdup("HNC never copies this ConfigMap");
+    return has_secret_type(source, "helm.sh/release.v1") ? g_strdup("HNC never copies Helm releases") : NULL;
+}
+
+static char *find_barrier(struct offer *offer, const struct forest *forest, const char *mode)
+{
+    bool none = read_go_boolean(offer, EXCEPTION_NONE);
+    bool all = read_go_boolean(offer, EXCEPTION_ALL);
+    if (!mode_propagates(mode))
+        return g_strdup_printf("its resource is in %s mode", mode);
+    if (offer->fault)
+        return g_strdup_printf("its exception is malformed: %s", offer->fault);
+    if (none)
+        return g_strdup("its exception is none");
+    char *exclusion = built_in_exclusion(forest, offer->source);
+    if (exclusion)
+        return exclusion;
+    if (same(mode, MODE_ALLOW) && !all && !offer->select && !offer->tree_select)
+        return g_strdup("AllowPropagate mode needs select, treeSelect or all");
+    offer->webhook_overlooks_barrier = true;
+    if (offer->source->has_finalizers)
+        return g_strdup("it has finalizers");
+    if (has_secret_type(offer->source, "kubernetes.io/service-account-token"))
+        return g_strdup("HNC never copies service account tokens");
+    return NULL;
+}
+
+struct offer *offer_new(const struct forest *forest, const struct object *source)
+{
+    struct offer *offer = g_new0(struct offer, 1);
+    offer->source = object_ref(source);
+    offer->select = read_selector(offer, EXCEPTION_SELECT);
+    offer->tree_select = read_selector(offer, EXCEPTION_TREE_SELECT);
+    offer->barrier = find_barrier(offer, forest, forest_mode(forest, source->resource));
+    return offer;
+}
+
+void offer_free(struct offer *offer)
+{
+    if (!offer)
+        return;
+    object_unref(offer->source);
+    selector_free(offer->select);
+    selector_free(offer->tree_select);
+    g_free(offer->fault);
+    g_free(offer->barrier);
+    g_free(offer);
+}
+
+static bool selects(const struct offer *offer, label_lookup lookup, void *data)
+{
+    return (!offer->select || selector_matches(offer->select, lookup, data)) &&
+           (!offer->tree_select || selector_matches(offer->tree_select, lookup, data));
+}
+
+bool offer_reaches(const struct offer *offer, const struct ns *ns)
+{
+    return !offer->barrier && selects(offer, ns_labels_lookup, &(struct ns_labels){ .ns = ns });
+}
+
+bool offer_alarms_webhook(const struct offer *offer, label_lookup lookup, void *data)
+{
+    return (!offer->barrier || offer->webhook_overlooks_barrier) && selects(offer, lookup, data);
+}
+
+char *offer_obstacle(const struct offer *offer, const struct ns *ns)
+{
+    if (offer->barrier)
+        return g_strdup(offer->barrier);
+    if (!offer_reaches(offer, ns)) {
+        const char *value = NULL;
+        enum exception exception = object_exception(offer->source, &value);
+        return g_strdup_printf("%s \"%s\" does not match %s", exception_name(exception), value, ns->name);
+    }
+    const struct ns *halted_by = ns_halted_by(ns);
+    if (halted_by)
+        return g_strdup_printf("propagation is halted at %s", halted_by->name);
+    const struct object *held = forest_get(ns->forest, offer->source->resource, ns->name, offer->source->name);
+    if (held && held->origin && !same(held->origin, offer->source->namespace))
+        return g_strdup_printf("the one in %s is higher, and wins", held->origin);
+    return NULL;
+}
+
+/* An external namespace's tree labels name ancestors that are not namespaces. */
+static bool names_external_ancestor(const struct ns *ns, const char *name)
+{
+    g_autofree char *key = g_strconcat(name, TREE_LABEL_SUFFIX, NULL);
+    return ns && ns_labels_lookup(key, &(struct ns_labels){ .ns = ns }) != NULL;
+}
+
+char *offer_unknown_names(const struct offer *offer, const struct forest *forest)
+{
+    const struct selector *selectors[] = { offer->select, offer->tree_select };
+    GString *unknown = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(selectors); i++) {
+        g_auto(GStrv) names = selectors[i] ? selector_namespaces(selectors[i]) : NULL;
+        for (char **name = names; name && *name; name++)
+            if (!forest_namespace(forest, *name) &&
+                !names_external_ancestor(forest_namespace(forest, offer->source->namespace), *name))
+                g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", *name);
+    }
+    return g_string_free(unknown, unknown->len == 0);
+}
+
+GPtrArray *source_landings(const struct forest *forest, const struct object *source)
+{
+    GPtrArray *landings = g_ptr_array_new();
+    g_autoptr(GPtrArray) subtree = ns_subtree(forest_node(forest, source->namespace));
+    EACH_ITEM (struct ns, ns, subtree) {
+        const struct object *held = ns->objects ? g_tree_lookup(ns->objects, source) : NULL;
+        if (held && same(held->origin, source->namespace))
+            g_ptr_array_add(landings, ns);
+    }
+    return landings;
+}
