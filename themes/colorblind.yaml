@@ -9,7 +9,7 @@ marked:  {fg: 234, bg: 183}
 match:   {fg: 231, bold: true, underline: true}
 flash:   {fg: 234, bg: 253}
 key:     {fg: 153, bold: true}
-field:   {fg: 231, bg: 238}
+field:   {fg: 231, bg: 238, underline: true}
 ok:      {fg: 75}
 warning: {fg: 229}
 error:   {fg: 202, bold: true}

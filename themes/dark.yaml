@@ -9,7 +9,7 @@ marked:  {fg: 183, bold: true}
 match:   {fg: 229, bold: true, underline: true}
 flash:   {fg: 234, bg: 151}
 key:     {fg: 111, bold: true}
-field:   {fg: 231, bg: 237}
+field:   {fg: 231, bg: 237, underline: true}
 ok:      {fg: 114}
 warning: {fg: 222}
 error:   {fg: 203, bold: true}

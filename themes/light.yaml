@@ -9,7 +9,7 @@ marked:  {fg: 91, bold: true}
 match:   {fg: 234, bg: 229, bold: true}
 flash:   {fg: 234, bg: 194}
 key:     {fg: 26, bold: true}
-field:   {fg: 234, bg: 254}
+field:   {fg: 234, bg: 254, underline: true}
 ok:      {fg: 28}
 warning: {fg: 130}
 error:   {fg: 160, bold: true}
