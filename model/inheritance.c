@@ -52,7 +52,7 @@ struct pair *ns_applied_meta(const struct ns *ns, enum meta meta)
 const struct ns *ns_meta_source(const struct ns *ns, enum meta meta, const char *key, const char **value)
 {
     const struct ns *source = NULL;
-    if (!forest_manages_key(ns->forest, meta, key))
+    if (!ns || !forest_manages_key(ns->forest, meta, key))
         return NULL;
     for (const struct ns *at = ns; at; at = ns_inherits_from(at)) {
         const char *set = ns_external_manager(at) ? pairs_get(at->self->meta[meta], key) : NULL;
@@ -62,6 +62,30 @@ const struct ns *ns_meta_source(const struct ns *ns, enum meta meta, const char 
             *value = set;
     }
     return source;
+}
+
+GArray *ns_managed_values(const struct ns *ns, enum meta meta)
+{
+    g_autoptr(GTree) keys = g_tree_new((GCompareFunc)strcmp);
+    for (const struct ns *at = ns; at; at = ns_inherits_from(at))
+        EACH_PAIR (pair, ns_spec_meta(at, meta))
+            if (at == ns || forest_manages_key(ns->forest, meta, pair->key))
+                g_tree_insert(keys, pair->key, pair->key);
+    EACH_PAIR (pair, ns->unmanaged ? NULL : ns->self->meta[meta])
+        if (forest_manages_key(ns->forest, meta, pair->key))
+            g_tree_insert(keys, pair->key, pair->key);
+
+    GArray *values = g_array_new(false, false, sizeof(struct managed_value));
+    EACH_VALUE (const char, key, keys) {
+        struct managed_value value = { .key = key, .own = pairs_get(ns_spec_meta(ns, meta), key) };
+        value.source = ns_meta_source(ns, meta, key, &value.value);
+        const char *applied = pairs_get(ns->self->meta[meta], key);
+        if (ns->forest->partial && applied && !same(applied, value.value))
+            value = (struct managed_value){ key, applied, NULL, value.own };
+        if (value.value || value.own)
+            g_array_append_val(values, value);
+    }
+    return values;
 }
 
 static gint64 tree_depth(const struct ns *ns, const char *key)

@@ -50,6 +50,8 @@ const char *forest_mode(const struct forest *forest, const struct resource *reso
     return entry && (mode_propagates(entry->value) || same(entry->value, MODE_REMOVE)) ? entry->value : MODE_IGNORE;
 }
 
+const char *const all_modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MODE_REMOVE, NULL };
+
 bool mode_propagates(const char *mode)
 {
     return same(mode, MODE_PROPAGATE) || same(mode, MODE_ALLOW);
@@ -208,7 +210,7 @@ GPtrArray *source_landings(const struct forest *forest, const struct object *sou
     EACH_ITEM (struct ns, ns, subtree) {
         const struct object *held = ns->objects ? g_tree_lookup(ns->objects, source) : NULL;
         if (held && same(held->origin, source->namespace))
-            g_ptr_array_add(landings, ns);
+            g_ptr_array_add(landings, ns->name);
     }
     return landings;
 }

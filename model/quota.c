@@ -58,6 +58,11 @@ static nanos room(const struct limit *limit)
     return limit->hard.value - (limit->use_known ? limit->used.value : 0);
 }
 
+struct quantity limit_room(const struct limit *limit)
+{
+    return (struct quantity){ .value = MAX(room(limit), 0), .binary = limit->hard.binary };
+}
+
 bool limit_is_tightest(const struct limit *limit, const GArray *limits)
 {
     for (guint i = 0; i < limits->len; i++) {
@@ -107,7 +112,7 @@ char *quota_limit_fault(const char *resource, const char *amount)
     g_autoptr(GError) error = NULL;
     struct quantity quantity;
     if (!quantity_parse(amount, &quantity, &error))
-        return g_strdup_printf("%s: %s", resource, error->message);
+        return g_strdup_printf("%s: \"%s\" %s", resource, amount, error->message);
     if (quantity.value < 0)
         return g_strdup_printf("%s must not be negative", resource);
     return is_count && quantity.value % NANOS_PER_UNIT ? g_strdup_printf("%s must be a whole number", resource) : NULL;

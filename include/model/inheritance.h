@@ -16,6 +16,17 @@ struct pair *ns_applied_meta(const struct ns *ns, enum meta meta);
 /* The namespace whose value is in force here, or NULL. `value`, if not NULL, receives it. */
 const struct ns *ns_meta_source(const struct ns *ns, enum meta meta, const char *key, const char **value);
 
+/* A key that is in force in a namespace, or in its spec, or on it. */
+struct managed_value {
+    const char *key;
+    const char *value;       /* the one in force, or NULL */
+    const struct ns *source; /* NULL too when it comes from an ancestor that is out of sight */
+    const char *own;         /* in its own spec, or NULL */
+};
+
+/* As struct managed_value, by key. */
+GArray *ns_managed_values(const struct ns *ns, enum meta meta);
+
 /* A label_lookup over a namespace's managed, tree and ordinary labels. */
 struct ns_labels {
     const struct ns *ns;

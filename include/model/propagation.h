@@ -17,6 +17,8 @@ const struct pair *forest_mode_entry(const struct forest *forest, const struct r
 /* One of the MODE_ strings; an unlisted resource is ignored. */
 const char *forest_mode(const struct forest *forest, const struct resource *resource);
 bool mode_propagates(const char *mode);
+/* Ends at NULL. */
+extern const char *const all_modes[];
 /* Whether an object is a source of a resource that propagates. */
 bool is_propagating_source(const struct forest *forest, const struct object *object);
 
@@ -40,5 +42,5 @@ bool offer_alarms_webhook(const struct offer *offer, label_lookup lookup, void *
 char *offer_obstacle(const struct offer *offer, const struct ns *ns);
 /* The names in its selectors that no namespace has, with ", " between; or NULL. */
 char *offer_unknown_names(const struct offer *offer, const struct forest *forest);
-/* The descendants that hold a copy of a source now. */
+/* The names of the descendants that hold a copy of a source now. */
 GPtrArray *source_landings(const struct forest *forest, const struct object *source);

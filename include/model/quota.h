@@ -15,6 +15,8 @@ struct limit {
 GArray *ns_limits(const struct ns *ns);
 bool limit_read(struct limit *limit, const struct object *quota, const char *resource);
 bool limit_is_exceeded(const struct limit *limit);
+/* What is left, which is never negative. */
+struct quantity limit_room(const struct limit *limit);
 /* Whether no other limit on the same resource leaves less room. */
 bool limit_is_tightest(const struct limit *limit, const GArray *limits);
 /* A scoped quota counts only some pods, so it compares with no other. */

@@ -61,10 +61,6 @@ static bool is_configurable(struct planner *planner, const struct resource *reso
     else if (same(resource->group, HNC_GROUP) || resource == &EVENTS)
         plan_refuse(planner->plan, "NotPropagatable", change->resource, "forester cannot preview propagating %s",
                     resource->id);
-    else if (change->value && !mode_propagates(change->value) && !same(change->value, MODE_IGNORE) &&
-             !same(change->value, MODE_REMOVE))
-        plan_refuse(planner->plan, "InvalidMode", change->value,
-                    "\"%s\" is not a mode: use Propagate, AllowPropagate, Ignore or Remove", change->value);
     return plan_allowed(planner->plan);
 }
 

@@ -1,0 +1,169 @@
+/* Takes a change through its plan, the question, the writes and their verification. */
+#include "cli/commands.h"
+
+#include "cli/output.h"
+#include "model/error.h"
+#include "tui/pages.h"
+
+#include <glib-unix.h>
+#include <unistd.h>
+
+enum { GROUPS_OF_A_KIND = 1000 };
+
+static GStrv involved_namespaces(const struct change *change)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const struct change *part = change; part; part = part->next) {
+        if (part->parent && *part->parent)
+            g_strv_builder_add(names, part->parent);
+        bool may_not_exist = part->type == &CHANGE_CREATE || (part->type == &CHANGE_DELETE && part->parent);
+        if (part->namespace && *part->namespace && !may_not_exist)
+            g_strv_builder_add(names, part->namespace);
+    }
+    return g_strv_builder_end(names);
+}
+
+static void show_progress(const struct run *run)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    fputs("\r\033[K", stderr);
+    if (run->phase == RUN_WRITING)
+        fprintf(stderr, "written %u of %u", run_count_steps(run, STEP_DONE), run->plan->writes->len);
+    else if (run->phase == RUN_VERIFYING)
+        fprintf(stderr, "%u of %u effects are real", run->expected - run->unmet->len, run->expected);
+}
+
+static void await_decision_or_end(struct run *run)
+{
+    guint64 shown = 0;
+    while (run->phase != RUN_REVIEW && run->phase != RUN_OVER) {
+        g_main_context_iteration(NULL, true);
+        if (run->revision != shown && run->steps)
+            show_progress(run);
+        shown = run->revision;
+    }
+}
+
+static void print_review(FILE *stream, const struct run *run)
+{
+    g_autoptr(page) review = page_new();
+    if (run->replanned)
+        page_line(review, ROLE_WARNING,
+                  "The cluster changed after the plan was made, and nothing was written. It is now:");
+    page_line(review, ROLE_TITLE, "%s", run->plan->title);
+    page_verdict(review, run);
+    page_findings(review, run->plan);
+    page_gap(review);
+    page_summary(review, run->plan, GROUPS_OF_A_KIND);
+    if (plan_allowed(run->plan) && !run->change->next)
+        page_requests(review, run->plan);
+    print_page(stream, review);
+}
+
+static enum exit_status print_manifests(const struct run *run)
+{
+    g_autoptr(page) findings = page_new();
+    page_findings(findings, run->plan);
+    if (plan_allowed(run->plan) && !run->plan->writes->len)
+        page_verdict(findings, run);
+    print_page(stderr, findings);
+    g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);
+    fputs(yaml, stdout);
+    return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
+}
+
+static gboolean note_input(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *arrived)
+{
+    *(bool *)arrived = true;
+    return G_SOURCE_REMOVE;
+}
+
+/* The watches go on while the question stands, so that the answer meets a current forest. */
+static bool ask(const struct plan *plan)
+{
+    const char *word = plan_destroys(plan) ? plan_confirmation(plan) : NULL;
+    g_autofree char *question = word ? g_strdup_printf("Type %s to confirm: ", word) : g_strdup("Go ahead? [y/N] ");
+    fputc('\n', stderr);
+    print_in_role(stderr, ROLE_TITLE, question);
+    bool arrived = false;
+    g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, note_input, &arrived);
+    while (!arrived)
+        g_main_context_iteration(NULL, true);
+    char answer[512] = "";
+    if (!fgets(answer, sizeof answer, stdin))
+        return false;
+    g_strstrip(answer);
+    return word ? same(answer, word) : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
+}
+
+static bool obtain_consent(const struct options *options, const struct run *run, GError **error)
+{
+    if (!options->yes && !isatty(STDIN_FILENO))
+        return usage_fail(error,
+                          "nothing was written: without a terminal, give --yes%s, or --dry-run for the plan alone",
+                          plan_needs_force(run->plan) ? " --force" : "");
+    const char *refusal = NULL;
+    if (!options->yes)
+        refusal = ask(run->plan) ? NULL : "not confirmed";
+    else if (run->replanned)
+        refusal = "the cluster changed meanwhile; run the command again to accept the new plan";
+    else if (plan_needs_force(run->plan) && !options->force)
+        refusal = "this overwrites an object or deletes several namespaces, so --yes needs --force as well";
+    if (refusal)
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: %s", refusal);
+    return !refusal;
+}
+
+static enum exit_status carry_out(const struct options *options, struct run *run, GError **error)
+{
+    bool as_text = same(options->output, "text");
+    while (run->phase == RUN_REVIEW) {
+        bool stops = options->dry_run || !run->source->is_cluster || !run_can_confirm(run);
+        if (as_text || (!stops && !options->yes && isatty(STDIN_FILENO)))
+            print_review(as_text ? stdout : stderr, run);
+        if (stops && as_text && !options->dry_run && run_can_confirm(run))
+            print_complaint("files are never modified; -o yaml prints the manifests to commit");
+        if (stops)
+            return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
+        if (!obtain_consent(options, run, error))
+            return exit_status_of(*error);
+        run_confirm(run);
+        await_decision_or_end(run);
+    }
+    g_autoptr(page) outcome = page_new();
+    page_outcome(outcome, run);
+    if (as_text && run->steps)
+        putchar('\n');
+    if (as_text || run->end != RUN_SUCCEEDED)
+        print_page(run->end == RUN_SUCCEEDED ? stdout : stderr, outcome);
+    static const enum exit_status statuses[] = { EXIT_DONE, EXIT_REFUSED, EXIT_UNREACHED };
+    return statuses[run->end];
+}
+
+enum exit_status run_change(const struct options *options, const struct change *change, GError **error)
+{
+    bool as_manifests = same(options->output, "yaml");
+    bool local_only = as_manifests || same(options->dry_run, "client");
+    g_auto(GStrv) involved = involved_namespaces(change);
+    struct source_options wanted = options_for_source(options);
+    wanted.tops = involved;
+    wanted.with_home = true;
+    wanted.once = local_only;
+    g_autoptr(source) loaded = source_load(options, wanted, error);
+    if (!loaded)
+        return exit_status_of(*error);
+    if (loaded->read_only && !local_only) {
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED,
+                    "read-only mode is on, so nothing is sent; --dry-run=client and -o yaml still work");
+        return EXIT_REFUSED;
+    }
+    g_autoptr(run) running = run_new(loaded, change, (struct run_options){ local_only, seconds_of(options->timeout) });
+    await_decision_or_end(running);
+    if (as_manifests && running->phase == RUN_REVIEW)
+        return print_manifests(running);
+    enum exit_status status = carry_out(options, running, error);
+    if (same(options->output, "json") && running->plan)
+        print_json(run_json(running));
+    return status;
+}

@@ -1,0 +1,123 @@
+/* Shell completion. */
+#include "cli/commands.h"
+
+#include "cli/output.h"
+#include "model/hierarchy.h"
+
+struct completion {
+    struct options *options;
+    const char *lead;  /* the part of the word that stays, such as "--context=" */
+    const char *typed; /* the rest of it */
+};
+
+static void offer_word(const struct completion *completion, const char *candidate)
+{
+    if (!g_str_has_prefix(candidate, completion->typed))
+        return;
+    g_autofree char *word = g_strconcat(completion->lead, candidate, NULL);
+    print_in_role(stdout, ROLE_TEXT, word);
+    putchar('\n');
+}
+
+/* Takes the candidates. */
+static void offer_all(const struct completion *completion, GStrv candidates)
+{
+    for (char **candidate = candidates; *candidate; candidate++)
+        offer_word(completion, *candidate);
+    g_strfreev(candidates);
+}
+
+static void offer_namespaces(const struct completion *completion)
+{
+    struct options *options = completion->options;
+    if (options->files && g_strv_contains((const char *const *)options->files, "-"))
+        return;
+    g_free(options->request_timeout);
+    options->request_timeout = g_strdup("2s");
+    struct source_options wanted = options_for_source(options);
+    wanted.tree_only = wanted.once = true;
+    g_autoptr(source) loaded = source_load(options, wanted, NULL);
+    EACH_VALUE (const struct ns, ns, loaded ? loaded->forest->nodes : NULL)
+        if (ns->self)
+            offer_word(completion, ns->name);
+}
+
+static void offer_values(const struct completion *completion, const struct flag *flag)
+{
+    const struct command *command = command_of(completion->options);
+    if (same(flag->name, "context"))
+        offer_all(completion, kubeconfig_contexts(&completion->options->kube));
+    else if (same(flag->name, "theme"))
+        offer_all(completion, theme_names());
+    else if (same(flag->name, "output") && command->formats)
+        offer_all(completion, g_strsplit(command->formats, "|", -1));
+    else if (same(flag->name, "dry-run"))
+        offer_all(completion, g_strsplit("client|server", "|", -1));
+    else if (same(flag->value_name, "NAMESPACE"))
+        offer_namespaces(completion);
+}
+
+static void offer_flags(const struct completion *completion)
+{
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        g_autofree char *word = g_strconcat("--", flag->name, NULL);
+        if (flag->set & (command_of(completion->options)->flags | FLAGS_EVERYWHERE))
+            offer_word(completion, word);
+    }
+}
+
+/* A command's own usage line says what comes at each position. */
+static void offer_arguments(const struct completion *completion)
+{
+    const struct command *command = command_of(completion->options);
+    guint position = g_strv_length(completion->options->words) - (*command->name != '\0');
+    bool names_command = false;
+    for (const struct command *each = commands + 1; each->name && !*completion->options->words; each++) {
+        offer_word(completion, each->name);
+        names_command |= g_str_has_prefix(each->name, completion->typed);
+    }
+    g_auto(GStrv) usage = g_strsplit(command->arguments, " ", -1);
+    if (names_command || !*usage)
+        return;
+    const char *expected = strstr(usage[0], "...") || position >= g_strv_length(usage) ? usage[0] : usage[position];
+    if (strstr(expected, "NAMESPACE") && expected == usage[0] && (position == 0 || strstr(expected, "...")))
+        offer_namespaces(completion);
+    else if (strchr(expected, '|') && expected[1])
+        offer_all(completion, g_strsplit(expected, "|", -1));
+}
+
+static const struct flag *flag_spelled(const char *word, size_t length)
+{
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        bool is_long =
+            length == strlen(flag->name) + 2 && g_str_has_prefix(word, "--") && g_str_has_prefix(word + 2, flag->name);
+        if (is_long || (length == 2 && word[0] == '-' && flag->letter && word[1] == flag->letter))
+            return flag;
+    }
+    return NULL;
+}
+
+void print_completions(int count, char **arguments)
+{
+    if (count < 2)
+        return;
+    const char *current = arguments[count - 1];
+    g_autofree char **before = g_memdup2(arguments, (size_t)count * sizeof *arguments);
+    before[count - 1] = NULL;
+    g_auto(options) parsed = { 0 };
+    options_parse(&parsed, count - 1, before, NULL);
+    parsed.first_is_literal = false;
+
+    const struct flag *awaiting = flag_spelled(arguments[count - 2], strlen(arguments[count - 2]));
+    const struct flag *joined = strchr(current, '=') ? flag_spelled(current, strcspn(current, "=")) : NULL;
+    g_autofree char *lead = g_strndup(current, joined ? strcspn(current, "=") + 1 : 0);
+    struct completion completion = { &parsed, lead, current + strlen(lead) };
+    if (awaiting && awaiting->value_name && awaiting->kind != FLAG_OPTIONAL)
+        offer_values(&completion, awaiting);
+    else if (joined)
+        offer_values(&completion, joined);
+    else if (*current == '-')
+        offer_flags(&completion);
+    else
+        offer_arguments(&completion);
+}

@@ -1,0 +1,137 @@
+/* Help, and the manual's reference, from the tables of commands, flags and keys. */
+#include "cli/commands.h"
+
+#include "cli/output.h"
+#include "tui/tui.h"
+
+static const struct {
+    enum flag_set set;
+    const char *heading;
+} flag_sections[] = {
+    { FLAGS_CHANGE, "Flags of every change" },
+    { FLAGS_SOURCE, "Where the forest comes from" },
+    { FLAGS_POLICY, "HNC's policy, for when its Deployment cannot be read" },
+    { FLAGS_GENERAL, "General flags" },
+};
+
+/* How a heading and an entry are written in each format. */
+struct format {
+    void (*heading)(void *sink, const char *text);
+    void (*entry)(void *sink, const char *term, const char *meaning);
+    void *sink;
+};
+
+static void list_flags(const struct format *format, enum flag_set sets, const struct command *command)
+{
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        if (!(flag->set & sets))
+            continue;
+        g_autoptr(GString) term = g_string_new(NULL);
+        if (flag->letter)
+            g_string_append_printf(term, "-%c, ", flag->letter);
+        g_string_append_printf(term, "--%s", flag->name);
+        if (flag->value_name)
+            g_string_append_printf(term, flag->kind == FLAG_OPTIONAL ? "[=%s]" : " %s",
+                                   flag->set == FLAGS_OUTPUT ? command->formats : flag->value_name);
+        format->entry(format->sink, term->str, flag->help);
+    }
+}
+
+static char *usage_of(const struct command *command)
+{
+    return g_strstrip(g_strdup_printf("forester %s%s%s", command->name, *command->name ? " " : "", command->arguments));
+}
+
+static void list_sections(const struct format *format, enum flag_set sets)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(flag_sections); i++) {
+        if (flag_sections[i].set & sets) {
+            format->heading(format->sink, flag_sections[i].heading);
+            list_flags(format, flag_sections[i].set, NULL);
+        }
+    }
+}
+
+static void text_heading(void *page, const char *text)
+{
+    page_heading(page, text);
+}
+
+static void text_entry(void *page, const char *term, const char *meaning)
+{
+    page_line(page, ROLE_TEXT, "  %s", term);
+    page_cell(page, ROLE_TEXT, "%s", meaning);
+}
+
+void print_help(const struct command *command)
+{
+    g_autoptr(page) help = page_new();
+    const struct format text = { text_heading, text_entry, help };
+    g_autofree char *usage = usage_of(command);
+    page_line(help, ROLE_TITLE, "%s", usage);
+    page_line(help, ROLE_TEXT, "%s.",
+              *command->name ? command->summary
+                             : "A live tree of Kubernetes hierarchical namespaces (HNC); try --demo");
+    if (!*command->name) {
+        page_heading(help, "Commands");
+        for (const struct command *each = commands + 1; each->name; each++)
+            text_entry(help, each->name, each->summary);
+    }
+    page_heading(help, "Flags");
+    list_flags(&text, command->flags & ~FLAGS_CHANGE, command);
+    list_sections(&text, *command->name ? command->flags : FLAGS_EVERYWHERE);
+    page_gap(help);
+    page_line(help, ROLE_DIM, "%s",
+              *command->name ? "forester --help lists the flags that every command takes."
+                             : "forester COMMAND --help says more, and so does man forester.");
+    print_page(stdout, help);
+}
+
+static void print_replacing(const char *text, const char *special, const char *escaped)
+{
+    g_autoptr(GString) string = g_string_new(text);
+    g_string_replace(string, special, escaped, 0);
+    fputs(string->str, stdout);
+}
+
+static void markdown_heading(void *sink G_GNUC_UNUSED, const char *text)
+{
+    printf("\n## %s\n\n| | |\n|---|---|\n", text);
+}
+
+static void markdown_entry(void *sink G_GNUC_UNUSED, const char *term, const char *meaning)
+{
+    fputs("| `", stdout);
+    print_replacing(term, "|", "\\|");
+    printf("` | %s |\n", meaning);
+}
+
+static void man_heading(void *sink G_GNUC_UNUSED, const char *text)
+{
+    printf(".SS %s\n", text);
+}
+
+static void man_entry(void *sink G_GNUC_UNUSED, const char *term, const char *meaning)
+{
+    fputs(".TP\n\\fB", stdout);
+    print_replacing(term, "-", "\\-");
+    fputs("\\fR\n", stdout);
+    print_replacing(meaning, "--", "\\-\\-");
+    putchar('\n');
+}
+
+void print_reference(const char *name)
+{
+    const struct format markdown = { markdown_heading, markdown_entry, NULL };
+    const struct format man = { man_heading, man_entry, NULL };
+    const struct format *format = same(name, "man") ? &man : &markdown;
+    tui_list_keys(format->heading, format->entry, NULL);
+    for (const struct command *command = commands; command->name; command++) {
+        g_autofree char *usage = usage_of(command);
+        g_autofree char *heading = g_strstrip(g_strconcat("forester ", command->name, NULL));
+        format->heading(NULL, heading);
+        format->entry(NULL, usage, command->summary);
+        list_flags(format, command->flags & ~FLAGS_CHANGE, command);
+    }
+    list_sections(format, FLAGS_CHANGE | FLAGS_EVERYWHERE);
+}

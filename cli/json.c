@@ -1,0 +1,241 @@
+/* The JSON formats. Scripts rely on them: fields may be added, but none may go or change its meaning. */
+#include "cli/output.h"
+
+#include "model/flow.h"
+#include "model/hierarchy.h"
+#include "model/inheritance.h"
+#include "model/json.h"
+#include "model/quota.h"
+#include "tui/pages.h"
+
+static void add_names(cJSON *json, const char *key, const GPtrArray *names)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, key);
+    EACH_ITEM (const char, name, names)
+        cJSON_AddItemToArray(list, cJSON_CreateString(name));
+}
+
+static void add_caveats(cJSON *json, const struct forest *forest)
+{
+    cJSON_AddBoolToObject(json, "partial", forest->partial);
+    cJSON_AddBoolToObject(json, "policyKnown", forest->policy != NULL);
+    cJSON_AddItemToObject(json, "unread", pairs_to_map(forest->gaps));
+}
+
+cJSON *tree_entry_json(const struct ns *ns)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_add_text(json, "name", ns->name);
+    json_add_text_or_null(json, "parent", ns_parent_name(ns));
+    json_add_text(json, "kind", ns_kind(ns));
+    cJSON *conditions = cJSON_AddArrayToObject(json, "conditions");
+    for (const struct condition *at = ns->hierarchy && !ns->unmanaged ? ns->hierarchy->conditions : NULL;
+         at && at->type; at++) {
+        cJSON *item = json_append_object(conditions);
+        json_add_text(item, "type", at->type);
+        json_add_text(item, "reason", at->reason);
+        json_add_text(item, "message", at->message);
+    }
+    cJSON_AddBoolToObject(json, "managed", !ns->unmanaged);
+    json_add_text(json, "externalManager", ns_external_manager(ns));
+    if (ns->self->deleting)
+        cJSON_AddTrueToObject(json, "terminating");
+    if (ns->unreadable)
+        cJSON_AddTrueToObject(json, "forbidden");
+    cJSON *bad_anchors = cJSON_CreateObject();
+    EACH_VALUE (const struct object, anchor, ns->anchors)
+        if (!same(anchor_shown_state(ns->forest, anchor), STATE_OK))
+            json_add_text(bad_anchors, anchor->name, anchor_shown_state(ns->forest, anchor));
+    json_add_filled(json, "badAnchors", bad_anchors);
+    return json;
+}
+
+static void add_place(cJSON *json, const struct ns *ns)
+{
+    g_autoptr(GPtrArray) ancestry = ns_ancestry(ns);
+    cJSON *ancestors = cJSON_AddArrayToObject(json, "ancestors");
+    EACH_ITEM (const struct ns, ancestor, ancestry)
+        if (ancestor != ns)
+            cJSON_AddItemToArray(ancestors, cJSON_CreateString(ancestor->name));
+    cJSON *children = cJSON_AddArrayToObject(json, "children");
+    EACH_VALUE (const struct ns, child, ns->children)
+        cJSON_AddItemToArray(children, cJSON_CreateString(child->name));
+    json_add_text_or_null(json, "cascadeFrom", ns_cascade_source(ns) ? ns_cascade_source(ns)->name : NULL);
+}
+
+static void add_values(cJSON *json, const struct ns *ns, enum meta meta)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, meta_field(meta));
+    g_autoptr(GArray) values = ns_managed_values(ns, meta);
+    for (guint i = 0; i < values->len; i++) {
+        const struct managed_value *value = &g_array_index(values, struct managed_value, i);
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "key", value->key);
+        json_add_text_or_null(item, "value", value->value);
+        json_add_text_or_null(item, "from", value->source ? value->source->name : NULL);
+        json_add_text_or_null(item, "own", value->own);
+    }
+}
+
+static cJSON *append_object(cJSON *list, const struct object *object)
+{
+    cJSON *item = json_append_object(list);
+    json_add_text(item, "resource", object->resource->id);
+    json_add_text(item, "name", object->name);
+    json_add_text(item, "from", object->origin ? object->origin : object->namespace);
+    return item;
+}
+
+static void add_flow(cJSON *json, const struct ns *ns)
+{
+    g_autoptr(flow) flows = flow_new(ns);
+    cJSON *list = cJSON_AddArrayToObject(json, "sources");
+    EACH_ITEM (const struct object, source, flows->sources) {
+        cJSON *item = append_object(list, source);
+        const char *value = NULL;
+        json_add_text(item, "exception", exception_name(object_exception(source, &value)));
+        json_add_text_or_null(item, "exceptionValue", value);
+        g_autoptr(GPtrArray) landings = source_landings(ns->forest, source);
+        add_names(item, "copiedTo", landings);
+    }
+    list = cJSON_AddArrayToObject(json, "copies");
+    EACH_ITEM (const struct object, copy, flows->copies)
+        append_object(list, copy);
+    list = cJSON_AddArrayToObject(json, "withheld");
+    EACH_ITEM (const struct withheld, withheld, flows->withheld)
+        json_add_text(append_object(list, withheld->source), "rule", withheld->rule);
+    list = cJSON_AddArrayToObject(json, "events");
+    EACH_ITEM (const struct object, event, flows->events) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "object", event->concerns);
+        json_add_text(item, "reason", event->conditions->reason);
+        json_add_text(item, "message", event->conditions->message);
+    }
+}
+
+static void add_access(cJSON *json, const struct ns *ns)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "access");
+    g_autoptr(GPtrArray) grants = ns_grants(ns);
+    EACH_ITEM (const struct grant, grant, grants) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "subject", grant->subject);
+        json_add_text(item, "role", grant->role);
+        json_add_text(item, "binding", grant->binding->name);
+        json_add_text(item, "from", grant->binding->origin ? grant->binding->origin : ns->name);
+    }
+}
+
+static void add_limits(cJSON *json, const struct ns *ns)
+{
+    cJSON_AddBoolToObject(json, "quotasInstalled", ns->forest->has_quotas);
+    cJSON *list = cJSON_AddArrayToObject(json, "limits");
+    g_autoptr(GArray) limits = ns_limits(ns);
+    for (guint i = 0; i < limits->len; i++) {
+        const struct limit *limit = &g_array_index(limits, struct limit, i);
+        g_autofree char *used = limit->use_known ? quantity_format(limit->used) : NULL;
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "quota", limit->quota->name);
+        json_add_text(item, "from", limit->quota->namespace);
+        json_add_text(item, "resource", limit->resource);
+        json_add_text(item, "hard", pairs_get(limit->quota->hard, limit->resource));
+        json_add_text_or_null(item, "used", used);
+        cJSON_AddBoolToObject(item, "tightest", limit_is_tightest(limit, limits));
+    }
+}
+
+cJSON *description_json(const struct ns *ns)
+{
+    cJSON *json = tree_entry_json(ns);
+    add_place(json, ns);
+    add_values(json, ns, META_LABEL);
+    add_values(json, ns, META_ANNOTATION);
+    add_flow(json, ns);
+    add_access(json, ns);
+    add_limits(json, ns);
+    add_caveats(json, ns->forest);
+    return json;
+}
+
+cJSON *problems_json(const GPtrArray *problems, const struct forest *forest)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(json, "problems");
+    EACH_ITEM (const struct problem, problem, problems) {
+        g_autofree char *command = problem->fix ? change_command(problem->fix) : NULL;
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "namespace", problem->namespace);
+        json_add_text(item, "level", level_name(problem->level));
+        json_add_text(item, "code", problem->code);
+        json_add_text(item, "message", problem->message);
+        cJSON_AddNumberToObject(item, "affected", problem->affected);
+        json_add_text(item, "fix", command ? command : problem->advice);
+        if (problem->object && problem->object->file) {
+            json_add_text(item, "file", problem->object->file);
+            cJSON_AddNumberToObject(item, "line", problem->object->line);
+        }
+    }
+    add_caveats(json, forest);
+    return json;
+}
+
+static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, key);
+    EACH_ITEM (const struct effect, effect, effects) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "namespace", effect->namespace);
+        json_add_text(item, "kind", effect_kind_name(effect->kind));
+        json_add_text(item, "key", effect->key);
+        json_add_text_or_null(item, "before", effect->before);
+        json_add_text_or_null(item, "after", effect->after);
+    }
+}
+
+static void add_writes(cJSON *json, const struct run *run)
+{
+    static const char *const states[] = { "pending", "done", "failed", "skipped" };
+    cJSON *list = cJSON_AddArrayToObject(json, "writes");
+    for (guint i = 0; plan_allowed(run->plan) && i < run->plan->writes->len; i++) {
+        const struct write *write = run->plan->writes->pdata[i];
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "method", write_method(write, write->base));
+        json_add_text(item, "resource", write->target->resource->id);
+        json_add_text_or_null(item, "namespace", write->target->namespace);
+        json_add_text(item, "name", write->target->name);
+        cJSON_AddItemToObject(item, "body", write_body(write, write->base, false));
+        cJSON_AddBoolToObject(item, "checked", run->server_agrees && !write->deferred);
+        json_add_text(item, "state", states[run->steps ? run->steps[i].state : STEP_PENDING]);
+        json_add_text(item, "failure", run->steps ? run->steps[i].failure : NULL);
+    }
+}
+
+cJSON *run_json(const struct run *run)
+{
+    static const char *const ends[] = { "done", "refused", "unconfirmed" };
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddBoolToObject(json, "allowed", plan_allowed(run->plan));
+    cJSON *list = cJSON_AddArrayToObject(json, "findings");
+    EACH_ITEM (const struct finding, finding, run->plan->findings) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "level", level_name(finding->level));
+        json_add_text(item, "code", finding->code);
+        json_add_text(item, "message", finding->message);
+    }
+    add_effects(json, "effects", run->plan->effects);
+    list = cJSON_AddArrayToObject(json, "access");
+    EACH_ITEM (const struct access_change, change, run->plan->access) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "subject", change->subject);
+        json_add_text(item, "role", change->role);
+        cJSON_AddBoolToObject(item, "gained", change->gained);
+        add_names(item, "namespaces", change->namespaces);
+    }
+    add_names(json, "notes", run->plan->notes);
+    add_writes(json, run);
+    if (run->phase == RUN_OVER) {
+        json_add_text(json, "outcome", ends[run->end]);
+        add_effects(json, "unmet", run->unmet);
+    }
+    return json;
+}

@@ -1,0 +1,63 @@
+#include "cli/commands.h"
+
+#include "cli/output.h"
+#include "model/error.h"
+
+#include <unistd.h>
+
+enum { SILENCE_SECONDS = 20, LONGEST_LOAD_FACTOR = 15, TICK_MS = 100 };
+
+static bool lend_terminal(void *data G_GNUC_UNUSED)
+{
+    return isatty(STDIN_FILENO);
+}
+
+static void show_plugin_line(const char *line, void *data G_GNUC_UNUSED)
+{
+    print_in_role(stderr, ROLE_TEXT, line);
+    fputc('\n', stderr);
+}
+
+static gboolean keep_ticking(void *data G_GNUC_UNUSED)
+{
+    return G_SOURCE_CONTINUE;
+}
+
+static bool is_loaded(const struct source *source, bool tree_only)
+{
+    return tree_only ? source->has_tree : source->is_current;
+}
+
+struct source *source_load(const struct options *options, struct source_options wanted, GError **error)
+{
+    wanted.terminal = (struct terminal_loan){ .lend = lend_terminal, .show = show_plugin_line };
+    g_autoptr(source) opened = source_open(&wanted, error);
+    if (!opened)
+        return NULL;
+    int seconds = seconds_of(options->request_timeout) ? seconds_of(options->request_timeout) : SILENCE_SECONDS;
+    gint64 patience = (gint64)seconds * G_USEC_PER_SEC;
+    gint64 started = g_get_monotonic_time();
+    gint64 waiting_since = started;
+    guint timer = g_timeout_add(TICK_MS, keep_ticking, NULL);
+    while (!is_loaded(opened, wanted.tree_only) && !(opened->trouble && opened->trouble_lasts)) {
+        g_main_context_iteration(NULL, true);
+        gint64 now = g_get_monotonic_time();
+        if (source_awaits_login(opened))
+            started = waiting_since = now; /* a person may be logging in */
+        else if (!opened->trouble)
+            waiting_since = MAX(waiting_since, source_progress_at(opened));
+        if (now - waiting_since > patience || now - started > LONGEST_LOAD_FACTOR * patience)
+            break;
+    }
+    g_source_remove(timer);
+    if (is_loaded(opened, wanted.tree_only))
+        return g_steal_pointer(&opened);
+    if (opened->trouble)
+        g_set_error_literal(error, FORESTER_ERROR, ERROR_UNREACHABLE, opened->trouble->message);
+    else
+        g_set_error(
+            error, FORESTER_ERROR, ERROR_UNREACHABLE,
+            "the server of context %s did not answer within %d s; check the network, or raise --request-timeout",
+            opened->name, seconds);
+    return NULL;
+}

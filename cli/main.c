@@ -1,0 +1,48 @@
+#include "cli/commands.h"
+
+#include "cli/output.h"
+#include "tui/text.h"
+
+#include <errno.h>
+#include <locale.h>
+
+static enum exit_status dispatch(int count, char **arguments, GError **error)
+{
+    /* For the shells' completion scripts and the manual's generator. No namespace can have these names. */
+    if (count > 1 && same(arguments[1], "__complete")) {
+        print_completions(count - 1, arguments + 1);
+        return EXIT_DONE;
+    }
+    if (count == 3 && same(arguments[1], "__reference")) {
+        print_reference(arguments[2]);
+        return EXIT_DONE;
+    }
+    g_auto(options) parsed = { 0 };
+    if (!options_parse(&parsed, count, arguments, error))
+        return EXIT_USAGE;
+    if (parsed.ascii)
+        text_set_repertoire(REPERTOIRE_PLAIN_LINES);
+    if (parsed.version)
+        puts("forester " VERSION);
+    else if (parsed.help || (same(parsed.words[0], "help") && !parsed.first_is_literal))
+        print_help(command_of(&parsed));
+    else
+        return command_run(command_of(&parsed), &parsed, error);
+    return EXIT_DONE;
+}
+
+int main(int count, char **arguments)
+{
+    /* Only the character set: numbers and messages stay the same everywhere. */
+    setlocale(LC_CTYPE, "");
+    text_set_repertoire(g_get_charset(NULL) ? REPERTOIRE_UNICODE : REPERTOIRE_PLAIN_LINES);
+    g_autoptr(GError) error = NULL;
+    enum exit_status status = dispatch(count, arguments, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout))) {
+        usage_fail(&error, "cannot write the output: %s", g_strerror(errno));
+        status = EXIT_USAGE;
+    }
+    if (error)
+        print_complaint(error->message);
+    return (int)status;
+}

@@ -1,0 +1,74 @@
+#include "cli/output.h"
+
+#include "model/json.h"
+#include "tui/text.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { UNLIMITED_WIDTH = 1 << 20 };
+
+static bool wants_color(FILE *stream)
+{
+    static int terminals[3]; /* isatty is a system call, and a tree has many rows */
+    int fd = fileno(stream);
+    if (!terminals[fd]) {
+        const char *refusal = g_getenv("NO_COLOR");
+        terminals[fd] = isatty(fd) && !(refusal && *refusal) && !same(g_getenv("TERM"), "dumb") ? 1 : -1;
+    }
+    return terminals[fd] > 0;
+}
+
+static void print_clean(FILE *stream, enum role role, const char *text)
+{
+    static const char *const codes[ROLE_COUNT] = {
+        [ROLE_DIM] = "2",      [ROLE_LINES] = "2",    [ROLE_TITLE] = "1",   [ROLE_OK] = "32",
+        [ROLE_WARNING] = "33", [ROLE_ERROR] = "1;31", [ROLE_HALTED] = "35", [ROLE_INFO] = "36"
+    };
+    if (codes[role] && *text && wants_color(stream))
+        fprintf(stream, "\033[%sm%s\033[m", codes[role], text);
+    else
+        fputs(text, stream);
+}
+
+void print_in_role(FILE *stream, enum role role, const char *text)
+{
+    g_autofree char *clean = text_clean(text);
+    print_clean(stream, role, clean);
+}
+
+void print_page(FILE *stream, const struct page *page)
+{
+    struct winsize size;
+    bool bounded = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    g_autoptr(GPtrArray) rows = page_layout(page, bounded ? size.ws_col : UNLIMITED_WIDTH);
+    fflush(stdout); /* so that both streams read in order */
+    EACH_ITEM (const struct page_row, row, rows) {
+        int column = 0;
+        for (guint i = 0; i < row->spans->len; i++) {
+            const struct span *span = &g_array_index(row->spans, struct span, i);
+            fprintf(stream, "%*s", span->column - column, "");
+            print_clean(stream, span->role, span->text);
+            column = span->column + text_width(span->text);
+        }
+        fputc('\n', stream);
+    }
+    fflush(stream);
+}
+
+void print_complaint(const char *message)
+{
+    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
+    fflush(stdout);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *clean = text_clean(*line);
+        fprintf(stderr, "%s%s\n", line == lines ? "forester: " : "  ", clean);
+    }
+}
+
+void print_json(cJSON *value)
+{
+    g_autofree char *text = json_print_pretty(value);
+    puts(text);
+    cJSON_Delete(value);
+}

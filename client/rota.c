@@ -1,0 +1,108 @@
+#include "client/rota.h"
+
+enum {
+    WATCH_BUDGET = 62, /* 64, less those of HNC's configuration and Deployment */
+    READS_AT_ONCE = 16,
+    POLLS_AT_ONCE = 5,
+};
+
+static int rank(const struct feed *feed)
+{
+    const struct resource *by_rank[] = { &HIERARCHIES, &ANCHORS, &NAMESPACES, &ROLE_BINDINGS };
+    int position = 0;
+    while (position < (int)G_N_ELEMENTS(by_rank) && by_rank[position] != feed->spec.resource)
+        position++;
+    return position;
+}
+
+static bool shapes_tree(const struct feed *feed)
+{
+    return rank(feed) <= 2;
+}
+
+/* The tree comes before its objects, and within each the rows on screen first. A watch stays where it is on a tie. */
+static int by_urgency(const void *a, const void *b)
+{
+    const struct rota_entry *left = *(struct rota_entry *const *)a;
+    const struct rota_entry *right = *(struct rota_entry *const *)b;
+    if (shapes_tree(left->feed) != shapes_tree(right->feed))
+        return shapes_tree(left->feed) ? -1 : 1;
+    if (left->on_screen != right->on_screen)
+        return left->on_screen ? -1 : 1;
+    int order = rank(left->feed) - rank(right->feed);
+    return order ? order : (int)right->feed->spec.watch - (int)left->feed->spec.watch;
+}
+
+bool rota_entry_is_wanted(const struct rota_entry *entry)
+{
+    const struct feed *feed = entry->feed;
+    if (feed->state == FEED_LOADING)
+        return true;
+    if (!entry->wanted_since || (feed->call && feed->watching))
+        return false;
+    return feed->read_at < entry->wanted_since || feed_is_listing(feed);
+}
+
+static bool is_watchable(const struct feed *feed)
+{
+    return !feed->spec.name && feed->has_loaded && feed->state != FEED_FORBIDDEN && feed->state != FEED_ABSENT;
+}
+
+void rota_assign(GPtrArray *entries, bool watch)
+{
+    g_ptr_array_sort(entries, by_urgency);
+    g_autoptr(GPtrArray) watchers = g_ptr_array_new();
+    guint reading = 0;
+    EACH_ITEM (struct rota_entry, entry, entries) {
+        if (watch && watchers->len < WATCH_BUDGET && is_watchable(entry->feed))
+            g_ptr_array_add(watchers, entry->feed);
+        else
+            feed_set_watch(entry->feed, false);
+        if (!rota_entry_is_wanted(entry))
+            entry->wanted_since = 0;
+        reading += feed_is_listing(entry->feed);
+    }
+    EACH_ITEM (struct feed, feed, watchers)
+        feed_set_watch(feed, true);
+    EACH_ITEM (struct rota_entry, entry, entries) {
+        if (reading < READS_AT_ONCE && !entry->feed->call && rota_entry_is_wanted(entry)) {
+            feed_hurry(entry->feed);
+            reading++;
+        }
+    }
+}
+
+static gint64 due_at(const struct rota_entry *entry)
+{
+    const struct feed *feed = entry->feed;
+    gint64 milliseconds = shapes_tree(feed) ? 2000 : 10000;
+    if (!entry->on_screen)
+        milliseconds *= 3;
+    if (feed->state == FEED_STALE)
+        return feed->read_at - 60 * G_USEC_PER_SEC; /* before all others: the forest is stale until it is read */
+    if (feed->state != FEED_CURRENT)
+        milliseconds = MIN(250 << MIN(feed->failures, 8), 30000); /* a new namespace's RoleBindings take a moment */
+    return feed->read_at + milliseconds * 1000;
+}
+
+static int by_due_time(const void *a, const void *b)
+{
+    gint64 left = due_at(*(struct rota_entry *const *)a);
+    gint64 right = due_at(*(struct rota_entry *const *)b);
+    return (left > right) - (left < right);
+}
+
+void rota_poll(GPtrArray *entries)
+{
+    gint64 now = g_get_monotonic_time();
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    guint reading = 0;
+    EACH_ITEM (struct rota_entry, entry, entries) {
+        reading += feed_is_listing(entry->feed);
+        if (!entry->feed->call && !entry->feed->spec.watch && due_at(entry) <= now)
+            g_ptr_array_add(due, entry);
+    }
+    g_ptr_array_sort(due, by_due_time);
+    for (guint i = 0; i < due->len && i < POLLS_AT_ONCE && reading + i < READS_AT_ONCE; i++)
+        feed_hurry(((struct rota_entry *)due->pdata[i])->feed);
+}

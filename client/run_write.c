@@ -1,0 +1,167 @@
+/* Sends a confirmed plan's writes, one at a time. A part that fails stops; the other parts go on. */
+#include "client/run.h"
+
+enum { PATIENCE_SECONDS = 15, CATCH_UP_SECONDS = 4, RETRY_PAUSE_MS = 200, MOST_CONFLICTS = 8 };
+
+static const struct write *write_at_hand(const struct run *run)
+{
+    return item_at(run->plan->writes, run->position);
+}
+
+static void next_write(struct run *run)
+{
+    run->position++;
+    run->next_send = SEND_DRY_RUN;
+    run->awaits_newer = false;
+    run->conflicts = 0;
+    run_say(run, NULL);
+    run_note_progress(run);
+}
+
+static void step_done(struct run *run)
+{
+    const struct object *target = write_at_hand(run)->target;
+    run->steps[run->position].state = STEP_DONE;
+    source_refresh(run->source, target->namespace ? target->namespace : target->name, false);
+    next_write(run);
+}
+
+/* Takes the reason. Once the server is out of reach, the other parts are not tried. */
+static void step_failed(struct run *run, enum run_end end, char *reason)
+{
+    guint part = write_at_hand(run)->part;
+    run->steps[run->position] = (struct step){ STEP_FAILED, reason };
+    run->end = MAX(run->end, end);
+    for (next_write(run); write_at_hand(run); run->position++) {
+        if (write_at_hand(run)->part != part && (end == RUN_REFUSED || run->source->is_current))
+            break;
+        run->steps[run->position].state = STEP_SKIPPED;
+    }
+}
+
+static void pause_briefly(struct run *run, const char *why)
+{
+    run->not_before = g_get_monotonic_time() + RETRY_PAUSE_MS * 1000;
+    run_say(run, g_strdup(why));
+}
+
+static void was_read_back(const struct verdict *verdict, void *data)
+{
+    struct run *run = data;
+    run->in_flight = false;
+    if (verdict->answer == ANSWER_ACCEPTED && write_is_done(write_at_hand(run), verdict->object))
+        step_done(run);
+    else if (!run_has_waited(run, verdict->answer == ANSWER_ACCEPTED ? 2 : PATIENCE_SECONDS))
+        pause_briefly(run, "the answer was lost; reading the object back");
+    else if (verdict->answer == ANSWER_ACCEPTED)
+        step_failed(
+            run, RUN_UNCONFIRMED,
+            g_strdup("the answer was lost, and the object read back does not show the write; it was not repeated"));
+    else
+        step_failed(
+            run, RUN_UNCONFIRMED,
+            g_strdup_printf("the answer was lost, so it may or may not have been written: %s", verdict->message));
+    run_advance(run);
+}
+
+static void was_answered(const struct verdict *verdict, void *data)
+{
+    struct run *run = data;
+    const struct write *write = write_at_hand(run);
+    run->in_flight = false;
+    /* HNC's webhook may not yet have seen the step before. */
+    bool may_catch_up = write->deferred && verdict->answer == ANSWER_REFUSED && !run_has_waited(run, CATCH_UP_SECONDS);
+    if (verdict->answer == ANSWER_ACCEPTED && run->next_send == SEND_DRY_RUN) {
+        run->next_send = SEND_WRITE;
+    } else if (verdict->answer == ANSWER_ACCEPTED) {
+        step_done(run);
+    } else if (verdict->answer == ANSWER_CONFLICT && run->conflicts < MOST_CONFLICTS) {
+        run_await_newer(run, write);
+    } else if (may_catch_up || (verdict->answer == ANSWER_BUSY && !run_has_waited(run, PATIENCE_SECONDS))) {
+        pause_briefly(run, verdict->message);
+    } else if (verdict->answer == ANSWER_LOST && run->next_send == SEND_WRITE) {
+        run->next_send = SEND_READ_BACK;
+        run_note_progress(run);
+    } else {
+        bool refused = verdict->answer == ANSWER_REFUSED || verdict->answer == ANSWER_CONFLICT;
+        step_failed(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, g_strdup(verdict->message));
+    }
+    run_advance(run);
+}
+
+/* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
+static void start_over(struct run *run)
+{
+    g_clear_pointer(&run->steps, g_free);
+    run_enter(run, RUN_PREPARING);
+}
+
+/* Once some writes are done the plan cannot be the same, but what remains must hold nothing that was not reviewed. */
+static bool remainder_is_as_reviewed(const struct run *run, const struct write *write)
+{
+    const struct change *part = run->change;
+    for (guint i = 0; i < write->part; i++)
+        part = part->next;
+    g_autoptr(change) alone = change_copy_part(part, NULL);
+    g_autoptr(plan) remainder = plan_new(run->source->forest, alone);
+    EACH_ITEM (const struct finding, finding, remainder->findings)
+        if (!plan_finding(run->plan, finding->code) && (finding->level == LEVEL_WARNING || !write->deferred))
+            return false;
+    return true;
+}
+
+static char *obstacle(struct run *run, const struct write *write)
+{
+    if (!run->source->is_current)
+        return g_strdup("the cluster's data to be current");
+    if (!run_has_newer(run, write))
+        return g_strdup("the newer version that the server spoke of");
+    return write_awaits(write, run->source->forest);
+}
+
+/* Returns whether the next write can be turned to at once. */
+static bool try_write(struct run *run, const struct write *write)
+{
+    bool had_conflict = run->awaits_newer;
+    const struct object *current = write_find(write, run->source->forest);
+    g_autofree char *awaited = obstacle(run, write);
+    if (awaited && !run_has_waited(run, PATIENCE_SECONDS)) {
+        run_say(run, g_strdup_printf("waiting for %s", awaited));
+        if (run->source->is_current)
+            source_refresh(run->source, write->target->namespace ? write->target->namespace : write->target->name,
+                           false);
+        return false;
+    }
+    if (!awaited && run->position == 0 && (had_conflict || !write_fits(write, current))) {
+        start_over(run);
+        return false;
+    }
+    if (run->source->is_current && write->verb != WRITE_CREATE && write_is_done(write, current)) {
+        step_done(run);
+    } else if (awaited) {
+        step_failed(run, RUN_UNCONFIRMED, g_strdup_printf("gave up waiting for %s", awaited));
+    } else if (!write_fits(write, current) || (had_conflict && !remainder_is_as_reviewed(run, write))) {
+        step_failed(run, RUN_REFUSED, g_strdup("somebody else changed it after the review"));
+    } else {
+        if (!write->deferred || !run->source->is_cluster)
+            run->next_send = SEND_WRITE;
+        object_unref(run->outdated);
+        run->outdated = object_ref(current);
+        run->in_flight = true;
+        run->source->ops->send(run->source, write, current, run->next_send == SEND_DRY_RUN, was_answered, run);
+    }
+    return !run->in_flight;
+}
+
+void run_advance_writing(struct run *run)
+{
+    if (run->next_send == SEND_READ_BACK) {
+        run->in_flight = true;
+        run->source->ops->read_back(run->source, write_at_hand(run)->target, was_read_back, run);
+        return;
+    }
+    while (write_at_hand(run))
+        if (!try_write(run, write_at_hand(run)))
+            return;
+    run_begin_verifying(run);
+}

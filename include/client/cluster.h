@@ -1,0 +1,29 @@
+/* A live source. cluster.c decides what to read, and cluster_status.c what to say of it. */
+#pragma once
+
+#include "client/feed.h"
+#include "client/source.h"
+
+struct cluster {
+    struct source source;
+    struct connection *connection;
+    struct feed_hub hub;
+    GStrv tops;
+    bool tree_only, watch;
+    GPtrArray *feeds;      /* the cluster-wide ones */
+    GPtrArray *wanted;     /* resources asked for besides those that propagate */
+    struct tenant *tenant; /* set while the tree cannot be listed cluster-wide */
+    struct installation *installation;
+    struct discovery *discovery; /* while it is under way */
+    bool has_discovered;
+    struct object *discovered_for; /* the HNCConfiguration as of the last discovery */
+    struct pulse *pulse;
+    struct sender *sender;
+    guint advance_soon, look_again_soon;
+    bool lacked_hnc;
+};
+
+bool resource_shapes_tree(const struct resource *resource);
+bool cluster_lacks_hnc(const struct cluster *cluster);
+/* Sets the source's fields and the forest's gaps from the states of the feeds. */
+void cluster_update_status(struct cluster *cluster);

@@ -1,0 +1,17 @@
+/* The terminal UI. */
+#pragma once
+
+#include "client/source.h"
+
+struct tui_options {
+    struct source_options source;
+    const char *theme; /* NULL for the configured one */
+    bool ascii, wall, mouse;
+};
+
+/* Returns when the user quits, with the terminal as it was. */
+bool tui_run(const struct tui_options *options, GError **error);
+
+/* Goes through the tables of keys, for help and the manual. */
+void tui_list_keys(void (*heading)(void *sink, const char *text),
+                   void (*entry)(void *sink, const char *keys, const char *help), void *sink);
