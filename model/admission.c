@@ -159,7 +159,7 @@ static void admit_anchor_deletion(struct planner *planner, const struct object *
 static void admit_namespace_deletion(struct planner *planner, const struct ns *ns)
 {
     EACH_VALUE (const struct ns, child, ns_cascade_source(ns) || planner->live->partial ? NULL : ns->children)
-        if (ns_subnamespace_of(child))
+        if (ns_subnamespace_of(child) && !child->self->deleting)
             plan_refuse(planner->plan, "CascadeOff", NULL,
                         "%s has subnamespaces and cascading deletion is off; remove them, or turn it on", ns->name);
 }

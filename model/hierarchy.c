@@ -91,8 +91,14 @@ GPtrArray *ns_ancestry(const struct ns *ns)
 
 bool ns_is_within(const struct ns *ns, const struct ns *ancestor)
 {
-    g_autoptr(GPtrArray) chain = ns_ancestry(ns);
-    return g_ptr_array_find(chain, ancestor, NULL);
+    const struct ns *cycle_entry = NULL;
+    for (const struct ns *at = ns; at && at != cycle_entry; at = at->parent) {
+        if (at == ancestor)
+            return true;
+        if (at->in_cycle && !cycle_entry)
+            cycle_entry = at;
+    }
+    return false;
 }
 
 GPtrArray *ns_subtree(const struct ns *ns)

@@ -124,6 +124,7 @@ bool planner_write(struct planner *planner, enum write_verb verb, const struct r
 
 void planner_undo_with(struct planner *planner, struct change *inverse)
 {
+    change_free(planner->plan->inverses->pdata[planner->part]);
     planner->plan->inverses->pdata[planner->part] = inverse;
 }
 

@@ -214,21 +214,31 @@ static void find_bad_exception(struct search *search, const struct ns *ns, struc
         return;
     g_autoptr(offer) offered = offer_new(ns->forest, source);
     g_autofree char *unknown = ns->forest->partial ? NULL : offer_unknown_names(offered, ns->forest);
-    if (!offered->fault && !unknown)
+    bool several = object_exception_count(source) > 1;
+    if (!offered->fault && !several && !unknown)
         return;
     struct change *fix = change_new(&CHANGE_PROPAGATE, ns->name);
     fix->resource = g_strdup(source->resource->id);
     fix->name = g_strdup(source->name);
     fix->exception = exception;
     fix->value = g_strdup(value);
-    report(search, ns,
-           (struct problem){ offered->fault ? LEVEL_ERROR : LEVEL_WARNING,
-                             offered->fault ? "CannotParseSelector" : "UnknownNamespace", .fix = fix, .object = source,
-                             .advice = "correct the exception",
-                             .message = g_strdup_printf("the %s of %s %s %s%s", exception_name(exception),
-                                                        source->resource->kind, source->name,
-                                                        offered->fault ? "is malformed: " : "names no namespace: ",
-                                                        offered->fault ? offered->fault : unknown) });
+    g_autofree char *advice = g_strdup_printf("correct the exception, with propagate %s/%s -n %s",
+                                              source->resource->name, source->name, ns->name);
+    g_autofree char *what =
+        g_strdup_printf("the %s of %s %s", exception_name(exception), source->resource->kind, source->name);
+    struct problem problem = { LEVEL_ERROR, .fix = fix, .object = source, .advice = advice };
+    if (offered->fault) {
+        problem.code = "CannotParseSelector";
+        problem.message = g_strdup_printf("%s is malformed: %s", what, offered->fault);
+    } else if (several) {
+        problem.code = "SeveralExceptions";
+        problem.message = g_strdup_printf("%s is not its only exception, and HNC accepts just one", what);
+    } else {
+        problem.level = LEVEL_WARNING;
+        problem.code = "UnknownNamespace";
+        problem.message = g_strdup_printf("%s names no namespace: %s", what, unknown);
+    }
+    report(search, ns, problem);
 }
 
 static void find_in_namespace(struct search *search, const struct ns *ns)

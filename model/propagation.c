@@ -32,6 +32,14 @@ enum exception object_exception(const struct object *object, const char **value)
     return exception;
 }
 
+int object_exception_count(const struct object *object)
+{
+    int count = 0;
+    for (enum exception exception = 0; exception < EXCEPTION_DEFAULT; exception++)
+        count += exception_value(object, exception) != NULL;
+    return count;
+}
+
 const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource)
 {
     /* HNC finds a resource whose group is left out, too. */

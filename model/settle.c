@@ -210,9 +210,13 @@ static void settle_objects(struct walk *walk, const struct ns *ns)
 /* A namespace that is out of sight holds stand-ins for whatever is known to come from it or above. */
 static void add_offers(struct walk *walk, const struct ns *ns)
 {
-    EACH_VALUE (const struct object, held, ns->objects)
-        if ((!held->origin || !ns->self) && mode_propagates(forest_mode(walk->forest, held->resource)))
-            g_ptr_array_add(walk->offers, offer_new(walk->forest, held));
+    EACH_VALUE (const struct object, held, ns->objects) {
+        if ((held->origin && ns->self) || !mode_propagates(forest_mode(walk->forest, held->resource)))
+            continue;
+        g_autoptr(offer) offered = offer_new(walk->forest, held);
+        if (!offered->barrier)
+            g_ptr_array_add(walk->offers, g_steal_pointer(&offered));
+    }
 }
 
 static void begin_tree(struct walk *walk, const struct ns *top)

@@ -33,6 +33,8 @@ bool planner_make_full(struct planner *planner, const char *name);
 bool planner_make_sub(struct planner *planner, const char *name);
 /* Adds to a patch the spec's lists that `edits` touch, starting from those of `holder`, which may be NULL. */
 void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *const edits[META_COUNT]);
+/* Fills in the edits of `undo` that bring back what `edits` replace in `holder`, which may be NULL. */
+void undo_spec_meta(struct change *undo, const struct object *holder, struct pair *const edits[META_COUNT]);
 cJSON *patch_annotation(const char *key, const char *value);
 /* Warns of each value set that an ancestor's will override. */
 void planner_warn_overridden(struct planner *planner, const struct change *change);

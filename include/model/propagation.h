@@ -11,6 +11,7 @@ const char *exception_annotation(enum exception exception);
 const char *exception_name(enum exception exception);
 /* The first exception on an object. `value` may be NULL. */
 enum exception object_exception(const struct object *object, const char **value);
+int object_exception_count(const struct object *object);
 
 /* The entry of the HNCConfiguration that names a resource, or NULL. */
 const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource);

@@ -36,7 +36,8 @@ void page_requests(struct page *page, const struct plan *plan);
 void page_outcome(struct page *page, const struct run *run);
 /* The manifests to commit instead. */
 char *plan_yaml(const struct plan *plan, const struct forest *forest);
-/* The command that makes a fix, quoted for a shell; NULL for a kind of change that fixes no problem. */
+/* The command that makes a fix, quoted for a shell; NULL for a kind of change that fixes no problem, and for an
+ * exception, since only a person can tell what was meant. */
 char *change_command(const struct change *change);
 
 /* How each severity stands out. */

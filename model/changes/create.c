@@ -30,6 +30,8 @@ static bool create_full(struct planner *planner, const struct change *change, co
     if (!resumes &&
         !planner_write(planner, WRITE_CREATE, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, mark)))
         return false;
+    if (forest_node(planner->after, name)->children)
+        settle(planner->after); /* its orphans wake while it is still a root */
     cJSON *patch = patch_with_values(change);
     json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
     return planner_write(planner, WRITE_PATCH, &HIERARCHIES, name, HIERARCHY_NAME, patch) &&
@@ -42,7 +44,7 @@ static void plan_create(struct planner *planner, const struct change *change)
         plan_refuse(planner->plan, "InvalidName", "", "the name must not be empty");
         return;
     }
-    if (planner->part > 0)
+    if (planner->part > 0 && change->parent && !forest_namespace(planner->after, change->parent))
         settle(planner->after); /* an earlier part may have brought the parent about */
     if ((change->parent || !change->full) && !planner_namespace(planner, change->parent ? change->parent : ""))
         return;

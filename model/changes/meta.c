@@ -13,6 +13,13 @@ void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *con
     }
 }
 
+void undo_spec_meta(struct change *undo, const struct object *holder, struct pair *const edits[META_COUNT])
+{
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, edits[meta])
+            pairs_set(&undo->edits[meta], edit->key, holder ? pairs_get(holder->own[meta], edit->key) : NULL);
+}
+
 cJSON *patch_annotation(const char *key, const char *value)
 {
     cJSON *patch = cJSON_CreateObject();
@@ -38,13 +45,21 @@ void planner_warn_overridden(struct planner *planner, const struct change *chang
     }
 }
 
-static struct change *inverse(const struct change *change, const struct object *holder)
+/* HNC takes every managed key on an external Namespace for the other manager's, even one that it put there itself. */
+static void warn_of_external(struct planner *planner, const struct ns *ns, const struct change *change)
 {
-    struct change *undo = change_new(&CHANGE_META, change->namespace);
-    for (enum meta meta = 0; meta < META_COUNT; meta++)
-        EACH_PAIR (edit, change->edits[meta])
-            pairs_set(&undo->edits[meta], edit->key, holder ? pairs_get(holder->own[meta], edit->key) : NULL);
-    return undo;
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        EACH_PAIR (edit, change->edits[meta]) {
+            const char *value = pairs_get(ns->self->meta[meta], edit->key);
+            if (value && !same(value, edit->value))
+                plan_warn(planner->plan, "External", edit->key,
+                          "%s is managed by %s, so %s=%s on the Namespace stays until it is changed there", ns->name,
+                          ns_external_manager(ns), edit->key, value);
+            else if (!value && edit->value && meta == META_LABEL)
+                g_ptr_array_add(planner->plan->losses,
+                                g_strdup_printf("the absence of %s from the external %s", edit->key, ns->name));
+        }
+    }
 }
 
 static void plan_meta(struct planner *planner, const struct change *change)
@@ -61,7 +76,11 @@ static void plan_meta(struct planner *planner, const struct change *change)
     }
     cJSON *patch = cJSON_CreateObject();
     patch_spec_meta(patch, holder, change->edits);
-    planner_undo_with(planner, inverse(change, holder));
+    struct change *undo = change_new(&CHANGE_META, ns->name);
+    undo_spec_meta(undo, holder, change->edits);
+    planner_undo_with(planner, undo);
+    if (ns_external_manager(ns))
+        warn_of_external(planner, ns, change);
     if (planner_write(planner, WRITE_PATCH, on_anchor ? &ANCHORS : &HIERARCHIES,
                       on_anchor ? ns->parent->name : ns->name, on_anchor ? ns->name : HIERARCHY_NAME, patch))
         planner_warn_overridden(planner, change);

@@ -43,6 +43,10 @@ static void warn_of_copies(struct planner *planner, const struct resource *resou
     guint copies = 0;
     EACH_ITEM (const struct object, held, objects)
         copies += held->origin != NULL;
+    if (objects->len && same(forest_mode(planner->before, resource), MODE_IGNORE) &&
+        !same(forest_mode(planner->after, resource), MODE_IGNORE))
+        g_ptr_array_add(planner->plan->losses,
+                        g_strdup_printf("the copies of %s as they were, since Ignore leaves them alone", resource->id));
     if (same(mode, MODE_REMOVE) && copies)
         plan_warn(planner->plan, "CopiesRemoved", NULL, "Remove mode DELETES the copies of %s everywhere: %u now",
                   resource->id, copies);

@@ -33,15 +33,6 @@ static void add_placement(GString *command, const struct change *change, const c
     add_edits(command, "--annotation", change->edits[META_ANNOTATION]);
 }
 
-static void add_exception(GString *command, const struct change *change)
-{
-    static const char *const flags[] = { "--select", "--tree-select", "--none", "--all", "--default" };
-    g_autofree char *reference = g_strconcat(change->resource, "/", change->name, NULL);
-    add_flag(command, "propagate", reference);
-    add_flag(command, "-n", change->namespace);
-    add_flag(command, flags[change->exception], change->exception <= EXCEPTION_TREE_SELECT ? change->value : NULL);
-}
-
 char *change_command(const struct change *change)
 {
     GString *command = g_string_new("forester");
@@ -60,8 +51,6 @@ char *change_command(const struct change *change)
     } else if (change->type == &CHANGE_CONVERT) {
         add_flag(command, "convert", change->namespace);
         add_word(command, change->full ? "full" : "sub");
-    } else if (change->type == &CHANGE_PROPAGATE) {
-        add_exception(command, change);
     } else {
         g_string_free(command, true);
         return NULL;

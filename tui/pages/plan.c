@@ -5,18 +5,40 @@
 #include "model/json.h"
 #include "model/object_json.h"
 
-enum { UNMET_LISTED = 50 };
+enum { UNMET_LISTED = 50, WARNINGS_OF_A_CODE = 6 };
+
+static void add_finding(struct page *page, const struct finding *finding)
+{
+    bool is_error = finding->level == LEVEL_ERROR;
+    enum role role = is_error || same(finding->code, "Overwrite") ? ROLE_ERROR : ROLE_WARNING;
+    g_autofree char *message = g_strdelimit(g_strdup(finding->message), "\n", ' ');
+    page_line(page, role, "%s", is_error ? "✗" : "!");
+    page_cell(page, role, "%s", message);
+}
 
 void page_findings(struct page *page, const struct plan *plan)
 {
-    EACH_ITEM (const struct finding, finding, plan->findings) {
-        bool is_error = finding->level == LEVEL_ERROR;
-        if (!is_error && !plan_allowed(plan))
+    g_autoptr(GHashTable) by_code =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    EACH_ITEM (struct finding, finding, plan->findings) {
+        if (finding->level == LEVEL_ERROR)
+            add_finding(page, finding);
+        if (!plan_allowed(plan))
             continue;
-        enum role role = is_error || same(finding->code, "Overwrite") ? ROLE_ERROR : ROLE_WARNING;
-        g_autofree char *message = g_strdelimit(g_strdup(finding->message), "\n", ' ');
-        page_line(page, role, "%s", is_error ? "✗" : "!");
-        page_cell(page, role, "%s", message);
+        if (!g_hash_table_contains(by_code, finding->code)) {
+            g_ptr_array_add(groups, g_ptr_array_new());
+            g_hash_table_insert(by_code, (void *)finding->code, groups->pdata[groups->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_code, finding->code), finding);
+    }
+    /* A change to many namespaces can warn of each, which would push its effects off the screen. */
+    EACH_ITEM (const GPtrArray, group, groups) {
+        guint shown = group->len <= WARNINGS_OF_A_CODE ? group->len : WARNINGS_OF_A_CODE / 2;
+        for (guint i = 0; i < shown; i++)
+            add_finding(page, group->pdata[i]);
+        if (shown < group->len)
+            page_remark(page, ROLE_WARNING, "… and %u more like these", group->len - shown);
     }
 }
 

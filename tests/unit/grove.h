@@ -1,0 +1,21 @@
+/* Small forests for the tests of the model: made by hand, or at random. */
+#pragma once
+
+#include "model/plan.h"
+
+/* Empty, under a policy that manages the labels env and team and the annotation note, and excludes kube-system. */
+struct forest *grove_new(void);
+
+/* JSON is written with ' for ". */
+struct object *grove_object(const struct resource *resource, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* `metadata` and `body` are further JSON fields, or empty. */
+void grove_put(struct forest *forest, const struct resource *resource, const char *namespace, const char *name,
+               const char *metadata, const char *body);
+/* A full namespace; `parent` may be NULL. */
+void grove_namespace(struct forest *forest, const char *name, const char *parent);
+void grove_binding(struct forest *forest, const char *namespace, const char *name, const char *role, const char *user);
+
+/* A settled forest. A broken one may have any condition, bad anchors and external namespaces. */
+struct forest *grove_random(GRand *random, bool broken);
+/* A change of any kind, often a refused one. */
+struct change *grove_random_change(GRand *random);
