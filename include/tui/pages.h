@@ -25,6 +25,7 @@ bool page_gap_of(struct page *page, const struct forest *forest, const struct re
 /* What was assumed or could not be read, if anything. */
 void page_caveats(struct page *page, const struct forest *forest);
 
+guint plan_namespaces_changed(const struct plan *plan);
 void page_findings(struct page *page, const struct plan *plan);
 /* Whether the rules and the server accept it. */
 void page_verdict(struct page *page, const struct run *run);

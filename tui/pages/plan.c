@@ -42,7 +42,7 @@ void page_findings(struct page *page, const struct plan *plan)
     }
 }
 
-static guint namespaces_changed(const struct plan *plan)
+guint plan_namespaces_changed(const struct plan *plan)
 {
     guint count = 0;
     const char *last = NULL;
@@ -77,7 +77,7 @@ void page_verdict(struct page *page, const struct run *run)
                  plan->writes->len);
     else
         page_add(page, ROLE_OK, "   ✓ the server accepts it");
-    guint changed = namespaces_changed(plan);
+    guint changed = plan_namespaces_changed(plan);
     page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
     if (!deferred || plan->change->next)
         return;

@@ -1,0 +1,53 @@
+/* Views and their actions. The tables of actions drive the keys, the hint bar, help, ":" and the manual. */
+#pragma once
+
+#include "tui/canvas.h"
+#include "tui/keys.h"
+
+struct app;
+struct view;
+
+struct action {
+    const char *name; /* for ":"; NULL ends a table */
+    int keys[4];
+    const char *help;
+    const char *hint; /* its word in the hint bar, or NULL */
+    bool writes;      /* off in read-only mode */
+    void (*run)(struct view *view);
+    /* Instead of `run`, for a ":" command that takes a word; NULL when it has none. */
+    void (*run_with)(struct view *view, const char *argument);
+};
+
+/* Only `draw` is required. */
+struct view_ops {
+    const struct action *actions;
+    void (*draw)(struct view *view, struct rect area);
+    /* Makes it a panel of that many rows at the bottom, with the view beneath it drawn above. */
+    int (*panel_height)(struct view *view, struct rect area);
+    bool on_message_line;
+    bool takes_text; /* so the global keys are off */
+    /* Sees each key first, and returns whether it took it. */
+    bool (*take)(struct view *view, const struct key *key);
+    /* Called after every turn of the loop; returns whether it must be drawn again. */
+    bool (*update)(struct view *view);
+    /* Pairs of key and word, ending at NULL, for a view whose hints are not its actions'. */
+    const char *const *(*hints)(struct view *view);
+    void (*clear)(struct view *view);
+};
+
+/* Each kind of view begins with this. */
+struct view {
+    const struct view_ops *ops;
+    struct app *app;
+    bool closed;
+};
+
+extern const struct action global_actions[], tree_actions[], detail_actions[], problem_actions[], mode_actions[];
+
+void view_dispatch(struct view *view, const struct key *key);
+/* Runs a ":" command. */
+void view_command(struct view *view, const char *line);
+/* The names of the commands that begin so. */
+GPtrArray *view_command_names(const struct view *view, const char *prefix);
+/* How many rows the key moves a cursor by, or 0. */
+int motion_rows(const struct key *key, int page_height);

@@ -1,0 +1,17 @@
+/* The recent changes in a forest, ours and others', in words. */
+#pragma once
+
+#include "model/forest.h"
+#include "tui/page.h"
+
+struct activity;
+
+struct activity *activity_new(void);
+void activity_free(struct activity *activity);
+
+/* Notes what matters of an object's change. One of the two may be NULL. */
+void activity_observe(struct activity *activity, const struct forest *forest, const struct object *old,
+                      const struct object *now);
+void activity_note_own(struct activity *activity, enum role role, const char *text);
+/* The newest first. */
+void page_activity(struct page *page, const struct activity *activity, guint most);

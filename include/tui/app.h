@@ -1,0 +1,89 @@
+/* The screen's state, and the views that can be opened on it. */
+#pragma once
+
+#include "tui/action.h"
+#include "tui/pager.h"
+#include "tui/tree.h"
+#include "tui/tui.h"
+
+enum { WIDE_COLUMNS = 100 }; /* from here on the details stand beside the tree */
+
+enum tab { TAB_OVERVIEW, TAB_LABELS, TAB_OBJECTS, TAB_ACCESS, TAB_QUOTA, TAB_YAML, TAB_COUNT };
+
+/* The details of the namespace under the cursor. */
+struct detail {
+    enum tab tab;
+    struct pager pager;
+    char *shown_name; /* these three say what the pager holds */
+    enum tab shown_tab;
+    guint64 shown_revision;
+    struct rect tabs; /* as last drawn, like the next; empty when it was not */
+    struct rect area;
+};
+
+struct app {
+    const struct tui_options *options;
+    struct session *session;
+    struct tree *tree;
+    struct detail detail;
+    struct theme *theme;
+    GPtrArray *views; /* the tree's at the bottom */
+    char *message;
+    enum role message_role;
+    bool wall;
+    bool dirty;
+    bool too_small; /* nothing is shown, so nothing may be confirmed */
+    bool quitting;
+    int fatal_signal;
+    guint input_watch, frame_timer;
+    gint64 drawn_at;
+};
+
+/* Shown until the next key. */
+void app_say(struct app *app, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Makes a zeroed view of that size, and puts it on top. */
+void *app_open_view(struct app *app, const struct view_ops *ops, size_t size);
+struct view *app_top_view(const struct app *app);
+/* Closes every view but the tree's. */
+void app_show_tree(struct app *app);
+/* Shows the tree with the cursor on a namespace, or says why it cannot. */
+bool app_go_to(struct app *app, const char *namespace);
+void app_switch_context(struct app *app, const char *context);
+void app_switch_theme(struct app *app, const char *name);
+void app_copy(struct app *app, const char *text, const char *what);
+
+/* frame.c */
+void app_draw(struct app *app);
+
+/* views/ */
+void browser_open(struct app *app);
+/* The tree, with the details or the wall beside it where there is room. */
+void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bool detail_focused);
+void detail_draw(struct app *app, struct rect area, bool focused);
+/* Returns whether the key or click was one for the tabs. */
+bool detail_take_tab(struct app *app, const struct key *key);
+void detail_open(struct app *app, enum tab tab);
+void detail_clear(struct detail *detail);
+void wall_draw(struct app *app, struct rect area);
+void filter_open(struct view *view);
+void command_line_open(struct view *view);
+void problems_open(struct view *view);
+void modes_open(struct view *view);
+void activity_open(struct view *view);
+void help_open(struct view *view);
+void contexts_open(struct view *view, const char *context);
+void themes_open(struct view *view, const char *theme);
+/* `form` closes along with the review once something is written; it and `losses` may be NULL. */
+void review_open(struct app *app, const struct change *change, struct view *form, GStrv losses);
+
+/* The form for a kind of change, filled in from it. */
+void form_open(struct app *app, const struct change *change);
+
+/* The edits that both the tree and the details offer, for the cursor's namespace or the marked ones. */
+void edit_move(struct view *view);
+void edit_add(struct view *view);
+void edit_labels(struct view *view);
+void edit_delete(struct view *view);
+void edit_cascade(struct view *view);
+void edit_convert(struct view *view);
+void edit_quota(struct view *view);

@@ -1,0 +1,100 @@
+/* A form builds a change from its fields, and has it planned after every key. */
+#pragma once
+
+#include "tui/app.h"
+#include "tui/editor.h"
+
+enum field_kind {
+    FIELD_TEXT,
+    FIELD_ENTRY, /* KEY=VALUE; each group of these ends in an empty one */
+    FIELD_CHOICE,
+    FIELD_PICKER, /* text that narrows a list; a form has at most one */
+};
+
+struct field {
+    enum field_kind kind;
+    const char *label; /* the entries of a group share theirs */
+    struct editor editor;
+    char *hint; /* shown beside it when nothing is wrong; or NULL */
+    const char *const *choices;
+    int chosen;
+    bool hidden;
+};
+
+struct form;
+
+struct picker {
+    GPtrArray *matches; /* owned names, the best first */
+    int selected, top;
+    GHashTable *objections; /* name → why it would be refused, or NULL */
+};
+
+struct form_type {
+    const struct change_type *change;
+    /* Adds the fields, filled in from form->seed, and sets the title. */
+    void (*open)(struct form *form);
+    /* NULL while there is nothing to plan yet. */
+    struct change *(*build)(struct form *form);
+    /* The rest may be NULL. These two are for a picker: its names, borrowed, and what to say beside one. */
+    void (*list)(struct form *form, GPtrArray *names);
+    char *(*object_to)(struct form *form, const char *name);
+    void (*planned)(struct form *form);
+};
+
+extern const struct form_type MOVE_FORM, CREATE_FORM, META_FORM, CASCADE_FORM, CONVERT_FORM, MODE_FORM, PROPAGATE_FORM,
+    QUOTA_FORM;
+
+struct form {
+    struct view view;
+    const struct form_type *type;
+    struct change *seed;
+    struct pair *original[META_COUNT]; /* what its groups of entries held when it opened */
+    char *title;
+    GPtrArray *fields;
+    int focus;
+    struct picker picker;
+
+    struct plan *plan; /* NULL while there is nothing to plan */
+    bool edited;       /* since that was made */
+    guint64 planned_for;
+    gint64 planning_took;
+    guint timer;
+
+    struct {
+        const char *verb;
+        const struct resource *resource;
+        char *namespace;
+        enum permission answer;
+    } right; /* what RBAC must allow */
+};
+
+const struct forest *form_forest(const struct form *form);
+struct field *form_field(const struct form *form, int index);
+const char *form_text(const struct form *form, int index);
+struct field *form_add_text(struct form *form, enum field_kind kind, const char *label, const char *text);
+struct field *form_add_choice(struct form *form, const char *label, const char *const *choices, int chosen);
+void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace);
+/* The verb, then the change's namespace or how many it has. */
+char *form_title(const char *verb, const struct change *change);
+
+/* entries.c: a group with these pairs; takes the hint. */
+void form_add_entries(struct form *form, const char *label, const struct pair *pairs, char *hint);
+/* Both groups of managed values, with the keys that the policy allows as their hints. */
+void form_add_meta(struct form *form, const struct pair *labels, const struct pair *annotations);
+/* The edits that lead from `original` to what the group says. */
+struct pair *form_edits(const struct form *form, const char *label, const struct pair *original);
+const char *form_meta_label(enum meta meta);
+/* Why an entry cannot be read, or NULL. */
+const char *entry_fault(const struct form *form, const struct field *field);
+void form_extend_entries(struct form *form);
+
+/* picker.c */
+void picker_refresh(struct form *form, const char *pattern);
+const char *picker_selection(const struct form *form);
+void picker_move(struct picker *picker, int rows);
+void picker_draw(struct form *form, struct rect area);
+void picker_clear(struct picker *picker);
+
+/* layout.c */
+int form_height(struct view *view, struct rect area);
+void form_draw(struct view *view, struct rect area);

@@ -1,0 +1,15 @@
+/* A view that is one titled page, built again as the forest changes. */
+#pragma once
+
+#include "tui/app.h"
+
+struct list_type {
+    const char *title;
+    void (*build)(struct page *page, struct app *app);
+    const struct action *actions; /* or NULL */
+};
+
+/* Takes the place of any other list that is open. `link`, if not NULL, is where the cursor starts. */
+void list_open(struct app *app, const struct list_type *type, const char *link);
+/* The link under the cursor, or NULL. */
+const char *list_selection(const struct view *view);

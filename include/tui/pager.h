@@ -1,0 +1,28 @@
+/* Shows a page in a rectangle, scrolled, with a cursor on its links if it has any. */
+#pragma once
+
+#include "tui/canvas.h"
+#include "tui/keys.h"
+#include "tui/page.h"
+
+/* All zeros is an empty pager. */
+struct pager {
+    struct page *page;
+    GPtrArray *rows;
+    int width, top;
+    char *link; /* under the cursor, or NULL */
+    struct rect area;
+};
+
+void pager_clear(struct pager *pager);
+/* Takes the page, and keeps the place. */
+void pager_show(struct pager *pager, struct page *page);
+void pager_rewind(struct pager *pager);
+int pager_height(struct pager *pager, int width);
+void pager_draw(struct pager *pager, struct rect area, bool focused);
+/* Returns whether the key was one for moving. */
+bool pager_take(struct pager *pager, const struct key *key);
+
+/* Draws as much of a page as fits, and returns how many rows that took. */
+int page_draw(const struct page *page, struct rect area);
+int page_height(const struct page *page, int width);

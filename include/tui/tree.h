@@ -1,0 +1,51 @@
+/* The tree on screen. The user's place is kept by name, so that it survives any change of the forest. */
+#pragma once
+
+#include "tui/canvas.h"
+#include "tui/rows.h"
+#include "tui/session.h"
+
+struct tree {
+    struct session *session;
+    GArray *rows;  /* struct row; call tree_sync before reading these two */
+    GArray *shown; /* the indexes of those that are not hidden */
+    guint64 built_for;
+    bool needs_arranging, has_first_folds;
+    int name_width;
+
+    int cursor, top;                   /* positions in `shown` */
+    char *cursor_name;                 /* of the row under the cursor */
+    char *cursor_holder;               /* if that row is a bad anchor, the namespace that holds it */
+    char *awaited;                     /* a namespace to go to once it appears */
+    GHashTable *folded, *marked, *lit; /* sets of names */
+    char *filter;                      /* NULL when there is none */
+    guint match_count;
+    struct rect area; /* of the rows, as last drawn */
+};
+
+struct tree *tree_new(struct session *session);
+void tree_free(struct tree *tree);
+void tree_sync(struct tree *tree);
+
+/* NULL when there are no rows. */
+const struct row *tree_cursor(struct tree *tree);
+const struct row *tree_row_at(const struct tree *tree, int position);
+void tree_move(struct tree *tree, int rows);
+/* Unfolds and unfilters as needed to put the cursor on a namespace. False if it has no row. */
+bool tree_reveal(struct tree *tree, const char *namespace);
+/* Goes to the next row with a problem of its own, in that direction and round the end. False if there is none. */
+bool tree_next_problem(struct tree *tree, int step);
+void tree_set_folded(struct tree *tree, const struct row *row, bool folded);
+/* Opens a whole subtree, and scrolls its top to the top. */
+void tree_unfold_below(struct tree *tree, const char *namespace);
+void tree_toggle_all_folds(struct tree *tree);
+/* Also puts the cursor on the best match. */
+void tree_set_filter(struct tree *tree, const char *filter);
+/* The marked namespaces, sorted, or else the one under the cursor. */
+GStrv tree_targets(struct tree *tree);
+
+/* tree_filter.c: sets each row's `matches`, and returns the index of the best match, or -1. */
+int rows_match(GArray *rows, const char *filter);
+/* tree_draw.c */
+void tree_draw(struct tree *tree, struct rect area, bool focused);
+int tree_wanted_width(struct tree *tree);

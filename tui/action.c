@@ -1,0 +1,142 @@
+#include "tui/action.h"
+
+#include "tui/app.h"
+
+enum { TO_THE_END = 1 << 24, WHEEL_ROWS = 3 };
+
+static const struct {
+    int keys[3];
+    int rows, pages;
+    const char *help;
+} motions[] = {
+    { { INPUT_DOWN, 'j' }, .rows = 1, .help = "Down" },
+    { { INPUT_UP, 'k' }, .rows = -1, .help = "Up" },
+    { { INPUT_PAGE_DOWN, CONTROL('f') }, .pages = 1, .help = "A page down" },
+    { { INPUT_PAGE_UP, CONTROL('b') }, .pages = -1, .help = "A page up" },
+    { { INPUT_HOME, 'g' }, .rows = -TO_THE_END, .help = "To the top" },
+    { { INPUT_END, 'G' }, .rows = TO_THE_END, .help = "To the bottom" },
+};
+
+/* These views read their keys themselves, as most of what they get is text. */
+static const char *const form_keys[][2] = {
+    { "Tab, Shift-Tab", "The next or the previous field; Up and Down too" },
+    { "Left, Right, Space", "Change a choice" },
+    { "Ctrl-A, Ctrl-E", "To the start or the end of the line; Home and End too" },
+    { "Ctrl-W, Ctrl-U, Ctrl-K", "Erase a word, to the start, or to the end" },
+    { "Enter", "On to the review; it never confirms by itself" },
+    { "y", "Confirm a review; one that destroys something asks for a name instead" },
+    { "Tab (in a review)", "Summary, details, the exact requests, the manifests" },
+    { "Ctrl-Y", "Copy the manifests" },
+    { "Esc", "Back, keeping what was typed" },
+};
+
+static bool is_among(int code, const int *keys)
+{
+    while (*keys && *keys != code)
+        keys++;
+    return *keys != 0;
+}
+
+int motion_rows(const struct key *key, int page_height)
+{
+    if (key->code == INPUT_WHEEL_UP || key->code == INPUT_WHEEL_DOWN)
+        return key->code == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS;
+    for (size_t i = 0; i < G_N_ELEMENTS(motions); i++)
+        if (is_among(key->code, motions[i].keys))
+            return motions[i].rows + motions[i].pages * MAX(page_height - 1, 1);
+    return 0;
+}
+
+static const struct action *find_action(const struct view *view, int code, const char *name)
+{
+    const struct action *tables[] = { view->ops->actions, view->ops->takes_text ? NULL : global_actions };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const struct action *action = tables[i]; action && action->name; action++)
+            if (name ? same(action->name, name) : is_among(code, action->keys))
+                return action;
+    return NULL;
+}
+
+static void perform(const struct action *action, struct view *view, const char *argument)
+{
+    const struct source *source = view->app->session->source;
+    if (action->writes && source->read_only)
+        app_say(view->app, ROLE_WARNING, "%s is off: forester is in read-only mode", action->name);
+    else if (action->writes && !source->has_tree)
+        app_say(view->app, ROLE_WARNING, "%s is off until the forest has been read", action->name);
+    else if (action->run_with)
+        action->run_with(view, argument);
+    else
+        action->run(view);
+}
+
+void view_dispatch(struct view *view, const struct key *key)
+{
+    if (view->ops->take && view->ops->take(view, key))
+        return;
+    const struct action *action = find_action(view, key->code, NULL);
+    if (action)
+        perform(action, view, NULL);
+}
+
+void view_command(struct view *view, const char *line)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(line));
+    g_auto(GStrv) words = g_strsplit(trimmed, " ", 2);
+    if (!words[0])
+        return;
+    const struct action *action = find_action(view, 0, same(words[0], "q") ? "quit" : words[0]);
+    if (action)
+        perform(action, view, words[1] ? g_strstrip(words[1]) : NULL);
+    else
+        app_say(view->app, ROLE_ERROR, "there is no command \"%s\" here; ? lists them", words[0]);
+}
+
+GPtrArray *view_command_names(const struct view *view, const char *prefix)
+{
+    GPtrArray *names = g_ptr_array_new();
+    const struct action *tables[] = { global_actions, view->ops->actions };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const struct action *action = tables[i]; action && action->name; action++)
+            if (g_str_has_prefix(action->name, prefix))
+                g_ptr_array_add(names, (void *)action->name);
+    return names;
+}
+
+static GString *key_names(const int *keys)
+{
+    GString *names = g_string_new(NULL);
+    for (; *keys; keys++) {
+        g_string_append(names, names->len ? ", " : "");
+        key_append_name(names, *keys);
+    }
+    return names;
+}
+
+void tui_list_keys(void (*heading)(void *sink, const char *text),
+                   void (*entry)(void *sink, const char *keys, const char *help), void *sink)
+{
+    static const struct {
+        const char *heading;
+        const struct action *actions;
+    } tables[] = { { "Keys in the tree", tree_actions },
+                   { "Keys everywhere", global_actions },
+                   { "Keys in the details", detail_actions },
+                   { "Keys in the problems", problem_actions },
+                   { "Keys in the modes", mode_actions } };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        heading(sink, tables[i].heading);
+        for (const struct action *action = tables[i].actions; action->name; action++) {
+            g_autoptr(GString) names = key_names(action->keys);
+            g_string_append_printf(names, "%s:%s", names->len ? ", " : "", action->name);
+            entry(sink, names->str, action->help);
+        }
+        for (size_t motion = 0; tables[i].actions == global_actions && motion < G_N_ELEMENTS(motions); motion++) {
+            g_autoptr(GString) names = key_names(motions[motion].keys);
+            entry(sink, names->str, motions[motion].help);
+        }
+    }
+    heading(sink, "Keys in forms and reviews");
+    for (size_t i = 0; i < G_N_ELEMENTS(form_keys); i++)
+        entry(sink, form_keys[i][0], form_keys[i][1]);
+}

@@ -1,0 +1,180 @@
+#include "tui/activity.h"
+
+enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3 };
+
+struct entry {
+    gint64 time;
+    char *namespace; /* NULL for a change made here */
+    guint others;    /* how many more namespaces the same happened to */
+    enum role role;
+    char *text;
+};
+
+struct activity {
+    GQueue entries;
+};
+
+struct observation {
+    struct activity *activity;
+    const char *namespace;
+};
+
+static void entry_free(void *data)
+{
+    struct entry *entry = data;
+    g_free(entry->namespace);
+    g_free(entry->text);
+    g_free(entry);
+}
+
+struct activity *activity_new(void)
+{
+    return g_new0(struct activity, 1);
+}
+
+void activity_free(struct activity *activity)
+{
+    g_queue_clear_full(&activity->entries, entry_free);
+    g_free(activity);
+}
+
+/* One move can change the same thing in hundreds of namespaces, which makes one entry. Takes the text. */
+static void add(struct activity *activity, const char *namespace, enum role role, char *text)
+{
+    gint64 now = g_get_real_time();
+    const GList *recent = activity->entries.head;
+    for (int i = 0; namespace && recent && i < ENTRIES_MERGED_WITH; i++, recent = recent->next) {
+        struct entry *entry = recent->data;
+        bool names_it = g_str_has_prefix(text, "namespace ");
+        if (!names_it && same(entry->text, text) && !same(entry->namespace, namespace) &&
+            now - entry->time < MERGE_SECONDS * G_USEC_PER_SEC) {
+            entry->others++;
+            g_free(text);
+            return;
+        }
+    }
+    struct entry *entry = g_new(struct entry, 1);
+    *entry = (struct entry){ now, g_strdup(namespace), 0, role, text };
+    g_queue_push_head(&activity->entries, entry);
+    if (activity->entries.length > ENTRIES_KEPT)
+        entry_free(g_queue_pop_tail(&activity->entries));
+}
+
+void activity_note_own(struct activity *activity, enum role role, const char *text)
+{
+    add(activity, NULL, role, g_strdup(text));
+}
+
+static void note_value(const struct observation *at, const char *noun, const char *key, const char *before,
+                       const char *after)
+{
+    if (!same(before, after))
+        add(at->activity, at->namespace, ROLE_TEXT,
+            g_strdup_printf("%s%s%s: %s → %s", noun, *key ? " " : "", key, before ? before : "none",
+                            after ? after : "none"));
+}
+
+static void note_pairs(const struct observation *at, const char *noun, const struct pair *before,
+                       const struct pair *after)
+{
+    EACH_PAIR (pair, after)
+        note_value(at, noun, pair->key, pairs_get(before, pair->key), pair->value);
+    EACH_PAIR (pair, before)
+        if (!pairs_find(after, pair->key))
+            note_value(at, noun, pair->key, pair->value, NULL);
+}
+
+static struct pair *managed(const struct forest *forest, const struct object *namespace, enum meta meta)
+{
+    struct pair *pairs = NULL;
+    EACH_PAIR (pair, namespace->meta[meta])
+        if (forest_manages_key(forest, meta, pair->key))
+            pairs_append(&pairs, pair->key, pair->value);
+    return pairs;
+}
+
+static void observe_namespace(const struct observation *at, const struct forest *forest, const struct object *old,
+                              const struct object *now)
+{
+    if (!old || !now) {
+        add(at->activity, at->namespace, now ? ROLE_OK : ROLE_WARNING,
+            g_strdup(now ? "namespace created" : "namespace deleted"));
+        return;
+    }
+    if (now->deleting && !old->deleting)
+        add(at->activity, at->namespace, ROLE_WARNING, g_strdup("namespace terminating"));
+    note_value(at, "subnamespace of", "", pairs_get(old->meta[META_ANNOTATION], SUBNAMESPACE_OF),
+               pairs_get(now->meta[META_ANNOTATION], SUBNAMESPACE_OF));
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        g_autoptr(pair) before = managed(forest, old, meta);
+        g_autoptr(pair) after = managed(forest, now, meta);
+        note_pairs(at, meta_noun(meta), before, after);
+    }
+}
+
+static void observe_hierarchy(const struct observation *at, const struct object *old, const struct object *now)
+{
+    const char *types[] = { ACTIVITIES_HALTED, BAD_CONFIGURATION };
+    note_value(at, "parent", "", old->parent, now->parent);
+    note_value(at, "cascading deletion", "", old->cascade ? "on" : "off", now->cascade ? "on" : "off");
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        const struct condition *was = conditions_find(old->conditions, types[i]);
+        const struct condition *is = conditions_find(now->conditions, types[i]);
+        if (is && !(was && same(was->reason, is->reason)))
+            add(at->activity, at->namespace, ROLE_ERROR, g_strdup_printf("✗ %s: %s", is->type, is->reason));
+        else if (was && !is)
+            add(at->activity, at->namespace, ROLE_OK, g_strdup_printf("✓ %s is over", was->reason));
+    }
+}
+
+static void observe_object(const struct observation *at, const struct object *old, const struct object *now)
+{
+    const struct object *either = now ? now : old;
+    const char *verb = now ? (old ? "changed" : "created") : "deleted";
+    if (either->origin)
+        verb = now ? "copied from " : "removed; it came from ";
+    if (either->resource == &EVENTS && now)
+        add(at->activity, at->namespace, ROLE_WARNING,
+            g_strdup_printf("! %s %s", now->conditions->reason, now->concerns));
+    else if (either->resource != &EVENTS && !(old && now && either->resource->shape == SHAPE_QUOTA))
+        add(at->activity, at->namespace, ROLE_DIM,
+            g_strconcat(either->resource->kind, " ", either->name, " ", verb, either->origin, NULL));
+}
+
+void activity_observe(struct activity *activity, const struct forest *forest, const struct object *old,
+                      const struct object *now)
+{
+    static const struct object absent;
+    const struct object *either = now ? now : old;
+    const struct object *before = old ? old : &absent;
+    const struct object *after = now ? now : &absent;
+    const struct observation at = { activity, either->namespace ? either->namespace : either->name };
+    if (either->resource == &NAMESPACES)
+        observe_namespace(&at, forest, old, now);
+    else if (either->resource == &HIERARCHIES)
+        observe_hierarchy(&at, before, after);
+    else if (either->resource == &ANCHORS)
+        note_value(&at, "anchor", either->name, before->state, after->state);
+    else if (either->resource == &HNC_CONFIGS)
+        note_pairs(&at, "mode", before->modes, after->modes);
+    else if (either->resource == &HIERARCHICAL_QUOTAS)
+        note_pairs(&at, "quota", before->hard, after->hard);
+    else
+        observe_object(&at, old, now);
+}
+
+void page_activity(struct page *page, const struct activity *activity, guint most)
+{
+    if (!activity->entries.head)
+        page_line(page, ROLE_DIM, "Nothing has changed since forester started.");
+    for (const GList *at = activity->entries.head; at && most-- > 0; at = at->next) {
+        const struct entry *entry = at->data;
+        g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(entry->time / G_USEC_PER_SEC);
+        g_autofree char *clock = g_date_time_format(time, "%T");
+        page_line(page, ROLE_DIM, "%s", clock);
+        page_cell(page, entry->namespace ? ROLE_TEXT : ROLE_TITLE, "%s", entry->namespace ? entry->namespace : "(you)");
+        if (entry->others)
+            page_add(page, ROLE_DIM, " +%u", entry->others);
+        page_cell(page, entry->role, "%s", entry->text);
+    }
+}

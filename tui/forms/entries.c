@@ -1,0 +1,88 @@
+/* Groups of KEY=VALUE fields. */
+#include "tui/form.h"
+
+void form_add_entries(struct form *form, const char *label, const struct pair *pairs, char *hint)
+{
+    EACH_PAIR (pair, pairs) {
+        g_autofree char *text = g_strconcat(pair->key, pair->value ? "=" : "-", pair->value, NULL);
+        if (pairs_find(pairs, pair->key) == pair)
+            form_add_text(form, FIELD_ENTRY, label, text);
+    }
+    form_add_text(form, FIELD_ENTRY, label, NULL)->hint = hint;
+}
+
+const char *form_meta_label(enum meta meta)
+{
+    return meta == META_LABEL ? "Labels" : "Annotations";
+}
+
+static char *allowed_keys(const struct forest *forest, enum meta meta)
+{
+    const GPtrArray *patterns = policy_key_patterns(forest->policy, meta);
+    if (!patterns)
+        return g_strdup("KEY=VALUE; the policy is not known");
+    g_autofree char *list = names_text(patterns, 12);
+    return patterns->len ? g_strdup_printf("keys: %s", list)
+                         : g_strdup_printf("HNC manages no %ss here", meta_noun(meta));
+}
+
+void form_add_meta(struct form *form, const struct pair *labels, const struct pair *annotations)
+{
+    form_add_entries(form, form_meta_label(META_LABEL), labels, allowed_keys(form_forest(form), META_LABEL));
+    form_add_entries(form, form_meta_label(META_ANNOTATION), annotations,
+                     allowed_keys(form_forest(form), META_ANNOTATION));
+}
+
+/* NULL for an empty entry. `value` receives NULL unless it has an "=". */
+static char *entry_key(const struct field *field, const char **value)
+{
+    const char *text = field->editor.text->str + strspn(field->editor.text->str, " ");
+    const char *equals = strchr(text, '=');
+    *value = equals ? equals + 1 : NULL;
+    if (field->kind != FIELD_ENTRY || field->hidden || !*text)
+        return NULL;
+    return g_strndup(text, equals ? (size_t)(equals - text) : strlen(text) - g_str_has_suffix(text, "-"));
+}
+
+const char *entry_fault(const struct form *form, const struct field *field)
+{
+    const char *value = NULL;
+    g_autofree char *key = entry_key(field, &value);
+    if (key && !value && !g_str_has_suffix(field->editor.text->str, "-"))
+        return "write it as KEY=VALUE";
+    for (int i = 0; key && form_field(form, i) != field; i++) {
+        g_autofree char *earlier = entry_key(form_field(form, i), &value);
+        if (same(form_field(form, i)->label, field->label) && same(earlier, key))
+            return "this key is given twice";
+    }
+    return NULL;
+}
+
+struct pair *form_edits(const struct form *form, const char *label, const struct pair *original)
+{
+    struct pair *edits = NULL;
+    EACH_PAIR (pair, original)
+        pairs_set(&edits, pair->key, NULL);
+    EACH_ITEM (const struct field, field, form->fields) {
+        const char *value = NULL;
+        g_autofree char *key = same(field->label, label) ? entry_key(field, &value) : NULL;
+        if (key && (entry_fault(form, field) || (value && same(value, pairs_get(original, key)))))
+            pairs_remove(&edits, key);
+        else if (key)
+            pairs_set(&edits, key, value);
+    }
+    return edits;
+}
+
+void form_extend_entries(struct form *form)
+{
+    for (guint i = 0; i < form->fields->len; i++) {
+        struct field *field = form->fields->pdata[i];
+        const struct field *next = item_at(form->fields, i + 1);
+        if (field->kind != FIELD_ENTRY || !field->editor.text->len || (next && same(next->label, field->label)))
+            continue;
+        struct field *added = form_add_text(form, FIELD_ENTRY, field->label, NULL);
+        added->hint = g_steal_pointer(&field->hint);
+        g_ptr_array_insert(form->fields, (int)i + 1, g_ptr_array_steal_index(form->fields, form->fields->len - 1));
+    }
+}

@@ -1,0 +1,241 @@
+#include "tui/form.h"
+
+enum { QUICK_PLAN_US = 3000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
+
+static const struct form_type *const form_types[] = { &MOVE_FORM,    &CREATE_FORM, &META_FORM,      &CASCADE_FORM,
+                                                      &CONVERT_FORM, &MODE_FORM,   &PROPAGATE_FORM, &QUOTA_FORM };
+
+const struct forest *form_forest(const struct form *form)
+{
+    return form->view.app->session->source->forest;
+}
+
+struct field *form_field(const struct form *form, int index)
+{
+    return form->fields->pdata[index];
+}
+
+const char *form_text(const struct form *form, int index)
+{
+    return form_field(form, index)->editor.text->str;
+}
+
+static void field_free(void *data)
+{
+    struct field *field = data;
+    editor_clear(&field->editor);
+    g_free(field->hint);
+    g_free(field);
+}
+
+struct field *form_add_text(struct form *form, enum field_kind kind, const char *label, const char *text)
+{
+    struct field *field = g_new0(struct field, 1);
+    field->kind = kind;
+    field->label = label;
+    editor_init(&field->editor, text);
+    g_ptr_array_add(form->fields, field);
+    if (kind == FIELD_PICKER)
+        picker_refresh(form, field->editor.text->str);
+    return field;
+}
+
+struct field *form_add_choice(struct form *form, const char *label, const char *const *choices, int chosen)
+{
+    struct field *field = form_add_text(form, FIELD_CHOICE, label, NULL);
+    field->choices = choices;
+    field->chosen = chosen;
+    return field;
+}
+
+void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace)
+{
+    form->right.verb = verb;
+    form->right.resource = resource;
+    form->right.namespace = g_strdup(namespace);
+    form->right.answer = source_may(form->view.app->session->source, verb, resource, namespace);
+}
+
+char *form_title(const char *verb, const struct change *change)
+{
+    guint count = 0;
+    for (const struct change *part = change; part; part = part->next)
+        count++;
+    return count > 1 ? g_strdup_printf("%s %u marked namespaces", verb, count)
+                     : g_strdup_printf("%s %s", verb, change->namespace);
+}
+
+static void replan(struct form *form)
+{
+    gint64 started = g_get_monotonic_time();
+    g_autoptr(change) built = form->type->build(form);
+    plan_free(form->plan);
+    form->plan = built ? plan_new(form_forest(form), built) : NULL;
+    form->edited = false;
+    form->planned_for = form_forest(form)->revision;
+    if (form->type->planned)
+        form->type->planned(form);
+    form->planning_took = g_get_monotonic_time() - started;
+    g_clear_handle_id(&form->timer, g_source_remove);
+    form->view.app->dirty = true;
+}
+
+static gboolean replan_on_time(void *data)
+{
+    struct form *form = data;
+    form->timer = 0;
+    if (form->planned_for != form_forest(form)->revision && form->picker.objections)
+        g_hash_table_remove_all(form->picker.objections);
+    replan(form);
+    return G_SOURCE_REMOVE;
+}
+
+/* The key's own frame comes first. A plan that takes long waits for a pause in the typing. */
+static void note_edit(struct form *form)
+{
+    form->edited = true;
+    form_extend_entries(form);
+    g_clear_handle_id(&form->timer, g_source_remove);
+    form->timer = g_timeout_add(form->planning_took < QUICK_PLAN_US ? 0 : TYPING_PAUSE_MS, replan_on_time, form);
+}
+
+static bool update(struct view *view)
+{
+    struct form *form = (struct form *)view;
+    if (!form->timer && form->planned_for != form_forest(form)->revision && app_top_view(view->app) == view)
+        form->timer = g_timeout_add((guint)MAX(REPLAN_EVERY_MS, form->planning_took * REPLAN_REST_FACTOR / 1000),
+                                    replan_on_time, form);
+    if (form->right.answer != PERMISSION_ASKING)
+        return false;
+    form->right.answer =
+        source_may(view->app->session->source, form->right.verb, form->right.resource, form->right.namespace);
+    return form->right.answer == PERMISSION_DENIED;
+}
+
+static void submit(struct form *form)
+{
+    replan(form);
+    EACH_ITEM (const struct field, field, form->fields) {
+        if (entry_fault(form, field)) {
+            app_say(form->view.app, ROLE_ERROR, "%s: %s", field->editor.text->str, entry_fault(form, field));
+            return;
+        }
+    }
+    if (!form->plan)
+        app_say(form->view.app, ROLE_TEXT, "there is nothing to review yet");
+    else if (!plan_allowed(form->plan))
+        app_say(form->view.app, ROLE_ERROR, "this would be refused; nothing was sent");
+    else
+        review_open(form->view.app, form->plan->change, &form->view, NULL);
+}
+
+static void move_focus(struct form *form, int step)
+{
+    int count = (int)form->fields->len;
+    do
+        form->focus = (form->focus + step + count) % count;
+    while (form_field(form, form->focus)->hidden);
+}
+
+static bool take_choice(struct field *field, const struct key *key)
+{
+    int count = (int)g_strv_length((char **)field->choices);
+    if (key->code == INPUT_LEFT || key->code == INPUT_RIGHT || key->code == ' ') {
+        field->chosen = (field->chosen + (key->code == INPUT_LEFT ? count - 1 : 1)) % count;
+        return true;
+    }
+    for (int step = 1; step <= count && key->code < 0x80; step++) {
+        if (g_ascii_tolower(*field->choices[(field->chosen + step) % count]) == g_ascii_tolower((char)key->code)) {
+            field->chosen = (field->chosen + step) % count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void take_in_field(struct form *form, const struct key *key)
+{
+    struct field *field = form_field(form, form->focus);
+    g_autofree char *before = g_strdup(field->editor.text->str);
+    int rows = key_is_text(key) ? 0 : motion_rows(key, 5);
+    if (field->kind == FIELD_CHOICE ? take_choice(field, key) : editor_take(&field->editor, key)) {
+        if (field->kind == FIELD_PICKER && !same(before, field->editor.text->str))
+            picker_refresh(form, field->editor.text->str);
+        note_edit(form);
+    } else if (field->kind == FIELD_PICKER && rows) {
+        picker_move(&form->picker, rows);
+        note_edit(form);
+    } else if (key->code == INPUT_UP || key->code == INPUT_DOWN) {
+        move_focus(form, rows);
+    }
+}
+
+static bool take(struct view *view, const struct key *key)
+{
+    struct form *form = (struct form *)view;
+    if (key->code == INPUT_ESCAPE)
+        view->closed = true;
+    else if (form->right.answer == PERMISSION_DENIED)
+        return true;
+    else if (key->code == INPUT_ENTER)
+        submit(form);
+    else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB)
+        move_focus(form, key->code == INPUT_TAB ? 1 : -1);
+    else
+        take_in_field(form, key);
+    /* Which fields are hidden follows from the others, and the next key may already be waiting. */
+    if (form->edited && form_field(form, form->focus)->kind == FIELD_CHOICE)
+        change_free(form->type->build(form));
+    return true;
+}
+
+static const char *const *hints(struct view *view)
+{
+    static const char *const by_kind[][9] = {
+        [FIELD_TEXT] = { "Enter", "review", "Tab", "next field", "Esc", "cancel" },
+        [FIELD_ENTRY] = { "Enter", "review", "Tab", "next field", "^U", "erase, to remove it", "Esc", "cancel" },
+        [FIELD_CHOICE] = { "Enter", "review", "←→", "choose", "Tab", "next field", "Esc", "cancel" },
+        [FIELD_PICKER] = { "Enter", "review", "↑↓", "choose", "Tab", "next field", "Esc", "cancel" },
+    };
+    static const char *const denied[] = { "Esc", "back", NULL };
+    const struct form *form = (struct form *)view;
+    return form->right.answer == PERMISSION_DENIED ? denied : by_kind[form_field(form, form->focus)->kind];
+}
+
+static void clear(struct view *view)
+{
+    struct form *form = (struct form *)view;
+    g_clear_handle_id(&form->timer, g_source_remove);
+    g_hash_table_remove_all(view->app->tree->lit);
+    g_ptr_array_unref(form->fields);
+    picker_clear(&form->picker);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        pairs_free(form->original[meta]);
+    plan_free(form->plan);
+    change_free(form->seed);
+    g_free(form->right.namespace);
+    g_free(form->title);
+}
+
+void form_open(struct app *app, const struct change *change)
+{
+    static const struct view_ops ops = { .draw = form_draw,
+                                         .panel_height = form_height,
+                                         .takes_text = true,
+                                         .take = take,
+                                         .update = update,
+                                         .hints = hints,
+                                         .clear = clear };
+    for (size_t i = 0; i < G_N_ELEMENTS(form_types); i++) {
+        if (form_types[i]->change != change->type)
+            continue;
+        struct form *form = app_open_view(app, &ops, sizeof *form);
+        form->type = form_types[i];
+        form->seed = change_copy(change);
+        form->fields = g_ptr_array_new_with_free_func(field_free);
+        form->type->open(form);
+        note_edit(form);
+        return;
+    }
+    review_open(app, change, NULL, NULL); /* a deletion has nothing to fill in but the review's name */
+}

@@ -1,0 +1,171 @@
+/* Draws a form: each field with the findings about it beside it, and the other findings below. */
+#include "tui/form.h"
+
+#include "tui/pages.h"
+
+enum { LABEL_WIDTH = 13, FEWEST_TREE_ROWS = 6, PICKER_ROWS = 6, MOST_OTHER_ROWS = 5 };
+
+static int field_width(int form_width)
+{
+    return CLAMP(form_width / 3, 28, 44);
+}
+
+static bool is_about(const struct form *form, const struct field *field, const struct finding *finding)
+{
+    const char *text = field->editor.text->str;
+    if (!finding->subject || field->hidden || field->kind == FIELD_CHOICE)
+        return false;
+    if (field->kind == FIELD_ENTRY)
+        return *text && g_str_has_prefix(text, finding->subject) && strchr("=-", text[strlen(finding->subject)]);
+    return same(finding->subject, text) ||
+           (field->kind == FIELD_PICKER && same(finding->subject, picker_selection(form)));
+}
+
+static void add_remark(struct page *page, enum level level, const char *message)
+{
+    enum role role = level == LEVEL_ERROR ? ROLE_ERROR : ROLE_WARNING;
+    page_line(page, role, "%s", level == LEVEL_ERROR ? "✗" : "!");
+    page_cell(page, role, "%s", message);
+}
+
+static struct page *remarks_on(const struct form *form, const struct field *field)
+{
+    struct page *page = page_new();
+    const char *fault = entry_fault(form, field);
+    bool remarked = fault != NULL;
+    /* An entry that is still being typed is not wrong yet. */
+    if (fault && field == form_field(form, form->focus) && !strchr(field->editor.text->str, '='))
+        page_line(page, ROLE_DIM, "%s", fault);
+    else if (fault)
+        add_remark(page, LEVEL_ERROR, fault);
+    EACH_ITEM (const struct finding, finding, form->plan && !fault ? form->plan->findings : NULL) {
+        if (is_about(form, field, finding)) {
+            add_remark(page, finding->level, finding->message);
+            remarked = true;
+        }
+    }
+    if (!remarked && field->hint)
+        page_line(page, ROLE_DIM, "%s", field->hint);
+    return page;
+}
+
+static struct page *other_remarks(const struct form *form)
+{
+    struct page *page = page_new();
+    if (!form->plan)
+        return page;
+    if (plan_allowed(form->plan) && form->plan->writes->len) {
+        guint changed = plan_namespaces_changed(form->plan);
+        page_line(page, ROLE_OK, "✓");
+        page_cell(page, ROLE_OK, "rules pass");
+        page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
+    } else if (plan_allowed(form->plan)) {
+        page_line(page, ROLE_DIM, "Nothing changes yet.");
+    }
+    EACH_ITEM (const struct finding, finding, form->plan->findings) {
+        bool shown = finding->level == LEVEL_WARNING && !plan_allowed(form->plan);
+        EACH_ITEM (const struct field, field, form->fields)
+            shown |= is_about(form, field, finding);
+        if (!shown)
+            add_remark(page, finding->level, finding->message);
+    }
+    return page;
+}
+
+static int remark_width(int form_width)
+{
+    return form_width - LABEL_WIDTH - field_width(form_width) - 1;
+}
+
+static int field_height(const struct form *form, const struct field *field, int form_width)
+{
+    if (field->hidden)
+        return 0;
+    if (field->kind == FIELD_CHOICE)
+        return field->hint ? 2 : 1;
+    g_autoptr(page) remarks = remarks_on(form, field);
+    return MAX(page_height(remarks, remark_width(form_width)), 1) + (field->kind == FIELD_PICKER ? PICKER_ROWS : 0);
+}
+
+static int others_height(const struct form *form, int form_width)
+{
+    g_autoptr(page) others = other_remarks(form);
+    return CLAMP(page_height(others, form_width), 1, MOST_OTHER_ROWS);
+}
+
+int form_height(struct view *view, struct rect area)
+{
+    const struct form *form = (struct form *)view;
+    if (form->right.answer == PERMISSION_DENIED)
+        return 4;
+    int height = 2 + others_height(form, area.width - 2);
+    EACH_ITEM (const struct field, field, form->fields)
+        height += field_height(form, field, area.width - 2);
+    return MIN(height, area.height - FEWEST_TREE_ROWS);
+}
+
+static void draw_choice(const struct field *field, struct rect area, bool focused)
+{
+    struct pen pen = pen_at(area, 0);
+    for (int i = 0; field->choices[i]; i++) {
+        enum role role = i == field->chosen ? (focused ? ROLE_CURSOR : ROLE_TITLE) : ROLE_DIM;
+        pen_put(&pen, role, "%s %s", i == field->chosen ? "●" : "○", field->choices[i]);
+        pen.x += 2;
+    }
+    pen = pen_at(area, 1);
+    pen_put(&pen, ROLE_DIM, "%s", field->hint ? field->hint : "");
+}
+
+static void draw_field(struct form *form, int index, struct rect area)
+{
+    const struct field *field = form_field(form, index);
+    bool focused = index == form->focus;
+    int width = field_width(area.width);
+    struct pen label = pen_at(rect_take_left(&area, LABEL_WIDTH), 0);
+    bool continues = index > 0 && same(form_field(form, index - 1)->label, field->label);
+    pen_put(&label, focused ? ROLE_TITLE : ROLE_TEXT, "%s", continues ? "" : field->label);
+    if (field->kind == FIELD_CHOICE) {
+        draw_choice(field, area, focused);
+        return;
+    }
+    if (field->kind == FIELD_PICKER)
+        picker_draw(form, rect_take_bottom(&area, MIN(PICKER_ROWS, area.height - 1)));
+    struct pen pen = pen_at(rect_take_left(&area, width + 1), 0);
+    editor_draw(&field->editor, &pen, width, ROLE_FIELD, focused);
+    g_autoptr(page) remarks = remarks_on(form, field);
+    page_draw(remarks, area);
+}
+
+/* When the fields do not all fit, those before the focused one give way. */
+static int first_field_shown(const struct form *form, struct rect area)
+{
+    int first = form->focus;
+    int room = area.height - field_height(form, form_field(form, first), area.width);
+    while (first > 0 && (room -= field_height(form, form_field(form, first - 1), area.width)) >= 0)
+        first--;
+    return first;
+}
+
+void form_draw(struct view *view, struct rect area)
+{
+    struct form *form = (struct form *)view;
+    canvas_rule(rect_take_top(&area, 1), form->title);
+    area = rect_with_margin(area);
+    if (form->right.answer == PERMISSION_DENIED) {
+        g_autoptr(page) denial = page_new();
+        g_autofree char *message =
+            g_strdup_printf("RBAC forbids this: you may not %s %s%s%s", form->right.verb, form->right.resource->name,
+                            form->right.namespace ? " in " : "", form->right.namespace ? form->right.namespace : "");
+        add_remark(denial, LEVEL_ERROR, message);
+        page_draw(denial, area);
+        return;
+    }
+    int needed = 0;
+    EACH_ITEM (const struct field, field, form->fields)
+        needed += field_height(form, field, area.width);
+    g_autoptr(page) others = other_remarks(form);
+    page_draw(others, rect_take_bottom(&area, CLAMP(area.height - needed, 2, others_height(form, area.width))));
+    for (int i = first_field_shown(form, area); i < (int)form->fields->len && area.height > 0; i++)
+        if (!form_field(form, i)->hidden)
+            draw_field(form, i, rect_take_top(&area, field_height(form, form_field(form, i), area.width)));
+}

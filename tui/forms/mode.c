@@ -1,0 +1,66 @@
+#include "tui/form.h"
+
+enum { RESOURCE, MODE };
+
+static const char *const modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MODE_REMOVE, "unset", NULL };
+
+static void list_resources(struct form *form, GPtrArray *names)
+{
+    EACH_ITEM (const struct resource, resource, catalog_resources(form_forest(form)->catalog))
+        if (!resource->cluster_scoped && !same(resource->group, HNC_GROUP))
+            g_ptr_array_add(names, (void *)resource->id);
+}
+
+static char *describe_resource(struct form *form, const char *name)
+{
+    const struct resource *resource = catalog_find(form_forest(form)->catalog, name);
+    const struct pair *entry = resource ? forest_mode_entry(form_forest(form), resource) : NULL;
+    if (resource && resource_always_propagates(resource))
+        return g_strdup("✗ always propagated");
+    return entry ? g_strdup_printf("%s now", entry->value) : NULL;
+}
+
+static void open_mode(struct form *form)
+{
+    int chosen = 0;
+    while (modes[chosen + 1] && !same(modes[chosen], form->seed->value))
+        chosen++;
+    form->title = g_strdup("Set a resource's mode");
+    form_add_text(form, FIELD_PICKER, "Resource", form->seed->resource)->hint =
+        g_strdup("its plural, kind or short name");
+    form_add_choice(form, "Mode", modes, chosen);
+    form->focus = *form->seed->resource ? MODE : RESOURCE;
+    form_need_right(form, "patch", &HNC_CONFIGS, NULL);
+}
+
+/* A kind or a short name means exactly one resource, which the list's loose matching might not put first. */
+static void prefer_exact(struct form *form)
+{
+    const struct resource *exact = catalog_find(form_forest(form)->catalog, form_text(form, RESOURCE));
+    GPtrArray *matches = form->picker.matches;
+    guint position = 0;
+    if (!exact || same(item_at(matches, 0), exact->id))
+        return;
+    if (g_ptr_array_find_with_equal_func(matches, exact->id, g_str_equal, &position))
+        g_ptr_array_remove_index(matches, position);
+    g_ptr_array_insert(matches, 0, g_strdup(exact->id));
+}
+
+static struct change *build_mode(struct form *form)
+{
+    static const char *const meanings[] = { "Every object is copied down, unless its exception says otherwise.",
+                                            "Only objects with select, treeSelect or all are copied down.",
+                                            "HNC leaves the resource alone; copies stay as they are.",
+                                            "HNC deletes every copy.", "As Ignore, and the entry goes." };
+    struct field *mode = form_field(form, MODE);
+    g_free(mode->hint);
+    mode->hint = g_strdup(meanings[mode->chosen]);
+    prefer_exact(form);
+    struct change *setting = change_new(&CHANGE_MODE, NULL);
+    setting->resource = g_strdup(picker_selection(form) ? picker_selection(form) : form_text(form, RESOURCE));
+    setting->value = g_strdup(modes[mode->chosen + 1] ? modes[mode->chosen] : NULL);
+    return setting;
+}
+
+const struct form_type MODE_FORM = { &CHANGE_MODE, open_mode, build_mode, .list = list_resources,
+                                     .object_to = describe_resource };

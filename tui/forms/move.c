@@ -1,0 +1,62 @@
+#include "tui/form.h"
+
+#include "model/admission.h"
+#include "model/hierarchy.h"
+
+#define NO_PARENT "(none: a root)"
+
+enum { PARENT, REANCHOR };
+
+static void list_parents(struct form *form, GPtrArray *names)
+{
+    g_ptr_array_add(names, NO_PARENT);
+    EACH_VALUE (const struct ns, ns, form_forest(form)->nodes)
+        if (ns->self)
+            g_ptr_array_add(names, ns->name);
+}
+
+static char *object_to_parent(struct form *form, const char *name)
+{
+    const char *parent = same(name, NO_PARENT) ? NULL : name;
+    const struct ns *ns = forest_namespace(form_forest(form), form->seed->namespace);
+    const struct ns *candidate = forest_namespace(form_forest(form), parent);
+    struct refusal refusal = ns ? refusal_of_parent(ns, parent) : (struct refusal){ 0 };
+    g_autofree char *message = refusal.message;
+    if (refusal.code)
+        return g_strconcat("✗ ", message, NULL);
+    if (ns && !form->seed->next && same(parent, ns_parent_name(ns)))
+        return g_strdup("as it is now");
+    if (candidate && ns_reason(candidate, ACTIVITIES_HALTED))
+        return g_strdup("! halted");
+    return candidate && candidate->parent ? g_strdup_printf("in %s", candidate->parent->name) : NULL;
+}
+
+static void open_move(struct form *form)
+{
+    static const char *const ways[] = { "move", "re-anchor: end as the parent's subnamespace", NULL };
+    const struct change *seed = form->seed;
+    const struct ns *ns = forest_namespace(form_forest(form), seed->namespace);
+    form->title = form_title("Move", seed);
+    form_add_text(form, FIELD_PICKER, "New parent", seed->parent)->hint = g_strdup("type to narrow the list");
+    struct field *way = form_add_choice(form, "How", ways, seed->reanchor);
+    if (ns && ns_subnamespace_of(ns))
+        way->hint = g_strdup("A subnamespace can only be re-anchored: Tab, then Space.");
+    if (!seed->next)
+        form_need_right(form, ns && ns->hierarchy ? "patch" : "create", &HIERARCHIES, seed->namespace);
+}
+
+static struct change *build_move(struct form *form)
+{
+    /* A name that matches nothing may be that of a namespace which a tenant cannot see. */
+    const char *parent = picker_selection(form) ? picker_selection(form) : form_text(form, PARENT);
+    struct change *move = change_copy(form->seed);
+    for (struct change *part = move; part; part = part->next) {
+        g_free(part->parent);
+        part->parent = same(parent, NO_PARENT) ? NULL : g_strdup(parent);
+        part->reanchor = form_field(form, REANCHOR)->chosen;
+    }
+    return move;
+}
+
+const struct form_type MOVE_FORM = { &CHANGE_MOVE, open_move, build_move, .list = list_parents,
+                                     .object_to = object_to_parent };

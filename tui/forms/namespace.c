@@ -1,0 +1,100 @@
+/* The small forms about a namespace itself: creating it, its values, its cascading deletion and its kind. */
+#include "tui/form.h"
+
+#include "model/hierarchy.h"
+#include "model/inheritance.h"
+
+static void open_create(struct form *form)
+{
+    static const char *const kinds[] = { "subnamespace", "full namespace", "root: full, with no parent", NULL };
+    const struct change *seed = form->seed;
+    form->title = g_strdup_printf("Add a namespace in %s", seed->parent);
+    form_add_text(form, FIELD_TEXT, "Name", seed->namespace);
+    form_add_meta(form, seed->edits[META_LABEL], seed->edits[META_ANNOTATION]);
+    form_add_choice(form, "Kind", kinds, seed->full);
+    form_need_right(form, "create", &ANCHORS, seed->parent);
+}
+
+static struct change *build_create(struct form *form)
+{
+    enum { SUB, FULL, ROOT };
+    int kind = form_field(form, (int)form->fields->len - 1)->chosen;
+    if (!*form_text(form, 0))
+        return NULL;
+    struct change *create = change_new(&CHANGE_CREATE, form_text(form, 0));
+    create->parent = g_strdup(kind == ROOT ? NULL : form->seed->parent);
+    create->full = kind != SUB;
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        create->edits[meta] = form_edits(form, form_meta_label(meta), NULL);
+    return create;
+}
+
+const struct form_type CREATE_FORM = { &CHANGE_CREATE, open_create, .build = build_create };
+
+/* The form's edits are counted from the values that it opened with, so that it never reverts anybody else's. */
+static void open_meta(struct form *form)
+{
+    const struct change *seed = form->seed;
+    const struct ns *ns = seed->next ? NULL : forest_namespace(form_forest(form), seed->namespace);
+    struct pair *shown[META_COUNT];
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        form->original[meta] = pairs_copy(ns ? ns_spec_meta(ns, meta) : NULL);
+        shown[meta] = pairs_copy(form->original[meta]);
+        EACH_PAIR (edit, seed->edits[meta])
+            pairs_set(&shown[meta], edit->key, edit->value);
+    }
+    form->title = form_title("Labels and annotations of", seed);
+    form_add_meta(form, shown[META_LABEL], shown[META_ANNOTATION]);
+    form->focus = (int)MIN(pairs_count(shown[META_LABEL]), form->fields->len - 1);
+    while (form->focus > 0 && !same(form_field(form, form->focus)->label, form_meta_label(META_LABEL)))
+        form->focus--;
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        pairs_free(shown[meta]);
+    if (ns && ns_anchor(ns))
+        form_need_right(form, "patch", &ANCHORS, ns_parent_name(ns));
+    else if (ns)
+        form_need_right(form, ns->hierarchy ? "patch" : "create", &HIERARCHIES, ns->name);
+}
+
+static struct change *build_meta(struct form *form)
+{
+    g_autoptr(change) edit = change_copy(form->seed);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        g_autoptr(pair) edits = form_edits(form, form_meta_label(meta), form->original[meta]);
+        for (struct change *part = edit; part; part = part->next) {
+            pairs_free(part->edits[meta]);
+            part->edits[meta] = pairs_copy(edits);
+        }
+    }
+    return edit->edits[META_LABEL] || edit->edits[META_ANNOTATION] ? g_steal_pointer(&edit) : NULL;
+}
+
+const struct form_type META_FORM = { &CHANGE_META, open_meta, .build = build_meta };
+
+static void open_cascade(struct form *form)
+{
+    static const char *const settings[] = { "off", "on", NULL };
+    form->title = form_title("Cascading deletion of", form->seed);
+    form_add_choice(form, "Allowed", settings, form->seed->on)->hint =
+        g_strdup("On, it holds for every descendant too.");
+    form_need_right(form, "patch", &HIERARCHIES, form->seed->namespace);
+}
+
+static void open_convert(struct form *form)
+{
+    static const char *const kinds[] = { "subnamespace", "full namespace", NULL };
+    form->title = form_title("Convert", form->seed);
+    form_add_choice(form, "Kind", kinds, form->seed->full)->hint =
+        g_strdup("A subnamespace lives and dies with its anchor.");
+    form_need_right(form, "patch", &NAMESPACES, form->seed->namespace);
+}
+
+static struct change *build_switch(struct form *form)
+{
+    struct change *change = change_copy(form->seed);
+    change->on = form_field(form, 0)->chosen;
+    return change;
+}
+
+const struct form_type CASCADE_FORM = { &CHANGE_CASCADE, open_cascade, .build = build_switch };
+const struct form_type CONVERT_FORM = { &CHANGE_CONVERT, open_convert, .build = build_switch };

@@ -1,0 +1,79 @@
+/* The list under a picker field. */
+#include "tui/form.h"
+
+#include "tui/text.h"
+
+struct scored {
+    const char *name;
+    int score;
+};
+
+static int by_score(const void *a, const void *b)
+{
+    return ((const struct scored *)b)->score - ((const struct scored *)a)->score;
+}
+
+void picker_clear(struct picker *picker)
+{
+    g_clear_pointer(&picker->matches, g_ptr_array_unref);
+    g_clear_pointer(&picker->objections, g_hash_table_unref);
+}
+
+void picker_refresh(struct form *form, const char *pattern)
+{
+    struct picker *picker = &form->picker;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GArray) scored = g_array_new(false, false, sizeof(struct scored));
+    form->type->list(form, names);
+    EACH_ITEM (const char, name, names) {
+        struct scored candidate = { name, *pattern ? text_match_score(pattern, name) : 0 };
+        if (candidate.score >= 0)
+            g_array_append_val(scored, candidate);
+    }
+    if (*pattern)
+        g_array_sort(scored, by_score);
+    g_clear_pointer(&picker->matches, g_ptr_array_unref);
+    picker->matches = g_ptr_array_new_full(scored->len, g_free);
+    for (guint i = 0; i < scored->len; i++)
+        g_ptr_array_add(picker->matches, g_strdup(g_array_index(scored, struct scored, i).name));
+    if (!picker->objections)
+        picker->objections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    picker->selected = picker->top = 0;
+}
+
+const char *picker_selection(const struct form *form)
+{
+    return item_at(form->picker.matches, (guint)form->picker.selected);
+}
+
+void picker_move(struct picker *picker, int rows)
+{
+    picker->selected = CLAMP(picker->selected + rows, 0, MAX((int)picker->matches->len - 1, 0));
+}
+
+static const char *objection_to(struct form *form, const char *name)
+{
+    if (!g_hash_table_contains(form->picker.objections, name))
+        g_hash_table_insert(form->picker.objections, g_strdup(name), form->type->object_to(form, name));
+    return g_hash_table_lookup(form->picker.objections, name);
+}
+
+void picker_draw(struct form *form, struct rect area)
+{
+    struct picker *picker = &form->picker;
+    int count = (int)picker->matches->len;
+    picker->top = CLAMP(picker->top, MAX(picker->selected - area.height + 1, 0), picker->selected);
+    int name_width = 16;
+    for (int row = 0; row < area.height && picker->top + row < count; row++)
+        name_width = MAX(name_width, (int)strlen(picker->matches->pdata[picker->top + row]) + 2);
+    for (int row = 0; row < area.height && picker->top + row < count; row++) {
+        const char *name = picker->matches->pdata[picker->top + row];
+        const char *objection = objection_to(form, name);
+        bool refused = objection && g_str_has_prefix(objection, "✗");
+        struct pen pen = pen_at(area, row);
+        if (picker->top + row == picker->selected)
+            pen_highlight(&pen, ROLE_CURSOR);
+        pen_column(&pen, MIN(name_width, area.width * 2 / 3), refused ? ROLE_DIM : ROLE_TEXT, "%s", name);
+        pen_put(&pen, refused ? ROLE_HALTED : ROLE_DIM, "%s", objection ? objection : "");
+    }
+}

@@ -1,0 +1,214 @@
+/* What surrounds the views: the header above, the message and the hints below. */
+#include "tui/app.h"
+
+#include "tui/pages.h"
+#include "tui/text.h"
+
+enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4, SHORTEST_NAME = 12 };
+
+static char *state_text(const struct source *source)
+{
+    if (!source->is_cluster)
+        return g_strdup("○ offline");
+    if (!source->has_tree)
+        return g_strdup(source->trouble ? "✗ not connected" : "○ loading");
+    if (!source->stale_since)
+        return g_strdup("● live");
+    g_autofree char *age = text_duration((g_get_real_time() - source->stale_since) / G_USEC_PER_SEC);
+    return g_strdup_printf("✗ stale %s", age);
+}
+
+static char *counts_text(const struct session *session, bool brief)
+{
+    const struct source *source = session->source;
+    if (!source->has_tree)
+        return g_strdup("");
+    size_t count = source->forest->namespace_count;
+    guint problems = session->problems ? session->problems->len : 0;
+    g_autofree char *namespaces =
+        brief ? g_strdup_printf("%zu ns", count) : g_strdup_printf("%zu namespace%s", count, plural(count));
+    return problems ? g_strdup_printf("%s · %u problem%s ", namespaces, problems, plural(problems))
+                    : g_strconcat(namespaces, " ", NULL);
+}
+
+/* Cloud contexts differ at their ends, so it is the beginning that goes. */
+static char *tail_of(const char *text, int width)
+{
+    g_autofree char *clean = text_clean(text);
+    int excess = text_width(clean) - width;
+    return excess > 0 ? g_strconcat("…", clean + text_fitting(clean, excess + 1), NULL) : g_steal_pointer(&clean);
+}
+
+static const char *controller_alarm(const struct session *session)
+{
+    if (session->source->webhook_down)
+        return " ✗ HNC's webhook is down ";
+    return session->lagging && !session->source->stale_since ? " ! HNC is behind " : "";
+}
+
+static void draw_header(const struct app *app, struct rect area)
+{
+    const struct source *source = app->session->source;
+    g_autofree char *state = state_text(source);
+    g_autofree char *modes =
+        g_strconcat(source->read_only ? " · read-only" : "", source->forest->partial ? " · partial" : "", NULL);
+    const char *alarm = controller_alarm(app->session);
+    int room = area.width - text_width(state) - text_width(modes) - text_width(alarm) - 10;
+    g_autofree char *full_counts = counts_text(app->session, false);
+    int names_width = (int)(strlen(source->name) + (source->user ? strlen(source->user) : 0));
+    g_autofree char *counts =
+        counts_text(app->session, room - text_width(full_counts) < MIN(names_width, 2 * SHORTEST_NAME));
+    room = MAX(room - text_width(counts), SHORTEST_NAME);
+    g_autofree char *user =
+        source->user ? tail_of(source->user, MAX(room / 3, room - (int)strlen(source->name))) : NULL;
+    g_autofree char *name = tail_of(source->name, room - (user ? text_width(user) : 0));
+
+    struct pen pen = pen_at(area, 0);
+    canvas_fill(area, ROLE_HEADER);
+    pen_put(&pen, ROLE_HEADER, " %s%s%s ·", name, user ? " · " : "", user ? user : "");
+    pen_put(&pen, source->trouble ? ROLE_ERROR : ROLE_HEADER, source->trouble ? " %s " : " %s", state);
+    pen_put(&pen, ROLE_HEADER, "%s ", modes);
+    pen_put(&pen, source->webhook_down ? ROLE_ERROR : ROLE_WARNING, "%s", alarm);
+    pen.x = MAX(pen.x, pen.end - text_width(counts));
+    pen_put(&pen, ROLE_HEADER, "%s", counts);
+}
+
+static void put_hint(struct pen *pen, int reserved, const char *keys, const char *word)
+{
+    if (pen->x + text_width(keys) + 1 + text_width(word) + 2 > pen->end - reserved)
+        return;
+    pen_put(pen, ROLE_KEY, " %s", keys);
+    pen_put(pen, ROLE_TEXT, " %s ", word);
+}
+
+static void put_action_hints(struct pen *pen, int reserved, const struct action *actions, bool read_only)
+{
+    for (const struct action *action = actions; action && action->name; action++) {
+        if (!action->hint || (action->writes && read_only))
+            continue;
+        g_autoptr(GString) key = g_string_new(NULL);
+        key_append_name(key, action->keys[0]);
+        g_string_replace(key, "Ctrl-", "^", 1);
+        put_hint(pen, reserved, key->str, action->hint);
+    }
+}
+
+static void draw_hints(struct app *app, struct rect area)
+{
+    struct view *view = app_top_view(app);
+    struct pen pen = pen_at(area, 0);
+    if (view->ops->hints) {
+        for (const char *const *hint = view->ops->hints(view); *hint; hint += 2)
+            put_hint(&pen, 0, hint[0], hint[1]);
+        return;
+    }
+    bool at_tree = view == app->views->pdata[0];
+    int reserved = (int)strlen(" ? help  q quit ");
+    put_action_hints(&pen, reserved, view->ops->actions, app->session->source->read_only);
+    if (at_tree)
+        put_action_hints(&pen, reserved, global_actions, app->session->source->read_only);
+    put_hint(&pen, 0, "?", "help");
+    put_hint(&pen, 0, "q", at_tree ? "quit" : "back");
+}
+
+static void add_job_progress(struct page *page, const struct run *run)
+{
+    page_line(page, ROLE_TEXT, "… %s: ", run->plan->title);
+    if (run->phase == RUN_VERIFYING)
+        page_add(page, ROLE_TEXT, "%u of %u effects are real", run->expected - run->unmet->len, run->expected);
+    else
+        page_add(page, ROLE_TEXT, "written %u of %u", run_count_steps(run, STEP_DONE), run->plan->writes->len);
+}
+
+/* Without the details beside the tree, this line explains the row under the cursor. */
+static void add_explanation(struct page *page, const struct row *row)
+{
+    if (!row || row->severity == SEVERITY_NONE)
+        return;
+    g_autofree char *explained = row->anchor ? anchor_explained(row->ns->forest, row->anchor)
+                                             : reason_explained(row->ns, ns_trouble(row->ns).reason);
+    page_line(page, severity_role(row->severity), "%s", explained);
+}
+
+static void add_standing_notice(struct page *page, struct app *app)
+{
+    const struct session *session = app->session;
+    struct tree *tree = app->tree;
+    guint marked = g_hash_table_size(tree->marked);
+    if (session->source->trouble && session->source->has_tree) {
+        page_line(page, ROLE_ERROR, "%s", session->source->trouble->message);
+    } else if (session_running_job(session) && !session_running_job(session)->on_screen) {
+        add_job_progress(page, session_running_job(session)->run);
+    } else if (app->views->len > 1) {
+        return;
+    } else if (tree->filter || marked) {
+        tree_sync(tree);
+        page_line(page, ROLE_TEXT, "%s%s", tree->filter ? "/" : "", tree->filter ? tree->filter : "");
+        if (tree->filter)
+            page_add(page, ROLE_DIM, "  %u match%s  ", tree->match_count, tree->match_count == 1 ? "" : "es");
+        if (marked)
+            page_add(page, ROLE_KEY, "◆ %u marked  ", marked);
+        page_add(page, ROLE_DIM, "%sEsc clears", marked ? "m moves, e labels, " : "X marks them, ");
+    } else if (session->lagging) {
+        page_line(page, ROLE_WARNING, "HNC has not acted in %u namespace%s; still due in %s", session->lagging,
+                  plural(session->lagging), session->lag_example);
+    } else if (!app->detail.area.width) {
+        add_explanation(page, tree_cursor(tree));
+    }
+}
+
+/* A long message covers the rows above it, so that they do not jump. */
+static void draw_message(struct app *app, struct rect area, struct rect above)
+{
+    g_autoptr(page) message = page_new();
+    if (app->message)
+        page_line(message, app->message_role, "%s", app->message);
+    else
+        add_standing_notice(message, app);
+    int most = app->views->len > 1 && app_top_view(app)->ops->panel_height ? 1 : MOST_MESSAGE_ROWS;
+    if (!app->message)
+        most = MIN(most, app->session->source->trouble ? 2 : 1);
+    int extra = CLAMP(page_height(message, area.width - 2), 1, most) - 1;
+    struct rect covered = rect_take_bottom(&above, extra);
+    covered.height += area.height;
+    canvas_fill(covered, ROLE_TEXT);
+    page_draw(message, rect_with_margin(covered));
+}
+
+static void draw_views(struct app *app, guint index, struct rect area, struct rect message_line)
+{
+    struct view *view = app->views->pdata[index];
+    if (view->ops->on_message_line) {
+        draw_views(app, index - 1, area, message_line);
+        view->ops->draw(view, message_line);
+    } else if (view->ops->panel_height) {
+        struct rect panel = rect_take_bottom(&area, view->ops->panel_height(view, area));
+        /* A form shows its outcome in the tree, which a list or the details would hide. */
+        if (area.height > 2)
+            browser_draw_panes(app, area, false, false);
+        view->ops->draw(view, panel);
+    } else {
+        view->ops->draw(view, area);
+    }
+}
+
+void app_draw(struct app *app)
+{
+    struct rect screen = canvas_begin();
+    app->too_small = screen.width < FEWEST_COLUMNS || screen.height < FEWEST_ROWS;
+    if (app->too_small) {
+        g_autoptr(page) notice = page_new();
+        page_line(notice, ROLE_WARNING, "The terminal is too small: forester needs %dx%d, and this is %dx%d.",
+                  FEWEST_COLUMNS, FEWEST_ROWS, screen.width, screen.height);
+        page_draw(notice, screen);
+    } else {
+        draw_header(app, rect_take_top(&screen, 1));
+        draw_hints(app, rect_take_bottom(&screen, 1));
+        struct rect message_line = rect_take_bottom(&screen, 1);
+        app->detail.area = app->detail.tabs = (struct rect){ 0 };
+        draw_views(app, app->views->len - 1, screen, message_line);
+        if (!app_top_view(app)->ops->on_message_line)
+            draw_message(app, message_line, screen);
+    }
+    canvas_end();
+}

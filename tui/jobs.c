@@ -1,0 +1,85 @@
+/* The changes that a session has under way. */
+#include "tui/session.h"
+
+struct job *session_start_job(struct session *session, const struct change *change)
+{
+    struct job *job = g_new0(struct job, 1);
+    job->run = run_new(session->source, change, (struct run_options){ 0 });
+    job->on_screen = true;
+    g_ptr_array_add(session->jobs, job);
+    return job;
+}
+
+static bool is_running(const struct job *job)
+{
+    return job->was_confirmed && job->run->confirmed && job->run->phase != RUN_OVER;
+}
+
+const struct job *session_running_job(const struct session *session)
+{
+    const struct job *running = NULL;
+    EACH_ITEM (const struct job, job, session->jobs)
+        if (is_running(job) && (!running || running->run->phase == RUN_VERIFYING))
+            running = job;
+    return running;
+}
+
+static void record_undo(struct session *session, const struct run *run)
+{
+    g_autoptr(GStrvBuilder) losses = g_strv_builder_new();
+    EACH_ITEM (const char, loss, run->plan->losses)
+        g_strv_builder_add(losses, loss);
+    g_strfreev(session->undo_losses);
+    session->undo_losses = g_strv_builder_end(losses);
+    change_free(session->undo);
+    session->undo = run_inverse(run);
+    activity_note_own(session->activity, ROLE_TEXT, run->plan->title);
+}
+
+static char *ending(const struct run *run)
+{
+    const char *title = run->plan->title;
+    guint done = run_count_steps(run, STEP_DONE);
+    if (run->phase != RUN_OVER)
+        return g_strdup_printf("✗ %s: not written, as the cluster changed after the review", title);
+    for (guint i = 0; run->steps && i < run->plan->writes->len; i++)
+        if (run->steps[i].failure)
+            return g_strdup_printf("✗ %s: written %u of %u: %s", title, done, run->plan->writes->len,
+                                   run->steps[i].failure);
+    if (run->end != RUN_SUCCEEDED && run->unmet->len) {
+        const struct effect *first = run->unmet->pdata[0];
+        g_autofree char *text = effect_text(first);
+        return g_strdup_printf("✗ %s: %u effect%s not real, such as %s: %s", title, run->unmet->len,
+                               run->unmet->len == 1 ? " is" : "s are", first->namespace, text);
+    }
+    if (run->end != RUN_SUCCEEDED)
+        return g_strdup_printf("✗ %s: %s", title, run->status);
+    guint real = run->expected - run->unobservable;
+    return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s", title, real, plural(real),
+                           run->unobservable ? ", the rest cannot be read" : "",
+                           run->source->is_cluster ? "" : " in memory");
+}
+
+char *session_settle_jobs(struct session *session, enum role *role)
+{
+    char *message = NULL;
+    for (guint i = session->jobs->len; i-- > 0;) {
+        struct job *job = session->jobs->pdata[i];
+        const struct run *run = job->run;
+        if (!job->undo_recorded && run->phase >= RUN_VERIFYING && run_count_steps(run, STEP_DONE)) {
+            job->undo_recorded = true;
+            record_undo(session, run);
+        }
+        bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);
+        if (job->was_confirmed && ended && !job->announced && !message) {
+            job->announced = true;
+            message = ending(run);
+            *role = run->phase == RUN_OVER && run->end == RUN_SUCCEEDED ? ROLE_OK : ROLE_ERROR;
+            activity_note_own(session->activity, *role, message);
+            session->revision++;
+        }
+        if (!job->on_screen && (!job->was_confirmed || job->announced))
+            g_ptr_array_remove_index(session->jobs, i);
+    }
+    return message;
+}

@@ -1,0 +1,209 @@
+#include "tui/session.h"
+
+#include "client/settings.h"
+#include "model/hierarchy.h"
+#include "model/problems.h"
+
+enum {
+    FLASH_MS = 1200,
+    FLASH_SWEEP_MS = 200,
+    FLASH_LEVELS = 8,
+    LAG_GRACE_SECONDS = 10,
+    DRIFT_DELAY_MS = 1000,
+    LARGE_FOREST = 1000, /* from here on, problems are found at intervals and not after every change */
+    PROBLEMS_EVERY_MS = 1000,
+};
+
+struct flash {
+    gint64 own_until, below_until;
+};
+
+static gboolean has_faded(void *name G_GNUC_UNUSED, void *value, void *now)
+{
+    const struct flash *flash = value;
+    return MAX(flash->own_until, flash->below_until) <= *(gint64 *)now;
+}
+
+static gboolean sweep_flashes(void *data)
+{
+    struct session *session = data;
+    gint64 now = g_get_monotonic_time();
+    g_hash_table_foreach_remove(session->flashes, has_faded, &now);
+    session->revision++;
+    if (g_hash_table_size(session->flashes) == 0)
+        session->flash_timer = 0;
+    return session->flash_timer != 0;
+}
+
+static void start_flash(struct session *session, const char *name)
+{
+    gint64 until = g_get_monotonic_time() + FLASH_MS * 1000;
+    const struct ns *ns = forest_namespace(session->source->forest, name);
+    for (int level = 0; ns && level < FLASH_LEVELS; level++, ns = ns_outline_parent(ns)) {
+        struct flash *flash = g_hash_table_lookup(session->flashes, ns->name);
+        if (!flash) {
+            flash = g_new0(struct flash, 1);
+            g_hash_table_insert(session->flashes, text_share(ns->name), flash);
+        }
+        *(level ? &flash->below_until : &flash->own_until) = until;
+    }
+    if (!session->flash_timer)
+        session->flash_timer = g_timeout_add(FLASH_SWEEP_MS, sweep_flashes, session);
+}
+
+bool session_flashes(const struct session *session, const char *namespace, bool folded)
+{
+    const struct flash *flash = g_hash_table_lookup(session->flashes, namespace);
+    return flash && MAX(flash->own_until, folded ? flash->below_until : 0) > g_get_monotonic_time();
+}
+
+static gboolean count_lag(void *data)
+{
+    struct session *session = data;
+    const char *example = NULL;
+    gint64 now = g_get_monotonic_time();
+    bool any = drift_count(session->drift, now + 1, &example) > 0;
+    guint lagging = drift_count(session->drift, now - LAG_GRACE_SECONDS * G_USEC_PER_SEC, &example);
+    session->revision += lagging != session->lagging;
+    session->lagging = lagging;
+    g_free(session->lag_example);
+    session->lag_example = g_strdup(example);
+    g_clear_handle_id(&session->lag_timer, g_source_remove);
+    if (any && !lagging)
+        session->lag_timer = g_timeout_add_seconds(1, count_lag, session);
+    return G_SOURCE_REMOVE;
+}
+
+static gboolean check_drift(void *data)
+{
+    struct session *session = data;
+    bool more = session->source->is_current &&
+                drift_check_some(session->drift, session->source->forest, g_get_monotonic_time());
+    session->drift_timer = more ? g_idle_add_full(G_PRIORITY_LOW, check_drift, session, NULL) : 0;
+    if (!more)
+        count_lag(session);
+    return G_SOURCE_REMOVE;
+}
+
+static void check_drift_soon(struct session *session)
+{
+    if (!session->drift_timer && session->source->is_cluster)
+        session->drift_timer = g_timeout_add(DRIFT_DELAY_MS, check_drift, session);
+}
+
+static void observe(const struct object *old, const struct object *now, void *data)
+{
+    struct session *session = data;
+    const struct object *either = now ? now : old;
+    const struct forest *forest = session->source->forest;
+    if (!session->is_following || forest_gap(forest, either->resource))
+        return;
+    activity_observe(session->activity, forest, old, now);
+    if (either->resource == &NAMESPACES || either->resource == &ANCHORS)
+        start_flash(session, either->name);
+    else if (either->resource == &HIERARCHIES)
+        start_flash(session, either->namespace);
+    if (session->source->is_cluster)
+        drift_notice(session->drift, either);
+    check_drift_soon(session);
+}
+
+static gboolean is_outside(const struct session *session, const struct problem *problem)
+{
+    const struct ns *ns = forest_node(session->source->forest, problem->namespace);
+    for (char **top = session->tops; *top; top++) {
+        const struct ns *shown = forest_node(session->source->forest, *top);
+        /* A halted ancestor is the subtree's problem too. */
+        if (ns && shown && (ns_is_within(ns, shown) || ns_halted_by(shown) == ns))
+            return false;
+    }
+    return true;
+}
+
+static gboolean find_problems(void *data)
+{
+    struct session *session = data;
+    g_clear_pointer(&session->problems, g_ptr_array_unref);
+    session->problems = problems_find(session->source->forest);
+    for (guint i = session->problems->len; session->tops && *session->tops && i-- > 0;)
+        if (is_outside(session, session->problems->pdata[i]))
+            g_ptr_array_remove_index(session->problems, i);
+    session->problems_of = session->source->forest->revision;
+    session->problems_at = g_get_monotonic_time();
+    session->problems_timer = 0;
+    session->revision++;
+    return G_SOURCE_REMOVE;
+}
+
+void session_update(struct session *session)
+{
+    const struct source *source = session->source;
+    if (source->is_current && !session->was_current) {
+        session->is_following = true;
+        drift_notice_all(session->drift);
+        check_drift_soon(session);
+    }
+    session->was_current = source->is_current;
+    if (!source->has_tree || session->problems_timer ||
+        (session->problems && session->problems_of == source->forest->revision))
+        return;
+    gint64 waited = (g_get_monotonic_time() - session->problems_at) / 1000;
+    if (source->forest->namespace_count < LARGE_FOREST)
+        find_problems(session);
+    else
+        session->problems_timer = g_timeout_add((guint)MAX(PROBLEMS_EVERY_MS - waited, 1), find_problems, session);
+}
+
+static void job_free(void *data)
+{
+    run_free(((struct job *)data)->run);
+    g_free(data);
+}
+
+static bool read_header_color(const struct source *source, short *color, GError **error)
+{
+    g_autoptr(settings) configured = settings_load(source->is_cluster ? source->name : NULL, error);
+    if (!configured || !configured->header_color || theme_parse_color(configured->header_color, color, error))
+        return configured != NULL;
+    g_prefix_error(error, "%s: ", configured->header_color_place);
+    return false;
+}
+
+struct session *session_open(const struct source_options *options, GError **error)
+{
+    g_autoptr(source) opened = source_open(options, error);
+    short header_color = COLOR_TERMINAL;
+    if (!opened || !read_header_color(opened, &header_color, error))
+        return NULL;
+    struct session *session = g_new0(struct session, 1);
+    session->source = g_steal_pointer(&opened);
+    session->tops = g_strdupv(options->tops);
+    session->header_color = header_color;
+    session->activity = activity_new();
+    session->flashes = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)text_drop, g_free);
+    session->drift = drift_new();
+    session->jobs = g_ptr_array_new_with_free_func(job_free);
+    session->source->forest->observer = observe;
+    session->source->forest->observer_data = session;
+    return session;
+}
+
+void session_free(struct session *session)
+{
+    if (!session)
+        return;
+    guint *timers[] = { &session->problems_timer, &session->drift_timer, &session->lag_timer, &session->flash_timer };
+    for (size_t i = 0; i < G_N_ELEMENTS(timers); i++)
+        g_clear_handle_id(timers[i], g_source_remove);
+    g_ptr_array_unref(session->jobs);
+    g_clear_pointer(&session->problems, g_ptr_array_unref);
+    drift_free(session->drift);
+    activity_free(session->activity);
+    g_hash_table_unref(session->flashes);
+    change_free(session->undo);
+    g_strfreev(session->undo_losses);
+    g_strfreev(session->tops);
+    g_free(session->lag_example);
+    source_free(session->source);
+    g_free(session);
+}

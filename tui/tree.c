@@ -1,0 +1,295 @@
+#include "tui/tree.h"
+
+#include "model/hierarchy.h"
+
+enum { LEVELS_FIRST_UNFOLDED = 4, LEVELS_MEASURED = 12 };
+
+static GHashTable *name_set(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+struct tree *tree_new(struct session *session)
+{
+    struct tree *tree = g_new0(struct tree, 1);
+    tree->session = session;
+    tree->rows = g_array_new(false, false, sizeof(struct row));
+    tree->shown = g_array_new(false, false, sizeof(int));
+    tree->built_for = G_MAXUINT64;
+    tree->folded = name_set();
+    tree->marked = name_set();
+    tree->lit = name_set();
+    return tree;
+}
+
+void tree_free(struct tree *tree)
+{
+    if (!tree)
+        return;
+    g_array_unref(tree->rows);
+    g_array_unref(tree->shown);
+    g_hash_table_unref(tree->folded);
+    g_hash_table_unref(tree->marked);
+    g_hash_table_unref(tree->lit);
+    g_free(tree->cursor_name);
+    g_free(tree->cursor_holder);
+    g_free(tree->awaited);
+    g_free(tree->filter);
+    g_free(tree);
+}
+
+static struct row *row_of(const struct tree *tree, int index)
+{
+    return &g_array_index(tree->rows, struct row, index);
+}
+
+const struct row *tree_row_at(const struct tree *tree, int position)
+{
+    return position >= 0 && position < (int)tree->shown->len ? row_of(tree, g_array_index(tree->shown, int, position))
+                                                             : NULL;
+}
+
+static void remember(struct tree *tree, const struct row *row)
+{
+    g_free(tree->cursor_name);
+    g_free(tree->cursor_holder);
+    tree->cursor_name = g_strdup(row ? row_name(row) : NULL);
+    tree->cursor_holder = g_strdup(row && row->anchor ? row->ns->name : NULL);
+}
+
+static int find_row(const struct tree *tree, const char *name, const char *holder)
+{
+    const struct ns *ns = forest_namespace(tree->session->source->forest, holder ? holder : name);
+    for (int i = 0; ns && i < (int)tree->rows->len; i++) {
+        const struct row *row = row_of(tree, i);
+        if (row->ns == ns && (holder ? row->anchor && same(row->anchor->name, name) : !row->anchor))
+            return i;
+    }
+    return -1;
+}
+
+/* The first screen shows where the problems are: all is folded, then unfolded for as long as it fits. */
+static void choose_first_folds(struct tree *tree)
+{
+    int count = (int)tree->rows->len;
+    g_autofree int *children = g_new0(int, count + 1);
+    for (int i = 0; i < count; i++) {
+        children[row_of(tree, i)->parent + 1]++;
+        row_of(tree, i)->folded = count > tree->area.height && row_of(tree, i)->has_children;
+    }
+    int room = tree->area.height - children[0];
+    for (int pass = -1; pass < LEVELS_FIRST_UNFOLDED; pass++) {
+        for (int i = 0; i < count; i++) {
+            struct row *row = row_of(tree, i);
+            bool its_turn = pass < 0 ? row->worst_below >= SEVERITY_HALTED : row->depth == pass;
+            if (!row->folded || !its_turn || children[i + 1] > room ||
+                (row->parent >= 0 && row_of(tree, row->parent)->folded))
+                continue;
+            row->folded = false;
+            room -= children[i + 1];
+        }
+    }
+    for (int i = 0; i < count; i++)
+        if (row_of(tree, i)->folded)
+            g_hash_table_add(tree->folded, g_strdup(row_of(tree, i)->ns->name));
+}
+
+/* A filter shows its matches and their ancestors, whatever is folded. */
+static void hide_unmatched(struct tree *tree)
+{
+    rows_match(tree->rows, tree->filter);
+    for (int i = 0; i < (int)tree->rows->len; i++) {
+        struct row *row = row_of(tree, i);
+        row->folded = false;
+        row->hidden = true;
+        tree->match_count += row->matches;
+        for (struct row *at = row; row->matches && at && at->hidden;
+             at = at->parent < 0 ? NULL : row_of(tree, at->parent))
+            at->hidden = false;
+    }
+}
+
+static void hide_folded(struct tree *tree)
+{
+    for (int i = 0; i < (int)tree->rows->len; i++) {
+        struct row *row = row_of(tree, i);
+        const struct row *above = row->parent < 0 ? NULL : row_of(tree, row->parent);
+        row->matches = false;
+        row->hidden = above && (above->hidden || above->folded);
+        row->folded = row->has_children && !row->hidden && g_hash_table_contains(tree->folded, row->ns->name);
+    }
+}
+
+static void arrange(struct tree *tree)
+{
+    tree->match_count = 0;
+    if (tree->filter)
+        hide_unmatched(tree);
+    else
+        hide_folded(tree);
+    rows_connect(tree->rows);
+
+    int kept = find_row(tree, tree->cursor_name, tree->cursor_holder);
+    while (kept >= 0 && row_of(tree, kept)->hidden)
+        kept = row_of(tree, kept)->parent;
+    int screen_row = tree->cursor - tree->top;
+    g_array_set_size(tree->shown, 0);
+    tree->name_width = 0;
+    for (int i = 0; i < (int)tree->rows->len; i++) {
+        const struct row *row = row_of(tree, i);
+        /* Hidden rows count too, so that the columns stay where they are. */
+        tree->name_width = MAX(tree->name_width, 2 * MIN(row->depth, LEVELS_MEASURED) + (int)strlen(row_name(row)) +
+                                                     (row->has_children ? 6 : 0));
+        if (row->hidden)
+            continue;
+        tree->cursor = i == kept ? (int)tree->shown->len : tree->cursor;
+        g_array_append_val(tree->shown, i);
+    }
+    tree->cursor = CLAMP(tree->cursor, 0, MAX((int)tree->shown->len - 1, 0));
+    tree->top = tree->top ? tree->cursor - screen_row : 0;
+    if (tree->shown->len)
+        remember(tree, tree_row_at(tree, tree->cursor));
+    tree->needs_arranging = false;
+}
+
+static gboolean is_gone(void *name, void *value G_GNUC_UNUSED, void *forest)
+{
+    return !forest_namespace(forest, name);
+}
+
+static void reveal_row(struct tree *tree, int index)
+{
+    if (tree->filter && row_of(tree, index)->hidden)
+        g_clear_pointer(&tree->filter, g_free);
+    for (int at = row_of(tree, index)->parent; at >= 0; at = row_of(tree, at)->parent)
+        g_hash_table_remove(tree->folded, row_of(tree, at)->ns->name);
+    remember(tree, row_of(tree, index));
+    arrange(tree);
+}
+
+void tree_sync(struct tree *tree)
+{
+    struct source *source = tree->session->source;
+    if (source->has_tree && tree->built_for != source->forest->revision) {
+        g_array_unref(tree->rows);
+        tree->rows = rows_build(source->forest, (const char *const *)tree->session->tops);
+        tree->built_for = source->forest->revision;
+        g_hash_table_foreach_remove(tree->marked, is_gone, source->forest);
+        tree->needs_arranging = true;
+    }
+    if (source->has_tree && !tree->has_first_folds && tree->area.height) {
+        choose_first_folds(tree);
+        tree->has_first_folds = tree->needs_arranging = true;
+    }
+    if (tree->needs_arranging)
+        arrange(tree);
+    int awaited = tree->awaited ? find_row(tree, tree->awaited, NULL) : -1;
+    if (awaited >= 0) {
+        g_clear_pointer(&tree->awaited, g_free);
+        reveal_row(tree, awaited);
+    }
+}
+
+const struct row *tree_cursor(struct tree *tree)
+{
+    tree_sync(tree);
+    return tree_row_at(tree, tree->cursor);
+}
+
+void tree_move(struct tree *tree, int rows)
+{
+    tree_sync(tree);
+    if (!tree->shown->len)
+        return;
+    tree->cursor = CLAMP(tree->cursor + rows, 0, (int)tree->shown->len - 1);
+    remember(tree, tree_row_at(tree, tree->cursor));
+}
+
+bool tree_reveal(struct tree *tree, const char *namespace)
+{
+    tree_sync(tree);
+    int index = find_row(tree, namespace, NULL);
+    if (index >= 0)
+        reveal_row(tree, index);
+    return index >= 0;
+}
+
+bool tree_next_problem(struct tree *tree, int step)
+{
+    if (!tree_cursor(tree))
+        return false;
+    int count = (int)tree->rows->len;
+    int start = g_array_index(tree->shown, int, tree->cursor);
+    for (int distance = 1; distance <= count; distance++) {
+        int index = (start + step * distance + count) % count;
+        const struct row *row = row_of(tree, index);
+        bool only_halted = row->severity == SEVERITY_HALTED && !ns_reason(row->ns, BAD_CONFIGURATION) && row->depth > 0;
+        if (row->severity != SEVERITY_NONE && !only_halted) {
+            reveal_row(tree, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+void tree_set_folded(struct tree *tree, const struct row *row, bool folded)
+{
+    if (folded)
+        g_hash_table_add(tree->folded, g_strdup(row->ns->name));
+    else
+        g_hash_table_remove(tree->folded, row->ns->name);
+    tree->needs_arranging = true;
+}
+
+void tree_unfold_below(struct tree *tree, const char *namespace)
+{
+    g_clear_pointer(&tree->filter, g_free);
+    if (!tree_reveal(tree, namespace))
+        return;
+    g_autoptr(GPtrArray) subtree = ns_subtree(tree_cursor(tree)->ns);
+    EACH_ITEM (const struct ns, ns, subtree)
+        g_hash_table_remove(tree->folded, ns->name);
+    arrange(tree);
+    tree->top = tree->cursor;
+}
+
+void tree_toggle_all_folds(struct tree *tree)
+{
+    tree_sync(tree);
+    bool any_folded = false;
+    for (int i = 0; i < (int)tree->rows->len; i++)
+        any_folded |= row_of(tree, i)->folded;
+    g_hash_table_remove_all(tree->folded);
+    for (int i = 0; i < (int)tree->rows->len && !any_folded; i++)
+        if (row_of(tree, i)->has_children)
+            tree_set_folded(tree, row_of(tree, i), true);
+    tree->needs_arranging = true;
+}
+
+void tree_set_filter(struct tree *tree, const char *filter)
+{
+    tree_sync(tree);
+    g_free(tree->filter);
+    tree->filter = filter && filter[strspn(filter, " ")] ? g_strdup(filter) : NULL;
+    int best = tree->filter ? rows_match(tree->rows, tree->filter) : -1;
+    if (best >= 0)
+        remember(tree, row_of(tree, best));
+    tree->top = 0;
+    int kept = tree->filter ? -1 : find_row(tree, tree->cursor_name, tree->cursor_holder);
+    if (kept >= 0)
+        reveal_row(tree, kept);
+    else
+        tree->needs_arranging = true;
+}
+
+GStrv tree_targets(struct tree *tree)
+{
+    const struct row *cursor = tree_cursor(tree);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autoptr(GList) marked = g_list_sort(g_hash_table_get_keys(tree->marked), (GCompareFunc)strcmp);
+    for (const GList *at = marked; at; at = at->next)
+        g_strv_builder_add(names, at->data);
+    if (!marked && cursor && !cursor->anchor)
+        g_strv_builder_add(names, cursor->ns->name);
+    return g_strv_builder_end(names);
+}

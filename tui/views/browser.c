@@ -1,0 +1,222 @@
+/* The view that is always there: the tree, and beside it the details. */
+#include "tui/app.h"
+
+#include "tui/pages.h"
+
+enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50 };
+
+void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bool detail_focused)
+{
+    bool is_wide = area.width >= WIDE_COLUMNS && app->session->source->has_tree;
+    bool walled = app->wall && !detail_focused && app->session->source->has_tree;
+    if (!is_wide) {
+        if (detail_focused)
+            detail_draw(app, area, true);
+        else
+            tree_draw(app->tree, walled ? rect_take_top(&area, area.height * 2 / 5) : area, tree_focused);
+        if (walled)
+            wall_draw(app, area);
+        return;
+    }
+    int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, area.width - NARROWEST_DETAIL - 1);
+    tree_draw(app->tree, rect_take_left(&area, MAX(width, area.width * 2 / 5)), tree_focused);
+    canvas_divider(rect_take_left(&area, 1));
+    if (walled)
+        wall_draw(app, area);
+    else
+        detail_draw(app, area, detail_focused);
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    browser_draw_panes(view->app, area, true, false);
+}
+
+static void toggle_fold(struct view *view)
+{
+    struct tree *tree = view->app->tree;
+    const struct row *row = tree_cursor(tree);
+    if (tree->filter)
+        app_say(view->app, ROLE_TEXT, "a filter shows all its matches; Esc clears it");
+    else if (row && row->has_children)
+        tree_set_folded(tree, row, !row->folded);
+}
+
+static void fold_or_ascend(struct view *view)
+{
+    struct tree *tree = view->app->tree;
+    const struct row *row = tree_cursor(tree);
+    if (row && row->has_children && !row->folded && !tree->filter)
+        tree_set_folded(tree, row, true);
+    else if (row && row->parent >= 0)
+        tree_reveal(tree, g_array_index(tree->rows, struct row, row->parent).ns->name);
+}
+
+static void unfold_or_descend(struct view *view)
+{
+    const struct row *row = tree_cursor(view->app->tree);
+    if (row && row->folded)
+        tree_set_folded(view->app->tree, row, false);
+    else if (row && row->has_children)
+        tree_move(view->app->tree, 1);
+}
+
+static void toggle_all_folds(struct view *view)
+{
+    tree_toggle_all_folds(view->app->tree);
+}
+
+static void go_to_problem(struct view *view, int step)
+{
+    if (!tree_next_problem(view->app->tree, step))
+        app_say(view->app, ROLE_OK, "no namespace here has a condition or a bad anchor");
+}
+
+static void next_problem(struct view *view)
+{
+    go_to_problem(view, 1);
+}
+
+static void previous_problem(struct view *view)
+{
+    go_to_problem(view, -1);
+}
+
+static bool is_markable(const struct row *row)
+{
+    return row && !row->anchor && !row->ns->unmanaged;
+}
+
+static void toggle_mark(struct view *view)
+{
+    struct tree *tree = view->app->tree;
+    const struct row *row = tree_cursor(tree);
+    if (is_markable(row) && !g_hash_table_remove(tree->marked, row->ns->name))
+        g_hash_table_add(tree->marked, g_strdup(row->ns->name));
+    tree_move(tree, 1);
+}
+
+static void mark_matches(struct view *view)
+{
+    struct tree *tree = view->app->tree;
+    tree_sync(tree);
+    if (!tree->filter)
+        app_say(view->app, ROLE_TEXT, "X marks all that a filter matches; / starts one");
+    for (guint i = 0; i < tree->rows->len; i++) {
+        const struct row *row = &g_array_index(tree->rows, struct row, i);
+        if (row->matches && is_markable(row))
+            g_hash_table_add(tree->marked, g_strdup(row->ns->name));
+    }
+}
+
+static void clear_filter_or_marks(struct view *view)
+{
+    struct tree *tree = view->app->tree;
+    if (tree->filter)
+        tree_set_filter(tree, NULL);
+    else
+        g_hash_table_remove_all(tree->marked);
+}
+
+static void describe(struct view *view)
+{
+    detail_open(view->app, view->app->detail.tab);
+}
+
+static void show_yaml(struct view *view)
+{
+    detail_open(view->app, TAB_YAML);
+}
+
+static void next_tab(struct view *view)
+{
+    if (!view->app->detail.area.width)
+        describe(view);
+    else
+        detail_take_tab(view->app, &(struct key){ .code = INPUT_TAB });
+}
+
+static void copy_name(struct view *view)
+{
+    const struct row *row = tree_cursor(view->app->tree);
+    if (row)
+        app_copy(view->app, row_name(row), "the name");
+}
+
+static void copy_yaml(struct view *view)
+{
+    const struct row *row = tree_cursor(view->app->tree);
+    g_autofree char *yaml = row ? namespace_yaml(row->ns) : NULL;
+    if (yaml)
+        app_copy(view->app, yaml, "the YAML");
+}
+
+static void click_row(struct view *view, const struct key *key)
+{
+    struct tree *tree = view->app->tree;
+    tree_sync(tree);
+    int position = tree->top + key->y - tree->area.y;
+    const struct row *row = tree_row_at(tree, position);
+    if (!row)
+        return;
+    bool folds = position == tree->cursor || key->x - tree->area.x <= 2 * row->depth + 2;
+    tree_move(tree, position - tree->cursor);
+    if (folds && !tree->filter)
+        toggle_fold(view);
+}
+
+static bool take(struct view *view, const struct key *key)
+{
+    struct app *app = view->app;
+    if (key->code >= INPUT_CLICK && rect_holds(app->detail.area, key->x, key->y))
+        return detail_take_tab(app, key) || pager_take(&app->detail.pager, key);
+    if (key->code == INPUT_CLICK && rect_holds(app->tree->area, key->x, key->y)) {
+        click_row(view, key);
+        return true;
+    }
+    if (key->code != INPUT_TAB && detail_take_tab(app, key)) {
+        if (!app->detail.area.width)
+            describe(view);
+        return true;
+    }
+    int rows = motion_rows(key, app->tree->area.height);
+    if (key->code == INPUT_PAGE_UP || key->code == INPUT_PAGE_DOWN || key->code >= INPUT_WHEEL_UP)
+        app->tree->top += rows;
+    tree_move(app->tree, rows);
+    return rows != 0;
+}
+
+/* clang-format off */
+const struct action tree_actions[] = {
+    { "move", { 'm' }, "Move the namespace, or the marked ones, to another parent", "move", .writes = true, .run = edit_move },
+    { "add", { 'a' }, "Add a namespace below this one", "add", .writes = true, .run = edit_add },
+    { "labels", { 'e' }, "Edit managed labels and annotations, of the marked ones too", "labels", .writes = true, .run = edit_labels },
+    { "delete", { CONTROL('d') }, "Delete the namespace, or the bad anchor", "delete", .writes = true, .run = edit_delete },
+    { "cascade", { 'C' }, "Turn cascading deletion on or off", .writes = true, .run = edit_cascade },
+    { "convert", { 'T' }, "Turn a subnamespace into a full namespace, or back", .writes = true, .run = edit_convert },
+    { "quota", { 'Q' }, "Set or delete a hierarchical quota", .writes = true, .run = edit_quota },
+    { "problems", { 'p' }, "Problems by root cause, with their fixes", "problems", .run = problems_open },
+    { "filter", { '/' }, "Filter by part of a name, @SUBJECT, KEY=VALUE or is:root, full, sub, problem", "filter", .run = filter_open },
+    { "describe", { INPUT_ENTER, 'd' }, "Go into the details", "details", .run = describe },
+    { "tab", { INPUT_TAB }, "The next tab of the details; 1 to 6 choose one", "tabs", .run = next_tab },
+    { "yaml", { 'y' }, "Show the YAML", .run = show_yaml },
+    { "next", { 'n' }, "Go to the next problem", "next problem", .run = next_problem },
+    { "previous", { 'N' }, "Go to the previous problem", .run = previous_problem },
+    { "fold", { ' ' }, "Fold or unfold; so does a click on the arrow", .run = toggle_fold },
+    { "out", { INPUT_LEFT, 'h' }, "Fold, or go to the parent", .run = fold_or_ascend },
+    { "in", { INPUT_RIGHT, 'l' }, "Unfold, or go to the first child", .run = unfold_or_descend },
+    { "fold-all", { '*' }, "Unfold everything, or fold everything", .run = toggle_all_folds },
+    { "mark", { 'x' }, "Mark or unmark the namespace", "mark", .run = toggle_mark },
+    { "mark-all", { 'X' }, "Mark all that the filter matches", .run = mark_matches },
+    { "clear", { INPUT_ESCAPE }, "Clear the filter, then the marks", .run = clear_filter_or_marks },
+    { "copy", { 'c' }, "Copy the name", .run = copy_name },
+    { "copy-yaml", { 'Y' }, "Copy the YAML", .run = copy_yaml },
+    { 0 },
+};
+/* clang-format on */
+
+void browser_open(struct app *app)
+{
+    static const struct view_ops ops = { .actions = tree_actions, .draw = draw, .take = take };
+    app_open_view(app, &ops, sizeof(struct view));
+}

@@ -1,0 +1,227 @@
+/* The details of the namespace under the cursor: a pane beside the tree, and a view once the user goes into it. */
+#include "tui/app.h"
+
+#include "tui/pages.h"
+
+static void add_overview(struct page *page, const struct ns *ns)
+{
+    page_overview(page, ns);
+    if (!ns->unmanaged && !ns->unreadable)
+        page_labels(page, ns);
+}
+
+static void add_yaml(struct page *page, const struct ns *ns)
+{
+    g_autofree char *yaml = namespace_yaml(ns);
+    page_verbatim(page, ROLE_TEXT, yaml);
+}
+
+static const struct {
+    const char *name;
+    void (*add)(struct page *page, const struct ns *ns);
+} tabs[TAB_COUNT] = {
+    { "Overview", add_overview }, { "Labels", page_labels }, { "Objects", page_objects },
+    { "Access", page_access },    { "Quota", page_quota },   { "YAML", add_yaml },
+};
+
+enum { TAB_GAP = 2 };
+
+void detail_clear(struct detail *detail)
+{
+    pager_clear(&detail->pager);
+    g_clear_pointer(&detail->shown_name, g_free);
+}
+
+/* Returns the namespace that it shows, or NULL. */
+static const struct ns *refresh_page(struct app *app)
+{
+    struct detail *detail = &app->detail;
+    const struct row *row = tree_cursor(app->tree);
+    if (!row)
+        return NULL;
+    bool same_subject = same(detail->shown_name, row->ns->name) && detail->shown_tab == detail->tab;
+    if (same_subject && detail->shown_revision == row->ns->forest->revision)
+        return row->ns;
+    if (!same_subject)
+        pager_rewind(&detail->pager);
+    struct page *page = page_new();
+    tabs[detail->tab].add(page, row->ns);
+    pager_show(&detail->pager, page);
+    g_free(detail->shown_name);
+    detail->shown_name = g_strdup(row->ns->name);
+    detail->shown_tab = detail->tab;
+    detail->shown_revision = row->ns->forest->revision;
+    return row->ns;
+}
+
+void detail_draw(struct app *app, struct rect area, bool focused)
+{
+    struct detail *detail = &app->detail;
+    detail->area = area;
+    area = rect_with_margin(area);
+    const struct ns *ns = refresh_page(app);
+    if (!ns)
+        return;
+    struct pen title = pen_at(rect_take_top(&area, 1), 0);
+    pen_put(&title, ROLE_TITLE, "%s", ns->name);
+    detail->tabs = rect_take_top(&area, 1);
+    struct pen pen = pen_at(detail->tabs, 0);
+    for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+        pen_put(&pen, tab == detail->tab ? (focused ? ROLE_CURSOR : ROLE_MATCH) : ROLE_DIM, "%s", tabs[tab].name);
+        pen.x += TAB_GAP;
+    }
+    rect_take_top(&area, area.height > 8);
+    pager_draw(&detail->pager, area, focused);
+}
+
+bool detail_take_tab(struct app *app, const struct key *key)
+{
+    struct detail *detail = &app->detail;
+    if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB) {
+        detail->tab = (detail->tab + (key->code == INPUT_TAB ? 1 : TAB_COUNT - 1)) % TAB_COUNT;
+    } else if (key->code >= '1' && key->code < '1' + TAB_COUNT) {
+        detail->tab = (enum tab)(key->code - '1');
+    } else if (key->code == INPUT_CLICK && rect_holds(detail->tabs, key->x, key->y)) {
+        int x = key->x - detail->tabs.x;
+        for (detail->tab = 0; detail->tab + 1 < TAB_COUNT && (x -= (int)strlen(tabs[detail->tab].name) + TAB_GAP) >= 0;)
+            detail->tab++;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    browser_draw_panes(view->app, area, false, true);
+}
+
+static bool take(struct view *view, const struct key *key)
+{
+    struct app *app = view->app;
+    refresh_page(app);
+    if (key->code == INPUT_CLICK && key->x < app->detail.area.x) {
+        view->closed = true;
+        view_dispatch(app_top_view(app), key);
+        return true;
+    }
+    return detail_take_tab(app, key) || pager_take(&app->detail.pager, key);
+}
+
+/* The three parts of the link under the cursor, if the tab is that one and has any. */
+static GStrv selection(const struct app *app, enum tab tab)
+{
+    return app->detail.tab == tab && app->detail.pager.link ? g_strsplit(app->detail.pager.link, "/", 3) : NULL;
+}
+
+static const struct object *selected_object(const struct app *app)
+{
+    const struct forest *forest = app->session->source->forest;
+    g_auto(GStrv) link = selection(app, TAB_OBJECTS);
+    const struct resource *resource = link ? catalog_find(forest->catalog, link[0]) : NULL;
+    return resource ? forest_get(forest, resource, link[1], link[2]) : NULL;
+}
+
+static bool go_to_object(struct app *app, const char *resource, const char *namespace, const char *name)
+{
+    g_autofree char *link = g_strjoin("/", resource, namespace, name, NULL);
+    if (!app_go_to(app, namespace))
+        return false;
+    detail_open(app, TAB_OBJECTS);
+    g_free(app->detail.pager.link);
+    app->detail.pager.link = g_steal_pointer(&link);
+    return true;
+}
+
+static void follow(struct view *view)
+{
+    struct app *app = view->app;
+    const struct object *object = selected_object(app);
+    g_auto(GStrv) limit = selection(app, TAB_QUOTA);
+    if (object) {
+        go_to_object(app, object->resource->id, object->origin ? object->origin : object->namespace, object->name);
+    } else if (limit && app_go_to(app, limit[0])) {
+        detail_open(app, TAB_QUOTA);
+    } else if (app->detail.tab == TAB_ACCESS && app->detail.pager.link) {
+        g_auto(GStrv) words = g_strsplit(app->detail.pager.link, " ", 3);
+        g_autofree char *filter = g_strconcat("@", words[2], NULL);
+        tree_set_filter(app->tree, filter);
+        app_show_tree(app);
+    }
+}
+
+static void edit_exception(struct app *app, const struct object *object)
+{
+    if (object->origin) {
+        app_say(app, ROLE_WARNING, "a copy cannot be edited; Enter jumps to its source in %s", object->origin);
+        return;
+    }
+    const char *selector = NULL;
+    g_autoptr(change) exception = change_new(&CHANGE_PROPAGATE, object->namespace);
+    exception->resource = g_strdup(object->resource->id);
+    exception->name = g_strdup(object->name);
+    exception->exception = object_exception(object, &selector);
+    exception->value = g_strdup(selector);
+    form_open(app, exception);
+}
+
+static void edit(struct view *view)
+{
+    struct app *app = view->app;
+    g_auto(GStrv) limit = selection(app, TAB_QUOTA);
+    g_autofree char *binding = app->detail.tab == TAB_ACCESS ? g_strdup(app->detail.pager.link) : NULL;
+    if (selected_object(app)) {
+        edit_exception(app, selected_object(app));
+    } else if (limit) {
+        g_autoptr(change) quota = change_new(&CHANGE_QUOTA, limit[0]);
+        quota->name = g_strdup(limit[1]);
+        form_open(app, quota);
+    } else if (binding) {
+        g_auto(GStrv) parts = g_strsplit_set(binding, "/ ", 3);
+        if (go_to_object(app, ROLE_BINDINGS.id, parts[0], parts[1]))
+            app_say(app, ROLE_TEXT, "this is the binding's source; e sets where it propagates");
+    } else if (app->detail.tab == TAB_QUOTA) {
+        edit_quota(view);
+    } else if (app->detail.tab == TAB_OBJECTS || app->detail.tab == TAB_ACCESS) {
+        app_say(app, ROLE_TEXT, "there is nothing here to edit");
+    } else {
+        edit_labels(view);
+    }
+}
+
+static void next_tab(struct view *view)
+{
+    detail_take_tab(view->app, &(struct key){ .code = INPUT_TAB });
+}
+
+static void previous_tab(struct view *view)
+{
+    detail_take_tab(view->app, &(struct key){ .code = INPUT_BACK_TAB });
+}
+
+static void copy_yaml(struct view *view)
+{
+    view_command(view->app->views->pdata[0], "copy-yaml");
+}
+
+/* clang-format off */
+const struct action detail_actions[] = {
+    { "edit", { 'e' }, "Edit what the tab shows: labels, an object's exception, or a quota", "edit", .writes = true, .run = edit },
+    { "follow", { INPUT_ENTER }, "Go to an object's or a quota's source; on a subject, filter the tree by it", "follow", .run = follow },
+    { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "The next tab; 1 to 6 choose one", "next tab", .run = next_tab },
+    { "tab-back", { INPUT_BACK_TAB, INPUT_LEFT, 'h' }, "The previous tab", .run = previous_tab },
+    { "move", { 'm' }, "Move the namespace", "move", .writes = true, .run = edit_move },
+    { "add", { 'a' }, "Add a namespace below this one", .writes = true, .run = edit_add },
+    { "quota", { 'Q' }, "Set or delete a hierarchical quota here", "quota", .writes = true, .run = edit_quota },
+    { "copy-yaml", { 'Y' }, "Copy the YAML", "copy YAML", .run = copy_yaml },
+    { 0 },
+};
+/* clang-format on */
+
+void detail_open(struct app *app, enum tab tab)
+{
+    static const struct view_ops ops = { .actions = detail_actions, .draw = draw, .take = take };
+    app->detail.tab = tab;
+    if (refresh_page(app))
+        app_open_view(app, &ops, sizeof(struct view));
+}

@@ -1,0 +1,42 @@
+#include "tui/list.h"
+
+#include "tui/pages.h"
+
+static void build(struct page *page, struct app *app)
+{
+    page_modes(page, app->session->source->forest);
+}
+
+static void open_form(struct app *app, const char *resource)
+{
+    const struct object *config = app->session->source->forest->config;
+    const char *mode = config && resource ? pairs_get(config->modes, resource) : NULL;
+    g_autoptr(change) setting = change_new(&CHANGE_MODE, NULL);
+    setting->resource = g_strdup(resource ? resource : "");
+    setting->value = g_strdup(mode ? mode : MODE_PROPAGATE);
+    form_open(app, setting);
+}
+
+static void edit(struct view *view)
+{
+    open_form(view->app, list_selection(view));
+}
+
+static void add(struct view *view)
+{
+    open_form(view->app, NULL);
+}
+
+/* clang-format off */
+const struct action mode_actions[] = {
+    { "edit", { INPUT_ENTER, 'e' }, "Change or unset the resource's mode", "change", .writes = true, .run = edit },
+    { "add", { 'a' }, "Give another resource a mode", "add a resource", .writes = true, .run = add },
+    { 0 },
+};
+/* clang-format on */
+
+void modes_open(struct view *view)
+{
+    static const struct list_type type = { "Modes: which resources propagate", build, mode_actions };
+    list_open(view->app, &type, NULL);
+}

@@ -1,0 +1,115 @@
+/* A line of input on the message line: the filter, and ":". */
+#include "tui/app.h"
+
+#include "tui/editor.h"
+
+struct prompt {
+    struct view view;
+    struct view *below;
+    struct editor editor;
+};
+
+static void clear(struct view *view)
+{
+    editor_clear(&((struct prompt *)view)->editor);
+}
+
+static void draw_line(struct prompt *prompt, struct rect area, const char *sign, const char *remark)
+{
+    struct pen pen = pen_at(rect_with_margin(area), 0);
+    pen_put(&pen, ROLE_KEY, "%s", sign);
+    int width = CLAMP((int)prompt->editor.text->len + 3, 16, area.width * 2 / 3);
+    editor_draw(&prompt->editor, &pen, width, ROLE_TEXT, true);
+    pen_put(&pen, ROLE_DIM, " %s", remark);
+}
+
+static struct prompt *prompt_open(struct view *below, const struct view_ops *ops, const char *text)
+{
+    struct prompt *prompt = app_open_view(below->app, ops, sizeof *prompt);
+    prompt->below = below;
+    editor_init(&prompt->editor, text);
+    return prompt;
+}
+
+static bool is_abandoned(const struct prompt *prompt, const struct key *key)
+{
+    return key->code == INPUT_ESCAPE || (key->code == INPUT_BACKSPACE && !prompt->editor.text->len);
+}
+
+static void draw_filter(struct view *view, struct rect area)
+{
+    const struct tree *tree = view->app->tree;
+    g_autofree char *count = g_strdup_printf("%u match%s", tree->match_count, tree->match_count == 1 ? "" : "es");
+    draw_line((struct prompt *)view, area, "/",
+              tree->filter ? count : "a name, @SUBJECT, KEY=VALUE, is:root, is:problem");
+}
+
+static bool take_filter(struct view *view, const struct key *key)
+{
+    struct prompt *prompt = (struct prompt *)view;
+    struct tree *tree = view->app->tree;
+    view->closed = key->code == INPUT_ENTER || is_abandoned(prompt, key);
+    if (is_abandoned(prompt, key))
+        tree_set_filter(tree, NULL);
+    else if (!editor_take(&prompt->editor, key))
+        tree_move(tree, motion_rows(key, tree->area.height));
+    else if (!same(prompt->editor.text->str, tree->filter))
+        tree_set_filter(tree, prompt->editor.text->str);
+    return true;
+}
+
+static const char *const *filter_hints(struct view *view G_GNUC_UNUSED)
+{
+    static const char *const hints[] = { "Enter", "keep", "Esc", "clear", "↑↓", "move", NULL };
+    return hints;
+}
+
+void filter_open(struct view *view)
+{
+    static const struct view_ops ops = { .draw = draw_filter,
+                                         .on_message_line = true,
+                                         .takes_text = true,
+                                         .take = take_filter,
+                                         .hints = filter_hints,
+                                         .clear = clear };
+    prompt_open(view, &ops, NULL);
+}
+
+static void draw_command(struct view *view, struct rect area)
+{
+    struct prompt *prompt = (struct prompt *)view;
+    g_autoptr(GPtrArray) names = view_command_names(prompt->below, prompt->editor.text->str);
+    g_autofree char *candidates = names_text(names, 8);
+    draw_line(prompt, area, ":", candidates);
+}
+
+static bool take_command(struct view *view, const struct key *key)
+{
+    struct prompt *prompt = (struct prompt *)view;
+    g_autoptr(GPtrArray) names = view_command_names(prompt->below, prompt->editor.text->str);
+    view->closed = key->code == INPUT_ENTER || is_abandoned(prompt, key);
+    if (key->code == INPUT_ENTER)
+        view_command(prompt->below, prompt->editor.text->str);
+    else if (key->code == INPUT_TAB && names->len)
+        editor_set(&prompt->editor, names->pdata[0]);
+    else
+        editor_take(&prompt->editor, key);
+    return true;
+}
+
+static const char *const *command_hints(struct view *view G_GNUC_UNUSED)
+{
+    static const char *const hints[] = { "Enter", "run", "Tab", "complete", "Esc", "cancel", NULL };
+    return hints;
+}
+
+void command_line_open(struct view *view)
+{
+    static const struct view_ops ops = { .draw = draw_command,
+                                         .on_message_line = true,
+                                         .takes_text = true,
+                                         .take = take_command,
+                                         .hints = command_hints,
+                                         .clear = clear };
+    prompt_open(view, &ops, NULL);
+}
