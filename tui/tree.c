@@ -2,7 +2,7 @@
 
 #include "model/hierarchy.h"
 
-enum { LEVELS_FIRST_UNFOLDED = 4, LEVELS_MEASURED = 12 };
+enum { LEVELS_FIRST_UNFOLDED = 4 };
 
 static GHashTable *name_set(void)
 {
@@ -100,12 +100,17 @@ static void hide_unmatched(struct tree *tree)
     rows_match(tree->rows, tree->filter);
     for (int i = 0; i < (int)tree->rows->len; i++) {
         struct row *row = row_of(tree, i);
-        row->folded = false;
         row->hidden = true;
         tree->match_count += row->matches;
         for (struct row *at = row; row->matches && at && at->hidden;
              at = at->parent < 0 ? NULL : row_of(tree, at->parent))
             at->hidden = false;
+    }
+    for (int i = 0; i < (int)tree->rows->len; i++) {
+        struct row *row = row_of(tree, i);
+        row->folded = row->has_children;
+        if (!row->hidden && row->parent >= 0)
+            row_of(tree, row->parent)->folded = false;
     }
 }
 
@@ -138,7 +143,7 @@ static void arrange(struct tree *tree)
     for (int i = 0; i < (int)tree->rows->len; i++) {
         const struct row *row = row_of(tree, i);
         /* Hidden rows count too, so that the columns stay where they are. */
-        tree->name_width = MAX(tree->name_width, 2 * MIN(row->depth, LEVELS_MEASURED) + (int)strlen(row_name(row)) +
+        tree->name_width = MAX(tree->name_width, 2 * MIN(row->depth, LEVELS_DRAWN) + (int)strlen(row_name(row)) +
                                                      (row->has_children ? 6 : 0));
         if (row->hidden)
             continue;
@@ -234,6 +239,8 @@ bool tree_next_problem(struct tree *tree, int step)
 
 void tree_set_folded(struct tree *tree, const struct row *row, bool folded)
 {
+    if (tree->filter)
+        tree_set_filter(tree, NULL); /* which would otherwise go on hiding the children */
     if (folded)
         g_hash_table_add(tree->folded, g_strdup(row->ns->name));
     else
@@ -255,6 +262,7 @@ void tree_unfold_below(struct tree *tree, const char *namespace)
 
 void tree_toggle_all_folds(struct tree *tree)
 {
+    tree_set_filter(tree, NULL);
     tree_sync(tree);
     bool any_folded = false;
     for (int i = 0; i < (int)tree->rows->len; i++)

@@ -3,7 +3,15 @@
 #include "tui/pager.h"
 #include "tui/pages.h"
 
-enum { MARK_WIDTH = 1, FOLD_WIDTH = 2, KIND_WIDTH = 10, STATUS_WIDTH = 28, NARROWEST_STATUS = 18, NARROWEST_NAME = 16 };
+enum {
+    MARK_WIDTH = 1,
+    FOLD_WIDTH = 2,
+    KIND_WIDTH = 10,
+    STATUS_WIDTH = 28,
+    NARROWEST_STATUS = 18,
+    NARROWEST_NAME = 16,
+    SHORTEST_NAME = 8
+};
 
 int tree_wanted_width(struct tree *tree)
 {
@@ -43,14 +51,14 @@ static void put_name(struct pen *pen, const struct tree *tree, int index, int wi
     const struct row *row = &g_array_index(tree->rows, struct row, index);
     struct pen column = *pen;
     column.end = MIN(pen->x + width - 1, pen->end);
-    g_autofree char *lines = row_lines(tree->rows, index, MAX((width - NARROWEST_NAME) / 2, 2));
+    g_autofree char *lines = row_lines(tree->rows, index, CLAMP((width - SHORTEST_NAME) / 2, 2, LEVELS_DRAWN));
     pen_put(&column, ROLE_LINES, "%s", lines);
     if (row->has_children)
         pen_put(&column, ROLE_TEXT, "%s ", row->folded ? "▸" : "▾");
     else
         pen_put(&column, ROLE_LINES, "%s ", row->depth ? "─" : " ");
     pen_put(&column, name_role(tree, row), "%s", row_name(row));
-    if (row->folded)
+    if (row->folded && row->below)
         pen_put(&column, ROLE_DIM, " (%d)", row->below);
     pen->x += width;
 }

@@ -5,6 +5,8 @@
 #include "tui/rows.h"
 #include "tui/session.h"
 
+enum { LEVELS_DRAWN = 12 }; /* deeper rows give their depth as a number */
+
 struct tree {
     struct session *session;
     GArray *rows;  /* struct row; call tree_sync before reading these two */

@@ -3,7 +3,7 @@
 
 #include "tui/pages.h"
 
-enum { LABEL_WIDTH = 13, FEWEST_TREE_ROWS = 6, PICKER_ROWS = 6, MOST_OTHER_ROWS = 5 };
+enum { LABEL_WIDTH = 13, FEWEST_TREE_ROWS = 5, PICKER_ROWS = 6, MOST_OTHER_ROWS = 7 };
 
 static int field_width(int form_width)
 {

@@ -7,11 +7,16 @@
 
 enum { PARENT, REANCHOR };
 
+/* A sound parent comes first, so that the form opens on no change. */
 static void list_parents(struct form *form, GPtrArray *names)
 {
+    const struct ns *moved = forest_namespace(form_forest(form), form->seed->namespace);
+    const struct ns *current = moved && !ns_own_halt(moved) ? moved->parent : NULL;
+    if (current)
+        g_ptr_array_add(names, current->name);
     g_ptr_array_add(names, NO_PARENT);
     EACH_VALUE (const struct ns, ns, form_forest(form)->nodes)
-        if (ns->self)
+        if (ns->self && ns != current)
             g_ptr_array_add(names, ns->name);
 }
 

@@ -36,7 +36,7 @@ static void toggle_fold(struct view *view)
 {
     struct tree *tree = view->app->tree;
     const struct row *row = tree_cursor(tree);
-    if (tree->filter)
+    if (tree->filter && !(row && row->folded))
         app_say(view->app, ROLE_TEXT, "a filter shows all its matches; Esc clears it");
     else if (row && row->has_children)
         tree_set_folded(tree, row, !row->folded);
