@@ -46,12 +46,27 @@ void excerpt_add_with_anchors(struct forest *excerpt, const struct ns *ns)
         excerpt_add_namespace(excerpt, ns->forest, anchor->name);
 }
 
+void excerpt_add_subtrees(struct forest *excerpt, const struct forest *forest, const GPtrArray *names)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    EACH_ITEM (const char, name, names)
+        if (forest_node(forest, name))
+            g_ptr_array_add(pending, (void *)forest_node(forest, name));
+    EACH_ITEM (struct ns, ns, pending) {
+        if (!g_hash_table_add(seen, ns))
+            continue;
+        excerpt_add_with_anchors(excerpt, ns);
+        EACH_VALUE (struct ns, child, ns->children)
+            g_ptr_array_add(pending, child);
+    }
+}
+
 void excerpt_add_subtree(struct forest *excerpt, const struct forest *forest, const char *name)
 {
-    const struct ns *top = forest_node(forest, name);
-    g_autoptr(GPtrArray) subtree = top ? ns_subtree(top) : NULL;
-    EACH_ITEM (const struct ns, ns, subtree)
-        excerpt_add_with_anchors(excerpt, ns);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (void *)name);
+    excerpt_add_subtrees(excerpt, forest, names);
 }
 
 static void infer_from_child(struct forest *excerpt, const struct ns *child)

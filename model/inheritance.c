@@ -88,11 +88,14 @@ GArray *ns_managed_values(const struct ns *ns, enum meta meta)
     return values;
 }
 
-static gint64 tree_depth(const struct ns *ns, const char *key)
+static gint64 tree_depth(const struct ns_labels *labels, const char *key)
 {
     g_autofree char *ancestor = g_strndup(key, strlen(key) - strlen(TREE_LABEL_SUFFIX));
-    gint64 depth = 0;
-    for (const struct ns *at = ns; at; at = ns_inherits_from(at), depth++) {
+    void *level = NULL;
+    if (labels->levels && g_hash_table_lookup_extended(labels->levels, ancestor, NULL, &level))
+        return labels->level - GPOINTER_TO_UINT(level);
+    gint64 depth = labels->level;
+    for (const struct ns *at = labels->top ? labels->top : labels->ns; at; at = ns_inherits_from(at), depth++) {
         if (same(at->name, ancestor))
             return depth;
         const char *above = at->parent || !ns_external_manager(at) ? NULL : pairs_get(at->self->meta[META_LABEL], key);
@@ -111,7 +114,7 @@ const char *ns_labels_lookup(const char *key, void *ns_labels)
         return "true";
     if (!g_str_has_suffix(key, TREE_LABEL_SUFFIX))
         return pairs_get(labels->ns->self->meta[META_LABEL], key);
-    gint64 depth = tree_depth(labels->ns, key);
+    gint64 depth = tree_depth(labels, key);
     g_snprintf(labels->depth, sizeof labels->depth, "%" G_GINT64_FORMAT, depth);
     return depth < 0 ? NULL : labels->depth;
 }

@@ -65,7 +65,7 @@ cJSON *json_touched(const cJSON *document, const cJSON *patch)
     return touched;
 }
 
-/* cJSON escapes the C0 controls only, but terminals obey DEL and the C1 ones too. */
+/* cJSON escapes the C0 controls only, but terminals obey DEL and the C1 ones too, and some reverse text on request. */
 static char *harden(char *printed)
 {
     g_autofree char *valid = g_utf8_make_valid(printed, -1);
@@ -73,7 +73,7 @@ static char *harden(char *printed)
     GString *text = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        if (character >= 0x7f && character <= 0x9f)
+        if (character >= 0x7f && character <= 0xffff && !g_unichar_isprint(character))
             g_string_append_printf(text, "\\u%04x", character);
         else
             g_string_append_unichar(text, character);

@@ -131,14 +131,17 @@ void planner_undo_with(struct planner *planner, struct change *inverse)
 static struct forest *settled_excerpt(const struct forest *live, const struct change *change)
 {
     struct forest *excerpt = change->type->whole_forest ? forest_clone(live) : forest_new_like(live);
+    g_autoptr(GPtrArray) tops = g_ptr_array_new();
     for (const struct change *part = change; part; part = part->next) {
-        excerpt_add_subtree(excerpt, live, part->namespace);
+        if (part->namespace)
+            g_ptr_array_add(tops, part->namespace);
         excerpt_add_namespace(excerpt, live, part->parent);
         for (enum meta meta = 0; meta < META_COUNT; meta++)
             EACH_PAIR (edit, part->edits[meta])
                 if (edit->value)
                     forest_note_spec_key(excerpt, meta, edit->key);
     }
+    excerpt_add_subtrees(excerpt, live, tops);
     excerpt_infer_unseen(excerpt);
     settle(excerpt);
     return excerpt;

@@ -4,10 +4,14 @@
 #include "model/inheritance.h"
 #include "model/names.h"
 
+struct in_force {
+    struct pair *values, *sources; /* by key */
+};
+
 struct search {
     GPtrArray *problems;
     GHashTable *stale_bindings;   /* "ORIGIN/NAME" → the problem that counts its copies */
-    GArray *in_force[META_COUNT]; /* for each depth, the values that come down to it */
+    GArray *in_force[META_COUNT]; /* for each depth */
 };
 
 static void problem_free(void *data)
@@ -148,11 +152,13 @@ static void find_bad_values(struct search *search, const struct ns *ns, enum met
 {
     GArray *in_force = search->in_force[meta];
     g_array_set_size(in_force, depth);
-    const struct pair *inherited =
-        depth && ns_inherits_from(ns) ? g_array_index(in_force, struct pair *, depth - 1) : NULL;
-    struct pair *own = ns_own_meta(ns, meta);
-    EACH_PAIR (pair, own) {
-        const char *winner = pairs_get(inherited, pair->key);
+    struct in_force above = { 0 };
+    if (depth && ns_inherits_from(ns))
+        above = g_array_index(in_force, struct in_force, depth - 1);
+    struct in_force here = { ns_own_meta(ns, meta), NULL };
+    EACH_PAIR (pair, here.values) {
+        const char *winner = pairs_get(above.values, pair->key);
+        pairs_set(&here.sources, pair->key, ns->name);
         if (meta == META_LABEL && label_value_fault(pair->value))
             report_value(search, ns, meta, pair->key,
                          (struct problem){ LEVEL_ERROR, "InvalidValue", .advice = "correct or remove it",
@@ -164,10 +170,11 @@ static void find_bad_values(struct search *search, const struct ns *ns, enum met
                 (struct problem){ LEVEL_WARNING, "Overridden", .advice = "remove it here, or from the ancestor",
                                   .message = g_strdup_printf("its %s %s=%s is overridden by %s=%s from %s",
                                                              meta_noun(meta), pair->key, pair->value, pair->key, winner,
-                                                             ns_meta_source(ns, meta, pair->key, NULL)->name) });
+                                                             pairs_get(above.sources, pair->key)) });
     }
-    pairs_edit(&own, inherited);
-    g_array_append_val(in_force, own);
+    pairs_edit(&here.values, above.values);
+    pairs_edit(&here.sources, above.sources);
+    g_array_append_val(in_force, here);
 }
 
 static bool is_revoked(const struct ns *ns, const struct object *copy)
@@ -204,6 +211,15 @@ static void find_stale_access(struct search *search, const struct ns *ns, struct
                                                                     "frozen copy still grants access",
                                                                     copy->name, copy->origin) });
     g_hash_table_insert(search->stale_bindings, key, known);
+}
+
+static void report_displaced(struct search *search, const struct ns *ns, struct object *copy)
+{
+    report(search, ns,
+           (struct problem){ LEVEL_WARNING, "Overwritten", .object = copy,
+                             .advice = "rename one of them, or give the ancestor's an exception",
+                             .message = g_strdup_printf("its own %s %s gives way to the one from %s",
+                                                        copy->resource->kind, copy->name, copy->origin) });
 }
 
 static void find_bad_exception(struct search *search, const struct ns *ns, struct object *source)
@@ -247,6 +263,8 @@ static void find_in_namespace(struct search *search, const struct ns *ns)
     find_bad_configuration(search, ns);
     find_bad_anchors(search, ns);
     EACH_VALUE (struct object, held, ns->objects) {
+        if (held->displaces)
+            report_displaced(search, ns, held);
         if (held->origin)
             find_stale_access(search, ns, held);
         else
@@ -279,18 +297,19 @@ static int problem_order(const void *a, const void *b)
                                              : strcmp(left->namespace, right->namespace);
 }
 
-static void clear_pairs(void *slot)
+static void in_force_clear(void *data)
 {
-    pairs_free(*(struct pair **)slot);
+    pairs_free(((struct in_force *)data)->values);
+    pairs_free(((struct in_force *)data)->sources);
 }
 
 GPtrArray *problems_find(const struct forest *forest)
 {
     g_autoptr(GHashTable) stale_bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) labels = g_array_new(false, true, sizeof(struct pair *));
-    g_autoptr(GArray) annotations = g_array_new(false, true, sizeof(struct pair *));
-    g_array_set_clear_func(labels, clear_pairs);
-    g_array_set_clear_func(annotations, clear_pairs);
+    g_autoptr(GArray) labels = g_array_new(false, true, sizeof(struct in_force));
+    g_autoptr(GArray) annotations = g_array_new(false, true, sizeof(struct in_force));
+    g_array_set_clear_func(labels, in_force_clear);
+    g_array_set_clear_func(annotations, in_force_clear);
     struct search search = { g_ptr_array_new_with_free_func(problem_free), stale_bindings, { labels, annotations } };
     g_autoptr(GArray) rows = forest_outline(forest, NULL);
     for (guint i = 0; i < rows->len; i++) {

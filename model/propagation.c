@@ -162,9 +162,14 @@ static bool selects(const struct offer *offer, label_lookup lookup, void *data)
            (!offer->tree_select || selector_matches(offer->tree_select, lookup, data));
 }
 
+bool offer_selects(const struct offer *offer, label_lookup lookup, void *data)
+{
+    return !offer->barrier && selects(offer, lookup, data);
+}
+
 bool offer_reaches(const struct offer *offer, const struct ns *ns)
 {
-    return !offer->barrier && selects(offer, ns_labels_lookup, &(struct ns_labels){ .ns = ns });
+    return offer_selects(offer, ns_labels_lookup, &(struct ns_labels){ .ns = ns });
 }
 
 bool offer_alarms_webhook(const struct offer *offer, label_lookup lookup, void *data)

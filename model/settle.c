@@ -6,6 +6,7 @@
 
 /* What a namespace hands down to its children. */
 struct legacy {
+    const char *name;
     struct pair *meta[META_COUNT];
     const struct ns *halted_by;
     guint offer_count; /* how many of the walk's offers come from it and above */
@@ -13,8 +14,9 @@ struct legacy {
 
 struct walk {
     struct forest *forest;
-    GArray *legacies;  /* from above the tree's top down to the parent of the namespace at hand */
-    GPtrArray *offers; /* their sources, highest first */
+    GArray *legacies;        /* from above the tree's top down to the parent of the namespace at hand */
+    GPtrArray *offers;       /* their sources, highest first */
+    struct ns_labels labels; /* of the namespace at hand */
 };
 
 static bool creates_namespace(const struct forest *forest, const struct object *anchor)
@@ -187,6 +189,11 @@ static void receive(struct forest *forest, const struct ns *ns, const struct obj
     copy->origin = text_keep(origin_of(source));
     copy->detail = text_share(source->detail);
     copy->own[0] = pairs_copy(source->own[0]);
+    if (held && !held->origin && held->file) {
+        copy->displaces = true;
+        copy->file = text_share(held->file);
+        copy->line = held->line;
+    }
     forest_put(forest, copy);
 }
 
@@ -194,7 +201,7 @@ static void settle_objects(struct walk *walk, const struct ns *ns)
 {
     g_autoptr(GTree) due = g_tree_new(object_compare);
     EACH_ITEM (const struct offer, offer, walk->offers)
-        if (!g_tree_lookup(due, offer->source) && offer_reaches(offer, ns))
+        if (!g_tree_lookup(due, offer->source) && offer_selects(offer, ns_labels_lookup, &walk->labels))
             g_tree_insert(due, offer->source, offer->source);
 
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
@@ -224,6 +231,8 @@ static void begin_tree(struct walk *walk, const struct ns *top)
     struct legacy above = { 0 };
     g_array_set_size(walk->legacies, 0);
     g_ptr_array_set_size(walk->offers, 0);
+    g_hash_table_remove_all(walk->labels.levels);
+    walk->labels.top = top;
     if (ns_is_out_of_sight(top->parent)) {
         for (enum meta meta = 0; meta < META_COUNT; meta++)
             above.meta[meta] = ns_own_meta(top->parent, meta);
@@ -233,13 +242,24 @@ static void begin_tree(struct walk *walk, const struct ns *top)
     g_array_append_val(walk->legacies, above);
 }
 
-static void settle_namespace(struct walk *walk, const struct ns *ns, guint depth)
+/* Forgets the branch that the walk has left. Returns what the parent hands down. */
+static const struct legacy *step_to(struct walk *walk, const struct ns *ns, guint depth)
 {
+    for (guint i = depth + 1; i < walk->legacies->len; i++)
+        g_hash_table_remove(walk->labels.levels, g_array_index(walk->legacies, struct legacy, i).name);
     g_array_set_size(walk->legacies, depth + 1);
     const struct legacy *above = &g_array_index(walk->legacies, struct legacy, depth);
     g_ptr_array_set_size(walk->offers, (int)above->offer_count);
+    walk->labels.ns = ns;
+    walk->labels.level = depth;
+    g_hash_table_insert(walk->labels.levels, ns->name, GUINT_TO_POINTER(depth));
+    return above;
+}
 
-    struct legacy legacy = { .halted_by = ns_own_halt(ns) ? ns : above->halted_by };
+static void settle_namespace(struct walk *walk, const struct ns *ns, guint depth)
+{
+    const struct legacy *above = step_to(walk, ns, depth);
+    struct legacy legacy = { .name = ns->name, .halted_by = ns_own_halt(ns) ? ns : above->halted_by };
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         legacy.meta[meta] = ns_own_meta(ns, meta);
         if (legacy.halted_by != ns || ns_is_out_of_sight(ns->parent))
@@ -270,7 +290,8 @@ void settle(struct forest *forest)
     g_autoptr(GArray) legacies = g_array_new(false, true, sizeof(struct legacy));
     g_autoptr(GPtrArray) offers = g_ptr_array_new_with_free_func((GDestroyNotify)offer_free);
     g_array_set_clear_func(legacies, legacy_clear);
-    struct walk walk = { forest, legacies, offers };
+    g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
+    struct walk walk = { forest, legacies, offers, { .levels = levels } };
     g_autoptr(GArray) rows = forest_outline(forest, NULL);
     for (guint i = 0; i < rows->len; i++) {
         const struct outline_row *row = &g_array_index(rows, struct outline_row, i);

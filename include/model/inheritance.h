@@ -31,5 +31,9 @@ GArray *ns_managed_values(const struct ns *ns, enum meta meta);
 struct ns_labels {
     const struct ns *ns;
     char depth[24];
+    /* A walk down a tree that is not halted can set these, which spares walking up again for each tree label. */
+    const struct ns *top;
+    guint level;        /* how far below `top` */
+    GHashTable *levels; /* likewise for each ancestor, by name */
 };
 const char *ns_labels_lookup(const char *key, void *ns_labels);

@@ -23,7 +23,8 @@ struct object {
     int line;
     grefcount references;
     bool deleting, has_finalizers;
-    bool cascade; /* a hierarchy's allowCascadingDeletion */
+    bool displaces; /* a copy that settle() put in the place of a manifest, whose file and line it has */
+    bool cascade;   /* a hierarchy's allowCascadingDeletion */
 
     /* What these mean depends on the shape. Each name of a slot is for one shape. */
     union {

@@ -37,6 +37,8 @@ void offer_free(struct offer *offer);
 AUTO_FREE(offer, offer_free)
 
 bool offer_reaches(const struct offer *offer, const struct ns *ns);
+/* Likewise, given the namespace's labels. */
+bool offer_selects(const struct offer *offer, label_lookup lookup, void *data);
 /* HNC's webhooks guess at overwrites by matching the selectors against labels that are not the receiver's. */
 bool offer_alarms_webhook(const struct offer *offer, label_lookup lookup, void *data);
 /* The rule that keeps an ancestor's source from a namespace, or NULL if none does. */

@@ -1,7 +1,7 @@
 /* A plan's effects in groups, so that a change to hundreds of namespaces reads in one screen. */
 #include "tui/pages.h"
 
-enum { NAMES_LISTED = 12, NAMES_BESIDE = 3, LONGEST_BESIDE = 28 };
+enum { NAMES_LISTED = 12, NAMES_BESIDE = 3, LONGEST_BESIDE = 28, FORMER_VALUES_TOLD_APART = 3 };
 
 struct group {
     char *text;
@@ -66,15 +66,46 @@ static void add_groups(struct page *page, const char *label, GPtrArray *groups, 
     }
 }
 
+static char *outcome_text(const struct effect *effect)
+{
+    struct effect vague = *effect;
+    vague.before = "(various)";
+    return effect_text(&vague);
+}
+
+/* For each outcome, the set of values that it replaces. Empty for the kinds whose former value is never left out. */
+static GHashTable *former_values(const struct plan *plan, enum effect_kind kind)
+{
+    GHashTable *formers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    bool is_value = kind == EFFECT_LABEL || kind == EFFECT_ANNOTATION || kind == EFFECT_PARENT;
+    EACH_ITEM (const struct effect, effect, is_value ? plan->effects : NULL) {
+        if (effect->kind != kind)
+            continue;
+        g_autofree char *outcome = outcome_text(effect);
+        if (!g_hash_table_contains(formers, outcome))
+            g_hash_table_insert(formers, g_strdup(outcome), g_hash_table_new(NULL, NULL));
+        g_hash_table_add(g_hash_table_lookup(formers, outcome), effect->before);
+    }
+    return formers;
+}
+
+static char *group_text(const struct effect *effect, GHashTable *formers)
+{
+    g_autofree char *outcome = g_hash_table_size(formers) ? outcome_text(effect) : NULL;
+    bool various = outcome && g_hash_table_size(g_hash_table_lookup(formers, outcome)) > FORMER_VALUES_TOLD_APART;
+    return various ? g_steal_pointer(&outcome) : effect_text(effect);
+}
+
 static void add_kind(struct page *page, const struct plan *plan, const char *label, enum effect_kind kind, guint most)
 {
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) formers = former_values(plan, kind);
     g_autofree char *prefix = g_strconcat(effect_kind_name(kind), " ", NULL);
     EACH_ITEM (const struct effect, effect, plan->effects) {
         if (effect->kind != kind || effect_deletes_namespace(effect))
             continue;
-        g_autofree char *whole = effect_text(effect);
+        g_autofree char *whole = group_text(effect, formers);
         const char *text = g_str_has_prefix(whole, prefix) ? whole + strlen(prefix) : whole;
         struct group *group = g_hash_table_lookup(by_text, text);
         if (!group) {

@@ -1,0 +1,111 @@
+"""Previews held against what HNC's own controller then does, in both directions: nothing missed, nothing invented."""
+
+import json
+import random
+import shlex
+
+import pytest
+
+from harness.api import HNC, manifest
+from harness.cluster import pairs
+from harness.facts import codes_of, difference, effects_of, facts_in, read_facts
+from harness.manifests import admins, secret
+from harness.system import wait_until
+
+
+class Trial:
+    """In a command, @ stands for the test's prefix."""
+
+    def __init__(self, hnc, forester):
+        self.hnc, self.forester = hnc, forester
+        forester.use(hnc)
+
+    def words(self, command):
+        return shlex.split(command.replace("@", self.hnc.prefix))
+
+    def facts(self):
+        return read_facts(self.hnc, self.hnc.prefix)
+
+    def settled(self):
+        """The facts, once the controller has done all that settling them offline would."""
+        def once_settled():
+            snapshot = self.forester.run("snapshot", "-o", "json").stdout
+            due = facts_in(self.forester.json("-f", "-", "snapshot", stdin=snapshot)["items"], self.hnc.prefix)
+            return due == self.facts() and due
+
+        return wait_until(once_settled, "HNC to settle")
+
+    def change(self, command):
+        before = self.settled()
+        plan = json.loads(self.forester.run(*self.words(command), "--dry-run=client", "-o", "json", status=None).stdout)
+        self.forester.run(*self.words(command), "--yes", "--force", status=0 if plan["allowed"] else 1)
+        predicted = {effect for effect in effects_of(plan) if not effect[0] or effect[0].startswith(self.hnc.prefix)}
+        assert difference(before, self.settled()) == predicted, command
+        return plan
+
+
+@pytest.fixture
+def trial(hnc, forester):
+    acme, globex, shop, web, api = hnc.names("acme", "globex", "shop", "web", "api")
+    hnc.patch("HNCConfiguration", "config", spec={"resources": [{"resource": "secrets", "mode": "Propagate"}]})
+    for name, env in (acme, "prod"), (globex, "dev"):
+        hnc.namespace(name)
+        hnc.configure(name, labels=pairs({"env": env}))
+        hnc.create(admins(name))
+    hnc.namespace(shop, acme)
+    hnc.subnamespace(web, shop, {"team": "web"})
+    hnc.namespace(api, web)
+    hnc.create(secret("key", web))
+    hnc.create(secret("key", globex, select="env=dev"))
+    hnc.create(secret("tls", acme))
+    return Trial(hnc, forester)
+
+
+def test_each_kind_of_edit_does_what_its_preview_said(trial):
+    for command in [
+            "label @web @api team=new", "annotate @acme linkerd.io/inject=enabled", "cascade @shop on",
+            "create @db --parent @shop --label team=db", "create @ops --full --parent @acme --label team=ops",
+            "convert @web full", "convert @api sub", "move @db --parent @globex --reanchor",
+            "propagate secrets/tls -n @acme --tree-select !@web", "propagate secrets/tls -n @acme --default",
+            "quota @acme compute cpu=4 secrets=50", "quota @acme compute cpu-", "quota @acme compute --delete",
+            "mode secrets AllowPropagate", "mode secrets Propagate"]:
+        assert trial.change(command)["effects"], command
+    assert "Overwrite" in codes_of(trial.change("move @shop --parent @globex"), "warning")
+    assert trial.change("convert @web sub")["effects"]
+    assert trial.change("convert @api full")["effects"]
+    assert "Orphans" in codes_of(trial.change("delete @web"), "warning")
+    assert "Adopts" in codes_of(trial.change("create @web --full --parent @acme"), "warning")
+    assert "CopiesRemoved" in codes_of(trial.change("mode secrets Remove"), "warning")
+
+
+def test_the_suggested_fixes_repair_a_broken_forest(trial, hnc, forester):
+    acme, globex, shop, web, api = hnc.names("acme", "globex", "shop", "web", "api")
+    hnc.webhooks_off()
+    hnc.configure(acme, parent=shop)
+    hnc.configure(globex, parent="kube-system", labels=pairs({"unmanaged": "x"}))
+    hnc.configure(api, parent=hnc.name("gone"), annotations=pairs({"unmanaged": "x"}))
+    hnc.anchor(api, globex)
+    hnc.anchor("kube-public", globex)
+    hnc.apply(manifest("Namespace", shop, annotations={f"{HNC}/subnamespace-of": acme}))
+    hnc.webhooks_on()
+    trial.settled()
+
+    def errors():
+        return [problem for problem in forester.json("check", status=None)["problems"]
+                if problem["level"] == "error" and problem["namespace"].startswith(hnc.prefix)]
+
+    assert {problem["code"] for problem in errors()} == {
+        "InCycle", "IllegalParent", "ParentMissing", "IllegalManagedLabel", "IllegalManagedAnnotation",
+        "SubnamespaceAnchorMissing", "AnchorConflict", "AnchorForbidden"}
+    while remaining := errors():
+        assert any(trial.change(problem["fix"].removeprefix("forester "))["effects"] for problem in remaining)
+
+
+def test_random_changes_do_what_their_previews_said(trial):
+    choose = random.Random(1).choice
+    names = ["@acme", "@globex", "@shop", "@web", "@api"]
+    templates = ["move {0} --parent {1}", "move {0} --parent {1} --reanchor", "move {0} --root", "convert {0} sub",
+                 "convert {0} full", "label {0} env=dev", "label {0} {1} env- team=a", "cascade {0} on",
+                 "propagate secrets/tls -n @acme --tree-select {0}"]
+    plans = [trial.change(choose(templates).format(choose(names), choose(names))) for _ in range(30)]
+    assert sum(bool(plan["effects"]) for plan in plans) >= 10
