@@ -58,6 +58,9 @@ char *reason_explained(const struct ns *ns, const char *reason)
 char *anchor_explained(const struct forest *forest, const struct object *anchor)
 {
     const char *state = anchor_shown_state(forest, anchor);
+    if (same(state, STATE_CONFLICT) && !forest->partial && !forest_namespace(forest, anchor->name))
+        return g_strdup_printf("the namespace in the way of the anchor %s is gone; HNC will create it when it resyncs",
+                               anchor->name);
     if (same(state, STATE_CONFLICT))
         return g_strdup_printf("the anchor %s names a namespace that is not a subnamespace of %s", anchor->name,
                                anchor->namespace);

@@ -64,6 +64,7 @@ WARNINGS = [
     ("CopiesRemoved", "2 now", [TWO_ORGS, secret("key", "acme")], "mode secrets Remove"),
     ("LabelsWiped", "team=web", [ORPHANED_SUB], "create web --parent shop"),
     ("Orphans", "shop", [TWO_ORGS], "delete acme"),
+    ("MayWake", "below lost", [full("lost", "gone"), full("kid", "lost")], "delete lost"),
     ("Adopts", "lost", [TWO_ORGS, full("lost", "gone")], "create gone --full --root"),
     ("Recreated", "globex", [TWO_ORGS, marked("web", "shop"), anchor("web", "globex")], "delete web"),
     ("Overridden", "env=prod from acme", [TWO_ORGS], "label web env=dev"),
@@ -108,6 +109,14 @@ def test_a_refused_plan_exits_1_and_does_nothing(plan, code, command):
     result = plan([TWO_ORGS, external("far")], command, status=1)
     assert codes_of(result, "error") == {code}
     assert (result["allowed"], result["effects"], result["writes"]) == (False, [], [])
+
+
+def test_a_conflicting_anchor_does_not_notice_that_its_name_is_free(plan):
+    stale = anchor("shop", "globex") | {"status": {"status": "Conflict"}}
+    assert effects_of(plan([full("globex"), full("shop"), stale], "delete shop")) == {
+        ("shop", "namespace", "", "full", None)}
+    assert effects_of(plan([full("globex"), stale], "delete shop --anchor-in globex")) == {
+        ("globex", "anchor", "shop", "Conflict", None)}
 
 
 def test_leaving_ignore_is_refused_where_it_would_overwrite(plan):

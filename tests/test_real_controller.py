@@ -101,6 +101,14 @@ def test_the_suggested_fixes_repair_a_broken_forest(trial, hnc, forester):
         assert any(trial.change(problem["fix"].removeprefix("forester "))["effects"] for problem in remaining)
 
 
+def test_a_conflicting_anchor_outlives_the_namespace_in_its_way(trial, hnc):
+    hnc.webhooks_off()
+    hnc.anchor(*hnc.names("api", "globex"))
+    hnc.webhooks_on()
+    assert "Recreated" in codes_of(trial.change("delete @api"), "warning")
+    assert trial.change("delete @api --anchor-in @globex")["effects"]
+
+
 def test_random_changes_do_what_their_previews_said(trial):
     choose = random.Random(1).choice
     names = ["@acme", "@globex", "@shop", "@web", "@api"]

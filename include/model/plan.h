@@ -23,7 +23,7 @@ struct plan {
     GPtrArray *writes;
     GPtrArray *effects;
     GPtrArray *access;   /* struct access_change */
-    GPtrArray *deleted;  /* names of namespaces; one that an anchor brings back has no effect that says so */
+    GPtrArray *deleted;  /* names of namespaces */
     GPtrArray *notes;    /* sentences that are no warning */
     GPtrArray *inverses; /* for each part of the change, the change that takes it back, or NULL */
     GPtrArray *losses;   /* phrases for what no undo brings back */

@@ -38,10 +38,16 @@ static void record_deletion(struct planner *planner, const struct ns *top)
         g_ptr_array_add(plan->deleted, g_strdup(ns->name));
         for (const GSList *claim = ns->claims; claim; claim = claim->next)
             if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
-                plan_warn(plan, "Recreated", NULL,
-                          "an anchor in %s waits for the name %s, and will create it anew, empty",
-                          ((const struct object *)claim->data)->namespace, ns->name);
+                plan_warn(
+                    plan, "Recreated", NULL,
+                    "an anchor in %s waits for the name %s, and will create it anew, empty, when HNC next resyncs",
+                    ((const struct object *)claim->data)->namespace, ns->name);
     }
+    g_autoptr(GPtrArray) frozen = ns_halted_by(top) ? ns_subtree(top) : NULL;
+    if (frozen && frozen->len > along->len)
+        plan_warn(plan, "MayWake", NULL,
+                  "the halted namespaces below %s may wake while it is deleted, and then gain or lose copies",
+                  top->name);
     g_autofree char *names = names_text(plan->deleted, 4);
     g_ptr_array_add(plan->losses, g_strdup_printf("everything that was in %s", names));
     if (ns_cascade_source(top) && top->children)
