@@ -6,6 +6,7 @@
 #include "tui/pages.h"
 
 #include <glib-unix.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum { GROUPS_OF_A_KIND = 1000 };
@@ -84,6 +85,7 @@ static bool ask(const struct plan *plan)
 {
     const char *word = plan_destroys(plan) ? plan_confirmation(plan) : NULL;
     g_autofree char *question = word ? g_strdup_printf("Type %s to confirm: ", word) : g_strdup("Go ahead? [y/N] ");
+    tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed before this plan was shown is no answer to it */
     fputc('\n', stderr);
     print_in_role(stderr, ROLE_TITLE, question);
     bool arrived = false;

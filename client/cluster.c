@@ -7,7 +7,7 @@
 #include "client/settings.h"
 #include "client/tenant.h"
 
-enum { LOOK_FOR_HNC_MS = 2000 };
+enum { LOOK_FOR_HNC_MS = 1500, LOOK_FOR_QUOTAS_MS = 30000 };
 
 static gboolean advance(void *data);
 
@@ -38,7 +38,7 @@ static void follow(struct cluster *cluster, const struct resource *resource)
             cluster->feeds,
             feed_new(&cluster->hub, (struct feed_spec){ .resource = resource,
                                                         .watch = cluster->watch,
-                                                        .essential = resource_shapes_tree(resource),
+                                                        .essential = same(resource->group, HNC_GROUP),
                                                         .inspect = resource == &HNC_CONFIGS ? inspect_config : NULL,
                                                         .data = cluster }));
 }
@@ -68,16 +68,18 @@ static GPtrArray *object_resources(const struct cluster *cluster)
         add_once(resources, resource);
     /* Without the configuration, the usual resources at least show their copies. */
     const struct resource *usual[] = { &SECRETS, &CONFIG_MAPS, &NETWORK_POLICIES };
-    for (size_t i = 0; i < G_N_ELEMENTS(usual) && forest_gap(forest, &HNC_CONFIGS); i++)
+    enum feed_state config = find_feed(cluster, &HNC_CONFIGS)->state;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual) && (config == FEED_FORBIDDEN || config == FEED_FAILING); i++)
         add_once(resources, usual[i]);
     return resources;
 }
 
-static void discovered(bool succeeded G_GNUC_UNUSED, void *data)
+static void discovered(bool succeeded, void *data)
 {
     struct cluster *cluster = data;
     g_clear_pointer(&cluster->discovery, discovery_free);
     cluster->has_discovered = true;
+    cluster->discovery_failed = !succeeded;
     schedule_advance(cluster);
 }
 
@@ -106,6 +108,8 @@ static void try_everything_now(void *data)
     EACH_ITEM (struct feed, feed, cluster->feeds)
         if (feed->state != FEED_CURRENT)
             feed_hurry(feed);
+    if (cluster->tenant)
+        tenant_retry(cluster->tenant);
     installation_look_again(cluster->installation);
 }
 
@@ -113,6 +117,8 @@ static gboolean look_again(void *data)
 {
     struct cluster *cluster = data;
     cluster->look_again_soon = 0;
+    if (cluster->discovery_failed)
+        discover(cluster);
     installation_look_again(cluster->installation);
     return G_SOURCE_REMOVE;
 }
@@ -122,11 +128,17 @@ static void track_installation(struct cluster *cluster)
 {
     const struct feed *quotas = find_feed(cluster, &HIERARCHICAL_QUOTAS);
     bool lacks_hnc = cluster_lacks_hnc(cluster);
-    bool in_doubt = lacks_hnc || !cluster->source.forest->has_quotas || (quotas && quotas->state == FEED_ABSENT);
+    bool has_quotas = cluster->source.forest->has_quotas;
+    bool urgent = lacks_hnc || cluster->lacked_hnc || cluster->discovery_failed ||
+                  (has_quotas && quotas && quotas->state == FEED_ABSENT) ||
+                  (cluster->tenant && tenant_misses_hierarchy(cluster->tenant));
     installation_advance(cluster->installation);
-    if (in_doubt && cluster->watch && !cluster->look_again_soon)
-        cluster->look_again_soon =
-            g_timeout_add(lacks_hnc ? LOOK_FOR_HNC_MS : 15 * LOOK_FOR_HNC_MS, look_again, cluster);
+    if (urgent && !cluster->looks_urgently)
+        g_clear_handle_id(&cluster->look_again_soon, g_source_remove);
+    if ((urgent || !has_quotas) && cluster->watch && !cluster->look_again_soon) {
+        cluster->looks_urgently = urgent;
+        cluster->look_again_soon = g_timeout_add(urgent ? LOOK_FOR_HNC_MS : LOOK_FOR_QUOTAS_MS, look_again, cluster);
+    }
     if (cluster->lacked_hnc && !lacks_hnc) {
         try_everything_now(cluster);
         discover(cluster);

@@ -30,7 +30,8 @@ static void count_feed(struct tally *tally, const struct feed *feed)
     bool in_tree = resource_shapes_tree(resource);
     if (feed->spec.unstored)
         return;
-    if (feed->state == FEED_STALE || (feed->state == FEED_FAILING && in_tree))
+    if (feed->state == FEED_STALE ||
+        (in_tree && (feed->state == FEED_FAILING || (feed->state == FEED_ABSENT && !feed->spec.name))))
         tally->broken = tally->broken ? tally->broken : feed;
     else if (feed->state == FEED_FORBIDDEN)
         pairs_set(&tally->gaps, resource->id, "you may not list them");
@@ -73,6 +74,10 @@ void cluster_update_status(struct cluster *cluster)
     struct tally tally = { 0 };
     EACH_ITEM (const struct feed, feed, feeds)
         count_feed(&tally, feed);
+    const struct object *config = cluster->discovery_failed ? source->forest->config : NULL;
+    EACH_PAIR (entry, config ? config->modes : NULL)
+        if (!catalog_find(source->forest->catalog, entry->key))
+            pairs_set(&tally.gaps, entry->key, "the server did not say which resources it has");
     source->forest->revision += !pairs_equal(tally.gaps, source->forest->gaps);
     pairs_free(source->forest->gaps);
     source->forest->gaps = tally.gaps;

@@ -12,7 +12,10 @@ enum {
     LOOK_AGAIN_MS = 30000,
     UNWATCHABLE_POLL_MS = 3000,
     /* A restarting server briefly refuses even those who are permitted, so one refusal proves nothing. */
-    FAILURES_BELIEVED = 5,
+    FAILURES_BELIEVED = 6,
+    FAILURES_RETRIED_SOON = 20,
+    WATCH_ANSWER_MS = 10000,
+    CATCH_UP_MS = 250,
 };
 
 static void begin(struct feed *feed);
@@ -62,7 +65,7 @@ static enum feed_state state_after_failure(const struct feed *feed, int status)
 {
     bool believed = feed->failures >= FAILURES_BELIEVED;
     bool was_readable = feed->state == FEED_CURRENT || feed->state == FEED_STALE;
-    bool at_once = !feed->has_loaded || !was_readable || feed->spec.on_demand;
+    bool at_once = !feed->has_loaded || !was_readable || (feed->spec.on_demand && feed->state == FEED_CURRENT);
     if (status == 403 && (believed || at_once))
         return FEED_FORBIDDEN;
     if (status == 404 && (believed || at_once || feed->failures > 1))
@@ -76,7 +79,9 @@ static enum feed_state state_after_failure(const struct feed *feed, int status)
 static void fail(struct feed *feed, const struct http_reply *reply, GError *error)
 {
     bool server_answered = !reply->error || feed->stream_error;
-    feed->failures = server_answered && !feed->server_answered ? 1 : feed->failures + 1;
+    bool is_new_refusal = (reply->status == 403 || reply->status == 404) && reply->status != feed->status;
+    feed->failures = is_new_refusal || (server_answered && !feed->server_answered) ? 1 : feed->failures + 1;
+    feed->status = reply->status;
     feed->server_answered = server_answered;
     g_clear_error(&feed->error);
     feed->error = error;
@@ -88,7 +93,8 @@ static void fail(struct feed *feed, const struct http_reply *reply, GError *erro
         feed->has_place = false;
         if (!feed->spec.name || state == FEED_ABSENT)
             feed_forget(feed);
-        bool soon = feed->failures == 1 || (feed->spec.essential && state == FEED_ABSENT);
+        bool soon = feed->failures <= (feed->has_loaded ? FAILURES_RETRIED_SOON : 1) ||
+                    (feed->spec.essential && state == FEED_ABSENT);
         delay = soon ? LONGEST_BACK_OFF_MS : LOOK_AGAIN_MS;
     }
     set_state(feed, state);
@@ -164,14 +170,26 @@ static bool take_event(const cJSON *event, int line G_GNUC_UNUSED, void *data, G
     return true;
 }
 
+/* A resumed watch is accepted before it has replayed what was missed, or said that it cannot. */
+static gboolean caught_up(void *data)
+{
+    struct feed *feed = data;
+    feed->timer = 0;
+    set_state(feed, FEED_CURRENT);
+    return G_SOURCE_REMOVE;
+}
+
 static bool take_bytes(const char *bytes, size_t length, void *data)
 {
     struct feed *feed = data;
     feed->hub->heard_at = g_get_monotonic_time();
-    if (!feed->watching)
+    if (!feed->watching) {
         feed->hub->progress_at = feed->hub->heard_at;
-    else if (feed->state != FEED_CURRENT)
-        set_state(feed, FEED_CURRENT);
+    } else if (length == 0) { /* the headers are in */
+        g_clear_handle_id(&feed->timer, g_source_remove);
+        if (feed->state != FEED_CURRENT)
+            feed->timer = g_timeout_add(CATCH_UP_MS, caught_up, feed);
+    }
     if (splitter_feed(feed->splitter, bytes, length, &feed->stream_error))
         return true;
     if (feed->stream_error->code == ERROR_INPUT) {
@@ -249,6 +267,7 @@ static void ended(const struct http_reply *reply, void *data)
 {
     struct feed *feed = data;
     feed->call = NULL;
+    g_clear_handle_id(&feed->timer, g_source_remove);
     if (!reply->error)
         feed->hub->heard_at = g_get_monotonic_time();
     if (feed->watching)
@@ -268,6 +287,19 @@ static const char *accepted_form(const struct feed *feed)
     return feed->watching ? ACCEPT_METADATA : ACCEPT_METADATA_LIST;
 }
 
+/* A proxy that buffers replies holds a watch back, while the server seems well to every other request. */
+static gboolean give_up_on_answer(void *data)
+{
+    struct feed *feed = data;
+    g_autoptr(GError) error =
+        g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE, "the watch of %s gets no answer; check any proxy on the way",
+                    feed->spec.resource->name);
+    feed->timer = 0;
+    http_cancel(feed->call);
+    ended(&(struct http_reply){ .error = error, .body = "" }, feed);
+    return G_SOURCE_REMOVE;
+}
+
 static int prepare_watch(struct feed *feed, GString *path)
 {
     int seconds = g_random_int_range(240, 480);
@@ -277,6 +309,7 @@ static int prepare_watch(struct feed *feed, GString *path)
     api_add_query(path, "allowWatchBookmarks", "true");
     api_add_query(path, "timeoutSeconds", timeout);
     feed->opened_at = g_get_monotonic_time();
+    feed->timer = g_timeout_add(WATCH_ANSWER_MS, give_up_on_answer, feed);
     return (seconds + 10) * 1000;
 }
 
@@ -361,6 +394,8 @@ void feed_set_watch(struct feed *feed, bool watch)
         return;
     feed->spec.watch = watch;
     if (watch) {
+        /* The version of an old poll may have expired, and the forest would be stale until that was found out. */
+        feed->has_place &= g_get_monotonic_time() - feed->read_at < G_USEC_PER_SEC;
         feed_hurry(feed);
         return;
     }

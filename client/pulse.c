@@ -29,6 +29,8 @@ static time_t seconds_since_boot(void)
     return now.tv_sec;
 }
 
+static void probe(struct pulse *pulse);
+
 static void probe_ended(const struct http_reply *reply, void *data)
 {
     struct pulse *pulse = data;
@@ -43,7 +45,21 @@ static void probe_ended(const struct http_reply *reply, void *data)
     } else if (now - pulse->probed_at > G_USEC_PER_SEC || !pulse->anxious) {
         /* libcurl would go on using the dead connection. */
         http_reset(pulse->hub->http, reply->error->message);
+        /* At once, or a feed's new connection could hang for a while before any probe is waiting to time it out. */
+        pulse->anxious = true;
+        probe(pulse);
     }
+}
+
+static void probe(struct pulse *pulse)
+{
+    pulse->probed_at = g_get_monotonic_time();
+    pulse->probe =
+        http_send(pulse->hub->http,
+                  &(struct http_request){ .path = "/version",
+                                          .done = probe_ended,
+                                          .data = pulse,
+                                          .timeout_ms = pulse->anxious ? ANXIOUS_PROBE_TIMEOUT_MS : PROBE_TIMEOUT_MS });
 }
 
 /* Watches have no heartbeat: an idle one may say nothing for minutes. */
@@ -56,16 +72,9 @@ static gboolean beat(void *data)
         http_cancel(g_steal_pointer(&pulse->probe));
         http_reset(pulse->hub->http, "reconnecting after a pause");
     }
-    gint64 now = g_get_monotonic_time();
-    if (pulse->probe || now - pulse->hub->heard_at < (pulse->anxious ? BEAT_SECONDS : SILENCE_SECONDS) * G_USEC_PER_SEC)
-        return G_SOURCE_CONTINUE;
-    pulse->probed_at = now;
-    pulse->probe =
-        http_send(pulse->hub->http,
-                  &(struct http_request){ .path = "/version",
-                                          .done = probe_ended,
-                                          .data = pulse,
-                                          .timeout_ms = pulse->anxious ? ANXIOUS_PROBE_TIMEOUT_MS : PROBE_TIMEOUT_MS });
+    gint64 silence = g_get_monotonic_time() - pulse->hub->heard_at;
+    if (!pulse->probe && silence >= (gint64)(pulse->anxious ? BEAT_SECONDS : SILENCE_SECONDS) * G_USEC_PER_SEC)
+        probe(pulse);
     return G_SOURCE_CONTINUE;
 }
 

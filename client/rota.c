@@ -72,24 +72,26 @@ void rota_assign(GPtrArray *entries, bool watch)
     }
 }
 
-static gint64 due_at(const struct rota_entry *entry)
+/* How many of its intervals have passed since it was read. When there is more to poll than the rate allows, going by
+ * this stretches every interval alike, so the rows on screen keep their lead. */
+static double lateness(const struct rota_entry *entry, gint64 now)
 {
     const struct feed *feed = entry->feed;
-    gint64 milliseconds = shapes_tree(feed) ? 2000 : 10000;
+    double milliseconds = shapes_tree(feed) ? 2000 : 10000;
     if (!entry->on_screen)
         milliseconds *= 3;
     if (feed->state == FEED_STALE)
-        return feed->read_at - 60 * G_USEC_PER_SEC; /* before all others: the forest is stale until it is read */
-    if (feed->state != FEED_CURRENT)
+        milliseconds = 1; /* before all others: the forest is stale until it is read */
+    else if (feed->state != FEED_CURRENT)
         milliseconds = MIN(250 << MIN(feed->failures, 8), 30000); /* a new namespace's RoleBindings take a moment */
-    return feed->read_at + milliseconds * 1000;
+    return (double)(now - feed->read_at) / (milliseconds * 1000);
 }
 
-static int by_due_time(const void *a, const void *b)
+static int by_lateness(const void *a, const void *b, void *now)
 {
-    gint64 left = due_at(*(struct rota_entry *const *)a);
-    gint64 right = due_at(*(struct rota_entry *const *)b);
-    return (left > right) - (left < right);
+    double left = lateness(*(struct rota_entry *const *)a, *(gint64 *)now);
+    double right = lateness(*(struct rota_entry *const *)b, *(gint64 *)now);
+    return (left < right) - (left > right);
 }
 
 void rota_poll(GPtrArray *entries)
@@ -99,10 +101,10 @@ void rota_poll(GPtrArray *entries)
     guint reading = 0;
     EACH_ITEM (struct rota_entry, entry, entries) {
         reading += feed_is_listing(entry->feed);
-        if (!entry->feed->call && !entry->feed->spec.watch && due_at(entry) <= now)
+        if (!entry->feed->call && !entry->feed->spec.watch && lateness(entry, now) >= 1)
             g_ptr_array_add(due, entry);
     }
-    g_ptr_array_sort(due, by_due_time);
+    g_ptr_array_sort_with_data(due, by_lateness, &now);
     for (guint i = 0; i < due->len && i < POLLS_AT_ONCE && reading + i < READS_AT_ONCE; i++)
         feed_hurry(((struct rota_entry *)due->pdata[i])->feed);
 }

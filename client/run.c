@@ -1,7 +1,7 @@
 /* Up to the review, and from its confirmation to the first write. */
 #include "client/run.h"
 
-enum { TICK_MS = 20, PATIENCE_SECONDS = 15, BUSY_PAUSE_MS = 300, MOST_CONFLICTS = 8 };
+enum { TICK_MS = 20, PATIENCE_SECONDS = 15, NEWER_SECONDS = 3, BUSY_PAUSE_MS = 300, MOST_CONFLICTS = 8 };
 
 void run_note_progress(struct run *run)
 {
@@ -9,10 +9,15 @@ void run_note_progress(struct run *run)
     run->revision++;
 }
 
+bool run_has_idled(const struct run *run, int seconds)
+{
+    return g_get_monotonic_time() - run->waiting_since > (gint64)seconds * G_USEC_PER_SEC &&
+           !source_awaits_login(run->source);
+}
+
 bool run_has_waited(const struct run *run, int default_seconds)
 {
-    gint64 seconds = run->options.patience_seconds ? run->options.patience_seconds : default_seconds;
-    return g_get_monotonic_time() - run->waiting_since > seconds * G_USEC_PER_SEC && !source_awaits_login(run->source);
+    return run_has_idled(run, run->options.patience_seconds ? run->options.patience_seconds : default_seconds);
 }
 
 void run_say(struct run *run, char *status)
@@ -83,6 +88,8 @@ static void prepare(struct run *run)
     g_autoptr(plan) fresh = plan_new(source->forest, run->change);
     if (run->confirmed && plan_allowed(fresh) && plan_equal(run->plan, fresh)) {
         run->steps = g_new0(struct step, run->plan->writes->len);
+        run->forest_reviewed = source->forest->revision;
+        run->next_send = SEND_DRY_RUN;
         run_enter(run, RUN_WRITING);
         return;
     }
@@ -102,6 +109,7 @@ static void checked(const struct verdict *verdict, void *data)
     run->in_flight = false;
     if (verdict->answer == ANSWER_CONFLICT && run->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
+        run_note_progress(run);
         run_say(run, g_strdup(verdict->message));
     } else if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, PATIENCE_SECONDS)) {
         run->not_before = g_get_monotonic_time() + BUSY_PAUSE_MS * 1000;
@@ -113,6 +121,8 @@ static void checked(const struct verdict *verdict, void *data)
         else if (verdict->message)
             plan_warn(run->plan, "ServerWarning", NULL, "the server warns: %s", verdict->message);
         run->position++;
+        run->conflicts = 0;
+        run_say(run, NULL);
         run_note_progress(run);
     } else {
         run_finish(run, RUN_UNCONFIRMED,
@@ -132,7 +142,10 @@ static void check(struct run *run)
         return;
     }
     if (!run_has_newer(run, write)) {
-        if (run_has_waited(run, 3)) { /* no newer version is coming, so it was a refusal */
+        if (run->source->trouble) {
+            run->awaits_newer = false;
+            run_enter(run, RUN_PREPARING);
+        } else if (run_has_idled(run, NEWER_SECONDS)) { /* no newer version is coming, so it was a refusal */
             plan_refuse(run->plan, "Refused", NULL, "the server refuses: %s", run->status);
             run->awaits_newer = false;
             run_enter(run, RUN_REVIEW);

@@ -77,7 +77,8 @@ static void refresh_polled(struct run *run)
 
 void run_advance_verifying(struct run *run)
 {
-    if (run->forest_seen != run->source->forest->revision + 1) {
+    /* What has gone from a forest that is stale may only have gone out of sight. */
+    if (run->forest_seen != run->source->forest->revision + 1 && (!run->source->trouble || !run->unmet->len)) {
         run->forest_seen = run->source->forest->revision + 1;
         if (drop_real(run) == 0) {
             run->unobservable = run->unmet->len;

@@ -1,7 +1,7 @@
 /* Sends a confirmed plan's writes, one at a time. A part that fails stops; the other parts go on. */
 #include "client/run.h"
 
-enum { PATIENCE_SECONDS = 15, CATCH_UP_SECONDS = 4, RETRY_PAUSE_MS = 200, MOST_CONFLICTS = 8 };
+enum { PATIENCE_SECONDS = 15, CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200, MOST_CONFLICTS = 8 };
 
 static const struct write *write_at_hand(const struct run *run)
 {
@@ -51,7 +51,8 @@ static void was_read_back(const struct verdict *verdict, void *data)
     run->in_flight = false;
     if (verdict->answer == ANSWER_ACCEPTED && write_is_done(write_at_hand(run), verdict->object))
         step_done(run);
-    else if (!run_has_waited(run, verdict->answer == ANSWER_ACCEPTED ? 2 : PATIENCE_SECONDS))
+    else if (verdict->answer == ANSWER_ACCEPTED ? !run_has_idled(run, LANDING_SECONDS)
+                                                : !run_has_waited(run, PATIENCE_SECONDS))
         pause_briefly(run, "the answer was lost; reading the object back");
     else if (verdict->answer == ANSWER_ACCEPTED)
         step_failed(
@@ -70,7 +71,7 @@ static void was_answered(const struct verdict *verdict, void *data)
     const struct write *write = write_at_hand(run);
     run->in_flight = false;
     /* HNC's webhook may not yet have seen the step before. */
-    bool may_catch_up = write->deferred && verdict->answer == ANSWER_REFUSED && !run_has_waited(run, CATCH_UP_SECONDS);
+    bool may_catch_up = write->deferred && verdict->answer == ANSWER_REFUSED && !run_has_idled(run, CATCH_UP_SECONDS);
     if (verdict->answer == ANSWER_ACCEPTED && run->next_send == SEND_DRY_RUN) {
         run->next_send = SEND_WRITE;
     } else if (verdict->answer == ANSWER_ACCEPTED) {
@@ -96,15 +97,38 @@ static void start_over(struct run *run)
     run_enter(run, RUN_PREPARING);
 }
 
-/* Once some writes are done the plan cannot be the same, but what remains must hold nothing that was not reviewed. */
-static bool remainder_is_as_reviewed(const struct run *run, const struct write *write)
+/* A guard covers one object, but what a write does depends on others, which may have changed while it waited. */
+static bool plan_is_as_reviewed(struct run *run)
+{
+    if (run->forest_reviewed == run->source->forest->revision)
+        return true;
+    run->forest_reviewed = run->source->forest->revision;
+    g_autoptr(plan) fresh = plan_new(run->source->forest, run->change);
+    return plan_allowed(fresh) && plan_equal(run->plan, fresh);
+}
+
+static bool loss_was_reviewed(const struct plan *reviewed, const struct effect *loss)
+{
+    EACH_ITEM (const struct effect, effect, reviewed->effects)
+        if (effect->kind == loss->kind && same(effect->namespace, loss->namespace) && same(effect->key, loss->key) &&
+            same(effect->before, loss->before))
+            return true;
+    return false;
+}
+
+/* Once some writes are done the plan cannot be the same, but what remains must destroy nothing that was not reviewed,
+ * nor, if somebody else has edited the very object, raise a new finding. */
+static bool remainder_is_as_reviewed(const struct run *run, const struct write *write, bool had_conflict)
 {
     const struct change *part = run->change;
     for (guint i = 0; i < write->part; i++)
         part = part->next;
     g_autoptr(change) alone = change_copy_part(part, NULL);
     g_autoptr(plan) remainder = plan_new(run->source->forest, alone);
-    EACH_ITEM (const struct finding, finding, remainder->findings)
+    EACH_ITEM (const struct effect, effect, remainder->effects)
+        if ((effect_overwrites(effect) || effect_deletes_namespace(effect)) && !loss_was_reviewed(run->plan, effect))
+            return false;
+    EACH_ITEM (const struct finding, finding, had_conflict ? remainder->findings : NULL)
         if (!plan_finding(run->plan, finding->code) && (finding->level == LEVEL_WARNING || !write->deferred))
             return false;
     return true;
@@ -132,7 +156,7 @@ static bool try_write(struct run *run, const struct write *write)
                            false);
         return false;
     }
-    if (!awaited && run->position == 0 && (had_conflict || !write_fits(write, current))) {
+    if (!awaited && run->position == 0 && (had_conflict || !plan_is_as_reviewed(run))) {
         start_over(run);
         return false;
     }
@@ -140,10 +164,13 @@ static bool try_write(struct run *run, const struct write *write)
         step_done(run);
     } else if (awaited) {
         step_failed(run, RUN_UNCONFIRMED, g_strdup_printf("gave up waiting for %s", awaited));
-    } else if (!write_fits(write, current) || (had_conflict && !remainder_is_as_reviewed(run, write))) {
+    } else if (!write_fits(write, current)) {
         step_failed(run, RUN_REFUSED, g_strdup("somebody else changed it after the review"));
+    } else if (run->position > 0 && !remainder_is_as_reviewed(run, write, had_conflict)) {
+        step_failed(run, RUN_REFUSED, g_strdup("the cluster changed, and this would now do more than was reviewed"));
     } else {
-        if (!write->deferred || !run->source->is_cluster)
+        /* Before a destructive write, the round trip proves the connection alive and lets the watches catch up. */
+        if (!run->source->is_cluster || !(write->deferred || plan_destroys(run->plan)))
             run->next_send = SEND_WRITE;
         object_unref(run->outdated);
         run->outdated = object_ref(current);

@@ -71,10 +71,12 @@ static struct verdict judge(const struct http_reply *reply, const char *complain
 {
     static const char denial[] = "denied the request: ";
     const char *reason = g_str_has_prefix(complaint, "admission webhook ") ? strstr(complaint, denial) : NULL;
-    if (reason)
+    if (reason) {
+        bool by_hnc = g_strstr_len(complaint, reason - complaint, "." HNC_GROUP "\"") != NULL;
         return (struct verdict){ .answer = reply->status == 503 ? ANSWER_BUSY : ANSWER_REFUSED,
-                                 .by_webhook = true,
-                                 .message = reason + strlen(denial) };
+                                 .by_webhook = by_hnc,
+                                 .message = by_hnc ? reason + strlen(denial) : complaint };
+    }
     struct verdict verdict = { .answer = ANSWER_REFUSED, .message = complaint };
     if (reply->error && reply->error->code != ERROR_REFUSED)
         verdict.answer = reply->sent ? ANSWER_LOST : ANSWER_FAILED;

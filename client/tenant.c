@@ -92,12 +92,13 @@ static void reach(struct tenant *tenant, GPtrArray *reached, const char *name, c
         follow(member, &ANCHORS);
         g_hash_table_insert(tenant->members, member->name, member);
     }
-    if (member->reached)
-        return;
+    if (!member->reached || !member->listed_by) {
+        g_free(member->listed_by);
+        member->listed_by = g_strdup(listed_by);
+    }
+    if (!member->reached)
+        g_ptr_array_add(reached, member);
     member->reached = true;
-    g_free(member->listed_by);
-    member->listed_by = g_strdup(listed_by);
-    g_ptr_array_add(reached, member);
 }
 
 static gboolean drop_if_unreached(void *name G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED)
@@ -140,6 +141,12 @@ static GPtrArray *find_members(struct tenant *tenant)
 static void mark_if_forbidden(struct forest *forest, const struct member *member)
 {
     bool forbidden = is_forbidden(member) && g_get_monotonic_time() >= member->grace_until;
+    /* Its RoleBindings go with it, so a deleted namespace answers 403 too. Only its parent can tell the two apart. */
+    if (member_feed(member, 0)->state == FEED_FORBIDDEN && !member->listed_by) {
+        EACH_ITEM (const struct rota_entry, entry, forest_namespace(forest, member->name) ? member->entries : NULL)
+            if (entry->feed->state == FEED_FORBIDDEN)
+                feed_forget(entry->feed);
+    }
     if (forbidden && member->listed_by && !forest_namespace(forest, member->name)) {
         struct object *stand_in = object_new(&NAMESPACES, NULL, member->name);
         const struct object *anchor = forest_get(forest, &ANCHORS, member->listed_by, member->name);
@@ -241,6 +248,16 @@ void tenant_refresh(struct tenant *tenant, const char *namespace, bool with_subt
     }
 }
 
+void tenant_retry(struct tenant *tenant)
+{
+    g_autoptr(GPtrArray) entries = all_entries(tenant);
+    gint64 now = g_get_monotonic_time();
+    EACH_ITEM (struct rota_entry, entry, entries)
+        if (entry->feed->state != FEED_CURRENT)
+            entry->wanted_since = now;
+    tenant->hub->changed(tenant->hub->data);
+}
+
 bool tenant_is_refreshing(const struct tenant *tenant)
 {
     g_autoptr(GPtrArray) entries = all_entries(tenant);
@@ -261,6 +278,17 @@ void tenant_focus(struct tenant *tenant, const GPtrArray *namespaces)
     EACH_ITEM (const char, name, namespaces)
         g_hash_table_add(tenant->on_screen, g_strdup(name));
     tenant->hub->changed(tenant->hub->data);
+}
+
+bool tenant_misses_hierarchy(const struct tenant *tenant)
+{
+    for (char **top = tenant->tops; *top; top++) {
+        const struct member *member = g_hash_table_lookup(tenant->members, *top);
+        if (!member ||
+            (member_feed(member, 1)->state != FEED_FORBIDDEN && member_feed(member, 1)->state != FEED_ABSENT))
+            return false;
+    }
+    return true;
 }
 
 const GError *tenant_obstacle(const struct tenant *tenant)

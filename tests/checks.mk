@@ -9,6 +9,8 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tes
 FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_fuzz.c,$(wildcard tests/fuzz/*.c)))
 
+FOLLOWER := $(BUILD)/tests/follower/follower
+
 files = $(sort $(shell find .ci cli client docs include model tests tui -name '$(1)'))
 C_FILES = $(call files,*.c)
 
@@ -18,8 +20,11 @@ $(UNITS): %: %.o $(UNIT_SUPPORT) $(LIBRARY)
 unit: $(UNITS)
 	@set -e; for unit in $^; do echo $$unit; $(GLIB_CHECKS) $$unit; done
 
-test: unit $(PROGRAM)
-	FORESTER=$(abspath $(PROGRAM)) $(PYTHON) -m pytest tests $(PYTEST_FLAGS)
+$(FOLLOWER): %: %.o $(LIBRARY)
+	@$(LINK)
+
+test: unit $(PROGRAM) $(FOLLOWER)
+	FORESTER=$(abspath $(PROGRAM)) FOLLOWER=$(abspath $(FOLLOWER)) $(PYTHON) -m pytest tests $(PYTEST_FLAGS)
 
 # clang, because gcc's UBSan ignores log_path beside ASan, and a report drawn over a screen would be missed.
 sanitize: | $(AFTER_DEPS)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TypeVar
 
 import pytest
 
 from harness.cluster import Cluster, HncCluster, StillCluster
+from harness.follower import Follower
 from harness.forester import Forester
 from harness.http_relay import HttpRelay
 from harness.system import MissingProgram, find_program
@@ -59,6 +60,12 @@ def hnc(shared_hnc: HncCluster) -> HncCluster:
 def forester(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Forester]:
     with closing(Forester(tmp_path_factory.mktemp("forester"))) as program:
         yield program
+
+
+@pytest.fixture
+def follow(forester: Forester) -> Iterator[Callable[..., Follower]]:
+    with ExitStack() as followers:
+        yield lambda *tops: followers.enter_context(closing(Follower(forester, *tops)))
 
 
 @pytest.fixture

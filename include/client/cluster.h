@@ -15,12 +15,12 @@ struct cluster {
     struct tenant *tenant; /* set while the tree cannot be listed cluster-wide */
     struct installation *installation;
     struct discovery *discovery; /* while it is under way */
-    bool has_discovered;
+    bool has_discovered, discovery_failed;
     struct object *discovered_for; /* the HNCConfiguration as of the last discovery */
     struct pulse *pulse;
     struct sender *sender;
     guint advance_soon, look_again_soon;
-    bool lacked_hnc;
+    bool lacked_hnc, looks_urgently;
 };
 
 bool resource_shapes_tree(const struct resource *resource);

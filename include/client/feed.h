@@ -42,12 +42,13 @@ struct feed {
     bool has_loaded;
     GError *error;        /* of the last try, or NULL */
     bool server_answered; /* that error is the server's, not the network's */
-    guint failures;
-    gint64 read_at; /* when the last list was asked for */
+    int status;           /* that it came with */
+    guint failures;       /* in a row, and of that status */
+    gint64 read_at;       /* when the last list was asked for */
 
     struct http_call *call;
     bool watching; /* the call is a watch */
-    guint timer;
+    guint timer;   /* for the next try, or for a watch to be answered and to catch up */
     struct splitter *splitter;
     GHashTable *listed; /* the objects seen by the list under way */
     char *version, *continuation;

@@ -53,7 +53,8 @@ struct run {
     bool awaits_newer;
     guint conflicts;
     gint64 waiting_since, not_before;
-    guint64 forest_seen;
+    guint64 forest_seen;     /* one more than the revision that was last verified */
+    guint64 forest_reviewed; /* the revision at which the plan was last found to be as reviewed */
     guint timer;
 };
 
@@ -75,6 +76,9 @@ void run_advance(struct run *run);
 void run_say(struct run *run, char *status);
 void run_finish(struct run *run, enum run_end end, char *status);
 void run_note_progress(struct run *run);
+/* Whether nothing has come of the last `seconds`. */
+bool run_has_idled(const struct run *run, int seconds);
+/* Likewise, for as long as the options say. */
 bool run_has_waited(const struct run *run, int default_seconds);
 /* After a conflict, nothing is tried until the forest has a newer version of the write's object. */
 void run_await_newer(struct run *run, const struct write *write);

@@ -15,8 +15,8 @@ enum answer {
 
 struct verdict {
     enum answer answer;
-    const char *message; /* the reason in the server's words; for an accepted write, its warnings or NULL */
-    bool by_webhook;
+    const char *message;         /* the reason in the server's words; for an accepted write, its warnings or NULL */
+    bool by_webhook;             /* HNC's; another one's refusal keeps its name in the message */
     const struct object *object; /* of a read: what is there, or NULL */
 };
 
