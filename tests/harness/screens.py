@@ -1,0 +1,32 @@
+"""What screen tests do again and again."""
+
+import re
+
+from .terminal import Terminal
+
+
+def select(terminal: Terminal, name: str) -> None:
+    """Puts the cursor on a namespace, and leaves no filter."""
+    terminal.type(f"/{name}")
+    terminal.wait_for(f"/{name} ", lambda screen: re.search(r" [1-9]\d* match", screen))
+    terminal.press("Enter", "Escape")
+    terminal.wait_gone(f"/{name} ")
+
+
+def tree_row(screen: str, name: str) -> str:
+    """The tree's part of the line that shows a namespace, or nothing."""
+    found = re.search(rf"^[^a-z\n]* {re.escape(name)}( \(\d+\))? +(full|sub|external|unmanaged)[^│\n]*", screen, re.M)
+    return found[0] if found else ""
+
+
+def confirm(terminal: Terminal, name: str = "") -> str:
+    """Agrees to the review that Enter has opened, by typing `name` if that is given, and waits for the outcome."""
+    terminal.wait_for(f"Type {name} to confirm" if name else "Press y", lambda screen: "asking the" not in screen)
+    terminal.type(f"{name}\r" if name else "y")
+    return terminal.wait_for(": done, ")
+
+
+def click(terminal: Terminal, column: int, row: int, button: int = 0) -> None:
+    """From 0. Buttons 64 and 65 are the wheel."""
+    release = "" if button else f"\x1b[<0;{column + 1};{row + 1}m"
+    terminal.type(f"\x1b[<{button};{column + 1};{row + 1}M{release}")

@@ -1,0 +1,186 @@
+"""Forms and reviews, on the example forest, where changes are settled in memory."""
+
+import re
+
+import pytest
+
+from harness.screens import confirm, select, tree_row
+
+
+@pytest.fixture
+def demo(forester):
+    terminal = forester.terminal("--demo", size=(160, 50))
+    terminal.wait_for("41 namespaces")
+    return terminal
+
+
+def test_the_picker_lists_an_illegal_parent_with_why(demo):
+    select(demo, "data")
+    demo.type("mkube-sy")
+    demo.wait_for(lambda screen: re.search(r"kube-system +✗ .*excluded", screen))
+    demo.press("C-u")
+    demo.type("etl")
+    demo.wait_for(lambda screen: re.search(r"etl +✗ .*cycle", screen))
+
+
+def test_a_destructive_move_is_reviewed_confirmed_by_name_and_undone(demo):
+    select(demo, "shop")
+    demo.type("mglobex\r")
+    demo.wait_for("web's own Secret registry will be OVERWRITTEN", "group acme-sre loses admin", "OVER the limit")
+    demo.press("Tab", "Tab")
+    demo.wait_for('{"spec":{"parent":"globex"}}')
+    demo.type("y\r")
+    demo.wait_for("type exactly shop")
+    demo.press("C-u")
+    assert "globex › shop" in confirm(demo, "shop")
+    demo.press("u")
+    demo.wait_for("this cannot come back: web's own Secret registry")
+    assert "acme › shop" in confirm(demo)
+
+
+def test_enter_alone_never_confirms_and_escape_keeps_what_was_typed(demo):
+    select(demo, "shop")
+    demo.type("asearch\r\r\r")
+    demo.wait_for("Enter does not confirm", "41 namespaces")
+    demo.press("Escape")
+    demo.wait_for(lambda screen: re.search(r"Name +search", screen))
+
+
+def test_a_subnamespace_is_added_with_its_values_in_one_step(demo):
+    select(demo, "shop")
+    demo.type("asearch\tacme.io/tier=gold\t\tacme.io/contact=Zoë\r")
+    screen = confirm(demo)
+    assert re.search(r"acme.io/tier +gold +own anchor", screen) and re.search(r"acme.io/contact +Zoë", screen)
+
+
+@pytest.mark.parametrize("typed, reason", [("kube-public", "excluded"), ("Search", "lower"), ("crm", "already exists")])
+def test_the_reason_stands_beside_the_name(demo, typed, reason):
+    demo.type(f"a{typed}")
+    demo.wait_for(lambda screen: re.search(rf"Name +{typed} +✗ .*{reason}", screen))
+
+
+def test_the_label_form_shows_the_policy_and_warns_of_an_ancestor(demo):
+    select(demo, "web")
+    demo.type("eenv=dev")
+    demo.wait_for("keys: env, team", lambda screen: re.search(r"env=dev +! env=prod from acme wins", screen))
+    demo.type("\towner=me")
+    demo.wait_for(lambda screen: re.search(r"owner=me +✗ owner is not a managed label", screen))
+
+
+def test_erasing_an_entry_removes_its_key(demo):
+    select(demo, "previews")
+    demo.wait_for("overrides own: dev")
+    demo.press("e", "Up", "C-u", "Enter")
+    assert "overrides own" not in confirm(demo)
+
+
+def test_lines_are_edited_as_in_a_shell(demo):
+    demo.type("aone-two-three")
+    demo.press("C-w", "BSpace", "C-a", "Delete", "x", "End", "Left", "y", "C-k")
+    demo.wait_for(lambda screen: re.search(r"Name +xne-twy( |$)", screen, re.M))
+
+
+def test_a_subnamespace_moves_only_when_re_anchored(demo):
+    select(demo, "kafka")
+    demo.type("mshop\r")
+    demo.wait_for("kafka is a subnamespace of data", "nothing was sent")
+    demo.press("Tab", "Space", "Enter")
+    demo.wait_for("delete anchor kafka in data", "create anchor kafka in shop")
+    assert "subnamespace of shop" in confirm(demo)
+
+
+def test_a_deletion_lists_what_goes_and_what_is_orphaned(demo):
+    select(demo, "data")
+    demo.press("C-d")
+    demo.wait_for("cascading deletion is off")
+    demo.press("Escape", "C", "Enter")
+    confirm(demo)
+    demo.press("C-d")
+    demo.wait_for("allowCascadingDeletion on data", lambda screen: re.search(r"Deleted \(4\) +data, etl, kafka, warehouse", screen),
+                  lambda screen: re.search(r"Orphaned \(1\) +ml", screen))
+    assert "ParentMissing" in tree_row(confirm(demo, "data"), "ml")
+
+
+def test_a_namespace_is_converted_both_ways(demo):
+    select(demo, "web")
+    for kind in ("full", "sub"):
+        demo.press("T", "Enter")
+        assert kind in tree_row(confirm(demo), "web")
+
+
+def test_all_that_a_filter_matches_is_changed_in_one_review(demo):
+    demo.type("/is:sub pr-\rX")
+    demo.wait_for("2 marked")
+    demo.type("eacme.io/tier=tin\r")
+    demo.wait_for("Label 2 namespaces")
+    confirm(demo)
+    demo.type("/acme.io/tier=tin")
+    demo.wait_for("2 matches")
+
+
+def test_the_fix_of_each_error_opens_filled_in_and_cures_it(forester, demo):
+    problems = forester.json("--demo", "check", status=1)["problems"]
+    demo.press("p")
+    for problem in (problem for problem in problems if problem["level"] == "error"):
+        heading = re.compile(rf"✗ {problem['code']} +{problem['namespace']}")
+        demo.wait_for(heading.search)
+        demo.press("g", "Enter")
+        if problem["code"] == "CannotParseSelector":
+            demo.press("C-u")
+            demo.type("env notin (prod)")
+        if "--anchor-in" not in problem["fix"]:
+            demo.press("Enter")
+        assert not heading.search(confirm(demo))
+    assert "✗" not in demo.screen()
+
+
+def test_receivers_light_up_as_a_selector_is_typed(demo):
+    select(demo, "shop")
+    demo.press("3", "Enter", "e", "t", "Tab")
+    demo.type("!web")
+    demo.wait_for(lambda screen: "receives it" in tree_row(screen, "payments") and "receives" not in tree_row(screen, "web"))
+    demo.type("b")
+    demo.wait_for("no namespace is called webb")
+
+
+def test_editing_a_copy_is_refused_with_a_jump_to_its_source(demo):
+    select(demo, "payments")
+    demo.press("3", "Enter", "G", "k", "k", "k", "e")
+    origin = re.search(r"its source in (\S+)", demo.wait_for("a copy cannot be edited"))[1]
+    demo.press("Enter", "e")
+    demo.wait_for(f"goes from {origin}")
+
+
+def test_modes_take_short_names_and_refuse_role_bindings(demo):
+    demo.type("Marolebinding")
+    demo.wait_for("give it an exception")
+    demo.press("C-u")
+    demo.type("netpol\tr\r")
+    demo.wait_for("Remove mode DELETES the copies")
+    assert re.search(r"networkpolicies.networking.k8s.io +Remove +\d+ +0", confirm(demo, "networkpolicies.networking.k8s.io"))
+
+
+def test_a_quota_warns_of_use_and_of_an_ancestor(demo):
+    select(demo, "data")
+    demo.press("5", "Q", "C-u")
+    demo.type("cpu=10")
+    demo.wait_for("cpu=10 is below the 19500m in use")
+    demo.type("0")
+    demo.wait_for("cpu=100 is above the 48 that acme/compute allows")
+    demo.press("Enter")
+    assert "of 100" in confirm(demo)
+
+
+def test_a_review_of_500_namespaces_fits_the_smallest_screen(forester):
+    def hierarchy(name, **spec):
+        return {"apiVersion": "hnc.x-k8s.io/v1alpha2", "kind": "HierarchyConfiguration",
+                "metadata": {"name": "hierarchy", "namespace": name}, "spec": spec}
+
+    items = [hierarchy(name, labels=[{"key": "env", "value": name}]) for name in ("old", "new")]
+    items += [hierarchy("big", parent="old"), *(hierarchy(f"app{number}", parent="big") for number in range(499))]
+    terminal = forester.terminal("-f", forester.write("big.json", {"apiVersion": "v1", "kind": "List", "items": items}),
+                                 size=(80, 24))
+    terminal.wait_for("502 namespaces")
+    select(terminal, "big")
+    terminal.type("mnew\r")
+    assert " more" not in terminal.wait_for("Press y", "env: old → new  in 500 namespaces")

@@ -1,0 +1,191 @@
+"""The screen against a real API server that runs no controller."""
+
+import json
+import re
+
+import pytest
+
+from harness import faults
+from harness.screens import select, tree_row
+from harness.system import wait_until
+
+
+@pytest.fixture
+def forest(cluster):
+    cluster.namespace("acme")
+    cluster.namespace("globex")
+    cluster.namespace("shop", "acme")
+    cluster.subnamespace("web", "shop")
+    cluster.audit.clear()
+    return cluster
+
+
+def watch(forester, cluster, *args, user="admin", server="", size=(160, 50)):
+    forester.use(cluster, user, server)
+    terminal = forester.terminal(*args, size=size)
+    terminal.wait_for("● live")
+    return terminal
+
+
+def apply_review(terminal):
+    terminal.wait_for("the server accepts it")
+    terminal.press("y")
+
+
+def test_changes_from_outside_appear_and_flash_with_no_key_pressed(forest, forester):
+    terminal = watch(forester, forest)
+    assert " · admin · " in terminal.screen()
+    forest.namespace("legacy", "kube-system")
+    forest.condition("legacy", "ActivitiesHalted", "IllegalParent")
+    terminal.wait_for(lambda screen: "✗ IllegalParent" in tree_row(screen, "legacy"))
+    wait_until(lambda: b"\x1b[43m" in terminal.output(), "a flash")
+    wait_until(lambda: "\x1b[43m" not in terminal.screen(colors=True), "the flash to fade")
+    terminal.press("A")
+    terminal.wait_for(lambda screen: re.search(r"legacy +namespace created", screen))
+
+
+def test_the_cursor_and_the_folds_stay_put(forest, forester):
+    terminal = watch(forester, forest)
+    select(terminal, "shop")
+    terminal.press("Space")
+    terminal.wait_for("▸ shop (1)")
+    forest.namespace("aardvark")
+    forest.namespace("cart", "shop")
+    forest.set_parent("shop", "globex")
+    terminal.wait_for("aardvark", "▸ shop (2)", "globex › shop")
+
+
+def test_each_form_writes_what_it_showed(forest, forester):
+    terminal = watch(forester, forest)
+    select(terminal, "shop")
+    terminal.type("mglobex\r")
+    apply_review(terminal)
+    terminal.wait_for(": done, ")
+    assert forest.parent_of("shop") == "globex"
+
+    for name, holder in [("globex", ("HierarchyConfiguration", "hierarchy", "globex")),
+                         ("web", ("SubnamespaceAnchor", "web", "shop"))]:
+        select(terminal, name)
+        terminal.type(f"eteam={name}\r")
+        apply_review(terminal)
+        terminal.wait_for("effects are real")
+        terminal.press("Escape")
+        assert forest.get(*holder)["spec"]["labels"] == [{"key": "team", "value": name}]
+
+    terminal.type("aapi\tenv=dev\r")
+    apply_review(terminal)
+    terminal.wait_for("written 1 of 1")
+    assert forest.get("SubnamespaceAnchor", "api", "web")["spec"] == {"labels": [{"key": "env", "value": "dev"}]}
+    terminal.wait_for("these are not", "api: created as a subnamespace")
+    assert len(forest.audit.writes("admin")) == 4
+
+
+@pytest.mark.parametrize("name, keys, reason", [
+    ("acme", "mshop", "cycle"), ("shop", "mkube-system", "excluded"), ("web", "mglobex", "is a subnamespace"),
+    ("shop", "eowner=me", "not a managed label")])
+def test_a_refused_form_sends_nothing(forest, forester, name, keys, reason):
+    terminal = watch(forester, forest)
+    select(terminal, name)
+    terminal.type(f"{keys}\r")
+    terminal.wait_for(reason, "nothing was sent")
+    assert forest.audit.writes("admin") == forest.audit.dry_runs("admin") == []
+
+
+def test_a_refusal_by_hnc_shows_its_reason_and_keeps_what_was_typed(forest, forester, http_relay):
+    terminal = watch(forester, forest, server=http_relay.url)
+    http_relay.inject(faults.status(401, 'admission webhook "x.hnc.x-k8s.io" denied the request: not your subtree'), "PATCH")
+    select(terminal, "shop")
+    terminal.type("eteam=blue\r")
+    terminal.wait_for("HNC refuses: not your subtree")
+    terminal.press("y", "Escape")
+    terminal.wait_for("Labels and annotations of shop", "team=blue")
+    assert forest.audit.writes("admin") == []
+
+
+def test_an_edit_made_during_the_review_is_kept_and_reviewed_again(forest, forester):
+    terminal = watch(forester, forest)
+    select(terminal, "shop")
+    terminal.type("eteam=blue\r")
+    terminal.wait_for("the server accepts it")
+    forest.configure("shop", labels=[{"key": "env", "value": "theirs"}])
+    terminal.press("y")
+    terminal.wait_for("The cluster changed after your review")
+    assert forest.audit.writes("admin") == []
+    apply_review(terminal)
+    terminal.wait_for("written 1 of 1")
+    assert {pair["key"] for pair in forest.hierarchy("shop")["spec"]["labels"]} == {"env", "team"}
+
+
+def test_a_read_only_viewer_sends_nothing_but_get(forest, forester, http_relay):
+    terminal = watch(forester, forest, "--read-only", user="viewer", server=http_relay.url)
+    for key, action in [("m", "move"), ("a", "add"), ("e", "labels"), ("C-d", "delete"), ("u", "undo")]:
+        terminal.press(key)
+        terminal.wait_for("· read-only", f"{action} is off")
+    terminal.press("4")
+    terminal.wait_for("rolebindings not read")
+    assert {request.method for request in http_relay.requests} == {"GET"}
+
+
+def test_what_rbac_forbids_is_said_before_the_form_is_filled_in(forest, forester):
+    terminal = watch(forester, forest, user="viewer")
+    terminal.press("a")
+    terminal.wait_for("you may not create subnamespaceanchors in acme")
+
+
+def test_the_header_says_when_the_controller_is_behind(forest, forester):
+    terminal = watch(forester, forest)
+    forest.configure("globex", labels=[{"key": "env", "value": "prod"}])
+    terminal.wait_for("HNC is behind", "globex: label env")
+    forest.patch("Namespace", "globex", metadata={"labels": {"env": "prod"}})
+    terminal.wait_gone("HNC is behind")
+
+
+def test_the_context_is_switched_while_the_present_one_is_silent(forest, forester, tcp_relay):
+    config = forest.kubeconfig_data()
+    config["clusters"].append({"name": "far", "cluster": config["clusters"][0]["cluster"] | {"server": tcp_relay.url}})
+    context = config["contexts"][0]["context"]
+    config["contexts"] = [{"name": "prod", "context": context}, {"name": "far", "context": context | {"cluster": "far"}}]
+    forester.write(".kube/config", config | {"current-context": "far"})
+    forester.write(".config/forester/config.yaml", "contexts:\n  prod: {readOnly: true, headerColor: red}\n")
+    tcp_relay.go_silent()
+    terminal = forester.terminal()
+    terminal.wait_for("far · admin · ○ loading")
+    terminal.type(":ctx\r")
+    terminal.wait_for("Contexts")
+    terminal.press("j", "Enter")
+    terminal.wait_for("prod · admin · ● live · read-only", "globex")
+    assert "\x1b[41m" in terminal.screen(colors=True).splitlines()[0]
+
+
+def test_a_cluster_without_hnc_is_said_to_be_so(cluster, forester):
+    cluster.remove_crds()
+    forester.use(cluster)
+    forester.terminal().wait_for("HNC is not installed", "--demo")
+
+
+def with_plugin(forester, cluster, script, mode):
+    config = cluster.kubeconfig_data()
+    credential = json.dumps({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential",
+                             "status": {"token": config["users"][0]["user"]["token"]}})
+    config["users"][0]["user"] = {"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "sh",
+                                           "args": ["-c", f"{script} && echo '{credential}'"], "interactiveMode": mode}}
+    forester.write(".kube/config", config)
+    return forester.terminal()
+
+
+def test_a_credential_plugin_is_handed_the_terminal(forest, forester):
+    terminal = with_plugin(forester, forest, 'printf "One-time code: " >&2; read code; [ "$code" = 123456 ]', "Always")
+    terminal.wait_for("One-time code:")
+    terminal.type("123456\r")
+    terminal.wait_for("● live", "globex")
+    terminal.press("?")
+    terminal.wait_for("Keys in the tree")
+
+
+def test_keys_are_answered_while_a_plugin_waits(forest, forester):
+    terminal = with_plugin(forester, forest, "echo Open the login page >&2; sleep 600", "Never")
+    terminal.wait_for("Open the login page")
+    terminal.press("?")
+    terminal.wait_for("Keys in the tree")
+    terminal.press("q", "q")
+    assert terminal.wait_exit() == 0

@@ -1,0 +1,151 @@
+"""All sorts of terminal, and all ways of leaving one."""
+
+import os
+import re
+import signal
+
+import pytest
+
+from harness.screens import select, tree_row
+from harness.system import find_program, wait_until
+
+COLOR = re.compile(rb"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9[0-7])[;m]")
+
+
+def with_annotation(forester, value):
+    return forester.write("forest.json", {
+        "apiVersion": "hnc.x-k8s.io/v1alpha2", "kind": "HierarchyConfiguration",
+        "metadata": {"name": "hierarchy", "namespace": "acme"},
+        "spec": {"annotations": [{"key": "a", "value": value}, {"key": "b", "value": "plain"}]}})
+
+
+@pytest.mark.parametrize("term", ["screen", "xterm", "vt100", "no-such-terminal", None])
+def test_other_kinds_of_terminal(forester, term):
+    terminal = forester.terminal("--demo", size=(80, 24), env={"TERM": term})
+    terminal.wait_for("IllegalParent")
+    terminal.press("Down", "Enter")
+    terminal.wait_for("Ancestry", "etl")
+    terminal.press("q", "q")
+    assert terminal.wait_exit() == 0
+
+
+def test_inside_gnu_screen(forester, tmp_path):
+    tmp_path.chmod(0o700)
+    terminal = forester.terminal_running([find_program("screen"), "-c", "/dev/null", "-S", "s", forester.program, "--demo"],
+                                         env={"SCREENDIR": tmp_path, "TERM": "xterm"})
+    terminal.wait_for("✗ IllegalParent")
+    terminal.press("q")
+    assert terminal.wait_exit() == 0
+
+
+def test_without_a_usable_terminal_it_points_to_tree(forester):
+    assert "forester tree" in forester.run("--demo", status=2).stderr
+    terminal = forester.terminal("--demo", env={"TERM": "dumb"})
+    assert terminal.wait_exit() == 2
+    wait_until(lambda: b"forester tree" in terminal.output(), "the advice")
+
+
+def test_too_small_a_terminal_says_so_and_confirms_nothing(forester):
+    terminal = forester.terminal("--demo")
+    terminal.wait_for("acme")
+    terminal.type("asearch\r")
+    terminal.wait_for("Press y")
+    terminal.resize(60, 10)
+    terminal.wait_for("too small", "60x10")
+    terminal.press("y")
+    terminal.resize(50, 10)
+    terminal.wait_for("50x10")
+    terminal.resize(80, 24)
+    terminal.wait_for("Press y", "41 namespaces")
+
+
+@pytest.mark.parametrize("locale", ["C", "xx_YY.UTF-8"])
+def test_without_utf8_all_is_ascii(forester, locale):
+    terminal = forester.terminal("--demo", env={"LANG": locale})
+    terminal.wait_for("x IllegalParent", "|-v data")
+    terminal.type("e\tacme.io/contact=Zoë")
+    terminal.wait_for(r"Zo\u00eb")
+    assert terminal.output().isascii()
+
+
+@pytest.mark.parametrize("no_color, colored", [(None, True), ("1", False)])
+def test_no_color(forester, no_color, colored):
+    terminal = forester.terminal("--demo", env={"NO_COLOR": no_color})
+    wait_until(lambda: b"quit" in terminal.output(), "a whole frame")
+    assert bool(COLOR.search(terminal.output())) == colored
+
+
+def test_wide_characters_keep_the_columns(forester):
+    screen = forester.terminal("-f", with_annotation(forester, "東京都庁")).wait_for("東京都庁")
+    wide, plain = (re.search(rf"│ {key} .*own", screen)[0] for key in "ab")
+    assert len(plain) == len(wide) + 4
+
+
+def test_text_from_a_file_stays_text(forester):
+    terminal = forester.terminal("-f", with_annotation(forester, "\x1b]0;owned\x07\x9b2J\u202e\nx"))
+    terminal.wait_for(r"\x1b]0;owned\x07\u009b2J\u202e\nx")
+    terminal.press("e")
+    terminal.wait_for("Labels and annotations of acme")
+    terminal.press("Escape", "y")
+    terminal.wait_for("kind: Namespace")
+    assert not re.search(rb"\x1b\]0;|\x07|\xc2\x9b|\xe2\x80\xae", terminal.output())
+
+
+def test_pasted_text_is_never_a_command(forester):
+    terminal = forester.terminal("--demo")
+    terminal.wait_for("acme")
+    terminal.paste("q")
+    terminal.press("a")
+    terminal.paste("search\n")
+    terminal.wait_for("Add a namespace in acme", "rules pass")
+    terminal.press("Enter")
+    terminal.wait_for("Press y")
+    terminal.paste("y")
+    terminal.press("Enter")
+    terminal.wait_for("Enter does not confirm", "41 namespaces")
+
+
+def test_manifests_from_standard_input_leave_the_keys_working(forester):
+    shell = forester.shell()
+    shell.type("forester --demo snapshot | forester -f -\r")
+    shell.wait_for("41 namespaces")
+    select(shell, "web")
+    shell.wait_for("acme › shop › web")
+
+
+def assert_restored(shell):
+    shell.wait_for(lambda screen: screen.rstrip().endswith("ready>"))
+    assert [shell.variable(flag) for flag in ("alternate_on", "mouse_any_flag", "cursor_flag")] == ["0", "0", "1"]
+
+
+def test_ctrl_z_suspends_and_fg_resumes(forester):
+    shell = forester.shell()
+    shell.type("forester --demo\r")
+    shell.wait_for("41 namespaces")
+    shell.press("C-z")
+    shell.wait_for("Stopped")
+    assert_restored(shell)
+    shell.type("fg\r")
+    shell.wait_for(lambda screen: tree_row(screen, "acme"))
+    shell.press("?")
+    shell.wait_for("Keys in the tree")
+
+
+@pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGABRT])
+def test_the_terminal_is_restored_on_every_exit(forester, ending):
+    script = "ulimit -c 0; stty -g >before; sh -c 'echo $$ >pid; exec \"$0\" --demo' \"$0\"; stty -g >after; echo 'ready>'; read x"
+    terminal = forester.terminal_running(["sh", "-c", script, forester.program])
+    terminal.wait_for("41 namespaces")
+    if isinstance(ending, str):
+        terminal.press(ending)
+    else:
+        os.kill(int((forester.home / "pid").read_text()), ending)
+    assert_restored(terminal)
+    assert (forester.home / "before").read_text() == (forester.home / "after").read_text()
+
+
+def test_it_exits_when_the_terminal_goes_even_with_sighup_ignored(forester):
+    terminal = forester.terminal_running(["sh", "-c", "trap '' HUP; exec \"$0\" --demo", forester.program])
+    terminal.wait_for("41 namespaces")
+    terminal.hang_up()
+    assert wait_until(lambda: not terminal.running(), "forester to exit")
