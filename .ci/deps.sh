@@ -51,7 +51,7 @@ for group; do
         from_debian gcc libc6-dev pkgconf libncurses-dev libcurl4-openssl-dev libcjson-dev libyaml-dev libglib2.0-dev
         ;;
     develop)
-        from_debian libcmocka-dev python3-pytest tmux xz-utils dpkg-dev bash-completion zsh fish \
+        from_debian libcmocka-dev python3-pytest tmux screen xz-utils dpkg-dev bash-completion zsh fish \
             clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy
         control_plane
         ;;

@@ -53,7 +53,7 @@ def test_a_subnamespace_is_added_with_its_values_in_one_step(demo):
     assert re.search(r"acme.io/tier +gold +own anchor", screen) and re.search(r"acme.io/contact +Zoë", screen)
 
 
-@pytest.mark.parametrize("typed, reason", [("kube-public", "excluded"), ("Search", "lower"), ("crm", "already exists")])
+@pytest.mark.parametrize("typed, reason", [("kube-public", "excluded"), ("Search", "only a-z"), ("crm", "already exists")])
 def test_the_reason_stands_beside_the_name(demo, typed, reason):
     demo.type(f"a{typed}")
     demo.wait_for(lambda screen: re.search(rf"Name +{typed} +✗ .*{reason}", screen))

@@ -63,14 +63,14 @@ def test_each_form_writes_what_it_showed(forest, forester):
     terminal.wait_for(": done, ")
     assert forest.parent_of("shop") == "globex"
 
-    for name, holder in [("globex", ("HierarchyConfiguration", "hierarchy", "globex")),
-                         ("web", ("SubnamespaceAnchor", "web", "shop"))]:
+    for name, key, holder in [("globex", "acme.io/org", ("HierarchyConfiguration", "hierarchy", "globex")),
+                              ("web", "team", ("SubnamespaceAnchor", "web", "shop"))]:
         select(terminal, name)
-        terminal.type(f"eteam={name}\r")
+        terminal.type(f"e{key}={name}\r")
         apply_review(terminal)
         terminal.wait_for("effects are real")
         terminal.press("Escape")
-        assert forest.get(*holder)["spec"]["labels"] == [{"key": "team", "value": name}]
+        assert forest.get(*holder)["spec"]["labels"] == [{"key": key, "value": name}]
 
     terminal.type("aapi\tenv=dev\r")
     apply_review(terminal)

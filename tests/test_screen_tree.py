@@ -134,8 +134,9 @@ def test_subtrees_can_be_named(forester):
     assert not tree_row(screen, "acme") and not tree_row(screen, "globex")
 
 
-def test_the_mouse_selects_folds_and_scrolls(demo):
-    row = next(number for number, line in enumerate(demo.screen().splitlines()) if tree_row(line, "globex"))
+def test_the_mouse_selects_folds_and_scrolls(forester):
+    demo = forester.terminal("--demo", size=(160, 50), env={"TERM": "xterm-256color"})
+    row = next(number for number, line in enumerate(demo.wait_for("globex").splitlines()) if tree_row(line, "globex"))
     click(demo, 8, row)
     wait_selected(demo, "globex")
     click(demo, 1, row)

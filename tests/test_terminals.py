@@ -9,7 +9,7 @@ import pytest
 from harness.screens import select, tree_row
 from harness.system import find_program, wait_until
 
-COLOR = re.compile(rb"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9[0-7])[;m]")
+COLOR = re.compile(rb"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9[0-7])(?:;\d+)*m")
 
 
 def with_annotation(forester, value):
