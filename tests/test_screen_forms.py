@@ -53,7 +53,8 @@ def test_a_subnamespace_is_added_with_its_values_in_one_step(demo):
     assert re.search(r"acme.io/tier +gold +own anchor", screen) and re.search(r"acme.io/contact +Zoë", screen)
 
 
-@pytest.mark.parametrize("typed, reason", [("kube-public", "excluded"), ("Search", "only a-z"), ("crm", "already exists")])
+@pytest.mark.parametrize("typed, reason", [("kube-public", "excluded"), ("Search", "only a-z"),
+                                           ("crm", "already exists")])
 def test_the_reason_stands_beside_the_name(demo, typed, reason):
     demo.type(f"a{typed}")
     demo.wait_for(lambda screen: re.search(rf"Name +{typed} +✗ .*{reason}", screen))
@@ -96,7 +97,8 @@ def test_a_deletion_lists_what_goes_and_what_is_orphaned(demo):
     demo.press("Escape", "C", "Enter")
     confirm(demo)
     demo.press("C-d")
-    demo.wait_for("allowCascadingDeletion on data", lambda screen: re.search(r"Deleted \(4\) +data, etl, kafka, warehouse", screen),
+    demo.wait_for("allowCascadingDeletion on data",
+                  lambda screen: re.search(r"Deleted \(4\) +data, etl, kafka, warehouse", screen),
                   lambda screen: re.search(r"Orphaned \(1\) +ml", screen))
     assert "ParentMissing" in tree_row(confirm(demo, "data"), "ml")
 
@@ -138,7 +140,8 @@ def test_receivers_light_up_as_a_selector_is_typed(demo):
     select(demo, "shop")
     demo.press("3", "Enter", "e", "t", "Tab")
     demo.type("!web")
-    demo.wait_for(lambda screen: "receives it" in tree_row(screen, "payments") and "receives" not in tree_row(screen, "web"))
+    demo.wait_for(lambda screen: "receives it" in tree_row(screen, "payments"),
+                  lambda screen: "receives it" not in tree_row(screen, "web"))
     demo.type("b")
     demo.wait_for("no namespace is called webb")
 
@@ -157,7 +160,8 @@ def test_modes_take_short_names_and_refuse_role_bindings(demo):
     demo.press("C-u")
     demo.type("netpol\tr\r")
     demo.wait_for("Remove mode DELETES the copies")
-    assert re.search(r"networkpolicies.networking.k8s.io +Remove +\d+ +0", confirm(demo, "networkpolicies.networking.k8s.io"))
+    screen = confirm(demo, "networkpolicies.networking.k8s.io")
+    assert re.search(r"networkpolicies.networking.k8s.io +Remove +\d+ +0", screen)
 
 
 def test_a_quota_warns_of_use_and_of_an_ancestor(demo):

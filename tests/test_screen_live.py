@@ -93,7 +93,8 @@ def test_a_refused_form_sends_nothing(forest, forester, name, keys, reason):
 
 def test_a_refusal_by_hnc_shows_its_reason_and_keeps_what_was_typed(forest, forester, http_relay):
     terminal = watch(forester, forest, server=http_relay.url)
-    http_relay.inject(faults.status(401, 'admission webhook "x.hnc.x-k8s.io" denied the request: not your subtree'), "PATCH")
+    denial = 'admission webhook "x.hnc.x-k8s.io" denied the request: not your subtree'
+    http_relay.inject(faults.status(401, denial), "PATCH")
     select(terminal, "shop")
     terminal.type("eteam=blue\r")
     terminal.wait_for("HNC refuses: not your subtree")
@@ -144,7 +145,8 @@ def test_the_context_is_switched_while_the_present_one_is_silent(forest, foreste
     config = forest.kubeconfig_data()
     config["clusters"].append({"name": "far", "cluster": config["clusters"][0]["cluster"] | {"server": tcp_relay.url}})
     context = config["contexts"][0]["context"]
-    config["contexts"] = [{"name": "prod", "context": context}, {"name": "far", "context": context | {"cluster": "far"}}]
+    config["contexts"] = [{"name": "prod", "context": context},
+                          {"name": "far", "context": context | {"cluster": "far"}}]
     forester.write(".kube/config", config | {"current-context": "far"})
     forester.write(".config/forester/config.yaml", "contexts:\n  prod: {readOnly: true, headerColor: red}\n")
     tcp_relay.go_silent()

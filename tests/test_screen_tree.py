@@ -35,7 +35,8 @@ def test_the_first_screen(forester, columns, rows):
 
 def test_every_namespace_has_a_row(forester, demo):
     screen = demo.screen()
-    assert [name for name in forester.run("--demo", "tree", "-o", "name").stdout.split() if not tree_row(screen, name)] == []
+    names = forester.run("--demo", "tree", "-o", "name").stdout.split()
+    assert len(names) == 41 and [name for name in names if not tree_row(screen, name)] == []
 
 
 def test_a_cause_stands_out_from_what_it_halts_by_colour_glyph_and_word(demo):

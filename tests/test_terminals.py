@@ -31,8 +31,8 @@ def test_other_kinds_of_terminal(forester, term):
 
 def test_inside_gnu_screen(forester, tmp_path):
     tmp_path.chmod(0o700)
-    terminal = forester.terminal_running([find_program("screen"), "-c", "/dev/null", "-S", "s", forester.program, "--demo"],
-                                         env={"SCREENDIR": tmp_path, "TERM": "xterm"})
+    command = [find_program("screen"), "-c", "/dev/null", "-S", "s", forester.program, "--demo"]
+    terminal = forester.terminal_running(command, env={"SCREENDIR": tmp_path, "TERM": "xterm"})
     terminal.wait_for("✗ IllegalParent")
     terminal.press("q")
     assert terminal.wait_exit() == 0
@@ -131,9 +131,11 @@ def test_ctrl_z_suspends_and_fg_resumes(forester):
     shell.wait_for("Keys in the tree")
 
 
-@pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGABRT])
+@pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM, signal.SIGHUP, signal.SIGINT,
+                                    signal.SIGQUIT, signal.SIGABRT])
 def test_the_terminal_is_restored_on_every_exit(forester, ending):
-    script = "ulimit -c 0; stty -g >before; sh -c 'echo $$ >pid; exec \"$0\" --demo' \"$0\"; stty -g >after; echo 'ready>'; read x"
+    script = """ulimit -c 0; stty -g >before; sh -c 'echo $$ >pid; exec "$0" --demo' "$0"
+                stty -g >after; echo 'ready>'; read x"""
     terminal = forester.terminal_running(["sh", "-c", script, forester.program])
     terminal.wait_for("41 namespaces")
     if isinstance(ending, str):

@@ -49,6 +49,14 @@ static struct page *remarks_on(const struct form *form, const struct field *fiel
     return page;
 }
 
+/* A resource that has no mode yet is not watched. */
+static bool is_about_unread(const struct form *form)
+{
+    const struct resource *resource = change_resource(form->plan->change, form_forest(form));
+    return resource && form->view.app->session->source->is_cluster && !resource_always_propagates(resource) &&
+           !forest_mode_entry(form_forest(form), resource);
+}
+
 static struct page *other_remarks(const struct form *form)
 {
     struct page *page = page_new();
@@ -58,7 +66,10 @@ static struct page *other_remarks(const struct form *form)
         guint changed = plan_namespaces_changed(form->plan);
         page_line(page, ROLE_OK, "✓");
         page_cell(page, ROLE_OK, "rules pass");
-        page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
+        if (is_about_unread(form))
+            page_add(page, ROLE_TEXT, "   the review reads its objects, and lists what changes");
+        else
+            page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
     } else if (plan_allowed(form->plan)) {
         page_line(page, ROLE_DIM, "Nothing changes yet.");
     }
