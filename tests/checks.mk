@@ -74,8 +74,12 @@ $(FUZZERS:%=run-fuzzer-%): run-fuzzer-%: $(BUILD)/%_fuzz
 	$(GLIB_CHECKS) $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*)
 
-bench: $(PROGRAM)
+PLAN_TIMER := $(BUILD)/tests/bench/plan_timer
+$(PLAN_TIMER): %: %.o $(LIBRARY)
+	@$(LINK)
+
+bench: $(PROGRAM) $(PLAN_TIMER)
 	.ci/deps.sh bench
-	FORESTER=$(abspath $(PROGRAM)) PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
+	FORESTER=$(abspath $(PROGRAM)) PLAN_TIMER=$(abspath $(PLAN_TIMER)) PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
 
 .PHONY: unit test sanitize lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench

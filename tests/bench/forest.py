@@ -44,9 +44,12 @@ def objects_of(lineage: Sequence[str], children: list[str], is_sub: bool, halted
     yield admins
 
 
+def is_halted(number: int) -> bool:
+    return number % 10 == 1
+
+
 def org(number: int) -> Iterator[Json]:
-    """One in ten is halted."""
-    root, halted = org_name(number), number % 10 == 1
+    root, halted = org_name(number), is_halted(number)
     apps = {f"{root}-team{t}": [f"{root}-team{t}-app{a}" for a in range(10)] for t in range(9)}
     yield from objects_of([root], list(apps), False, halted)
     for team in apps:

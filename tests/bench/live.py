@@ -1,11 +1,12 @@
 """The sections that need a cluster."""
 
 import itertools
+import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 
 from harness.api import manifest, path_of
 from harness.http_relay import HttpRelay
@@ -13,18 +14,18 @@ from harness.system import Json
 from harness.tcp_relay import TcpRelay
 
 from .forest import ORG_SIZE, org_name
-from .probes import Session, median_costs
+from .probes import ROWS, Session, median_cost, median_costs, run
 from .report import Row, count, duration, memory, percent
 from .subjects import Subjects, shown_count
 
-IDLE_SECONDS = 30
-ESCAPE, BACKSPACE = "\x1b", "\x7f"
+IDLE_SECONDS = {"forester": 30, "k9s": 10}  # long enough for the slowest timer of each
+ESCAPE, BACKSPACE, UNFOLD_OR_FOLD_ALL = "\x1b", "\x7f", "*"
 NAMESPACE_WATCH, HIERARCHY_WATCH = r"/namespaces\?", r"/hierarchyconfigurations\?"
 
 
 def tree(subjects: Subjects) -> Iterator[Row]:
     ours, limit = median_costs([[subjects.forester.program, "tree"], subjects.curl()], subjects.env, subjects.trials)
-    [kubectl] = median_costs([subjects.kubectl()], subjects.env, subjects.trials)
+    kubectl = median_cost([run(subjects.kubectl(), subjects.env) for _ in subjects.trials_of("kubectl")])
     yield Row("Complete tree, `tree`", duration, ours.seconds, 1.5 * limit.seconds,
               {"limit": limit.seconds, "kubectl": kubectl.seconds})
     yield Row("Peak memory, `tree`", memory, ours.mebibytes, 40, {"kubectl": kubectl.mebibytes})
@@ -39,17 +40,18 @@ def start(subjects: Subjects) -> Iterator[Row]:
         with closing(subjects.launch(ui, server)) as session:
             return session.wait_for(lambda screen: word in screen) - session.started
 
-    trials = range(subjects.trials)
-    limit = median_costs([subjects.curl()], subjects.env, subjects.trials)[0].seconds
-    yield Row("Complete tree, UI", duration, median(to_complete("forester") for _ in trials), 1.5 * limit,
-              {"limit": limit, "k9s, a flat list,": median(to_complete("k9s") for _ in trials)})
+    trials, peer_trials = subjects.trials_of("forester"), subjects.trials_of("k9s")
+    limit, ours = map(median, zip(*((run(subjects.curl(), subjects.env).seconds, to_complete("forester"))
+                                    for _ in trials)))
+    yield Row("Complete tree, UI", duration, ours, 1.5 * limit,
+              {"limit": limit, "k9s, a flat list,": median(to_complete("k9s") for _ in peer_trials)})
 
     mute = TcpRelay(subjects.cluster.port)
     mute.go_silent()
     first_frame = median(to_first_frame("forester", "loading", mute.url) for _ in trials)
     mute.refuse()
     yield Row("First frame, before any reply", duration, first_frame, 0.05,
-              {"k9s, with replies,": median(to_first_frame("k9s", "Context") for _ in trials)})
+              {"k9s, with replies,": median(to_first_frame("k9s", "Context") for _ in peer_trials)})
 
     subjects.cluster.audit.clear()
     with subjects.loaded("forester"):
@@ -60,24 +62,28 @@ def idle(subjects: Subjects) -> Iterator[Row]:
     def watch_idle(ui: str) -> tuple[float, float, float]:
         with subjects.loaded(ui) as session:
             cpu, written = session.cpu_seconds(), session.bytes_written
-            time.sleep(IDLE_SECONDS)
-            return ((session.cpu_seconds() - cpu) / IDLE_SECONDS, session.bytes_written - written,
-                    session.peak_mebibytes())
+            time.sleep(IDLE_SECONDS[ui])
+            share = (session.cpu_seconds() - cpu) / IDLE_SECONDS[ui]
+            per_minute = (session.bytes_written - written) * 60 / IDLE_SECONDS[ui]
+            if ui == "forester":  # the objects must really be held
+                session.send(f"/{org_name(0)}-team0-app0\r")
+                session.time_key("3", lambda screen: f"{org_name(0)}-admins" in screen)
+            return share, per_minute, session.peak_mebibytes()
 
     ours, k9s = watch_idle("forester"), watch_idle("k9s")
-    yield Row(f"Share of a core, idle for {IDLE_SECONDS} s", percent, ours[0], 0.002, {"k9s": k9s[0]})
-    yield Row("Bytes to the terminal meanwhile", count, ours[1], 0, {"k9s": k9s[1]})
+    yield Row("Share of a core, idle", percent, ours[0], 0.002, {"k9s": k9s[0]})
+    yield Row("Bytes a minute to the terminal, idle", count, ours[1], 0, {"k9s": k9s[1]})
     yield Row("Peak memory, UI with objects watched", memory, ours[2], 40, {"k9s": k9s[2]})
 
 
 def change(subjects: Subjects) -> Iterator[Row]:
-    cluster, probe = subjects.cluster, manifest("Namespace", "probe")
+    cluster, probe, leaf = subjects.cluster, manifest("Namespace", "probe"), f"{org_name(0)}-team3-app3"
 
     def remove_probe() -> None:
         cluster.delete("Namespace", "probe")
         cluster.call("PUT", path_of("Namespace", "probe") + "/finalize", probe, tolerate=(404,))
 
-    def to_screen(ui: str, session: Session) -> float:
+    def new_namespace(ui: str, session: Session) -> float:
         before, sent = shown_count(ui, session.text()), time.perf_counter()
         cluster.create(probe)
         seen = session.wait_for(lambda screen: shown_count(ui, screen) == before + 1)
@@ -85,50 +91,75 @@ def change(subjects: Subjects) -> Iterator[Row]:
         session.wait_for(lambda screen: shown_count(ui, screen) == before)
         return seen - sent
 
-    def typical(ui: str) -> float:
-        with subjects.loaded(ui) as session:
-            delays = []
-            for trial in range(3 * subjects.trials):
-                session.rest(0.3 + trial * 0.7 % 2)  # out of step with any refresh timer
-                delays.append(to_screen(ui, session))
-            return median(delays)
+    def folded_condition(_: str, session: Session) -> float:
+        warned, sent = re.compile(rf"▸ {org_name(0)} [^│]*!"), time.perf_counter()
+        cluster.condition(leaf, "BadConfiguration", "SubnamespaceAnchorMissing")
+        seen = session.wait_for(warned.search)
+        cluster.clear_conditions(leaf)
+        session.wait_for(lambda screen: not warned.search(screen))
+        return seen - sent
+
+    def typical(ui: str, session: Session, to_screen: Callable[[str, Session], float]) -> float:
+        delays = []
+        for trial in range(2 * len(subjects.trials_of(ui))):
+            session.rest(0.1 + trial * 0.7 % (2 if ui == "k9s" else 1))  # out of step with any refresh timer
+            delays.append(to_screen(ui, session))
+        return median(delays)
 
     remove_probe()
-    yield Row("From sending a write to the screen", duration, typical("forester"), 0.05, {"k9s": typical("k9s")})
+    cluster.clear_conditions(leaf)
+    with subjects.loaded("k9s") as session:
+        k9s = typical("k9s", session, new_namespace)
+    with subjects.loaded("forester") as session:
+        yield Row("A new namespace, from the write to the screen", duration,
+                  typical("forester", session, new_namespace), 0.05, {"k9s": k9s})
+        session.send(UNFOLD_OR_FOLD_ALL * 2)
+        yield Row("A condition under a folded row, likewise", duration,
+                  typical("forester", session, folded_condition), 0.05)
 
 
 def key_times(session: Session, rounds: int) -> dict[str, list[float]]:
     def timed(keys: str) -> list[float]:
         return [session.time_key(key) for key in keys * rounds]
 
-    session.send(f"/{org_name(0)}\r")
-    session.send(ESCAPE)
-    times = {"move": timed("j" * 4 + "k" * 4), "fold": timed(" " * 8)}
-    session.send("*")
-    times["fold"] += timed("**")
+    def go_to_first_org() -> None:
+        session.send(f"/{org_name(0)}\r")
+        session.send(ESCAPE)
+
+    go_to_first_org()
+    times = {"move": timed("j" * 4 + "k" * 4), "fold": timed(" " * 6)}
+    session.send(UNFOLD_OR_FOLD_ALL)
+    times["fold"] += timed(UNFOLD_OR_FOLD_ALL * 2)
     session.send("/")
-    times["filter"] = timed("team3" + BACKSPACE * 5)
+    times["filter"] = timed("team" + BACKSPACE * 4)
     session.send(ESCAPE)
-    session.send(f"/{org_name(0)}\r")
+    go_to_first_org()
     session.send("m")
-    times["form"] = timed(org_name(2) + BACKSPACE * len(org_name(2)))
+    times["picker"] = timed("org0" + BACKSPACE * 4)
+    # Without its last digit the name picks the org itself, which is refused. With it, 100 namespaces would move.
+    session.send(org_name(2)[:-1])
+    verdicts: dict[str, Callable[[str], bool]] = {"2": lambda screen: "100 namespaces change" in screen,
+                                                  BACKSPACE: lambda screen: "rules pass" not in screen}
+    times["form's check"] = [session.time_key(key, verdicts[key]) for key in [*verdicts] * 4 * rounds]
     session.send(ESCAPE)
     return times
 
 
-def key_row(what: str, times: dict[str, list[float]]) -> Row:
-    slowest = {kind: quantiles(values, n=100, method="inclusive")[98] for kind, values in times.items()}
-    each = ", ".join(f"{kind} {duration(value)}" for kind, value in slowest.items())
-    return Row(f"{what}, 99th percentile ({each})", duration, max(slowest.values()), 0.01)
+def key_rows(when: str, times: dict[str, list[float]]) -> Iterator[Row]:
+    for kind, values in times.items():
+        yield Row(f"A key to its frame{when}, 99th percentile: {kind}", duration,
+                  quantiles(values, n=100, method="inclusive")[98], 0.01, {"the median": median(values)})
 
 
 def keys(subjects: Subjects) -> Iterator[Row]:
     with subjects.loaded("forester") as session:
-        written, moves = session.bytes_written, "j" * 5 + "k" * 5
-        for key in moves:
-            session.time_key(key)
-        yield Row("Bytes to the terminal per cursor move", count, (session.bytes_written - written) / len(moves), 1000)
-        yield key_row("A key to its frame", key_times(session, 5 * subjects.trials))
+        within = [session.bytes_for_key(key) for key in "j" * 12 + "k" * 12]
+        session.send(UNFOLD_OR_FOLD_ALL + "j" * ROWS)
+        scrolling = [session.bytes_for_key(key) for key in "j" * ORG_SIZE]
+        for what, sizes in (("within the screen", within), ("scrolling, all unfolded", scrolling)):
+            yield Row(f"Mean bytes per cursor move, {what}", count, mean(sizes), 1000, {"the largest": max(sizes)})
+        session.send(UNFOLD_OR_FOLD_ALL)
+        yield from key_rows("", key_times(session, 5 * subjects.trials))
 
 
 def made_up_events(subjects: Subjects) -> Iterator[tuple[str, Json]]:
@@ -147,12 +178,13 @@ def made_up_events(subjects: Subjects) -> Iterator[tuple[str, Json]]:
 @contextmanager
 def steady_events(relay: HttpRelay, events: Iterator[tuple[str, Json]], per_second: int) -> Iterator[None]:
     stop = threading.Event()
+    started, sent = time.perf_counter(), 0
 
     def send() -> None:
-        due = time.perf_counter()
-        while not stop.wait(max(0, due - time.perf_counter())):
+        nonlocal sent
+        while not stop.wait(max(0, started + sent / per_second - time.perf_counter())):
             relay.send_event(*next(events))
-            due += 1 / per_second
+            sent += 1
 
     sender = threading.Thread(target=send, daemon=True)
     sender.start()
@@ -161,6 +193,8 @@ def steady_events(relay: HttpRelay, events: Iterator[tuple[str, Json]], per_seco
     finally:
         stop.set()
         sender.join()
+    if sent < 0.95 * per_second * (time.perf_counter() - started):
+        raise RuntimeError(f"this machine could not send {per_second} events a second")
 
 
 def storm(subjects: Subjects) -> Iterator[Row]:
@@ -168,7 +202,7 @@ def storm(subjects: Subjects) -> Iterator[Row]:
     with closing(HttpRelay(subjects.cluster)) as relay:
         with subjects.loaded("forester", relay.url) as session, steady_events(relay, events, 1000):
             times = key_times(session, 5 * subjects.trials)
-        yield key_row("A key to its frame during 1,000 events a second", times)
+        yield from key_rows(" during 1,000 events a second", times)
 
         with subjects.loaded("forester", relay.url) as session:
             peak, before = session.peak_mebibytes(), shown_count("forester", session.text())

@@ -1,12 +1,14 @@
 """The sections that read files."""
 
+import os
+import subprocess
 from collections.abc import Iterator
+from statistics import median
 
-from harness.api import manifest
 from harness.forester import Forester
 from harness.system import Word
 
-from .forest import ORG_SIZE, as_file, one_parent, org_name, wide_forest
+from .forest import ORG_SIZE, as_file, is_halted, one_parent, org_name, wide_forest
 from .probes import median_costs
 from .report import Row, duration, memory
 from .subjects import plain_environment
@@ -28,12 +30,11 @@ def scaling(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
 
 
 def plan(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
-    """An upper bound, since printing the plan is included; and a noisy one, being a difference."""
-    spare = forester.write("spare.json", {"apiVersion": "v1", "kind": "List",
-                                          "items": [manifest("Namespace", "new-parent"), manifest("Namespace", "one")]})
-    move: list[Word] = [forester.program, "-f", as_file(wide_forest, sizes[-1], forester.home), "-f", spare,
-                        "move", "--parent", "new-parent"]
-    many, one = median_costs([[*move, *map(org_name, range(1000 // ORG_SIZE))], [*move, "one"]],
-                             plain_environment(forester), 3 * trials)
-    yield Row(f"`move` of 1,000 namespaces among {sizes[-1]:,}, less `move` of one ({duration(one.seconds)})", duration,
-              many.seconds - one.seconds, 0.05)
+    """Ten orgs move under the last one."""
+    moved = [org_name(number) for number in range(20) if not is_halted(number)][:1000 // ORG_SIZE]
+    size = max(sizes[-1], 2000)
+    command: list[Word] = [os.environ["PLAN_TIMER"], as_file(wide_forest, size, forester.home),
+                           org_name(size // ORG_SIZE - 1), *moved]
+    runs = [subprocess.check_output(command, env=plain_environment(forester), text=True).split() for _ in range(trials)]
+    yield Row(f"The plan for moving 1,000 namespaces among {size:,} ({int(runs[0][1]):,} effects)", duration,
+              median(float(seconds) for seconds, _ in runs), 0.05)

@@ -39,10 +39,14 @@ def run(command: Sequence[Word], env: Mapping[str, str]) -> Cost:
     return Cost(seconds, int(result.stderr.split()[-1]) / 1024)
 
 
+def median_cost(costs: Sequence[Cost]) -> Cost:
+    return Cost(median(cost.seconds for cost in costs), median(cost.mebibytes for cost in costs))
+
+
 def median_costs(commands: Sequence[Sequence[Word]], env: Mapping[str, str], trials: int) -> list[Cost]:
     """The commands take turns, so that a busy moment falls on all alike. The first round only warms up."""
     rounds = [[run(command, env) for command in commands] for _ in range(trials + 1)][1:]
-    return [Cost(median(c.seconds for c in costs), median(c.mebibytes for c in costs)) for costs in zip(*rounds)]
+    return [median_cost(costs) for costs in zip(*rounds)]
 
 
 class Screen(pyte.Screen):  # type: ignore[misc]
@@ -128,13 +132,21 @@ class Session:
         os.write(self._pty, keys.encode())
         self.rest(0.3)
 
-    def time_key(self, key: str) -> float:
-        """Seconds until the text under the header has changed, and that frame is complete."""
+    def time_key(self, key: str, until: Callable[[str], object] | None = None) -> float:
+        """Seconds until the text under the header has changed, or `until` holds, and that frame is complete."""
         self.rest(0.01)
-        before = self.text().partition("\n")[2]
+        before = self.text()
+        if until and until(before):
+            raise RuntimeError(f"the screen is as expected even before {key!r}:\n{before}")
         pressed = time.perf_counter()
         os.write(self._pty, key.encode())
-        return self.wait_for(lambda text: text.partition("\n")[2] != before, timeout=10) - pressed
+        return self.wait_for(until or (lambda text: text.partition("\n")[2] != before.partition("\n")[2]), 10) - pressed
+
+    def bytes_for_key(self, key: str) -> int:
+        before = self.bytes_written
+        self.time_key(key)
+        self.rest(0.01)
+        return self.bytes_written - before
 
     def cpu_seconds(self) -> float:
         threads = Path(f"/proc/{self._process.pid}/task").iterdir()

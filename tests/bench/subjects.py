@@ -12,6 +12,7 @@ from harness.system import Word, find_program
 
 from .probes import Session
 
+PEER_TRIALS = 3
 TREE_KINDS = ["Namespace", "HierarchyConfiguration", "SubnamespaceAnchor"]
 # How each UI shows the number of namespaces, once it has them all.
 COUNTS = {"forester": r"\blive\b.*?([\d,]+) namespaces", "k9s": r"(?i)namespaces\(all\)\[([\d,]+)\]"}
@@ -39,6 +40,10 @@ class Subjects:
         self.forester.write(".config/k9s/config.yaml", {"k9s": {"skipLatestRevCheck": True}})
         self.env = plain_environment(self.forester)
 
+    def trials_of(self, program: str) -> range:
+        """The peers are slow, and far enough behind that fewer trials tell."""
+        return range(self.trials if program == "forester" else min(self.trials, PEER_TRIALS))
+
     def curl(self) -> list[Word]:
         """The limit. The server indents its JSON for curl's own User-Agent; gzip would cost it more than it saves."""
         downloads = [word for kind in TREE_KINDS
@@ -61,5 +66,5 @@ class Subjects:
     def loaded(self, ui: str, server: str = "") -> Iterator[Session]:
         with closing(self.launch(ui, server)) as session:
             self.wait_loaded(ui, session)
-            session.rest(3 + self.size / 2000)  # for the propagated objects, which follow the tree
+            session.rest(2 + self.size / 5000)  # for the propagated objects, which follow the tree
             yield session
