@@ -12,6 +12,7 @@ static void add_bad_anchors(GArray *rows, int holder)
             continue;
         g_array_append_val(rows, ((struct row){ .ns = held_by.ns,
                                                 .anchor = anchor,
+                                                .name = anchor->name,
                                                 .depth = held_by.depth + 1,
                                                 .parent = holder,
                                                 .severity = SEVERITY_WARNING }));
@@ -28,6 +29,7 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
         while (parent >= 0 && g_array_index(rows, struct row, parent).depth >= entry->depth)
             parent = g_array_index(rows, struct row, parent).parent;
         g_array_append_val(rows, ((struct row){ .ns = entry->ns,
+                                                .name = entry->ns->name,
                                                 .depth = entry->depth,
                                                 .parent = parent,
                                                 .severity = ns_trouble(entry->ns).severity }));
@@ -48,7 +50,7 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
 
 const char *row_name(const struct row *row)
 {
-    return row->anchor ? row->anchor->name : row->ns->name;
+    return row->name;
 }
 
 void rows_connect(GArray *rows)

@@ -83,17 +83,32 @@ char *text_duration(gint64 seconds)
     return seconds < 7200 ? g_strdup_printf("%dm", (int)(seconds / 60)) : g_strdup_printf("%dh", (int)(seconds / 3600));
 }
 
+static char lower(char character)
+{
+    return g_ascii_isupper(character) ? (char)(character - 'A' + 'a') : character;
+}
+
+/* As strcasestr, which takes longer to prepare its search than a name takes to read. */
+static const char *find_part(const char *pattern, const char *text)
+{
+    size_t length = strlen(pattern);
+    for (const char *at = text; *at; at++)
+        if (lower(*at) == lower(*pattern) && g_ascii_strncasecmp(at, pattern, length) == 0)
+            return at;
+    return length ? NULL : text;
+}
+
 /* The whole name beats its beginning, then the beginning of a word, any part, and scattered letters; then the shorter
  * name wins. */
 int text_match_score(const char *pattern, const char *text)
 {
     int brevity = 999 - (int)MIN(strlen(text), 999);
-    const char *part = strcasestr(text, pattern);
+    const char *part = find_part(pattern, text);
     if (part == text)
         return 4000 + brevity;
     if (part)
-        return (part[-1] == '-' ? 3000 : 2000) + brevity;
+        return (part[-1] == '-' ? 3000 : UNBROKEN_MATCH) + brevity;
     for (const char *at = text; *at && *pattern; at++)
-        pattern += g_ascii_tolower(*at) == g_ascii_tolower(*pattern);
+        pattern += lower(*at) == lower(*pattern);
     return *pattern ? -1 : brevity;
 }

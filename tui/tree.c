@@ -139,13 +139,8 @@ static void arrange(struct tree *tree)
         kept = row_of(tree, kept)->parent;
     int screen_row = tree->cursor - tree->top;
     g_array_set_size(tree->shown, 0);
-    tree->name_width = 0;
     for (int i = 0; i < (int)tree->rows->len; i++) {
-        const struct row *row = row_of(tree, i);
-        /* Hidden rows count too, so that the columns stay where they are. */
-        tree->name_width = MAX(tree->name_width, 2 * MIN(row->depth, LEVELS_DRAWN) + (int)strlen(row_name(row)) +
-                                                     (row->has_children ? 6 : 0));
-        if (row->hidden)
+        if (row_of(tree, i)->hidden)
             continue;
         tree->cursor = i == kept ? (int)tree->shown->len : tree->cursor;
         g_array_append_val(tree->shown, i);
@@ -155,6 +150,18 @@ static void arrange(struct tree *tree)
     if (tree->shown->len)
         remember(tree, tree_row_at(tree, tree->cursor));
     tree->needs_arranging = false;
+}
+
+/* Hidden rows count too, so that the columns stay where they are. */
+static int widest_name(const struct tree *tree)
+{
+    int width = 0;
+    for (int i = 0; i < (int)tree->rows->len; i++) {
+        const struct row *row = row_of(tree, i);
+        width =
+            MAX(width, 2 * MIN(row->depth, LEVELS_DRAWN) + (int)strlen(row_name(row)) + (row->has_children ? 6 : 0));
+    }
+    return width;
 }
 
 static gboolean is_gone(void *name, void *value G_GNUC_UNUSED, void *forest)
@@ -178,6 +185,7 @@ void tree_sync(struct tree *tree)
     if (source->has_tree && tree->built_for != source->forest->revision) {
         g_array_unref(tree->rows);
         tree->rows = rows_build(source->forest, (const char *const *)tree->session->tops);
+        tree->name_width = widest_name(tree);
         tree->built_for = source->forest->revision;
         g_hash_table_foreach_remove(tree->marked, is_gone, source->forest);
         tree->needs_arranging = true;

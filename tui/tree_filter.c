@@ -32,7 +32,8 @@ static int term_score(const struct row *row, const char *term, bool scattered)
         return !row->anchor && ns_grants_to(row->ns, term + 1) ? 0 : -1;
     if (strchr(term, '='))
         return !row->anchor && has_label(row->ns, term) ? 0 : -1;
-    return scattered || strcasestr(row_name(row), term) ? text_match_score(term, row_name(row)) : -1;
+    int score = text_match_score(term, row_name(row));
+    return scattered || score >= UNBROKEN_MATCH ? score : -1;
 }
 
 static int match_all(GArray *rows, char **terms, bool scattered)
@@ -41,6 +42,8 @@ static int match_all(GArray *rows, char **terms, bool scattered)
     int best_score = -1;
     for (int i = 0; i < (int)rows->len; i++) {
         struct row *row = &g_array_index(rows, struct row, i);
+        if (i + NAMES_PREFETCHED < (int)rows->len)
+            __builtin_prefetch(row_name(row + NAMES_PREFETCHED));
         int score = !row->anchor;
         for (char **term = terms; *term && score >= 0; term++) {
             int own = **term ? term_score(row, *term, scattered) : 0;

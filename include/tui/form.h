@@ -24,7 +24,8 @@ struct field {
 struct form;
 
 struct picker {
-    GPtrArray *matches; /* owned names, the best first */
+    GPtrArray *matches;  /* the best first */
+    GStringChunk *names; /* their text */
     int selected, top;
     GHashTable *objections; /* name → why it would be refused, or NULL */
 };

@@ -6,6 +6,7 @@
 struct row {
     const struct ns *ns;         /* for a bad anchor, its holder */
     const struct object *anchor; /* or NULL */
+    const char *name;            /* of whichever it is; held here, as a filter reads every one */
     int depth;
     int parent;         /* the index of the row above it in the tree, or -1 */
     int below;          /* how many namespaces are under it */

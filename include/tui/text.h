@@ -18,5 +18,8 @@ int text_width(const char *text);
 size_t text_fitting(const char *text, int cells);
 /* Such as "45s" or "3m". */
 char *text_duration(gint64 seconds);
+/* Names lie scattered in memory, so a search through thousands mostly waits for it, unless it asks this far ahead. */
+enum { NAMES_PREFETCHED = 16 };
+enum { UNBROKEN_MATCH = 2000 }; /* the lowest score of a text that holds the pattern in one piece */
 /* Higher is better; negative when the pattern's characters do not all occur in order. Ignores case. */
 int text_match_score(const char *pattern, const char *text);

@@ -16,6 +16,7 @@ static int by_score(const void *a, const void *b)
 void picker_clear(struct picker *picker)
 {
     g_clear_pointer(&picker->matches, g_ptr_array_unref);
+    g_clear_pointer(&picker->names, g_string_chunk_free);
     g_clear_pointer(&picker->objections, g_hash_table_unref);
 }
 
@@ -26,6 +27,7 @@ void picker_refresh(struct form *form, const char *pattern)
     g_autoptr(GArray) scored = g_array_new(false, false, sizeof(struct scored));
     form->type->list(form, names);
     EACH_ITEM (const char, name, names) {
+        __builtin_prefetch(item_at(names, name_index + NAMES_PREFETCHED));
         struct scored candidate = { name, *pattern ? text_match_score(pattern, name) : 0 };
         if (candidate.score >= 0)
             g_array_append_val(scored, candidate);
@@ -33,9 +35,12 @@ void picker_refresh(struct form *form, const char *pattern)
     if (*pattern)
         g_array_sort(scored, by_score);
     g_clear_pointer(&picker->matches, g_ptr_array_unref);
-    picker->matches = g_ptr_array_new_full(scored->len, g_free);
+    g_clear_pointer(&picker->names, g_string_chunk_free);
+    picker->matches = g_ptr_array_sized_new(scored->len);
+    picker->names = g_string_chunk_new(64 * 1024);
     for (guint i = 0; i < scored->len; i++)
-        g_ptr_array_add(picker->matches, g_strdup(g_array_index(scored, struct scored, i).name));
+        g_ptr_array_add(picker->matches,
+                        g_string_chunk_insert(picker->names, g_array_index(scored, struct scored, i).name));
     if (!picker->objections)
         picker->objections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     picker->selected = picker->top = 0;
