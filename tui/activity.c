@@ -145,9 +145,9 @@ void activity_observe(struct activity *activity, const struct forest *forest, co
                       const struct object *now)
 {
     static const struct object absent;
-    const struct object *either = now ? now : old;
     const struct object *before = old ? old : &absent;
     const struct object *after = now ? now : &absent;
+    const struct object *either = now ? after : before;
     const struct observation at = { activity, either->namespace ? either->namespace : either->name };
     if (either->resource == &NAMESPACES)
         observe_namespace(&at, forest, old, now);

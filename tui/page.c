@@ -210,7 +210,8 @@ static void put_line(struct layout *layout, const struct line *line, const int *
     }
 }
 
-static void measure(const struct line *line, int *widths)
+/* Returns the width of the line's last cell. */
+static int measure(const struct line *line, int *widths)
 {
     int cells[MOST_COLUMNS] = { 0 };
     for (guint i = 0; i < line->pieces->len; i++) {
@@ -219,10 +220,11 @@ static void measure(const struct line *line, int *widths)
     }
     for (int column = 0; column < line->last_column; column++)
         widths[column] = MAX(widths[column], cells[column] + (cells[column] > 1 ? GUTTER : cells[column]));
+    return line->last_column ? cells[line->last_column] : 0;
 }
 
 /* Narrows the widest columns until the last one has some room. */
-static void place_columns(int *widths, int *starts, int page_width)
+static void place_columns(int *widths, int *starts, int page_width, int last_width)
 {
     for (;;) {
         int widest = 0;
@@ -230,11 +232,17 @@ static void place_columns(int *widths, int *starts, int page_width)
             starts[column] = starts[column - 1] + widths[column - 1];
             widest = widths[column] > widths[widest] ? column : widest;
         }
-        int excess = starts[MOST_COLUMNS - 1] - MAX(page_width - NARROWEST_LAST_COLUMN, page_width / 2);
+        int excess =
+            starts[MOST_COLUMNS - 1] - MAX(page_width - MIN(last_width, NARROWEST_LAST_COLUMN), page_width / 2);
         if (excess <= 0)
             return;
         widths[widest] -= CLAMP(excess, 1, MAX(widths[widest] / 4, 1));
     }
+}
+
+static bool is_in_table(const struct line *line)
+{
+    return line->last_column || line->is_remark;
 }
 
 GPtrArray *page_layout(const struct page *page, int width)
@@ -243,11 +251,13 @@ GPtrArray *page_layout(const struct page *page, int width)
     for (guint first = 0, end = 0; first < page->lines->len; first = end) {
         int widths[MOST_COLUMNS] = { 0 };
         int starts[MOST_COLUMNS] = { 0 };
-        const struct line *line;
-        for (end = first; (line = item_at(page->lines, end)) && (line->last_column || line->is_remark); end++)
-            measure(line, widths);
+        int last_width = 1;
+        for (end = first; end < page->lines->len && is_in_table(page->lines->pdata[end]); end++) {
+            int measured = measure(page->lines->pdata[end], widths);
+            last_width = MAX(last_width, measured);
+        }
         end = MAX(end, first + 1);
-        place_columns(widths, starts, layout.width);
+        place_columns(widths, starts, layout.width, last_width);
         for (guint i = first; i < end; i++)
             put_line(&layout, page->lines->pdata[i], starts);
     }

@@ -57,7 +57,7 @@ static void lay_out(struct pager *pager, int width, int former_row)
 void pager_show(struct pager *pager, struct page *page)
 {
     int former_row = cursor_row(pager);
-    g_autoptr(page) former = pager->page;
+    page_free(pager->page);
     pager->page = page;
     lay_out(pager, pager->width ? pager->width : 80, former_row);
 }

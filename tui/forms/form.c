@@ -58,8 +58,8 @@ void form_need_right(struct form *form, const char *verb, const struct resource 
 
 char *form_title(const char *verb, const struct change *change)
 {
-    guint count = 0;
-    for (const struct change *part = change; part; part = part->next)
+    guint count = 1;
+    for (const struct change *part = change->next; part; part = part->next)
         count++;
     return count > 1 ? g_strdup_printf("%s %u marked namespaces", verb, count)
                      : g_strdup_printf("%s %s", verb, change->namespace);

@@ -59,14 +59,16 @@ static void open_meta(struct form *form)
 static struct change *build_meta(struct form *form)
 {
     g_autoptr(change) edit = change_copy(form->seed);
+    bool any = false;
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         g_autoptr(pair) edits = form_edits(form, form_meta_label(meta), form->original[meta]);
+        any |= edits != NULL;
         for (struct change *part = edit; part; part = part->next) {
             pairs_free(part->edits[meta]);
             part->edits[meta] = pairs_copy(edits);
         }
     }
-    return edit->edits[META_LABEL] || edit->edits[META_ANNOTATION] ? g_steal_pointer(&edit) : NULL;
+    return any ? g_steal_pointer(&edit) : NULL;
 }
 
 const struct form_type META_FORM = { &CHANGE_META, open_meta, .build = build_meta };

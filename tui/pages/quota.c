@@ -11,7 +11,7 @@ static void add_bar(struct page *page, const struct limit *limit)
     enum role role = share >= 0.8 ? ROLE_WARNING : ROLE_OK;
     page_cell(page, ROLE_TEXT, "%s", "");
     for (int cell = 0; cell < BAR_CELLS; cell++)
-        page_add(page, cell >= filled ? ROLE_LINES : (share >= 1 ? ROLE_ERROR : role), "%s", cell < filled ? "█" : "░");
+        page_add(page, cell >= filled ? ROLE_LINES : (share >= 1 ? ROLE_ERROR : role), "%s", cell < filled ? "■" : "·");
 }
 
 static void add_limit(struct page *page, const struct limit *limit)

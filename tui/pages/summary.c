@@ -46,7 +46,16 @@ static int group_order(const void *a, const void *b)
                                        : (int)right->namespaces->len - (int)left->namespaces->len;
 }
 
-static void add_groups(struct page *page, const char *label, GPtrArray *groups, guint most)
+/* The namespace in the plan's title, if it alone changes, so that naming it on each line would say nothing. */
+static const char *sole_namespace(const struct plan *plan)
+{
+    EACH_ITEM (const struct effect, effect, plan->effects)
+        if (effect->kind != EFFECT_ANCHOR && !same(effect->namespace, plan->change->namespace))
+            return NULL;
+    return plan->change->namespace;
+}
+
+static void add_groups(struct page *page, const struct plan *plan, const char *label, GPtrArray *groups, guint most)
 {
     g_ptr_array_sort(groups, group_order);
     guint shown = groups->len <= most ? groups->len : most - 1;
@@ -57,7 +66,7 @@ static void add_groups(struct page *page, const char *label, GPtrArray *groups, 
         page_cell(page, group->role, "%s", group->text);
         if (group->namespaces->len > NAMES_BESIDE || (group->namespaces->len > 1 && strlen(names) > LONGEST_BESIDE))
             page_add(page, ROLE_DIM, "  in %u namespaces", group->namespaces->len);
-        else if (*names)
+        else if (*names && !same(names, sole_namespace(plan)))
             page_add(page, ROLE_DIM, "  in %s", names);
     }
     if (shown < groups->len) {
@@ -101,7 +110,7 @@ static void add_kind(struct page *page, const struct plan *plan, const char *lab
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) formers = former_values(plan, kind);
-    g_autofree char *prefix = g_strconcat(effect_kind_name(kind), " ", NULL);
+    g_autofree char *prefix = g_strconcat(effect_kind_name(kind), kind == EFFECT_PARENT ? ": " : " ", NULL);
     EACH_ITEM (const struct effect, effect, plan->effects) {
         if (effect->kind != kind || effect_deletes_namespace(effect))
             continue;
@@ -115,7 +124,7 @@ static void add_kind(struct page *page, const struct plan *plan, const char *lab
         }
         g_ptr_array_add(group->namespaces, effect->namespace);
     }
-    add_groups(page, label, groups, most);
+    add_groups(page, plan, label, groups, most);
 }
 
 static void add_access(struct page *page, const struct plan *plan, guint most)
@@ -128,7 +137,7 @@ static void add_access(struct page *page, const struct plan *plan, guint most)
         g_ptr_array_extend(group->namespaces, change->namespaces, NULL, NULL);
         g_ptr_array_add(groups, group);
     }
-    add_groups(page, "Access", groups, most);
+    add_groups(page, plan, "Access", groups, most);
 }
 
 static void add_names(struct page *page, const char *label, enum role role, const GPtrArray *names, guint most)

@@ -54,7 +54,7 @@ void edit_add(struct view *view)
 void edit_delete(struct view *view)
 {
     const struct row *row = tree_cursor(view->app->tree);
-    if (!(row && row->anchor) && !editable(view->app))
+    if ((!(row && row->anchor) && !editable(view->app)) || !row)
         return;
     g_autoptr(change) deletion = change_new(&CHANGE_DELETE, row_name(row));
     deletion->parent = g_strdup(row->anchor ? row->ns->name : NULL);

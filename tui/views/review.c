@@ -174,13 +174,14 @@ static bool take(struct view *view, const struct key *key)
 
 static void show_result(struct app *app, const struct change *change)
 {
-    for (const struct change *part = change; part; part = part->next)
-        if (part->namespace && (part->type == &CHANGE_MOVE || part->type == &CHANGE_META))
-            g_hash_table_remove(app->tree->marked, part->namespace);
+
     if (change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE) {
         g_free(app->tree->awaited);
         app->tree->awaited = g_strdup(change->namespace);
     }
+    for (const struct change *part = change; part; part = part->next)
+        if (part->type == &CHANGE_MOVE || part->type == &CHANGE_META)
+            g_hash_table_remove(app->tree->marked, part->namespace);
 }
 
 static bool update(struct view *view)

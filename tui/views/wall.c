@@ -3,7 +3,9 @@
 
 static void draw_problems(const struct session *session, struct rect area)
 {
-    guint count = session->problems ? session->problems->len : 0;
+    if (!session->problems)
+        return;
+    guint count = session->problems->len;
     g_autofree char *title = g_strdup_printf("Problems (%u)", count);
     canvas_rule(rect_take_top(&area, 1), title);
     area = rect_with_margin(area);
