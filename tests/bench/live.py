@@ -145,10 +145,10 @@ def key_times(session: Session, rounds: int) -> dict[str, list[float]]:
     return times
 
 
-def key_rows(when: str, times: dict[str, list[float]]) -> Iterator[Row]:
-    for kind, values in times.items():
-        yield Row(f"A key to its frame{when}, 99th percentile: {kind}", duration,
-                  quantiles(values, n=100, method="inclusive")[98], 0.01, {"the median": median(values)})
+def key_row(when: str, times: dict[str, list[float]]) -> Row:
+    slowest = {kind: quantiles(values, n=100, method="inclusive")[98] for kind, values in times.items()}
+    each = ", ".join(f"{kind} {duration(value)}" for kind, value in slowest.items())
+    return Row(f"A key to its frame{when}, 99th percentile ({each})", duration, max(slowest.values()), 0.01)
 
 
 def keys(subjects: Subjects) -> Iterator[Row]:
@@ -157,19 +157,23 @@ def keys(subjects: Subjects) -> Iterator[Row]:
         session.send(UNFOLD_OR_FOLD_ALL + "j" * ROWS)
         scrolling = [session.bytes_for_key(key) for key in "j" * ORG_SIZE]
         for what, sizes in (("within the screen", within), ("scrolling, all unfolded", scrolling)):
-            yield Row(f"Mean bytes per cursor move, {what}", count, mean(sizes), 1000, {"the largest": max(sizes)})
+            yield Row(f"Bytes per cursor move, {what}: the mean", count, mean(sizes), 1000)
+            yield Row(f"Bytes per cursor move, {what}: the most", count, max(sizes), 1000)
         session.send(UNFOLD_OR_FOLD_ALL)
-        yield from key_rows("", key_times(session, 5 * subjects.trials))
+        yield key_row("", key_times(session, 5 * subjects.trials))
 
 
-def made_up_events(subjects: Subjects) -> Iterator[tuple[str, Json]]:
+def made_up_events(subjects: Subjects, reshaping: bool) -> Iterator[tuple[str, Json]]:
     """Edits to the last org's namespaces. The relay adds them to the watches: a small server cannot write so fast."""
     last = org_name(subjects.size // ORG_SIZE - 1)
     names = [f"{last}-team{team}-app{app}" for team in range(9) for app in range(10)]
+    missing_anchor = {"type": "BadConfiguration", "status": "True", "reason": "SubnamespaceAnchorMissing"}
     originals = [(subjects.cluster.get("Namespace", name), subjects.cluster.hierarchy(name)) for name in names]
     for number, (namespace, hierarchy) in enumerate(itertools.cycle(originals)):
         namespace["metadata"]["labels"]["edit"] = str(number)
         hierarchy["spec"]["allowCascadingDeletion"] = not hierarchy["spec"].get("allowCascadingDeletion")
+        if reshaping:
+            hierarchy["status"] = {"conditions": [missing_anchor] if hierarchy["spec"]["allowCascadingDeletion"] else []}
         for watch, item in ((NAMESPACE_WATCH, namespace), (HIERARCHY_WATCH, hierarchy)):
             item["metadata"]["resourceVersion"] = str(10 ** 9 + number)
             yield watch, {"type": "MODIFIED", "object": item}
@@ -198,11 +202,12 @@ def steady_events(relay: HttpRelay, events: Iterator[tuple[str, Json]], per_seco
 
 
 def storm(subjects: Subjects) -> Iterator[Row]:
-    events = made_up_events(subjects)
     with closing(HttpRelay(subjects.cluster)) as relay:
-        with subjects.loaded("forester", relay.url) as session, steady_events(relay, events, 1000):
-            times = key_times(session, 5 * subjects.trials)
-        yield from key_rows(" during 1,000 events a second", times)
+        for what, reshaping in (("edits", False), ("events that change the tree", True)):
+            events = made_up_events(subjects, reshaping)
+            with subjects.loaded("forester", relay.url) as session, steady_events(relay, events, 1000):
+                times = key_times(session, 5 * subjects.trials)
+            yield key_row(f" during 1,000 {what} a second", times)
 
         with subjects.loaded("forester", relay.url) as session:
             peak, before = session.peak_mebibytes(), shown_count("forester", session.text())
