@@ -224,6 +224,20 @@ static void replace_in_namespace(struct forest *forest, struct object *old, stru
     drop_if_unused(forest, ns);
 }
 
+/* Most changes in a cluster are to labels and to propagated objects. */
+static bool keeps_outline(const struct object *old, const struct object *now)
+{
+    const struct resource *resource = (now ? now : old)->resource;
+    if (resource == &NAMESPACES)
+        return old && now && !old->version == !now->version &&
+               pairs_equal(old->meta[META_ANNOTATION], now->meta[META_ANNOTATION]) &&
+               pairs_get(old->meta[META_LABEL], INCLUDED_NAMESPACE) ==
+                   pairs_get(now->meta[META_LABEL], INCLUDED_NAMESPACE);
+    if (resource == &HIERARCHIES)
+        return old && now && same(old->parent, now->parent) && !old->conditions && !now->conditions;
+    return resource != &ANCHORS;
+}
+
 static void replace(struct forest *forest, const struct object *found, struct object *now)
 {
     struct object *old = (struct object *)found;
@@ -232,6 +246,7 @@ static void replace(struct forest *forest, const struct object *found, struct ob
     else
         replace_in_namespace(forest, old, now);
     forest->revision++;
+    forest->detail_revisions += keeps_outline(old, now);
     if (forest->observer)
         forest->observer(old, now, forest->observer_data);
     object_unref(old);
@@ -280,6 +295,11 @@ void forest_set_unreadable(struct forest *forest, const char *name, bool unreada
         ns->unreadable = unreadable;
         forest->revision++;
     }
+}
+
+guint64 forest_outline_revision(const struct forest *forest)
+{
+    return forest->revision - forest->detail_revisions;
 }
 
 const struct ns *forest_node(const struct forest *forest, const char *name)

@@ -182,14 +182,18 @@ static void reveal_row(struct tree *tree, int index)
 void tree_sync(struct tree *tree)
 {
     struct source *source = tree->session->source;
-    if (source->has_tree && tree->built_for != source->forest->revision) {
+    if (source->has_tree && tree->built_for != forest_outline_revision(source->forest)) {
         g_array_unref(tree->rows);
         tree->rows = rows_build(source->forest, (const char *const *)tree->session->tops);
         tree->name_width = widest_name(tree);
-        tree->built_for = source->forest->revision;
+        tree->built_for = forest_outline_revision(source->forest);
         g_hash_table_foreach_remove(tree->marked, is_gone, source->forest);
         tree->needs_arranging = true;
     }
+    /* A filter may ask about labels and subjects too. */
+    tree->needs_arranging |=
+        tree->filter && strpbrk(tree->filter, "=@") && tree->synced_for != source->forest->revision;
+    tree->synced_for = source->forest->revision;
     if (source->has_tree && !tree->has_first_folds && tree->area.height) {
         choose_first_folds(tree);
         tree->has_first_folds = tree->needs_arranging = true;

@@ -24,8 +24,9 @@ struct field {
 struct form;
 
 struct picker {
-    GPtrArray *matches;  /* the best first */
-    GStringChunk *names; /* their text */
+    GPtrArray *names, *matches; /* all, and those that match with the best first */
+    GStringChunk *texts;        /* of both */
+    guint64 listed_for;
     int selected, top;
     GHashTable *objections; /* name → why it would be refused, or NULL */
 };

@@ -16,7 +16,7 @@ struct row {
     bool matches, folded, hidden, last; /* set by whoever shows the rows; `last` by rows_connect */
 };
 
-/* Parents first. `tops` is as for forest_outline. The rows are valid until the forest changes. */
+/* Parents first. `tops` is as for forest_outline. The rows are valid until the outline's revision changes. */
 GArray *rows_build(const struct forest *forest, const char *const *tops);
 const char *row_name(const struct row *row);
 /* Works out which rows are the last of their siblings that are not hidden. */

@@ -109,6 +109,40 @@ static void any_links_draw_each_namespace_once(G_GNUC_UNUSED void **state)
     }
 }
 
+static void assert_same_rows(const GArray *kept, const GArray *fresh)
+{
+    assert_int_equal(kept->len, fresh->len);
+    for (guint i = 0; i < kept->len; i++) {
+        const struct row *a = &g_array_index(kept, struct row, i);
+        const struct row *b = &g_array_index(fresh, struct row, i);
+        assert_true(a->ns == b->ns && a->anchor == b->anchor && a->parent == b->parent && a->severity == b->severity);
+    }
+}
+
+static void rows_hold_while_the_outline_revision_does(G_GNUC_UNUSED void **state)
+{
+    guint changes_outlived = 0;
+    for (guint32 seed = 0; seed < TRIALS / 10; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(forest) linked = grove_new();
+        for (int step = 0; step < 80; step++) {
+            g_autoptr(GArray) kept = rows_build(linked, NULL);
+            guint64 revision = linked->revision;
+            guint64 outline = forest_outline_revision(linked);
+            if (step % 8)
+                relink_at_random(linked, random);
+            else
+                settle(linked);
+            if (forest_outline_revision(linked) != outline)
+                continue;
+            g_autoptr(GArray) fresh = rows_build(linked, NULL);
+            assert_same_rows(kept, fresh);
+            changes_outlived += linked->revision != revision;
+        }
+    }
+    assert_true(changes_outlived > 0);
+}
+
 static void settling_twice_changes_nothing(G_GNUC_UNUSED void **state)
 {
     for (guint32 seed = 0; seed < TRIALS; seed++) {
@@ -248,6 +282,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_links_draw_each_namespace_once),
+        cmocka_unit_test(rows_hold_while_the_outline_revision_does),
         cmocka_unit_test(settling_twice_changes_nothing),
         cmocka_unit_test(writes_yield_exactly_the_effects),
         cmocka_unit_test(undoing_restores_the_facts_unless_something_is_lost),

@@ -1,6 +1,8 @@
 #include "tui/form.h"
 
-enum { QUICK_PLAN_US = 3000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
+#include <time.h>
+
+enum { QUICK_PLAN_US = 5000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
 
 static const struct form_type *const form_types[] = { &MOVE_FORM,    &CREATE_FORM, &META_FORM,      &CASCADE_FORM,
                                                       &CONVERT_FORM, &MODE_FORM,   &PROPAGATE_FORM, &QUOTA_FORM };
@@ -67,7 +69,7 @@ char *form_title(const char *verb, const struct change *change)
 
 static void replan(struct form *form)
 {
-    gint64 started = g_get_monotonic_time();
+    clock_t started = clock(); /* not the wall clock, by which a busy machine would make a quick plan seem slow */
     g_autoptr(change) built = form->type->build(form);
     plan_free(form->plan);
     form->plan = built ? plan_new(form_forest(form), built) : NULL;
@@ -75,7 +77,7 @@ static void replan(struct form *form)
     form->planned_for = form_forest(form)->revision;
     if (form->type->planned)
         form->type->planned(form);
-    form->planning_took = g_get_monotonic_time() - started;
+    form->planning_took = (gint64)(clock() - started) * G_USEC_PER_SEC / CLOCKS_PER_SEC;
     g_clear_handle_id(&form->timer, g_source_remove);
     form->view.app->dirty = true;
 }

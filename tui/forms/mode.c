@@ -43,7 +43,7 @@ static void prefer_exact(struct form *form)
         return;
     if (g_ptr_array_find_with_equal_func(matches, exact->id, g_str_equal, &position))
         g_ptr_array_remove_index(matches, position);
-    g_ptr_array_insert(matches, 0, g_string_chunk_insert(form->picker.names, exact->id));
+    g_ptr_array_insert(matches, 0, g_string_chunk_insert(form->picker.texts, exact->id));
 }
 
 static struct change *build_mode(struct form *form)

@@ -16,18 +16,36 @@ static int by_score(const void *a, const void *b)
 void picker_clear(struct picker *picker)
 {
     g_clear_pointer(&picker->matches, g_ptr_array_unref);
-    g_clear_pointer(&picker->names, g_string_chunk_free);
+    g_clear_pointer(&picker->names, g_ptr_array_unref);
+    g_clear_pointer(&picker->texts, g_string_chunk_free);
     g_clear_pointer(&picker->objections, g_hash_table_unref);
+}
+
+/* Copies the names side by side, where each key's search through them is several times quicker. */
+static void list_names(struct form *form)
+{
+    struct picker *picker = &form->picker;
+    guint64 revision = forest_outline_revision(form_forest(form)) + catalog_resources(form_forest(form)->catalog)->len;
+    if (picker->names && picker->listed_for == revision)
+        return;
+    picker->listed_for = revision;
+    g_clear_pointer(&picker->names, g_ptr_array_unref);
+    g_clear_pointer(&picker->texts, g_string_chunk_free);
+    picker->names = g_ptr_array_new();
+    picker->texts = g_string_chunk_new(G_MAXUINT16);
+    form->type->list(form, picker->names);
+    for (guint i = 0; i < picker->names->len; i++) {
+        __builtin_prefetch(item_at(picker->names, i + NAMES_PREFETCHED));
+        picker->names->pdata[i] = g_string_chunk_insert(picker->texts, picker->names->pdata[i]);
+    }
 }
 
 void picker_refresh(struct form *form, const char *pattern)
 {
     struct picker *picker = &form->picker;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GArray) scored = g_array_new(false, false, sizeof(struct scored));
-    form->type->list(form, names);
-    EACH_ITEM (const char, name, names) {
-        __builtin_prefetch(item_at(names, name_index + NAMES_PREFETCHED));
+    list_names(form);
+    EACH_ITEM (const char, name, picker->names) {
         struct scored candidate = { name, *pattern ? text_match_score(pattern, name) : 0 };
         if (candidate.score >= 0)
             g_array_append_val(scored, candidate);
@@ -35,12 +53,9 @@ void picker_refresh(struct form *form, const char *pattern)
     if (*pattern)
         g_array_sort(scored, by_score);
     g_clear_pointer(&picker->matches, g_ptr_array_unref);
-    g_clear_pointer(&picker->names, g_string_chunk_free);
     picker->matches = g_ptr_array_sized_new(scored->len);
-    picker->names = g_string_chunk_new(64 * 1024);
     for (guint i = 0; i < scored->len; i++)
-        g_ptr_array_add(picker->matches,
-                        g_string_chunk_insert(picker->names, g_array_index(scored, struct scored, i).name));
+        g_ptr_array_add(picker->matches, (void *)g_array_index(scored, struct scored, i).name);
     if (!picker->objections)
         picker->objections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     picker->selected = picker->top = 0;
