@@ -241,9 +241,9 @@ bool admit(struct planner *planner, const struct write *write)
         admit_creation_in(planner, proposed->namespace);
 
     if (!proposed) {
-        if (resource == &ANCHORS)
+        if (old && resource == &ANCHORS)
             admit_anchor_deletion(planner, old);
-        else if (resource == &NAMESPACES)
+        else if (old && resource == &NAMESPACES)
             admit_namespace_deletion(planner, forest_namespace(planner->after, old->name));
     } else if (resource == &HIERARCHIES) {
         admit_hierarchy(planner, old, proposed);

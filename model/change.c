@@ -73,9 +73,9 @@ void change_free(struct change *change)
 
 char *change_title(const struct change *change)
 {
-    size_t count = 0;
+    size_t count = 1;
     bool alike = true;
-    for (const struct change *part = change; part; part = part->next, count++)
+    for (const struct change *part = change->next; part; part = part->next, count++)
         alike = alike && part->type == change->type && same(part->parent, change->parent);
     g_autofree char *several = g_strdup_printf("%zu namespaces", count);
     g_autofree char *title = change->type->title(change, count > 1 && alike ? several : change->namespace);

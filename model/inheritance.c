@@ -67,13 +67,13 @@ const struct ns *ns_meta_source(const struct ns *ns, enum meta meta, const char 
 GArray *ns_managed_values(const struct ns *ns, enum meta meta)
 {
     g_autoptr(GTree) keys = g_tree_new((GCompareFunc)strcmp);
+    EACH_PAIR (pair, ns->unmanaged ? NULL : ns->self->meta[meta])
+        if (forest_manages_key(ns->forest, meta, pair->key))
+            g_tree_insert(keys, pair->key, pair->key);
     for (const struct ns *at = ns; at; at = ns_inherits_from(at))
         EACH_PAIR (pair, ns_spec_meta(at, meta))
             if (at == ns || forest_manages_key(ns->forest, meta, pair->key))
                 g_tree_insert(keys, pair->key, pair->key);
-    EACH_PAIR (pair, ns->unmanaged ? NULL : ns->self->meta[meta])
-        if (forest_manages_key(ns->forest, meta, pair->key))
-            g_tree_insert(keys, pair->key, pair->key);
 
     GArray *values = g_array_new(false, false, sizeof(struct managed_value));
     EACH_VALUE (const char, key, keys) {

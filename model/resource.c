@@ -184,7 +184,7 @@ const struct resource *catalog_resource_of(struct catalog *catalog, const char *
     const char *slash = strchr(api_version, '/');
     g_autofree char *group = g_strndup(api_version, slash ? (size_t)(slash - api_version) : 0);
     EACH_ITEM (const struct resource, resource, catalog->offered)
-        if (same(resource->kind, kind) && same(resource->group, group))
+        if (same(resource->kind, kind) && strcmp(resource->group, group) == 0)
             return resource;
     g_autofree char *name = regular_plural(kind);
     const char *version = slash ? slash + 1 : api_version;

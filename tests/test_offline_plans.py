@@ -65,6 +65,8 @@ WARNINGS = [
     ("LabelsWiped", "team=web", [ORPHANED_SUB], "create web --parent shop"),
     ("Orphans", "shop", [TWO_ORGS], "delete acme"),
     ("MayWake", "below lost", [full("lost", "gone"), full("kid", "lost")], "delete lost"),
+    ("WillStick", "in a cycle", [full("top", "kid", cascade=True), anchor("kid", "top")], "delete top"),
+    ("WillStick", "does not manage", [full("top", cascade=True), anchor("kid", "top", {"bad": "x"})], "delete top"),
     ("Adopts", "lost", [TWO_ORGS, full("lost", "gone")], "create gone --full --root"),
     ("Recreated", "globex", [TWO_ORGS, marked("web", "shop"), anchor("web", "globex")], "delete web"),
     ("Overridden", "env=prod from acme", [TWO_ORGS], "label web env=dev"),

@@ -109,6 +109,20 @@ def test_a_conflicting_anchor_outlives_the_namespace_in_its_way(trial, hnc):
     assert trial.change("delete @api --anchor-in @globex")["effects"]
 
 
+def test_a_deletion_that_is_said_to_stick_does(trial, hnc, forester):
+    shop, web = hnc.names("shop", "web")
+    hnc.webhooks_off()
+    hnc.anchor(web, shop, {"unmanaged": "x"})
+    hnc.webhooks_on()
+    hnc.configure(shop, allowCascadingDeletion=True)
+    trial.settled()
+    plan = forester.json("delete", shop, "--yes", "--force", "--timeout=1s", status=3)
+    assert "WillStick" in codes_of(plan, "warning")
+    wait_until(lambda: "denied the request" in json.dumps(hnc.get("Namespace", shop)["status"]), "the refusal")
+    hnc.anchor(web, shop)
+    wait_until(lambda: not hnc.get("Namespace", shop), "the deletion to finish", timeout=120)
+
+
 def test_random_changes_do_what_their_previews_said(trial):
     choose = random.Random(1).choice
     names = ["@acme", "@globex", "@shop", "@web", "@api"]

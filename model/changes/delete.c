@@ -25,6 +25,24 @@ static struct change *recreation(const struct ns *ns)
     return create;
 }
 
+/* The anchors in a namespace go one by one, and HNC's webhook judges each. */
+static void warn_if_stuck(struct planner *planner, const struct object *anchor)
+{
+    const struct ns *child = forest_namespace(planner->after, anchor->name);
+    const char *obstacle = NULL;
+    /* Cascading holds all the way down, except into a cycle. */
+    if (same(anchor_state(planner->after, anchor), STATE_OK) && child->in_cycle && !ns_cascade_source(child))
+        obstacle = "cascading deletion is not inherited in a cycle";
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (pair, anchor->own[meta])
+            if (!forest_manages_key(planner->after, meta, pair->key))
+                obstacle = "it has a key that HNC does not manage";
+    if (obstacle)
+        plan_warn(planner->plan, "WillStick", NULL,
+                  "%s will stay Terminating: HNC refuses to delete its anchor %s, as %s", anchor->namespace,
+                  anchor->name, obstacle);
+}
+
 static void record_deletion(struct planner *planner, const struct ns *top)
 {
     struct plan *plan = planner->plan;
@@ -36,6 +54,8 @@ static void record_deletion(struct planner *planner, const struct ns *top)
 
     EACH_ITEM (const struct ns, ns, along) {
         g_ptr_array_add(plan->deleted, g_strdup(ns->name));
+        EACH_VALUE (const struct object, anchor, ns->anchors)
+            warn_if_stuck(planner, anchor);
         for (const GSList *claim = ns->claims; claim; claim = claim->next)
             if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
                 plan_warn(
@@ -46,7 +66,8 @@ static void record_deletion(struct planner *planner, const struct ns *top)
     g_autoptr(GPtrArray) frozen = ns_halted_by(top) ? ns_subtree(top) : NULL;
     if (frozen && frozen->len > along->len)
         plan_warn(plan, "MayWake", NULL,
-                  "the halted namespaces below %s may wake while it is deleted, and then gain or lose copies",
+                  "the halted namespaces below %s may wake while it is deleted: copies can then change, and even "
+                  "overwrite their own objects. Repair the tree first to see all that follows",
                   top->name);
     g_autofree char *names = names_text(plan->deleted, 4);
     g_ptr_array_add(plan->losses, g_strdup_printf("everything that was in %s", names));

@@ -8,6 +8,7 @@ static cJSON *patch_entry(const struct object *config, const char *listed_as, co
                           const char *mode)
 {
     g_autoptr(cJSON) json = config ? object_to_json(config) : NULL;
+    const struct pair *modes = config ? config->modes : NULL;
     cJSON *entries = cJSON_CreateArray();
     const cJSON *entry;
     cJSON_ArrayForEach (entry, json_get(json_get(json, "spec"), "resources")) {
@@ -16,7 +17,7 @@ static cJSON *patch_entry(const struct object *config, const char *listed_as, co
         if (same(id, listed_as) && !mode)
             continue;
         cJSON *kept = cJSON_Duplicate(entry, true);
-        if (same(id, listed_as) && !same(pairs_get(config->modes, id), mode)) {
+        if (same(id, listed_as) && !same(pairs_get(modes, id), mode)) {
             cJSON_DeleteItemFromObjectCaseSensitive(kept, "mode");
             json_add_text(kept, "mode", mode);
         }
