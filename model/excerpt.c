@@ -39,7 +39,7 @@ void excerpt_add_namespace(struct forest *excerpt, const struct forest *forest, 
     }
 }
 
-void excerpt_add_with_anchors(struct forest *excerpt, const struct ns *ns)
+static void excerpt_add_with_anchors(struct forest *excerpt, const struct ns *ns)
 {
     excerpt_add_namespace(excerpt, ns->forest, ns->name);
     EACH_VALUE (const struct object, anchor, ns->anchors)
@@ -60,13 +60,6 @@ void excerpt_add_subtrees(struct forest *excerpt, const struct forest *forest, c
         EACH_VALUE (struct ns, child, ns->children)
             g_ptr_array_add(pending, child);
     }
-}
-
-void excerpt_add_subtree(struct forest *excerpt, const struct forest *forest, const char *name)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_ptr_array_add(names, (void *)name);
-    excerpt_add_subtrees(excerpt, forest, names);
 }
 
 static void infer_from_child(struct forest *excerpt, const struct ns *child)

@@ -280,14 +280,6 @@ void forest_set_policy(struct forest *forest, struct policy *policy)
     forest->revision++;
 }
 
-void forest_set_gap(struct forest *forest, const struct resource *resource, const char *reason)
-{
-    if (same(forest_gap(forest, resource), reason))
-        return;
-    pairs_edit(&forest->gaps, (struct pair[]){ { (char *)resource->id, (char *)reason }, { 0 } });
-    forest->revision++;
-}
-
 void forest_set_unreadable(struct forest *forest, const char *name, bool unreadable)
 {
     struct ns *ns = g_hash_table_lookup(forest->index, name);

@@ -6,11 +6,8 @@
 
 /* Copies a namespace, with its ancestors and the anchors that bear their names, into `excerpt`. */
 void excerpt_add_namespace(struct forest *excerpt, const struct forest *forest, const char *name);
-/* Likewise, and with the anchors that it holds and the namespaces that they name. */
-void excerpt_add_with_anchors(struct forest *excerpt, const struct ns *ns);
-/* Likewise for all in the subtrees of those names, each once however the subtrees overlap. */
+/* Likewise for all in the subtrees of those names, with the namespaces that their anchors name. */
 void excerpt_add_subtrees(struct forest *excerpt, const struct forest *forest, const GPtrArray *names);
-void excerpt_add_subtree(struct forest *excerpt, const struct forest *forest, const char *name);
 /* Lets ancestors that are out of sight go on handing down what their children are seen to inherit. */
 void excerpt_infer_unseen(struct forest *excerpt);
 

@@ -50,8 +50,6 @@ AUTO_FREE(forest, forest_free)
 void forest_put(struct forest *forest, struct object *object);
 void forest_remove(struct forest *forest, const struct resource *resource, const char *namespace, const char *name);
 void forest_set_policy(struct forest *forest, struct policy *policy);
-/* A NULL reason closes the gap. */
-void forest_set_gap(struct forest *forest, const struct resource *resource, const char *reason);
 void forest_set_unreadable(struct forest *forest, const char *name, bool unreadable);
 void forest_note_spec_key(struct forest *forest, enum meta meta, const char *key);
 

@@ -160,9 +160,11 @@ void page_labels(struct page *page, const struct ns *ns)
     add_values(page, ns, META_ANNOTATION);
 }
 
+/* A snapshot's stand-ins for the finalizers and the time of deletion would mislead here. */
 static void add_document(GString *yaml, cJSON *json)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(json_get(json, "metadata"), "finalizers");
+    cJSON_DeleteItemFromObjectCaseSensitive(json_get(json, "metadata"), "deletionTimestamp");
     g_autofree char *text = yaml_write(json);
     g_string_append_printf(yaml, "%s%s", yaml->len ? "---\n" : "", text);
     cJSON_Delete(json);
@@ -171,6 +173,8 @@ static void add_document(GString *yaml, cJSON *json)
 static cJSON *with_tree_labels(const struct ns *ns)
 {
     cJSON *json = object_to_json(ns->self);
+    if (ns->self->deleting)
+        json_add_text(json_section(json, "status"), "phase", "Terminating");
     int depth = 0;
     for (const struct ns *at = ns; at && !at->unmanaged && depth < TREE_LABELS_SHOWN;
          at = ns_inherits_from(at), depth++) {
