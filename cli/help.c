@@ -32,7 +32,7 @@ static void list_flags(const struct format *format, enum flag_set sets, const st
         g_string_append_printf(term, "--%s", flag->name);
         if (flag->value_name)
             g_string_append_printf(term, flag->kind == FLAG_OPTIONAL ? "[=%s]" : " %s",
-                                   flag->set == FLAGS_OUTPUT ? command->formats : flag->value_name);
+                                   command && flag->set == FLAGS_OUTPUT ? command->formats : flag->value_name);
         format->entry(format->sink, term->str, flag->help);
     }
 }

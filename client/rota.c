@@ -82,6 +82,8 @@ static double lateness(const struct rota_entry *entry, gint64 now)
         milliseconds *= 3;
     if (feed->state == FEED_STALE)
         milliseconds = 1; /* before all others: the forest is stale until it is read */
+    else if (feed->state == FEED_FAILING && shapes_tree(feed))
+        milliseconds = 1000; /* likewise, but an error that lasts is not hammered at */
     else if (feed->state != FEED_CURRENT)
         milliseconds = MIN(250 << MIN(feed->failures, 8), 30000); /* a new namespace's RoleBindings take a moment */
     return (double)(now - feed->read_at) / (milliseconds * 1000);

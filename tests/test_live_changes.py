@@ -244,3 +244,11 @@ def test_without_its_webhook_nothing_is_written(hnc, forester):
     assert "nothing was written" in result.stderr and "failed calling webhook" in result.stderr
     assert hnc.audit.writes() == []
     assert acme in forester.run("tree", acme).stdout
+
+
+def test_200_namespaces_are_annotated_in_one_go(hnc, forester):
+    names = hnc.names(*(f"team{number}" for number in range(200)))
+    for name in names:
+        hnc.create(manifest("Namespace", name))
+    assert "written 200 of 200" in forester.run("annotate", *names, "linkerd.io/inject=enabled", "--yes").stdout
+    assert all(annotations_of(hnc, name) == {"linkerd.io/inject": "enabled"} for name in names)
