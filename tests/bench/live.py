@@ -41,8 +41,8 @@ def start(subjects: Subjects) -> Iterator[Row]:
             return session.wait_for(lambda screen: word in screen) - session.started
 
     trials, peer_trials = subjects.trials_of("forester"), subjects.trials_of("k9s")
-    limit, ours = map(median, zip(*((run(subjects.curl(), subjects.env).seconds, to_complete("forester"))
-                                    for _ in trials)))
+    turns = [(run(subjects.curl(), subjects.env).seconds, to_complete("forester")) for _ in trials]
+    limit, ours = median(turn[0] for turn in turns), median(turn[1] for turn in turns)
     yield Row("Complete tree, UI", duration, ours, 1.5 * limit,
               {"limit": limit, "k9s, a flat list,": median(to_complete("k9s") for _ in peer_trials)})
 
@@ -171,9 +171,9 @@ def made_up_events(subjects: Subjects, reshaping: bool) -> Iterator[tuple[str, J
     originals = [(subjects.cluster.get("Namespace", name), subjects.cluster.hierarchy(name)) for name in names]
     for number, (namespace, hierarchy) in enumerate(itertools.cycle(originals)):
         namespace["metadata"]["labels"]["edit"] = str(number)
-        hierarchy["spec"]["allowCascadingDeletion"] = not hierarchy["spec"].get("allowCascadingDeletion")
+        is_on = hierarchy["spec"]["allowCascadingDeletion"] = not hierarchy["spec"].get("allowCascadingDeletion")
         if reshaping:
-            hierarchy["status"] = {"conditions": [missing_anchor] if hierarchy["spec"]["allowCascadingDeletion"] else []}
+            hierarchy["status"] = {"conditions": [missing_anchor] if is_on else []}
         for watch, item in ((NAMESPACE_WATCH, namespace), (HIERARCHY_WATCH, hierarchy)):
             item["metadata"]["resourceVersion"] = str(10 ** 9 + number)
             yield watch, {"type": "MODIFIED", "object": item}
@@ -203,7 +203,7 @@ def steady_events(relay: HttpRelay, events: Iterator[tuple[str, Json]], per_seco
 
 def storm(subjects: Subjects) -> Iterator[Row]:
     with closing(HttpRelay(subjects.cluster)) as relay:
-        for what, reshaping in (("edits", False), ("events that change the tree", True)):
+        for what, reshaping in (("edits", False), ("changes of condition", True)):
             events = made_up_events(subjects, reshaping)
             with subjects.loaded("forester", relay.url) as session, steady_events(relay, events, 1000):
                 times = key_times(session, 5 * subjects.trials)
