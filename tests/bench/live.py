@@ -18,7 +18,7 @@ from .probes import ROWS, Session, median_cost, median_costs, run
 from .report import Row, count, duration, memory, percent
 from .subjects import Subjects, shown_count
 
-IDLE_SECONDS = {"forester": 30, "k9s": 10}  # long enough for the slowest timer of each
+IDLE_SECONDS = {"forester": 20, "k9s": 10}
 ESCAPE, BACKSPACE, UNFOLD_OR_FOLD_ALL = "\x1b", "\x7f", "*"
 NAMESPACE_WATCH, HIERARCHY_WATCH = r"/namespaces\?", r"/hierarchyconfigurations\?"
 
