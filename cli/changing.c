@@ -57,6 +57,7 @@ static void print_review(FILE *stream, const struct run *run)
     page_findings(review, run->plan);
     page_gap(review);
     page_summary(review, run->plan, GROUPS_OF_A_KIND);
+    page_steps(review, run);
     if (plan_allowed(run->plan) && !run->change->next)
         page_requests(review, run->plan);
     print_page(stream, review);

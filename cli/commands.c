@@ -11,7 +11,8 @@
 static enum exit_status run_screen(const struct options *options, char **words, GError **error)
 {
     if (!isatty(STDOUT_FILENO)) {
-        usage_fail(error, "the live tree needs a terminal; `forester tree` prints it instead");
+        usage_fail(error, "%s%sthe live tree needs a terminal; `forester tree` prints it instead", *words ? *words : "",
+                   *words ? " is not a command, and " : "");
         return EXIT_USAGE;
     }
     char *named[] = { options->namespace, NULL };
@@ -29,8 +30,8 @@ const struct command commands[] = {
     { "", "[NAMESPACE...]", "The live tree, of the whole forest or those subtrees", FLAGS_SCREEN | FLAGS_NAMESPACE, NULL, 0, -1, .run = run_screen },
     { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT, "text|json|name", 0, -1, .run = run_tree },
     { "describe", "NAMESPACE", "Print a namespace's place, labels, objects, access and quota", FLAGS_OUTPUT, "text|json", 1, 1, .run = run_describe },
-    { "check", "", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT, "text|json", 0, 0, .run = run_check },
-    { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT, "yaml|json", 0, 0, .run = run_snapshot },
+    { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT, "text|json", 0, -1, .run = run_check },
+    { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, "yaml|json", 0, 0, .run = run_snapshot },
     { "move", "NAMESPACE... --parent P | --root", "Give namespaces another parent", CHANGES | FLAGS_PLACE | FLAGS_MOVE | FLAGS_VALUES, PLAN_FORMATS, 1, -1, .build = build_move },
     { "create", "NAME --parent P", "Create a subnamespace, or with --full a full namespace", CHANGES | FLAGS_PLACE | FLAGS_CREATE | FLAGS_VALUES, PLAN_FORMATS, 1, 1, .build = build_create },
     { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a bad anchor", CHANGES | FLAGS_DELETE, PLAN_FORMATS, 1, 1, .build = build_delete },

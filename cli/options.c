@@ -44,7 +44,7 @@ const struct flag flags[] = {
 
     { "wall", 0, FLAG_SWITCH, AT(wall), FLAGS_SCREEN, NULL, "For a wall screen: read-only, with problems and activity in view" },
     { "no-mouse", 0, FLAG_SWITCH, AT(no_mouse), FLAGS_SCREEN, NULL, "Leave the mouse to the terminal" },
-    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The namespace" },
+    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The object's namespace; else the subtree to read if not all can be" },
     { "output", 'o', FLAG_TEXT, AT(output), FLAGS_OUTPUT, "FORMAT", "The format" },
 
     { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },

@@ -126,13 +126,14 @@ enum exit_status run_describe(const struct options *options, char **words, GErro
     return EXIT_DONE;
 }
 
-enum exit_status run_check(const struct options *options, char **words G_GNUC_UNUSED, GError **error)
+enum exit_status run_check(const struct options *options, char **words, GError **error)
 {
-    g_autoptr(source) loaded = read_once(options, NULL, false, error);
+    g_autoptr(source) loaded = read_once(options, words, false, error);
     if (!loaded)
         return exit_status_of(*error);
     const struct forest *forest = loaded->forest;
     g_autoptr(GPtrArray) problems = problems_find(forest);
+    problems_keep_within(problems, forest, (const char *const *)words);
     guint errors = 0;
     EACH_ITEM (const struct problem, problem, problems)
         errors += problem->level == LEVEL_ERROR;
@@ -166,7 +167,7 @@ static void print_yaml_item(const cJSON *item, void *count G_GNUC_UNUSED)
 
 enum exit_status run_snapshot(const struct options *options, char **words G_GNUC_UNUSED, GError **error)
 {
-    g_autoptr(source) loaded = read_once(options, NULL, false, error);
+    g_autoptr(source) loaded = read_once(options, (char *[]){ options->namespace, NULL }, false, error);
     if (!loaded)
         return exit_status_of(*error);
     bool as_json = same(options->output, "json");

@@ -4,7 +4,7 @@
 #include "model/hierarchy.h"
 #include "model/problems.h"
 
-enum { PATIENCE_SECONDS = 10, DELETION_PATIENCE_SECONDS = 60, STUCK_PATIENCE_SECONDS = 15, REFRESH_EVERY_MS = 300 };
+enum { PATIENCE_SECONDS = 10, DELETION_PATIENCE_SECONDS = 60, STUCK_PATIENCE_SECONDS = 25, REFRESH_EVERY_MS = 300 };
 
 /* The names of the namespaces whose parts of the change were not written in full, and of all below them. */
 static GHashTable *left_alone(const struct run *run)
@@ -59,9 +59,10 @@ static char *deletion_obstacle(const struct run *run)
 {
     EACH_ITEM (const char, name, run->plan->deleted) {
         const struct ns *ns = forest_namespace(run->source->forest, name);
-        g_autofree char *obstacles = ns && ns->self->deleting ? termination_obstacles(ns) : NULL;
+        const struct ns *culprit = ns && ns->self->deleting ? termination_culprit(ns) : NULL;
+        g_autofree char *obstacles = culprit ? termination_obstacles(culprit) : NULL;
         if (obstacles)
-            return g_strdup_printf("%s is still Terminating: %s", name, obstacles);
+            return g_strdup_printf("%s is still Terminating: %s", culprit->name, obstacles);
     }
     return NULL;
 }

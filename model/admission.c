@@ -78,8 +78,9 @@ static void admit_keys(struct planner *planner, const struct object *old, const 
             const char *noun = meta_noun(meta);
             bool was_there = old && same(pairs_get(old->own[meta], pair->key), pair->value);
             g_autofree char *advice =
-                was_there ? g_strdup_printf("; it is already in the spec for %s, and must be removed first",
-                                            spec->resource == &ANCHORS ? spec->name : spec->namespace)
+                was_there ? g_strdup_printf("; it is already in the spec for %s, and must be removed first%s",
+                                            spec->resource == &ANCHORS ? spec->name : spec->namespace,
+                                            old == spec ? " (with kubectl edit subns, if the anchor is bad)" : "")
                           : allowed_keys_text(planner->after, meta);
             if (key_fault(pair->key))
                 plan_refuse(planner->plan, "InvalidKey", pair->key, "the %s key \"%s\" %s%s", noun, pair->key,
@@ -151,8 +152,10 @@ static void admit_anchor_deletion(struct planner *planner, const struct object *
     const struct ns *ns = forest_namespace(planner->after, anchor->name);
     if (same(anchor_state(planner->after, anchor), STATE_OK) && ns->children && !ns_cascade_source(ns) &&
         !planner->live->partial)
-        plan_refuse(planner->plan, "CascadeOff", NULL,
-                    "%s has children and cascading deletion is off; remove them, or turn it on", ns->name);
+        plan_refuse(
+            planner->plan, "CascadeOff", NULL,
+            "%s has children and cascading deletion is off; remove them, or turn it on (cascade; C in the tree)",
+            ns->name);
     admit_keys(planner, anchor, anchor);
 }
 
@@ -161,7 +164,9 @@ static void admit_namespace_deletion(struct planner *planner, const struct ns *n
     EACH_VALUE (const struct ns, child, ns_cascade_source(ns) || planner->live->partial ? NULL : ns->children)
         if (ns_subnamespace_of(child) && !child->self->deleting)
             plan_refuse(planner->plan, "CascadeOff", NULL,
-                        "%s has subnamespaces and cascading deletion is off; remove them, or turn it on", ns->name);
+                        "%s has subnamespaces and cascading deletion is off; remove them, or turn it on (cascade; C in "
+                        "the tree)",
+                        ns->name);
 }
 
 static void admit_quota(struct planner *planner, const struct object *quota)

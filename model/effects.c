@@ -266,6 +266,11 @@ char *effect_text(const struct effect *effect)
         return g_strdup("deleted");
     if (effect->kind == EFFECT_NAMESPACE && !effect->before)
         return g_strdup_printf("created as a %snamespace", same(effect->after, "sub") ? "sub" : "full ");
+    if (effect->kind == EFFECT_NAMESPACE)
+        return g_strdup_printf("becomes a %snamespace", same(effect->after, "sub") ? "sub" : "full ");
+    if (effect->kind == EFFECT_EXCEPTION)
+        return g_strdup_printf("exception %s: %s → %s", effect->key, effect->before ? effect->before : "default",
+                               effect->after ? effect->after : "default");
     if (effect->kind == EFFECT_CASCADE)
         return g_strdup_printf("cascading deletion %s", effect->after ? "on" : "off");
     return g_strdup_printf("%s%s%s: %s → %s", effect_kind_name(effect->kind), *effect->key ? " " : "", effect->key,

@@ -270,7 +270,7 @@ static void find_in_namespace(struct search *search, const struct ns *ns)
         else
             find_bad_exception(search, ns, held);
     }
-    g_autofree char *obstacles = ns->self->deleting ? termination_obstacles(ns) : NULL;
+    g_autofree char *obstacles = ns->self->deleting && termination_culprit(ns) == ns ? termination_obstacles(ns) : NULL;
     if (obstacles)
         report(search, ns,
                (struct problem){ LEVEL_WARNING, "StuckTerminating", .message = g_steal_pointer(&obstacles),
@@ -323,4 +323,22 @@ GPtrArray *problems_find(const struct forest *forest)
     find_in_config(&search, forest);
     g_ptr_array_sort(search.problems, problem_order);
     return search.problems;
+}
+
+static bool concerns(const struct problem *problem, const struct forest *forest, const char *const *tops)
+{
+    const struct ns *ns = forest_node(forest, problem->namespace);
+    for (const char *const *top = tops; ns && *top; top++) {
+        const struct ns *asked = forest_node(forest, *top);
+        if (asked && (ns_is_within(ns, asked) || ns_halted_by(asked) == ns))
+            return true;
+    }
+    return false;
+}
+
+void problems_keep_within(GPtrArray *problems, const struct forest *forest, const char *const *tops)
+{
+    for (guint i = problems->len; tops && *tops && i-- > 0;)
+        if (!concerns(problems->pdata[i], forest, tops))
+            g_ptr_array_remove_index(problems, i);
 }

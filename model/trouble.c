@@ -69,6 +69,17 @@ char *anchor_explained(const struct forest *forest, const struct object *anchor)
     return g_strdup_printf("HNC has not been able to create the namespace for the anchor %s", anchor->name);
 }
 
+const struct ns *termination_culprit(const struct ns *ns)
+{
+    for (const struct ns *waiting = NULL; ns != waiting && !ns->in_cycle;) {
+        waiting = ns;
+        EACH_VALUE (const struct ns, child, waiting->children)
+            if (ns_anchor(child) && child->self->deleting)
+                ns = child;
+    }
+    return ns;
+}
+
 char *termination_obstacles(const struct ns *ns)
 {
     GString *text = g_string_new(NULL);

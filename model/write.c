@@ -48,6 +48,11 @@ bool write_equal(const struct write *a, const struct write *b)
 char *write_title(const struct write *write)
 {
     g_autofree char *title = object_title(write->target);
+    const cJSON *holder = json_get(json_get(json_get(write->patch, "metadata"), "annotations"), SUBNAMESPACE_OF);
+    if (holder)
+        return g_strdup_printf("mark %s as %s%s", write->target->name,
+                               holder->valuestring ? "a subnamespace of " : "a full namespace",
+                               holder->valuestring ? holder->valuestring : "");
     const char *verb = write->base ? "patch" : "create";
     return g_strdup_printf("%s %s", write->patch ? verb : "delete", title);
 }

@@ -188,3 +188,25 @@ def test_a_review_of_500_namespaces_fits_the_smallest_screen(forester):
     select(terminal, "big")
     terminal.type("mnew\r")
     assert " more" not in terminal.wait_for("Press y", "env: old → new  in 500 namespaces")
+
+
+def test_a_confirmation_typed_before_the_review_was_drawn_does_not_count(demo):
+    demo.type("asearch\ry")
+    demo.wait_for("typed before this review was on screen", "Press y", "41 namespaces")
+
+
+def test_a_resource_that_begins_alike_comes_first(demo):
+    demo.type("Manetp\ti\r")
+    demo.wait_for("Set networkpolicies.networking.k8s.io to Ignore")
+
+
+def test_long_names_can_be_read_and_told_apart_on_the_smallest_screen(demo):
+    demo.resize(80, 24)
+    for ending in ("12345", "12346"):
+        name = f"initech-payments-ledger-reconciliation-preview-pr-{ending}"
+        select(demo, "payments")
+        demo.type(f"a{name}\t")
+        demo.wait_for(lambda screen: re.search(rf"Name +{name}", screen))
+        demo.press("Enter")
+        confirm(demo)
+    demo.wait_for(lambda screen: len(re.findall(r"initech\S*…\S*pr-1234[56] +sub", screen)) == 2)

@@ -191,3 +191,51 @@ def test_keys_are_answered_while_a_plugin_waits(forest, forester):
     terminal.wait_for("Keys in the tree")
     terminal.press("q", "q")
     assert terminal.wait_exit() == 0
+
+
+def test_undo_warns_when_somebody_has_changed_the_value_since(forest, forester):
+    terminal = watch(forester, forest)
+    select(terminal, "shop")
+    terminal.type("mglobex\r")
+    apply_review(terminal)
+    terminal.wait_for(": done, ")
+    forest.set_parent("shop", "default")
+    terminal.wait_for("default › shop")
+    terminal.press("u")
+    terminal.wait_for("somebody has changed the HierarchyConfiguration of shop since")
+
+
+def test_the_selected_problem_stays_in_view_as_others_arrive(forest, forester):
+    forest.anchor("web", "globex", state="Conflict")
+    terminal = watch(forester, forest, size=(80, 24))
+    terminal.press("p")
+    terminal.wait_for("AnchorConflict")
+    for number in range(8):
+        forest.namespace(f"a{number}", "kube-system")
+    terminal.wait_for("9 problems", "AnchorConflict", "above")
+
+
+def test_quitting_between_steps_says_how_to_finish(forest, forester):
+    terminal = watch(forester, forest)
+    select(terminal, "web")
+    terminal.press("T", "Enter")
+    terminal.wait_for("the server accepts the first step")
+    terminal.press("y")
+    terminal.wait_for("waiting for HNC to release anchor web")
+    terminal.press("C-c")
+    assert terminal.wait_exit() == 3
+    wait_until(lambda: b"To finish, forester convert web full" in terminal.output(), "the advice")
+
+
+def test_a_tenant_is_warned_of_a_value_from_an_unseen_ancestor(forest, forester):
+    forest.patch("Namespace", "shop", metadata={"labels": {"env": "prod"}})
+    forest.grant("tenant", "admin", "shop")
+    terminal = watch(forester, forest, "shop", user="tenant")
+    terminal.type("eenv=dev")
+    terminal.wait_for("env=prod from an ancestor that you cannot see wins")
+
+
+def test_a_filter_by_subject_says_when_it_cannot_know(forest, forester):
+    terminal = watch(forester, forest, user="viewer")
+    terminal.type("/@sre")
+    terminal.wait_for("rolebindings not read")

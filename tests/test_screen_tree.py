@@ -182,3 +182,7 @@ def test_a_wall_screen_is_read_only_and_needs_no_key(forester, size):
     terminal.wait_for("read-only", "NAMESPACE", "Problems (", "✗ IllegalParent", "Activity")
     terminal.press("m")
     terminal.wait_for("move is off: forester is in read-only mode")
+
+
+def test_a_mistyped_command_is_not_passed_over(forester):
+    forester.terminal("--demo", "mvoe", "shop").wait_for("mvoe is neither a namespace nor a command")

@@ -27,7 +27,7 @@ static const char *const form_keys[][2] = {
     { "y", "Confirm a review; one that destroys something asks for a name instead" },
     { "Tab (in a review)", "Summary, details, the exact requests, the manifests" },
     { "Ctrl-Y", "Copy the manifests" },
-    { "Esc", "Back, keeping what was typed" },
+    { "Esc", "From a review, back to the form as it was; from a form, cancel" },
 };
 
 static bool is_among(int code, const int *keys)

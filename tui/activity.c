@@ -132,10 +132,10 @@ static void observe_object(const struct observation *at, const struct object *ol
     const struct object *either = now ? now : old;
     const char *verb = now ? (old ? "changed" : "created") : "deleted";
     if (either->origin)
-        verb = now ? "copied from " : "removed; it came from ";
+        verb = now ? (old && !old->origin ? "OVERWRITTEN from " : "copied from ") : "removed; it came from ";
     if (either->resource == &EVENTS && now)
         add(at->activity, at->namespace, ROLE_WARNING,
-            g_strdup_printf("! %s %s", now->conditions->reason, now->concerns));
+            g_strdup_printf("! %s %s: %s", now->conditions->reason, now->concerns, now->conditions->message));
     else if (either->resource != &EVENTS && !(old && now && either->resource->shape == SHAPE_QUOTA))
         add(at->activity, at->namespace, ROLE_DIM,
             g_strconcat(either->resource->kind, " ", either->name, " ", verb, either->origin, NULL));

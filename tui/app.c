@@ -2,6 +2,8 @@
 #include "tui/app.h"
 
 #include "client/settings.h"
+#include "model/error.h"
+#include "tui/pages.h"
 #include "tui/terminal.h"
 #include "tui/text.h"
 
@@ -243,7 +245,7 @@ static void catch_up(struct app *app)
     enum role role = ROLE_TEXT;
     g_autofree char *news = session_settle_jobs(app->session, &role);
     if (news)
-        app_say(app, role, "%s%s", news, role == ROLE_OK && app->session->undo ? " · u undoes" : "");
+        app_say(app, role, "%s", news);
     EACH_ITEM (struct view, view, app->views)
         app->dirty |= view->ops->update && view->ops->update(view);
     drop_closed_views(app);
@@ -304,12 +306,25 @@ static struct theme *first_theme(const struct tui_options *options, GError **err
     return theme_load(options->theme ? options->theme : (refuses_color() ? "monochrome" : usual), error);
 }
 
+static bool nothing_was_cut_short(const struct session *session, GError **error)
+{
+    const struct job *job = session_running_job(session);
+    if (!job || job->run->phase != RUN_WRITING)
+        return true;
+    g_autofree char *command = job->run->change->next ? NULL : change_command(job->run->change);
+    g_set_error(error, FORESTER_ERROR, ERROR_UNREACHABLE,
+                "%s: stopped with %u of %u writes known to be done. To finish, %s", job->run->plan->title,
+                run_count_steps(job->run, STEP_DONE), job->run->plan->writes->len,
+                command ? command : "make the same change again");
+    return false;
+}
+
 bool tui_run(const struct tui_options *options, GError **error)
 {
     struct app app = { .options = options, .wall = options->wall, .theme = first_theme(options, error) };
     app.session = app.theme ? open_session(&app, options->source, error) : NULL;
-    bool opened = app.session && terminal_open(options->mouse, error);
-    if (opened) {
+    bool succeeded = app.session && terminal_open(options->mouse, error);
+    if (succeeded) {
         if (!g_get_charset(NULL))
             text_set_repertoire(REPERTOIRE_ASCII);
         app.tree = tree_new(app.session);
@@ -319,6 +334,7 @@ bool tui_run(const struct tui_options *options, GError **error)
         run_with_signals(&app);
         g_ptr_array_unref(app.views);
         terminal_close();
+        succeeded = nothing_was_cut_short(app.session, error);
     }
     detail_clear(&app.detail);
     tree_free(app.tree);
@@ -329,5 +345,5 @@ bool tui_run(const struct tui_options *options, GError **error)
         signal(app.fatal_signal, SIG_DFL);
         raise(app.fatal_signal);
     }
-    return opened;
+    return succeeded;
 }

@@ -176,7 +176,8 @@ void canvas_rule(struct rect rect, const char *title)
     struct pen pen = pen_at(rect, 0);
     if (title) {
         pen_put(&pen, ROLE_LINES, "─ ");
-        pen_put(&pen, ROLE_TITLE, "%s ", title);
+        g_autofree char *shown = text_abridge(title, rect.width - 4);
+        pen_put(&pen, ROLE_TITLE, "%s ", shown);
     }
     g_autoptr(GString) line = g_string_new(NULL);
     for (int x = pen.x; x < pen.end; x++)

@@ -31,14 +31,6 @@ static char *counts_text(const struct session *session, bool brief)
                     : g_strconcat(namespaces, " ", NULL);
 }
 
-/* Cloud contexts differ at their ends, so it is the beginning that goes. */
-static char *tail_of(const char *text, int width)
-{
-    g_autofree char *clean = text_clean(text);
-    int excess = text_width(clean) - width;
-    return excess > 0 ? g_strconcat("…", clean + text_fitting(clean, excess + 1), NULL) : g_steal_pointer(&clean);
-}
-
 static const char *controller_alarm(const struct session *session)
 {
     if (session->source->webhook_down)
@@ -60,8 +52,8 @@ static void draw_header(const struct app *app, struct rect area)
         counts_text(app->session, room - text_width(full_counts) < MIN(names_width, 2 * SHORTEST_NAME));
     room = MAX(room - text_width(counts), SHORTEST_NAME);
     g_autofree char *user =
-        source->user ? tail_of(source->user, MAX(room / 3, room - (int)strlen(source->name))) : NULL;
-    g_autofree char *name = tail_of(source->name, room - (user ? text_width(user) : 0));
+        source->user ? text_abridge(source->user, MAX(room / 3, room - (int)strlen(source->name))) : NULL;
+    g_autofree char *name = text_abridge(source->name, room - (user ? text_width(user) : 0));
 
     struct pen pen = pen_at(area, 0);
     canvas_fill(area, ROLE_HEADER);
@@ -130,6 +122,14 @@ static void add_explanation(struct page *page, const struct row *row)
     page_line(page, severity_role(row->severity), "%s", explained);
 }
 
+static const char *missing_top(const struct session *session)
+{
+    for (char **top = session->tops; session->source->has_tree && top && *top; top++)
+        if (!forest_namespace(session->source->forest, *top))
+            return *top;
+    return NULL;
+}
+
 static void add_standing_notice(struct page *page, struct app *app)
 {
     const struct session *session = app->session;
@@ -149,6 +149,9 @@ static void add_standing_notice(struct page *page, struct app *app)
         if (marked)
             page_add(page, ROLE_KEY, "◆ %u marked  ", marked);
         page_add(page, ROLE_DIM, "%sEsc clears", marked ? "m moves, e labels, " : "X marks them, ");
+    } else if (missing_top(session)) {
+        page_line(page, ROLE_WARNING, "%s is neither a namespace nor a command; forester --help lists those",
+                  missing_top(session));
     } else if (session->lagging) {
         page_line(page, ROLE_WARNING, "HNC has not acted in %u namespace%s; still due in %s", session->lagging,
                   plural(session->lagging), session->lag_example);

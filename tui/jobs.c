@@ -26,18 +26,48 @@ const struct job *session_running_job(const struct session *session)
 
 static void record_undo(struct session *session, const struct run *run)
 {
-    g_autoptr(GStrvBuilder) losses = g_strv_builder_new();
-    EACH_ITEM (const char, loss, run->plan->losses)
-        g_strv_builder_add(losses, loss);
-    g_strfreev(session->undo_losses);
-    session->undo_losses = g_strv_builder_end(losses);
+    g_clear_pointer(&session->last_writes, g_ptr_array_unref);
+    g_clear_pointer(&session->last_losses, g_ptr_array_unref);
+    session->last_writes = g_ptr_array_ref(run->plan->writes);
+    session->last_losses = g_ptr_array_ref(run->plan->losses);
     change_free(session->undo);
     session->undo = run_inverse(run);
     activity_note_own(session->activity, ROLE_TEXT, run->plan->title);
 }
 
-static char *ending(const struct run *run)
+GStrv session_undo_cautions(const struct session *session)
 {
+    g_autoptr(GStrvBuilder) cautions = g_strv_builder_new();
+    g_autoptr(GPtrArray) edited = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < session->last_writes->len; i++) {
+        const struct write *write = session->last_writes->pdata[i];
+        const struct write *next = item_at(session->last_writes, i + 1);
+        const struct object *current = write_find(write, session->source->forest);
+        bool is_last_step = !next || next->part != write->part;
+        if (is_last_step && !write_is_done(write, current) && !write_fits(write, current))
+            g_ptr_array_add(edited, object_title(write->target));
+    }
+    g_autofree char *titles = names_text(edited, 3);
+    g_autofree char *losses = names_text(session->last_losses, 6);
+    g_autofree char *since = g_strconcat("somebody has changed ", titles, " since; this may undo their edit too", NULL);
+    g_autofree char *lost = g_strconcat("this cannot come back: ", losses, NULL);
+    if (edited->len)
+        g_strv_builder_add(cautions, since);
+    if (session->last_losses->len)
+        g_strv_builder_add(cautions, lost);
+    return g_strv_builder_end(cautions);
+}
+
+static const char *undo_advice(const struct job *job)
+{
+    if (job->undoes)
+        return " · u redoes";
+    return job->run->plan->losses->len ? " · u undoes what it can" : " · u undoes";
+}
+
+static char *ending(const struct job *job)
+{
+    const struct run *run = job->run;
     const char *title = run->plan->title;
     guint done = run_count_steps(run, STEP_DONE);
     if (run->phase != RUN_OVER)
@@ -55,9 +85,9 @@ static char *ending(const struct run *run)
     if (run->end != RUN_SUCCEEDED)
         return g_strdup_printf("✗ %s: %s", title, run->status);
     guint real = run->expected - run->unobservable;
-    return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s", title, real, plural(real),
+    return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s%s", job->undoes ? "Undo" : title, real, plural(real),
                            run->unobservable ? ", the rest cannot be read" : "",
-                           run->source->is_cluster ? "" : " in memory");
+                           run->source->is_cluster ? "" : " in memory", undo_advice(job));
 }
 
 char *session_settle_jobs(struct session *session, enum role *role)
@@ -73,7 +103,7 @@ char *session_settle_jobs(struct session *session, enum role *role)
         bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);
         if (job->was_confirmed && ended && !job->announced && !message) {
             job->announced = true;
-            message = ending(run);
+            message = ending(job);
             *role = run->phase == RUN_OVER && run->end == RUN_SUCCEEDED ? ROLE_OK : ROLE_ERROR;
             activity_note_own(session->activity, *role, message);
             session->revision++;

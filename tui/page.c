@@ -2,7 +2,7 @@
 
 #include "tui/text.h"
 
-enum { GUTTER = 2, MOST_COLUMNS = 8, NARROWEST_LAST_COLUMN = 16 };
+enum { GUTTER = 2, MOST_COLUMNS = 8 };
 
 struct piece {
     enum role role;
@@ -232,8 +232,7 @@ static void place_columns(int *widths, int *starts, int page_width, int last_wid
             starts[column] = starts[column - 1] + widths[column - 1];
             widest = widths[column] > widths[widest] ? column : widest;
         }
-        int excess =
-            starts[MOST_COLUMNS - 1] - MAX(page_width - MIN(last_width, NARROWEST_LAST_COLUMN), page_width / 2);
+        int excess = starts[MOST_COLUMNS - 1] - MAX(page_width - MIN(last_width, page_width * 2 / 5), page_width / 2);
         if (excess <= 0)
             return;
         widths[widest] -= CLAMP(excess, 1, MAX(widths[widest] / 4, 1));

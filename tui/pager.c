@@ -57,6 +57,7 @@ static void lay_out(struct pager *pager, int width, int former_row)
 void pager_show(struct pager *pager, struct page *page)
 {
     int former_row = cursor_row(pager);
+    pager->scrolled_away &= former_row < pager->top || former_row >= pager->top + pager->area.height;
     page_free(pager->page);
     pager->page = page;
     lay_out(pager, pager->width ? pager->width : 80, former_row);
@@ -65,6 +66,7 @@ void pager_show(struct pager *pager, struct page *page)
 void pager_rewind(struct pager *pager)
 {
     pager->top = 0;
+    pager->scrolled_away = false;
     g_clear_pointer(&pager->link, g_free);
 }
 
@@ -85,13 +87,24 @@ static void draw_row(const struct page_row *row, struct pen pen)
     }
 }
 
+static void reveal_cursor(struct pager *pager)
+{
+    int first = cursor_row(pager);
+    int last = first;
+    while (same(link_at(pager, last + 1), pager->link))
+        last++;
+    pager->top = MIN(MAX(pager->top, last - pager->area.height + 1), first);
+}
+
 void pager_draw(struct pager *pager, struct rect area, bool focused)
 {
     int count = pager_height(pager, area.width);
     struct rect footer = rect_take_bottom(&area, count > area.height && area.height > 2);
     pager->area = area;
-    pager->top = CLAMP(pager->top, 0, MAX(count - area.height, 0));
     int cursor = focused ? cursor_row(pager) : -1;
+    if (cursor >= 0 && !pager->scrolled_away)
+        reveal_cursor(pager);
+    pager->top = CLAMP(pager->top, 0, MAX(count - area.height, 0));
     for (int row = 0; row < area.height && pager->top + row < count; row++) {
         struct pen pen = pen_at(area, row);
         if (pager->top + row == cursor)
@@ -104,15 +117,6 @@ void pager_draw(struct pager *pager, struct rect area, bool focused)
         pen_put(&pen, ROLE_DIM, "↑ %d above  ", pager->top);
     if (below > 0)
         pen_put(&pen, ROLE_DIM, "↓ %d more", below);
-}
-
-static void reveal_cursor(struct pager *pager)
-{
-    int first = cursor_row(pager);
-    int last = first;
-    while (same(link_at(pager, last + 1), pager->link))
-        last++;
-    pager->top = MIN(MAX(pager->top, last - pager->area.height + 1), first);
 }
 
 /* Past the first or last link the page goes on scrolling, so that all of it can be read. */
@@ -128,7 +132,8 @@ static void move_by(struct pager *pager, int rows)
         select_row(pager, row);
         reveal_cursor(pager);
     }
-    if ((row - start) * step < rows * step)
+    pager->scrolled_away = (row - start) * step < rows * step;
+    if (pager->scrolled_away)
         pager->top = CLAMP(pager->top + rows, 0, MAX(row_count(pager) - pager->area.height, 0));
 }
 

@@ -108,26 +108,12 @@ static void observe(const struct object *old, const struct object *now, void *da
     check_drift_soon(session);
 }
 
-static gboolean is_outside(const struct session *session, const struct problem *problem)
-{
-    const struct ns *ns = forest_node(session->source->forest, problem->namespace);
-    for (char **top = session->tops; *top; top++) {
-        const struct ns *shown = forest_node(session->source->forest, *top);
-        /* A halted ancestor is the subtree's problem too. */
-        if (ns && shown && (ns_is_within(ns, shown) || ns_halted_by(shown) == ns))
-            return false;
-    }
-    return true;
-}
-
 static gboolean find_problems(void *data)
 {
     struct session *session = data;
     g_clear_pointer(&session->problems, g_ptr_array_unref);
     session->problems = problems_find(session->source->forest);
-    for (guint i = session->problems->len; session->tops && *session->tops && i-- > 0;)
-        if (is_outside(session, session->problems->pdata[i]))
-            g_ptr_array_remove_index(session->problems, i);
+    problems_keep_within(session->problems, session->source->forest, (const char *const *)session->tops);
     session->problems_of = session->source->forest->revision;
     session->problems_at = g_get_monotonic_time();
     session->problems_timer = 0;
@@ -201,7 +187,8 @@ void session_free(struct session *session)
     activity_free(session->activity);
     g_hash_table_unref(session->flashes);
     change_free(session->undo);
-    g_strfreev(session->undo_losses);
+    g_clear_pointer(&session->last_writes, g_ptr_array_unref);
+    g_clear_pointer(&session->last_losses, g_ptr_array_unref);
     g_strfreev(session->tops);
     g_free(session->lag_example);
     source_free(session->source);

@@ -76,6 +76,18 @@ size_t text_fitting(const char *text, int cells)
     return (size_t)(at - text);
 }
 
+char *text_abridge(const char *text, int cells)
+{
+    g_autofree char *clean = text_clean(text);
+    int excess = text_width(clean) - cells;
+    if (excess <= 0 || cells < 4)
+        return g_steal_pointer(&clean);
+    int head = (cells - 1) / 3;
+    g_autofree char *ellipsis = text_clean("…");
+    return g_strdup_printf("%.*s%s%s", (int)text_fitting(clean, head), clean, ellipsis,
+                           clean + text_fitting(clean, head + excess + 1));
+}
+
 char *text_duration(gint64 seconds)
 {
     if (seconds < 120)
@@ -108,7 +120,10 @@ int text_match_score(const char *pattern, const char *text)
         return 4000 + brevity;
     if (part)
         return (part[-1] == '-' ? 3000 : UNBROKEN_MATCH) + brevity;
+    int lead = 0;
+    while (pattern[lead] && lower(pattern[lead]) == lower(text[lead]))
+        lead++;
     for (const char *at = text; *at && *pattern; at++)
         pattern += lower(*at) == lower(*pattern);
-    return *pattern ? -1 : brevity;
+    return *pattern ? -1 : 100 * MIN(lead, 9) + MAX(brevity - 900, 0);
 }

@@ -2,6 +2,7 @@
 
 #include "tui/pager.h"
 #include "tui/pages.h"
+#include "tui/text.h"
 
 enum {
     MARK_WIDTH = 1,
@@ -57,9 +58,10 @@ static void put_name(struct pen *pen, const struct tree *tree, int index, int wi
         pen_put(&column, ROLE_TEXT, "%s ", row->folded ? "▸" : "▾");
     else
         pen_put(&column, ROLE_LINES, "%s ", row->depth ? "─" : " ");
-    pen_put(&column, name_role(tree, row), "%s", row_name(row));
-    if (row->folded && row->below)
-        pen_put(&column, ROLE_DIM, " (%d)", row->below);
+    g_autofree char *count = row->folded && row->below ? g_strdup_printf(" (%d)", row->below) : g_strdup("");
+    g_autofree char *name = text_abridge(row_name(row), column.end - column.x - (int)strlen(count));
+    pen_put(&column, name_role(tree, row), "%s", name);
+    pen_put(&column, ROLE_DIM, "%s", count);
     pen->x += width;
 }
 
@@ -103,12 +105,14 @@ static void draw_absence(const struct tree *tree, struct rect area)
         page_line(notice, ROLE_TEXT, source_awaits_login(source) ? "Logging in to %s…" : "Reading %s…", source->name);
         if (source->forest->namespace_count)
             page_add(notice, ROLE_DIM, " %zu so far", source->forest->namespace_count);
+    } else if (tree->filter && strchr(tree->filter, '@') && forest_gap(source->forest, &ROLE_BINDINGS)) {
+        page_gap_of(notice, source->forest, &ROLE_BINDINGS);
     } else if (tree->filter) {
         page_line(notice, ROLE_DIM,
                   "Nothing matches. A filter takes part of a name, @SUBJECT, KEY=VALUE, and is:root, "
                   "is:full, is:sub or is:problem.");
     } else if (tops && *tops) {
-        page_line(notice, ROLE_WARNING, "There is no namespace %s. For the commands, see forester --help.", tops);
+        page_line(notice, ROLE_WARNING, "There is no namespace %s.", tops);
     } else {
         page_line(notice, ROLE_DIM, "There are no namespaces here.");
     }

@@ -16,6 +16,8 @@ struct problem {
 
 /* Errors first, then by how many namespaces they affect. The array owns the problems. */
 GPtrArray *problems_find(const struct forest *forest);
+/* Keeps those in the subtrees named, and those that halt them from above. Without names it keeps all. */
+void problems_keep_within(GPtrArray *problems, const struct forest *forest, const char *const *tops);
 
 enum severity { SEVERITY_NONE, SEVERITY_WARNING, SEVERITY_HALTED, SEVERITY_CAUSE };
 
@@ -31,5 +33,7 @@ const char *ns_reason(const struct ns *ns, const char *type);
 /* What a condition's reason means for this namespace, in plain words. */
 char *reason_explained(const struct ns *ns, const char *reason);
 char *anchor_explained(const struct forest *forest, const struct object *anchor);
+/* A terminating namespace waits for its subnamespaces: this is the one at the end of that wait, or itself. */
+const struct ns *termination_culprit(const struct ns *ns);
 /* Why a namespace has not finished terminating; NULL if the server has not said. */
 char *termination_obstacles(const struct ns *ns);

@@ -73,8 +73,8 @@ void activity_open(struct view *view);
 void help_open(struct view *view);
 void contexts_open(struct view *view, const char *context);
 void themes_open(struct view *view, const char *theme);
-/* `form` closes along with the review once something is written; it and `losses` may be NULL. */
-void review_open(struct app *app, const struct change *change, struct view *form, GStrv losses);
+/* `form` closes along with the review once something is written; it may be NULL. `cautions` marks an undo. */
+void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions);
 
 /* The form for a kind of change, filled in from it. */
 void form_open(struct app *app, const struct change *change);

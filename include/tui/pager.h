@@ -10,7 +10,8 @@ struct pager {
     struct page *page;
     GPtrArray *rows;
     int width, top;
-    char *link; /* under the cursor, or NULL */
+    char *link;         /* under the cursor, or NULL */
+    bool scrolled_away; /* from the cursor, which otherwise stays in view */
     struct rect area;
 };
 

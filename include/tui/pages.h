@@ -29,6 +29,8 @@ guint plan_namespaces_changed(const struct plan *plan);
 void page_findings(struct page *page, const struct plan *plan);
 /* Whether the rules and the server accept it. */
 void page_verdict(struct page *page, const struct run *run);
+/* The steps of a change that takes several, and which of them the server has not checked yet. */
+void page_steps(struct page *page, const struct run *run);
 /* The effects in groups, at most `most` lines for each kind. */
 void page_summary(struct page *page, const struct plan *plan, guint most);
 void page_effects(struct page *page, const GPtrArray *effects);

@@ -8,7 +8,7 @@
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
     struct run *run;
-    bool on_screen;
+    bool on_screen, undoes;
     bool was_confirmed, undo_recorded, announced;
 };
 
@@ -31,8 +31,8 @@ struct session {
     guint problems_timer, drift_timer, lag_timer, flash_timer;
 
     GPtrArray *jobs;
-    struct change *undo; /* the inverse of the last change, or NULL */
-    GStrv undo_losses;   /* what that cannot bring back; NULL before the first change */
+    struct change *undo;                  /* the inverse of the last change, or NULL */
+    GPtrArray *last_writes, *last_losses; /* of its plan; NULL before the first change */
 };
 
 struct session *session_open(const struct source_options *options, GError **error);
@@ -45,4 +45,6 @@ bool session_flashes(const struct session *session, const char *namespace, bool 
 struct job *session_start_job(struct session *session, const struct change *change);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
 char *session_settle_jobs(struct session *session, enum role *role);
+/* What an undo cannot bring back, and what it would take from somebody else. */
+GStrv session_undo_cautions(const struct session *session);
 const struct job *session_running_job(const struct session *session);

@@ -16,6 +16,8 @@ char *text_clean(const char *text);
 int text_width(const char *text);
 /* How many bytes of it fit in that many cells. */
 size_t text_fitting(const char *text, int cells);
+/* Cleans the text, and if it is too wide leaves out its middle, since long names differ at their ends. */
+char *text_abridge(const char *text, int cells);
 /* Such as "45s" or "3m". */
 char *text_duration(gint64 seconds);
 /* Names lie scattered in memory, so a search through thousands mostly waits for it, unless it asks this far ahead. */

@@ -31,16 +31,25 @@ void planner_warn_overridden(struct planner *planner, const struct change *chang
 {
     const struct ns *ns = forest_node(planner->after, change->namespace);
     const struct ns *parent = ns->self ? ns_inherits_from(ns) : forest_node(planner->after, change->parent);
+    const struct ns *top = parent ? parent : ns;
+    while (ns_inherits_from(top))
+        top = top->parent;
+    const struct ns *unseen = ns_is_out_of_sight(top->parent) ? top->parent : NULL;
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         EACH_PAIR (edit, change->edits[meta]) {
             const char *value = NULL;
             const struct ns *source = ns_meta_source(parent, meta, edit->key, &value);
-            if (source && edit->value && !same(value, edit->value))
+            const char *from = source ? source->name : NULL;
+            if (unseen && pairs_get(ns_spec_meta(unseen, meta), edit->key)) {
+                value = pairs_get(ns_spec_meta(unseen, meta), edit->key);
+                from = "an ancestor that you cannot see";
+            }
+            if (from && edit->value && !same(value, edit->value))
                 plan_warn(planner->plan, "Overridden", edit->key, "%s=%s from %s wins over this value", edit->key,
-                          value, source->name);
-            else if (source && !edit->value)
+                          value, from);
+            else if (from && !edit->value)
                 plan_warn(planner->plan, "Inherited", edit->key, "%s=%s stays, as it comes from %s", edit->key, value,
-                          source->name);
+                          from);
         }
     }
 }

@@ -22,6 +22,10 @@ static bool write_parent(struct planner *planner, const struct ns *ns, const str
     if (!planner_write(planner, WRITE_PATCH, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
         return false;
     planner_warn_overridden(planner, change);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, change->edits[meta])
+            if (!edit->value)
+                planner_note(planner, "the same write removes the %s %s from its spec", meta_noun(meta), edit->key);
     return true;
 }
 

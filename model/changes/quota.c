@@ -10,6 +10,9 @@ static void review_limit(struct planner *planner, const struct ns *ns, const str
         plan_warn(planner->plan, "BelowUsage", limit->resource, "%s=%s is below the %s in use", limit->resource, hard,
                   used);
     }
+    if (g_str_has_suffix(hard, "m") && (strstr(limit->resource, "memory") || strstr(limit->resource, "storage")))
+        plan_warn(planner->plan, "Millibytes", limit->resource, "%s means thousandths of a byte; mebibytes are Mi",
+                  hard);
     g_autoptr(GArray) above = ns_limits(ns->parent);
     for (guint i = 0; i < above->len; i++) {
         const struct limit *other = &g_array_index(above, struct limit, i);

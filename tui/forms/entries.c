@@ -50,6 +50,9 @@ const char *entry_fault(const struct form *form, const struct field *field)
     g_autofree char *key = entry_key(field, &value);
     if (key && !value && !g_str_has_suffix(field->editor.text->str, "-"))
         return "write it as KEY=VALUE";
+    bool is_free_text = same(field->label, form_meta_label(META_ANNOTATION));
+    if (key && value && !is_free_text && strchr(value, '='))
+        return "one to a line; Tab goes to the next";
     for (int i = 0; key && form_field(form, i) != field; i++) {
         g_autofree char *earlier = entry_key(form_field(form, i), &value);
         if (same(form_field(form, i)->label, field->label) && same(earlier, key))

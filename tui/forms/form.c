@@ -54,6 +54,7 @@ void form_need_right(struct form *form, const char *verb, const struct resource 
 {
     form->right.verb = verb;
     form->right.resource = resource;
+    g_free(form->right.namespace);
     form->right.namespace = g_strdup(namespace);
     form->right.answer = source_may(form->view.app->session->source, verb, resource, namespace);
 }

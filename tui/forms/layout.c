@@ -3,11 +3,17 @@
 
 #include "tui/pages.h"
 
-enum { LABEL_WIDTH = 13, FEWEST_TREE_ROWS = 5, PICKER_ROWS = 6, MOST_OTHER_ROWS = 7 };
+enum { LABEL_WIDTH = 13, NARROWEST_REMARK = 26, FEWEST_TREE_ROWS = 5, PICKER_ROWS = 6, MOST_OTHER_ROWS = 7 };
 
-static int field_width(int form_width)
+/* A field grows with its text. */
+static int field_width(const struct field *field, int form_width)
 {
-    return CLAMP(form_width / 3, 28, 44);
+    return CLAMP((int)field->editor.text->len + 2, CLAMP(form_width / 3, 28, 44), form_width - LABEL_WIDTH);
+}
+
+static bool has_room_beside(const struct field *field, int form_width)
+{
+    return form_width - LABEL_WIDTH - field_width(field, form_width) > NARROWEST_REMARK;
 }
 
 static bool is_about(const struct form *form, const struct field *field, const struct finding *finding)
@@ -83,11 +89,6 @@ static struct page *other_remarks(const struct form *form)
     return page;
 }
 
-static int remark_width(int form_width)
-{
-    return form_width - LABEL_WIDTH - field_width(form_width) - 1;
-}
-
 static int field_height(const struct form *form, const struct field *field, int form_width)
 {
     if (field->hidden)
@@ -95,7 +96,11 @@ static int field_height(const struct form *form, const struct field *field, int 
     if (field->kind == FIELD_CHOICE)
         return field->hint ? 2 : 1;
     g_autoptr(page) remarks = remarks_on(form, field);
-    return MAX(page_height(remarks, remark_width(form_width)), 1) + (field->kind == FIELD_PICKER ? PICKER_ROWS : 0);
+    int room = form_width - LABEL_WIDTH;
+    int rows = has_room_beside(field, form_width)
+                   ? MAX(page_height(remarks, room - field_width(field, form_width) - 1), 1)
+                   : 1 + page_height(remarks, room);
+    return rows + (field->kind == FIELD_PICKER ? PICKER_ROWS : 0);
 }
 
 static int others_height(const struct form *form, int form_width)
@@ -131,7 +136,8 @@ static void draw_field(struct form *form, int index, struct rect area)
 {
     const struct field *field = form_field(form, index);
     bool focused = index == form->focus;
-    int width = field_width(area.width);
+    int width = field_width(field, area.width);
+    bool beside = has_room_beside(field, area.width);
     struct pen label = pen_at(rect_take_left(&area, LABEL_WIDTH), 0);
     bool continues = index > 0 && same(form_field(form, index - 1)->label, field->label);
     pen_put(&label, focused ? ROLE_TITLE : ROLE_TEXT, "%s", continues ? "" : field->label);
@@ -141,7 +147,7 @@ static void draw_field(struct form *form, int index, struct rect area)
     }
     if (field->kind == FIELD_PICKER)
         picker_draw(form, rect_take_bottom(&area, MIN(PICKER_ROWS, area.height - 1)));
-    struct pen pen = pen_at(rect_take_left(&area, width + 1), 0);
+    struct pen pen = pen_at(beside ? rect_take_left(&area, width + 1) : rect_take_top(&area, 1), 0);
     editor_draw(&field->editor, &pen, width, ROLE_FIELD, focused);
     g_autoptr(page) remarks = remarks_on(form, field);
     page_draw(remarks, area);

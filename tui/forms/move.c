@@ -54,6 +54,8 @@ static struct change *build_move(struct form *form)
 {
     /* A name that matches nothing may be that of a namespace which a tenant cannot see. */
     const char *parent = picker_selection(form) ? picker_selection(form) : form_text(form, PARENT);
+    if (form_field(form, REANCHOR)->chosen && form->right.resource != &NAMESPACES)
+        form_need_right(form, "patch", &NAMESPACES, form->seed->namespace);
     struct change *move = change_copy(form->seed);
     for (struct change *part = move; part; part = part->next) {
         g_free(part->parent);

@@ -83,6 +83,10 @@ void picker_draw(struct form *form, struct rect area)
     struct picker *picker = &form->picker;
     int count = (int)picker->matches->len;
     picker->top = CLAMP(picker->top, MAX(picker->selected - area.height + 1, 0), picker->selected);
+    if (!count) {
+        struct pen pen = pen_at(area, 0);
+        pen_put(&pen, ROLE_DIM, "nothing matches");
+    }
     int name_width = 16;
     for (int row = 0; row < area.height && picker->top + row < count; row++)
         name_width = MAX(name_width, (int)strlen(picker->matches->pdata[picker->top + row]) + 2);
@@ -93,7 +97,9 @@ void picker_draw(struct form *form, struct rect area)
         struct pen pen = pen_at(area, row);
         if (picker->top + row == picker->selected)
             pen_highlight(&pen, ROLE_CURSOR);
-        pen_column(&pen, MIN(name_width, area.width * 2 / 3), refused ? ROLE_DIM : ROLE_TEXT, "%s", name);
+        int width = MIN(name_width, refused ? area.width / 2 : area.width);
+        g_autofree char *shown = text_abridge(name, width - 1);
+        pen_column(&pen, width, refused ? ROLE_DIM : ROLE_TEXT, "%s", shown);
         pen_put(&pen, refused ? ROLE_HALTED : ROLE_DIM, "%s", objection ? objection : "");
     }
 }

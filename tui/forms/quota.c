@@ -11,7 +11,7 @@ static void open_quota(struct form *form)
     form->original[0] = pairs_copy(quota ? quota->hard : NULL);
     form_add_text(form, FIELD_TEXT, "Name", seed->name)->hint =
         g_strdup(quota ? "another name makes another quota" : NULL);
-    form_add_entries(form, LIMITS, form->original[0], g_strdup("such as cpu=4, memory=8Gi, pods=50"));
+    form_add_entries(form, LIMITS, form->original[0], g_strdup("one to a line, such as memory=8Gi"));
     form_add_choice(form, "Action", fates, 0)->hidden = !quota;
     form->focus = quota ? 1 : 0;
     form_need_right(form, quota ? "patch" : "create", &HIERARCHICAL_QUOTAS, seed->namespace);

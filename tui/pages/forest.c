@@ -97,7 +97,7 @@ void page_modes(struct page *page, const struct forest *forest)
     const struct condition *conditions = forest->config ? forest->config->conditions : NULL;
     page_heading(page, "Conditions");
     if (!conditions)
-        page_line(page, ROLE_DIM, "none");
+        page_line(page, ROLE_DIM, "%s", forest_gap(forest, &HNC_CONFIGS) ? "not known" : "none");
     for (const struct condition *at = conditions; at && at->type; at++) {
         page_line(page, ROLE_WARNING, "! %s: %s", at->type, at->reason);
         page_remark(page, ROLE_TEXT, "%s", at->message);

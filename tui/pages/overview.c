@@ -119,7 +119,9 @@ void page_overview(struct page *page, const struct ns *ns)
     add_bad_anchors(page, ns);
     page_gap(page);
     if (ns->self->deleting) {
-        g_autofree char *obstacles = termination_obstacles(ns);
+        const struct ns *culprit = termination_culprit(ns);
+        g_autofree char *obstacles =
+            culprit == ns ? termination_obstacles(ns) : g_strdup_printf("It waits for %s.", culprit->name);
         page_line(page, ROLE_WARNING, "… Terminating");
         page_remark(page, ROLE_TEXT, "%s", obstacles ? obstacles : "Its contents are being deleted.");
     }

@@ -53,6 +53,14 @@ guint plan_namespaces_changed(const struct plan *plan)
     return count;
 }
 
+static bool has_steps(const struct plan *plan)
+{
+    EACH_ITEM (const struct write, write, plan->writes)
+        if (write->deferred)
+            return true;
+    return false;
+}
+
 void page_verdict(struct page *page, const struct run *run)
 {
     const struct plan *plan = run->plan;
@@ -64,22 +72,29 @@ void page_verdict(struct page *page, const struct run *run)
         page_line(page, ROLE_OK, "✓ It is so already: there is nothing to change.");
         return;
     }
-    guint deferred = 0;
-    EACH_ITEM (const struct write, write, plan->writes)
-        deferred += write->deferred;
+
     page_line(page, ROLE_OK, "✓ rules pass");
     if (run->phase == RUN_CHECKING)
         page_add(page, ROLE_DIM, "   … asking the server (%u of %u)", run->position + 1, plan->writes->len);
     else if (!run->server_agrees)
         page_add(page, ROLE_DIM, "   no server was asked");
-    else if (deferred)
-        page_add(page, ROLE_OK, "   ✓ the server accepts %u of %u steps", plan->writes->len - deferred,
-                 plan->writes->len);
+    else if (has_steps(plan))
+        page_add(page, ROLE_OK, "   ✓ the server accepts the first step");
     else
         page_add(page, ROLE_OK, "   ✓ the server accepts it");
     guint changed = plan_namespaces_changed(plan);
     page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
-    if (!deferred || plan->change->next)
+}
+
+void page_steps(struct page *page, const struct run *run)
+{
+    const struct plan *plan = run->plan;
+    if (!plan_allowed(plan) || !has_steps(plan))
+        return;
+    page_gap(page);
+    page_line(page, ROLE_DIM, "It takes %u steps. If it is interrupted, the same change finishes it.",
+              plan->writes->len);
+    if (plan->change->next)
         return;
     guint number = 0;
     EACH_ITEM (const struct write, write, plan->writes) {

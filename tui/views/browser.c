@@ -69,7 +69,7 @@ static void toggle_all_folds(struct view *view)
 static void go_to_problem(struct view *view, int step)
 {
     if (!tree_next_problem(view->app->tree, step))
-        app_say(view->app, ROLE_OK, "no namespace here has a condition or a bad anchor");
+        app_say(view->app, ROLE_OK, "no row has a condition or a bad anchor; p lists any other problems");
 }
 
 static void next_problem(struct view *view)

@@ -26,12 +26,12 @@ static void close_or_quit(struct view *view)
 static void undo(struct view *view)
 {
     const struct session *session = view->app->session;
-    g_autofree char *losses = session->undo_losses ? g_strjoinv("; ", session->undo_losses) : NULL;
+    g_auto(GStrv) cautions = session->last_writes ? session_undo_cautions(session) : NULL;
     if (session->undo)
-        review_open(view->app, session->undo, NULL, session->undo_losses);
-    else if (losses)
-        app_say(view->app, ROLE_WARNING, "the last change cannot be undone%s%s", *losses ? "; gone for good: " : "",
-                losses);
+        review_open(view->app, session->undo, NULL, cautions);
+    else if (cautions)
+        app_say(view->app, ROLE_WARNING, "the last change cannot be undone%s%s", *cautions ? "; " : "",
+                *cautions ? *cautions : "");
     else
         app_say(view->app, ROLE_TEXT, "there is nothing to undo: no change has been made here yet");
 }

@@ -12,7 +12,8 @@ struct review {
     struct view *form;
     struct job *job;
     char *title;
-    GStrv losses;
+    GStrv cautions; /* set for an undo */
+    const struct plan *drawn;
     enum sheet sheet;
     struct pager pager;
     guint64 built_for;
@@ -31,12 +32,13 @@ static void add_summary(struct page *page, const struct review *review)
         page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
     page_verdict(page, run);
     page_findings(page, run->plan);
-    for (char **loss = review->losses; loss && *loss && plan_allowed(run->plan); loss++) {
+    for (char **caution = review->cautions; caution && *caution && plan_allowed(run->plan); caution++) {
         page_line(page, ROLE_WARNING, "!");
-        page_cell(page, ROLE_WARNING, "this cannot come back: %s", *loss);
+        page_cell(page, ROLE_WARNING, "%s", *caution);
     }
     page_gap(page);
     page_summary(page, run->plan, GROUPS_OF_A_KIND);
+    page_steps(page, run);
 }
 
 static void refresh_page(struct review *review, bool forced)
@@ -96,6 +98,7 @@ static void draw(struct view *view, struct rect area)
     struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
     rect_take_bottom(&area, pager_height(&review->pager, area.width) < area.height);
     pager_draw(&review->pager, area, false);
+    review->drawn = run->plan;
     if (review->findings_agreed) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
     } else if (asks_for_name(review)) {
@@ -115,7 +118,10 @@ static void confirm(struct review *review)
     const struct job *running = session_running_job(review->view.app->session);
     editor_set(&review->typed, "");
     review->findings_agreed = 0;
-    if (running && running->run->phase != RUN_VERIFYING) {
+    if (review->drawn != run->plan) {
+        app_say(review->view.app, ROLE_WARNING,
+                "that was typed before this review was on screen; read it, then confirm");
+    } else if (running && running->run->phase != RUN_VERIFYING) {
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
     } else if (run->phase == RUN_CHECKING) {
         review->findings_agreed = run->plan->findings->len + 1;
@@ -222,11 +228,11 @@ static void clear(struct view *view)
     review->job->on_screen = false;
     pager_clear(&review->pager);
     editor_clear(&review->typed);
-    g_strfreev(review->losses);
+    g_strfreev(review->cautions);
     g_free(review->title);
 }
 
-void review_open(struct app *app, const struct change *change, struct view *form, GStrv losses)
+void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions)
 {
     static const struct view_ops ops = { .draw = draw,
                                          .panel_height = panel_height,
@@ -237,10 +243,11 @@ void review_open(struct app *app, const struct change *change, struct view *form
                                          .clear = clear };
     struct review *review = app_open_view(app, &ops, sizeof *review);
     g_autofree char *title = change_title(change);
-    review->title = g_strconcat(losses ? "Undo: " : "", title, NULL);
+    review->title = g_strconcat(cautions ? "To undo the last change: " : "", title, NULL);
     review->form = form;
-    review->losses = g_strdupv(losses);
+    review->cautions = g_strdupv(cautions);
     review->job = session_start_job(app->session, change);
+    review->job->undoes = cautions != NULL;
     editor_init(&review->typed, NULL);
     refresh_page(review, true);
 }
