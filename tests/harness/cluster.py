@@ -174,8 +174,11 @@ class StillCluster(Cluster):
                         namespace and kind in HNC_KINDS):
                     if meta.get("finalizers"):
                         self.call("PATCH", path_of(kind, name, namespace), {"metadata": {"finalizers": None}}, (404,))
-                    self.call("DELETE", path_of(kind, name, namespace), tolerate=(404, 409))
+                    if kind != "Namespace":
+                        self.call("DELETE", path_of(kind, name, namespace), tolerate=(404, 409))
+        # Terminating for an instant only: the controller, having seen that, would empty the next one of that name.
         for name in {item["metadata"]["name"] for item in self.items("Namespace")} - {*SYSTEM_NAMESPACES}:
+            self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
             self.call("PUT", path_of("Namespace", name) + "/finalize", manifest("Namespace", name), (404, 409))
             self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
 
