@@ -5,7 +5,7 @@
 #include "model/json.h"
 #include "model/object_json.h"
 
-enum { PERMISSION_SECONDS = 20, PERMISSION_TIMEOUT_MS = 2000 };
+enum { ALARM_SECONDS = 60, PERMISSION_SECONDS = 20, PERMISSION_TIMEOUT_MS = 2000 };
 
 struct errand {
     struct sender *sender;
@@ -27,6 +27,7 @@ struct sender {
     struct source *source;
     GHashTable *errands;   /* by their callback's data */
     GHashTable *questions; /* by their request's body */
+    guint alarm_timer;
 };
 
 static void errand_free(void *data)
@@ -45,7 +46,7 @@ struct sender *sender_new(struct http *http, struct source *source)
 {
     struct sender *sender = g_new(struct sender, 1);
     *sender = (struct sender){ http, source, g_hash_table_new_full(NULL, NULL, NULL, errand_free),
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, question_free) };
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, question_free), 0 };
     return sender;
 }
 
@@ -53,6 +54,7 @@ void sender_free(struct sender *sender)
 {
     if (!sender)
         return;
+    g_clear_handle_id(&sender->alarm_timer, g_source_remove);
     g_hash_table_unref(sender->errands);
     g_hash_table_unref(sender->questions);
     g_free(sender);
@@ -89,10 +91,27 @@ static struct verdict judge(const struct http_reply *reply, const char *complain
     return verdict;
 }
 
+static gboolean end_alarm(void *data)
+{
+    struct sender *sender = data;
+    sender->alarm_timer = 0;
+    sender->source->webhook_down = false;
+    sender->source->revision++;
+    return G_SOURCE_REMOVE;
+}
+
+/* Only a write can tell whether the webhook is back, so the alarm lapses rather than outlive the outage. */
+static void set_webhook_down(struct sender *sender, bool down)
+{
+    g_clear_handle_id(&sender->alarm_timer, g_source_remove);
+    sender->alarm_timer = down ? g_timeout_add_seconds(ALARM_SECONDS, end_alarm, sender) : 0;
+    sender->source->webhook_down = down;
+    sender->source->revision++;
+}
+
 static void write_answered(const struct http_reply *reply, void *data)
 {
     struct errand *errand = data;
-    struct source *source = errand->sender->source;
     g_autoptr(cJSON) json = reply_json(reply);
     g_autofree char *complaint = reply_complaint(reply);
     struct verdict verdict = judge(reply, complaint);
@@ -100,10 +119,8 @@ static void write_answered(const struct http_reply *reply, void *data)
         verdict = (struct verdict){ .answer = ANSWER_ACCEPTED, .message = reply->warning };
     else if (reply_is_ok(reply))
         verdict.answer = ANSWER_LOST; /* a proxy's own page */
-    if (!reply->error) {
-        source->webhook_down = verdict.answer == ANSWER_FAILED && strstr(complaint, HNC_GROUP);
-        source->revision++;
-    }
+    if (!reply->error)
+        set_webhook_down(errand->sender, verdict.answer == ANSWER_FAILED && strstr(complaint, HNC_GROUP));
     report(errand, &verdict);
 }
 

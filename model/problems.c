@@ -259,6 +259,10 @@ static void find_bad_exception(struct search *search, const struct ns *ns, struc
 
 static void find_in_namespace(struct search *search, const struct ns *ns)
 {
+    if (namespace_name_fault(ns->name))
+        report(search, ns,
+               (struct problem){ LEVEL_ERROR, "InvalidName", .object = ns->self, .advice = "rename it",
+                                 .message = g_strdup_printf("its name %s", namespace_name_fault(ns->name)) });
     find_halt(search, ns);
     find_bad_configuration(search, ns);
     find_bad_anchors(search, ns);

@@ -186,3 +186,19 @@ def test_hostile_text_never_reaches_the_output_raw(forester, command):
         assert json.dumps(HOSTILE)[1:-1] in json.dumps(json.loads(result.stdout))
     if "yaml" not in command and command != ["snapshot"]:
         assert "\u202e" not in output
+
+
+def test_check_finds_a_name_that_kubernetes_would_refuse(forester):
+    path = forester.write("bad.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: Shop.}\n")
+    [problem] = forester.json("-f", path, "check", status=1)["problems"]
+    assert (problem["code"], problem["namespace"], problem["line"]) == ("InvalidName", "Shop.", 1)
+
+
+def test_check_says_when_the_files_hold_nothing(forester):
+    assert "hold no Namespace" in forester.run("-f", forester.write("empty.yaml", ""), "check").stdout
+
+
+def test_check_can_be_limited_to_subtrees(forester):
+    assert forester.json("--demo", "check", "shop")["problems"] == []
+    assert [problem["code"] for problem in forester.json("--demo", "check", "batch", status=1)["problems"]] == [
+        "IllegalParent", "StaleAccess"]

@@ -186,3 +186,10 @@ def test_a_wall_screen_is_read_only_and_needs_no_key(forester, size):
 
 def test_a_mistyped_command_is_not_passed_over(forester):
     forester.terminal("--demo", "mvoe", "shop").wait_for("mvoe is neither a namespace nor a command")
+
+
+def test_a_lone_root_opens_unfolded_however_large(forester):
+    items = [{"apiVersion": "hnc.x-k8s.io/v1alpha2", "kind": "SubnamespaceAnchor",
+              "metadata": {"name": f"app{number:02}", "namespace": "big"}} for number in range(60)]
+    path = forester.write("big.json", {"apiVersion": "v1", "kind": "List", "items": items})
+    forester.terminal("-f", path, size=(80, 24)).wait_for("▾ big", "app00")

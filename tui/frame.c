@@ -136,7 +136,11 @@ static void add_standing_notice(struct page *page, struct app *app)
     struct tree *tree = app->tree;
     guint marked = g_hash_table_size(tree->marked);
     if (session->source->trouble && session->source->has_tree) {
-        page_line(page, ROLE_ERROR, "%s", session->source->trouble->message);
+        page_line(page, ROLE_TEXT, "%s%s%s", tree->filter ? "/" : "", tree->filter ? tree->filter : "",
+                  tree->filter ? "  " : "");
+        if (marked)
+            page_add(page, ROLE_KEY, "◆ %u marked  ", marked);
+        page_add(page, ROLE_ERROR, "%s", session->source->trouble->message);
     } else if (session_running_job(session) && !session_running_job(session)->on_screen) {
         add_job_progress(page, session_running_job(session)->run);
     } else if (app->views->len > 1) {

@@ -77,7 +77,9 @@ static void choose_first_folds(struct tree *tree)
         children[row_of(tree, i)->parent + 1]++;
         row_of(tree, i)->folded = count > tree->area.height && row_of(tree, i)->has_children;
     }
-    int room = tree->area.height - children[0];
+    if (children[0] == 1)
+        row_of(tree, 0)->folded = false; /* a lone root would hide everything */
+    int room = tree->area.height - children[0] - (children[0] == 1 ? children[1] : 0);
     for (int pass = -1; pass < LEVELS_FIRST_UNFOLDED; pass++) {
         for (int i = 0; i < count; i++) {
             struct row *row = row_of(tree, i);

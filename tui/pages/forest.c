@@ -17,7 +17,10 @@ void page_caveats(struct page *page, const struct forest *forest)
 {
     EACH_PAIR (gap, forest->gaps)
         page_gap_of(page, forest, catalog_find(forest->catalog, gap->key));
-    if (forest->partial) {
+    if (!forest->namespace_count && !forest->from_cluster) {
+        page_line(page, ROLE_WARNING, "?");
+        page_cell(page, ROLE_WARNING, "the files hold no Namespace, HierarchyConfiguration or anchor");
+    } else if (forest->partial) {
         page_line(page, ROLE_WARNING, "?");
         page_cell(page, ROLE_WARNING, "this is a partial view: only the subtrees that you may read");
     } else if (!forest->policy) {
