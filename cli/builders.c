@@ -100,7 +100,7 @@ static struct change *build_choice(const struct change_type *type, char **words,
         return NULL;
     }
     struct change *choice = change_new(type, words[0]);
-    choice->on = same(words[1], yes);
+    *(type == &CHANGE_CONVERT ? &choice->full : &choice->on) = same(words[1], yes);
     return choice;
 }
 

@@ -53,6 +53,8 @@ static void print_review(FILE *stream, const struct run *run)
         page_line(review, ROLE_WARNING,
                   "The cluster changed after the plan was made, and nothing was written. It is now:");
     page_line(review, ROLE_TITLE, "%s", run->plan->title);
+    if (run->source->is_cluster)
+        page_add(review, ROLE_TEXT, "  (context %s)", run->source->name);
     page_verdict(review, run);
     page_findings(review, run->plan);
     page_gap(review);
@@ -123,8 +125,11 @@ static enum exit_status carry_out(const struct options *options, struct run *run
     bool as_text = same(options->output, "text");
     while (run->phase == RUN_REVIEW) {
         bool stops = options->dry_run || !run->source->is_cluster || !run_can_confirm(run);
-        if (as_text || (!stops && !options->yes && isatty(STDIN_FILENO)))
-            print_review(as_text ? stdout : stderr, run);
+        bool asks = !stops && !options->yes && isatty(STDIN_FILENO);
+        if (as_text)
+            print_review(stdout, run);
+        if (asks && !(as_text && isatty(STDOUT_FILENO)))
+            print_review(stderr, run);
         if (stops && as_text && !options->dry_run && run_can_confirm(run))
             print_complaint("files are never modified; -o yaml prints the manifests to commit");
         if (stops)

@@ -157,12 +157,12 @@ cJSON *description_json(const struct ns *ns)
     return json;
 }
 
-cJSON *problems_json(const GPtrArray *problems, const struct forest *forest)
+cJSON *problems_json(const GPtrArray *problems, const struct source *source)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(json, "problems");
     EACH_ITEM (const struct problem, problem, problems) {
-        g_autofree char *command = problem->fix ? change_command(problem->fix) : NULL;
+        g_autofree char *command = problem->fix ? change_command(problem->fix, source) : NULL;
         cJSON *item = json_append_object(list);
         json_add_text(item, "namespace", problem->namespace);
         json_add_text(item, "level", level_name(problem->level));
@@ -175,7 +175,7 @@ cJSON *problems_json(const GPtrArray *problems, const struct forest *forest)
             cJSON_AddNumberToObject(item, "line", problem->object->line);
         }
     }
-    add_caveats(json, forest);
+    add_caveats(json, source->forest);
     return json;
 }
 

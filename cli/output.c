@@ -12,10 +12,8 @@ static bool wants_color(FILE *stream)
 {
     static int terminals[3]; /* isatty is a system call, and a tree has many rows */
     int fd = fileno(stream);
-    if (!terminals[fd]) {
-        const char *refusal = g_getenv("NO_COLOR");
-        terminals[fd] = isatty(fd) && !(refusal && *refusal) && !same(g_getenv("TERM"), "dumb") ? 1 : -1;
-    }
+    if (!terminals[fd])
+        terminals[fd] = isatty(fd) && !theme_colors_refused() && !same(g_getenv("TERM"), "dumb") ? 1 : -1;
     return terminals[fd] > 0;
 }
 

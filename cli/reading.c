@@ -138,10 +138,10 @@ enum exit_status run_check(const struct options *options, char **words, GError *
     EACH_ITEM (const struct problem, problem, problems)
         errors += problem->level == LEVEL_ERROR;
     if (same(options->output, "json")) {
-        print_json(problems_json(problems, forest));
+        print_json(problems_json(problems, loaded));
     } else {
         g_autoptr(page) report = page_new();
-        page_problems(report, problems);
+        page_problems(report, problems, loaded);
         page_gap(report);
         page_caveats(report, forest);
         page_line(report, errors ? ROLE_ERROR : ROLE_OK, "%zu namespace%s: %u error%s, %u warning%s",

@@ -1,7 +1,7 @@
 /* Up to the review, and from its confirmation to the first write. */
 #include "client/run.h"
 
-enum { TICK_MS = 20, PATIENCE_SECONDS = 15, NEWER_SECONDS = 3, BUSY_PAUSE_MS = 300, MOST_CONFLICTS = 8 };
+enum { TICK_MS = 20, NEWER_SECONDS = 3, BUSY_PAUSE_MS = 300 };
 
 void run_note_progress(struct run *run)
 {
@@ -56,11 +56,16 @@ void run_finish(struct run *run, enum run_end end, char *status)
     run_say(run, status);
 }
 
+void run_refresh_target(struct run *run, const struct write *write)
+{
+    source_refresh(run->source, write->target->namespace ? write->target->namespace : write->target->name, false);
+}
+
 void run_await_newer(struct run *run, const struct write *write)
 {
     run->awaits_newer = true;
     run->conflicts++;
-    source_refresh(run->source, write->target->namespace ? write->target->namespace : write->target->name, false);
+    run_refresh_target(run, write);
 }
 
 bool run_has_newer(struct run *run, const struct write *write)
@@ -79,7 +84,7 @@ static void prepare(struct run *run)
     if (!source->is_current) {
         run->waiting_since = MAX(run->waiting_since, source->trouble ? 0 : source_progress_at(source));
         run_say(run, g_strdup(source->trouble ? "waiting for the cluster: the data is stale" : "reading the cluster"));
-        if (run_has_waited(run, PATIENCE_SECONDS))
+        if (run_has_waited(run, SERVER_PATIENCE_SECONDS))
             run_finish(run, RUN_UNCONFIRMED,
                        g_strdup_printf("nothing was written, because the data is not current: %s",
                                        source->trouble ? source->trouble->message : "the server does not answer"));
@@ -111,7 +116,7 @@ static void checked(const struct verdict *verdict, void *data)
         run_await_newer(run, write);
         run_note_progress(run);
         run_say(run, g_strdup(verdict->message));
-    } else if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, PATIENCE_SECONDS)) {
+    } else if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS)) {
         run->not_before = g_get_monotonic_time() + BUSY_PAUSE_MS * 1000;
     } else if (verdict->answer == ANSWER_ACCEPTED || verdict->answer == ANSWER_REFUSED) {
         if (verdict->answer == ANSWER_REFUSED)

@@ -1,7 +1,7 @@
 /* Sends a confirmed plan's writes, one at a time. A part that fails stops; the other parts go on. */
 #include "client/run.h"
 
-enum { PATIENCE_SECONDS = 15, CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200, MOST_CONFLICTS = 8 };
+enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
 
 static const struct write *write_at_hand(const struct run *run)
 {
@@ -20,9 +20,8 @@ static void next_write(struct run *run)
 
 static void step_done(struct run *run)
 {
-    const struct object *target = write_at_hand(run)->target;
     run->steps[run->position].state = STEP_DONE;
-    source_refresh(run->source, target->namespace ? target->namespace : target->name, false);
+    run_refresh_target(run, write_at_hand(run));
     next_write(run);
 }
 
@@ -52,7 +51,7 @@ static void was_read_back(const struct verdict *verdict, void *data)
     if (verdict->answer == ANSWER_ACCEPTED && write_is_done(write_at_hand(run), verdict->object))
         step_done(run);
     else if (verdict->answer == ANSWER_ACCEPTED ? !run_has_idled(run, LANDING_SECONDS)
-                                                : !run_has_waited(run, PATIENCE_SECONDS))
+                                                : !run_has_waited(run, SERVER_PATIENCE_SECONDS))
         pause_briefly(run, "the answer was lost; reading the object back");
     else if (verdict->answer == ANSWER_ACCEPTED)
         step_failed(
@@ -78,7 +77,7 @@ static void was_answered(const struct verdict *verdict, void *data)
         step_done(run);
     } else if (verdict->answer == ANSWER_CONFLICT && run->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
-    } else if (may_catch_up || (verdict->answer == ANSWER_BUSY && !run_has_waited(run, PATIENCE_SECONDS))) {
+    } else if (may_catch_up || (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS))) {
         pause_briefly(run, verdict->message);
     } else if (verdict->answer == ANSWER_LOST && run->next_send == SEND_WRITE) {
         run->next_send = SEND_READ_BACK;
@@ -94,6 +93,7 @@ static void was_answered(const struct verdict *verdict, void *data)
 static void start_over(struct run *run)
 {
     g_clear_pointer(&run->steps, g_free);
+    run->next_send = SEND_DRY_RUN;
     run_enter(run, RUN_PREPARING);
 }
 
@@ -125,11 +125,14 @@ static bool remainder_is_as_reviewed(const struct run *run, const struct write *
         part = part->next;
     g_autoptr(change) alone = change_copy_part(part, NULL);
     g_autoptr(plan) remainder = plan_new(run->source->forest, alone);
+    /* A deferred step may look refused only because the step before has not been seen yet. */
+    if (!plan_allowed(remainder) && (!write->deferred || plan_finding(remainder, "Conflict")))
+        return false;
     EACH_ITEM (const struct effect, effect, remainder->effects)
         if ((effect_overwrites(effect) || effect_deletes_namespace(effect)) && !loss_was_reviewed(run->plan, effect))
             return false;
     EACH_ITEM (const struct finding, finding, had_conflict ? remainder->findings : NULL)
-        if (!plan_finding(run->plan, finding->code) && (finding->level == LEVEL_WARNING || !write->deferred))
+        if (finding->level == LEVEL_WARNING && !plan_finding(run->plan, finding->code))
             return false;
     return true;
 }
@@ -149,11 +152,10 @@ static bool try_write(struct run *run, const struct write *write)
     bool had_conflict = run->awaits_newer;
     const struct object *current = write_find(write, run->source->forest);
     g_autofree char *awaited = obstacle(run, write);
-    if (awaited && !run_has_waited(run, PATIENCE_SECONDS)) {
+    if (awaited && !run_has_waited(run, SERVER_PATIENCE_SECONDS)) {
         run_say(run, g_strdup_printf("waiting for %s", awaited));
         if (run->source->is_current)
-            source_refresh(run->source, write->target->namespace ? write->target->namespace : write->target->name,
-                           false);
+            run_refresh_target(run, write);
         return false;
     }
     if (!awaited && run->position == 0 && (had_conflict || !plan_is_as_reviewed(run))) {
@@ -167,10 +169,11 @@ static bool try_write(struct run *run, const struct write *write)
     } else if (!write_fits(write, current)) {
         step_failed(run, RUN_REFUSED, g_strdup("somebody else changed it after the review"));
     } else if (run->position > 0 && !remainder_is_as_reviewed(run, write, had_conflict)) {
-        step_failed(run, RUN_REFUSED, g_strdup("the cluster changed, and this would now do more than was reviewed"));
+        step_failed(run, RUN_REFUSED,
+                    g_strdup("the cluster changed, and this would now be refused, or do more than was reviewed"));
     } else {
-        /* Before a destructive write, the round trip proves the connection alive and lets the watches catch up. */
-        if (!run->source->is_cluster || !(write->deferred || plan_destroys(run->plan)))
+        /* The dry run proves the connection alive, bears any wait for a login, and lets the watches catch up. */
+        if (!run->source->is_cluster || !(run->position == 0 || write->deferred || plan_destroys(run->plan)))
             run->next_send = SEND_WRITE;
         object_unref(run->outdated);
         run->outdated = object_ref(current);

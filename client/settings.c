@@ -6,84 +6,85 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-struct source {
+struct reading {
     const char *path;
     GError **error;
 };
 
-#define FAIL(source, node, ...) input_fail((source)->error, (source)->path, yaml_line(node), __VA_ARGS__)
+#define FAIL(reading, node, ...) input_fail((reading)->error, (reading)->path, yaml_line(node), __VA_ARGS__)
 
 static bool is_mapping_or_empty(const cJSON *node)
 {
     return cJSON_IsObject(node) || cJSON_IsNull(node);
 }
 
-static bool read_policy(const struct source *source, const cJSON *policy, struct settings *into)
+static bool read_policy(const struct reading *reading, const cJSON *policy, struct settings *into)
 {
     if (!cJSON_IsArray(policy))
-        return FAIL(source, policy, "policy must be a list of HNC's flags, such as [--managed-namespace-label=team]");
+        return FAIL(reading, policy, "policy must be a list of HNC's flags, such as [--managed-namespace-label=team]");
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     const cJSON *flag = NULL;
     cJSON_ArrayForEach (flag, policy) {
         const char *word = yaml_spelling(flag);
         if (!word || strpbrk(word, " \t\n"))
-            return FAIL(source, flag, "each entry of policy must be one word, such as --managed-namespace-label=team");
+            return FAIL(reading, flag, "each entry of policy must be one word, such as --managed-namespace-label=team");
         g_strv_builder_add(flags, word);
     }
     into->policy = g_strv_builder_end(flags);
     return true;
 }
 
-static bool read_context_member(const struct source *source, const cJSON *member, struct settings *into)
+static bool read_context_member(const struct reading *reading, const cJSON *member, struct settings *into)
 {
     if (same(member->string, "readOnly")) {
         into->read_only = cJSON_IsTrue(member);
-        return cJSON_IsBool(member) || FAIL(source, member, "readOnly must be true or false, without quotes");
+        return cJSON_IsBool(member) || FAIL(reading, member, "readOnly must be true or false, without quotes");
     }
     if (same(member->string, "headerColor")) {
         into->header_color = g_strdup(yaml_spelling(member));
-        into->header_color_place = g_strdup_printf("%s:%d", source->path, yaml_line(member));
+        into->header_color_place = g_strdup_printf("%s:%d", reading->path, yaml_line(member));
         return (into->header_color && !cJSON_IsBool(member)) ||
-               FAIL(source, member, "headerColor must be a colour, such as red, 160 or \"#d70000\" in quotes");
+               FAIL(reading, member, "headerColor must be a colour, such as red, 160 or \"#d70000\" in quotes");
     }
     if (same(member->string, "policy"))
-        return read_policy(source, member, into);
-    return FAIL(source, member, "unknown key \"%s\"; a context has readOnly, headerColor and policy", member->string);
+        return read_policy(reading, member, into);
+    return FAIL(reading, member, "unknown key \"%s\"; a context has readOnly, headerColor and policy", member->string);
 }
 
 /* Every context is checked, so that a mistake shows before the day on which that context is used. */
-static bool read_contexts(const struct source *source, const cJSON *contexts, const char *wanted, struct settings *into)
+static bool read_contexts(const struct reading *reading, const cJSON *contexts, const char *wanted,
+                          struct settings *into)
 {
     if (!is_mapping_or_empty(contexts))
-        return FAIL(source, contexts, "contexts must map each context's name to its settings");
+        return FAIL(reading, contexts, "contexts must map each context's name to its settings");
     const cJSON *context = NULL;
     cJSON_ArrayForEach (context, contexts) {
         /* An empty one is refused too: its settings, indented too little, would pass for other contexts. */
         if (!cJSON_IsObject(context))
-            return FAIL(source, context, "context \"%s\" needs readOnly, headerColor or policy indented below it",
+            return FAIL(reading, context, "context \"%s\" needs readOnly, headerColor or policy indented below it",
                         context->string);
         g_autoptr(settings) unwanted = g_new0(struct settings, 1);
         const cJSON *member = NULL;
         cJSON_ArrayForEach (member, context)
-            if (!read_context_member(source, member, same(context->string, wanted) ? into : unwanted))
+            if (!read_context_member(reading, member, same(context->string, wanted) ? into : unwanted))
                 return false;
     }
     return true;
 }
 
-static bool read_settings(const struct source *source, const cJSON *root, const char *context, struct settings *into)
+static bool read_settings(const struct reading *reading, const cJSON *root, const char *context, struct settings *into)
 {
     if (!is_mapping_or_empty(root))
-        return FAIL(source, root, "expected the keys theme and contexts");
+        return FAIL(reading, root, "expected the keys theme and contexts");
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, root) {
         if (same(member->string, "theme")) {
             into->theme = g_strdup(cJSON_GetStringValue(member));
             if (!into->theme)
-                return FAIL(source, member, "theme must be the name of a theme, such as dark");
+                return FAIL(reading, member, "theme must be the name of a theme, such as dark");
         } else if (!same(member->string, "contexts")) {
-            return FAIL(source, member, "unknown key \"%s\"; the file has theme and contexts", member->string);
-        } else if (!read_contexts(source, member, context, into)) {
+            return FAIL(reading, member, "unknown key \"%s\"; the file has theme and contexts", member->string);
+        } else if (!read_contexts(reading, member, context, into)) {
             return false;
         }
     }
@@ -106,7 +107,7 @@ struct settings *settings_load(const char *context, GError **error)
 
     g_autoptr(GString) text = input_read_file(path, error);
     g_autoptr(cJSON) root = text ? yaml_read_strict(path, text->str, text->len, error) : NULL;
-    if (!root || !read_settings(&(struct source){ path, error }, root, context, loaded))
+    if (!root || !read_settings(&(struct reading){ path, error }, root, context, loaded))
         return NULL;
     return g_steal_pointer(&loaded);
 }

@@ -2,7 +2,7 @@
 
 #include "model/hierarchy.h"
 #include "model/propagation.h"
-#include "model/quantity.h"
+#include "model/quota.h"
 
 const char *effect_kind_name(enum effect_kind kind)
 {
@@ -16,14 +16,6 @@ static char *exception_fact(const struct object *held)
     const char *value = NULL;
     enum exception exception = held && !held->origin ? object_exception(held, &value) : EXCEPTION_DEFAULT;
     return value ? g_strdup_printf("%s=%s", exception_name(exception), value) : NULL;
-}
-
-/* HNC respells quantities when it writes a quota's status, so facts hold the canonical spelling. */
-static char *quota_fact(const struct object *quota, const char *key)
-{
-    const char *limit = quota ? pairs_get(quota->hard, strchr(key, '/') + 1) : NULL;
-    struct quantity quantity;
-    return limit && quantity_parse(limit, &quantity, NULL) ? quantity_format(quantity) : g_strdup(limit);
 }
 
 static char *namespace_fact(const struct ns *ns, enum effect_kind kind, const char *key, const struct object *subject)
@@ -50,7 +42,7 @@ static char *namespace_fact(const struct ns *ns, enum effect_kind kind, const ch
     case EFFECT_EXCEPTION:
         return exception_fact(held);
     case EFFECT_QUOTA:
-        return quota_fact(held, key);
+        return quota_amount_as_stored(held ? pairs_get(held->hard, strchr(key, '/') + 1) : NULL);
     case EFFECT_MODE:
         break;
     }

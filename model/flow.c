@@ -12,8 +12,7 @@ static void withheld_free(void *data)
 static bool is_of_interest(const struct forest *forest, const struct object *source)
 {
     const struct resource *resource = source->resource;
-    if (source->origin || same(resource->group, HNC_GROUP) || resource == &EVENTS ||
-        same(source->name, USAGE_QUOTA_NAME))
+    if (source->origin || !resource_may_propagate(resource) || same(source->name, USAGE_QUOTA_NAME))
         return false;
     return resource_always_propagates(resource) || forest_mode_entry(forest, resource) ||
            forest_gap(forest, &HNC_CONFIGS);

@@ -98,14 +98,24 @@ const struct resource *planner_resource(struct planner *planner, const char *tex
     return resource && !resource->cluster_scoped ? resource : NULL;
 }
 
+/* Whether the server would judge a write differently before the earlier parts, and HNC, have done their work. */
+static bool awaits_other_parts(const struct planner *planner, const struct resource *resource, const char *namespace)
+{
+    const struct ns *was = forest_namespace(planner->before, namespace);
+    const struct ns *is = forest_namespace(planner->after, namespace);
+    if (!is || !was || !forest_namespace(planner->live, namespace))
+        return is != NULL;
+    return resource == &HIERARCHIES && planner->plan->writes->len &&
+           (!same(ns_subnamespace_of(was), ns_subnamespace_of(is)) || !ns_halted_by(was) != !ns_halted_by(is));
+}
+
 bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
                    const char *namespace, const char *name, cJSON *patch)
 {
     g_autoptr(object) target = object_new(resource, namespace, name);
     const struct object *simulated = forest_get(planner->after, resource, namespace, name);
     const struct object *real = forest_get(planner->live, resource, namespace, name);
-    bool deferred = planner->part_has_writes || (namespace && !forest_namespace(planner->live, namespace) &&
-                                                 forest_namespace(planner->after, namespace));
+    bool deferred = planner->part_has_writes || awaits_other_parts(planner, resource, namespace);
     struct write *write = write_new(verb, target, deferred ? simulated : real, patch);
     write->part = planner->part;
     write->deferred = deferred;

@@ -96,6 +96,12 @@ bool quota_resources_match(const char *a, const char *b)
     return same(a, b) || (is_compute(bare) && same(bare, without_prefix(b, "requests.")));
 }
 
+char *quota_amount_as_stored(const char *amount)
+{
+    struct quantity quantity;
+    return amount && quantity_parse(amount, &quantity, NULL) ? quantity_format(quantity) : g_strdup(amount);
+}
+
 char *quota_limit_fault(const char *resource, const char *amount)
 {
     static const char *const counted[] = {

@@ -73,6 +73,11 @@ bool resource_always_propagates(const struct resource *resource)
     return resource == &ROLES || resource == &ROLE_BINDINGS;
 }
 
+bool resource_may_propagate(const struct resource *resource)
+{
+    return !resource->cluster_scoped && !same(resource->group, HNC_GROUP) && resource != &EVENTS;
+}
+
 static void enlist(struct catalog *catalog, const struct resource *resource)
 {
     g_hash_table_insert(catalog->by_id, (void *)resource->id, (void *)resource);

@@ -3,6 +3,7 @@
 #include "model/hierarchy.h"
 #include "model/json.h"
 #include "model/object_json.h"
+#include "model/quota.h"
 
 static struct object *patched(const struct object *target, const struct object *current, const cJSON *patch)
 {
@@ -67,12 +68,22 @@ struct object *write_outcome(const struct write *write, const struct object *cur
     return write->patch ? patched(write->target, current, write->patch) : NULL;
 }
 
+static cJSON *edited_fields(const struct write *write, const struct object *object)
+{
+    g_autoptr(cJSON) json = object ? object_to_json(object) : NULL;
+    cJSON *limit;
+    cJSON_ArrayForEach (limit, json_get(json_get(json, "spec"), "hard")) {
+        g_autofree char *canonical = cJSON_IsString(limit) ? quota_amount_as_stored(limit->valuestring) : NULL;
+        if (canonical)
+            cJSON_SetValuestring(limit, canonical);
+    }
+    return json_touched(json, write->patch);
+}
+
 static bool agree_on_edited_fields(const struct write *write, const struct object *a, const struct object *b)
 {
-    g_autoptr(cJSON) a_json = a ? object_to_json(a) : NULL;
-    g_autoptr(cJSON) b_json = b ? object_to_json(b) : NULL;
-    g_autoptr(cJSON) a_fields = json_touched(a_json, write->patch);
-    g_autoptr(cJSON) b_fields = json_touched(b_json, write->patch);
+    g_autoptr(cJSON) a_fields = edited_fields(write, a);
+    g_autoptr(cJSON) b_fields = edited_fields(write, b);
     return cJSON_Compare(a_fields, b_fields, true);
 }
 
@@ -89,7 +100,8 @@ bool write_fits(const struct write *write, const struct object *current)
         return !current;
     /* HNC makes a hierarchy when it needs one; any other object must still be the same one. */
     bool is_hierarchy = write->target->resource == &HIERARCHIES;
-    if (!is_hierarchy && write->base && (!current || (write->base->uid && !same(write->base->uid, current->uid))))
+    if (!is_hierarchy &&
+        (!write->base != !current || (write->base && write->base->uid && !same(write->base->uid, current->uid))))
         return false;
     return !write->patch || agree_on_edited_fields(write, current, write->base);
 }

@@ -207,3 +207,10 @@ def test_a_snapshot_answers_as_its_cluster_does(cluster, forester, user, form):
     for command in "tree", "move shop --root --dry-run=client", "label shop color=red --dry-run=client":
         assert forester.json(*command.split(), "-f", saved, status=None) == forester.json(*command.split(), status=None)
     assert forester.json("check", "-f", saved, status=1)["unread"] == forester.json("check", status=1)["unread"]
+
+
+def test_a_suggested_fix_goes_to_the_cluster_that_was_checked(cluster, forester):
+    cluster.namespace("legacy", "kube-system")
+    path = cluster.kubeconfig()
+    [problem] = forester.json("--kubeconfig", path, "check", status=1)["problems"]
+    assert problem["fix"] == f"forester move legacy --root --kubeconfig {path}"

@@ -212,3 +212,34 @@ def test_a_change_that_changes_nothing_exits_0(plan):
 def test_wrong_usage_exits_2(forester, command):
     result = forester.run("-f", save(forester.home / "forest.json", TWO_ORGS), *command.split(), status=2)
     assert result.stdout == "" and result.stderr.startswith("forester: ")
+
+
+def hnc_object(kind, name, namespace, metadata=None, **fields):
+    return {"apiVersion": "hnc.x-k8s.io/v1alpha2", "kind": kind,
+            "metadata": {"name": name, "namespace": namespace, **(metadata or {})}, **fields}
+
+
+def plan_for(forester, items, *command, status=0):
+    path = forester.write("case.json", {"apiVersion": "v1", "kind": "List", "items": items})
+    return forester.json("-f", path, *command, status=status)
+
+
+def test_an_anchor_that_is_being_deleted_is_never_adopted(forester):
+    going = {"deletionTimestamp": "2025-01-01T00:00:00Z", "finalizers": ["hnc.x-k8s.io"]}
+    items = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "web"}},
+             hnc_object("HierarchyConfiguration", "hierarchy", "web", spec={"parent": "shop"}),
+             hnc_object("SubnamespaceAnchor", "web", "shop", going)]
+    assert plan_for(forester, items, "convert", "web", "sub", status=1)["findings"][0]["code"] == "Terminating"
+
+
+def test_a_deletion_names_a_subnamespace_that_is_out_of_sight(forester):
+    items = [{"apiVersion": "forester/v1", "kind": "Snapshot", "metadata": {"name": "snapshot"}, "partial": True},
+             hnc_object("SubnamespaceAnchor", "hidden", "shop", status={"status": "Ok"})]
+    findings = plan_for(forester, items, "delete", "shop")["findings"]
+    assert any("hidden, which you cannot see, is deleted too" in finding["message"] for finding in findings)
+
+
+def test_an_amount_in_another_spelling_is_no_change(forester):
+    items = [hnc_object("HierarchyConfiguration", "hierarchy", "shop"),
+             hnc_object("HierarchicalResourceQuota", "q", "shop", spec={"hard": {"memory": "1536Mi"}})]
+    assert plan_for(forester, items, "quota", "shop", "q", "memory=1.5Gi")["writes"] == []

@@ -117,3 +117,16 @@ def test_the_header_says_when_the_webhook_fails(hnc, forester, names):
     hnc.stop_manager()
     terminal.type("eenv=prod\r")
     terminal.wait_for("HNC's webhook is down", "nothing was written")
+
+
+def test_re_anchoring_a_full_namespace_is_undone(hnc, forester, names):
+    top, team, app = names
+    other = hnc.namespace(hnc.name("other"))
+    terminal = watch(forester, hnc, top, other)
+    select(terminal, team)
+    terminal.type(f"m{other}\t \r")
+    assert f"subnamespace of {other}" in confirm(terminal)
+    terminal.press("u")
+    confirm(terminal)
+    assert hnc.parent_of(team) == top and not hnc.get("SubnamespaceAnchor", team, other)
+    assert hnc.labels_of(app)["team"] == "blue"

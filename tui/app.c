@@ -129,16 +129,11 @@ static struct session *open_session(struct app *app, struct source_options optio
     return session_open(&options, error);
 }
 
-static bool refuses_color(void)
-{
-    return g_getenv("NO_COLOR") && *g_getenv("NO_COLOR");
-}
-
 static void apply_theme(struct app *app)
 {
     g_autoptr(theme) plain = canvas_has_colors() ? NULL : theme_load("monochrome", NULL);
     canvas_use_theme(plain ? plain : app->theme,
-                     plain || refuses_color() ? COLOR_TERMINAL : app->session->header_color);
+                     plain || theme_colors_refused() ? COLOR_TERMINAL : app->session->header_color);
 }
 
 void app_switch_theme(struct app *app, const char *name)
@@ -156,7 +151,7 @@ void app_switch_theme(struct app *app, const char *name)
 
 void app_switch_context(struct app *app, const char *context)
 {
-    if (session_running_job(app->session) && session_running_job(app->session)->run->phase != RUN_VERIFYING) {
+    if (session_is_writing(app->session)) {
         app_say(app, ROLE_WARNING, "a change is being written; switch when it is done");
         return;
     }
@@ -303,7 +298,7 @@ static struct theme *first_theme(const struct tui_options *options, GError **err
     if (!configured)
         return NULL;
     const char *usual = configured->theme ? configured->theme : "default";
-    return theme_load(options->theme ? options->theme : (refuses_color() ? "monochrome" : usual), error);
+    return theme_load(options->theme ? options->theme : (theme_colors_refused() ? "monochrome" : usual), error);
 }
 
 static bool nothing_was_cut_short(const struct session *session, GError **error)
@@ -311,7 +306,7 @@ static bool nothing_was_cut_short(const struct session *session, GError **error)
     const struct job *job = session_running_job(session);
     if (!job || job->run->phase != RUN_WRITING)
         return true;
-    g_autofree char *command = job->run->change->next ? NULL : change_command(job->run->change);
+    g_autofree char *command = job->run->change->next ? NULL : change_command(job->run->change, session->source);
     g_set_error(error, FORESTER_ERROR, ERROR_UNREACHABLE,
                 "%s: stopped with %u of %u writes known to be done. To finish, %s", job->run->plan->title,
                 run_count_steps(job->run, STEP_DONE), job->run->plan->writes->len,

@@ -24,6 +24,12 @@ const struct job *session_running_job(const struct session *session)
     return running;
 }
 
+bool session_is_writing(const struct session *session)
+{
+    const struct job *job = session_running_job(session);
+    return job && job->run->phase != RUN_VERIFYING;
+}
+
 static void record_undo(struct session *session, const struct run *run)
 {
     g_clear_pointer(&session->last_writes, g_ptr_array_unref);

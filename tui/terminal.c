@@ -6,6 +6,7 @@
 #include <curses.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <unistd.h>
 
 #define MARK_PASTES "\033[?2004h"
@@ -50,13 +51,23 @@ static void restore_and_die(int number)
     raise(number);
 }
 
+/* Asked first, as a newterm that fails leaks its screen. */
+static bool is_known(const char *name)
+{
+    int found = 0;
+    if (!name || !*name || setupterm(name, STDOUT_FILENO, &found) != OK)
+        return false;
+    del_curterm(cur_term);
+    return true;
+}
+
 /* A new terminal's name is seldom known at the far end of an SSH connection, and such terminals all imitate xterm. */
 static SCREEN *open_screen(void)
 {
     const char *names[] = { g_getenv("TERM"), "xterm-256color", "xterm", "vt100" };
     SCREEN *opened = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(names) && !opened; i++)
-        opened = names[i] && *names[i] ? newterm(names[i], stdout, input) : NULL;
+        opened = is_known(names[i]) ? newterm(names[i], stdout, input) : NULL;
     return opened;
 }
 

@@ -158,3 +158,9 @@ GStrv theme_names(void)
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, false);
 }
+
+bool theme_colors_refused(void)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return refusal && *refusal;
+}

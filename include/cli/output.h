@@ -17,5 +17,5 @@ void print_json(cJSON *value);
 
 cJSON *tree_entry_json(const struct ns *ns);
 cJSON *description_json(const struct ns *ns);
-cJSON *problems_json(const GPtrArray *problems, const struct forest *forest);
+cJSON *problems_json(const GPtrArray *problems, const struct source *source);
 cJSON *run_json(const struct run *run);

@@ -70,6 +70,9 @@ struct change *run_inverse(const struct run *run);
 
 /* The rest is shared by the phases' files. */
 
+enum { SERVER_PATIENCE_SECONDS = 15, MOST_CONFLICTS = 8 };
+
+void run_refresh_target(struct run *run, const struct write *write);
 void run_enter(struct run *run, enum run_phase phase);
 void run_advance(struct run *run);
 /* Takes the status. */

@@ -23,6 +23,8 @@ bool limit_is_tightest(const struct limit *limit, const GArray *limits);
 bool quota_is_scoped(const struct object *quota);
 /* "cpu" and "requests.cpu" are one resource, and likewise memory and ephemeral-storage. */
 bool quota_resources_match(const char *a, const char *b);
+/* HNC respells a quota's amounts when it writes its status, so they compare in this spelling. */
+char *quota_amount_as_stored(const char *amount);
 /* Why Kubernetes would refuse this limit, or NULL. */
 char *quota_limit_fault(const char *resource, const char *amount);
 

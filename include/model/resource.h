@@ -32,6 +32,9 @@ char *resource_api_version(const struct resource *resource);
 /* Roles and RoleBindings: HNC propagates them whatever its configuration says. */
 bool resource_always_propagates(const struct resource *resource);
 
+/* False for HNC's own kinds and for Events, which are kept here for other ends. */
+bool resource_may_propagate(const struct resource *resource);
+
 struct catalog;
 
 /* Starts with Kubernetes' and HNC's common resources. */

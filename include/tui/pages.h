@@ -16,7 +16,7 @@ void page_quota(struct page *page, const struct ns *ns);
 char *namespace_yaml(const struct ns *ns);
 
 /* Links are those of problem_key. */
-void page_problems(struct page *page, const GPtrArray *problems);
+void page_problems(struct page *page, const GPtrArray *problems, const struct source *source);
 char *problem_key(const struct problem *problem);
 /* Links are the resources' ids. */
 void page_modes(struct page *page, const struct forest *forest);
@@ -41,7 +41,7 @@ void page_outcome(struct page *page, const struct run *run);
 char *plan_yaml(const struct plan *plan, const struct forest *forest);
 /* The command that makes a fix, quoted for a shell; NULL for a kind of change that fixes no problem, and for an
  * exception, since only a person can tell what was meant. */
-char *change_command(const struct change *change);
+char *change_command(const struct change *change, const struct source *source);
 
 /* How each severity stands out. */
 const char *severity_glyph(enum severity severity);

@@ -48,3 +48,4 @@ char *session_settle_jobs(struct session *session, enum role *role);
 /* What an undo cannot bring back, and what it would take from somebody else. */
 GStrv session_undo_cautions(const struct session *session);
 const struct job *session_running_job(const struct session *session);
+bool session_is_writing(const struct session *session);

@@ -40,6 +40,8 @@ struct theme *theme_load(const char *name, GError **error);
 void theme_free(struct theme *theme);
 AUTO_FREE(theme, theme_free)
 
+/* Whether NO_COLOR is set. */
+bool theme_colors_refused(void);
 GStrv theme_names(void);
 bool theme_parse_color(const char *text, short *color, GError **error);
 /* The nearest colour that a terminal with `available` colours (8, 16 or 256) has. */

@@ -57,11 +57,18 @@ bool planner_make_sub(struct planner *planner, const char *name)
     }
     if (!parent_is_readable(planner, ns) || !planner_namespace(planner, ns->parent->name))
         return false;
+    const struct object *anchor = forest_get(planner->after, &ANCHORS, ns->parent->name, name);
+    if (anchor && anchor->deleting) {
+        plan_refuse(planner->plan, "Terminating", NULL,
+                    "the anchor %s in %s is being deleted, and would take the namespace with it; wait until it is gone",
+                    name, ns->parent->name);
+        return false;
+    }
     if (ns_anchor(ns))
         return true;
     g_autofree char *parent = g_strdup(ns->parent->name);
     /* An anchor's values replace the namespace's own, so one that is there already must get them first. */
-    bool has_anchor = forest_get(planner->after, &ANCHORS, parent, name) != NULL;
+    bool has_anchor = anchor != NULL;
     if (has_anchor && !planner_write(planner, WRITE_PATCH, &ANCHORS, parent, name, patch_all_meta(ns->hierarchy)))
         return false;
     if (!planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, parent)))

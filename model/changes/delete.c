@@ -26,12 +26,18 @@ static struct change *recreation(const struct ns *ns)
 }
 
 /* The anchors in a namespace go one by one, and HNC's webhook judges each. */
-static void warn_if_stuck(struct planner *planner, const struct object *anchor)
+static void review_anchor(struct planner *planner, const struct object *anchor)
 {
     const struct ns *child = forest_namespace(planner->after, anchor->name);
+    bool holds_child = same(anchor_state(planner->after, anchor), STATE_OK);
     const char *obstacle = NULL;
+    if (holds_child && !child) {
+        g_ptr_array_add(planner->plan->deleted, g_strdup(anchor->name));
+        plan_warn(planner->plan, "Unread", NULL,
+                  "%s, which you cannot see, is deleted too, with any subnamespaces of its own", anchor->name);
+    }
     /* Cascading holds all the way down, except into a cycle. */
-    if (same(anchor_state(planner->after, anchor), STATE_OK) && child->in_cycle && !ns_cascade_source(child))
+    if (holds_child && child && child->in_cycle && !ns_cascade_source(child))
         obstacle = "cascading deletion is not inherited in a cycle";
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         EACH_PAIR (pair, anchor->own[meta])
@@ -54,8 +60,10 @@ static void record_deletion(struct planner *planner, const struct ns *top)
 
     EACH_ITEM (const struct ns, ns, along) {
         g_ptr_array_add(plan->deleted, g_strdup(ns->name));
+        if (ns->hierarchy && ns->hierarchy->cascade)
+            g_ptr_array_add(plan->losses, g_strdup_printf("allowCascadingDeletion on %s", ns->name));
         EACH_VALUE (const struct object, anchor, ns->anchors)
-            warn_if_stuck(planner, anchor);
+            review_anchor(planner, anchor);
         for (const GSList *claim = ns->claims; claim; claim = claim->next)
             if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
                 plan_warn(
@@ -70,7 +78,7 @@ static void record_deletion(struct planner *planner, const struct ns *top)
                   "overwrite their own objects. Repair the tree first to see all that follows",
                   top->name);
     g_autofree char *names = names_text(plan->deleted, 4);
-    g_ptr_array_add(plan->losses, g_strdup_printf("everything that was in %s", names));
+    g_ptr_array_insert(plan->losses, 0, g_strdup_printf("everything that was in %s", names));
     if (ns_cascade_source(top) && top->children)
         planner_note(planner, "allowCascadingDeletion on %s permits the cascade", ns_cascade_source(top)->name);
 }

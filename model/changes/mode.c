@@ -63,7 +63,7 @@ static bool is_configurable(struct planner *planner, const struct resource *reso
             planner->plan, "AlwaysPropagated", change->resource,
             "%s always propagate. To hold one back, give it an exception: propagate %s/NAME -n NAMESPACE --none",
             resource->name, resource->name);
-    else if (same(resource->group, HNC_GROUP) || resource == &EVENTS)
+    else if (!resource_may_propagate(resource))
         plan_refuse(planner->plan, "NotPropagatable", change->resource, "forester cannot preview propagating %s",
                     resource->id);
     return plan_allowed(planner->plan);

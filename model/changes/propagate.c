@@ -30,7 +30,7 @@ static const struct object *find_source(struct planner *planner, const struct ch
     const struct object *held = forest_get(planner->after, resource, ns->name, change->name);
     if (ns->unmanaged)
         plan_refuse(planner->plan, "Unmanaged", NULL, "%s is %s", ns->name, ns->unmanaged);
-    else if (same(resource->group, HNC_GROUP) || resource == &EVENTS)
+    else if (!resource_may_propagate(resource))
         plan_refuse(planner->plan, "NotPropagatable", NULL, "%s do not propagate", resource->id);
     else if (!held && forest_gap(planner->live, resource))
         plan_refuse(planner->plan, "Unreadable", NULL, "%s could not be read: %s", resource->id,

@@ -50,6 +50,9 @@ static void plan_quota(struct planner *planner, const struct change *change)
     const struct ns *ns = planner_namespace(planner, change->namespace);
     if (!planner->live->has_quotas)
         plan_refuse(planner->plan, "NotInstalled", NULL, "hierarchical quotas are not installed in this cluster");
+    else if (forest_gap(planner->live, &HIERARCHICAL_QUOTAS))
+        plan_refuse(planner->plan, "Unreadable", NULL, "hierarchical quotas could not be read: %s",
+                    forest_gap(planner->live, &HIERARCHICAL_QUOTAS));
     else if (ns && ns->unmanaged)
         plan_refuse(planner->plan, "Unmanaged", NULL, "%s is %s", ns->name, ns->unmanaged);
     else if (!*change->name)

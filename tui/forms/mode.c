@@ -7,7 +7,7 @@ static const char *const modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MO
 static void list_resources(struct form *form, GPtrArray *names)
 {
     EACH_ITEM (const struct resource, resource, catalog_resources(form_forest(form)->catalog))
-        if (!resource->cluster_scoped && !same(resource->group, HNC_GROUP))
+        if (resource_may_propagate(resource))
             g_ptr_array_add(names, (void *)resource->id);
 }
 

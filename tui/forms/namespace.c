@@ -94,7 +94,7 @@ static void open_convert(struct form *form)
 static struct change *build_switch(struct form *form)
 {
     struct change *change = change_copy(form->seed);
-    change->on = form_field(form, 0)->chosen;
+    *(change->type == &CHANGE_CONVERT ? &change->full : &change->on) = form_field(form, 0)->chosen;
     return change;
 }
 

@@ -33,7 +33,7 @@ static void add_placement(GString *command, const struct change *change, const c
     add_edits(command, "--annotation", change->edits[META_ANNOTATION]);
 }
 
-char *change_command(const struct change *change)
+char *change_command(const struct change *change, const struct source *source)
 {
     GString *command = g_string_new("forester");
     if (change->type == &CHANGE_MOVE) {
@@ -55,5 +55,7 @@ char *change_command(const struct change *change)
         g_string_free(command, true);
         return NULL;
     }
+    for (char **word = source->chosen_by; word && *word; word++)
+        add_word(command, *word);
     return g_string_free(command, false);
 }

@@ -37,12 +37,12 @@ char *problem_key(const struct problem *problem)
     return g_strjoin("/", problem->namespace, problem->code, problem->message, NULL);
 }
 
-void page_problems(struct page *page, const GPtrArray *problems)
+void page_problems(struct page *page, const GPtrArray *problems, const struct source *source)
 {
     EACH_ITEM (const struct problem, problem, problems) {
         bool is_error = problem->level == LEVEL_ERROR;
         g_autofree char *key = problem_key(problem);
-        g_autofree char *command = problem->fix ? change_command(problem->fix) : NULL;
+        g_autofree char *command = problem->fix ? change_command(problem->fix, source) : NULL;
         page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", problem->code);
         page_cell(page, ROLE_TITLE, "%s", *problem->namespace ? problem->namespace : "HNCConfiguration");
         page_cell(page, ROLE_DIM, "affects %u namespace%s", problem->affected, plural(problem->affected));

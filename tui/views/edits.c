@@ -22,6 +22,7 @@ static const struct ns *editable(struct app *app)
 
 static void open_for_targets(struct app *app, const struct change_type *type)
 {
+    tree_sync(app->tree);
     if (!g_hash_table_size(app->tree->marked) && !editable(app))
         return;
     g_auto(GStrv) targets = tree_targets(app->tree);

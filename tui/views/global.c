@@ -4,8 +4,7 @@
 static void quit(struct view *view)
 {
     struct app *app = view->app;
-    const struct job *job = session_running_job(app->session);
-    if (job && job->run->phase != RUN_VERIFYING)
+    if (session_is_writing(app->session))
         app_say(app, ROLE_WARNING, "a change is being written; Ctrl-C quits all the same");
     else
         app->quitting = true;

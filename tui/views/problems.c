@@ -11,7 +11,7 @@ static void build(struct page *page, struct app *app)
     EACH_ITEM (struct problem, problem, all)
         if (listed->len < PROBLEMS_LISTED)
             g_ptr_array_add(listed, problem);
-    page_problems(page, listed);
+    page_problems(page, listed, app->session->source);
     if (!all)
         page_line(page, ROLE_DIM, "The forest has not been read yet.");
     else if (!all->len)

@@ -115,13 +115,12 @@ static void draw(struct view *view, struct rect area)
 static void confirm(struct review *review)
 {
     struct run *run = review->job->run;
-    const struct job *running = session_running_job(review->view.app->session);
     editor_set(&review->typed, "");
     review->findings_agreed = 0;
     if (review->drawn != run->plan) {
         app_say(review->view.app, ROLE_WARNING,
                 "that was typed before this review was on screen; read it, then confirm");
-    } else if (running && running->run->phase != RUN_VERIFYING) {
+    } else if (session_is_writing(review->view.app->session)) {
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
     } else if (run->phase == RUN_CHECKING) {
         review->findings_agreed = run->plan->findings->len + 1;
@@ -163,7 +162,9 @@ static bool take(struct view *view, const struct key *key)
     struct review *review = (struct review *)view;
     const struct run *run = review->job->run;
     bool is_typing = asks_for_name(review) && (key_is_text(key) || key->code == INPUT_HOME || key->code == INPUT_END);
-    if (key->code == INPUT_ESCAPE || (!is_typing && (key->code == 'q' || key->code == 'n'))) {
+    /* The letters of a name, typed early or to a review that has just been refused, must not spill into the tree. */
+    bool may_be_name = is_typing || !run->plan || review->typed.text->len;
+    if (key->code == INPUT_ESCAPE || (!may_be_name && (key->code == 'q' || key->code == 'n'))) {
         close_review(review);
     } else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB) {
         review->sheet = (review->sheet + (key->code == INPUT_TAB ? 1 : SHEET_COUNT - 1)) % SHEET_COUNT;
