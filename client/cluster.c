@@ -239,6 +239,11 @@ static enum permission cluster_may(struct source *source, const char *verb, cons
     return sender_may(((struct cluster *)source)->sender, verb, resource, namespace);
 }
 
+static void cluster_discover(struct source *source)
+{
+    discover((struct cluster *)source);
+}
+
 static void cluster_want(struct source *source, const struct resource *resource)
 {
     struct cluster *cluster = (struct cluster *)source;
@@ -311,6 +316,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
     static const struct source_ops ops = { .send = cluster_send,
                                            .read_back = cluster_read_back,
                                            .cancel = cluster_cancel,
+                                           .discover = cluster_discover,
                                            .want = cluster_want,
                                            .refresh = cluster_refresh,
                                            .focus = cluster_focus,

@@ -29,6 +29,12 @@ void source_free(struct source *source)
     g_clear_error(&common.trouble);
 }
 
+void source_discover(struct source *source)
+{
+    if (source->ops->discover)
+        source->ops->discover(source);
+}
+
 void source_want(struct source *source, const struct resource *resource)
 {
     if (source->ops->want && resource)

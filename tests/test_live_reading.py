@@ -214,3 +214,21 @@ def test_a_suggested_fix_goes_to_the_cluster_that_was_checked(cluster, forester)
     path = cluster.kubeconfig()
     [problem] = forester.json("--kubeconfig", path, "check", status=1)["problems"]
     assert problem["fix"] == f"forester move legacy --root --kubeconfig {path}"
+
+
+def test_the_mode_form_offers_a_crd_installed_after_connecting(forester, request):
+    terminal = forester.terminal()
+    terminal.wait_for("● live")
+    terminal.press("M")
+    terminal.wait_for("RESOURCE")
+    terminal.press("q")
+    request.getfixturevalue("widgets")
+    terminal.type("Ma")
+
+    def offers_widgets():
+        terminal.type("\x15wg")
+        return "widgets.acme.io" in terminal.screen()
+
+    wait_until(offers_widgets, "the new resource")
+    terminal.press("Enter")
+    terminal.wait_for("+ Widget gear")

@@ -32,6 +32,7 @@ struct source_ops {
                  verdict_callback done, void *data);
     void (*read_back)(struct source *source, const struct object *target, verdict_callback done, void *data);
     void (*cancel)(struct source *source, void *data);
+    void (*discover)(struct source *source);
     void (*want)(struct source *source, const struct resource *resource);
     void (*refresh)(struct source *source, const char *namespace, bool with_subtree);
     void (*focus)(struct source *source, const GPtrArray *namespaces);
@@ -76,6 +77,8 @@ struct source *source_open(const struct source_options *options, GError **error)
 void source_free(struct source *source);
 AUTO_FREE(source, source_free)
 
+/* Asks again which resources there are, as a CRD may have been installed meanwhile. */
+void source_discover(struct source *source);
 /* Has the objects of a resource read, if they are not yet; is_current says when they have been. */
 void source_want(struct source *source, const struct resource *resource);
 /* Has a namespace read again, where it is polled rather than watched. */

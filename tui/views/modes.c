@@ -38,5 +38,6 @@ const struct action mode_actions[] = {
 void modes_open(struct view *view)
 {
     static const struct list_type type = { "Modes: which resources propagate", build, mode_actions };
+    source_discover(view->app->session->source);
     list_open(view->app, &type, NULL);
 }
