@@ -99,7 +99,9 @@ static void note_edit(struct form *form)
     form->edited = true;
     form_extend_entries(form);
     g_clear_handle_id(&form->timer, g_source_remove);
-    form->timer = g_timeout_add(form->planning_took < QUICK_PLAN_US ? 0 : TYPING_PAUSE_MS, replan_on_time, form);
+    guint pause = form->planning_took < QUICK_PLAN_US ? 0 : TYPING_PAUSE_MS;
+    /* After further keys, but before whatever the network has ready. */
+    form->timer = g_timeout_add_full(G_PRIORITY_DEFAULT - 1, pause, replan_on_time, form, NULL);
 }
 
 static bool update(struct view *view)
