@@ -10,11 +10,11 @@ from statistics import mean, median, quantiles
 
 from harness.api import manifest, path_of
 from harness.http_relay import HttpRelay
-from harness.system import Json
+from harness.system import Json, Word
 from harness.tcp_relay import TcpRelay
 
 from .forest import ORG_SIZE, org_name
-from .probes import ROWS, Session, median_cost, median_costs, run
+from .probes import ROWS, Session, median_cost, run
 from .report import Row, count, duration, memory, percent
 from .subjects import Subjects, shown_count
 
@@ -23,12 +23,20 @@ ESCAPE, BACKSPACE, UNFOLD_OR_FOLD_ALL = "\x1b", "\x7f", "*"
 NAMESPACE_WATCH, HIERARCHY_WATCH = r"/namespaces\?", r"/hierarchyconfigurations\?"
 
 
+def beside_limit(subjects: Subjects, seconds: Callable[[], float]) -> tuple[float, float]:
+    """A turn is the mean of two runs: every other download can cost the server twice as much, and with single runs
+    that would always fall on the same side. The first turn only warms up."""
+    turns = [(mean(seconds() for _ in range(2)), mean(run(subjects.curl(), subjects.env).seconds for _ in range(2)))
+             for _ in range(subjects.trials + 1)][1:]
+    return median(turn[0] for turn in turns), median(turn[1] for turn in turns)
+
+
 def tree(subjects: Subjects) -> Iterator[Row]:
-    ours, limit = median_costs([[subjects.forester.program, "tree"], subjects.curl()], subjects.env, subjects.trials)
+    command: list[Word] = [subjects.forester.program, "tree"]
+    ours, limit = beside_limit(subjects, lambda: run(command, subjects.env).seconds)
     kubectl = median_cost([run(subjects.kubectl(), subjects.env) for _ in subjects.trials_of("kubectl")])
-    yield Row("Complete tree, `tree`", duration, ours.seconds, 1.5 * limit.seconds,
-              {"limit": limit.seconds, "kubectl": kubectl.seconds})
-    yield Row("Peak memory, `tree`", memory, ours.mebibytes, 40, {"kubectl": kubectl.mebibytes})
+    yield Row("Complete tree, `tree`", duration, ours, 1.5 * limit, {"limit": limit, "kubectl": kubectl.seconds})
+    yield Row("Peak memory, `tree`", memory, run(command, subjects.env).mebibytes, 40, {"kubectl": kubectl.mebibytes})
 
 
 def start(subjects: Subjects) -> Iterator[Row]:
@@ -41,8 +49,7 @@ def start(subjects: Subjects) -> Iterator[Row]:
             return session.wait_for(lambda screen: word in screen) - session.started
 
     trials, peer_trials = subjects.trials_of("forester"), subjects.trials_of("k9s")
-    turns = [(run(subjects.curl(), subjects.env).seconds, to_complete("forester")) for _ in trials]
-    limit, ours = median(turn[0] for turn in turns), median(turn[1] for turn in turns)
+    ours, limit = beside_limit(subjects, lambda: to_complete("forester"))
     yield Row("Complete tree, UI", duration, ours, 1.5 * limit,
               {"limit": limit, "k9s, a flat list,": median(to_complete("k9s") for _ in peer_trials)})
 
