@@ -211,7 +211,8 @@ def test_a_later_part_that_would_now_overwrite_is_not_sent(cluster, forester, ht
 def test_an_anchor_that_stays_ok_is_never_deleted(cluster, forester):
     result = forester.run("convert", "web", "full", "--yes", "--timeout=2s", status=3)
     assert "HNC to release anchor web" in result.stderr and "again to finish" in result.stderr
-    assert [request.verb for request in cluster.audit.requests() if request.is_write] == ["patch", "patch"]
+    assert [(request.verb, request.dry_run) for request in cluster.audit.requests() if request.is_write] == [
+        ("patch", True), ("patch", True), ("patch", False)]
 
 
 def test_an_anchor_that_turns_ok_again_is_never_deleted(cluster, forester, http_relay):
