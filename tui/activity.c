@@ -127,9 +127,9 @@ static void observe_hierarchy(const struct observation *at, const struct object 
     }
 }
 
-static void observe_object(const struct observation *at, const struct object *old, const struct object *now)
+static void observe_object(const struct observation *at, const struct object *either, const struct object *old,
+                           const struct object *now)
 {
-    const struct object *either = now ? now : old;
     const char *verb = now ? (old ? "changed" : "created") : "deleted";
     if (either->origin)
         verb = now ? (old && !old->origin ? "OVERWRITTEN from " : "copied from ") : "removed; it came from ";
@@ -160,7 +160,7 @@ void activity_observe(struct activity *activity, const struct forest *forest, co
     else if (either->resource == &HIERARCHICAL_QUOTAS)
         note_pairs(&at, "quota", before->hard, after->hard);
     else
-        observe_object(&at, old, now);
+        observe_object(&at, either, old, now);
 }
 
 void page_activity(struct page *page, const struct activity *activity, guint most)

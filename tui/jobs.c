@@ -45,9 +45,9 @@ GStrv session_undo_cautions(const struct session *session)
 {
     g_autoptr(GStrvBuilder) cautions = g_strv_builder_new();
     g_autoptr(GPtrArray) edited = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < session->last_writes->len; i++) {
-        const struct write *write = session->last_writes->pdata[i];
-        const struct write *next = item_at(session->last_writes, i + 1);
+    guint position = 0;
+    EACH_ITEM (const struct write, write, session->last_writes) {
+        const struct write *next = item_at(session->last_writes, ++position);
         const struct object *current = write_find(write, session->source->forest);
         bool is_last_step = !next || next->part != write->part;
         if (is_last_step && !write_is_done(write, current) && !write_fits(write, current))

@@ -54,11 +54,10 @@ void page_quota(struct page *page, const struct ns *ns)
     for (guint i = 0; i < limits->len; i++)
         if (limit_is_tightest(&g_array_index(limits, struct limit, i), limits))
             add_tightest(page, &g_array_index(limits, struct limit, i));
-    const struct object *quota = NULL;
     for (guint i = 0; i < limits->len; i++) {
         const struct limit *limit = &g_array_index(limits, struct limit, i);
-        if (limit->quota != quota) {
-            quota = limit->quota;
+        const struct object *quota = limit->quota;
+        if (i == 0 || quota != limit[-1].quota) {
             page_gap(page);
             page_line(page, ROLE_TITLE, "%s/%s", quota->namespace, quota->name);
             page_add(page, ROLE_DIM, "%s%s", same(quota->namespace, ns->name) ? "" : "  an ancestor's",
