@@ -14,6 +14,7 @@ from harness.forester import Forester
 from harness.http_relay import HttpRelay
 from harness.system import MissingProgram, find_program
 from harness.tcp_relay import TcpRelay
+from harness.terminal import Terminal
 
 C = TypeVar("C", bound=Cluster)
 
@@ -79,3 +80,10 @@ def tcp_relay(cluster: StillCluster) -> Iterator[TcpRelay]:
 def http_relay(cluster: StillCluster) -> Iterator[HttpRelay]:
     with closing(HttpRelay(cluster)) as relay:
         yield relay
+
+
+@pytest.fixture
+def demo(forester: Forester) -> Terminal:
+    terminal = forester.terminal("--demo", size=(160, 50))
+    terminal.wait_for("41 namespaces")
+    return terminal

@@ -7,13 +7,6 @@ import pytest
 from harness.screens import confirm, select, tree_row
 
 
-@pytest.fixture
-def demo(forester):
-    terminal = forester.terminal("--demo", size=(160, 50))
-    terminal.wait_for("41 namespaces")
-    return terminal
-
-
 def test_the_picker_lists_an_illegal_parent_with_why(demo):
     select(demo, "data")
     demo.type("mkube-sy")

@@ -12,13 +12,6 @@ from harness.system import wait_until
 SCREENS = Path(__file__).parent / "screens"
 
 
-@pytest.fixture
-def demo(forester):
-    terminal = forester.terminal("--demo", size=(160, 50))
-    terminal.wait_for("41 namespaces")
-    return terminal
-
-
 def selected(screen):
     return re.search(r"STATUS.*│ (\S+)", screen)[1]
 
