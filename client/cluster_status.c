@@ -11,11 +11,6 @@ struct tally {
     struct pair *gaps;
 };
 
-bool resource_shapes_tree(const struct resource *resource)
-{
-    return resource == &NAMESPACES || resource == &HIERARCHIES || resource == &ANCHORS;
-}
-
 bool cluster_lacks_hnc(const struct cluster *cluster)
 {
     EACH_ITEM (const struct feed, feed, cluster->feeds)

@@ -68,6 +68,11 @@ char *resource_api_version(const struct resource *resource)
     return g_strconcat(resource->group, *resource->group ? "/" : "", resource->version, NULL);
 }
 
+bool resource_shapes_tree(const struct resource *resource)
+{
+    return resource == &NAMESPACES || resource == &HIERARCHIES || resource == &ANCHORS;
+}
+
 bool resource_always_propagates(const struct resource *resource)
 {
     return resource == &ROLES || resource == &ROLE_BINDINGS;

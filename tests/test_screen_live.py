@@ -44,6 +44,24 @@ def test_changes_from_outside_appear_and_flash_with_no_key_pressed(forest, fores
     terminal.wait_for(lambda screen: re.search(r"legacy +namespace created", screen))
 
 
+@pytest.mark.parametrize("user, tops", [("admin", []), ("tenant", ["shop"])])
+def test_a_change_is_news_once_the_tree_is_live_but_a_first_reading_never_is(forest, forester, http_relay, user, tops):
+    forest.grant("tenant", "admin", "shop")
+    bindings = faults.Hold()
+    http_relay.inject(bindings, path="/rolebindings", times=None)
+    terminal = watch(forester, forest, *tops, user=user, server=http_relay.url)
+    forest.configure("shop", allowCascadingDeletion=True)
+    terminal.press("A")
+    terminal.wait_for("cascading deletion: off → on")
+    bindings.release()
+    terminal.press("q")
+    select(terminal, "shop")
+    terminal.press("4")
+    terminal.wait_for("user tenant")
+    terminal.press("A")
+    assert "created" not in terminal.wait_for("cascading deletion: off → on")
+
+
 def test_the_cursor_and_the_folds_stay_put(forest, forester):
     terminal = watch(forester, forest)
     select(terminal, "shop")

@@ -91,12 +91,21 @@ static void check_drift_soon(struct session *session)
         session->drift_timer = g_timeout_add(DRIFT_DELAY_MS, check_drift, session);
 }
 
+/* A first reading is no news. A tenant's objects are read namespace by namespace, which leaves no gap to go by. */
+static bool is_news(const struct session *session, const struct resource *resource)
+{
+    const struct forest *forest = session->source->forest;
+    if (resource_shapes_tree(resource))
+        return session->source->has_tree;
+    return session->source->has_tree && !forest_gap(forest, resource) && (!forest->partial || session->has_read_all);
+}
+
 static void observe(const struct object *old, const struct object *now, void *data)
 {
     struct session *session = data;
     const struct object *either = now ? now : old;
     const struct forest *forest = session->source->forest;
-    if (!session->is_following || forest_gap(forest, either->resource))
+    if (!is_news(session, either->resource))
         return;
     activity_observe(session->activity, forest, old, now);
     if (either->resource == &NAMESPACES || either->resource == &ANCHORS)
@@ -125,7 +134,7 @@ void session_update(struct session *session)
 {
     const struct source *source = session->source;
     if (source->is_current && !session->was_current) {
-        session->is_following = true;
+        session->has_read_all = true;
         drift_notice_all(session->drift);
         check_drift_soon(session);
     }

@@ -23,7 +23,6 @@ struct cluster {
     bool lacked_hnc, looks_urgently;
 };
 
-bool resource_shapes_tree(const struct resource *resource);
 bool cluster_lacks_hnc(const struct cluster *cluster);
 /* Sets the source's fields and the forest's gaps from the states of the feeds. */
 void cluster_update_status(struct cluster *cluster);

@@ -29,6 +29,7 @@ extern const struct resource NAMESPACES, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIER
     EVENTS, ROLES, ROLE_BINDINGS, SECRETS, CONFIG_MAPS, NETWORK_POLICIES;
 
 char *resource_api_version(const struct resource *resource);
+bool resource_shapes_tree(const struct resource *resource);
 /* Roles and RoleBindings: HNC propagates them whatever its configuration says. */
 bool resource_always_propagates(const struct resource *resource);
 

@@ -26,8 +26,7 @@ struct session {
     struct drift *drift;
     guint lagging;     /* namespaces that HNC is behind with */
     char *lag_example; /* one of them, and how */
-    bool is_following; /* the first reading is over, so that what arrives is news */
-    bool was_current;
+    bool has_read_all, was_current;
     guint problems_timer, drift_timer, lag_timer, flash_timer;
 
     GPtrArray *jobs;
