@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -75,8 +76,18 @@ def test_no_color(forester, no_color, colored):
     assert bool(COLOR.search(terminal.output())) == colored
 
 
+def test_a_frame_is_sent_in_one_piece(demo):
+    def writes():
+        return int(re.search(r"syscw: (\d+)", Path(f"/proc/{demo.pid}/io").read_text())[1])
+
+    before = writes()
+    demo.press("?")
+    demo.wait_for("Keys in the tree", "q back")
+    assert 1 <= writes() - before <= 10  # GLib's wake-ups count too; line by line, it would be over 50
+
+
 def test_wide_characters_keep_the_columns(forester):
-    screen = forester.terminal("-f", with_annotation(forester, "東京都庁")).wait_for("東京都庁")
+    screen = forester.terminal("-f", with_annotation(forester, "東京都庁")).wait_for("東京都庁", "q quit")
     wide, plain = (re.search(rf"│ {key} .*own", screen)[0] for key in "ab")
     assert len(plain) == len(wide) + 4
 
@@ -137,7 +148,7 @@ def test_the_terminal_is_restored_on_every_exit(forester, ending):
     script = """ulimit -c 0; stty -g >before; sh -c 'echo $$ >pid; exec "$0" --demo' "$0"
                 stty -g >after; echo 'ready>'; read x"""
     terminal = forester.terminal_running(["sh", "-c", script, forester.program])
-    terminal.wait_for("41 namespaces")
+    terminal.wait_for("41 namespaces", "q quit")
     if isinstance(ending, str):
         terminal.press(ending)
     else:

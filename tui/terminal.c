@@ -82,6 +82,9 @@ bool terminal_open(bool mouse, GError **error)
         terminal_close();
         return false;
     }
+    /* Until it has been ended once, ncurses writes after every move of the cursor: dozens of packets a frame. */
+    endwin();
+    refresh();
     raw();
     noecho();
     nonl();
