@@ -224,7 +224,7 @@ static void replace_in_namespace(struct forest *forest, struct object *old, stru
     drop_if_unused(forest, ns);
 }
 
-/* Most changes in a cluster are to labels and to propagated objects. */
+/* Most changes in a cluster are to labels, to conditions and to propagated objects. */
 static bool keeps_outline(const struct object *old, const struct object *now)
 {
     const struct resource *resource = (now ? now : old)->resource;
@@ -234,8 +234,8 @@ static bool keeps_outline(const struct object *old, const struct object *now)
                pairs_get(old->meta[META_LABEL], INCLUDED_NAMESPACE) ==
                    pairs_get(now->meta[META_LABEL], INCLUDED_NAMESPACE);
     if (resource == &HIERARCHIES)
-        return old && now && same(old->parent, now->parent) && !old->conditions && !now->conditions;
-    return resource != &ANCHORS;
+        return old && now && same(old->parent, now->parent);
+    return resource != &ANCHORS || (old && now && same(old->state, STATE_OK) && same(now->state, STATE_OK));
 }
 
 static void replace(struct forest *forest, const struct object *found, struct object *now)
@@ -247,6 +247,7 @@ static void replace(struct forest *forest, const struct object *found, struct ob
         replace_in_namespace(forest, old, now);
     forest->revision++;
     forest->detail_revisions += keeps_outline(old, now);
+    forest->condition_revision += (old && old->conditions) || (now && now->conditions);
     if (forest->observer)
         forest->observer(old, now, forest->observer_data);
     object_unref(old);

@@ -8,7 +8,10 @@ struct in_force {
     struct pair *values, *sources; /* by key */
 };
 
-struct search {
+struct problem_search {
+    const struct forest *forest;
+    GArray *outline;
+    guint searched; /* how many of its rows */
     GPtrArray *problems;
     GHashTable *stale_bindings;   /* "ORIGIN/NAME" → the problem that counts its copies */
     GArray *in_force[META_COUNT]; /* for each depth */
@@ -27,7 +30,7 @@ static void problem_free(void *data)
 }
 
 /* Takes the message and the fix. */
-static struct problem *report(struct search *search, const struct ns *ns, struct problem found)
+static struct problem *report(struct problem_search *search, const struct ns *ns, struct problem found)
 {
     struct problem *problem = g_memdup2(&found, sizeof found);
     problem->code = text_keep(found.code);
@@ -60,7 +63,7 @@ static struct change *without_refused_entries(const struct change_type *type, co
     return fix;
 }
 
-static void find_halt(struct search *search, const struct ns *ns)
+static void find_halt(struct problem_search *search, const struct ns *ns)
 {
     const char *reason = ns_reason(ns, ACTIVITIES_HALTED);
     const struct ns *above = ns_outline_parent(ns);
@@ -94,7 +97,7 @@ static void find_halt(struct search *search, const struct ns *ns)
     }
 }
 
-static void find_bad_configuration(struct search *search, const struct ns *ns)
+static void find_bad_configuration(struct problem_search *search, const struct ns *ns)
 {
     const char *reason = ns_reason(ns, BAD_CONFIGURATION);
     if (!reason)
@@ -119,7 +122,7 @@ static void find_bad_configuration(struct search *search, const struct ns *ns)
     report(search, ns, problem);
 }
 
-static void find_bad_anchors(struct search *search, const struct ns *ns)
+static void find_bad_anchors(struct problem_search *search, const struct ns *ns)
 {
     EACH_VALUE (struct object, anchor, ns->anchors) {
         const char *state = anchor_shown_state(ns->forest, anchor);
@@ -138,7 +141,7 @@ static void find_bad_anchors(struct search *search, const struct ns *ns)
     }
 }
 
-static void report_value(struct search *search, const struct ns *ns, enum meta meta, const char *key,
+static void report_value(struct problem_search *search, const struct ns *ns, enum meta meta, const char *key,
                          struct problem problem)
 {
     problem.fix = change_new(&CHANGE_META, ns->name);
@@ -148,7 +151,7 @@ static void report_value(struct search *search, const struct ns *ns, enum meta m
 }
 
 /* The values in force are carried down, as looking up from each namespace would take time quadratic in the depth. */
-static void find_bad_values(struct search *search, const struct ns *ns, enum meta meta, guint depth)
+static void find_bad_values(struct problem_search *search, const struct ns *ns, enum meta meta, guint depth)
 {
     GArray *in_force = search->in_force[meta];
     g_array_set_size(in_force, depth);
@@ -195,7 +198,7 @@ static bool is_revoked(const struct ns *ns, const struct object *copy)
     return false;
 }
 
-static void find_stale_access(struct search *search, const struct ns *ns, struct object *copy)
+static void find_stale_access(struct problem_search *search, const struct ns *ns, struct object *copy)
 {
     if (copy->resource != &ROLE_BINDINGS || !ns_reason(ns, ACTIVITIES_HALTED) || !is_revoked(ns, copy))
         return;
@@ -213,7 +216,7 @@ static void find_stale_access(struct search *search, const struct ns *ns, struct
     g_hash_table_insert(search->stale_bindings, key, known);
 }
 
-static void report_displaced(struct search *search, const struct ns *ns, struct object *copy)
+static void report_displaced(struct problem_search *search, const struct ns *ns, struct object *copy)
 {
     report(search, ns,
            (struct problem){ LEVEL_WARNING, "Overwritten", .object = copy,
@@ -222,7 +225,7 @@ static void report_displaced(struct search *search, const struct ns *ns, struct 
                                                         copy->resource->kind, copy->name, copy->origin) });
 }
 
-static void find_bad_exception(struct search *search, const struct ns *ns, struct object *source)
+static void find_bad_exception(struct problem_search *search, const struct ns *ns, struct object *source)
 {
     const char *value = NULL;
     enum exception exception = object_exception(source, &value);
@@ -257,7 +260,7 @@ static void find_bad_exception(struct search *search, const struct ns *ns, struc
     report(search, ns, problem);
 }
 
-static void find_in_namespace(struct search *search, const struct ns *ns)
+static void find_in_namespace(struct problem_search *search, const struct ns *ns)
 {
     if (namespace_name_fault(ns->name))
         report(search, ns,
@@ -281,7 +284,7 @@ static void find_in_namespace(struct search *search, const struct ns *ns)
                                  .object = ns->self, .advice = "remove what is left in it" });
 }
 
-static void find_in_config(struct search *search, const struct forest *forest)
+static void find_in_config(struct problem_search *search, const struct forest *forest)
 {
     /* Its NamespaceCondition entries only repeat, incompletely, what the namespaces say. */
     for (const struct condition *at = forest->config ? forest->config->conditions : NULL; at && at->type; at++)
@@ -307,26 +310,53 @@ static void in_force_clear(void *data)
     pairs_free(((struct in_force *)data)->sources);
 }
 
-GPtrArray *problems_find(const struct forest *forest)
+struct problem_search *problem_search_new(const struct forest *forest)
 {
-    g_autoptr(GHashTable) stale_bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) labels = g_array_new(false, true, sizeof(struct in_force));
-    g_autoptr(GArray) annotations = g_array_new(false, true, sizeof(struct in_force));
-    g_array_set_clear_func(labels, in_force_clear);
-    g_array_set_clear_func(annotations, in_force_clear);
-    struct search search = { g_ptr_array_new_with_free_func(problem_free), stale_bindings, { labels, annotations } };
-    g_autoptr(GArray) rows = forest_outline(forest, NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        const struct outline_row *row = &g_array_index(rows, struct outline_row, i);
+    struct problem_search *search = g_new0(struct problem_search, 1);
+    search->forest = forest;
+    search->outline = forest_outline(forest, NULL);
+    search->problems = g_ptr_array_new_with_free_func(problem_free);
+    search->stale_bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        search->in_force[meta] = g_array_new(false, true, sizeof(struct in_force));
+        g_array_set_clear_func(search->in_force[meta], in_force_clear);
+    }
+    return search;
+}
+
+void problem_search_free(struct problem_search *search)
+{
+    if (!search)
+        return;
+    g_array_unref(search->outline);
+    g_ptr_array_unref(search->problems);
+    g_hash_table_unref(search->stale_bindings);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        g_array_unref(search->in_force[meta]);
+    g_free(search);
+}
+
+GPtrArray *problem_search_continue(struct problem_search *search, guint namespaces)
+{
+    for (; namespaces > 0 && search->searched < search->outline->len; namespaces--) {
+        const struct outline_row *row = &g_array_index(search->outline, struct outline_row, search->searched++);
         if (row->ns->unmanaged)
             continue;
-        find_in_namespace(&search, row->ns);
+        find_in_namespace(search, row->ns);
         for (enum meta meta = 0; meta < META_COUNT; meta++)
-            find_bad_values(&search, row->ns, meta, (guint)row->depth);
+            find_bad_values(search, row->ns, meta, (guint)row->depth);
     }
-    find_in_config(&search, forest);
-    g_ptr_array_sort(search.problems, problem_order);
-    return search.problems;
+    if (search->searched < search->outline->len)
+        return NULL;
+    find_in_config(search, search->forest);
+    g_ptr_array_sort(search->problems, problem_order);
+    return g_ptr_array_ref(search->problems);
+}
+
+GPtrArray *problems_find(const struct forest *forest)
+{
+    g_autoptr(problem_search) search = problem_search_new(forest);
+    return problem_search_continue(search, G_MAXUINT);
 }
 
 static bool concerns(const struct problem *problem, const struct forest *forest, const char *const *tops)

@@ -90,11 +90,10 @@ static gboolean on_input(int fd G_GNUC_UNUSED, GIOCondition condition, void *dat
     return G_SOURCE_CONTINUE;
 }
 
-/* Keys come before whatever the network has ready. */
 static void watch_input(struct app *app)
 {
     app->input_watch =
-        g_unix_fd_add_full(G_PRIORITY_HIGH, terminal_input(), G_IO_IN | G_IO_HUP | G_IO_ERR, on_input, app, NULL);
+        g_unix_fd_add_full(PRIORITY_KEYS, terminal_input(), G_IO_IN | G_IO_HUP | G_IO_ERR, on_input, app, NULL);
 }
 
 static bool lend_terminal(void *data)

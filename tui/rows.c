@@ -2,6 +2,8 @@
 
 #include "model/hierarchy.h"
 
+enum { ROWS_PREFETCHED = 8 };
+
 static void add_bad_anchors(GArray *rows, int holder)
 {
     const struct row held_by = g_array_index(rows, struct row, holder);
@@ -14,8 +16,7 @@ static void add_bad_anchors(GArray *rows, int holder)
                                                 .anchor = anchor,
                                                 .name = anchor->name,
                                                 .depth = held_by.depth + 1,
-                                                .parent = holder,
-                                                .severity = SEVERITY_WARNING }));
+                                                .parent = holder }));
     }
 }
 
@@ -28,11 +29,8 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
         const struct outline_row *entry = &g_array_index(outline, struct outline_row, i);
         while (parent >= 0 && g_array_index(rows, struct row, parent).depth >= entry->depth)
             parent = g_array_index(rows, struct row, parent).parent;
-        g_array_append_val(rows, ((struct row){ .ns = entry->ns,
-                                                .name = entry->ns->name,
-                                                .depth = entry->depth,
-                                                .parent = parent,
-                                                .severity = ns_trouble(entry->ns).severity }));
+        g_array_append_val(
+            rows, ((struct row){ .ns = entry->ns, .name = entry->ns->name, .depth = entry->depth, .parent = parent }));
         parent = (int)rows->len - 1;
         add_bad_anchors(rows, parent);
     }
@@ -43,9 +41,29 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
         struct row *above = &g_array_index(rows, struct row, row->parent);
         above->has_children = true;
         above->below += row->below + (row->anchor ? 0 : 1);
+    }
+    rows_assess(rows);
+    return rows;
+}
+
+void rows_assess(GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        struct row *row = &g_array_index(rows, struct row, i);
+        if (i + 2 * ROWS_PREFETCHED < rows->len) {
+            __builtin_prefetch(&row[2 * ROWS_PREFETCHED].ns->hierarchy);
+            __builtin_prefetch(row[ROWS_PREFETCHED].ns->hierarchy);
+        }
+        row->severity = row->anchor ? SEVERITY_WARNING : ns_trouble(row->ns).severity;
+        row->worst_below = SEVERITY_NONE;
+    }
+    for (guint i = rows->len; i-- > 0;) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        if (row->parent < 0)
+            continue;
+        struct row *above = &g_array_index(rows, struct row, row->parent);
         above->worst_below = MAX(above->worst_below, MAX(row->severity, row->worst_below));
     }
-    return rows;
 }
 
 const char *row_name(const struct row *row)

@@ -12,6 +12,7 @@ enum {
     DRIFT_DELAY_MS = 1000,
     LARGE_FOREST = 1000, /* from here on, problems are found at intervals and not after every change */
     PROBLEMS_EVERY_MS = 1000,
+    NAMESPACES_PER_SLICE = 500,
 };
 
 struct flash {
@@ -117,16 +118,35 @@ static void observe(const struct object *old, const struct object *now, void *da
     check_drift_soon(session);
 }
 
-static gboolean find_problems(void *data)
+/* Takes the problems. */
+static void keep_problems(struct session *session, GPtrArray *problems)
 {
-    struct session *session = data;
     g_clear_pointer(&session->problems, g_ptr_array_unref);
-    session->problems = problems_find(session->source->forest);
-    problems_keep_within(session->problems, session->source->forest, (const char *const *)session->tops);
+    session->problems = problems;
+    problems_keep_within(problems, session->source->forest, (const char *const *)session->tops);
     session->problems_of = session->source->forest->revision;
     session->problems_at = g_get_monotonic_time();
-    session->problems_timer = 0;
     session->revision++;
+}
+
+/* Keys are answered between the slices. The network waits, so that the forest stays as the search found it. */
+static gboolean search_some(void *data)
+{
+    struct session *session = data;
+    const struct forest *forest = session->source->forest;
+    GPtrArray *found = NULL;
+    if (session->search && session->search_of == forest->revision) {
+        found = problem_search_continue(session->search, NAMESPACES_PER_SLICE);
+    } else {
+        problem_search_free(session->search);
+        session->search = problem_search_new(forest);
+        session->search_of = forest->revision;
+    }
+    session->problems_timer = found ? 0 : g_idle_add_full(PRIORITY_SEARCH, search_some, session, NULL);
+    if (found) {
+        g_clear_pointer(&session->search, problem_search_free);
+        keep_problems(session, found);
+    }
     return G_SOURCE_REMOVE;
 }
 
@@ -144,9 +164,9 @@ void session_update(struct session *session)
         return;
     gint64 waited = (g_get_monotonic_time() - session->problems_at) / 1000;
     if (source->forest->namespace_count < LARGE_FOREST)
-        find_problems(session);
+        keep_problems(session, problems_find(source->forest));
     else
-        session->problems_timer = g_timeout_add((guint)MAX(PROBLEMS_EVERY_MS - waited, 1), find_problems, session);
+        session->problems_timer = g_timeout_add((guint)MAX(PROBLEMS_EVERY_MS - waited, 1), search_some, session);
 }
 
 static void job_free(void *data)
@@ -192,6 +212,7 @@ void session_free(struct session *session)
         g_clear_handle_id(timers[i], g_source_remove);
     g_ptr_array_unref(session->jobs);
     g_clear_pointer(&session->problems, g_ptr_array_unref);
+    problem_search_free(session->search);
     drift_free(session->drift);
     activity_free(session->activity);
     g_hash_table_unref(session->flashes);

@@ -191,10 +191,13 @@ void tree_sync(struct tree *tree)
         tree->built_for = forest_outline_revision(source->forest);
         g_hash_table_foreach_remove(tree->marked, is_gone, source->forest);
         tree->needs_arranging = true;
+    } else if (tree->assessed_for != source->forest->condition_revision) {
+        rows_assess(tree->rows);
     }
-    /* A filter may ask about labels and subjects too. */
+    tree->assessed_for = source->forest->condition_revision;
+    /* A filter may ask about labels, subjects and problems too. */
     tree->needs_arranging |=
-        tree->filter && strpbrk(tree->filter, "=@") && tree->synced_for != source->forest->revision;
+        tree->filter && strpbrk(tree->filter, "=@:") && tree->synced_for != source->forest->revision;
     tree->synced_for = source->forest->revision;
     if (source->has_tree && !tree->has_first_folds && tree->area.height) {
         choose_first_folds(tree);

@@ -35,6 +35,7 @@ struct forest {
     bool has_quotas;                   /* HierarchicalResourceQuota is installed */
     guint64 revision;                  /* grows with every change */
     guint64 detail_revisions;          /* how many of them left the outline alone */
+    guint64 condition_revision;        /* grows when a condition may have changed */
     /* Called after each change of an object; one of the two may be NULL. */
     void (*observer)(const struct object *old, const struct object *now, void *data);
     void *observer_data;
@@ -53,7 +54,7 @@ void forest_set_policy(struct forest *forest, struct policy *policy);
 void forest_set_unreadable(struct forest *forest, const char *name, bool unreadable);
 void forest_note_spec_key(struct forest *forest, enum meta meta, const char *key);
 
-/* While this stays the same, so do the namespaces, their links, their conditions and their anchors. */
+/* While this stays the same, so do the namespaces, their links, and the anchors that are not Ok. */
 guint64 forest_outline_revision(const struct forest *forest);
 
 const struct object *forest_get(const struct forest *forest, const struct resource *resource, const char *namespace,

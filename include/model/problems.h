@@ -16,6 +16,13 @@ struct problem {
 
 /* Errors first, then by how many namespaces they affect. The array owns the problems. */
 GPtrArray *problems_find(const struct forest *forest);
+
+/* The same in slices. Once the forest has changed, a search can only be freed. */
+struct problem_search *problem_search_new(const struct forest *forest);
+/* Looks at so many more namespaces. Returns the problems when those were the last, and NULL until then. */
+GPtrArray *problem_search_continue(struct problem_search *search, guint namespaces);
+void problem_search_free(struct problem_search *search);
+AUTO_FREE(problem_search, problem_search_free)
 /* Keeps those in the subtrees named, and those that halt them from above. Without names it keeps all. */
 void problems_keep_within(GPtrArray *problems, const struct forest *forest, const char *const *tops);
 

@@ -18,6 +18,8 @@ struct row {
 
 /* Parents first. `tops` is as for forest_outline. The rows are valid until the outline's revision changes. */
 GArray *rows_build(const struct forest *forest, const char *const *tops);
+/* Brings the severities up to date with the conditions. */
+void rows_assess(GArray *rows);
 const char *row_name(const struct row *row);
 /* Works out which rows are the last of their siblings that are not hidden. */
 void rows_connect(GArray *rows);

@@ -5,6 +5,9 @@
 #include "model/drift.h"
 #include "tui/activity.h"
 
+/* Of the loop's work, what goes before the network's: keys, then a form's check, then the search for problems. */
+enum { PRIORITY_KEYS = G_PRIORITY_HIGH, PRIORITY_CHECK, PRIORITY_SEARCH };
+
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
     struct run *run;
@@ -23,6 +26,8 @@ struct session {
     GPtrArray *problems; /* NULL until the forest has been read */
     guint64 problems_of;
     gint64 problems_at;
+    struct problem_search *search; /* while the next ones are being found */
+    guint64 search_of;
     struct drift *drift;
     guint lagging;     /* namespaces that HNC is behind with */
     char *lag_example; /* one of them, and how */

@@ -9,9 +9,9 @@ enum { LEVELS_DRAWN = 12 }; /* deeper rows give their depth as a number */
 
 struct tree {
     struct session *session;
-    GArray *rows;                  /* struct row; call tree_sync before reading these two */
-    GArray *shown;                 /* the indexes of those that are not hidden */
-    guint64 built_for, synced_for; /* the revisions of the outline, and of the forest */
+    GArray *rows;                                /* struct row; call tree_sync before reading these two */
+    GArray *shown;                               /* the indexes of those that are not hidden */
+    guint64 built_for, assessed_for, synced_for; /* the revisions of the outline, the conditions and the forest */
     bool needs_arranging, has_first_folds;
     int name_width;
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from statistics import mean, median, quantiles
 
-from harness.api import manifest, path_of
+from harness.api import HNC, manifest, path_of
 from harness.http_relay import HttpRelay
 from harness.system import Json, Word
 from harness.tcp_relay import TcpRelay
@@ -170,7 +170,7 @@ def keys(subjects: Subjects) -> Iterator[Row]:
         yield key_row("", key_times(session, 5 * subjects.trials))
 
 
-def made_up_events(subjects: Subjects, reshaping: bool) -> Iterator[tuple[str, Json]]:
+def made_up_events(subjects: Subjects, what: str) -> Iterator[tuple[str, Json]]:
     """Edits to the last org's namespaces. The relay adds them to the watches: a small server cannot write so fast."""
     last = org_name(subjects.size // ORG_SIZE - 1)
     names = [f"{last}-team{team}-app{app}" for team in range(9) for app in range(10)]
@@ -179,8 +179,11 @@ def made_up_events(subjects: Subjects, reshaping: bool) -> Iterator[tuple[str, J
     for number, (namespace, hierarchy) in enumerate(itertools.cycle(originals)):
         namespace["metadata"]["labels"]["edit"] = str(number)
         is_on = hierarchy["spec"]["allowCascadingDeletion"] = not hierarchy["spec"].get("allowCascadingDeletion")
-        if reshaping:
+        if what == "changes of condition":
             hierarchy["status"] = {"conditions": [missing_anchor] if is_on else []}
+        elif what == "moves":
+            hierarchy["spec"]["parent"] = f"{last}-team{int(is_on)}"
+            namespace["metadata"]["annotations"] = {f"{HNC}/subnamespace-of": hierarchy["spec"]["parent"]}
         for watch, item in ((NAMESPACE_WATCH, namespace), (HIERARCHY_WATCH, hierarchy)):
             item["metadata"]["resourceVersion"] = str(10 ** 9 + number)
             yield watch, {"type": "MODIFIED", "object": item}
@@ -210,8 +213,8 @@ def steady_events(relay: HttpRelay, events: Iterator[tuple[str, Json]], per_seco
 
 def storm(subjects: Subjects) -> Iterator[Row]:
     with closing(HttpRelay(subjects.cluster)) as relay:
-        for what, reshaping in (("edits", False), ("changes of condition", True)):
-            events = made_up_events(subjects, reshaping)
+        for what in ("edits", "changes of condition", "moves"):
+            events = made_up_events(subjects, what)
             with subjects.loaded("forester", relay.url) as session, steady_events(relay, events, 1000):
                 times = key_times(session, 5 * subjects.trials)
             yield key_row(f" during 1,000 {what} a second", times)

@@ -115,13 +115,15 @@ static void assert_same_rows(const GArray *kept, const GArray *fresh)
     for (guint i = 0; i < kept->len; i++) {
         const struct row *a = &g_array_index(kept, struct row, i);
         const struct row *b = &g_array_index(fresh, struct row, i);
-        assert_true(a->ns == b->ns && a->anchor == b->anchor && a->parent == b->parent && a->severity == b->severity);
+        assert_true(a->ns == b->ns && a->anchor == b->anchor && a->parent == b->parent);
+        assert_true(a->severity == b->severity && a->worst_below == b->worst_below);
     }
 }
 
 static void rows_hold_while_the_outline_revision_does(G_GNUC_UNUSED void **state)
 {
     guint changes_outlived = 0;
+    guint reassessed = 0;
     for (guint32 seed = 0; seed < TRIALS / 10; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(forest) linked = grove_new();
@@ -129,18 +131,23 @@ static void rows_hold_while_the_outline_revision_does(G_GNUC_UNUSED void **state
             g_autoptr(GArray) kept = rows_build(linked, NULL);
             guint64 revision = linked->revision;
             guint64 outline = forest_outline_revision(linked);
+            guint64 conditions = linked->condition_revision;
             if (step % 8)
                 relink_at_random(linked, random);
             else
                 settle(linked);
             if (forest_outline_revision(linked) != outline)
                 continue;
+            if (linked->condition_revision != conditions) {
+                rows_assess(kept);
+                reassessed++;
+            }
             g_autoptr(GArray) fresh = rows_build(linked, NULL);
             assert_same_rows(kept, fresh);
             changes_outlived += linked->revision != revision;
         }
     }
-    assert_true(changes_outlived > 0);
+    assert_true(reassessed > 0 && changes_outlived > reassessed);
 }
 
 static void settling_twice_changes_nothing(G_GNUC_UNUSED void **state)
@@ -278,6 +285,25 @@ static void following_the_fixes_repairs_any_forest(G_GNUC_UNUSED void **state)
     }
 }
 
+static void a_search_in_slices_finds_the_same_problems(G_GNUC_UNUSED void **state)
+{
+    guint compared = 0;
+    for (guint32 seed = 0; seed < TRIALS / 10; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(forest) searched = grove_random(random, true);
+        g_autoptr(GPtrArray) at_once = problems_find(searched);
+        g_autoptr(problem_search) search = problem_search_new(searched);
+        g_autoptr(GPtrArray) in_slices = NULL;
+        while (!in_slices)
+            in_slices = problem_search_continue(search, 1 + seed % 3);
+        assert_int_equal(in_slices->len, at_once->len);
+        for (guint i = 0; i < at_once->len; i++, compared++)
+            assert_string_equal(((const struct problem *)in_slices->pdata[i])->message,
+                                ((const struct problem *)at_once->pdata[i])->message);
+    }
+    assert_true(compared > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +314,7 @@ int main(void)
         cmocka_unit_test(undoing_restores_the_facts_unless_something_is_lost),
         cmocka_unit_test(interrupted_steps_lose_nothing_and_can_be_finished),
         cmocka_unit_test(following_the_fixes_repairs_any_forest),
+        cmocka_unit_test(a_search_in_slices_finds_the_same_problems),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
