@@ -6,10 +6,18 @@
 #include "tui/pages.h"
 
 #include <glib-unix.h>
+#include <signal.h>
 #include <termios.h>
 #include <unistd.h>
 
 enum { GROUPS_OF_A_KIND = 1000 };
+
+struct ending {
+    struct run *run;
+    int signal;
+    guint watch;
+    bool arrived;
+};
 
 static GStrv involved_namespaces(const struct change *change)
 {
@@ -44,6 +52,38 @@ static void await_decision_or_end(struct run *run)
             show_progress(run);
         shown = run->revision;
     }
+}
+
+static gboolean note_signal(void *data)
+{
+    struct ending *ending = data;
+    ending->arrived = true;
+    ending->watch = 0;
+    run_interrupt(ending->run);
+    return G_SOURCE_REMOVE; /* so that a second one ends the program at once */
+}
+
+static bool is_ignored(int signal)
+{
+    struct sigaction present;
+    return sigaction(signal, NULL, &present) == 0 && present.sa_handler == SIG_IGN;
+}
+
+/* Returns the signal that cut the run short, or 0. */
+static int confirm_and_follow(struct run *run)
+{
+    struct ending endings[] = { { run, .signal = SIGINT }, { run, .signal = SIGTERM } };
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (!is_ignored(endings[i].signal))
+            endings[i].watch = g_unix_signal_add(endings[i].signal, note_signal, &endings[i]);
+    run_confirm(run);
+    await_decision_or_end(run);
+    int arrived = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_clear_handle_id(&endings[i].watch, g_source_remove);
+        arrived = endings[i].arrived ? endings[i].signal : arrived;
+    }
+    return arrived;
 }
 
 static void print_review(FILE *stream, const struct run *run)
@@ -120,7 +160,7 @@ static bool obtain_consent(const struct options *options, const struct run *run,
     return !refusal;
 }
 
-static enum exit_status carry_out(const struct options *options, struct run *run, GError **error)
+static enum exit_status carry_out(const struct options *options, struct run *run, int *ended_by, GError **error)
 {
     bool as_text = same(options->output, "text");
     while (run->phase == RUN_REVIEW) {
@@ -136,8 +176,7 @@ static enum exit_status carry_out(const struct options *options, struct run *run
             return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
         if (!obtain_consent(options, run, error))
             return exit_status_of(*error);
-        run_confirm(run);
-        await_decision_or_end(run);
+        *ended_by = confirm_and_follow(run);
     }
     g_autoptr(page) outcome = page_new();
     page_outcome(outcome, run);
@@ -170,8 +209,13 @@ enum exit_status run_change(const struct options *options, const struct change *
     await_decision_or_end(running);
     if (as_manifests && running->phase == RUN_REVIEW)
         return print_manifests(running);
-    enum exit_status status = carry_out(options, running, error);
+    int ended_by = 0;
+    enum exit_status status = carry_out(options, running, &ended_by, error);
     if (same(options->output, "json") && running->plan)
         print_json(run_json(running));
+    if (ended_by) { /* a shell stops its script only if the command dies of the signal */
+        fflush(stdout);
+        raise(ended_by);
+    }
     return status;
 }

@@ -168,6 +168,14 @@ static void check(struct run *run)
     run->source->ops->send(run->source, write, current, true, checked, run);
 }
 
+static void give_up(struct run *run)
+{
+    for (guint i = 0; run->steps && i < run->plan->writes->len; i++)
+        if (run->steps[i].state == STEP_PENDING)
+            run->steps[i].state = STEP_SKIPPED;
+    run_finish(run, RUN_UNCONFIRMED, g_strdup(run->steps ? "interrupted" : "interrupted; nothing was written"));
+}
+
 void run_advance(struct run *run)
 {
     enum run_phase phase;
@@ -175,7 +183,9 @@ void run_advance(struct run *run)
         phase = run->phase;
         if (run->in_flight || g_get_monotonic_time() < run->not_before)
             return;
-        if (phase == RUN_PREPARING)
+        if (run->interrupted && phase != RUN_OVER && run->next_send != SEND_READ_BACK)
+            give_up(run);
+        else if (phase == RUN_PREPARING)
             prepare(run);
         else if (phase == RUN_CHECKING)
             check(run);
@@ -228,6 +238,12 @@ void run_confirm(struct run *run)
     run->replanned = false;
     run->conflicts = 0;
     run_enter(run, RUN_PREPARING);
+    run_advance(run);
+}
+
+void run_interrupt(struct run *run)
+{
+    run->interrupted = true;
     run_advance(run);
 }
 

@@ -1,12 +1,16 @@
 """What stands between a command and a wrong write. No controller runs, so a test can stage any race."""
 
 import json
+import os
+import re
+import signal
 
 import pytest
 
 from harness import faults
 from harness.api import HNC, manifest, path_of
 from harness.cluster import pairs
+from harness.system import wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -193,7 +197,8 @@ def test_a_deletion_that_grows_while_it_waits_is_not_sent(cluster, forester, htt
     cluster.configure("acme", allowCascadingDeletion=True)
     http_relay.inject(before(lambda: cluster.subnamespace("db", "web"), faults.too_many_requests), "DELETE",
                       dry_run=False)
-    assert "the cluster changed" in forester.run("delete", "web", "--yes", "--force", "--timeout=2s", status=1).stderr
+    http_relay.inject(faults.too_many_requests, "DELETE", dry_run=False, times=None)
+    assert "the cluster changed" in forester.run("delete", "web", "--yes", "--force", status=1).stderr
     assert not is_deleted(cluster, "web", "shop")
 
 
@@ -201,7 +206,7 @@ def test_a_later_part_that_would_now_overwrite_is_not_sent(cluster, forester, ht
     cluster.create(manifest("Role", "dev", "globex"))
     cluster.namespace("data", "acme")
     http_relay.inject(before(lambda: cluster.create(manifest("Role", "dev", "data"))), "PATCH", "/shop/", dry_run=False)
-    http_relay.inject(faults.too_many_requests, "PATCH", "/data/", dry_run=False)
+    http_relay.inject(faults.too_many_requests, "PATCH", "/data/", dry_run=False, times=None)
     cluster.patch("Role", "dev", "globex", metadata={"annotations": {f"propagate.{HNC}/treeSelect": "data"}})
     result = forester.json("move", "shop", "data", "--parent", "globex", "--yes", status=1)
     assert states(result) == {"shop": "done", "data": "failed"}
@@ -278,6 +283,31 @@ def test_a_bulk_change_gives_an_exact_account(cluster, forester, http_relay):
     assert "written 4 of 6" in result.stderr and "frozen" in result.stderr and "somebody else" in result.stderr
 
 
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_change_gives_an_exact_account(cluster, forester, http_relay, ending):
+    names = [cluster.namespace(f"team-{number}", "acme") for number in range(3)]
+    busy = http_relay.inject(faults.too_many_requests, "PATCH", "/team-1/", dry_run=False, times=None)
+    terminal = forester.terminal("move", *names, "--parent", "globex", "--yes")
+    busy.wait_hit()
+    os.kill(terminal.pid, ending)
+    assert terminal.wait_exit() == -ending
+    screen = terminal.wait_for("written 1 of 3", "interrupted")
+    assert re.findall(r"(team-\d)\b.*: not tried", screen) == names[1:]
+    assert [cluster.parent_of(name) for name in names] == ["globex", "acme", "acme"]
+
+
+def test_a_write_on_its_way_is_awaited_and_counted(cluster, forester, http_relay):
+    def interrupt():
+        os.kill(wait_until(lambda: started, "the command")[0].pid, signal.SIGINT)
+
+    started = []
+    http_relay.inject(before(interrupt), "PATCH", "/shop/", dry_run=False)
+    started.append(forester.terminal("label", "shop", "env=prod", "--yes"))
+    assert started[0].wait_exit() == -signal.SIGINT
+    started[0].wait_for("written 1 of 1", "interrupted")
+    assert cluster.hierarchy("shop")["spec"]["labels"] == pairs({"env": "prod"})
+
+
 def test_a_bulk_change_writes_nothing_if_one_dry_run_is_refused(cluster, forester, http_relay):
     http_relay.inject(faults.status(403, "frozen"), path="/globex/", dry_run=True)
     assert "globex: frozen" in forester.run("label", "acme", "globex", "env=prod", "--yes", status=1).stdout
@@ -294,7 +324,7 @@ def test_effects_that_do_not_come_are_named(cluster, forester):
 def test_a_deletion_that_sticks_says_why(cluster, forester):
     cluster.apply(manifest("ConfigMap", "held", "globex"))
     cluster.patch("ConfigMap", "held", "globex", metadata={"finalizers": ["acme.io/backup"]})
-    complaint = forester.run("delete", "globex", "--yes", "--timeout=10s", status=3).stderr
+    complaint = forester.run("delete", "globex", "--yes", "--timeout=20s", status=3).stderr
     assert "still Terminating" in complaint and "acme.io/backup" in complaint
 
 

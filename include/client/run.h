@@ -47,7 +47,7 @@ struct run {
     char *status;                 /* what it waits for, or why it stopped; or NULL */
     guint64 revision;             /* grows whenever any of the above changes */
 
-    bool confirmed, in_flight;
+    bool confirmed, in_flight, interrupted;
     enum { SEND_DRY_RUN, SEND_WRITE, SEND_READ_BACK } next_send;
     struct object *outdated; /* the version that the server said is no longer current */
     bool awaits_newer;
@@ -64,6 +64,8 @@ AUTO_FREE(run, run_free)
 
 bool run_can_confirm(const struct run *run);
 void run_confirm(struct run *run);
+/* Ends a confirmed run early. A write on its way is still answered, so that the account is exact. */
+void run_interrupt(struct run *run);
 guint run_count_steps(const struct run *run, enum step_state state);
 /* The change that takes back the parts that were written, or NULL. */
 struct change *run_inverse(const struct run *run);
