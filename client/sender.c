@@ -5,7 +5,7 @@
 #include "model/json.h"
 #include "model/object_json.h"
 
-enum { ALARM_SECONDS = 60, PERMISSION_SECONDS = 20, PERMISSION_TIMEOUT_MS = 2000 };
+enum { ALARM_SECONDS = 60, PERMISSION_SECONDS = 20 };
 
 struct errand {
     struct sender *sender;
@@ -220,7 +220,7 @@ enum permission sender_may(struct sender *sender, const char *verb, const struct
                                &(struct http_request){ .method = "POST",
                                                        .body = body,
                                                        .path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-                                                       .timeout_ms = PERMISSION_TIMEOUT_MS,
+                                                       .timeout_ms = REQUEST_TIMEOUT_MS,
                                                        .done = question_answered,
                                                        .data = question });
     g_hash_table_insert(sender->questions, g_steal_pointer(&body), question);

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from harness.api import HNC
 from harness.system import wait_until
 
 
@@ -12,12 +11,6 @@ from harness.system import wait_until
 def forest(cluster):
     cluster.namespace("globex")
     cluster.namespace("shop", cluster.namespace("acme"))
-
-
-def admit(cluster, role, *names):
-    for name in names:
-        cluster.grant("tenant", role, name)
-    wait_until(lambda: cluster.api("tenant").allowed("list", "hierarchyconfigurations", HNC, names[-1]), "the rights")
 
 
 def review_move(terminal, name, parent):
@@ -60,11 +53,11 @@ def test_a_confirmed_change_waits_until_the_forest_is_current(cluster, forester,
 def test_a_tenant_gets_a_partial_view_with_working_forms(cluster, forester):
     for name in "data", "vault":
         cluster.namespace(name, "acme")
-    admit(cluster, "admin", "acme", "shop", "data")
+    cluster.admit("admin", "acme", "shop", "data")
     forester.use(cluster, "tenant", namespace="acme")
     terminal = forester.terminal()
     assert "globex" not in terminal.wait_for("● live", "partial", "shop")
-    assert "forbidden" in terminal.line("── vault").lower()
+    terminal.wait_for(lambda screen: re.search("── vault .*forbidden", screen, re.I))
     review_move(terminal, "data", "shop")
     terminal.wait_for("left to the server's dry run")
     terminal.press("y")
@@ -73,7 +66,7 @@ def test_a_tenant_gets_a_partial_view_with_working_forms(cluster, forester):
 
 
 def test_a_form_that_rbac_forbids_says_so_at_once(cluster, forester):
-    admit(cluster, "view", "acme", "shop")
+    cluster.admit("view", "acme", "shop")
     forester.use(cluster, "tenant")
     terminal = forester.terminal("acme")
     terminal.wait_for("● live", "shop")
@@ -83,7 +76,7 @@ def test_a_form_that_rbac_forbids_says_so_at_once(cluster, forester):
 
 def test_a_tenants_watches_follow_the_screen(cluster, forester, http_relay):
     teams = [cluster.namespace(f"team-{number:02}", "shop") for number in range(45)]
-    admit(cluster, "admin", "shop", *teams)
+    cluster.admit("admin", "shop", *teams)
     forester.use(cluster, "tenant", server=http_relay.url)
     terminal = forester.terminal("shop", size=(80, 24))
     terminal.wait_for("● live", "46 n")

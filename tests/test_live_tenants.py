@@ -5,16 +5,8 @@ import re
 import pytest
 
 from harness import faults
-from harness.api import HNC, manifest
+from harness.api import manifest
 from harness.system import wait_until
-
-
-def admit(cluster, *names):
-    """No controller propagates the binding, so each namespace gets its own."""
-    api = cluster.api("tenant")
-    for name in names:
-        cluster.grant("tenant", "admin", name)
-    wait_until(lambda: api.allowed("list", "hierarchyconfigurations", HNC, names[-1]), "the tenant's rights")
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +14,7 @@ def forest(cluster, forester, http_relay):
     """The tenant has shop and web, but neither their ancestor acme nor globex."""
     cluster.namespace("globex")
     cluster.subnamespace("web", cluster.namespace("shop", cluster.namespace("acme")))
-    admit(cluster, "shop", "web")
+    cluster.admit("admin", "shop", "web")
     forester.use(cluster, "tenant", server=http_relay.url)
 
 
@@ -30,7 +22,7 @@ def forest(cluster, forester, http_relay):
 def teams(cluster):
     """More namespaces than there are watches for."""
     names = [cluster.namespace(f"team-{number:02}", "shop") for number in range(45)]
-    admit(cluster, *names)
+    cluster.admit("admin", *names)
     return names
 
 
@@ -113,7 +105,7 @@ def test_the_subtree_is_read_again_before_a_write(cluster, forester, http_relay,
 def test_namespaces_come_move_and_go(cluster, follow):
     follower = follow("shop")
     follower.wait_current("web")
-    admit(cluster, cluster.namespace("data", "shop"))
+    cluster.admit("admin", cluster.namespace("data", "shop"))
     cluster.set_parent("data", "web")
     follower.wait_for(lambda state: state["parents"].get("data") == "web", "it to move")
     cluster.set_parent("data", "globex")
@@ -127,7 +119,7 @@ def test_stale_during_a_fault_and_right_after_it(cluster, http_relay, follow, fa
     http_relay.inject(fault, times=None)
     http_relay.cut()
     assert "web" in follower.wait_stale()["parents"]
-    admit(cluster, cluster.namespace("data", "web"))
+    cluster.admit("admin", cluster.namespace("data", "web"))
     http_relay.restore()
     assert follower.wait_current("data")["parents"] == {"shop": "acme", "web": "shop", "data": "web"}
 

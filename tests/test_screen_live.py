@@ -46,7 +46,7 @@ def test_changes_from_outside_appear_and_flash_with_no_key_pressed(forest, fores
 
 @pytest.mark.parametrize("user, tops", [("admin", []), ("tenant", ["shop"])])
 def test_a_change_is_news_once_the_tree_is_live_but_a_first_reading_never_is(forest, forester, http_relay, user, tops):
-    forest.grant("tenant", "admin", "shop")
+    forest.admit("admin", "shop")
     bindings = faults.Hold()
     http_relay.inject(bindings, path="/rolebindings", times=None)
     terminal = watch(forester, forest, *tops, user=user, server=http_relay.url)
@@ -60,6 +60,18 @@ def test_a_change_is_news_once_the_tree_is_live_but_a_first_reading_never_is(for
     terminal.wait_for("user tenant")
     terminal.press("A")
     assert "created" not in terminal.wait_for("cascading deletion: off → on")
+
+
+def test_a_condition_shows_through_a_fold_and_in_a_standing_filter(forest, forester):
+    terminal = watch(forester, forest)
+    terminal.type("*")
+    terminal.wait_for("▸ acme")
+    forest.condition("web", "BadConfiguration", "IllegalManagedLabel")
+    terminal.wait_for(lambda screen: "IllegalManagedLabel below" in tree_row(screen, "acme"))
+    terminal.type("/is:problem\r")
+    terminal.wait_for("1 match")
+    forest.clear_conditions("web")
+    terminal.wait_for("0 matches")
 
 
 def test_the_cursor_and_the_folds_stay_put(forest, forester):
@@ -149,6 +161,27 @@ def test_what_rbac_forbids_is_said_before_the_form_is_filled_in(forest, forester
     terminal = watch(forester, forest, user="viewer")
     terminal.press("a")
     terminal.wait_for("you may not create subnamespaceanchors in acme")
+
+
+@pytest.mark.parametrize("key", "me")
+def test_so_is_a_right_that_one_of_the_marked_namespaces_lacks(forest, forester, key):
+    forest.admit("admin", "shop")
+    forest.admit("view", "acme")
+    terminal = watch(forester, forest, "acme", user="tenant")
+    terminal.wait_for(lambda screen: tree_row(screen, "shop"))
+    terminal.type(f"xx{key}")
+    terminal.wait_for("2 marked namespaces", "RBAC forbids this", "hierarchyconfigurations in acme")
+
+
+@pytest.mark.parametrize("keys, denial", [("aapi", "RBAC forbids a full one: you may not create namespaces"),
+                                          ("m(none", "RBAC forbids re-anchoring: you may not patch namespaces")])
+def test_a_choice_that_rbac_forbids_says_so_and_leaves_the_others_open(forest, forester, keys, denial):
+    forest.admit("admin", "shop", "web")
+    terminal = watch(forester, forest, "shop", user="tenant")
+    terminal.type(keys[0])
+    terminal.wait_for(denial)
+    terminal.type(keys[1:])
+    terminal.wait_for(denial, "rules pass")
 
 
 def test_the_header_says_when_the_controller_is_behind(forest, forester):
@@ -247,7 +280,7 @@ def test_quitting_between_steps_says_how_to_finish(forest, forester):
 
 def test_a_tenant_is_warned_of_a_value_from_an_unseen_ancestor(forest, forester):
     forest.patch("Namespace", "shop", metadata={"labels": {"env": "prod"}})
-    forest.grant("tenant", "admin", "shop")
+    forest.admit("admin", "shop")
     terminal = watch(forester, forest, "shop", user="tenant")
     terminal.type("eenv=dev")
     terminal.wait_for("env=prod from an ancestor that you cannot see wins")

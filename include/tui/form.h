@@ -62,12 +62,8 @@ struct form {
     gint64 planning_took;
     guint timer;
 
-    struct {
-        const char *verb;
-        const struct resource *resource;
-        char *namespace;
-        enum permission answer;
-    } right; /* what RBAC must allow */
+    GPtrArray *rights;
+    char *denial; /* why RBAC forbids the whole form, or NULL */
 };
 
 const struct forest *form_forest(const struct form *form);
@@ -75,7 +71,6 @@ struct field *form_field(const struct form *form, int index);
 const char *form_text(const struct form *form, int index);
 struct field *form_add_text(struct form *form, enum field_kind kind, const char *label, const char *text);
 struct field *form_add_choice(struct form *form, const char *label, const char *const *choices, int chosen);
-void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace);
 /* The verb, then the change's namespace or how many it has. */
 char *form_title(const char *verb, const struct change *change);
 
@@ -89,6 +84,16 @@ const char *form_meta_label(enum meta meta);
 /* Why an entry cannot be read, or NULL. */
 const char *entry_fault(const struct form *form, const struct field *field);
 void form_extend_entries(struct form *form);
+
+/* rights.c */
+void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace);
+void form_need_hierarchy_right(struct form *form, const char *namespace);
+/* For a right that only some choices need. Its denial becomes the field's hint, and the other choices stay open. */
+void form_choice_needs_right(struct form *form, struct field *choice, const char *purpose, const char *verb,
+                             const struct resource *resource, const char *namespace);
+/* Returns whether a denial has just arrived. */
+bool form_learn_rights(struct form *form);
+void right_free(void *right);
 
 /* picker.c */
 void picker_refresh(struct form *form, const char *pattern);

@@ -93,6 +93,13 @@ class Cluster(ControlPlane):
         """Binds a ClusterRole. The authorizer learns of it a moment later: wait on Api.allowed."""
         self.apply(installation.binding(self.name(f"{user}-{role}"), role, user, namespace))
 
+    def admit(self, role: str, *namespaces: str) -> None:
+        """Binds a ClusterRole for the tenant in each namespace, and waits until that holds."""
+        for namespace in namespaces:
+            self.grant("tenant", role, namespace)
+        tenant = self.api("tenant")
+        wait_until(lambda: tenant.allowed("list", "hierarchyconfigurations", HNC, namespaces[-1]), "the rights")
+
 
 class StillCluster(Cluster):
     """No controller runs, so any state can be staged and stays. Each test finds it empty."""
@@ -176,11 +183,11 @@ class StillCluster(Cluster):
                         self.call("PATCH", path_of(kind, name, namespace), {"metadata": {"finalizers": None}}, (404,))
                     if kind != "Namespace":
                         self.call("DELETE", path_of(kind, name, namespace), tolerate=(404, 409))
-        # Terminating for an instant only: the controller, having seen that, would empty the next one of that name.
+        # Finalized first: the controller, having seen one terminate with its finalizer, would empty the next namesake.
         for name in {item["metadata"]["name"] for item in self.items("Namespace")} - {*SYSTEM_NAMESPACES}:
-            self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
             self.call("PUT", path_of("Namespace", name) + "/finalize", manifest("Namespace", name), (404, 409))
-            self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
+            for _ in "terminate", "remove":
+                self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
 
 
 class HncCluster(Cluster):

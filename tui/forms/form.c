@@ -50,15 +50,6 @@ struct field *form_add_choice(struct form *form, const char *label, const char *
     return field;
 }
 
-void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace)
-{
-    form->right.verb = verb;
-    form->right.resource = resource;
-    g_free(form->right.namespace);
-    form->right.namespace = g_strdup(namespace);
-    form->right.answer = source_may(form->view.app->session->source, verb, resource, namespace);
-}
-
 char *form_title(const char *verb, const struct change *change)
 {
     guint count = 1;
@@ -100,8 +91,7 @@ static void note_edit(struct form *form)
     form_extend_entries(form);
     g_clear_handle_id(&form->timer, g_source_remove);
     guint pause = form->planning_took < QUICK_PLAN_US ? 0 : TYPING_PAUSE_MS;
-    /* After further keys, but before whatever the network has ready. */
-    form->timer = g_timeout_add_full(G_PRIORITY_DEFAULT - 1, pause, replan_on_time, form, NULL);
+    form->timer = g_timeout_add_full(PRIORITY_CHECK, pause, replan_on_time, form, NULL);
 }
 
 static bool update(struct view *view)
@@ -110,11 +100,7 @@ static bool update(struct view *view)
     if (!form->timer && form->planned_for != form_forest(form)->revision && app_top_view(view->app) == view)
         form->timer = g_timeout_add((guint)MAX(REPLAN_EVERY_MS, form->planning_took * REPLAN_REST_FACTOR / 1000),
                                     replan_on_time, form);
-    if (form->right.answer != PERMISSION_ASKING)
-        return false;
-    form->right.answer =
-        source_may(view->app->session->source, form->right.verb, form->right.resource, form->right.namespace);
-    return form->right.answer == PERMISSION_DENIED;
+    return form_learn_rights(form);
 }
 
 static void submit(struct form *form)
@@ -180,7 +166,7 @@ static bool take(struct view *view, const struct key *key)
     struct form *form = (struct form *)view;
     if (key->code == INPUT_ESCAPE)
         view->closed = true;
-    else if (form->right.answer == PERMISSION_DENIED)
+    else if (form->denial)
         return true;
     else if (key->code == INPUT_ENTER)
         submit(form);
@@ -204,7 +190,7 @@ static const char *const *hints(struct view *view)
     };
     static const char *const denied[] = { "Esc", "back", NULL };
     const struct form *form = (struct form *)view;
-    return form->right.answer == PERMISSION_DENIED ? denied : by_kind[form_field(form, form->focus)->kind];
+    return form->denial ? denied : by_kind[form_field(form, form->focus)->kind];
 }
 
 static void clear(struct view *view)
@@ -218,7 +204,8 @@ static void clear(struct view *view)
         pairs_free(form->original[meta]);
     plan_free(form->plan);
     change_free(form->seed);
-    g_free(form->right.namespace);
+    g_ptr_array_unref(form->rights);
+    g_free(form->denial);
     g_free(form->title);
 }
 
@@ -238,7 +225,9 @@ void form_open(struct app *app, const struct change *change)
         form->type = form_types[i];
         form->seed = change_copy(change);
         form->fields = g_ptr_array_new_with_free_func(field_free);
+        form->rights = g_ptr_array_new_with_free_func(right_free);
         form->type->open(form);
+        form_learn_rights(form);
         note_edit(form);
         return;
     }

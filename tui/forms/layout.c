@@ -112,7 +112,7 @@ static int others_height(const struct form *form, int form_width)
 int form_height(struct view *view, struct rect area)
 {
     const struct form *form = (struct form *)view;
-    if (form->right.answer == PERMISSION_DENIED)
+    if (form->denial)
         return 4;
     int height = 2 + others_height(form, area.width - 2);
     EACH_ITEM (const struct field, field, form->fields)
@@ -168,12 +168,9 @@ void form_draw(struct view *view, struct rect area)
     struct form *form = (struct form *)view;
     canvas_rule(rect_take_top(&area, 1), form->title);
     area = rect_with_margin(area);
-    if (form->right.answer == PERMISSION_DENIED) {
+    if (form->denial) {
         g_autoptr(page) denial = page_new();
-        g_autofree char *message =
-            g_strdup_printf("RBAC forbids this: you may not %s %s%s%s", form->right.verb, form->right.resource->name,
-                            form->right.namespace ? " in " : "", form->right.namespace ? form->right.namespace : "");
-        add_remark(denial, LEVEL_ERROR, message);
+        add_remark(denial, LEVEL_ERROR, form->denial);
         page_draw(denial, area);
         return;
     }

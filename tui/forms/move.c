@@ -46,16 +46,15 @@ static void open_move(struct form *form)
     struct field *way = form_add_choice(form, "How", ways, seed->reanchor);
     if (ns && ns_subnamespace_of(ns))
         way->hint = g_strdup("A subnamespace can only be re-anchored: Tab, then Space.");
-    if (!seed->next)
-        form_need_right(form, ns && ns->hierarchy ? "patch" : "create", &HIERARCHIES, seed->namespace);
+    form_choice_needs_right(form, way, "re-anchoring", "patch", &NAMESPACES, seed->namespace);
+    for (const struct change *part = seed; part; part = part->next)
+        form_need_hierarchy_right(form, part->namespace);
 }
 
 static struct change *build_move(struct form *form)
 {
     /* A name that matches nothing may be that of a namespace which a tenant cannot see. */
     const char *parent = picker_selection(form) ? picker_selection(form) : form_text(form, PARENT);
-    if (form_field(form, REANCHOR)->chosen && form->right.resource != &NAMESPACES)
-        form_need_right(form, "patch", &NAMESPACES, form->seed->namespace);
     struct change *move = change_copy(form->seed);
     for (struct change *part = move; part; part = part->next) {
         g_free(part->parent);

@@ -11,8 +11,9 @@ static void open_create(struct form *form)
     form->title = g_strdup_printf("Add a namespace in %s", seed->parent);
     form_add_text(form, FIELD_TEXT, "Name", seed->namespace);
     form_add_meta(form, seed->edits[META_LABEL], seed->edits[META_ANNOTATION]);
-    form_add_choice(form, "Kind", kinds, seed->full);
+    struct field *kind = form_add_choice(form, "Kind", kinds, seed->full);
     form_need_right(form, "create", &ANCHORS, seed->parent);
+    form_choice_needs_right(form, kind, "a full one", "create", &NAMESPACES, NULL);
 }
 
 static struct change *build_create(struct form *form)
@@ -50,10 +51,13 @@ static void open_meta(struct form *form)
         form->focus--;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         pairs_free(shown[meta]);
-    if (ns && ns_anchor(ns))
-        form_need_right(form, "patch", &ANCHORS, ns_parent_name(ns));
-    else if (ns)
-        form_need_right(form, ns->hierarchy ? "patch" : "create", &HIERARCHIES, ns->name);
+    for (const struct change *part = seed; part; part = part->next) {
+        const struct ns *edited = forest_namespace(form_forest(form), part->namespace);
+        if (edited && ns_anchor(edited))
+            form_need_right(form, "patch", &ANCHORS, ns_parent_name(edited));
+        else
+            form_need_hierarchy_right(form, part->namespace);
+    }
 }
 
 static struct change *build_meta(struct form *form)
@@ -79,7 +83,7 @@ static void open_cascade(struct form *form)
     form->title = form_title("Cascading deletion of", form->seed);
     form_add_choice(form, "Allowed", settings, form->seed->on)->hint =
         g_strdup("On, it holds for every descendant too.");
-    form_need_right(form, "patch", &HIERARCHIES, form->seed->namespace);
+    form_need_hierarchy_right(form, form->seed->namespace);
 }
 
 static void open_convert(struct form *form)
