@@ -85,5 +85,5 @@ def http_relay(cluster: StillCluster) -> Iterator[HttpRelay]:
 @pytest.fixture
 def demo(forester: Forester) -> Terminal:
     terminal = forester.terminal("--demo", size=(160, 50))
-    terminal.wait_for("41 namespaces")
+    terminal.wait_for("41 namespaces", "q quit")
     return terminal

@@ -159,7 +159,7 @@ def test_a_terminal_carries_keys_size_colours_and_status(forester):
     terminal.paste("\n")
     assert terminal.wait_exit() == 7
     assert "25 100" in terminal.screen()
-    assert terminal.output().startswith(b"\033[31mred")
+    wait_until(lambda: terminal.output().startswith(b"\033[31mred"), "the output")
 
 
 @pytest.mark.parametrize("mistake", ["return *(char *)malloc(1) = ((char *)malloc(1))[count];",

@@ -81,7 +81,7 @@ def test_a_cut_in_mid_object_loses_nothing(cluster, http_relay, via_http, last_e
 
 def test_a_watch_that_is_never_answered_makes_the_forest_stale(cluster, http_relay, via_http):
     hold = faults.Hold()
-    http_relay.inject(hold, path="/subnamespaceanchors", watch=True)
+    http_relay.inject(hold, path="/subnamespaceanchors", watch=True, times=None)
     http_relay.end_watches("/subnamespaceanchors")
     via_http.wait_stale()
     hold.release()
@@ -91,13 +91,16 @@ def test_a_watch_that_is_never_answered_makes_the_forest_stale(cluster, http_rel
 
 @pytest.mark.parametrize("name", LASTING_FAULTS)
 def test_stale_during_a_fault_and_right_after_it(cluster, http_relay, via_http, name):
-    rule = http_relay.inject(LASTING_FAULTS[name], times=None)
+    rule = http_relay.inject(LASTING_FAULTS[name], times=15)
+    further = faults.Hold(then=LASTING_FAULTS[name])  # a 403 that went on would soon be believed
+    http_relay.inject(further, times=None)
     http_relay.cut()
     rule.wait_hit(15)
     state = via_http.wait_stale()
     assert state["trouble"] and "web" in state["parents"] and not state["partial"]
     change_behind_its_back(cluster)
     http_relay.restore()
+    further.release()
     via_http.wait_equal(cluster)
 
 
@@ -117,7 +120,7 @@ def test_rights_that_are_lost_and_given_back(cluster, http_relay, via_http):
     via_http.wait_for(lambda state: state["current"] and state["gaps"], "the gap to be said")
     http_relay.restore()
     via_http.wait_equal(cluster)
-    assert via_http.ask()["gaps"] == {}
+    via_http.wait_for(lambda state: state["gaps"] == {}, "the gap to close")
 
 
 def test_a_user_who_may_list_but_not_watch_is_kept_up_by_lists(cluster, forest, forester, http_relay, follow):
@@ -155,12 +158,12 @@ def test_after_sleep_the_old_connection_is_not_trusted(cluster, tcp_relay, via_t
     os.kill(via_tcp.process.pid, signal.SIGSTOP)
     try:
         tcp_relay.go_silent()
-        tcp_relay.restore()
         change_behind_its_back(cluster)
         time.sleep(7)  # the fault itself
     finally:
         os.kill(via_tcp.process.pid, signal.SIGCONT)
     assert "after a pause" in via_tcp.wait_stale()["trouble"]
+    tcp_relay.restore()
     via_tcp.wait_equal(cluster)
 
 

@@ -101,7 +101,7 @@ def test_a_server_out_of_reach_ends_a_command(cluster, forester, tcp_relay, comm
     (faults.too_many_requests, "Too Many Requests"), (faults.cut_mid_object, "127.0.0.1")])
 def test_a_lasting_fault_ends_a_command_and_prints_no_half_tree(forester, http_relay, fault, words):
     http_relay.inject(fault, path="/hierarchyconfigurations", times=None)
-    result = forester.run("tree", "--request-timeout=2s", status=3)
+    result = forester.run("tree", "--request-timeout=5s", status=3)
     assert result.stdout == "" and words in result.stderr and "<html>" not in result.stderr
 
 

@@ -142,7 +142,8 @@ def test_receivers_light_up_as_a_selector_is_typed(demo):
 def test_editing_a_copy_is_refused_with_a_jump_to_its_source(demo):
     select(demo, "payments")
     demo.press("3", "Enter", "G", "k", "k", "k", "e")
-    origin = re.search(r"its source in (\S+)", demo.wait_for("a copy cannot be edited"))[1]
+    refusal = re.compile(r"a copy cannot be edited.* its source in (\S+)")
+    origin = refusal.search(demo.wait_for(refusal.search))[1]
     demo.press("Enter", "e")
     demo.wait_for(f"goes from {origin}")
 

@@ -42,8 +42,8 @@ def test_a_cause_stands_out_from_what_it_halts_by_colour_glyph_and_word(demo):
 def test_a_folded_branch_carries_the_worst_state_below_it(demo):
     select(demo, "globex")
     demo.press("Space")
-    screen = demo.wait_for("▸ globex (10)")
-    assert "! IllegalManagedLabel" in tree_row(screen, "globex") and not tree_row(screen, "crm")
+    demo.wait_for("▸ globex (10)", lambda screen: "! IllegalManagedLabel" in tree_row(screen, "globex"),
+                  lambda screen: not tree_row(screen, "crm"))
 
 
 def test_left_folds_and_then_goes_to_the_parent(demo):
@@ -76,7 +76,8 @@ def test_the_next_problem_passes_over_what_is_only_halted(demo):
     demo.press("n")
     wait_selected(demo, "reports")
     demo.press("N")
-    assert "Its parent kube-system is excluded" in wait_selected(demo, "legacy")
+    wait_selected(demo, "legacy")
+    demo.wait_for("Its parent kube-system is excluded")
 
 
 @pytest.mark.parametrize("name, tab, pattern", [
@@ -130,7 +131,7 @@ def test_subtrees_can_be_named(forester):
 
 def test_the_mouse_selects_folds_and_scrolls(forester):
     demo = forester.terminal("--demo", size=(160, 50), env={"TERM": "xterm-256color"})
-    row = next(number for number, line in enumerate(demo.wait_for("globex").splitlines()) if tree_row(line, "globex"))
+    row = next(number for number, line in enumerate(demo.wait_for("q quit").splitlines()) if tree_row(line, "globex"))
     click(demo, 8, row)
     wait_selected(demo, "globex")
     click(demo, 1, row)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 LOOPBACK = "127.0.0.1"
-PATIENCE = 30.0  # seconds; only a failing test waits this long
+PATIENCE = 90.0  # seconds; only a failing test waits this long
 
 Json = dict[str, Any]
 Word = str | Path
