@@ -193,6 +193,7 @@ static void replace_anchor(struct forest *forest, struct ns *holder, struct obje
 {
     struct ns *named = node_for(forest, now ? now->name : old->name);
     named->claims = g_slist_remove(named->claims, old);
+    holder->anchors_not_ok += (now && !same(now->state, STATE_OK)) - (old && !same(old->state, STATE_OK));
     if (now) {
         named->claims = g_slist_prepend(named->claims, now);
         tree_put(&holder->anchors, object_compare, now, now);

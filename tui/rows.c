@@ -8,7 +8,6 @@ static void add_bad_anchors(GArray *rows, int holder)
 {
     const struct row held_by = g_array_index(rows, struct row, holder);
     EACH_VALUE (const struct object, anchor, held_by.ns->unmanaged ? NULL : held_by.ns->anchors) {
-        /* Nearly all anchors say Ok, which spares looking their namespaces up. */
         if (same(anchor->state, STATE_OK) || anchor->deleting ||
             same(anchor_shown_state(held_by.ns->forest, anchor), STATE_OK))
             continue;
@@ -32,7 +31,8 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
         g_array_append_val(
             rows, ((struct row){ .ns = entry->ns, .name = entry->ns->name, .depth = entry->depth, .parent = parent }));
         parent = (int)rows->len - 1;
-        add_bad_anchors(rows, parent);
+        if (entry->ns->anchors_not_ok)
+            add_bad_anchors(rows, parent);
     }
     for (guint i = rows->len; i-- > 0;) {
         const struct row *row = &g_array_index(rows, struct row, i);

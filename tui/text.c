@@ -95,19 +95,27 @@ char *text_duration(gint64 seconds)
     return seconds < 7200 ? g_strdup_printf("%dm", (int)(seconds / 60)) : g_strdup_printf("%dh", (int)(seconds / 3600));
 }
 
-static char lower(char character)
+/* Setting this bit folds a letter's case, and leaves the other characters of a name as they are. */
+static bool alike(char a, char b)
 {
-    return g_ascii_isupper(character) ? (char)(character - 'A' + 'a') : character;
+    return (a | 0x20) == (b | 0x20);
+}
+
+static int common_prefix(const char *pattern, const char *text)
+{
+    int length = 0;
+    while (pattern[length] && text[length] && alike(pattern[length], text[length]))
+        length++;
+    return length;
 }
 
 /* As strcasestr, which takes longer to prepare its search than a name takes to read. */
 static const char *find_part(const char *pattern, const char *text)
 {
-    size_t length = strlen(pattern);
     for (const char *at = text; *at; at++)
-        if (lower(*at) == lower(*pattern) && g_ascii_strncasecmp(at, pattern, length) == 0)
+        if (alike(*at, *pattern) && !pattern[common_prefix(pattern, at)])
             return at;
-    return length ? NULL : text;
+    return *pattern ? NULL : text;
 }
 
 /* The whole name beats its beginning, then the beginning of a word, any part, and scattered letters; then the shorter
@@ -120,10 +128,8 @@ int text_match_score(const char *pattern, const char *text)
         return 4000 + brevity;
     if (part)
         return (part[-1] == '-' ? 3000 : UNBROKEN_MATCH) + brevity;
-    int lead = 0;
-    while (pattern[lead] && lower(pattern[lead]) == lower(text[lead]))
-        lead++;
+    int lead = common_prefix(pattern, text);
     for (const char *at = text; *at && *pattern; at++)
-        pattern += lower(*at) == lower(*pattern);
+        pattern += alike(*at, *pattern);
     return *pattern ? -1 : 100 * MIN(lead, 9) + MAX(brevity - 900, 0);
 }

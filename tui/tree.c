@@ -1,6 +1,7 @@
 #include "tui/tree.h"
 
 #include "model/hierarchy.h"
+#include "tui/text.h"
 
 enum { LEVELS_FIRST_UNFOLDED = 4 };
 
@@ -99,7 +100,10 @@ static void choose_first_folds(struct tree *tree)
 /* A filter shows its matches and their ancestors, whatever is folded. */
 static void hide_unmatched(struct tree *tree)
 {
-    rows_match(tree->rows, tree->filter);
+    int best = rows_match(tree->rows, tree->filter);
+    if (best >= 0 && tree->filter_is_new)
+        remember(tree, row_of(tree, best));
+    tree->filter_is_new = false;
     for (int i = 0; i < (int)tree->rows->len; i++) {
         struct row *row = row_of(tree, i);
         row->hidden = true;
@@ -160,6 +164,8 @@ static int widest_name(const struct tree *tree)
     int width = 0;
     for (int i = 0; i < (int)tree->rows->len; i++) {
         const struct row *row = row_of(tree, i);
+        if (i + NAMES_PREFETCHED < (int)tree->rows->len)
+            __builtin_prefetch(row[NAMES_PREFETCHED].name);
         width =
             MAX(width, 2 * MIN(row->depth, LEVELS_DRAWN) + (int)strlen(row_name(row)) + (row->has_children ? 6 : 0));
     }
@@ -296,15 +302,13 @@ void tree_set_filter(struct tree *tree, const char *filter)
     tree_sync(tree);
     g_free(tree->filter);
     tree->filter = filter && filter[strspn(filter, " ")] ? g_strdup(filter) : NULL;
-    int best = tree->filter ? rows_match(tree->rows, tree->filter) : -1;
-    if (best >= 0)
-        remember(tree, row_of(tree, best));
+    tree->filter_is_new = true;
     tree->top = 0;
     int kept = tree->filter ? -1 : find_row(tree, tree->cursor_name, tree->cursor_holder);
     if (kept >= 0)
         reveal_row(tree, kept);
     else
-        tree->needs_arranging = true;
+        arrange(tree);
 }
 
 GStrv tree_targets(struct tree *tree)

@@ -16,6 +16,7 @@ struct ns {
     GTree *objects;        /* everything else that lives here */
     GSList *claims;        /* the anchors, anywhere, that bear this name */
     const char *unmanaged; /* why HNC leaves it alone, or NULL */
+    guint anchors_not_ok;  /* by their status; nearly all say Ok, and need no look */
     bool in_cycle;
     bool heads_cycle; /* the member at which its cycle is cut for drawing */
     bool unreadable;  /* it is known to exist, but reading it is forbidden */

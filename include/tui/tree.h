@@ -12,7 +12,7 @@ struct tree {
     GArray *rows;                                /* struct row; call tree_sync before reading these two */
     GArray *shown;                               /* the indexes of those that are not hidden */
     guint64 built_for, assessed_for, synced_for; /* the revisions of the outline, the conditions and the forest */
-    bool needs_arranging, has_first_folds;
+    bool needs_arranging, has_first_folds, filter_is_new;
     int name_width;
 
     int cursor, top;                   /* positions in `shown` */

@@ -83,6 +83,10 @@ static void assert_drawn_once(const struct forest *forest)
             continue;
         assert_true(g_hash_table_add(drawn, (void *)row->ns));
         assert_int_equal(row->ns->in_cycle, is_own_ancestor(row->ns));
+        guint not_ok = 0;
+        EACH_VALUE (const struct object, anchor, row->ns->anchors)
+            not_ok += !same(anchor->state, STATE_OK);
+        assert_int_equal(row->ns->anchors_not_ok, not_ok);
         if (row->parent >= 0)
             assert_ptr_equal(g_array_index(rows, struct row, row->parent).ns, row->ns->parent);
     }
