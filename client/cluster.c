@@ -311,6 +311,37 @@ static GStrv subtrees_to_try(const struct source_options *options, const struct 
     return g_strv_builder_end(names);
 }
 
+/* After a detour, the settings are those of a context on that server, and any of those can make it read-only. */
+static struct settings *load_settings(const struct connection *connection, GError **error)
+{
+    g_autoptr(settings) chosen = settings_load(connection->context, error);
+    for (char **context = connection->contexts_there; chosen && context && *context; context++) {
+        g_autoptr(settings) there = settings_load(*context, error);
+        if (!there)
+            return NULL;
+        bool read_only = chosen->read_only || there->read_only;
+        if (context == connection->contexts_there) {
+            settings_free(chosen);
+            chosen = g_steal_pointer(&there);
+        }
+        chosen->read_only = read_only;
+    }
+    return g_steal_pointer(&chosen);
+}
+
+static GStrv flags_that_chose(const struct kube_flags *flags, const struct connection *connection)
+{
+    const char *given[][2] = { { "--kubeconfig", flags->kubeconfig },
+                               { "--context", flags->context },
+                               { "--cluster", flags->cluster },
+                               { "--server", flags->server ? connection->server : NULL } };
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i][1])
+            g_strv_builder_add_many(words, given[i][0], given[i][1], NULL);
+    return g_strv_builder_end(words);
+}
+
 struct source *cluster_open(const struct source_options *options, GError **error)
 {
     static const struct source_ops ops = { .send = cluster_send,
@@ -325,7 +356,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
                                            .progress_at = progress_at,
                                            .free = cluster_free };
     struct connection *connection = connection_load(&options->kube, error);
-    g_autoptr(settings) configured = connection ? settings_load(connection->context, error) : NULL;
+    g_autoptr(settings) configured = connection ? load_settings(connection, error) : NULL;
     if (!configured) {
         connection_free(connection);
         return NULL;
@@ -335,7 +366,11 @@ struct source *cluster_open(const struct source_options *options, GError **error
     cluster->source =
         (struct source){ .ops = &ops,
                          .forest = forest_new(),
-                         .name = g_strdup(connection->context),
+                         .name = connection->detour
+                                     ? g_strdup_printf("%s on %s", connection->context, connection->detour)
+                                     : g_strdup(connection->context),
+                         .chosen_by = flags_that_chose(&options->kube, connection),
+                         .header_color = g_strdup(configured->header_color),
                          .is_cluster = true,
                          .user = connection->as ? g_strdup_printf("%s as %s", connection->user, connection->as)
                                                 : g_strdup(connection->user),

@@ -168,6 +168,31 @@ static const struct kubeconfig_entry *find(GTree *entries, const char *name)
     return entry ? entry : &absent;
 }
 
+static bool leads_to(const struct kubeconfig *config, const struct kubeconfig_entry *context, const char *server)
+{
+    const struct kubeconfig_entry *cluster = find(config->clusters, kubeconfig_text(context->fields, "cluster"));
+    const char *written = kubeconfig_text(cluster->fields, "server");
+    g_autoptr(GUri) address = written ? address_parse(written) : NULL;
+    g_autofree char *text = address ? address_text(address, NULL) : NULL;
+    return same(text, server);
+}
+
+/* The context's name would otherwise stand for a cluster that is not its own, and hide that one's settings. */
+static void note_detour(struct connection *connection, const struct kubeconfig *config,
+                        const struct kubeconfig_entry *context, const struct kube_flags *flags)
+{
+    if (leads_to(config, context, connection->server))
+        return;
+    if (context->file)
+        connection->detour = either(flags->server, NULL) ? g_strconcat("server ", connection->server, NULL)
+                                                         : g_strconcat("cluster ", flags->cluster, NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (GTreeNode *node = first_node(config->contexts); node; node = g_tree_node_next(node))
+        if (leads_to(config, g_tree_node_value(node), connection->server))
+            g_strv_builder_add(names, g_tree_node_key(node));
+    connection->contexts_there = g_strv_builder_end(names);
+}
+
 static bool resolve(struct connection *connection, const struct kubeconfig *config, const struct kube_flags *flags,
                     GError **error)
 {
@@ -196,6 +221,7 @@ static bool resolve(struct connection *connection, const struct kubeconfig *conf
     connection->context = g_strdup(context->file ? name : either(cluster_name, g_uri_get_host(connection->address)));
     connection->user = g_strdup(either(user_name, connection->secure && !needs_user ? "(flags)" : "(none)"));
     connection->namespace = g_strdup(kubeconfig_text(context->fields, "namespace"));
+    note_detour(connection, config, context, flags);
     return resolve_user(connection, user, cluster->fields, flags, error);
 }
 
@@ -259,6 +285,8 @@ void connection_free(struct connection *connection)
     if (!connection)
         return;
     g_free(connection->context);
+    g_free(connection->detour);
+    g_strfreev(connection->contexts_there);
     g_free(connection->user);
     g_free(connection->as);
     g_free(connection->server);

@@ -2,12 +2,14 @@
 
 #include "client/input.h"
 #include "client/yaml.h"
+#include "model/policy.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 
 struct reading {
     const char *path;
+    struct pair **colors;
     GError **error;
 };
 
@@ -18,20 +20,27 @@ static bool is_mapping_or_empty(const cJSON *node)
     return cJSON_IsObject(node) || cJSON_IsNull(node);
 }
 
-static bool read_policy(const struct reading *reading, const cJSON *policy, struct settings *into)
+static bool read_policy(const struct reading *reading, const cJSON *entries, struct settings *into)
 {
-    if (!cJSON_IsArray(policy))
-        return FAIL(reading, policy, "policy must be a list of HNC's flags, such as [--managed-namespace-label=team]");
+    if (!cJSON_IsArray(entries))
+        return FAIL(reading, entries, "policy must be a list of HNC's flags, such as [--managed-namespace-label=team]");
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     const cJSON *flag = NULL;
-    cJSON_ArrayForEach (flag, policy) {
+    cJSON_ArrayForEach (flag, entries) {
         const char *word = yaml_spelling(flag);
         if (!word || strpbrk(word, " \t\n"))
             return FAIL(reading, flag, "each entry of policy must be one word, such as --managed-namespace-label=team");
         g_strv_builder_add(flags, word);
     }
     into->policy = g_strv_builder_end(flags);
-    return true;
+    /* A misspelt flag would leave a policy that counts as known, and is wrong. */
+    g_autoptr(policy) parsed = policy_from_flags((const char *const *)into->policy);
+    const cJSON *stray = cJSON_GetArrayItem(entries, policy_first_stray_word(parsed));
+    return !stray || FAIL(reading, stray,
+                          "\"%s\" is not a flag of HNC's policy with its value; those are --excluded-namespace, "
+                          "--included-namespace-regex, --managed-namespace-label, --managed-namespace-annotation and "
+                          "--nopropagation-label",
+                          yaml_spelling(stray));
 }
 
 static bool read_context_member(const struct reading *reading, const cJSON *member, struct settings *into)
@@ -42,9 +51,11 @@ static bool read_context_member(const struct reading *reading, const cJSON *memb
     }
     if (same(member->string, "headerColor")) {
         into->header_color = g_strdup(yaml_spelling(member));
-        into->header_color_place = g_strdup_printf("%s:%d", reading->path, yaml_line(member));
-        return (into->header_color && !cJSON_IsBool(member)) ||
-               FAIL(reading, member, "headerColor must be a colour, such as red, 160 or \"#d70000\" in quotes");
+        if (!into->header_color || cJSON_IsBool(member))
+            return FAIL(reading, member, "headerColor must be a colour, such as red, 160 or \"#d70000\" in quotes");
+        g_autofree char *place = g_strdup_printf("%s:%d", reading->path, yaml_line(member));
+        pairs_append(reading->colors, place, into->header_color);
+        return true;
     }
     if (same(member->string, "policy"))
         return read_policy(reading, member, into);
@@ -107,7 +118,7 @@ struct settings *settings_load(const char *context, GError **error)
 
     g_autoptr(GString) text = input_read_file(path, error);
     g_autoptr(cJSON) root = text ? yaml_read_strict(path, text->str, text->len, error) : NULL;
-    if (!root || !read_settings(&(struct reading){ path, error }, root, context, loaded))
+    if (!root || !read_settings(&(struct reading){ path, &loaded->all_colors, error }, root, context, loaded))
         return NULL;
     return g_steal_pointer(&loaded);
 }
@@ -118,7 +129,7 @@ void settings_free(struct settings *self)
         return;
     g_free(self->theme);
     g_free(self->header_color);
-    g_free(self->header_color_place);
+    pairs_free(self->all_colors);
     g_strfreev(self->policy);
     g_free(self);
 }

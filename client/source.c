@@ -2,17 +2,7 @@
 
 struct source *source_open(const struct source_options *options, GError **error)
 {
-    if (options->demo || options->files)
-        return files_open(options, error);
-    struct source *source = cluster_open(options, error);
-    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    if (options->kube.kubeconfig)
-        g_strv_builder_add_many(flags, "--kubeconfig", options->kube.kubeconfig, NULL);
-    if (options->kube.context)
-        g_strv_builder_add_many(flags, "--context", options->kube.context, NULL);
-    if (source)
-        source->chosen_by = g_strv_builder_end(flags);
-    return source;
+    return options->demo || options->files ? files_open(options, error) : cluster_open(options, error);
 }
 
 void source_free(struct source *source)
@@ -25,6 +15,7 @@ void source_free(struct source *source)
     forest_free(common.forest);
     g_free(common.name);
     g_free(common.user);
+    g_free(common.header_color);
     g_strfreev(common.chosen_by);
     g_clear_error(&common.trouble);
 }

@@ -192,25 +192,31 @@ static bool is_merge_key(const yaml_event_t *event)
            same((char *)event->data.scalar.value, "<<");
 }
 
-static bool merge_mapping(struct yaml_stream *stream, cJSON *mapping, cJSON *source)
+static bool merge_mapping(struct yaml_stream *stream, cJSON *mapping, cJSON *source, GHashTable *keys_seen)
 {
     if (!cJSON_IsObject(source))
         return FAIL(stream, "<< needs a mapping, or a list of mappings");
     if (!may_copy(stream, VALUE_BYTES * (size_t)cJSON_GetArraySize(source)))
         return false;
-    while (source->child)
-        cJSON_AddItemToArray(mapping, cJSON_DetachItemViaPointer(source, source->child));
+    while (source->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(source, source->child);
+        if (keys_seen && g_hash_table_contains(keys_seen, member->string))
+            cJSON_Delete(member);
+        else
+            cJSON_AddItemToArray(mapping, member);
+    }
     return true;
 }
 
-/* As in Kubernetes, merged keys count as if written in place of the <<, and the first mapping of a list wins. */
-static bool merge(struct yaml_stream *stream, cJSON *mapping, cJSON *sources)
+/* As in Kubernetes, merged keys count as if written in place of the <<, and the first mapping of a list wins.
+ * Strict reading follows the standard instead, by which a key written out wins wherever it stands. */
+static bool merge(struct yaml_stream *stream, cJSON *mapping, cJSON *sources, GHashTable *keys_seen)
 {
     if (!cJSON_IsArray(sources))
-        return merge_mapping(stream, mapping, sources);
+        return merge_mapping(stream, mapping, sources, keys_seen);
     for (cJSON *source = sources->child; source;) {
         source = source->prev; /* cJSON links the first element back to the last */
-        if (!merge_mapping(stream, mapping, source))
+        if (!merge_mapping(stream, mapping, source, keys_seen))
             return false;
         if (source == sources->child)
             break;
@@ -229,11 +235,13 @@ static bool read_member(struct yaml_stream *stream, cJSON *mapping, GHashTable *
         return FAIL(stream, "\"%s\" appears twice", key);
 
     bool has_items = stream->options.deliver && stream->depth == 1 && same(key, "items");
+    if (has_items && json_get(mapping, "items"))
+        return FAIL(stream, "\"items\" appears twice, and kubectl would drop the first; put --- between the lists");
     g_autoptr(cJSON) value = advance(stream) ? read_node(stream, has_items ? mapping : NULL) : NULL;
     if (!value)
         return false;
     if (merges)
-        return merge(stream, mapping, value);
+        return merge(stream, mapping, value, keys_seen);
     yaml_set_line(value, line);
     return cJSON_AddItemToObject(mapping, key, g_steal_pointer(&value));
 }

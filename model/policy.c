@@ -15,6 +15,7 @@ struct policy {
     GRegex *included;
     struct key_rule keys[META_COUNT];
     struct pair *blocking_labels;
+    int first_stray_word;
 };
 
 /* HNC anchors a pattern without grouping it, so "env|team" matches env-x and my-team too. */
@@ -65,16 +66,21 @@ struct policy *policy_from_flags(const char *const *words)
         policy->keys[meta].verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
     /* Go's flags take one dash or two, and their value after "=" or as the next word. */
+    policy->first_stray_word = -1;
     for (const char *const *word = words; *word; word++) {
-        if (**word != '-')
-            continue;
-        g_auto(GStrv) parts = g_strsplit(*word + ((*word)[1] == '-' ? 2 : 1), "=", 2);
-        if (parts[0] && parts[1])
-            take_flag(policy, parts[0], parts[1]);
-        else if (parts[0] && word[1] && take_flag(policy, parts[0], word[1]))
-            word++;
+        g_auto(GStrv) parts = g_strsplit(**word == '-' ? *word + ((*word)[1] == '-' ? 2 : 1) : "", "=", 2);
+        const char *value = parts[0] && parts[1] ? parts[1] : word[1];
+        if (parts[0] && value && take_flag(policy, parts[0], value))
+            word += !parts[1];
+        else if (policy->first_stray_word < 0)
+            policy->first_stray_word = (int)(word - words);
     }
     return policy;
+}
+
+int policy_first_stray_word(const struct policy *policy)
+{
+    return policy->first_stray_word;
 }
 
 /* Many operators call their container "manager", so something else must say that this one is HNC's. */

@@ -93,6 +93,22 @@ def test_read_only_sends_only_get(forester, http_relay, way):
     assert {request.method for request in http_relay.requests} == {"GET"}
 
 
+@pytest.mark.parametrize("flag", ["--cluster", "--server"])
+def test_a_flag_that_leads_to_another_cluster_is_shown_and_meets_its_settings(cluster, forester, http_relay, flag):
+    config = cluster.kubeconfig_data()
+    dev, context = config["clusters"][0], config["contexts"][0]
+    config["clusters"].append({"name": "prod", "cluster": dev["cluster"] | {"server": http_relay.url}})
+    config["contexts"].append({"name": "prod", "context": context["context"] | {"cluster": "prod"}})
+    forester.env["KUBECONFIG"] = forester.write("kubeconfig", config)
+    target = "prod" if flag == "--cluster" else http_relay.url
+    assert f"(context test on {flag[2:]} {target})" in forester.run(flag, target, "delete", "web",
+                                                                    "--dry-run=client").stdout
+    forester.write(".config/forester/config.yaml", "contexts:\n  prod: {readOnly: true}\n")
+    assert "read-only" in forester.run(flag, target, "delete", "web", "--yes", status=1).stderr
+    assert {request.method for request in http_relay.requests} == {"GET"}
+    assert "(context test)" in forester.run("delete", "web", "--dry-run").stdout
+
+
 def test_a_viewer_can_read_and_plan_but_not_write(cluster, forester):
     forester.use(cluster, "viewer")
     assert forester.run("--read-only", "tree", "acme", "-o", "name").stdout.split() == ["acme", "shop", "web"]

@@ -177,11 +177,17 @@ static void job_free(void *data)
 
 static bool read_header_color(const struct source *source, short *color, GError **error)
 {
-    g_autoptr(settings) configured = settings_load(source->is_cluster ? source->name : NULL, error);
-    if (!configured || !configured->header_color || theme_parse_color(configured->header_color, color, error))
-        return configured != NULL;
-    g_prefix_error(error, "%s: ", configured->header_color_place);
-    return false;
+    g_autoptr(settings) configured = settings_load(NULL, error);
+    if (!configured)
+        return false;
+    EACH_PAIR (written, configured->all_colors) {
+        short unused = 0;
+        if (!theme_parse_color(written->value, &unused, error)) {
+            g_prefix_error(error, "%s: ", written->key);
+            return false;
+        }
+    }
+    return !source->header_color || theme_parse_color(source->header_color, color, error);
 }
 
 struct session *session_open(const struct source_options *options, GError **error)

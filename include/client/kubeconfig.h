@@ -19,6 +19,9 @@ struct connection {
     char *server;    /* without any user:password, so that it can be shown */
     char *namespace; /* or NULL */
 
+    char *detour;         /* "cluster NAME" or "server URL" when a flag leads away from the context's server; or NULL */
+    GStrv contexts_there; /* after such a detour, the contexts that do lead to this server */
+
     GUri *address; /* the server, parsed, with its path still escaped */
     GUri *proxy;   /* or NULL; may hold a password */
     bool secure;   /* https */

@@ -1,14 +1,14 @@
 /* The user's config file, forester/config.yaml under the XDG config folder. */
 #pragma once
 
-#include "model/base.h"
+#include "model/pairs.h"
 
 struct settings {
-    char *theme;              /* NULL when not set, like the others */
-    bool read_only;           /* of the context asked for, like those below */
-    char *header_color;       /* a colour as themes spell it; the caller checks it */
-    char *header_color_place; /* "FILE:LINE", for the caller's error */
-    GStrv policy;             /* HNC's manager flags, one word each */
+    char *theme;             /* NULL when not set, like the others */
+    bool read_only;          /* of the context asked for, like those below */
+    char *header_color;      /* a colour as themes spell it */
+    GStrv policy;            /* HNC's manager flags, one word each */
+    struct pair *all_colors; /* "FILE:LINE" and the colour there, of every context, for the caller to check */
 };
 
 /* A missing file gives empty settings. `context` may be NULL. */

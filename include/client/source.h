@@ -47,9 +47,10 @@ struct source_ops {
 struct source {
     const struct source_ops *ops;
     struct forest *forest;
-    char *name;      /* the context, or the files */
-    char *user;      /* NULL for files */
-    GStrv chosen_by; /* the flags that chose this cluster over the default one; or NULL */
+    char *name;         /* the context, or the files */
+    char *user;         /* NULL for files */
+    GStrv chosen_by;    /* the flags that chose this cluster over the default one; or NULL */
+    char *header_color; /* as the config file spells it; or NULL */
     bool is_cluster, read_only;
     bool has_tree;      /* the namespaces and their links have been read once */
     bool is_current;    /* all that is wanted has been read, and is being followed */

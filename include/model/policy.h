@@ -8,6 +8,8 @@ struct policy;
 
 /* Flags other than the policy's are passed over. */
 struct policy *policy_from_flags(const char *const *words);
+/* The index of the first word that was passed over, or -1. */
+int policy_first_stray_word(const struct policy *policy);
 /* NULL unless the Deployment runs HNC's manager. */
 struct policy *policy_from_deployment(const cJSON *deployment);
 /* The reverse: a Deployment that holds nothing but the policy. */

@@ -32,7 +32,8 @@ static void a_context_gets_its_own_settings(G_GNUC_UNUSED void **state)
     assert_string_equal(prod->theme, "dark");
     assert_true(prod->read_only);
     assert_string_equal(prod->header_color, "160");
-    assert_true(g_str_has_suffix(prod->header_color_place, "/" CONFIG ":6"));
+    assert_int_equal(pairs_count(prod->all_colors), 2);
+    assert_true(g_str_has_suffix(prod->all_colors->key, "/" CONFIG ":6"));
     assert_true(
         g_strv_equal((const char *const *)prod->policy, (const char *[]){ "--managed-namespace-label", "env", NULL }));
 
@@ -53,6 +54,14 @@ static void a_context_name_stays_as_written(G_GNUC_UNUSED void **state)
     assert_true(version->read_only && norway->read_only);
 }
 
+static void a_key_written_out_beats_a_merge_after_it(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(settings) prod =
+        load("contexts: {dev: &d {readOnly: false, headerColor: green}, prod: {readOnly: true, <<: *d}}", "prod");
+    assert_true(prod->read_only);
+    assert_string_equal(prod->header_color, "green");
+}
+
 static void a_mistake_in_any_context_names_its_line(G_GNUC_UNUSED void **state)
 {
     const char *cases[][2] = {
@@ -66,6 +75,10 @@ static void a_mistake_in_any_context_names_its_line(G_GNUC_UNUSED void **state)
         { "contexts:\n  prod:\n    policy: --enable-hrq", "*:3: policy must be a list*" },
         { "contexts:\n  prod:\n    policy:\n    - --excluded-namespace a",
           "*:4: each entry of policy must be one word*" },
+        { "contexts:\n  prod:\n    policy:\n    - --excluded-namespace=a\n    - --exclude-namespace=b",
+          "*:5: \"--exclude-namespace=b\" is not a flag of HNC's policy*" },
+        { "contexts:\n  prod:\n    policy: [managed-namespace-label=team]", "*:3: * is not a flag*" },
+        { "contexts:\n  prod:\n    policy: [--managed-namespace-label]", "*:3: * is not a flag*with its value*" },
         { "contexts:\n- name: prod", "*:1: contexts must map*" },
         { "theme: dark\nreadOnly: true", "*:2: unknown key \"readOnly\"*" },
         { "theme: [dark]", "*:1: theme must be the name*" },
@@ -96,6 +109,7 @@ int main(void)
         cmocka_unit_test(a_missing_or_empty_file_sets_nothing),
         cmocka_unit_test(a_context_gets_its_own_settings),
         cmocka_unit_test(a_context_name_stays_as_written),
+        cmocka_unit_test(a_key_written_out_beats_a_merge_after_it),
         cmocka_unit_test(a_mistake_in_any_context_names_its_line),
         cmocka_unit_test(a_broken_link_is_not_a_missing_file),
     };
