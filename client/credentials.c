@@ -116,8 +116,11 @@ static void accept_output(struct credentials *credentials, const GString *output
 static void on_line(const char *line, void *data)
 {
     struct credentials *credentials = data;
-    g_free(credentials->last_words);
-    credentials->last_words = g_utf8_make_valid(line, -1);
+    /* The reason is often followed by the plugin's usage text. */
+    if (!credentials->last_words || !strcasestr(credentials->last_words, "error") || strcasestr(line, "error")) {
+        g_free(credentials->last_words);
+        credentials->last_words = g_utf8_make_valid(line, -1);
+    }
     if (credentials->terminal.show)
         credentials->terminal.show(line, credentials->terminal.data);
 }

@@ -3,6 +3,9 @@
 #include "client/input.h"
 #include "client/yaml.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 enum shape { TEXT, PATH, COMMAND, SWITCH, MAPPING, TEXTS, MAPPINGS };
 
 static const char *const shape_names[] = {
@@ -227,11 +230,17 @@ static bool merge_file(struct kubeconfig *config, const char *path, GError **err
     return document && kubeconfig_merge(config, path, document, error);
 }
 
+/* One that is merely out of reach is an error: passing over it would choose another cluster. */
+static bool merge_unless_missing(struct kubeconfig *config, const char *path, GError **error)
+{
+    return (access(path, F_OK) != 0 && errno == ENOENT) || merge_file(config, path, error);
+}
+
 static bool merge_those_that_exist(struct kubeconfig *config, const char *list, GError **error)
 {
     g_auto(GStrv) paths = g_strsplit(list, G_SEARCHPATH_SEPARATOR_S, 0);
     for (char **path = paths; *path; path++)
-        if (g_file_test(*path, G_FILE_TEST_EXISTS) && !merge_file(config, *path, error))
+        if (!merge_unless_missing(config, *path, error))
             return false;
     return true;
 }
@@ -250,7 +259,7 @@ struct kubeconfig *kubeconfig_load(const char *path, GError **error)
         read = merge_those_that_exist(config, list, error);
     } else {
         config->searched = g_build_filename(g_get_home_dir(), ".kube", "config", NULL);
-        read = !g_file_test(config->searched, G_FILE_TEST_EXISTS) || merge_file(config, config->searched, error);
+        read = merge_unless_missing(config, config->searched, error);
     }
     return read ? g_steal_pointer(&config) : NULL;
 }

@@ -108,6 +108,11 @@ def test_one_broken_file_in_a_list_is_fatal(cluster, forester, judge, text, caus
     assert cause in judge.both_fail(status=BAD_INPUT, env={"KUBECONFIG": f"{cluster.kubeconfig()}:broken"})
 
 
+def test_so_is_one_that_cannot_be_reached(cluster, forester, judge):
+    (forester.home / "loop").symlink_to("loop")
+    assert "loop/config" in judge.both_fail(status=BAD_INPUT, env={"KUBECONFIG": f"loop/config:{cluster.kubeconfig()}"})
+
+
 def test_a_path_is_relative_to_the_file_that_holds_it(cluster, forester, judge):
     pair = cluster.client_ca.client("carol", "system:masters")
     for name, source in {"a/ca": cluster.server_ca.cert, "b/crt": pair.cert, "keys/my key": pair.key}.items():

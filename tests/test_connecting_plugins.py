@@ -129,6 +129,11 @@ def test_a_plugin_that_fails_is_named_with_the_cause(cluster, judge, plugin, sta
     assert not cluster.audit.requests()
 
 
+def test_a_plugins_error_is_not_lost_behind_its_usage_text(judge, plugin):
+    plugin.install({}, command="sh", args=["-c", "echo Error: session expired >&2; echo Usage: login >&2; exit 1"])
+    assert "exited with status 1: Error: session expired" in judge.both_fail(status=UNREACHABLE)
+
+
 @pytest.mark.parametrize("mode", ["IfAvailable", "Always"])
 def test_a_command_lets_a_plugin_prompt(forester, plugin, good, mode):
     plugin.install(good | {"ask": True}, interactiveMode=mode)
