@@ -3,9 +3,9 @@
 #include "client/input.h"
 #include "client/yaml.h"
 #include "client/yaml_scalar.h"
+#include "model/hnc.h"
 
-#define HNC_GROUP "hnc.x-k8s.io/"
-#define RBAC_GROUP "rbac.authorization.k8s.io/"
+#define HNC_API HNC_GROUP "/" HNC_VERSION
 
 enum { BOOLEAN = cJSON_True | cJSON_False, SCALAR = cJSON_String | cJSON_Number | BOOLEAN };
 
@@ -65,13 +65,13 @@ static const struct kind {
     struct shape shape;
 } kinds[] = {
     { "v1", "Namespace", { .types = cJSON_Object } },
-    { HNC_GROUP, "HierarchyConfiguration",
+    { HNC_API, "HierarchyConfiguration",
       MAPPING(NULL, MAPPING("spec", TEXT("parent"), { .key = "allowCascadingDeletion", .types = BOOLEAN },
                             PAIRS("labels"), PAIRS("annotations"))) },
-    { HNC_GROUP, "SubnamespaceAnchor", MAPPING(NULL, MAPPING("spec", PAIRS("labels"), PAIRS("annotations"))) },
-    { HNC_GROUP, "HNCConfiguration",
+    { HNC_API, "SubnamespaceAnchor", MAPPING(NULL, MAPPING("spec", PAIRS("labels"), PAIRS("annotations"))) },
+    { HNC_API, "HNCConfiguration",
       MAPPING(NULL, MAPPING("spec", LIST_OF("resources", resource, "[{resource: secrets, mode: Propagate}]"))) },
-    { HNC_GROUP, "HierarchicalResourceQuota", MAPPING(NULL, MAPPING("spec", MAPPING_OF("hard", amount))) },
+    { HNC_API, "HierarchicalResourceQuota", MAPPING(NULL, MAPPING("spec", MAPPING_OF("hard", amount))) },
     { RBAC_GROUP, "RoleBinding",
       MAPPING(NULL, MAPPING("roleRef", TEXT("kind"), TEXT("name")),
               LIST_OF("subjects", subject, "[{kind: Group, name: admins}]")) },
@@ -172,10 +172,8 @@ static bool check_shape(const struct place *place, const struct shape *shape)
 }
 
 /* Without an apiVersion, goes by the kind alone. */
-static const struct kind *find_kind(const cJSON *object)
+static const struct kind *find_kind(const char *name, const char *version)
 {
-    const char *version = json_text(object, "apiVersion");
-    const char *name = json_text(object, "kind");
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (same(name, kinds[i].name) && (!version || g_str_has_prefix(version, kinds[i].group)))
             return &kinds[i];
@@ -184,7 +182,7 @@ static const struct kind *find_kind(const cJSON *object)
 
 bool manifest_shapes_forest(const cJSON *object)
 {
-    const struct kind *kind = find_kind(object);
+    const struct kind *kind = find_kind(json_text(object, "kind"), json_text(object, "apiVersion"));
     return kind && !same(kind->group, RBAC_GROUP);
 }
 
@@ -199,17 +197,36 @@ static bool check_unknown_kind(const cJSON *object, const char *file, int line, 
         line = yaml_line(json_get(object, "kind"));
     if (same(version, "v1") && g_ascii_strcasecmp(name, "Namespace") == 0)
         return input_fail(error, file, line, "there is no kind \"%s\"; write Namespace", name);
-    return !g_str_has_prefix(version, HNC_GROUP) ||
+    /* Another project may have a kind of the same name, but not in a group like this, nor in none. */
+    const struct kind *namesake = find_kind(name, NULL);
+    if (namesake && same(namesake->group, HNC_API) && (strstr(version, "hnc") || !strchr(version, '/')))
+        return input_fail(error, file, line, "the apiVersion of a %s is " HNC_API, name);
+    return !g_str_has_prefix(version, HNC_GROUP "/") ||
            input_fail(error, file, line,
                       "HNC has no kind \"%s\"; it has HierarchyConfiguration, SubnamespaceAnchor, HNCConfiguration "
                       "and HierarchicalResourceQuota",
                       name);
 }
 
+/* A spec's field that has slipped a level would be ignored, and its namespace would quietly become a root. */
+static bool check_indentation(const struct place *root, const struct kind *kind)
+{
+    const struct shape *spec = member_shape(&kind->shape, "spec");
+    struct place inner = *root;
+    inner.parent = root;
+    inner.node = json_get(json_get(root->node, "metadata"), "spec");
+    if (spec && inner.node)
+        return fail(&inner, " is indented under metadata; move it out");
+    cJSON_ArrayForEach (inner.node, root->node)
+        if (spec && member_shape(spec, inner.node->string))
+            return fail(&inner, " is not indented under spec");
+    return true;
+}
+
 bool manifest_check(const cJSON *object, const char *file, int line, GError **error)
 {
     const struct place root = { .node = object, .file = file, .line = line, .error = error };
-    const struct kind *kind = find_kind(object);
-    return check_shape(&root, &any_object) &&
-           (kind ? check_shape(&root, &kind->shape) : check_unknown_kind(object, file, line, error));
+    const struct kind *kind = find_kind(json_text(object, "kind"), json_text(object, "apiVersion"));
+    return check_shape(&root, &any_object) && (kind ? check_shape(&root, &kind->shape) && check_indentation(&root, kind)
+                                                    : check_unknown_kind(object, file, line, error));
 }

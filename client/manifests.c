@@ -70,6 +70,8 @@ static bool take_object(struct reader *reader, const cJSON *object, int line, GE
 {
     const char *kind = json_text(object, "kind");
     const cJSON *metadata = json_get(object, "metadata");
+    if (!json_text(object, "apiVersion") && !kind && json_get(metadata, "name") && cJSON_GetObjectItem(object, "kind"))
+        return input_fail(error, reader->name, line, "this object has no apiVersion and no kind; check their capitals");
     if (!json_text(object, "apiVersion"))
         return !metadata || !manifest_shapes_forest(object) ||
                input_fail(error, reader->name, line, "this %s has no apiVersion", kind);
@@ -112,6 +114,9 @@ static bool take_item(struct reader *reader, const cJSON *item, const cJSON *lis
 static bool take_value(struct reader *reader, const cJSON *value, int line, GError **error)
 {
     const cJSON *items = cJSON_IsArray(value) ? value : json_get(value, "items");
+    const char *kind = json_text(value, "kind");
+    if (cJSON_IsObject(items) && kind && g_str_has_suffix(kind, "List"))
+        return input_fail(error, reader->name, line_of(items, line), "items must be a list; start each with a dash");
     if (!cJSON_IsArray(items))
         return take_object(reader, value, line, error);
     const cJSON *item = NULL;

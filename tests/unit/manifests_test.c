@@ -145,6 +145,17 @@ static void a_part_of_the_forest_is_never_passed_over(G_GNUC_UNUSED void **state
     assert_refused("apiversion: v1\nkind: Namespace\nmetadata: {name: a}\n", "f:1: this Namespace has no apiVersion");
     assert_refused("apiVersion: v1\nKind: Namespace\nmetadata: {name: a}\n", "f:1: this object has no kind");
     assert_refused("apiVersion: v1\nkind: namespace\nmetadata: {name: a}\n", "f:2: *\"namespace\"; write Namespace");
+    assert_refused("apiversion: v1\nKind: Namespace\nmetadata: {name: a}\n", "f:1: *check their capitals");
+    assert_refused("apiVersion: hnc.k8s.io/v1alpha2\nkind: SubnamespaceAnchor\nmetadata: {name: a}\n",
+                   "f:2: the apiVersion of a SubnamespaceAnchor is hnc.x-k8s.io/v1alpha2");
+    assert_refused("apiVersion: hnc.x-k8s.io/v1\nkind: HierarchicalResourceQuota\nmetadata: {name: a}\n",
+                   "f:2: the apiVersion of a *");
+    assert_refused(HIERARCHY "spec:\nparent: a\n", "f:5: parent is not indented under spec");
+    assert_refused("apiVersion: hnc.x-k8s.io/v1alpha2\nkind: SubnamespaceAnchor\nmetadata:\n  name: a\n  spec: {}\n",
+                   "f:5: spec is indented under metadata*");
+    assert_refused("apiVersion: v1\nkind: List\nitems:\n  kind: Namespace\n", "f:3: items must be a list*");
+    assert_refused("apiVersion: v1\nitems: []\nkind: List\napiVersion: v1\nitems: []\nkind: List\n",
+                   "f:5: \"items\" appears twice*");
     assert_refused(HNC("HierarchyConfig"), "f:2: HNC has no kind \"HierarchyConfig\"; it has*");
     assert_finds("apiVersion: hnc.x-k8s.io/v1alpha2\nkind: SubnamespaceAnchorList\nitems: null\n", "");
 }
