@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,10 @@ import pytest
 from harness.screens import select, tree_row
 from harness.system import find_program, wait_until
 
+DIRECT = r"""direct|colours above 7 are RGB,
+    colors#0x1000000,
+    setab=\E[%?%p1%{8}%<%t4%p1%d%e48;2;0;0;%p1%d%;m, setaf=\E[%?%p1%{8}%<%t3%p1%d%e38;2;0;0;%p1%d%;m, use=xterm,
+"""
 COLOR = re.compile(rb"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9[0-7])(?:;\d+)*m")
 
 
@@ -74,6 +79,20 @@ def test_no_color(forester, no_color, colored):
     terminal = forester.terminal("--demo", env={"NO_COLOR": no_color})
     wait_until(lambda: b"quit" in terminal.output(), "a whole frame")
     assert bool(COLOR.search(terminal.output())) == colored
+
+
+def test_a_direct_colour_terminal_gets_no_palette_numbers(forester):
+    subprocess.run(["tic", "-x", "-o", forester.home / ".terminfo", forester.write("direct.ti", DIRECT)], check=True)
+    terminal = forester.terminal("--demo", "--theme", "dark", env={"TERM": "direct"})
+    wait_until(lambda: b"quit" in terminal.output(), "a whole frame")
+    assert b"\x1b[31m" in terminal.output() and b"8;2;" not in terminal.output()
+
+
+def test_a_bad_header_colour_of_any_context_names_its_line(forester):
+    forester.write(".config/forester/config.yaml", "contexts:\n  prod:\n    headerColor: gren\n")
+    terminal = forester.terminal("--demo", size=(200, 40))
+    assert terminal.wait_exit() == 2
+    terminal.wait_for("config.yaml:3", "gren")
 
 
 def test_a_frame_is_sent_in_one_piece(demo):

@@ -67,7 +67,7 @@ static short define_pair(enum role role, struct style style)
         use_default_colors();
         colors_started = true;
     }
-    int available = MIN(COLORS, 256);
+    int available = COLORS > 256 ? 8 : COLORS; /* a direct-colour terminal takes higher numbers for RGB */
     init_pair((short)(role + 1), theme_fit_color(style.foreground, available),
               theme_fit_color(style.background, available));
     return (short)(role + 1);

@@ -77,7 +77,7 @@ static void draw_row(struct tree *tree, int position, struct pen pen, int name_w
         pen_highlight(&pen, ROLE_MARKED);
     else if (session_flashes(tree->session, row_name(row), row->folded))
         pen_highlight(&pen, ROLE_FLASH);
-    pen_put(&pen, ROLE_KEY, "%s", marked ? "◆" : (current && !focused ? "›" : " "));
+    pen_put(&pen, marked || current ? ROLE_KEY : ROLE_LINES, "%s", marked ? "◆" : (current && !focused ? "›" : " "));
     put_name(&pen, tree, g_array_index(tree->shown, int, position), name_width);
     pen_column(&pen, KIND_WIDTH, ROLE_DIM, "%s", row->anchor ? "anchor" : ns_kind_word(row->ns));
     if (lit)
