@@ -311,24 +311,6 @@ static GStrv subtrees_to_try(const struct source_options *options, const struct 
     return g_strv_builder_end(names);
 }
 
-/* After a detour, the settings are those of a context on that server, and any of those can make it read-only. */
-static struct settings *load_settings(const struct connection *connection, GError **error)
-{
-    g_autoptr(settings) chosen = settings_load(connection->context, error);
-    for (char **context = connection->contexts_there; chosen && context && *context; context++) {
-        g_autoptr(settings) there = settings_load(*context, error);
-        if (!there)
-            return NULL;
-        bool read_only = chosen->read_only || there->read_only;
-        if (context == connection->contexts_there) {
-            settings_free(chosen);
-            chosen = g_steal_pointer(&there);
-        }
-        chosen->read_only = read_only;
-    }
-    return g_steal_pointer(&chosen);
-}
-
 static GStrv flags_that_chose(const struct kube_flags *flags, const struct connection *connection)
 {
     const char *given[][2] = { { "--kubeconfig", flags->kubeconfig },
@@ -356,7 +338,8 @@ struct source *cluster_open(const struct source_options *options, GError **error
                                            .progress_at = progress_at,
                                            .free = cluster_free };
     struct connection *connection = connection_load(&options->kube, error);
-    g_autoptr(settings) configured = connection ? load_settings(connection, error) : NULL;
+    g_autoptr(settings) configured =
+        connection ? settings_load_among(connection->context, connection->contexts_there, error) : NULL;
     if (!configured) {
         connection_free(connection);
         return NULL;

@@ -3,7 +3,6 @@
 #include "client/api.h"
 #include "client/splitter.h"
 #include "model/error.h"
-#include "model/object_json.h"
 
 enum {
     LIST_TIMEOUT_MS = 120000,
@@ -42,23 +41,6 @@ static void begin_after(struct feed *feed, guint milliseconds)
 {
     if (feed->spec.watch || !feed->spec.on_demand)
         feed->timer = g_timeout_add(milliseconds, begin_on_time, feed);
-}
-
-static void remove_unlisted(struct feed *feed, GHashTable *listed)
-{
-    struct forest *forest = feed->hub->forest;
-    if (feed->spec.unstored)
-        return;
-    g_autoptr(GPtrArray) known =
-        forest_list(forest, feed->spec.resource, feed->spec.name ? feed->spec.name : feed->spec.namespace);
-    EACH_ITEM (const struct object, held, known)
-        if (!listed || !g_hash_table_contains(listed, held))
-            forest_remove(forest, held->resource, held->namespace, held->name);
-}
-
-void feed_forget(struct feed *feed)
-{
-    remove_unlisted(feed, NULL);
 }
 
 static enum feed_state state_after_failure(const struct feed *feed, int status)
@@ -118,35 +100,9 @@ static void remember_version(struct feed *feed, const cJSON *json)
     }
 }
 
-/* Secrets are read as Table rows, the one form that gives their type without their data. */
-static void store(struct feed *feed, const cJSON *item, bool deleted)
-{
-    const cJSON *cells = json_get(item, "cells");
-    const cJSON *json = cells ? json_get(item, "object") : item;
-    if (feed->spec.inspect)
-        feed->spec.inspect(deleted ? NULL : json, feed->spec.data);
-    g_autoptr(object) read = feed->spec.unstored ? NULL : object_from_json(feed->spec.resource, json);
-    if (!read)
-        return;
-    if (cells && !read->secret_type)
-        read->secret_type = text_keep(cJSON_GetStringValue(cJSON_GetArrayItem(cells, 1)));
-    struct forest *forest = feed->hub->forest;
-    if (deleted) {
-        forest_remove(forest, read->resource, read->namespace, read->name);
-        return;
-    }
-    const struct object *held =
-        feed->has_loaded ? forest_get(forest, read->resource, read->namespace, read->name) : NULL;
-    bool unchanged = held && held->version && same(held->version, read->version);
-    if (feed->listed)
-        g_hash_table_add(feed->listed, unchanged ? (void *)held : read);
-    if (!unchanged)
-        forest_put(forest, g_steal_pointer(&read));
-}
-
 static bool take_item(const cJSON *item, int line G_GNUC_UNUSED, void *data, GError **error G_GNUC_UNUSED)
 {
-    store(data, item, false);
+    feed_store(data, item, false);
     return true;
 }
 
@@ -166,7 +122,7 @@ static bool take_event(const cJSON *event, int line G_GNUC_UNUSED, void *data, G
     if (same(type, "BOOKMARK"))
         return true;
     const cJSON *row = cJSON_GetArrayItem(json_get(json, "rows"), 0);
-    store(feed, row ? row : json, same(type, "DELETED"));
+    feed_store(feed, row ? row : json, same(type, "DELETED"));
     return true;
 }
 
@@ -227,7 +183,7 @@ static cJSON *finish_list(struct feed *feed, const struct http_reply *reply)
         return NULL;
     g_autoptr(cJSON) rest = splitter_finish(feed->splitter, NULL);
     if (feed->spec.name && json_get(rest, "metadata"))
-        store(feed, rest, false);
+        feed_store(feed, rest, false);
     if (json_get(rest, "metadata") && !same(json_text(rest, "kind"), "Status"))
         return g_steal_pointer(&rest);
     g_set_error(&feed->stream_error, FORESTER_ERROR, ERROR_UNREACHABLE,
@@ -251,7 +207,7 @@ static void list_ended(struct feed *feed, const struct http_reply *reply)
     g_free(feed->continuation);
     feed->continuation = continuation && *continuation ? g_strdup(continuation) : NULL;
     if (!feed->continuation) {
-        remove_unlisted(feed, feed->listed);
+        feed_drop_unlisted(feed, feed->listed);
         g_clear_pointer(&feed->listed, g_hash_table_unref);
         remember_version(feed, rest);
         feed->has_place = feed->version != NULL;

@@ -123,6 +123,23 @@ struct settings *settings_load(const char *context, GError **error)
     return g_steal_pointer(&loaded);
 }
 
+struct settings *settings_load_among(const char *own, GStrv there, GError **error)
+{
+    g_autoptr(settings) chosen = settings_load(own, error);
+    for (char **context = there; chosen && context && *context; context++) {
+        g_autoptr(settings) theirs = settings_load(*context, error);
+        if (!theirs)
+            return NULL;
+        bool read_only = chosen->read_only || theirs->read_only;
+        if (context == there) {
+            settings_free(chosen);
+            chosen = g_steal_pointer(&theirs);
+        }
+        chosen->read_only = read_only;
+    }
+    return g_steal_pointer(&chosen);
+}
+
 void settings_free(struct settings *self)
 {
     if (!self)

@@ -59,10 +59,14 @@ struct feed {
 
 struct feed *feed_new(struct feed_hub *hub, struct feed_spec spec);
 void feed_free(struct feed *feed);
-/* Removes its objects from the forest. */
-void feed_forget(struct feed *feed);
-
 /* Tries now instead of later, unless a request is under way. */
 void feed_hurry(struct feed *feed);
 void feed_set_watch(struct feed *feed, bool watch);
 bool feed_is_listing(const struct feed *feed);
+
+/* feed_store.c */
+void feed_store(struct feed *feed, const cJSON *item, bool deleted);
+/* Removes from the forest those of its objects that are not in the set. */
+void feed_drop_unlisted(struct feed *feed, GHashTable *listed);
+/* Removes them all. */
+void feed_forget(struct feed *feed);

@@ -13,6 +13,8 @@ struct settings {
 
 /* A missing file gives empty settings. `context` may be NULL. */
 struct settings *settings_load(const char *context, GError **error);
+/* For a server that other contexts lead to, if any: the settings of the first, and read-only if any of them all is. */
+struct settings *settings_load_among(const char *own, GStrv there, GError **error);
 void settings_free(struct settings *settings);
 AUTO_FREE(settings, settings_free)
 
