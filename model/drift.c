@@ -5,7 +5,7 @@
 #include "model/hierarchy.h"
 #include "model/settle.h"
 
-enum { NAMESPACES_PER_CHECK = 100 };
+enum { NAMESPACES_PER_CHECK = 25 }; /* a key may have to wait for one check */
 
 struct lag {
     gint64 since;
