@@ -161,6 +161,18 @@ def test_ctrl_z_suspends_and_fg_resumes(forester):
     shell.wait_for("Keys in the tree")
 
 
+def test_it_exits_even_when_the_shell_has_taken_the_terminal_back(forester):
+    shell = forester.shell()
+    shell.type("sh -c 'echo $$ >pid; exec forester --demo'\r")
+    shell.wait_for("41 namespaces", "q quit")
+    pid = int((forester.home / "pid").read_text())
+    os.kill(pid, signal.SIGSTOP)
+    shell.wait_for("Stopped")
+    os.kill(pid, signal.SIGTERM)
+    os.kill(pid, signal.SIGCONT)
+    wait_until(lambda: not Path(f"/proc/{pid}").exists(), "forester to exit")
+
+
 @pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM, signal.SIGHUP, signal.SIGINT,
                                     signal.SIGQUIT, signal.SIGABRT])
 def test_the_terminal_is_restored_on_every_exit(forester, ending):

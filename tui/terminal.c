@@ -105,6 +105,8 @@ bool terminal_open(bool mouse, GError **error)
 
 void terminal_close(void)
 {
+    /* If the shell has taken the terminal back, restoring it would stop the program for good. */
+    signal(SIGTTOU, SIG_IGN);
     terminal_leave();
     g_clear_pointer(&screen, delscreen);
     if (input && input != stdin)
