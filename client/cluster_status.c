@@ -46,7 +46,7 @@ static GError *find_trouble(const struct cluster *cluster, const struct tally *t
     *lasts = true;
     if (cluster_lacks_hnc(cluster))
         return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE,
-                           "HNC is not installed in context %s: it has no " HNC_GROUP "/" HNC_VERSION
+                           "HNC is not installed in context %s: it has no " HNC_API
                            " resources. Install HNC, choose another context, or try forester --demo",
                            cluster->source.name);
     const GError *obstacle = cluster->tenant ? tenant_obstacle(cluster->tenant) : NULL;

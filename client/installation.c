@@ -84,7 +84,7 @@ void installation_look_again(struct installation *installation)
         feed_hurry(installation->webhooks);
     if (!installation->group_call)
         installation->group_call =
-            http_send(installation->hub->http, &(struct http_request){ .path = "/apis/" HNC_GROUP "/" HNC_VERSION,
+            http_send(installation->hub->http, &(struct http_request){ .path = "/apis/" HNC_API,
                                                                        .timeout_ms = REQUEST_TIMEOUT_MS,
                                                                        .done = group_answered,
                                                                        .data = installation });

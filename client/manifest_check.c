@@ -5,8 +5,6 @@
 #include "client/yaml_scalar.h"
 #include "model/hnc.h"
 
-#define HNC_API HNC_GROUP "/" HNC_VERSION
-
 enum { BOOLEAN = cJSON_True | cJSON_False, SCALAR = cJSON_String | cJSON_Number | BOOLEAN };
 
 /* A value's types, and those of what it holds. Null fits anywhere, as it does for Kubernetes. */
@@ -212,13 +210,15 @@ static bool check_unknown_kind(const cJSON *object, const char *file, int line, 
 static bool check_indentation(const struct place *root, const struct kind *kind)
 {
     const struct shape *spec = member_shape(&kind->shape, "spec");
+    if (!spec)
+        return true;
     struct place inner = *root;
     inner.parent = root;
     inner.node = json_get(json_get(root->node, "metadata"), "spec");
-    if (spec && inner.node)
+    if (inner.node)
         return fail(&inner, " is indented under metadata; move it out");
     cJSON_ArrayForEach (inner.node, root->node)
-        if (spec && member_shape(spec, inner.node->string))
+        if (member_shape(spec, inner.node->string))
             return fail(&inner, " is not indented under spec");
     return true;
 }

@@ -17,7 +17,7 @@ static int rank(const struct feed *feed)
 
 static bool shapes_tree(const struct feed *feed)
 {
-    return rank(feed) <= 2;
+    return resource_shapes_tree(feed->spec.resource);
 }
 
 /* The tree comes before its objects, and within each the rows on screen first. A watch stays where it is on a tie. */

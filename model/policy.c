@@ -65,8 +65,8 @@ struct policy *policy_from_flags(const char *const *words)
         policy->keys[meta].regexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
         policy->keys[meta].verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
-    /* Go's flags take one dash or two, and their value after "=" or as the next word. */
     policy->first_stray_word = -1;
+    /* Go's flags take one dash or two, and their value after "=" or as the next word. */
     for (const char *const *word = words; *word; word++) {
         g_auto(GStrv) parts = g_strsplit(**word == '-' ? *word + ((*word)[1] == '-' ? 2 : 1) : "", "=", 2);
         const char *value = parts[0] && parts[1] ? parts[1] : word[1];

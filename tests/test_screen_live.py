@@ -32,6 +32,13 @@ def apply_review(terminal):
     terminal.press("y")
 
 
+def move(terminal, name, parent):
+    select(terminal, name)
+    terminal.type(f"m{parent}\r")
+    apply_review(terminal)
+    terminal.wait_for(": done, ")
+
+
 def test_changes_from_outside_appear_and_flash_with_no_key_pressed(forest, forester):
     terminal = watch(forester, forest)
     assert " · admin · " in terminal.screen()
@@ -87,10 +94,7 @@ def test_the_cursor_and_the_folds_stay_put(forest, forester):
 
 def test_each_form_writes_what_it_showed(forest, forester):
     terminal = watch(forester, forest)
-    select(terminal, "shop")
-    terminal.type("mglobex\r")
-    apply_review(terminal)
-    terminal.wait_for(": done, ")
+    move(terminal, "shop", "globex")
     assert forest.parent_of("shop") == "globex"
 
     for name, key, holder in [("globex", "acme.io/org", ("HierarchyConfiguration", "hierarchy", "globex")),
@@ -246,10 +250,7 @@ def test_keys_are_answered_while_a_plugin_waits(forest, forester):
 
 def test_undo_warns_when_somebody_has_changed_the_value_since(forest, forester):
     terminal = watch(forester, forest)
-    select(terminal, "shop")
-    terminal.type("mglobex\r")
-    apply_review(terminal)
-    terminal.wait_for(": done, ")
+    move(terminal, "shop", "globex")
     forest.set_parent("shop", "default")
     terminal.wait_for("default › shop")
     terminal.press("u")

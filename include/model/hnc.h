@@ -3,6 +3,7 @@
 
 #define HNC_GROUP "hnc.x-k8s.io"
 #define HNC_VERSION "v1alpha2"
+#define HNC_API HNC_GROUP "/" HNC_VERSION
 #define RBAC_GROUP "rbac.authorization.k8s.io"
 
 #define HIERARCHY_NAME "hierarchy"

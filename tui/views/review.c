@@ -181,7 +181,6 @@ static bool take(struct view *view, const struct key *key)
 
 static void show_result(struct app *app, const struct change *change)
 {
-
     if (change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE) {
         g_free(app->tree->awaited);
         app->tree->awaited = g_strdup(change->namespace);
