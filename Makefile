@@ -21,7 +21,7 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' $(WARNINGS) -Iinc
 ALL_CFLAGS = $(SOURCE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINK_HARDENING) -Wl,--as-needed $(LDFLAGS) -o $@ $^ $(call pkg,--libs $(PKGS)) $(LDLIBS)
 
-SOURCES := $(filter-out cli/main.c,$(wildcard $(foreach layer,model client tui cli,$(layer)/*.c $(layer)/*/*.c)))
+SOURCES := $(filter-out cli/main.c,$(sort $(shell find model client present tui cli -name '*.c')))
 EMBEDDED := $(wildcard themes/*.yaml docs/example-forest.yaml)
 LIBRARY := $(BUILD)/libforester.a
 
@@ -39,11 +39,11 @@ $(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
 	@echo $(CC) $<
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/embedded.c: client/embed.sh $(EMBEDDED)
+$(BUILD)/embedded.c: client/text/embed.sh $(EMBEDDED)
 	@mkdir -p $(@D)
-	client/embed.sh $(EMBEDDED) >$@
+	client/text/embed.sh $(EMBEDDED) >$@
 
-$(BUILD)/embedded.o: $(BUILD)/embedded.c include/client/embedded.h | $(AFTER_DEPS)
+$(BUILD)/embedded.o: $(BUILD)/embedded.c include/client/text/embedded.h | $(AFTER_DEPS)
 	@$(CC) $(ALL_CFLAGS) -c -o $@ $<
 
 # Someone who only builds or tries the program is spared the test servers and the linters.
@@ -67,7 +67,7 @@ distclean:
 	$(RM) -r $(PROGRAM) build
 
 include cli/install.mk tests/checks.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 
 .PHONY: all deps demo docs picture clean distclean
 .DELETE_ON_ERROR:

@@ -1,8 +1,32 @@
 #!/bin/sh
-# Fails, naming the lines, where code breaks the layering: cli -> tui -> client -> model, and nothing points back.
+# Fails, naming the lines, where code breaks the layering that docs/architecture.md describes.
 set -eu
 cd "$(dirname "$0")/.."
 status=0
+
+# A folder may include itself and those before it. Of tui and cli, neither includes the other.
+order='model/forest model/hnc model/plan model/plan/changes
+       client/text client/auth client/http client/source client/watch client/files client/run client
+       present tui tui/forms tui/views cli'
+
+# Each line is: FILE:LINE MODULE INCLUDED-MODULE. A module is a header and the source file of its name.
+includes() {
+    grep -rnE --include='*.[ch]' '^\s*#\s*include\s*"' model client present tui cli include |
+        sed -E 's,^((include/)?([^:]*)\.[ch]:[0-9]+):[^"]*"([^"]*)\.h".*,\1 \3 \4,'
+}
+
+includes | awk -v order="$order" '
+    function folder(module) { sub("/[^/]*$", "", module); return module }
+    BEGIN { for (i = split(order, folders); i > 0; i--) rank[folders[i]] = i }
+    { from = folder($2); to = folder($3) }
+    !(from in rank) || !(to in rank) { print $1 ": " from " or " to " is not in the order of folders"; bad = 1; next }
+    rank[to] > rank[from] || (from == "cli" && to ~ /^tui/ && $2 != "cli/main") {
+        print $1 ": " from "/ may not include " $3 ".h"; bad = 1
+    }
+    END { exit bad }' >&2 || status=1
+
+# tsort names the modules of any circle.
+includes | cut -d' ' -f2,3 | tsort >/dev/null || status=1
 
 # Usage: forbid WHY PATTERN LAYER...
 forbid() {
@@ -20,12 +44,10 @@ include='^\s*#\s*include\s*["<]'
 clock='time|clock|clock_gettime|gettimeofday|g_get_(real|monotonic)_time|g_date_time_new_now\w*|g_timer_new|g_timeout_add\w*'
 files='(f|fre|fd|g_|g_f)?open(at|dir)?|g_(file|dir|mapped_file|io_channel|spawn)_\w+|f?printf|f?puts|g_print(err)?|(g_)?getenv'
 
-forbid 'must name headers from include/' "$include\.\./" model client tui cli
-forbid 'may not include a layer above it' "${include}cli/" model client tui
-forbid 'may not include a layer above it' "${include}tui/" model client
-forbid 'may not include a layer above it' "${include}client/" model
-forbid 'may not use curl, which belongs to client/' "${include}curl/" model tui cli
-forbid 'may not use curses, which belongs to tui/' "$include(ncursesw?/|(n?curses|term|panel)\.h)" model client
+forbid 'must name its headers in quotes' '^\s*#\s*include\s*<(model|client|present|tui|cli)/' model client present tui cli
+forbid 'may not use curl, which belongs to client/http/' "${include}curl/" model present tui cli \
+    client/text client/auth client/source client/watch client/files client/run
+forbid 'may not use curses, which belongs to tui/' "$include(ncursesw?/|(n?curses|term|panel)\.h)" model client present cli
 forbid 'may not use the system' "$include((unistd|fcntl|dirent|time|signal)\.h|sys/|gio/|glib/gstdio|glib-unix)" model
 forbid 'may not read a clock' "(^|[^[:alnum:]_.>])($clock)\(" model
 forbid 'may not use files or the environment' "(^|[^[:alnum:]_.>])($files)\(" model

@@ -2,8 +2,9 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "model/error.h"
-#include "tui/pages.h"
+#include "cli/plan_json.h"
+#include "model/forest/error.h"
+#include "present/plan_pages.h"
 
 #include <glib-unix.h>
 #include <signal.h>

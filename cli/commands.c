@@ -1,57 +1,45 @@
 #include "cli/commands.h"
 
-#include "model/error.h"
-#include "tui/tui.h"
+#include "model/forest/error.h"
+#include "model/forest/names.h"
 
 #include <unistd.h>
 
 #define CHANGES (FLAGS_CHANGE | FLAGS_OUTPUT)
-#define PLAN_FORMATS "text|json|yaml"
-
-static enum exit_status run_screen(const struct options *options, char **words, GError **error)
-{
-    if (!isatty(STDOUT_FILENO)) {
-        usage_fail(error, "%s%sthe live tree needs a terminal; `forester tree` prints it instead", *words ? *words : "",
-                   *words ? " is not a command, and " : "");
-        return EXIT_USAGE;
-    }
-    char *named[] = { options->namespace, NULL };
-    struct tui_options screen = { .source = options_for_source(options),
-                                  .theme = options->theme,
-                                  .ascii = options->ascii,
-                                  .wall = options->wall,
-                                  .mouse = !options->no_mouse };
-    screen.source.tops = *words || !options->namespace ? words : named;
-    return tui_run(&screen, error) ? EXIT_DONE : exit_status_of(*error);
-}
 
 /* clang-format off */
-const struct command commands[] = {
-    { "", "[NAMESPACE...]", "The live tree, of the whole forest or those subtrees", FLAGS_SCREEN | FLAGS_NAMESPACE, NULL, 0, -1, .run = run_screen },
-    { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT, "text|json|name", 0, -1, .run = run_tree },
-    { "describe", "NAMESPACE", "Print a namespace's place, labels, objects, access and quota", FLAGS_OUTPUT, "text|json", 1, 1, .run = run_describe },
-    { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT, "text|json", 0, -1, .run = run_check },
-    { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, "yaml|json", 0, 0, .run = run_snapshot },
-    { "move", "NAMESPACE... --parent P | --root", "Give namespaces another parent", CHANGES | FLAGS_PLACE | FLAGS_MOVE | FLAGS_VALUES, PLAN_FORMATS, 1, -1, .build = build_move },
-    { "create", "NAME --parent P", "Create a subnamespace, or with --full a full namespace", CHANGES | FLAGS_PLACE | FLAGS_CREATE | FLAGS_VALUES, PLAN_FORMATS, 1, 1, .build = build_create },
-    { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a bad anchor", CHANGES | FLAGS_DELETE, PLAN_FORMATS, 1, 1, .build = build_delete },
-    { "label", "NAMESPACE... K=V... K-...", "Set and remove managed labels", CHANGES | FLAGS_VALUES, PLAN_FORMATS, 2, -1, .build = build_label },
-    { "annotate", "NAMESPACE... K=V... K-...", "Set and remove managed annotations", CHANGES | FLAGS_VALUES, PLAN_FORMATS, 2, -1, .build = build_annotate },
-    { "cascade", "NAMESPACE on|off", "Allow or forbid cascading deletion", CHANGES, PLAN_FORMATS, 2, 2, .build = build_cascade },
-    { "convert", "NAMESPACE full|sub", "Make a namespace full, or a subnamespace of its parent", CHANGES, PLAN_FORMATS, 2, 2, .build = build_convert },
-    { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", CHANGES | FLAGS_MODE, PLAN_FORMATS, 1, 2, .build = build_mode },
-    { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", CHANGES | FLAGS_PROPAGATE | FLAGS_NAMESPACE, PLAN_FORMATS, 1, 1, .build = build_propagate },
-    { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", CHANGES | FLAGS_QUOTA, PLAN_FORMATS, 2, -1, .build = build_quota },
-    { 0 },
+static const struct command own_commands[] = {
+    { { "", "[NAMESPACE...]", "The live tree, of the whole forest or those subtrees", FLAGS_SCREEN | FLAGS_NAMESPACE, 0, -1, -1, NULL }, .formats = NULL },
+    { { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT, 0, -1, -1, NULL }, "text|json|name", .run = run_tree },
+    { { "describe", "NAMESPACE", "Print a namespace's place, labels, objects, access and quota", FLAGS_OUTPUT, 1, 1, 1, NULL }, "text|json", .run = run_describe },
+    { { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT, 0, -1, -1, NULL }, "text|json", .run = run_check },
+    { { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0, 0, 0, NULL }, "yaml|json", .run = run_snapshot },
+    { { "apply", "DRAFT|-", "Plan, review and run a draft of many steps", CHANGES | FLAGS_APPLY, 1, 1, 0, NULL }, "text|json|markdown|yaml", .run = run_apply, .yields_to_namespace = true },
 };
 /* clang-format on */
 
+const struct command *all_commands(void)
+{
+    static GArray *all;
+    if (all)
+        return &g_array_index(all, struct command, 0);
+    all = g_array_new(true, true, sizeof(struct command));
+    g_array_append_vals(all, own_commands, G_N_ELEMENTS(own_commands));
+    for (const struct change_command *change = change_commands; change->syntax.name; change++) {
+        struct command command = { change->syntax, "text|json|yaml|markdown", .build = change->build };
+        command.syntax.flags |= CHANGES;
+        g_array_append_val(all, command);
+    }
+    return &g_array_index(all, struct command, 0);
+}
+
 const struct command *command_of(const struct options *options)
 {
-    for (const struct command *command = commands + 1; command->name && !options->first_is_literal; command++)
-        if (same(command->name, options->words[0]))
+    for (const struct command *command = all_commands() + 1; command->syntax.name && !options->first_is_literal;
+         command++)
+        if (same(command->syntax.name, options->words[0]))
             return command;
-    return commands;
+    return all_commands();
 }
 
 enum exit_status exit_status_of(const GError *error)
@@ -61,16 +49,10 @@ enum exit_status exit_status_of(const GError *error)
     return error->code == ERROR_REFUSED ? EXIT_REFUSED : EXIT_UNREACHED;
 }
 
-static bool check_usage(const struct command *command, struct options *options, char **words, GError **error)
+static bool check_usage(const struct command *command, struct options *options, GError **error)
 {
-    EACH_ITEM (const struct flag, flag, options->given)
-        if (!(flag->set & (command->flags | FLAGS_EVERYWHERE)))
-            return *command->name ? usage_fail(error, "%s takes no --%s", command->name, flag->name)
-                                  : usage_fail(error, "--%s needs a command%s%s", flag->name,
-                                               *words ? ", and there is none called " : "", *words ? *words : "");
-    int count = (int)g_strv_length(words);
-    if (count < command->fewest_words || (command->most_words >= 0 && count > command->most_words))
-        return usage_fail(error, "usage: forester %s %s", command->name, command->arguments);
+    if (!options_fit(options, &command->syntax, FLAGS_EVERYWHERE, error))
+        return false;
     g_auto(GStrv) formats = g_strsplit(command->formats ? command->formats : "text", "|", -1);
     if (!options->output)
         options->output = g_strdup(formats[0]);
@@ -83,13 +65,31 @@ static bool check_usage(const struct command *command, struct options *options, 
     return !(options->demo && options->files) || usage_fail(error, "give --demo or -f, not both");
 }
 
-enum exit_status command_run(const struct command *command, struct options *options, GError **error)
+/* A line that opened the UI in an earlier release still does, if every word of it is a namespace. */
+static bool names_only_namespaces(const struct options *options)
 {
-    char **words = options->words + (*command->name != '\0');
-    if (!check_usage(command, options, words, error))
+    if (!isatty(STDOUT_FILENO) || !options_fit(options, &all_commands()->syntax, FLAGS_EVERYWHERE, NULL))
+        return false;
+    for (char **word = options->words; *word; word++)
+        if (namespace_name_fault(*word))
+            return false;
+    /* Standard input can be read only once. */
+    if (options->files && g_strv_contains((const char *const *)options->files, "-"))
+        return true;
+    g_autoptr(source) read = source_read_once(options, options->words, true, NULL);
+    return read != NULL;
+}
+
+enum exit_status command_run(struct options *options, command_runner run_screen, GError **error)
+{
+    const struct command *command = command_of(options);
+    if (command->yields_to_namespace && names_only_namespaces(options))
+        command = all_commands();
+    char **words = options->words + (*command->syntax.name != '\0');
+    if (!check_usage(command, options, error))
         return EXIT_USAGE;
-    if (command->run)
-        return command->run(options, words, error);
+    if (!command->build)
+        return (command->run ? command->run : run_screen)(options, words, error);
     g_autoptr(change) built = command->build(options, words, error);
     return built ? run_change(options, built, error) : EXIT_USAGE;
 }

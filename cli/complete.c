@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "model/hierarchy.h"
+#include "model/forest/hierarchy.h"
 
 struct completion {
     struct options *options;
@@ -10,7 +10,7 @@ struct completion {
     const char *typed; /* the rest of it */
 };
 
-static void offer_word(const struct completion *completion, const char *candidate)
+static void suggest_word(const struct completion *completion, const char *candidate)
 {
     if (!g_str_has_prefix(candidate, completion->typed))
         return;
@@ -20,14 +20,14 @@ static void offer_word(const struct completion *completion, const char *candidat
 }
 
 /* Takes the candidates. */
-static void offer_all(const struct completion *completion, GStrv candidates)
+static void suggest_all(const struct completion *completion, GStrv candidates)
 {
     for (char **candidate = candidates; *candidate; candidate++)
-        offer_word(completion, *candidate);
+        suggest_word(completion, *candidate);
     g_strfreev(candidates);
 }
 
-static void offer_namespaces(const struct completion *completion)
+static void suggest_namespaces(const struct completion *completion)
 {
     struct options *options = completion->options;
     if (options->files && g_strv_contains((const char *const *)options->files, "-"))
@@ -39,51 +39,49 @@ static void offer_namespaces(const struct completion *completion)
     g_autoptr(source) loaded = source_load(options, wanted, NULL);
     EACH_VALUE (const struct ns, ns, loaded ? loaded->forest->nodes : NULL)
         if (ns->self)
-            offer_word(completion, ns->name);
+            suggest_word(completion, ns->name);
 }
 
-static void offer_values(const struct completion *completion, const struct flag *flag)
+static void suggest_values(const struct completion *completion, const struct flag *flag)
 {
     const struct command *command = command_of(completion->options);
+    static const char *const take_namespaces[] = { "namespace", "parent", "anchor-in", "like", NULL };
     if (same(flag->name, "context"))
-        offer_all(completion, kubeconfig_contexts(&completion->options->kube));
+        suggest_all(completion, kubeconfig_contexts(&completion->options->kube));
     else if (same(flag->name, "theme"))
-        offer_all(completion, theme_names());
+        suggest_all(completion, theme_names());
     else if (same(flag->name, "output") && command->formats)
-        offer_all(completion, g_strsplit(command->formats, "|", -1));
+        suggest_all(completion, g_strsplit(command->formats, "|", -1));
     else if (same(flag->name, "dry-run"))
-        offer_all(completion, g_strsplit("client|server", "|", -1));
-    else if (same(flag->value_name, "NAMESPACE"))
-        offer_namespaces(completion);
+        suggest_all(completion, g_strsplit("client|server", "|", -1));
+    else if (g_strv_contains(take_namespaces, flag->name))
+        suggest_namespaces(completion);
 }
 
-static void offer_flags(const struct completion *completion)
+static void suggest_flags(const struct completion *completion)
 {
     for (const struct flag *flag = flags; flag->name; flag++) {
         g_autofree char *word = g_strconcat("--", flag->name, NULL);
-        if (flag->set & (command_of(completion->options)->flags | FLAGS_EVERYWHERE))
-            offer_word(completion, word);
+        if (flag->set & (command_of(completion->options)->syntax.flags | FLAGS_EVERYWHERE))
+            suggest_word(completion, word);
     }
 }
 
-/* A command's own usage line says what comes at each position. */
-static void offer_arguments(const struct completion *completion)
+static void suggest_arguments(const struct completion *completion)
 {
     const struct command *command = command_of(completion->options);
-    guint position = g_strv_length(completion->options->words) - (*command->name != '\0');
+    guint position = g_strv_length(completion->options->words) - (*command->syntax.name != '\0');
     bool names_command = false;
-    for (const struct command *each = commands + 1; each->name && !*completion->options->words; each++) {
-        offer_word(completion, each->name);
-        names_command |= g_str_has_prefix(each->name, completion->typed);
+    for (const struct command *each = all_commands() + 1; each->syntax.name && !*completion->options->words; each++) {
+        suggest_word(completion, each->syntax.name);
+        names_command |= g_str_has_prefix(each->syntax.name, completion->typed);
     }
-    g_auto(GStrv) usage = g_strsplit(command->arguments, " ", -1);
-    if (names_command || !*usage)
+    if (names_command)
         return;
-    const char *expected = strstr(usage[0], "...") || position >= g_strv_length(usage) ? usage[0] : usage[position];
-    if (strstr(expected, "NAMESPACE") && expected == usage[0] && (position == 0 || strstr(expected, "...")))
-        offer_namespaces(completion);
-    else if (strchr(expected, '|') && expected[1])
-        offer_all(completion, g_strsplit(expected, "|", -1));
+    if (command->syntax.namespace_words < 0 || (int)position < command->syntax.namespace_words)
+        suggest_namespaces(completion);
+    else if (position == 1 && command->syntax.choices)
+        suggest_all(completion, g_strsplit(command->syntax.choices, "|", -1));
 }
 
 static const struct flag *flag_spelled(const char *word, size_t length)
@@ -113,11 +111,11 @@ void print_completions(int count, char **arguments)
     g_autofree char *lead = g_strndup(current, joined ? strcspn(current, "=") + 1 : 0);
     struct completion completion = { &parsed, lead, current + strlen(lead) };
     if (awaiting && awaiting->value_name && awaiting->kind != FLAG_OPTIONAL)
-        offer_values(&completion, awaiting);
+        suggest_values(&completion, awaiting);
     else if (joined)
-        offer_values(&completion, joined);
+        suggest_values(&completion, joined);
     else if (*current == '-')
-        offer_flags(&completion);
+        suggest_flags(&completion);
     else
-        offer_arguments(&completion);
+        suggest_arguments(&completion);
 }

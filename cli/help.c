@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "tui/tui.h"
 
 static const struct {
     enum flag_set set;
@@ -39,7 +38,8 @@ static void list_flags(const struct format *format, enum flag_set sets, const st
 
 static char *usage_of(const struct command *command)
 {
-    return g_strstrip(g_strdup_printf("forester %s%s%s", command->name, *command->name ? " " : "", command->arguments));
+    return g_strstrip(g_strdup_printf("forester %s%s%s", command->syntax.name, *command->syntax.name ? " " : "",
+                                      command->syntax.arguments));
 }
 
 static void list_sections(const struct format *format, enum flag_set sets)
@@ -70,20 +70,20 @@ void print_help(const struct command *command)
     g_autofree char *usage = usage_of(command);
     page_line(help, ROLE_TITLE, "%s", usage);
     page_line(help, ROLE_TEXT, "%s.",
-              *command->name ? command->summary
-                             : "A live tree of Kubernetes hierarchical namespaces (HNC); try --demo");
-    if (!*command->name) {
+              *command->syntax.name ? command->syntax.summary
+                                    : "A live tree of Kubernetes hierarchical namespaces (HNC); try --demo");
+    if (!*command->syntax.name) {
         page_heading(help, "Commands");
-        for (const struct command *each = commands + 1; each->name; each++)
-            text_entry(help, each->name, each->summary);
+        for (const struct command *each = all_commands() + 1; each->syntax.name; each++)
+            text_entry(help, each->syntax.name, each->syntax.summary);
     }
     page_heading(help, "Flags");
-    list_flags(&text, command->flags & ~FLAGS_CHANGE, command);
-    list_sections(&text, *command->name ? command->flags : FLAGS_EVERYWHERE);
+    list_flags(&text, command->syntax.flags & ~FLAGS_CHANGE, command);
+    list_sections(&text, *command->syntax.name ? command->syntax.flags : FLAGS_EVERYWHERE);
     page_gap(help);
     page_line(help, ROLE_DIM, "%s",
-              *command->name ? "forester --help lists the flags that every command takes."
-                             : "forester COMMAND --help says more, and so does man forester.");
+              *command->syntax.name ? "forester --help lists the flags that every command takes."
+                                    : "forester COMMAND --help says more, and so does man forester.");
     print_page(stdout, help);
 }
 
@@ -120,18 +120,18 @@ static void man_entry(void *sink G_GNUC_UNUSED, const char *term, const char *me
     putchar('\n');
 }
 
-void print_reference(const char *name)
+void print_reference(const char *name, key_lister list_keys)
 {
     const struct format markdown = { markdown_heading, markdown_entry, NULL };
     const struct format man = { man_heading, man_entry, NULL };
     const struct format *format = same(name, "man") ? &man : &markdown;
-    tui_list_keys(format->heading, format->entry, NULL);
-    for (const struct command *command = commands; command->name; command++) {
+    list_keys(format->heading, format->entry, NULL);
+    for (const struct command *command = all_commands(); command->syntax.name; command++) {
         g_autofree char *usage = usage_of(command);
-        g_autofree char *heading = g_strstrip(g_strconcat("forester ", command->name, NULL));
+        g_autofree char *heading = g_strstrip(g_strconcat("forester ", command->syntax.name, NULL));
         format->heading(NULL, heading);
-        format->entry(NULL, usage, command->summary);
-        list_flags(format, command->flags & ~FLAGS_CHANGE, command);
+        format->entry(NULL, usage, command->syntax.summary);
+        list_flags(format, command->syntax.flags & ~FLAGS_CHANGE, command);
     }
     list_sections(format, FLAGS_CHANGE | FLAGS_EVERYWHERE);
 }

@@ -1,21 +1,15 @@
 /* The JSON formats. Scripts rely on them: fields may be added, but none may go or change its meaning. */
 #include "cli/output.h"
 
-#include "model/flow.h"
-#include "model/hierarchy.h"
-#include "model/inheritance.h"
-#include "model/json.h"
-#include "model/quota.h"
-#include "tui/pages.h"
+#include "model/forest/hierarchy.h"
+#include "model/forest/json.h"
+#include "model/hnc/access.h"
+#include "model/hnc/flow.h"
+#include "model/hnc/inheritance.h"
+#include "model/hnc/quota.h"
+#include "present/pages.h"
 
-static void add_names(cJSON *json, const char *key, const GPtrArray *names)
-{
-    cJSON *list = cJSON_AddArrayToObject(json, key);
-    EACH_ITEM (const char, name, names)
-        cJSON_AddItemToArray(list, cJSON_CreateString(name));
-}
-
-static void add_caveats(cJSON *json, const struct forest *forest)
+void json_add_caveats(cJSON *json, const struct forest *forest)
 {
     cJSON_AddBoolToObject(json, "partial", forest->partial);
     cJSON_AddBoolToObject(json, "policyKnown", forest->policy != NULL);
@@ -96,7 +90,7 @@ static void add_flow(cJSON *json, const struct ns *ns)
         json_add_text(item, "exception", exception_name(object_exception(source, &value)));
         json_add_text_or_null(item, "exceptionValue", value);
         g_autoptr(GPtrArray) landings = source_landings(ns->forest, source);
-        add_names(item, "copiedTo", landings);
+        json_add_names(item, "copiedTo", landings);
     }
     list = cJSON_AddArrayToObject(json, "copies");
     EACH_ITEM (const struct object, copy, flows->copies)
@@ -153,89 +147,6 @@ cJSON *description_json(const struct ns *ns)
     add_flow(json, ns);
     add_access(json, ns);
     add_limits(json, ns);
-    add_caveats(json, ns->forest);
-    return json;
-}
-
-cJSON *problems_json(const GPtrArray *problems, const struct source *source)
-{
-    cJSON *json = cJSON_CreateObject();
-    cJSON *list = cJSON_AddArrayToObject(json, "problems");
-    EACH_ITEM (const struct problem, problem, problems) {
-        g_autofree char *command = problem->fix ? change_command(problem->fix, source) : NULL;
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "namespace", problem->namespace);
-        json_add_text(item, "level", level_name(problem->level));
-        json_add_text(item, "code", problem->code);
-        json_add_text(item, "message", problem->message);
-        cJSON_AddNumberToObject(item, "affected", problem->affected);
-        json_add_text(item, "fix", command ? command : problem->advice);
-        if (problem->object && problem->object->file) {
-            json_add_text(item, "file", problem->object->file);
-            cJSON_AddNumberToObject(item, "line", problem->object->line);
-        }
-    }
-    add_caveats(json, source->forest);
-    return json;
-}
-
-static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
-{
-    cJSON *list = cJSON_AddArrayToObject(json, key);
-    EACH_ITEM (const struct effect, effect, effects) {
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "namespace", effect->namespace);
-        json_add_text(item, "kind", effect_kind_name(effect->kind));
-        json_add_text(item, "key", effect->key);
-        json_add_text_or_null(item, "before", effect->before);
-        json_add_text_or_null(item, "after", effect->after);
-    }
-}
-
-static void add_writes(cJSON *json, const struct run *run)
-{
-    static const char *const states[] = { "pending", "done", "failed", "skipped" };
-    cJSON *list = cJSON_AddArrayToObject(json, "writes");
-    for (guint i = 0; plan_allowed(run->plan) && i < run->plan->writes->len; i++) {
-        const struct write *write = run->plan->writes->pdata[i];
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "method", write_method(write, write->base));
-        json_add_text(item, "resource", write->target->resource->id);
-        json_add_text_or_null(item, "namespace", write->target->namespace);
-        json_add_text(item, "name", write->target->name);
-        cJSON_AddItemToObject(item, "body", write_body(write, write->base, false));
-        cJSON_AddBoolToObject(item, "checked", run->server_agrees && !write->deferred);
-        json_add_text(item, "state", states[run->steps ? run->steps[i].state : STEP_PENDING]);
-        json_add_text(item, "failure", run->steps ? run->steps[i].failure : NULL);
-    }
-}
-
-cJSON *run_json(const struct run *run)
-{
-    static const char *const ends[] = { "done", "refused", "unconfirmed" };
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddBoolToObject(json, "allowed", plan_allowed(run->plan));
-    cJSON *list = cJSON_AddArrayToObject(json, "findings");
-    EACH_ITEM (const struct finding, finding, run->plan->findings) {
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "level", level_name(finding->level));
-        json_add_text(item, "code", finding->code);
-        json_add_text(item, "message", finding->message);
-    }
-    add_effects(json, "effects", run->plan->effects);
-    list = cJSON_AddArrayToObject(json, "access");
-    EACH_ITEM (const struct access_change, change, run->plan->access) {
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "subject", change->subject);
-        json_add_text(item, "role", change->role);
-        cJSON_AddBoolToObject(item, "gained", change->gained);
-        add_names(item, "namespaces", change->namespaces);
-    }
-    add_names(json, "notes", run->plan->notes);
-    add_writes(json, run);
-    if (run->phase == RUN_OVER) {
-        json_add_text(json, "outcome", ends[run->end]);
-        add_effects(json, "unmet", run->unmet);
-    }
+    json_add_caveats(json, ns->forest);
     return json;
 }

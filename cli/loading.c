@@ -1,7 +1,8 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "model/error.h"
+#include "client/open.h"
+#include "model/forest/error.h"
 
 #include <unistd.h>
 
@@ -30,7 +31,7 @@ static bool is_loaded(const struct source *source, bool tree_only)
 
 struct source *source_load(const struct options *options, struct source_options wanted, GError **error)
 {
-    wanted.terminal = (struct terminal_loan){ .lend = lend_terminal, .show = show_plugin_line };
+    wanted.terminal = (struct plugin_terminal){ .lend = lend_terminal, .show = show_plugin_line };
     g_autoptr(source) opened = source_open(&wanted, error);
     if (!opened)
         return NULL;
@@ -60,4 +61,21 @@ struct source *source_load(const struct options *options, struct source_options 
             "the server of context %s did not answer within %d s; check the network, or raise --request-timeout",
             opened->name, seconds);
     return NULL;
+}
+
+struct source *source_read_once(const struct options *options, char **tops, bool tree_only, GError **error)
+{
+    struct source_options wanted = options_for_source(options);
+    wanted.tops = tops;
+    wanted.tree_only = tree_only;
+    wanted.once = true;
+    g_autoptr(source) loaded = source_load(options, wanted, error);
+    for (char **name = tops; loaded && name && *name; name++) {
+        if (!forest_namespace(loaded->forest, *name)) {
+            g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"%s", *name,
+                        loaded->forest->partial ? " that you may read" : "");
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&loaded);
 }

@@ -1,10 +1,30 @@
+/* The one file that knows both front ends. */
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "tui/text.h"
+#include "present/text.h"
+#include "tui/tui.h"
 
 #include <errno.h>
 #include <locale.h>
+#include <unistd.h>
+
+static enum exit_status run_screen(const struct options *options, char **words, GError **error)
+{
+    if (!isatty(STDOUT_FILENO)) {
+        usage_fail(error, "%s%sthe live tree needs a terminal; `forester tree` prints it instead", *words ? *words : "",
+                   *words ? " is not a command, and " : "");
+        return EXIT_USAGE;
+    }
+    char *named[] = { options->namespace, NULL };
+    struct tui_options screen = { .source = options_for_source(options),
+                                  .theme = options->theme,
+                                  .ascii = options->ascii,
+                                  .wall = options->wall,
+                                  .mouse = !options->no_mouse };
+    screen.source.tops = *words || !options->namespace ? words : named;
+    return tui_run(&screen, error) ? EXIT_DONE : exit_status_of(*error);
+}
 
 static enum exit_status dispatch(int count, char **arguments, GError **error)
 {
@@ -14,7 +34,7 @@ static enum exit_status dispatch(int count, char **arguments, GError **error)
         return EXIT_DONE;
     }
     if (count == 3 && same(arguments[1], "__reference")) {
-        print_reference(arguments[2]);
+        print_reference(arguments[2], tui_list_keys);
         return EXIT_DONE;
     }
     g_auto(options) parsed = { 0 };
@@ -27,7 +47,7 @@ static enum exit_status dispatch(int count, char **arguments, GError **error)
     else if (parsed.help || (same(parsed.words[0], "help") && !parsed.first_is_literal))
         print_help(command_of(&parsed));
     else
-        return command_run(command_of(&parsed), &parsed, error);
+        return command_run(&parsed, run_screen, error);
     return EXIT_DONE;
 }
 

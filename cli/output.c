@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
-#include "model/json.h"
-#include "tui/text.h"
+#include "model/forest/json.h"
+#include "present/text.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

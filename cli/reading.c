@@ -2,33 +2,17 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "client/snapshot.h"
-#include "client/yaml.h"
-#include "model/error.h"
-#include "model/hierarchy.h"
-#include "model/json.h"
-#include "tui/pages.h"
-#include "tui/rows.h"
-#include "tui/text.h"
+#include "client/files/snapshot.h"
+#include "client/text/yaml.h"
+#include "model/forest/error.h"
+#include "model/forest/hierarchy.h"
+#include "model/forest/json.h"
+#include "present/badges.h"
+#include "present/pages.h"
+#include "present/rows.h"
+#include "present/text.h"
 
 enum { LEVELS_DRAWN = 32 };
-
-static struct source *read_once(const struct options *options, char **tops, bool tree_only, GError **error)
-{
-    struct source_options wanted = options_for_source(options);
-    wanted.tops = tops;
-    wanted.tree_only = tree_only;
-    wanted.once = true;
-    g_autoptr(source) loaded = source_load(options, wanted, error);
-    for (char **name = tops; loaded && name && *name; name++) {
-        if (!forest_namespace(loaded->forest, *name)) {
-            g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"%s", *name,
-                        loaded->forest->partial ? " that you may read" : "");
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&loaded);
-}
 
 static void print_badge(struct badge badge)
 {
@@ -44,7 +28,7 @@ static void print_row(const GArray *rows, int index)
     fputs(*lines ? " " : "", stdout);
     print_in_role(stdout, row->anchor || row->ns->unmanaged ? ROLE_DIM : ROLE_TEXT, row_name(row));
     const char *kind = row->anchor ? "anchor" : ns_kind_word(row->ns);
-    if (!same(kind, "full")) {
+    if (row->anchor || row->ns->unmanaged || ns_external_manager(row->ns) || ns_subnamespace_of(row->ns)) {
         g_autofree char *note = g_strdup_printf(" [%s]", kind);
         print_in_role(stdout, ROLE_DIM, note);
     }
@@ -90,7 +74,7 @@ static void print_caveats(const struct forest *forest)
 
 enum exit_status run_tree(const struct options *options, char **words, GError **error)
 {
-    g_autoptr(source) loaded = read_once(options, words, true, error);
+    g_autoptr(source) loaded = source_read_once(options, words, true, error);
     if (!loaded)
         return exit_status_of(*error);
     if (same(options->output, "text"))
@@ -104,7 +88,7 @@ enum exit_status run_tree(const struct options *options, char **words, GError **
 
 enum exit_status run_describe(const struct options *options, char **words, GError **error)
 {
-    g_autoptr(source) loaded = read_once(options, words, false, error);
+    g_autoptr(source) loaded = source_read_once(options, words, false, error);
     if (!loaded)
         return exit_status_of(*error);
     const struct ns *ns = forest_namespace(loaded->forest, words[0]);
@@ -126,32 +110,6 @@ enum exit_status run_describe(const struct options *options, char **words, GErro
     return EXIT_DONE;
 }
 
-enum exit_status run_check(const struct options *options, char **words, GError **error)
-{
-    g_autoptr(source) loaded = read_once(options, words, false, error);
-    if (!loaded)
-        return exit_status_of(*error);
-    const struct forest *forest = loaded->forest;
-    g_autoptr(GPtrArray) problems = problems_find(forest);
-    problems_keep_within(problems, forest, (const char *const *)words);
-    guint errors = 0;
-    EACH_ITEM (const struct problem, problem, problems)
-        errors += problem->level == LEVEL_ERROR;
-    if (same(options->output, "json")) {
-        print_json(problems_json(problems, loaded));
-    } else {
-        g_autoptr(page) report = page_new();
-        page_problems(report, problems, loaded);
-        page_gap(report);
-        page_caveats(report, forest);
-        page_line(report, errors ? ROLE_ERROR : ROLE_OK, "%zu namespace%s: %u error%s, %u warning%s",
-                  forest->namespace_count, plural(forest->namespace_count), errors, plural(errors),
-                  problems->len - errors, plural(problems->len - errors));
-        print_page(stdout, report);
-    }
-    return errors ? EXIT_REFUSED : EXIT_DONE;
-}
-
 static void print_json_item(const cJSON *item, void *count)
 {
     g_autofree char *text = json_print(item);
@@ -167,7 +125,7 @@ static void print_yaml_item(const cJSON *item, void *count G_GNUC_UNUSED)
 
 enum exit_status run_snapshot(const struct options *options, char **words G_GNUC_UNUSED, GError **error)
 {
-    g_autoptr(source) loaded = read_once(options, (char *[]){ options->namespace, NULL }, false, error);
+    g_autoptr(source) loaded = source_read_once(options, (char *[]){ options->namespace, NULL }, false, error);
     if (!loaded)
         return exit_status_of(*error);
     bool as_json = same(options->output, "json");

@@ -11,7 +11,7 @@ FUZZ_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_fuzz.c,$(wildcard tes
 
 FOLLOWER := $(BUILD)/tests/follower/follower
 
-files = $(sort $(shell find .ci cli client docs include model tests tui -name '$(1)'))
+files = $(sort $(shell find .ci cli client docs include model present tests tui -name '$(1)'))
 C_FILES = $(call files,*.c)
 
 $(UNITS): %: %.o $(UNIT_SUPPORT) $(LIBRARY)

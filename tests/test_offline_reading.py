@@ -84,9 +84,9 @@ def test_a_condition_of_the_configuration_is_a_problem(forester):
 
 
 def test_the_manual_explains_every_code():
-    manual = (ROOT / "docs/conditions.md").read_text()
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     sources = "".join(path.read_text() for path in (ROOT / "model").rglob("*.c"))
-    codes = re.findall(r'plan_(?:refuse|warn)\(\s*[\w>-]+,\s*"(\w+)"|\{ \w+, "(\w+)", "', sources)
+    codes = re.findall(r'(?:plan|findings)_(?:refuse|warn)\(\s*[\w>-]+,\s*"(\w+)"|\{ \w+, "(\w+)", "', sources)
     assert len(codes) > 40
     assert [code for code in {*PROBLEMS, *map("".join, codes)} if f"`{code}`" not in manual] == []
 

@@ -1,6 +1,6 @@
 #include "tui/canvas.h"
 
-#include "tui/text.h"
+#include "present/text.h"
 
 #include <curses.h>
 

@@ -1,6 +1,6 @@
 #include "tui/editor.h"
 
-#include "tui/text.h"
+#include "present/text.h"
 
 void editor_init(struct editor *editor, const char *text)
 {

@@ -1,8 +1,9 @@
 /* What surrounds the views: the header above, the message and the hints below. */
 #include "tui/app.h"
 
-#include "tui/pages.h"
-#include "tui/text.h"
+#include "present/badges.h"
+#include "present/pages.h"
+#include "present/text.h"
 
 enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4, SHORTEST_NAME = 12 };
 

@@ -1,8 +1,9 @@
 #include "tui/session.h"
 
-#include "client/settings.h"
-#include "model/hierarchy.h"
-#include "model/problems.h"
+#include "client/open.h"
+#include "client/source/settings.h"
+#include "model/forest/hierarchy.h"
+#include "model/hnc/problems.h"
 
 enum {
     FLASH_MS = 1200,
@@ -204,8 +205,7 @@ struct session *session_open(const struct source_options *options, GError **erro
     session->flashes = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)text_drop, g_free);
     session->drift = drift_new();
     session->jobs = g_ptr_array_new_with_free_func(job_free);
-    session->source->forest->observer = observe;
-    session->source->forest->observer_data = session;
+    forest_observe(session->source->forest, observe, session);
     return session;
 }
 
@@ -216,6 +216,7 @@ void session_free(struct session *session)
     guint *timers[] = { &session->problems_timer, &session->drift_timer, &session->lag_timer, &session->flash_timer };
     for (size_t i = 0; i < G_N_ELEMENTS(timers); i++)
         g_clear_handle_id(timers[i], g_source_remove);
+    forest_unobserve(session->source->forest, session);
     g_ptr_array_unref(session->jobs);
     g_clear_pointer(&session->problems, g_ptr_array_unref);
     problem_search_free(session->search);

@@ -1,6 +1,6 @@
 #include "tui/terminal.h"
 
-#include "model/error.h"
+#include "model/forest/error.h"
 #include "tui/keys.h"
 
 #include <curses.h>

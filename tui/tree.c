@@ -1,7 +1,7 @@
 #include "tui/tree.h"
 
-#include "model/hierarchy.h"
-#include "tui/text.h"
+#include "model/forest/hierarchy.h"
+#include "present/text.h"
 
 enum { LEVELS_FIRST_UNFOLDED = 4 };
 

@@ -1,8 +1,9 @@
 #include "tui/tree.h"
 
+#include "present/badges.h"
+#include "present/pages.h"
+#include "present/text.h"
 #include "tui/pager.h"
-#include "tui/pages.h"
-#include "tui/text.h"
 
 enum {
     MARK_WIDTH = 1,

@@ -1,8 +1,10 @@
 /* A filter is terms with spaces between, all of which must hold: part of a name, @SUBJECT, KEY=VALUE, or is:WHAT. */
 #include "tui/tree.h"
 
-#include "tui/pages.h"
-#include "tui/text.h"
+#include "model/hnc/access.h"
+#include "present/badges.h"
+#include "present/pages.h"
+#include "present/text.h"
 
 static bool has_label(const struct ns *ns, const char *term)
 {

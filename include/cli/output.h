@@ -1,9 +1,8 @@
 /* Printing pages and JSON. */
 #pragma once
 
-#include "client/run.h"
-#include "model/problems.h"
-#include "tui/page.h"
+#include "model/forest/forest.h"
+#include "present/page.h"
 
 #include <stdio.h>
 
@@ -17,5 +16,5 @@ void print_json(cJSON *value);
 
 cJSON *tree_entry_json(const struct ns *ns);
 cJSON *description_json(const struct ns *ns);
-cJSON *problems_json(const GPtrArray *problems, const struct source *source);
-cJSON *run_json(const struct run *run);
+/* What was assumed or could not be read. */
+void json_add_caveats(cJSON *json, const struct forest *forest);

@@ -44,10 +44,7 @@ struct view {
 
 extern const struct action global_actions[], tree_actions[], detail_actions[], problem_actions[], mode_actions[];
 
-void view_dispatch(struct view *view, const struct key *key);
-/* Runs a ":" command. */
-void view_command(struct view *view, const char *line);
-/* The names of the commands that begin so. */
-GPtrArray *view_command_names(const struct view *view, const char *prefix);
 /* How many rows the key moves a cursor by, or 0. */
 int motion_rows(const struct key *key, int page_height);
+/* `keys` ends at 0. */
+bool key_is_among(int code, const int *keys);

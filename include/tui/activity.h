@@ -1,8 +1,8 @@
 /* The recent changes in a forest, ours and others', in words. */
 #pragma once
 
-#include "model/forest.h"
-#include "tui/page.h"
+#include "model/forest/forest.h"
+#include "present/page.h"
 
 struct activity;
 

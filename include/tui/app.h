@@ -6,6 +6,8 @@
 #include "tui/tree.h"
 #include "tui/tui.h"
 
+#include <glib-unix.h>
+
 enum { WIDE_COLUMNS = 100 }; /* from here on the details stand beside the tree */
 
 enum tab { TAB_OVERVIEW, TAB_LABELS, TAB_OBJECTS, TAB_ACCESS, TAB_QUOTA, TAB_YAML, TAB_COUNT };
@@ -35,6 +37,7 @@ struct app {
     bool too_small; /* nothing is shown, so nothing may be confirmed */
     bool quitting;
     int fatal_signal;
+    GUnixFDSourceFunc read_keys;
     guint input_watch, frame_timer;
     gint64 drawn_at;
 };
@@ -48,6 +51,10 @@ struct view *app_top_view(const struct app *app);
 void app_show_tree(struct app *app);
 /* Shows the tree with the cursor on a namespace, or says why it cannot. */
 bool app_go_to(struct app *app, const char *namespace);
+void app_watch_input(struct app *app);
+/* Its credential plugins can borrow the terminal. */
+struct session *app_open_session(struct app *app, struct source_options options, GError **error);
+void app_apply_theme(struct app *app);
 void app_switch_context(struct app *app, const char *context);
 void app_switch_theme(struct app *app, const char *name);
 void app_copy(struct app *app, const char *text, const char *what);

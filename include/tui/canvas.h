@@ -1,7 +1,7 @@
 /* Drawing in roles. All text passes through here, where it is cleaned and clipped. */
 #pragma once
 
-#include "tui/theme.h"
+#include "present/theme.h"
 
 struct rect {
     int x, y, width, height;

@@ -1,9 +1,9 @@
 /* Shows a page in a rectangle, scrolled, with a cursor on its links if it has any. */
 #pragma once
 
+#include "present/page.h"
 #include "tui/canvas.h"
 #include "tui/keys.h"
-#include "tui/page.h"
 
 /* All zeros is an empty pager. */
 struct pager {

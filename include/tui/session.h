@@ -1,8 +1,8 @@
 /* One source on screen, and what is kept about it: activity, problems, the controller's lag, and changes under way. */
 #pragma once
 
-#include "client/run.h"
-#include "model/drift.h"
+#include "client/run/run.h"
+#include "model/plan/drift.h"
 #include "tui/activity.h"
 
 /* Of the loop's work, what goes before the network's: keys, then a form's check, then the search for problems. */

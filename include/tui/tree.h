@@ -1,8 +1,8 @@
 /* The tree on screen. The user's place is kept by name, so that it survives any change of the forest. */
 #pragma once
 
+#include "present/rows.h"
 #include "tui/canvas.h"
-#include "tui/rows.h"
 #include "tui/session.h"
 
 enum { LEVELS_DRAWN = 12 }; /* deeper rows give their depth as a number */

@@ -1,7 +1,7 @@
 /* The terminal UI. */
 #pragma once
 
-#include "client/source.h"
+#include "client/source/source.h"
 
 struct tui_options {
     struct source_options source;

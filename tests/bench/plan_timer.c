@@ -1,6 +1,6 @@
 /* Usage: plan_timer FILE PARENT NAMESPACE...     Prints the seconds that planning the move takes, and its effects. */
-#include "client/source.h"
-#include "model/plan.h"
+#include "client/open.h"
+#include "model/plan/plan.h"
 
 #include <stdio.h>
 

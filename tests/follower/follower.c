@@ -1,9 +1,9 @@
 /* Follows the cluster of KUBECONFIG as the terminal UI does, and lets a test ask what it holds. The arguments are the
  * subtrees. Each line of input is a request, and gets one line of JSON: the source's state, with every object if the
  * request is "objects". "focus NAME..." names the rows on screen. */
-#include "client/snapshot.h"
-#include "client/source.h"
-#include "model/json.h"
+#include "client/files/snapshot.h"
+#include "client/open.h"
+#include "model/forest/json.h"
 
 #include <glib-unix.h>
 #include <stdio.h>

@@ -1,7 +1,8 @@
 /* Reads a kubeconfig and resolves its contexts. It opens no file that the input names, and runs no plugin. */
-#include "client/exec_plugin.h"
-#include "client/proxy.h"
-#include "client/yaml.h"
+#include "client/auth/exec_plugin.h"
+#include "client/auth/login.h"
+#include "client/auth/proxy.h"
+#include "client/text/yaml.h"
 
 #include <stdint.h>
 
@@ -27,7 +28,7 @@ static void resolve(const struct kubeconfig *config, char *context)
     EACH_ITEM (const char, header, result->impersonation)
         assert_one_line(header);
     if (result->login->exec)
-        g_strfreev(exec_plugin_environment(result, false));
+        g_strfreev(exec_plugin_environment(result->login->exec, result, false));
     if (result->namespace) /* the nearest free text to try as a NO_PROXY list */
         proxy_is_bypassed(result->namespace, result->address);
 }

@@ -1,5 +1,5 @@
 /* Whatever parses keeps its value through its canonical spelling. */
-#include "model/quantity.h"
+#include "model/hnc/quantity.h"
 
 #include <stdint.h>
 

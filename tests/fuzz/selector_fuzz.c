@@ -1,6 +1,6 @@
 /* Any text is a selector or has a short reason why not, and a treeSelect names only valid namespaces. */
-#include "model/names.h"
-#include "model/selector.h"
+#include "model/forest/names.h"
+#include "model/hnc/selector.h"
 
 #include <stdint.h>
 

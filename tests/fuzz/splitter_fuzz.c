@@ -1,5 +1,5 @@
 /* However the bytes are cut into chunks, the items, their lines and the verdict are the same. */
-#include "client/splitter.h"
+#include "client/text/splitter.h"
 
 #include <stdint.h>
 

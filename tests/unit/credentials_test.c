@@ -1,7 +1,7 @@
-#include "client/credentials.h"
+#include "client/auth/credentials.h"
 
 #include "assert_holds.h"
-#include "client/exec_plugin.h"
+#include "client/auth/exec_plugin.h"
 #include "scripted_server.h"
 
 #include <signal.h>
@@ -66,7 +66,7 @@ static void use_plugin(enum interactivity interactivity, const char *script)
     target = connection_resolve(empty, &(struct kube_flags){ .server = "https://localhost" }, NULL);
     target->login->exec = exec_config_new(exec, NULL, NULL);
     target->login->exec->interactivity = interactivity;
-    struct terminal_loan terminal = { .lend = lend, .take_back = take_back, .show = show };
+    struct plugin_terminal terminal = { .lend = lend, .take_back = take_back, .show = show };
     credentials = credentials_new(target, terminal, on_settled, NULL);
 }
 

@@ -1,8 +1,8 @@
 #include "grove.h"
 
-#include "model/hierarchy.h"
-#include "model/object_json.h"
-#include "model/settle.h"
+#include "model/forest/hierarchy.h"
+#include "model/forest/object_json.h"
+#include "model/hnc/settle.h"
 
 #define PICK(random, array) (array)[g_rand_int_range(random, 0, G_N_ELEMENTS(array))]
 
@@ -165,7 +165,7 @@ struct forest *grove_random(GRand *random, bool broken)
 static void fill_in(struct change *change, GRand *random)
 {
     const struct change_type *type = change->type;
-    change->on = one_in(random, 2);
+    change->on = change->full = change->reanchor = change->remove = one_in(random, 2);
     if (type == &CHANGE_MOVE || type == &CHANGE_CREATE || (type == &CHANGE_DELETE && change->on))
         change->parent =
             g_strdup(type == &CHANGE_MOVE && !change->on && one_in(random, 4) ? NULL : PICK(random, names));

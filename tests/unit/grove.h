@@ -1,7 +1,7 @@
 /* Small forests for the tests of the model: made by hand, or at random. */
 #pragma once
 
-#include "model/plan.h"
+#include "model/plan/plan.h"
 
 /* Empty, under a policy that manages the labels env and team and the annotation note, and excludes kube-system. */
 struct forest *grove_new(void);

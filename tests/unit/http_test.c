@@ -1,8 +1,8 @@
-#include "client/http.h"
+#include "client/http/http.h"
 
 #include "assert_holds.h"
-#include "client/login.h"
-#include "model/error.h"
+#include "client/auth/login.h"
+#include "model/forest/error.h"
 #include "scripted_server.h"
 
 #include <glib/gstdio.h>
@@ -90,7 +90,7 @@ static const char *request(guint index)
 static void reopen(bool read_only)
 {
     http_free(http);
-    http = http_new(target, read_only, (struct terminal_loan){ 0 });
+    http = http_new(target, read_only, (struct plugin_terminal){ 0 });
 }
 
 static void aim_at(const char *host, const char *path)

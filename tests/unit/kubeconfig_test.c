@@ -1,8 +1,8 @@
-#include "client/kubeconfig.h"
+#include "client/auth/login.h"
 
 #include "assert_holds.h"
-#include "client/exec_plugin.h"
-#include "client/yaml.h"
+#include "client/auth/exec_plugin.h"
+#include "client/text/yaml.h"
 
 #define SERVER "server: https://a.test"
 #define EXEC "exec: {apiVersion: client.authentication.k8s.io/v1beta1, "

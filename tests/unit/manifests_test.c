@@ -1,7 +1,7 @@
-#include "client/manifests.h"
+#include "client/files/manifests.h"
 
-#include "client/embedded.h"
-#include "client/input.h"
+#include "client/text/embedded.h"
+#include "client/text/input.h"
 #include "reading.h"
 
 #include <sys/stat.h>

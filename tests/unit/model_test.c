@@ -2,12 +2,12 @@
 #include "assert_holds.h"
 #include "grove.h"
 
-#include "model/drift.h"
-#include "model/flow.h"
-#include "model/json.h"
-#include "model/object_json.h"
-#include "model/quota.h"
-#include "model/settle.h"
+#include "model/forest/json.h"
+#include "model/forest/object_json.h"
+#include "model/hnc/flow.h"
+#include "model/hnc/quota.h"
+#include "model/hnc/settle.h"
+#include "model/plan/drift.h"
 
 static void flags_are_read_as_go_reads_them(G_GNUC_UNUSED void **state)
 {

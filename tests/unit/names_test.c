@@ -1,4 +1,4 @@
-#include "model/names.h"
+#include "model/forest/names.h"
 
 #include "reading.h"
 

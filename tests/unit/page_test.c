@@ -1,8 +1,8 @@
 /* Text made safe, and laid out. */
 #include "assert_holds.h"
 
-#include "tui/page.h"
-#include "tui/text.h"
+#include "present/page.h"
+#include "present/text.h"
 
 static void assert_cleaned(const char *text, const char *expected)
 {

@@ -2,13 +2,14 @@
 #include "assert_holds.h"
 #include "grove.h"
 
-#include "model/apply.h"
-#include "model/excerpt.h"
-#include "model/hierarchy.h"
-#include "model/inheritance.h"
-#include "model/problems.h"
-#include "model/settle.h"
-#include "tui/rows.h"
+#include "model/forest/hierarchy.h"
+#include "model/hnc/apply.h"
+#include "model/hnc/excerpt.h"
+#include "model/hnc/inheritance.h"
+#include "model/hnc/settle.h"
+#include "model/plan/cures.h"
+#include "model/plan/plan.h"
+#include "present/rows.h"
 
 enum { TRIALS = 3000, LINKED_NAMES = 7 };
 
@@ -264,7 +265,8 @@ static bool apply_a_fix(struct forest **forest)
 {
     g_autoptr(GPtrArray) problems = problems_find(*forest);
     EACH_ITEM (const struct problem, problem, problems) {
-        g_autoptr(plan) fixing = problem->level == LEVEL_ERROR ? plan_new(*forest, problem->fix) : NULL;
+        g_autoptr(change) fix = problem->level == LEVEL_ERROR ? problem_fix(problem, *forest) : NULL;
+        g_autoptr(plan) fixing = fix ? plan_new(*forest, fix) : NULL;
         if (!fixing || !fixing->writes->len)
             continue;
         assert_int_equal(fixing->deleted->len, 0);

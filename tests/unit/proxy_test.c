@@ -1,7 +1,7 @@
-#include "client/proxy.h"
+#include "client/auth/proxy.h"
 
 #include "assert_holds.h"
-#include "client/address.h"
+#include "client/auth/address.h"
 
 static void no_proxy_follows_kubectls_rules(void **state)
 {

@@ -1,4 +1,4 @@
-#include "model/quantity.h"
+#include "model/hnc/quantity.h"
 
 #include "reading.h"
 

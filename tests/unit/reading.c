@@ -1,6 +1,6 @@
 #include "reading.h"
 
-#include "model/error.h"
+#include "model/forest/error.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Shared by the tests of the parsers and of the files that they read. */
 #pragma once
 
-#include "model/base.h"
+#include "model/forest/base.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

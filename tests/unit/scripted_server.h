@@ -1,7 +1,7 @@
 /* A plain HTTP/1.1 server on loopback, in the test's own main loop, that gives prepared answers in order. */
 #pragma once
 
-#include "model/base.h"
+#include "model/forest/base.h"
 
 /* Two answers that are not sent as they stand. */
 #define HANG_UP "hang up"

@@ -1,5 +1,6 @@
-#include "model/selector.h"
+#include "model/hnc/selector.h"
 
+#include "model/forest/vocabulary.h"
 #include "reading.h"
 
 typedef struct selector *(*parse_function)(const char *text, GError **error);

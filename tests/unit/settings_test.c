@@ -1,4 +1,4 @@
-#include "client/settings.h"
+#include "client/source/settings.h"
 
 #include "reading.h"
 

@@ -1,7 +1,7 @@
-#include "client/splitter.h"
+#include "client/text/splitter.h"
 
-#include "client/input.h"
-#include "model/error.h"
+#include "client/text/input.h"
+#include "model/forest/error.h"
 #include "reading.h"
 
 struct outcome {

@@ -1,4 +1,4 @@
-#include "tui/theme.h"
+#include "present/theme.h"
 
 #include "reading.h"
 

@@ -1,6 +1,6 @@
-#include "client/yaml.h"
+#include "client/text/yaml.h"
 
-#include "client/input.h"
+#include "client/text/input.h"
 #include "reading.h"
 
 static cJSON *read_text(const char *text)

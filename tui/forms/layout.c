@@ -1,7 +1,7 @@
 /* Draws a form: each field with the findings about it beside it, and the other findings below. */
 #include "tui/form.h"
 
-#include "tui/pages.h"
+#include "present/plan_pages.h"
 
 enum { LABEL_WIDTH = 13, NARROWEST_REMARK = 26, FEWEST_TREE_ROWS = 5, PICKER_ROWS = 6, MOST_OTHER_ROWS = 7 };
 

@@ -1,7 +1,7 @@
 #include "tui/form.h"
 
-#include "model/admission.h"
-#include "model/hierarchy.h"
+#include "model/forest/hierarchy.h"
+#include "model/hnc/admission.h"
 
 #define NO_PARENT "(none: a root)"
 
@@ -25,10 +25,10 @@ static char *object_to_parent(struct form *form, const char *name)
     const char *parent = same(name, NO_PARENT) ? NULL : name;
     const struct ns *ns = forest_namespace(form_forest(form), form->seed->namespace);
     const struct ns *candidate = forest_namespace(form_forest(form), parent);
-    struct refusal refusal = ns ? refusal_of_parent(ns, parent) : (struct refusal){ 0 };
-    g_autofree char *message = refusal.message;
-    if (refusal.code)
-        return g_strconcat("✗ ", message, NULL);
+    g_autoptr(GPtrArray) refusals = ns ? refusals_of_parent(ns, parent) : NULL;
+    const struct finding *refusal = item_at(refusals, 0);
+    if (refusal)
+        return g_strconcat("✗ ", refusal->message, NULL);
     if (ns && !form->seed->next && same(parent, ns_parent_name(ns)))
         return g_strdup("as it is now");
     if (candidate && ns_reason(candidate, ACTIVITIES_HALTED))

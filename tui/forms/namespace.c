@@ -1,8 +1,8 @@
 /* The small forms about a namespace itself: creating it, its values, its cascading deletion and its kind. */
 #include "tui/form.h"
 
-#include "model/hierarchy.h"
-#include "model/inheritance.h"
+#include "model/forest/hierarchy.h"
+#include "model/hnc/inheritance.h"
 
 static void open_create(struct form *form)
 {

@@ -1,7 +1,7 @@
 /* The list under a picker field. */
 #include "tui/form.h"
 
-#include "tui/text.h"
+#include "present/text.h"
 
 struct scored {
     const char *name;

@@ -1,7 +1,7 @@
 /* The view that is always there: the tree, and beside it the details. */
 #include "tui/app.h"
 
-#include "tui/pages.h"
+#include "present/pages.h"
 
 enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50 };
 

@@ -1,7 +1,8 @@
 /* The details of the namespace under the cursor: a pane beside the tree, and a view once the user goes into it. */
 #include "tui/app.h"
 
-#include "tui/pages.h"
+#include "present/pages.h"
+#include "tui/dispatch.h"
 
 static void add_overview(struct page *page, const struct ns *ns)
 {
@@ -156,12 +157,7 @@ static void edit_exception(struct app *app, const struct object *object)
         app_say(app, ROLE_WARNING, "a copy cannot be edited; Enter jumps to its source in %s", object->origin);
         return;
     }
-    const char *selector = NULL;
-    g_autoptr(change) exception = change_new(&CHANGE_PROPAGATE, object->namespace);
-    exception->resource = g_strdup(object->resource->id);
-    exception->name = g_strdup(object->name);
-    exception->exception = object_exception(object, &selector);
-    exception->value = g_strdup(selector);
+    g_autoptr(change) exception = change_keeping_exception(object);
     form_open(app, exception);
 }
 

@@ -1,7 +1,7 @@
 /* From the cursor and the marks to a change, and on to its form. */
 #include "tui/app.h"
 
-#include "model/hierarchy.h"
+#include "model/forest/hierarchy.h"
 
 /* The namespace under the cursor, if it can be changed. Otherwise it says why not. */
 static const struct ns *editable(struct app *app)

@@ -1,6 +1,6 @@
 #include "tui/list.h"
 
-#include "tui/pages.h"
+#include "present/pages.h"
 
 static void build(struct page *page, struct app *app)
 {

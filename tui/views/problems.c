@@ -1,6 +1,8 @@
 #include "tui/list.h"
 
-#include "tui/pages.h"
+#include "model/plan/cures.h"
+#include "present/pages.h"
+#include "present/problems_page.h"
 
 enum { PROBLEMS_LISTED = 300 };
 
@@ -35,9 +37,10 @@ static const struct problem *selected(const struct view *view)
 static void fix(struct view *view)
 {
     const struct problem *problem = selected(view);
-    if (problem && problem->fix) {
+    g_autoptr(change) cure = problem ? problem_fix(problem, view->app->session->source->forest) : NULL;
+    if (cure) {
         tree_reveal(view->app->tree, problem->namespace);
-        form_open(view->app, problem->fix);
+        form_open(view->app, cure);
     } else if (problem) {
         app_say(view->app, ROLE_TEXT, "no form fixes this: %s", problem->advice);
     }

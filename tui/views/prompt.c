@@ -1,6 +1,7 @@
 /* A line of input on the message line: the filter, and ":". */
 #include "tui/app.h"
 
+#include "tui/dispatch.h"
 #include "tui/editor.h"
 
 struct prompt {

@@ -1,8 +1,8 @@
 /* A change's review, its confirmation, and its progress to the end. */
 #include "tui/app.h"
 
+#include "present/plan_pages.h"
 #include "tui/editor.h"
-#include "tui/pages.h"
 
 enum { GROUPS_OF_A_KIND = 6, CHROME_ROWS = 3, NAME_FIELD_WIDTH = 30 };
 enum sheet { SHEET_SUMMARY, SHEET_DETAILS, SHEET_PATCH, SHEET_YAML, SHEET_COUNT };

@@ -1,7 +1,8 @@
 /* Help, activity, contexts and themes. */
 #include "tui/list.h"
 
-#include "tui/pages.h"
+#include "present/badges.h"
+#include "present/pages.h"
 
 static void add_heading(void *page, const char *text)
 {

@@ -1,0 +1,258 @@
+#include "client/auth/credentials.h"
+
+#include "client/auth/child.h"
+#include "client/auth/exec_plugin.h"
+#include "model/forest/error.h"
+
+enum {
+    FILES_FRESH_S = 60,
+    /* A credential that arrives expired, as under a wrong clock, is used this long rather than fetched per request. */
+    EXPIRED_USE_S = 10,
+};
+
+/* A pause that doubles each time it is taken. */
+struct backoff {
+    int first_s, longest_s, last_s;
+    gint64 until;
+};
+
+struct credentials {
+    const struct connection *connection;
+    const struct exec_config *exec; /* or NULL */
+    struct plugin_terminal terminal;
+    void (*settled)(void *data);
+    void *data;
+
+    struct credential current;
+    unsigned edition;
+    gint64 expiry; /* by the wall clock, which goes on during sleep */
+    bool rejected;
+
+    struct child *plugin;
+    bool has_run, has_terminal;
+    char *last_words; /* on the plugin's stderr */
+    GError *failure;  /* of the last run */
+    struct backoff after_failure, after_rejection, after_prompt;
+};
+
+static void backoff_take(struct backoff *backoff)
+{
+    backoff->last_s = CLAMP(backoff->last_s * 2, backoff->first_s, backoff->longest_s);
+    backoff->until = g_get_monotonic_time() + (gint64)backoff->last_s * G_USEC_PER_SEC;
+}
+
+static bool backoff_holds(const struct backoff *backoff)
+{
+    return g_get_monotonic_time() < backoff->until;
+}
+
+static gint64 from_now(int seconds)
+{
+    return g_get_real_time() + (gint64)seconds * G_USEC_PER_SEC;
+}
+
+/* Takes the contents of `fresh`. */
+static void adopt(struct credentials *credentials, struct credential *fresh, gint64 expiry)
+{
+    const struct credential *old = &credentials->current;
+    if (!same(fresh->authorization, old->authorization) || !same(fresh->certificate, old->certificate) ||
+        !same(fresh->key, old->key))
+        credentials->edition++;
+    credential_clear(&credentials->current);
+    credentials->current = *fresh;
+    credentials->expiry = expiry;
+    credentials->rejected = false;
+}
+
+static void read_files_again(struct credentials *credentials)
+{
+    struct credential fresh = { 0 };
+    credential_copy(&fresh, &credentials->current);
+    login_read_again(credentials->connection->login, &fresh);
+    adopt(credentials, &fresh, from_now(FILES_FRESH_S));
+}
+
+static bool borrow_terminal(struct credentials *credentials)
+{
+    const struct plugin_terminal *terminal = &credentials->terminal;
+    credentials->has_terminal = credentials->exec->interactivity != INTERACTIVE_NEVER && terminal->lend &&
+                                !backoff_holds(&credentials->after_prompt) && terminal->lend(terminal->data);
+    return credentials->has_terminal;
+}
+
+static void return_terminal(struct credentials *credentials)
+{
+    if (credentials->has_terminal && credentials->terminal.take_back)
+        credentials->terminal.take_back(credentials->terminal.data);
+    credentials->has_terminal = false;
+}
+
+static void fail(struct credentials *credentials, const char *problem, const char *detail)
+{
+    g_clear_error(&credentials->failure);
+    credentials->failure = g_error_new(FORESTER_ERROR, ERROR_CREDENTIAL, "the credential plugin %s %s%s%s",
+                                       credentials->exec->argv[0], problem, detail ? ": " : "", detail ? detail : "");
+    backoff_take(&credentials->after_failure);
+    if (credentials->has_terminal)
+        backoff_take(&credentials->after_prompt);
+}
+
+static void accept_output(struct credentials *credentials, const GString *output)
+{
+    g_autoptr(GError) error = NULL;
+    struct credential fresh = { 0 };
+    gint64 expiry;
+    if (!exec_plugin_read(credentials->exec, output, &fresh, &expiry, &error)) {
+        fail(credentials, error->message, NULL);
+        return;
+    }
+    if (credentials->rejected)
+        backoff_take(&credentials->after_rejection);
+    credentials->after_failure.last_s = credentials->after_prompt.last_s = 0;
+    g_clear_error(&credentials->failure);
+    adopt(credentials, &fresh, expiry > from_now(1) ? expiry : from_now(EXPIRED_USE_S));
+}
+
+static void on_line(const char *line, void *data)
+{
+    struct credentials *credentials = data;
+    /* The reason is often followed by the plugin's usage text. */
+    if (!credentials->last_words || !strcasestr(credentials->last_words, "error") || strcasestr(line, "error")) {
+        g_free(credentials->last_words);
+        credentials->last_words = g_utf8_make_valid(line, -1);
+    }
+    if (credentials->terminal.show)
+        credentials->terminal.show(line, credentials->terminal.data);
+}
+
+static void start_plugin(struct credentials *credentials);
+
+static void on_done(const GString *output, const char *failure, void *data)
+{
+    struct credentials *credentials = data;
+    credentials->plugin = NULL;
+    if (failure && !credentials->has_terminal && borrow_terminal(credentials))
+        start_plugin(credentials);
+    else if (failure)
+        fail(credentials, failure, credentials->last_words ? credentials->last_words : "run it by hand to see why");
+    else
+        accept_output(credentials, output);
+    if (credentials->plugin)
+        return;
+    return_terminal(credentials);
+    credentials->settled(credentials->data);
+}
+
+static void start_plugin(struct credentials *credentials)
+{
+    const struct exec_config *exec = credentials->exec;
+    bool interactive = credentials->has_terminal;
+    enum child_access otherwise = credentials->terminal.take_back ? CHILD_DETACHED : CHILD_NO_INPUT;
+    g_auto(GStrv) environment =
+        exec_plugin_environment(credentials->connection->login->exec, credentials->connection, interactive);
+    g_autoptr(GError) error = NULL;
+    struct child_order order = {
+        .argv = exec->argv,
+        .environment = environment,
+        .access = interactive ? CHILD_TERMINAL : otherwise,
+        .timeout_ms = interactive ? 0 : exec->patience_ms,
+        .line = on_line,
+        .done = on_done,
+        .data = credentials,
+    };
+    g_clear_pointer(&credentials->last_words, g_free);
+    credentials->has_run = true;
+    credentials->plugin = child_start(&order, &error);
+    if (g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
+        fail(credentials, "was not found", exec->install_hint ? exec->install_hint : "install it, or add it to PATH");
+    else if (error)
+        fail(credentials, "could not be started", error->message);
+}
+
+/* A refresh seldom needs a person, so one that can do without the terminal first tries to. */
+static void run_plugin(struct credentials *credentials)
+{
+    bool always = credentials->exec->interactivity == INTERACTIVE_ALWAYS;
+    if (always && backoff_holds(&credentials->after_prompt) && credentials->failure)
+        return;
+    if (always || !credentials->has_run)
+        borrow_terminal(credentials);
+    if (always && !credentials->has_terminal)
+        fail(credentials, "needs a terminal (its interactiveMode is Always), and there is none", NULL);
+    else
+        start_plugin(credentials);
+    if (!credentials->plugin)
+        return_terminal(credentials);
+}
+
+const struct credential *credentials_get(struct credentials *credentials, GError **error)
+{
+    if (credentials->plugin)
+        return NULL;
+    /* While it is too soon to run the plugin again, a rejected credential gets more chances: the fault may have been
+     * the server's. */
+    bool rejected = credentials->rejected && !backoff_holds(&credentials->after_rejection);
+    bool expired = g_get_real_time() >= credentials->expiry;
+    if (!rejected && !expired)
+        return &credentials->current;
+    if (!credentials->exec) {
+        read_files_again(credentials);
+        return &credentials->current;
+    }
+    if (!backoff_holds(&credentials->after_failure))
+        run_plugin(credentials);
+    if (!credentials->plugin)
+        g_propagate_error(error, g_error_copy(credentials->failure));
+    return NULL;
+}
+
+unsigned credentials_edition(const struct credentials *credentials)
+{
+    return credentials->edition;
+}
+
+void credentials_report(struct credentials *credentials, unsigned edition, bool accepted)
+{
+    if (edition != credentials->edition)
+        return;
+    if (accepted)
+        credentials->after_rejection.last_s = 0;
+    else
+        credentials->rejected = true;
+}
+
+bool credentials_plugin_runs(const struct credentials *credentials)
+{
+    return credentials->plugin != NULL;
+}
+
+struct credentials *credentials_new(const struct connection *connection, struct plugin_terminal terminal,
+                                    void (*settled)(void *data), void *data)
+{
+    struct credentials *credentials = g_new(struct credentials, 1);
+    *credentials = (struct credentials){
+        .connection = connection,
+        .exec = connection->login->exec,
+        .terminal = terminal,
+        .settled = settled,
+        .data = data,
+        .expiry = connection->login->exec ? 0 : from_now(FILES_FRESH_S),
+        /* Short, so that work resumes soon after the network's return. */
+        .after_failure = { .first_s = 1, .longest_s = 3 },
+        .after_rejection = { .first_s = 1, .longest_s = 30 },
+        /* Long, so that a prompt that was refused does not keep taking the screen. */
+        .after_prompt = { .first_s = 15, .longest_s = 300 },
+    };
+    credential_copy(&credentials->current, &connection->login->given);
+    return credentials;
+}
+
+void credentials_free(struct credentials *credentials)
+{
+    child_stop(credentials->plugin);
+    return_terminal(credentials);
+    credential_clear(&credentials->current);
+    g_clear_error(&credentials->failure);
+    g_free(credentials->last_words);
+    g_free(credentials);
+}

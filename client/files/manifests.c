@@ -1,0 +1,263 @@
+/* From the bytes of one file to its objects. Lists pass through item by item, so no file is ever held whole. */
+#include "client/files/manifests.h"
+
+#include "client/files/manifest_check.h"
+#include "client/text/input.h"
+#include "client/text/splitter.h"
+#include "client/text/yaml.h"
+#include "client/text/yaml_stream.h"
+
+#include <errno.h>
+
+enum { CHUNK_BYTES = 256 * 1024 };
+
+/* An item that lacks a kind, of a list that has not yet said its own. Kept as text, a tenth the size of a tree. */
+struct waiting_item {
+    char *json;
+    int line;
+};
+
+struct reader {
+    const char *name;
+    FILE *file;
+    manifest_found found;
+    void *data;
+    char *chunk;
+    size_t chunk_length, chunk_used, total_length;
+    GArray *waiting;
+    struct splitter *json; /* NULL for YAML */
+};
+
+static bool take_value(struct reader *reader, const cJSON *value, int line, GError **error);
+
+/* Files joined by `cat` bring a byte order mark each, which libyaml would count as indentation. */
+static size_t drop_boms(char *bytes, size_t length)
+{
+    if (!memmem(bytes, length, INPUT_BOM, strlen(INPUT_BOM)))
+        return length;
+    size_t kept = 0;
+    for (size_t at = 0; at < length; at++) {
+        if (at == 0 || bytes[at - 1] == '\n')
+            at += input_bom_length(bytes + at, length - at);
+        if (at < length)
+            bytes[kept++] = bytes[at];
+    }
+    return kept;
+}
+
+static bool read_chunk(struct reader *reader, GError **error)
+{
+    size_t length = fread(reader->chunk, 1, CHUNK_BYTES - strlen(INPUT_BOM), reader->file);
+    /* A mark must not be cut in two. */
+    for (size_t more = 1; more && length > 0 && length < CHUNK_BYTES && reader->chunk[length - 1] & 0x80;
+         length += more)
+        more = fread(reader->chunk + length, 1, 1, reader->file);
+    reader->chunk_used = 0;
+    reader->chunk_length = drop_boms(reader->chunk, length);
+    reader->total_length += length;
+    if (ferror(reader->file))
+        return input_fail(error, reader->name, 0, "%s", g_strerror(errno));
+    return reader->total_length <= (size_t)MAX_FILE_MIB * MEBIBYTE ||
+           input_fail(error, reader->name, 0, "the file is larger than the limit of %d MiB", MAX_FILE_MIB);
+}
+
+static int line_of(const cJSON *node, int otherwise)
+{
+    return yaml_line(node) ? yaml_line(node) : otherwise;
+}
+
+static bool take_object(struct reader *reader, const cJSON *object, int line, GError **error)
+{
+    const char *kind = json_text(object, "kind");
+    const cJSON *metadata = json_get(object, "metadata");
+    if (!json_text(object, "apiVersion") && !kind && json_get(metadata, "name") && cJSON_GetObjectItem(object, "kind"))
+        return input_fail(error, reader->name, line, "this object has no apiVersion and no kind; check their capitals");
+    if (!json_text(object, "apiVersion"))
+        return !metadata || !manifest_shapes_forest(object) ||
+               input_fail(error, reader->name, line, "this %s has no apiVersion", kind);
+    if (!kind)
+        return !json_get(metadata, "name") || input_fail(error, reader->name, line, "this object has no kind");
+    if (!manifest_check(object, reader->name, line, error))
+        return false;
+
+    const char *name = json_text(metadata, "name");
+    if (name && *name)
+        reader->found(object, reader->name, line, reader->data);
+    else if (manifest_shapes_forest(object))
+        return input_fail(error, reader->name, line, "this %s has no metadata.name", kind);
+    return true;
+}
+
+/* The API server leaves kind and apiVersion out of the items of a NamespaceList and its like. */
+static bool take_item(struct reader *reader, const cJSON *item, const cJSON *list, int line, GError **error)
+{
+    const char *list_kind = json_text(list, "kind");
+    const char *version = json_text(list, "apiVersion");
+    if (!cJSON_IsObject(item) || json_get(item, "kind") || !version || !list_kind ||
+        !g_str_has_suffix(list_kind, "List"))
+        return take_value(reader, item, line, error);
+    if (same(list_kind, "List"))
+        return input_fail(error, reader->name, line, "this item of a List has no kind");
+
+    g_autofree char *kind = g_strndup(list_kind, strlen(list_kind) - strlen("List"));
+    g_autoptr(cJSON) typed = cJSON_CreateObject();
+    if (!json_get(item, "apiVersion"))
+        cJSON_AddStringToObject(typed, "apiVersion", version);
+    cJSON_AddStringToObject(typed, "kind", kind);
+    cJSON *member = NULL;
+    cJSON_ArrayForEach (member, item)
+        cJSON_AddItemReferenceToObject(typed, member->string, member);
+    return take_object(reader, typed, line, error);
+}
+
+/* As for kubectl, whatever has "items" is a list. So is a bare sequence, such as `jq .items` prints. */
+static bool take_value(struct reader *reader, const cJSON *value, int line, GError **error)
+{
+    const cJSON *items = cJSON_IsArray(value) ? value : json_get(value, "items");
+    const char *kind = json_text(value, "kind");
+    if (cJSON_IsObject(items) && kind && g_str_has_suffix(kind, "List"))
+        return input_fail(error, reader->name, line_of(items, line), "items must be a list; start each with a dash");
+    if (!cJSON_IsArray(items))
+        return take_object(reader, value, line, error);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, items)
+        if (!take_item(reader, item, value, line_of(item, line), error))
+            return false;
+    return true;
+}
+
+static bool take_streamed_item(struct reader *reader, const cJSON *item, const cJSON *list, int line, GError **error)
+{
+    if (json_get(item, "kind") || !json_get(item, "metadata") ||
+        (json_get(list, "kind") && json_get(list, "apiVersion")))
+        return take_item(reader, item, list, line, error);
+    /* cJSON prints into a larger buffer than it needs. */
+    g_autofree char *json = cJSON_PrintUnformatted(item);
+    struct waiting_item waiting = { g_strdup(json), line };
+    g_array_append_val(reader->waiting, waiting);
+    return true;
+}
+
+static bool take_document(struct reader *reader, const cJSON *document, int line, GError **error)
+{
+    for (guint i = 0; i < reader->waiting->len; i++) {
+        const struct waiting_item *waiting = &g_array_index(reader->waiting, struct waiting_item, i);
+        g_autoptr(cJSON) item = cJSON_Parse(waiting->json);
+        if (!take_item(reader, item, document, waiting->line, error))
+            return false;
+    }
+    g_array_set_size(reader->waiting, 0);
+    return take_value(reader, document, line, error);
+}
+
+static bool give_yaml_bytes(char *buffer, size_t size, size_t *length, void *data, GError **error)
+{
+    struct reader *reader = data;
+    if (reader->chunk_used == reader->chunk_length && !read_chunk(reader, error))
+        return false;
+    *length = MIN(size, reader->chunk_length - reader->chunk_used);
+    memcpy(buffer, reader->chunk + reader->chunk_used, *length);
+    reader->chunk_used += *length;
+    return true;
+}
+
+static bool take_yaml_item(const cJSON *item, const cJSON *list, void *data, GError **error)
+{
+    return take_streamed_item(data, item, list, yaml_line(item), error);
+}
+
+static bool read_yaml(struct reader *reader, GError **error)
+{
+    g_autoptr(yaml_stream) stream = yaml_stream_new((struct yaml_options){
+        .name = reader->name, .source = give_yaml_bytes, .deliver = take_yaml_item, .data = reader });
+    for (;;) {
+        g_autoptr(cJSON) document = NULL;
+        if (!yaml_stream_next(stream, &document, error))
+            return false;
+        if (!document)
+            return true;
+        if (!take_document(reader, document, yaml_line(document), error))
+            return false;
+    }
+}
+
+static void ignore_object(G_GNUC_UNUSED const cJSON *object, G_GNUC_UNUSED const char *file, G_GNUC_UNUSED int line,
+                          G_GNUC_UNUSED void *data)
+{
+}
+
+/* cJSON keeps neither lines nor spellings, so an object with a mistake is read again as YAML, which does. */
+static void locate_mistake(const struct reader *reader, int line, GError **error)
+{
+    const char *text = splitter_text(reader->json);
+    g_autoptr(yaml_stream) stream = yaml_stream_new(
+        (struct yaml_options){ .name = reader->name, .bytes = text, .length = strlen(text), .lines_before = line - 1 });
+    g_autoptr(cJSON) value = NULL;
+    struct reader silent = { .name = reader->name, .found = ignore_object };
+    GError *located = NULL;
+    if (yaml_stream_next(stream, &value, NULL) &&
+        !take_item(&silent, value, splitter_list(reader->json), line, &located)) {
+        g_clear_error(error);
+        g_propagate_error(error, located);
+    }
+}
+
+static bool take_json(const cJSON *value, int line, void *data, GError **error)
+{
+    struct reader *reader = data;
+    const cJSON *list = splitter_list(reader->json);
+    if (list ? take_streamed_item(reader, value, list, line, error) : take_document(reader, value, line, error))
+        return true;
+    locate_mistake(reader, line, error);
+    return false;
+}
+
+static bool read_json(struct reader *reader, GError **error)
+{
+    g_autoptr(splitter) json = reader->json = splitter_new(SPLIT_FILE, take_json, reader);
+    bool going = true;
+    while (going && reader->chunk_length > 0)
+        going = splitter_feed(json, reader->chunk, reader->chunk_length, error) && read_chunk(reader, error);
+    g_autoptr(cJSON) end = going ? splitter_finish(json, error) : NULL;
+    if (splitter_fault_line(json))
+        g_prefix_error(error, "%s:%d: ", reader->name, splitter_fault_line(json));
+    return end;
+}
+
+/* JSON objects with "---" or comments between them are YAML. No line of JSON starts with either. */
+static bool is_json(const char *bytes, size_t length)
+{
+    return input_starts_as_json(bytes, length) && !memmem(bytes, length, "\n---", strlen("\n---")) &&
+           !memmem(bytes, length, "\n#", strlen("\n#"));
+}
+
+static void waiting_item_clear(void *item)
+{
+    g_free(((struct waiting_item *)item)->json);
+}
+
+bool manifests_read_stream(const char *name, FILE *file, manifest_found found, void *data, GError **error)
+{
+    g_autofree char *chunk = g_malloc(CHUNK_BYTES);
+    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(struct waiting_item));
+    g_array_set_clear_func(waiting, waiting_item_clear);
+    struct reader reader = {
+        .name = name, .file = file, .found = found, .data = data, .chunk = chunk, .waiting = waiting
+    };
+    if (!read_chunk(&reader, error))
+        return false;
+    return is_json(chunk, reader.chunk_length) ? read_json(&reader, error) : read_yaml(&reader, error);
+}
+
+bool manifests_read_text(const char *name, const char *bytes, size_t length, manifest_found found, void *data,
+                         GError **error)
+{
+    if (length == 0)
+        return true;
+    FILE *file = fmemopen((void *)bytes, length, "r");
+    if (!file)
+        return input_fail(error, name, 0, "%s", g_strerror(errno));
+    bool read = manifests_read_stream(name, file, found, data, error);
+    (void)fclose(file);
+    return read;
+}

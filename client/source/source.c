@@ -1,0 +1,61 @@
+#include "client/source/source.h"
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    struct source common = *source;
+    source->ops->free(source);
+    forest_free(common.forest);
+    g_free(common.name);
+    g_free(common.user);
+    g_free(common.header_color);
+    g_strfreev(common.chosen_by);
+    g_clear_error(&common.trouble);
+}
+
+void source_discover(struct source *source)
+{
+    if (source->ops->discover)
+        source->ops->discover(source);
+}
+
+void source_want(struct source *source, const struct resource *resource)
+{
+    if (source->ops->want && resource)
+        source->ops->want(source, resource);
+}
+
+void source_refresh(struct source *source, const char *namespace, bool with_subtree)
+{
+    if (source->ops->refresh && namespace)
+        source->ops->refresh(source, namespace, with_subtree);
+}
+
+void source_read_consistently(struct source *source)
+{
+    if (source->ops->read_consistently)
+        source->ops->read_consistently(source);
+}
+
+void source_focus(struct source *source, const GPtrArray *namespaces)
+{
+    if (source->ops->focus)
+        source->ops->focus(source, namespaces);
+}
+
+enum permission source_may(struct source *source, const char *verb, const struct resource *resource,
+                           const char *namespace)
+{
+    return source->ops->may ? source->ops->may(source, verb, resource, namespace) : PERMISSION_UNKNOWN;
+}
+
+bool source_awaits_login(const struct source *source)
+{
+    return source->ops->awaits_login && source->ops->awaits_login(source);
+}
+
+gint64 source_progress_at(const struct source *source)
+{
+    return source->ops->progress_at ? source->ops->progress_at(source) : 0;
+}

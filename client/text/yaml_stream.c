@@ -1,0 +1,357 @@
+/* libyaml's own loader is not used: it has no limits, and holds a whole List at once. */
+#include "client/text/yaml_stream.h"
+
+#include "client/text/input.h"
+#include "client/text/json.h"
+#include "client/text/yaml.h"
+#include "client/text/yaml_scalar.h"
+
+#include <yaml.h>
+
+/* Beyond one object's worth, anchors, aliases and merges may copy this many times what the input itself holds. */
+enum { MAX_EXPANSION = 10 };
+
+struct anchor {
+    cJSON *value;
+    size_t size;
+    int height;
+};
+
+struct yaml_stream {
+    struct yaml_options options;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    GHashTable *anchors;
+    GError *error;
+    int depth, deepest;
+    size_t bytes_pending; /* given to libyaml since its last event */
+    size_t object_size, anchors_size, size_read, size_copied;
+};
+
+static cJSON *read_node(struct yaml_stream *stream, const cJSON *list);
+
+static int event_line(const struct yaml_stream *stream)
+{
+    return stream->options.lines_before + (int)stream->event.start_mark.line + 1;
+}
+
+/* No message quotes the input, which may be a Secret's data. */
+#define FAIL(stream, ...) input_fail(&(stream)->error, (stream)->options.name, event_line(stream), __VA_ARGS__)
+
+static int read_source(void *data, unsigned char *buffer, size_t size, size_t *length)
+{
+    struct yaml_stream *stream = data;
+    if (stream->bytes_pending > MAX_OBJECT_BYTES)
+        return input_fail(&stream->error, stream->options.name, (int)stream->parser.mark.line + 1,
+                          "a value is larger than the limit of %d MiB", MAX_OBJECT_MIB);
+    if (!stream->options.source((char *)buffer, size, length, stream->options.data, &stream->error))
+        return false;
+    stream->bytes_pending += *length;
+    return true;
+}
+
+static bool fail_syntax(struct yaml_stream *stream)
+{
+    const yaml_parser_t *parser = &stream->parser;
+    const char *name = stream->options.name;
+    int first = stream->options.lines_before + 1;
+    if (parser->error == YAML_READER_ERROR) {
+        /* libyaml decodes ahead of its position, and gives no line for what it cannot decode. */
+        int line = first + (int)parser->mark.line;
+        for (const yaml_char_t *at = parser->buffer.pointer; at < parser->buffer.last; at++)
+            line += *at == '\n';
+        return input_fail(&stream->error, name, line, "%s; save the file as UTF-8 text", parser->problem);
+    }
+    int line = first + (int)parser->problem_mark.line;
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        return input_fail(&stream->error, name, line, "invalid YAML: indent with spaces, not tabs");
+    if (g_str_has_prefix(parser->problem, "mapping values are not allowed"))
+        return input_fail(&stream->error, name, line,
+                          "invalid YAML: unexpected \": \"; check the indentation and the line above, or add quotes");
+    if (parser->context && parser->context_mark.line != parser->problem_mark.line)
+        return input_fail(&stream->error, name, line, "invalid YAML: %s %s that starts on line %d", parser->problem,
+                          parser->context, first + (int)parser->context_mark.line);
+    return input_fail(&stream->error, name, line, "invalid YAML: %s", parser->problem);
+}
+
+static bool advance(struct yaml_stream *stream)
+{
+    yaml_event_delete(&stream->event);
+    stream->bytes_pending = 0;
+    return yaml_parser_parse(&stream->parser, &stream->event) || (!stream->error && fail_syntax(stream));
+}
+
+/* Accounts for `size` more bytes in the object, reaching `height` levels below the present one. */
+static bool grow(struct yaml_stream *stream, size_t size, int height)
+{
+    stream->object_size += size;
+    stream->deepest = MAX(stream->deepest, stream->depth + height);
+    if (stream->deepest > MAX_NESTING)
+        return FAIL(stream, "nested deeper than the limit of %d levels", MAX_NESTING);
+    if (stream->object_size > MAX_OBJECT_BYTES)
+        return FAIL(stream, "an object is larger than the limit of %d MiB%s", MAX_OBJECT_MIB,
+                    stream->size_copied ? " once its aliases are expanded" : "");
+    return true;
+}
+
+static bool grow_by_input(struct yaml_stream *stream, size_t text_length, int height)
+{
+    stream->size_read += VALUE_BYTES + text_length;
+    return grow(stream, VALUE_BYTES + text_length, height);
+}
+
+static bool may_copy(struct yaml_stream *stream, size_t size)
+{
+    stream->size_copied += size;
+    if (stream->anchors_size <= MAX_OBJECT_BYTES &&
+        stream->size_copied <= MAX_OBJECT_BYTES + MAX_EXPANSION * stream->size_read)
+        return true;
+    return FAIL(stream, "aliases and merges expand beyond the limit of %d MiB", MAX_OBJECT_MIB);
+}
+
+static cJSON *copy(struct yaml_stream *stream, const cJSON *value, size_t size)
+{
+    return may_copy(stream, size) ? cJSON_Duplicate(value, true) : NULL;
+}
+
+static void anchor_free(void *data)
+{
+    struct anchor *anchor = data;
+    cJSON_Delete(anchor->value);
+    g_free(anchor);
+}
+
+/* Keeps a copy, since the value itself may be replaced or delivered before an alias asks for it. */
+static bool keep_anchor(struct yaml_stream *stream, const char *name, const cJSON *value, size_t size)
+{
+    const struct anchor *replaced = g_hash_table_lookup(stream->anchors, name);
+    stream->anchors_size -= replaced ? replaced->size : 0;
+    stream->anchors_size += size;
+    struct anchor anchor = { copy(stream, value, size), size, stream->deepest - stream->depth };
+    g_hash_table_insert(stream->anchors, g_strdup(name), g_memdup2(&anchor, sizeof anchor));
+    return anchor.value;
+}
+
+static cJSON *read_alias(struct yaml_stream *stream)
+{
+    const struct anchor *anchor = g_hash_table_lookup(stream->anchors, stream->event.data.alias.anchor);
+    if (!anchor) {
+        FAIL(stream, "an alias has no anchor before it; quote text that starts with *");
+        return NULL;
+    }
+    return grow(stream, anchor->size, anchor->height) ? copy(stream, anchor->value, anchor->size) : NULL;
+}
+
+static cJSON *read_scalar(struct yaml_stream *stream)
+{
+    const yaml_event_t *event = &stream->event;
+    if (!grow_by_input(stream, event->data.scalar.length, 0))
+        return NULL;
+    cJSON *scalar =
+        yaml_scalar_new((char *)event->data.scalar.value, event->data.scalar.length, (char *)event->data.scalar.tag,
+                        event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE);
+    if (!scalar)
+        FAIL(stream, "a value is not of the type that its tag names");
+    return scalar;
+}
+
+/* Given the `list` that they are the items of, delivers the elements instead of keeping them. */
+static bool read_elements(struct yaml_stream *stream, cJSON *sequence, const cJSON *list)
+{
+    size_t size_before = stream->object_size;
+    while (advance(stream)) {
+        if (stream->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        g_autoptr(cJSON) element = read_node(stream, NULL);
+        if (!element || (list && !stream->options.deliver(element, list, stream->options.data, &stream->error)))
+            return false;
+        if (list)
+            stream->object_size = size_before;
+        else
+            cJSON_AddItemToArray(sequence, g_steal_pointer(&element));
+    }
+    return false;
+}
+
+static char *read_key(struct yaml_stream *stream)
+{
+    g_autoptr(cJSON) key = read_node(stream, NULL);
+    if (!key)
+        return NULL;
+    const char *text = yaml_spelling(key);
+    if (!text) {
+        FAIL(stream, "a key must be text%s", cJSON_IsObject(key) ? "; render a {{ template }} before reading it" : "");
+        return NULL;
+    }
+    return cJSON_IsString(key) || stream->options.strict ? g_strdup(text) : yaml_scalar_format(key);
+}
+
+static bool is_merge_key(const yaml_event_t *event)
+{
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           same((char *)event->data.scalar.value, "<<");
+}
+
+static bool merge_mapping(struct yaml_stream *stream, cJSON *mapping, cJSON *source, GHashTable *keys_seen)
+{
+    if (!cJSON_IsObject(source))
+        return FAIL(stream, "<< needs a mapping, or a list of mappings");
+    if (!may_copy(stream, VALUE_BYTES * (size_t)cJSON_GetArraySize(source)))
+        return false;
+    while (source->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(source, source->child);
+        if (keys_seen && g_hash_table_contains(keys_seen, member->string))
+            cJSON_Delete(member);
+        else
+            cJSON_AddItemToArray(mapping, member);
+    }
+    return true;
+}
+
+/* As in Kubernetes, merged keys count as if written in place of the <<, and the first mapping of a list wins.
+ * Strict reading follows the standard instead, by which a key written out wins wherever it stands. */
+static bool merge(struct yaml_stream *stream, cJSON *mapping, cJSON *sources, GHashTable *keys_seen)
+{
+    if (!cJSON_IsArray(sources))
+        return merge_mapping(stream, mapping, sources, keys_seen);
+    for (cJSON *source = sources->child; source;) {
+        source = source->prev; /* cJSON links the first element back to the last */
+        if (!merge_mapping(stream, mapping, source, keys_seen))
+            return false;
+        if (source == sources->child)
+            break;
+    }
+    return true;
+}
+
+static bool read_member(struct yaml_stream *stream, cJSON *mapping, GHashTable *keys_seen)
+{
+    int line = event_line(stream);
+    bool merges = is_merge_key(&stream->event);
+    g_autofree char *key = read_key(stream);
+    if (!key)
+        return false;
+    if (keys_seen && !g_hash_table_add(keys_seen, g_strdup(key)))
+        return FAIL(stream, "\"%s\" appears twice", key);
+
+    bool has_items = stream->options.deliver && stream->depth == 1 && same(key, "items");
+    if (has_items && json_get(mapping, "items"))
+        return FAIL(stream, "\"items\" appears twice, and kubectl would drop the first; put --- between the lists");
+    g_autoptr(cJSON) value = advance(stream) ? read_node(stream, has_items ? mapping : NULL) : NULL;
+    if (!value)
+        return false;
+    if (merges)
+        return merge(stream, mapping, value, keys_seen);
+    yaml_set_line(value, line);
+    return cJSON_AddItemToObject(mapping, key, g_steal_pointer(&value));
+}
+
+static bool read_members(struct yaml_stream *stream, cJSON *mapping)
+{
+    g_autoptr(GHashTable) keys_seen =
+        stream->options.strict ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
+    while (advance(stream)) {
+        if (stream->event.type == YAML_MAPPING_END_EVENT) {
+            json_keep_last_keys(mapping, cJSON_Delete);
+            return true;
+        }
+        if (!read_member(stream, mapping, keys_seen))
+            return false;
+    }
+    return false;
+}
+
+static cJSON *read_collection(struct yaml_stream *stream, const cJSON *list)
+{
+    if (!grow_by_input(stream, 0, 1))
+        return NULL;
+    bool is_mapping = stream->event.type == YAML_MAPPING_START_EVENT;
+    g_autoptr(cJSON) collection = is_mapping ? cJSON_CreateObject() : cJSON_CreateArray();
+    stream->depth++;
+    bool complete = is_mapping ? read_members(stream, collection) : read_elements(stream, collection, list);
+    stream->depth--;
+    return complete ? g_steal_pointer(&collection) : NULL;
+}
+
+static const yaml_char_t *anchor_name(const yaml_event_t *event)
+{
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return event->data.scalar.anchor;
+    case YAML_SEQUENCE_START_EVENT:
+        return event->data.sequence_start.anchor;
+    case YAML_MAPPING_START_EVENT:
+        return event->data.mapping_start.anchor;
+    default:
+        return NULL;
+    }
+}
+
+/* Reads the node that the present event starts, and stops on its last event. */
+static cJSON *read_node(struct yaml_stream *stream, const cJSON *list)
+{
+    int line = event_line(stream);
+    g_autofree char *anchor = g_strdup((const char *)anchor_name(&stream->event));
+    size_t size_before = stream->object_size;
+    int deepest_before = stream->deepest;
+    stream->deepest = stream->depth;
+
+    g_autoptr(cJSON) node = stream->event.type == YAML_ALIAS_EVENT    ? read_alias(stream)
+                            : stream->event.type == YAML_SCALAR_EVENT ? read_scalar(stream)
+                                                                      : read_collection(stream, anchor ? NULL : list);
+    if (!node || (anchor && !keep_anchor(stream, anchor, node, stream->object_size - size_before)))
+        return NULL;
+    stream->deepest = MAX(stream->deepest, deepest_before);
+    yaml_set_line(node, line);
+    return g_steal_pointer(&node);
+}
+
+static bool read_document(struct yaml_stream *stream, cJSON **document)
+{
+    do {
+        if (stream->event.type == YAML_STREAM_END_EVENT)
+            return true;
+        if (!advance(stream))
+            return false;
+    } while (stream->event.type != YAML_DOCUMENT_START_EVENT);
+
+    g_hash_table_remove_all(stream->anchors);
+    stream->object_size = stream->anchors_size = 0;
+    stream->deepest = 0;
+    *document = advance(stream) ? read_node(stream, NULL) : NULL;
+    return *document;
+}
+
+bool yaml_stream_next(struct yaml_stream *stream, cJSON **document, GError **error)
+{
+    *document = NULL;
+    if (read_document(stream, document))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&stream->error));
+    return false;
+}
+
+struct yaml_stream *yaml_stream_new(struct yaml_options options)
+{
+    struct yaml_stream *stream = g_new0(struct yaml_stream, 1);
+    stream->options = options;
+    stream->anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
+    if (!yaml_parser_initialize(&stream->parser))
+        g_error("out of memory");
+    if (options.source)
+        yaml_parser_set_input(&stream->parser, read_source, stream);
+    else
+        yaml_parser_set_input_string(&stream->parser, (const unsigned char *)(options.bytes ? options.bytes : ""),
+                                     options.length);
+    return stream;
+}
+
+void yaml_stream_free(struct yaml_stream *stream)
+{
+    if (!stream)
+        return;
+    yaml_event_delete(&stream->event);
+    yaml_parser_delete(&stream->parser);
+    g_hash_table_unref(stream->anchors);
+    g_free(stream);
+}

@@ -1,0 +1,384 @@
+#include "client/watch/cluster.h"
+
+#include "client/source/settings.h"
+#include "client/watch/discovery.h"
+#include "client/watch/installation.h"
+#include "client/watch/liveness.h"
+#include "client/watch/sender.h"
+#include "client/watch/tenant.h"
+
+enum { LOOK_FOR_HNC_MS = 1500, LOOK_FOR_QUOTAS_MS = 30000 };
+
+static gboolean advance(void *data);
+
+static void schedule_advance(void *data)
+{
+    struct cluster *cluster = data;
+    if (!cluster->advance_soon)
+        cluster->advance_soon = g_idle_add_full(G_PRIORITY_DEFAULT, advance, cluster, NULL);
+}
+
+static void inspect_config(const cJSON *item G_GNUC_UNUSED, void *data)
+{
+    schedule_advance(data);
+}
+
+static struct feed *find_feed(const struct cluster *cluster, const struct resource *resource)
+{
+    EACH_ITEM (struct feed, feed, cluster->feeds)
+        if (feed->spec.resource == resource)
+            return feed;
+    return NULL;
+}
+
+static void follow(struct cluster *cluster, const struct resource *resource)
+{
+    if (!find_feed(cluster, resource))
+        g_ptr_array_add(
+            cluster->feeds,
+            feed_new(&cluster->hub, (struct feed_spec){ .resource = resource,
+                                                        .watch = cluster->watch,
+                                                        .essential = same(resource->group, HNC_GROUP),
+                                                        .inspect = resource == &HNC_CONFIGS ? inspect_config : NULL,
+                                                        .data = cluster }));
+}
+
+static void add_once(GPtrArray *resources, const struct resource *resource)
+{
+    if (resource && !resource->cluster_scoped && !resource_shapes_tree(resource) &&
+        !g_ptr_array_find(resources, resource, NULL))
+        g_ptr_array_add(resources, (void *)resource);
+}
+
+/* The tree comes first, and has the server and the link to itself. */
+static GPtrArray *object_resources(const struct cluster *cluster)
+{
+    const struct forest *forest = cluster->source.forest;
+    GPtrArray *resources = g_ptr_array_new();
+    if (cluster->tree_only || !cluster->source.has_tree)
+        return resources;
+    add_once(resources, &ROLE_BINDINGS);
+    add_once(resources, &ROLES);
+    add_once(resources, &EVENTS);
+    add_once(resources, forest->has_quotas ? &HIERARCHICAL_QUOTAS : NULL);
+    add_once(resources, forest->has_quotas ? &RESOURCE_QUOTAS : NULL);
+    EACH_PAIR (entry, forest->config && cluster->has_discovered ? forest->config->modes : NULL)
+        add_once(resources, catalog_find(forest->catalog, entry->key));
+    EACH_ITEM (const struct resource, resource, cluster->wanted)
+        add_once(resources, resource);
+    /* Without the configuration, the usual resources at least show their copies. */
+    const struct resource *usual[] = { &SECRETS, &CONFIG_MAPS, &NETWORK_POLICIES };
+    enum feed_state config = find_feed(cluster, &HNC_CONFIGS)->state;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual) && (config == FEED_FORBIDDEN || config == FEED_FAILING); i++)
+        add_once(resources, usual[i]);
+    return resources;
+}
+
+static void discovered(bool succeeded, void *data)
+{
+    struct cluster *cluster = data;
+    g_clear_pointer(&cluster->discovery, discovery_free);
+    cluster->has_discovered = true;
+    cluster->discovery_failed = !succeeded;
+    schedule_advance(cluster);
+}
+
+static void discover(struct cluster *cluster)
+{
+    if (cluster->discovery || cluster->tree_only)
+        return;
+    object_unref(cluster->discovered_for);
+    cluster->discovered_for = object_ref(cluster->source.forest->config);
+    cluster->discovery = discovery_start(cluster->hub.http, cluster->source.forest->catalog, discovered, cluster);
+}
+
+static bool needs_discovery(const struct cluster *cluster)
+{
+    const struct forest *forest = cluster->source.forest;
+    const struct pair *known = cluster->discovered_for ? cluster->discovered_for->modes : NULL;
+    EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
+        if (!pairs_find(known, entry->key) && !catalog_find(forest->catalog, entry->key))
+            return true;
+    return !cluster->has_discovered;
+}
+
+static void try_everything_now(void *data)
+{
+    struct cluster *cluster = data;
+    EACH_ITEM (struct feed, feed, cluster->feeds)
+        if (feed->state != FEED_CURRENT)
+            feed_hurry(feed);
+    if (cluster->tenant)
+        tenant_retry(cluster->tenant);
+    installation_look_again(cluster->installation);
+}
+
+static gboolean look_again(void *data)
+{
+    struct cluster *cluster = data;
+    cluster->look_again_soon = 0;
+    if (cluster->discovery_failed)
+        discover(cluster);
+    installation_look_again(cluster->installation);
+    return G_SOURCE_REMOVE;
+}
+
+/* HNC may be installed or removed at any time, and so may its quotas. */
+static void track_installation(struct cluster *cluster)
+{
+    const struct feed *quotas = find_feed(cluster, &HIERARCHICAL_QUOTAS);
+    bool lacks_hnc = cluster_lacks_hnc(cluster);
+    bool has_quotas = cluster->source.forest->has_quotas;
+    bool urgent = lacks_hnc || cluster->lacked_hnc || cluster->discovery_failed ||
+                  (has_quotas && quotas && quotas->state == FEED_ABSENT) ||
+                  (cluster->tenant && tenant_misses_hierarchy(cluster->tenant));
+    installation_advance(cluster->installation);
+    if (urgent && !cluster->looks_urgently)
+        g_clear_handle_id(&cluster->look_again_soon, g_source_remove);
+    if ((urgent || !has_quotas) && cluster->watch && !cluster->look_again_soon) {
+        cluster->looks_urgently = urgent;
+        cluster->look_again_soon = g_timeout_add(urgent ? LOOK_FOR_HNC_MS : LOOK_FOR_QUOTAS_MS, look_again, cluster);
+    }
+    if (cluster->lacked_hnc && !lacks_hnc) {
+        try_everything_now(cluster);
+        discover(cluster);
+    }
+    cluster->lacked_hnc = lacks_hnc;
+}
+
+static bool tree_is_forbidden(const struct cluster *cluster)
+{
+    EACH_ITEM (const struct feed, feed, cluster->feeds)
+        if (resource_shapes_tree(feed->spec.resource) && feed->state == FEED_FORBIDDEN)
+            return true;
+    return false;
+}
+
+/* The forbidden feeds stay, to notice when they are permitted after all. */
+static void choose_scope(struct cluster *cluster)
+{
+    struct forest *forest = cluster->source.forest;
+    bool partial = tree_is_forbidden(cluster);
+    if (partial && !cluster->tenant)
+        cluster->tenant = tenant_new(&cluster->hub, (const char *const *)cluster->tops, cluster->watch);
+    if (!partial && cluster->tenant) {
+        g_clear_pointer(&cluster->tenant, tenant_free);
+        EACH_VALUE (const struct ns, ns, forest->nodes)
+            forest_set_unreadable(forest, ns->name, false);
+    }
+    forest->partial = partial;
+    for (guint i = cluster->feeds->len; partial && i-- > 0;) {
+        struct feed *feed = cluster->feeds->pdata[i];
+        bool stays = feed->spec.resource == &HNC_CONFIGS ||
+                     (resource_shapes_tree(feed->spec.resource) && feed->state == FEED_FORBIDDEN);
+        feed->spec.unstored = stays && feed->spec.resource != &HNC_CONFIGS;
+        if (!stays) {
+            feed_forget(feed);
+            g_ptr_array_remove_index(cluster->feeds, i);
+        }
+    }
+    for (guint i = cluster->feeds->len; !partial && i-- > 0;)
+        if (((struct feed *)cluster->feeds->pdata[i])->spec.unstored)
+            g_ptr_array_remove_index(cluster->feeds, i);
+}
+
+static void follow_all(struct cluster *cluster)
+{
+    g_autoptr(GPtrArray) resources = object_resources(cluster);
+    if (cluster->source.has_tree && needs_discovery(cluster))
+        discover(cluster);
+    if (!cluster->tree_only)
+        follow(cluster, &HNC_CONFIGS);
+    if (cluster->tenant) {
+        tenant_advance(cluster->tenant, resources);
+        return;
+    }
+    follow(cluster, &NAMESPACES);
+    follow(cluster, &HIERARCHIES);
+    follow(cluster, &ANCHORS);
+    EACH_ITEM (const struct resource, resource, resources)
+        follow(cluster, resource);
+}
+
+static gboolean advance(void *data)
+{
+    struct cluster *cluster = data;
+    bool was_stale = cluster->source.trouble != NULL;
+    cluster->advance_soon = 0;
+    track_installation(cluster);
+    choose_scope(cluster);
+    follow_all(cluster);
+    cluster_update_status(cluster);
+    follow_all(cluster); /* what the new status has made due */
+    cluster_update_status(cluster);
+    liveness_probe_often(cluster->liveness, cluster->source.trouble && !cluster->lacked_hnc);
+    if (was_stale && !cluster->source.trouble)
+        try_everything_now(cluster);
+    return G_SOURCE_REMOVE;
+}
+
+static void cluster_send(struct source *source, const struct write *write, const struct object *current, bool dry_run,
+                         verdict_callback done, void *data)
+{
+    sender_write(((struct cluster *)source)->sender, write, current, dry_run, done, data);
+}
+
+static void cluster_read_back(struct source *source, const struct object *target, verdict_callback done, void *data)
+{
+    sender_read(((struct cluster *)source)->sender, target, done, data);
+}
+
+static void cluster_cancel(struct source *source, void *data)
+{
+    sender_cancel(((struct cluster *)source)->sender, data);
+}
+
+static enum permission cluster_may(struct source *source, const char *verb, const struct resource *resource,
+                                   const char *namespace)
+{
+    return sender_may(((struct cluster *)source)->sender, verb, resource, namespace);
+}
+
+static void cluster_discover(struct source *source)
+{
+    discover((struct cluster *)source);
+}
+
+static void cluster_want(struct source *source, const struct resource *resource)
+{
+    struct cluster *cluster = (struct cluster *)source;
+    if (g_ptr_array_find(cluster->wanted, resource, NULL))
+        return;
+    g_ptr_array_add(cluster->wanted, (void *)resource);
+    source->is_current = false;
+    schedule_advance(cluster);
+}
+
+static void cluster_refresh(struct source *source, const char *namespace, bool with_subtree)
+{
+    struct cluster *cluster = (struct cluster *)source;
+    if (!cluster->tenant)
+        return;
+    tenant_refresh(cluster->tenant, namespace, with_subtree);
+    source->is_current = false;
+    schedule_advance(cluster);
+}
+
+static void cluster_focus(struct source *source, const GPtrArray *namespaces)
+{
+    struct cluster *cluster = (struct cluster *)source;
+    if (cluster->tenant)
+        tenant_focus(cluster->tenant, namespaces);
+}
+
+static void cluster_free(struct source *source)
+{
+    struct cluster *cluster = (struct cluster *)source;
+    sender_free(cluster->sender);
+    liveness_free(cluster->liveness);
+    discovery_free(cluster->discovery);
+    installation_free(cluster->installation);
+    tenant_free(cluster->tenant);
+    g_ptr_array_unref(cluster->feeds);
+    g_ptr_array_unref(cluster->wanted);
+    object_unref(cluster->discovered_for);
+    g_clear_handle_id(&cluster->advance_soon, g_source_remove);
+    g_clear_handle_id(&cluster->look_again_soon, g_source_remove);
+    http_free(cluster->hub.http);
+    connection_free(cluster->connection);
+    g_strfreev(cluster->tops);
+    g_free(cluster);
+}
+
+static bool awaits_login(const struct source *source)
+{
+    return http_awaits_credential(((const struct cluster *)source)->hub.http);
+}
+
+static gint64 progress_at(const struct source *source)
+{
+    return ((const struct cluster *)source)->hub.progress_at;
+}
+
+static GStrv subtrees_to_try(const struct source_options *options, const struct connection *connection)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    bool named = options->tops && *options->tops;
+    if (named)
+        g_strv_builder_addv(names, (const char **)options->tops);
+    if (!named || (options->with_home && connection->namespace))
+        g_strv_builder_add(names, connection->namespace ? connection->namespace : "default");
+    return g_strv_builder_end(names);
+}
+
+static GStrv flags_that_chose(const struct kube_flags *flags, const struct connection *connection)
+{
+    const char *given[][2] = { { "--kubeconfig", flags->kubeconfig },
+                               { "--context", flags->context },
+                               { "--cluster", flags->cluster },
+                               { "--user", flags->user },
+                               { "--as", flags->as },
+                               { "--as-uid", flags->as_uid },
+                               { "--server", flags->server ? connection->server : NULL } };
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i][1])
+            g_strv_builder_add_many(words, given[i][0], given[i][1], NULL);
+    for (char **group = flags->as_groups; group && *group; group++)
+        g_strv_builder_add_many(words, "--as-group", *group, NULL);
+    return g_strv_builder_end(words);
+}
+
+struct source *cluster_open(const struct source_options *options, GError **error)
+{
+    static const struct source_ops ops = { .send = cluster_send,
+                                           .read_back = cluster_read_back,
+                                           .cancel = cluster_cancel,
+                                           .discover = cluster_discover,
+                                           .want = cluster_want,
+                                           .refresh = cluster_refresh,
+                                           .focus = cluster_focus,
+                                           .may = cluster_may,
+                                           .awaits_login = awaits_login,
+                                           .progress_at = progress_at,
+                                           .free = cluster_free };
+    struct connection *connection = connection_load(&options->kube, error);
+    g_autoptr(settings) configured =
+        connection ? settings_load_among(connection->context, connection->contexts_there, error) : NULL;
+    if (!configured) {
+        connection_free(connection);
+        return NULL;
+    }
+    struct cluster *cluster = g_new0(struct cluster, 1);
+    cluster->connection = connection;
+    cluster->source =
+        (struct source){ .ops = &ops,
+                         .forest = forest_new(),
+                         .name = connection->detour
+                                     ? g_strdup_printf("%s on %s", connection->context, connection->detour)
+                                     : g_strdup(connection->context),
+                         .chosen_by = flags_that_chose(&options->kube, connection),
+                         .header_color = g_strdup(configured->header_color),
+                         .is_cluster = true,
+                         .user = connection->as ? g_strdup_printf("%s as %s", connection->user, connection->as)
+                                                : g_strdup(connection->user),
+                         .read_only = options->read_only || configured->read_only };
+    cluster->source.forest->from_cluster = true;
+    cluster->source.forest->has_quotas = true;
+    cluster->hub = (struct feed_hub){ .http = http_new(connection, cluster->source.read_only, options->terminal),
+                                      .forest = cluster->source.forest,
+                                      .changed = schedule_advance,
+                                      .data = cluster };
+    cluster->tops = subtrees_to_try(options, connection);
+    cluster->tree_only = options->tree_only;
+    cluster->watch = !options->once;
+    cluster->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
+    cluster->wanted = g_ptr_array_new();
+    cluster->sender = sender_new(cluster->hub.http, &cluster->source);
+    cluster->liveness = liveness_new(&cluster->hub, try_everything_now, cluster);
+    GStrv flags = options->policy ? options->policy : configured->policy;
+    g_autoptr(policy) stand_in = flags ? policy_from_flags((const char *const *)flags) : NULL;
+    follow_all(cluster);
+    cluster->installation = installation_new(&cluster->hub, stand_in, cluster->watch);
+    return &cluster->source;
+}

@@ -1,0 +1,95 @@
+#include "client/watch/cluster.h"
+
+#include "client/watch/installation.h"
+#include "client/watch/tenant.h"
+#include "model/forest/error.h"
+
+struct tally {
+    bool tree_missing; /* a part of the tree has never been read */
+    bool loading;
+    const struct feed *broken;
+    struct pair *gaps;
+};
+
+bool cluster_lacks_hnc(const struct cluster *cluster)
+{
+    EACH_ITEM (const struct feed, feed, cluster->feeds)
+        if ((feed->spec.resource == &HIERARCHIES || feed->spec.resource == &ANCHORS) && feed->state == FEED_ABSENT)
+            return true;
+    return cluster->tenant && installation_lacks_hnc(cluster->installation);
+}
+
+static void count_feed(struct tally *tally, const struct feed *feed)
+{
+    const struct resource *resource = feed->spec.resource;
+    bool in_tree = resource_shapes_tree(resource);
+    if (feed->spec.unstored)
+        return;
+    if (feed->state == FEED_STALE ||
+        (in_tree && (feed->state == FEED_FAILING || (feed->state == FEED_ABSENT && !feed->spec.name))))
+        tally->broken = tally->broken ? tally->broken : feed;
+    else if (feed->state == FEED_FORBIDDEN)
+        pairs_set(&tally->gaps, resource->id, "you may not list them");
+    else if (feed->state == FEED_FAILING)
+        pairs_set(&tally->gaps, resource->id, feed->error->message);
+    if (feed->state == FEED_LOADING || (feed->state == FEED_STALE && !feed->has_loaded)) {
+        tally->loading = true;
+        tally->tree_missing |= in_tree;
+        if (!in_tree && !feed->spec.namespace)
+            pairs_set(&tally->gaps, resource->id, "still loading");
+    }
+    tally->tree_missing |= in_tree && feed->state == FEED_FAILING && !feed->has_loaded;
+}
+
+static GError *find_trouble(const struct cluster *cluster, const struct tally *tally, bool *lasts)
+{
+    *lasts = true;
+    if (cluster_lacks_hnc(cluster))
+        return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE,
+                           "HNC is not installed in context %s: it has no " HNC_API
+                           " resources. Install HNC, choose another context, or try forester --demo",
+                           cluster->source.name);
+    const GError *obstacle = cluster->tenant ? tenant_obstacle(cluster->tenant) : NULL;
+    if (obstacle && installation_is_known(cluster->installation))
+        return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE,
+                           "%s. Without cluster-wide access, name a subtree of yours: forester NAMESPACE",
+                           obstacle->message);
+    *lasts = tally->broken &&
+             (tally->broken->state == FEED_FAILING || (!tally->broken->server_answered && tally->broken->failures > 2));
+    return tally->broken ? g_error_copy(tally->broken->error) : NULL;
+}
+
+void cluster_update_status(struct cluster *cluster)
+{
+    struct source *source = &cluster->source;
+    g_autoptr(GPtrArray) feeds = g_ptr_array_new();
+    g_ptr_array_extend(feeds, cluster->feeds, NULL, NULL);
+    if (cluster->tenant)
+        tenant_list_feeds(cluster->tenant, feeds);
+    struct tally tally = { 0 };
+    EACH_ITEM (const struct feed, feed, feeds)
+        count_feed(&tally, feed);
+    const struct object *config = cluster->discovery_failed ? source->forest->config : NULL;
+    EACH_PAIR (entry, config ? config->modes : NULL)
+        if (!catalog_find(source->forest->catalog, entry->key))
+            pairs_set(&tally.gaps, entry->key, "the server did not say which resources it has");
+    source->forest->revision += !pairs_equal(tally.gaps, source->forest->gaps);
+    pairs_free(source->forest->gaps);
+    source->forest->gaps = tally.gaps;
+
+    struct source was = *source;
+    g_autoptr(GError) former = source->trouble;
+    source->trouble = find_trouble(cluster, &tally, &source->trouble_lasts);
+    bool barred = cluster_lacks_hnc(cluster) || (cluster->tenant && tenant_obstacle(cluster->tenant));
+    source->has_tree |= !tally.tree_missing && !barred && installation_is_known(cluster->installation);
+    source->is_current = source->has_tree && !source->trouble && !tally.loading && !cluster->discovery &&
+                         !(cluster->tenant && tenant_is_refreshing(cluster->tenant));
+    if (!source->trouble || !source->has_tree)
+        source->stale_since = 0;
+    else if (!source->stale_since) /* a silent connection is noticed some time after it was last heard from */
+        source->stale_since = g_get_real_time() - (g_get_monotonic_time() - cluster->hub.heard_at > 12 * G_USEC_PER_SEC
+                                                       ? g_get_monotonic_time() - cluster->hub.heard_at
+                                                       : 0);
+    source->revision += was.has_tree != source->has_tree || was.is_current != source->is_current ||
+                        !same(former ? former->message : NULL, source->trouble ? source->trouble->message : NULL);
+}

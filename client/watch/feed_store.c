@@ -1,0 +1,47 @@
+/* What a feed's items do to the forest. */
+#include "client/watch/feed.h"
+
+#include "model/forest/object_json.h"
+
+/* Secrets are read as Table rows, the one form that gives their type without their data. */
+void feed_store(struct feed *feed, const cJSON *item, bool deleted)
+{
+    const cJSON *cells = json_get(item, "cells");
+    const cJSON *json = cells ? json_get(item, "object") : item;
+    if (feed->spec.inspect)
+        feed->spec.inspect(deleted ? NULL : json, feed->spec.data);
+    g_autoptr(object) read = feed->spec.unstored ? NULL : object_from_json(feed->spec.resource, json);
+    if (!read)
+        return;
+    if (cells && !read->secret_type)
+        read->secret_type = text_keep(cJSON_GetStringValue(cJSON_GetArrayItem(cells, 1)));
+    struct forest *forest = feed->hub->forest;
+    if (deleted) {
+        forest_remove(forest, read->resource, read->namespace, read->name);
+        return;
+    }
+    const struct object *held =
+        feed->has_loaded ? forest_get(forest, read->resource, read->namespace, read->name) : NULL;
+    bool unchanged = held && held->version && same(held->version, read->version);
+    if (feed->listed)
+        g_hash_table_add(feed->listed, unchanged ? (void *)held : read);
+    if (!unchanged)
+        forest_put(forest, g_steal_pointer(&read));
+}
+
+void feed_drop_unlisted(struct feed *feed, GHashTable *listed)
+{
+    struct forest *forest = feed->hub->forest;
+    if (feed->spec.unstored)
+        return;
+    g_autoptr(GPtrArray) known =
+        forest_list(forest, feed->spec.resource, feed->spec.name ? feed->spec.name : feed->spec.namespace);
+    EACH_ITEM (const struct object, held, known)
+        if (!listed || !g_hash_table_contains(listed, held))
+            forest_remove(forest, held->resource, held->namespace, held->name);
+}
+
+void feed_forget(struct feed *feed)
+{
+    feed_drop_unlisted(feed, NULL);
+}

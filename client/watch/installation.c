@@ -1,0 +1,146 @@
+#include "client/watch/installation.h"
+
+#include "client/http/api.h"
+
+#define USUAL_NAMESPACE "hnc-system"
+
+static const struct resource DEPLOYMENTS = {
+    .id = "deployments.apps", .name = "deployments", .group = "apps", .version = "v1"
+};
+static const struct resource WEBHOOKS = { .id = "validatingwebhookconfigurations.admissionregistration.k8s.io",
+                                          .name = "validatingwebhookconfigurations",
+                                          .group = "admissionregistration.k8s.io",
+                                          .version = "v1" };
+
+struct installation {
+    struct feed_hub *hub;
+    bool watch;
+    struct feed *deployments, *webhooks;
+    char *namespace; /* where the webhook's service says that HNC runs */
+    bool found_policy;
+    struct http_call *group_call;
+    bool group_known, lacks_hnc;
+};
+
+static void inspect_deployment(const cJSON *item, void *data)
+{
+    struct installation *installation = data;
+    g_autoptr(policy) flags = policy_from_deployment(item);
+    if (!flags)
+        return;
+    installation->found_policy = true;
+    forest_set_policy(installation->hub->forest, flags);
+}
+
+static void inspect_webhooks(const cJSON *item, void *data)
+{
+    struct installation *installation = data;
+    const cJSON *webhook;
+    cJSON_ArrayForEach (webhook, json_get(item, "webhooks")) {
+        const char *namespace = json_text(json_get(json_get(webhook, "clientConfig"), "service"), "namespace");
+        if (namespace && json_text(webhook, "name") && g_str_has_suffix(json_text(webhook, "name"), "." HNC_GROUP)) {
+            g_free(installation->namespace);
+            installation->namespace = g_strdup(namespace);
+        }
+    }
+}
+
+static void follow_deployments(struct installation *installation, const char *namespace)
+{
+    feed_free(installation->deployments);
+    installation->deployments = feed_new(installation->hub, (struct feed_spec){ .resource = &DEPLOYMENTS,
+                                                                                .namespace = namespace,
+                                                                                .unstored = true,
+                                                                                .watch = installation->watch,
+                                                                                .inspect = inspect_deployment,
+                                                                                .data = installation });
+}
+
+/* A missing resource looks forbidden to a user without rights to it; only its group's own page tells the truth. */
+static void group_answered(const struct http_reply *reply, void *data)
+{
+    struct installation *installation = data;
+    struct forest *forest = installation->hub->forest;
+    g_autoptr(cJSON) group = reply_json(reply);
+    installation->group_call = NULL;
+    installation->group_known = true;
+    if (group || reply->status == 404) {
+        installation->lacks_hnc = true;
+        forest->has_quotas = false;
+    }
+    const cJSON *resource;
+    cJSON_ArrayForEach (resource, json_get(group, "resources")) {
+        installation->lacks_hnc &= !same(json_text(resource, "name"), HIERARCHIES.name);
+        forest->has_quotas |= same(json_text(resource, "name"), HIERARCHICAL_QUOTAS.name);
+    }
+    installation->hub->changed(installation->hub->data);
+}
+
+void installation_look_again(struct installation *installation)
+{
+    if (installation->deployments->state != FEED_CURRENT)
+        feed_hurry(installation->deployments);
+    if (!installation->found_policy)
+        feed_hurry(installation->webhooks);
+    if (!installation->group_call)
+        installation->group_call =
+            http_send(installation->hub->http, &(struct http_request){ .path = "/apis/" HNC_API,
+                                                                       .timeout_ms = REQUEST_TIMEOUT_MS,
+                                                                       .done = group_answered,
+                                                                       .data = installation });
+}
+
+struct installation *installation_new(struct feed_hub *hub, struct policy *stand_in, bool watch)
+{
+    struct installation *installation = g_new0(struct installation, 1);
+    installation->hub = hub;
+    installation->watch = watch;
+    forest_set_policy(hub->forest, stand_in);
+    follow_deployments(installation, USUAL_NAMESPACE);
+    installation_look_again(installation);
+    return installation;
+}
+
+void installation_free(struct installation *installation)
+{
+    if (!installation)
+        return;
+    feed_free(installation->deployments);
+    feed_free(installation->webhooks);
+    http_cancel(installation->group_call);
+    g_free(installation->namespace);
+    g_free(installation);
+}
+
+static bool has_answered(const struct feed *feed)
+{
+    return feed && (feed->has_loaded || (feed->state != FEED_LOADING && feed->state != FEED_STALE));
+}
+
+void installation_advance(struct installation *installation)
+{
+    if (installation->found_policy || !has_answered(installation->deployments))
+        return;
+    if (!installation->webhooks) {
+        installation->webhooks = feed_new(installation->hub, (struct feed_spec){ .resource = &WEBHOOKS,
+                                                                                 .unstored = true,
+                                                                                 .on_demand = true,
+                                                                                 .inspect = inspect_webhooks,
+                                                                                 .data = installation });
+        feed_hurry(installation->webhooks);
+    } else if (installation->namespace && !same(installation->namespace, installation->deployments->spec.namespace)) {
+        follow_deployments(installation, installation->namespace);
+    }
+}
+
+bool installation_is_known(const struct installation *installation)
+{
+    bool searched = has_answered(installation->deployments) && installation->webhooks &&
+                    installation->webhooks->state != FEED_LOADING;
+    return installation->group_known && (installation->found_policy || searched);
+}
+
+bool installation_lacks_hnc(const struct installation *installation)
+{
+    return installation->lacks_hnc;
+}

@@ -1,0 +1,15 @@
+/* What one request presents. It may never be shown or logged. */
+#pragma once
+
+#include "model/forest/base.h"
+
+/* Any part may be NULL. */
+struct credential {
+    char *authorization;     /* the header's value */
+    char *certificate, *key; /* PEM */
+};
+
+void credential_copy(struct credential *to, const struct credential *from);
+void credential_clear(struct credential *credential);
+/* Makes it a bearer token, trimmed. False, with no change, when the token is empty or could not stand in a header. */
+bool credential_set_token(struct credential *credential, const char *token);

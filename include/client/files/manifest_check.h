@@ -1,0 +1,11 @@
+/* The mistakes in a manifest that the API server would refuse, and that forester would otherwise misread. */
+#pragma once
+
+#include "model/forest/base.h"
+
+/* Whether a manifest is of a kind that shapes the forest: a Namespace, or one of HNC's. */
+bool manifest_shapes_forest(const cJSON *object);
+
+/* Checks the fields that forester reads, in an object that has an apiVersion and a kind. `line` stands in where a
+ * node does not know its own. */
+bool manifest_check(const cJSON *object, const char *file, int line, GError **error);

@@ -1,0 +1,22 @@
+/* The user's config file, forester/config.yaml under the XDG config folder. */
+#pragma once
+
+#include "model/forest/pairs.h"
+
+struct settings {
+    char *theme;             /* NULL when not set, like the others */
+    bool read_only;          /* of the context asked for, like those below */
+    char *header_color;      /* a colour as themes spell it */
+    GStrv policy;            /* HNC's manager flags, one word each */
+    struct pair *all_colors; /* "FILE:LINE" and the colour there, of every context, for the caller to check */
+};
+
+/* A missing file gives empty settings. `context` may be NULL. */
+struct settings *settings_load(const char *context, GError **error);
+/* For a server that other contexts lead to, if any: the settings of the first, and read-only if any of them all is. */
+struct settings *settings_load_among(const char *own, GStrv there, GError **error);
+void settings_free(struct settings *settings);
+AUTO_FREE(settings, settings_free)
+
+/* The path of a file or folder in forester's config folder. */
+char *settings_path(const char *name);

@@ -1,0 +1,97 @@
+/* Where a forest comes from and where its writes go: a live cluster, or files. */
+#pragma once
+
+#include "client/http/http.h"
+#include "model/hnc/write.h"
+
+enum answer {
+    ANSWER_ACCEPTED,
+    ANSWER_REFUSED,
+    ANSWER_CONFLICT, /* the object is no longer the version that the guard names */
+    ANSWER_BUSY,     /* not acted on; worth asking again soon */
+    ANSWER_FAILED,   /* not acted on, and no verdict either */
+    ANSWER_LOST,     /* it may or may not have been acted on */
+};
+
+struct verdict {
+    enum answer answer;
+    const char *message;         /* the reason in the server's words; for an accepted write, its warnings or NULL */
+    bool by_webhook;             /* HNC's; another one's refusal keeps its name in the message */
+    int retry_after;             /* the seconds that a busy server asks for, or 0 */
+    const struct object *object; /* of a read: what is there, or NULL */
+};
+
+typedef void (*verdict_callback)(const struct verdict *verdict, void *data);
+
+enum permission { PERMISSION_UNKNOWN, PERMISSION_ASKING, PERMISSION_GRANTED, PERMISSION_DENIED };
+
+struct source;
+
+/* Each may be NULL but for send, cancel and free. One request at a time is under way for the same `data`. */
+struct source_ops {
+    void (*send)(struct source *source, const struct write *write, const struct object *current, bool dry_run,
+                 verdict_callback done, void *data);
+    void (*read_back)(struct source *source, const struct object *target, verdict_callback done, void *data);
+    void (*cancel)(struct source *source, void *data);
+    void (*discover)(struct source *source);
+    void (*want)(struct source *source, const struct resource *resource);
+    void (*refresh)(struct source *source, const char *namespace, bool with_subtree);
+    void (*read_consistently)(struct source *source);
+    void (*focus)(struct source *source, const GPtrArray *namespaces);
+    enum permission (*may)(struct source *source, const char *verb, const struct resource *resource,
+                           const char *namespace);
+    bool (*awaits_login)(const struct source *source);
+    gint64 (*progress_at)(const struct source *source);
+    void (*free)(struct source *source);
+};
+
+/* The fields change as the main loop runs. */
+struct source {
+    const struct source_ops *ops;
+    struct forest *forest;
+    char *name;         /* the context, or the files */
+    char *user;         /* NULL for files */
+    GStrv chosen_by;    /* the flags that choose this source again; or NULL */
+    char *header_color; /* as the config file spells it; or NULL */
+    bool is_cluster, is_demo, read_only;
+    bool has_tree;      /* the namespaces and their links have been read once */
+    bool is_current;    /* all that is wanted has been read, and is being followed */
+    gint64 stale_since; /* wall-clock microseconds; 0 unless the forest has stopped following the cluster */
+    GError *trouble;    /* why it is stale or does not load, or NULL */
+    bool trouble_lasts; /* waiting a few seconds is unlikely to cure it */
+    bool webhook_down;  /* the last write could not reach HNC's webhook */
+    guint64 revision;   /* grows whenever any of these changes */
+};
+
+struct source_options {
+    struct kube_flags kube;
+    GStrv files;
+    bool demo;
+    bool read_only;
+    GStrv policy;         /* HNC's flags, to stand in for its Deployment; or NULL */
+    GStrv tops;           /* the subtrees to read if not all can be; by default the context's namespace */
+    bool with_home;       /* read that one as well */
+    bool tree_only, once; /* no propagated objects; no watches */
+    struct plugin_terminal terminal;
+};
+
+void source_free(struct source *source);
+AUTO_FREE(source, source_free)
+
+/* Asks again which resources there are, as a CRD may have been installed meanwhile. */
+void source_discover(struct source *source);
+/* Has the objects of a resource read, if they are not yet; is_current says when they have been. */
+void source_want(struct source *source, const struct resource *resource);
+/* Has a namespace read again, where it is polled rather than watched. */
+void source_refresh(struct source *source, const char *namespace, bool with_subtree);
+/* Has whatever may have come from a server's stale cache read again; is_current says when it has been. */
+void source_read_consistently(struct source *source);
+/* Names the namespaces on screen, which get the watches when there are not enough for all. */
+void source_focus(struct source *source, const GPtrArray *namespaces);
+/* What RBAC says, as a hint; ask again while the answer is PERMISSION_ASKING. */
+enum permission source_may(struct source *source, const char *verb, const struct resource *resource,
+                           const char *namespace);
+/* Whether a credential plugin is running, which may be waiting for a person. */
+bool source_awaits_login(const struct source *source);
+/* The monotonic time at which part of a list last arrived, or 0. */
+gint64 source_progress_at(const struct source *source);

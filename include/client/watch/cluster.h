@@ -1,0 +1,30 @@
+/* A live source. cluster.c decides what to read, and cluster_status.c what to say of it. */
+#pragma once
+
+#include "client/source/source.h"
+#include "client/watch/feed.h"
+
+struct cluster {
+    struct source source;
+    struct connection *connection;
+    struct feed_hub hub;
+    GStrv tops;
+    bool tree_only, watch;
+    GPtrArray *feeds;      /* the cluster-wide ones */
+    GPtrArray *wanted;     /* resources asked for besides those that propagate */
+    struct tenant *tenant; /* set while the tree cannot be listed cluster-wide */
+    struct installation *installation;
+    struct discovery *discovery; /* while it is under way */
+    bool has_discovered, discovery_failed;
+    struct object *discovered_for; /* the HNCConfiguration as of the last discovery */
+    struct liveness *liveness;
+    struct sender *sender;
+    guint advance_soon, look_again_soon;
+    bool lacked_hnc, looks_urgently;
+};
+
+struct source *cluster_open(const struct source_options *options, GError **error);
+
+bool cluster_lacks_hnc(const struct cluster *cluster);
+/* Sets the source's fields and the forest's gaps from the states of the feeds. */
+void cluster_update_status(struct cluster *cluster);

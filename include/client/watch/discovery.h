@@ -1,0 +1,15 @@
+/* Asks a server which resources it offers. */
+#pragma once
+
+#include "client/http/http.h"
+#include "model/forest/resource.h"
+
+struct discovery;
+
+/* Calls `done` once, with the catalog replaced if the server could be asked. */
+struct discovery *discovery_start(struct http *http, struct catalog *catalog, void (*done)(bool succeeded, void *data),
+                                  void *data);
+void discovery_free(struct discovery *discovery);
+
+/* Offers the resource that a CustomResourceDefinition defines. */
+void catalog_add_definition(struct catalog *catalog, const cJSON *definition);

@@ -1,0 +1,72 @@
+/* Keeps a forest's objects of one resource in step with a server: lists them, then watches, and resumes. */
+#pragma once
+
+#include "client/http/http.h"
+#include "model/forest/forest.h"
+
+enum feed_state {
+    FEED_LOADING, /* no answer yet */
+    FEED_CURRENT,
+    FEED_STALE,   /* it failed or lost its place, and is trying again */
+    FEED_FAILING, /* the server keeps answering with an error */
+    FEED_FORBIDDEN,
+    FEED_ABSENT, /* the server has no such resource or object */
+};
+
+/* What the feeds of one cluster share. */
+struct feed_hub {
+    struct http *http;
+    struct forest *forest;
+    gint64 heard_at, progress_at; /* monotonic times of the last bytes, and of the last bytes of a list */
+    /* Called when a feed's state changes, perhaps from inside a transfer: it may only schedule work. */
+    void (*changed)(void *data);
+    void *data;
+};
+
+struct feed_spec {
+    const struct resource *resource;
+    const char *namespace; /* NULL for all */
+    const char *name;      /* to get one object instead, which cannot be watched */
+    bool watch;
+    bool on_demand; /* unless it watches, it reads only when told to, and does not try again by itself */
+    bool essential; /* its absence is looked into every few seconds */
+    bool unstored;  /* its objects are only inspected */
+    void (*inspect)(const cJSON *item, void *data); /* like `changed`, it may only schedule work */
+    void *data;
+};
+
+struct feed {
+    struct feed_hub *hub;
+    struct feed_spec spec;
+    enum feed_state state;
+    bool has_loaded;
+    GError *error;        /* of the last try, or NULL */
+    bool server_answered; /* that error is the server's, not the network's */
+    int status;           /* that it came with */
+    guint failures;       /* in a row, and of that status */
+    gint64 read_at;       /* when the last list was asked for */
+
+    struct http_call *call;
+    bool watching; /* the call is a watch */
+    guint timer;   /* for the next try, or for a watch to be answered and to catch up */
+    struct splitter *splitter;
+    GHashTable *listed; /* the objects seen by the list under way */
+    char *version, *continuation;
+    bool has_place; /* a watch can resume from the version */
+    gint64 opened_at;
+    GError *stream_error;
+};
+
+struct feed *feed_new(struct feed_hub *hub, struct feed_spec spec);
+void feed_free(struct feed *feed);
+/* Tries now instead of later, unless a request is under way. */
+void feed_hurry(struct feed *feed);
+void feed_set_watch(struct feed *feed, bool watch);
+bool feed_is_listing(const struct feed *feed);
+
+/* feed_store.c */
+void feed_store(struct feed *feed, const cJSON *item, bool deleted);
+/* Removes from the forest those of its objects that are not in the set. */
+void feed_drop_unlisted(struct feed *feed, GHashTable *listed);
+/* Removes them all. */
+void feed_forget(struct feed *feed);

@@ -1,0 +1,87 @@
+/* Every object that a source has delivered, linked into namespaces as HNC links them. */
+#pragma once
+
+#include "model/forest/object.h"
+#include "model/forest/policy.h"
+
+/* A namespace, or just a name that something refers to. Valid until the forest next changes. */
+struct ns {
+    const struct forest *forest;
+    char *name;
+    struct object *self;      /* NULL when the namespace does not exist, or cannot be seen */
+    struct object *hierarchy; /* absent until needed */
+    struct ns *parent;        /* as declared: it may be missing, unmanaged or below this one */
+    GTree *children;          /* struct ns, by name; NULL when empty, like the next two */
+    GTree *anchors;
+    GTree *objects;        /* everything else that lives here */
+    GSList *claims;        /* the anchors, anywhere, that bear this name */
+    const char *unmanaged; /* why HNC leaves it alone, or NULL */
+    guint anchors_not_ok;  /* by their status; nearly all say Ok, and need no look */
+    bool in_cycle;
+    bool heads_cycle; /* the member at which its cycle is cut for drawing */
+    bool unreadable;  /* it is known to exist, but reading it is forbidden */
+};
+
+struct forest {
+    GTree *nodes; /* struct ns, by name */
+    GHashTable *index;
+    size_t namespace_count;
+    struct object *config; /* the HNCConfiguration, or NULL */
+    struct catalog *catalog;
+    struct policy *policy;             /* NULL when unknown */
+    GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
+    struct pair *gaps;                 /* what could not be read: a resource's id, and why */
+    bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */
+    bool partial;                      /* only some subtrees could be read */
+    bool has_quotas;                   /* HierarchicalResourceQuota is installed */
+    guint64 revision;                  /* grows with every change */
+    guint64 detail_revisions;          /* how many of them left the outline alone */
+    guint64 condition_revision;        /* grows when a condition may have changed */
+    GSList *observers;
+};
+
+struct forest *forest_new(void);
+/* An empty forest under the same policy, configuration and gaps. */
+struct forest *forest_new_like(const struct forest *model);
+void forest_free(struct forest *forest);
+AUTO_FREE(forest, forest_free)
+
+/* Called after each change of an object; one of the two may be NULL. It must not change this forest. */
+typedef void (*forest_observer)(const struct object *old, const struct object *now, void *data);
+void forest_observe(struct forest *forest, forest_observer observer, void *data);
+/* Removes the observers with that data. */
+void forest_unobserve(struct forest *forest, const void *data);
+
+/* Adds or replaces an object, taking the caller's reference. */
+void forest_put(struct forest *forest, struct object *object);
+void forest_remove(struct forest *forest, const struct resource *resource, const char *namespace, const char *name);
+void forest_set_policy(struct forest *forest, struct policy *policy);
+void forest_set_unreadable(struct forest *forest, const char *name, bool unreadable);
+void forest_note_spec_key(struct forest *forest, enum meta meta, const char *key);
+
+/* While this stays the same, so do the namespaces, their links, and the anchors that are not Ok. */
+guint64 forest_outline_revision(const struct forest *forest);
+
+const struct object *forest_get(const struct forest *forest, const struct resource *resource, const char *namespace,
+                                const char *name);
+/* The node of a name that anything refers to, or NULL. */
+const struct ns *forest_node(const struct forest *forest, const char *name);
+/* Likewise, but only if the namespace exists. */
+const struct ns *forest_namespace(const struct forest *forest, const char *name);
+/* References to the objects of a resource, in one namespace or, given NULL, in all. */
+GPtrArray *forest_list(const struct forest *forest, const struct resource *resource, const char *namespace);
+/* The names that either forest has, sorted and borrowed. */
+GPtrArray *forests_names(const struct forest *a, const struct forest *b);
+/* References to a namespace's own object and all that it holds. */
+GPtrArray *ns_contents(const struct ns *ns);
+
+/* NULL when it is absent or empty, or HNC leaves the namespace alone. */
+const char *ns_annotation(const struct ns *ns, const char *key);
+const char *ns_external_manager(const struct ns *ns);
+/* The namespace that should hold its anchor; NULL for a full namespace. */
+const char *ns_subnamespace_of(const struct ns *ns);
+
+const char *forest_gap(const struct forest *forest, const struct resource *resource);
+const char *forest_why_unmanaged(const struct forest *forest, const char *name);
+/* Whether HNC owns this key on Namespaces. */
+bool forest_manages_key(const struct forest *forest, enum meta meta, const char *key);

@@ -1,0 +1,74 @@
+/* A Kubernetes object, reduced to what forester needs. Once in a forest it is shared and never changes. */
+#pragma once
+
+#include "model/forest/pairs.h"
+#include "model/forest/resource.h"
+#include "model/forest/vocabulary.h"
+
+/* Lists of these end at a NULL type. */
+struct condition {
+    char *type, *reason, *message;
+};
+
+struct object {
+    const struct resource *resource;
+    char *namespace; /* NULL when cluster-scoped */
+    char *name;
+    char *uid, *version;
+    struct pair *meta[META_COUNT];
+    struct condition *conditions;
+    char *origin; /* of a copy, the namespace of its source */
+    char *rest;   /* JSON of the fields that are passed through unread, such as those that forks add */
+    char *file;   /* where it was read, if from a file */
+    int line;
+    grefcount references;
+    bool deleting, has_finalizers;
+    bool displaces;   /* a copy that settle() put in the place of a manifest, whose file and line it has */
+    bool cascade;     /* a hierarchy's allowCascadingDeletion */
+    bool status_lags; /* a quota's status does not yet show the limits of its spec */
+
+    /* Only the members of the resource's shape may be touched. */
+    union {
+        char *parent;          /* hierarchy */
+        char *state;           /* anchor */
+        char *secret_type;     /* secret */
+        char *role;            /* binding: KIND/NAME */
+        char *concerns;        /* event: KIND/NAME */
+        char *labelled_parent; /* namespace: the one that its tree labels name */
+    };
+    union {
+        struct pair *own[META_COUNT]; /* hierarchy and anchor: the spec's labels and annotations */
+        struct {
+            struct pair *hard, *used; /* quota */
+        };
+        struct pair *subjects; /* binding: kind and name */
+        guint64 tree_labels;   /* namespace: the sum of their tree_label_hash */
+        struct pair *modes;    /* HNC's configuration: resource id and mode */
+    };
+};
+
+struct object *object_new(const struct resource *resource, const char *namespace, const char *name);
+/* A copy that may be edited until it is put in a forest. */
+struct object *object_clone(const struct object *object);
+/* The copy that HNC makes of a source in another namespace. */
+struct object *object_propagated(const struct object *source, const char *namespace);
+struct object *object_ref(const struct object *object);
+void object_unref(struct object *object);
+AUTO_FREE(object, object_unref)
+
+/* Orders by resource, then name: an object's identity within its namespace. */
+int object_compare(const void *a, const void *b);
+/* "Secret registry in web", for messages. */
+char *object_title(const struct object *object);
+/* "Argo CD", "Flux", "Helm" or NULL. */
+const char *object_gitops_owner(const struct object *object);
+bool key_marks_gitops_owner(const char *key);
+
+/* Storing tree labels would take memory quadratic in the depth, so only a sum of these is kept. One level further
+ * down, each is TREE_LEVEL_FACTOR times as much. */
+#define TREE_LEVEL_FACTOR G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)
+guint64 tree_label_hash(const char *ancestor, size_t length, guint64 depth);
+
+void conditions_add(struct condition **conditions, const char *type, const char *reason, const char *message);
+const struct condition *conditions_find(const struct condition *conditions, const char *type);
+void conditions_free(struct condition *conditions);

@@ -1,0 +1,54 @@
+/* Kinds of Kubernetes object, and the catalog of those that a source offers. */
+#pragma once
+
+#include "model/forest/base.h"
+
+/* Decides which fields of an object are kept. */
+enum shape {
+    SHAPE_PLAIN,
+    SHAPE_NAMESPACE,
+    SHAPE_HIERARCHY,
+    SHAPE_ANCHOR,
+    SHAPE_HNC_CONFIG,
+    SHAPE_QUOTA,
+    SHAPE_EVENT,
+    SHAPE_BINDING,
+    SHAPE_SECRET,
+};
+
+/* There is one per group and name, so resources compare by address. */
+struct resource {
+    const char *id; /* NAME or NAME.GROUP */
+    const char *name, *group, *version, *kind;
+    const char *aliases; /* short names, with a space between */
+    enum shape shape;
+    bool cluster_scoped;
+};
+
+extern const struct resource NAMESPACES, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIERARCHICAL_QUOTAS, RESOURCE_QUOTAS,
+    EVENTS, ROLES, ROLE_BINDINGS, SECRETS, CONFIG_MAPS, NETWORK_POLICIES;
+
+char *resource_api_version(const struct resource *resource);
+bool resource_shapes_tree(const struct resource *resource);
+/* Roles and RoleBindings: HNC propagates them whatever its configuration says. */
+bool resource_always_propagates(const struct resource *resource);
+
+/* False for HNC's own kinds and for Events, which are kept here for other ends. */
+bool resource_may_propagate(const struct resource *resource);
+
+struct catalog;
+
+/* Starts with Kubernetes' and HNC's common resources. */
+struct catalog *catalog_new(void);
+struct catalog *catalog_ref(struct catalog *catalog);
+void catalog_unref(struct catalog *catalog);
+
+/* Empties the list before a server's discovery fills it. Resources handed out stay valid. */
+void catalog_withdraw_all(struct catalog *catalog);
+/* Copies the description, whose id and shape are ignored. */
+const struct resource *catalog_add(struct catalog *catalog, const struct resource *description);
+const GPtrArray *catalog_resources(const struct catalog *catalog);
+/* Accepts what kubectl does: the plural, singular, kind or a short name, optionally with .GROUP or .VERSION.GROUP. */
+const struct resource *catalog_find(const struct catalog *catalog, const char *text);
+/* The resource of a manifest. An unknown kind is added under its regular plural. */
+const struct resource *catalog_resource_of(struct catalog *catalog, const char *api_version, const char *kind);

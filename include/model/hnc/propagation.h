@@ -1,0 +1,50 @@
+/* Which objects flow down to which namespaces. */
+#pragma once
+
+#include "model/forest/forest.h"
+#include "model/hnc/selector.h"
+
+enum exception { EXCEPTION_SELECT, EXCEPTION_TREE_SELECT, EXCEPTION_NONE, EXCEPTION_ALL, EXCEPTION_DEFAULT };
+
+/* The annotation of an exception other than the default, and the word at its end. */
+const char *exception_annotation(enum exception exception);
+const char *exception_name(enum exception exception);
+/* The first exception on an object. `value` may be NULL. */
+enum exception object_exception(const struct object *object, const char **value);
+int object_exception_count(const struct object *object);
+
+/* The entry of the HNCConfiguration that names a resource, or NULL. */
+const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource);
+/* One of the MODE_ strings; an unlisted resource is ignored. */
+const char *forest_mode(const struct forest *forest, const struct resource *resource);
+bool mode_propagates(const char *mode);
+/* Ends at NULL. */
+extern const char *const all_modes[];
+/* Whether an object is a source of a resource that propagates. */
+bool is_propagating_source(const struct forest *forest, const struct object *object);
+
+/* A source with its exceptions parsed, to be tried on many namespaces. */
+struct copy_rule {
+    struct object *source;
+    struct selector *select, *tree_select;
+    char *fault;   /* why its exceptions cannot be parsed, or NULL */
+    char *barrier; /* what keeps it from every namespace, or NULL */
+    bool webhook_overlooks_barrier;
+};
+
+struct copy_rule *copy_rule_new(const struct forest *forest, const struct object *source);
+void copy_rule_free(struct copy_rule *rule);
+AUTO_FREE(copy_rule, copy_rule_free)
+
+bool copy_rule_reaches(const struct copy_rule *rule, const struct ns *ns);
+/* Likewise, given the namespace's labels. */
+bool copy_rule_selects(const struct copy_rule *rule, label_lookup lookup, void *data);
+/* HNC's webhooks guess at overwrites by matching the selectors against labels that are not the receiver's. */
+bool copy_rule_alarms_webhook(const struct copy_rule *rule, label_lookup lookup, void *data);
+/* The rule that keeps an ancestor's source from a namespace, or NULL if none does. */
+char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns);
+/* The names in its selectors that no namespace has, with ", " between; or NULL. */
+/* `excerpt`, which may be NULL, has the namespaces that do not exist yet. */
+char *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest, const struct forest *excerpt);
+/* The names of the descendants that hold a copy of a source now. */
+GPtrArray *source_landings(const struct forest *forest, const struct object *source);

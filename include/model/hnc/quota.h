@@ -1,0 +1,36 @@
+/* HierarchicalResourceQuotas: what binds a namespace, and what a subtree uses. */
+#pragma once
+
+#include "model/forest/forest.h"
+#include "model/hnc/quantity.h"
+
+struct limit {
+    const struct object *quota;
+    const char *resource;
+    struct quantity hard, used;
+    bool use_known;
+};
+
+/* As struct limit, every limit of the namespace's own quotas and its ancestors', the highest first. */
+GArray *ns_limits(const struct ns *ns);
+bool limit_read(struct limit *limit, const struct object *quota, const char *resource);
+bool limit_is_exceeded(const struct limit *limit);
+/* What is left, which is never negative. */
+struct quantity limit_room(const struct limit *limit);
+/* Whether no other limit on the same resource leaves less room. */
+bool limit_is_tightest(const struct limit *limit, const GArray *limits);
+/* A scoped quota counts only some pods, so it compares with no other. */
+bool quota_is_scoped(const struct object *quota);
+/* "cpu" and "requests.cpu" are one resource, and likewise memory and ephemeral-storage. */
+bool quota_resources_match(const char *a, const char *b);
+/* HNC respells a quota's amounts when it writes its status, so they compare in this spelling. */
+char *quota_amount_as_stored(const char *amount);
+/* Why Kubernetes would refuse this limit, or NULL. */
+char *quota_limit_fault(const char *resource, const char *amount);
+
+/* False when no quota counts that resource in the subtree, so that its use is not known. */
+bool subtree_usage(const struct ns *top, const char *resource, struct quantity *used);
+/* Moves a subtree's use from the quotas above it to those at and above `parent`, which may be NULL. */
+void quota_shift_usage(struct forest *forest, const struct ns *top, const struct ns *parent);
+/* Fills in the use of a quota's new limits, as far as it is known. */
+void quota_estimate_usage(struct object *quota, const struct ns *ns);

@@ -1,0 +1,20 @@
+/* Label selectors, as far as HNC accepts them in its select and treeSelect exceptions. */
+#pragma once
+
+#include "model/forest/base.h"
+
+struct selector;
+
+/* The value of a label, or NULL when absent. It need only stay valid until the next call. */
+typedef const char *(*label_lookup)(const char *key, void *data);
+
+struct selector *selector_parse(const char *text, GError **error);
+/* A treeSelect: namespace names, each optionally after "!", become requirements on tree labels. */
+struct selector *selector_parse_tree(const char *text, GError **error);
+void selector_free(struct selector *selector);
+AUTO_FREE(selector, selector_free)
+
+bool selector_is_empty(const struct selector *selector);
+bool selector_matches(const struct selector *selector, label_lookup lookup, void *data);
+/* The namespaces whose tree labels the selector mentions. */
+GStrv selector_namespaces(const struct selector *selector);

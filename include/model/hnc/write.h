@@ -1,0 +1,41 @@
+/* One request of a plan, and the guard that keeps it from overwriting anyone else's edit. */
+#pragma once
+
+#include "model/forest/forest.h"
+
+enum write_verb {
+    WRITE_CREATE,
+    WRITE_PATCH, /* creates the object if it is absent */
+    WRITE_DELETE,
+    WRITE_DELETE_BAD_ANCHOR, /* never sent while the anchor could take its namespace with it */
+};
+
+struct write {
+    enum write_verb verb;
+    cJSON *patch;                /* the fields that change; NULL for a deletion */
+    struct object *base;         /* the object that the write was planned against; NULL if absent */
+    struct object *result;       /* NULL for a deletion */
+    const struct object *target; /* one of those two: it says where the write goes */
+    guint part;                  /* which part of the change it belongs to */
+    bool deferred; /* it needs an earlier write, or HNC, to act first, so it cannot be dry-run in advance */
+};
+
+struct write *write_new(enum write_verb verb, const struct object *target, const struct object *base, cJSON *patch);
+void write_free(struct write *write);
+bool write_equal(const struct write *a, const struct write *b);
+/* Such as "patch anchor web in shop". */
+char *write_title(const struct write *write);
+
+/* The object in the forest that the write goes to, or NULL. */
+const struct object *write_find(const struct write *write, const struct forest *forest);
+/* `current`, which may be NULL, with the patch applied. */
+struct object *write_outcome(const struct write *write, const struct object *current);
+bool write_is_done(const struct write *write, const struct object *current);
+/* Whether the fields that it edits are as they were when it was planned. */
+bool write_fits(const struct write *write, const struct object *current);
+/* What must happen before it may be sent, or NULL. */
+char *write_awaits(const struct write *write, const struct forest *forest);
+
+/* The request, guarded by the version of `current`. */
+const char *write_method(const struct write *write, const struct object *current);
+cJSON *write_body(const struct write *write, const struct object *current, bool dry_run);

@@ -1,0 +1,15 @@
+/* Who gains and loses which role between two forests. */
+#pragma once
+
+#include "model/forest/forest.h"
+
+struct access_change {
+    char *subject, *role;
+    bool gained;
+    GPtrArray *namespaces; /* names */
+};
+
+/* In the namespaces named, which are sorted; given NULL, in all. A role that another binding still grants is not lost.
+ */
+GPtrArray *access_changes(const struct forest *before, const struct forest *after, const GPtrArray *names);
+bool access_changes_equal(const GPtrArray *a, const GPtrArray *b);

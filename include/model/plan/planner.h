@@ -1,0 +1,47 @@
+/* What the kinds of change use to fill in a plan. */
+#pragma once
+
+#include "model/forest/hierarchy.h"
+#include "model/forest/json.h"
+#include "model/hnc/inheritance.h"
+#include "model/plan/plan.h"
+
+struct planner {
+    struct plan *plan;
+    const struct forest *live;
+    struct forest *before; /* a settled excerpt of it */
+    struct forest *after;  /* that, with the writes so far applied */
+    guint part;
+    bool part_has_writes;
+};
+
+/* The namespace as the writes so far leave it. If there is none the plan is refused. */
+const struct ns *planner_namespace(struct planner *planner, const char *name);
+/* Likewise, and it must be one that HNC manages. */
+const struct ns *planner_managed_namespace(struct planner *planner, const char *name);
+/* The resource that a user typed. If it is unknown or cluster-scoped the plan is refused. */
+const struct resource *planner_resource(struct planner *planner, const char *text);
+
+/* Puts a write to HNC's webhooks, and unless it is refused (false) or changes nothing, adds it to the plan and
+ * applies it. Takes the patch. Nodes of `after` may not survive it. */
+bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
+                   const char *namespace, const char *name, cJSON *patch);
+/* Takes the change that undoes the part being planned. */
+void planner_undo_with(struct planner *planner, struct change *inverse);
+void planner_note(struct planner *planner, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Steps and patches that several kinds of change share. */
+bool planner_make_full(struct planner *planner, const char *name);
+bool planner_make_sub(struct planner *planner, const char *name);
+/* Adds to a patch the spec's lists that `edits` touch, starting from those of `holder`, which may be NULL. */
+void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *const edits[META_COUNT]);
+/* Fills in the edits of `undo` that bring back what `edits` replace in `holder`, which may be NULL. */
+void undo_spec_meta(struct change *undo, const struct object *holder, struct pair *const edits[META_COUNT]);
+cJSON *patch_annotation(const char *key, const char *value);
+/* Warns of each value set that an ancestor's will override. */
+void planner_warn_overridden(struct planner *planner, const struct change *change);
+
+/* hazards.c: warns of what HNC allows and an operator may not expect. */
+void warn_of_hazards(struct planner *planner);
+/* unknowns.c: warns, once for the whole plan, of what could not be read or had to be assumed. */
+void warn_of_unknowns(struct planner *planner);

@@ -1,0 +1,84 @@
+/* The command line's flags. One table drives parsing, help, completion and the manual. */
+#pragma once
+
+#include "client/source/source.h"
+
+/* Which commands take a flag. */
+enum flag_set {
+    FLAGS_SOURCE = 1 << 0,
+    FLAGS_POLICY = 1 << 1,
+    FLAGS_GENERAL = 1 << 2,
+    FLAGS_CHANGE = 1 << 3,
+    FLAGS_OUTPUT = 1 << 4,
+    FLAGS_PLACE = 1 << 5,
+    FLAGS_VALUES = 1 << 6,
+    FLAGS_MOVE = 1 << 7,
+    FLAGS_CREATE = 1 << 8,
+    FLAGS_DELETE = 1 << 9,
+    FLAGS_MODE = 1 << 10,
+    FLAGS_PROPAGATE = 1 << 11,
+    FLAGS_QUOTA = 1 << 12,
+    FLAGS_SCREEN = 1 << 13,
+    FLAGS_NAMESPACE = 1 << 14,
+    FLAGS_APPLY = 1 << 15,
+    FLAGS_EVERYWHERE = FLAGS_SOURCE | FLAGS_POLICY | FLAGS_GENERAL,
+};
+
+enum flag_kind {
+    FLAG_SWITCH,   /* gboolean */
+    FLAG_TEXT,     /* char * */
+    FLAG_OPTIONAL, /* char *, empty when no value is given after "=" */
+    FLAG_LIST,     /* GStrv */
+    FLAG_POLICY,   /* GStrv of whole flags */
+};
+
+struct flag {
+    const char *name; /* NULL ends the table */
+    char letter;
+    enum flag_kind kind;
+    size_t offset; /* in struct options */
+    enum flag_set set;
+    const char *value_name;
+    const char *help;
+};
+
+extern const struct flag flags[];
+
+struct options {
+    struct kube_flags kube;
+    GStrv files, policy, labels, annotations;
+    char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
+    char *like, *expect;
+    gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
+    gboolean root, reanchor, full, unset, none, all, by_default, remove;
+
+    GStrv words;           /* what is not a flag */
+    bool first_is_literal; /* the first word came after "--", so it is no command */
+    GPtrArray *given;      /* struct flag */
+};
+
+/* What a command takes after its name. */
+struct syntax {
+    const char *name; /* empty for the terminal UI; NULL ends a table */
+    const char *arguments;
+    const char *summary;
+    enum flag_set flags;
+    int fewest_words, most_words; /* -1 for any number */
+    int namespace_words;          /* how many of the first words name existing namespaces; -1 for any number */
+    const char *choices;          /* for the second word, with "|" between; or NULL */
+};
+
+/* Keeps what it has read even when it fails. */
+bool options_parse(struct options *options, int count, char **arguments, GError **error);
+/* Whether the flags and the number of words are the command's. `also` are flags that it may have besides its own. */
+bool options_fit(const struct options *options, const struct syntax *syntax, enum flag_set also, GError **error);
+void options_clear(struct options *options);
+typedef struct options options;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options, options_clear)
+
+/* Borrows from the options. */
+struct source_options options_for_source(const struct options *options);
+/* A duration as kubectl takes it, such as 30s, 2m or 45; 0 when `text` is NULL, and -1 when it is no duration. */
+int seconds_of(const char *text);
+/* Sets an ERROR_INPUT, and returns false. */
+bool usage_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,24 @@
+/* What forester has to say about a namespace or a forest. Each function adds to a page. */
+#pragma once
+
+#include "model/forest/names.h"
+#include "model/hnc/problems.h"
+#include "model/hnc/propagation.h"
+#include "present/page.h"
+
+void page_overview(struct page *page, const struct ns *ns);
+void page_labels(struct page *page, const struct ns *ns);
+/* Links are "RESOURCE/NAMESPACE/NAME" of the object. */
+void page_objects(struct page *page, const struct ns *ns);
+/* Links are "NAMESPACE/BINDING SUBJECT". */
+void page_access(struct page *page, const struct ns *ns);
+/* Links are "NAMESPACE/NAME/RESOURCE" of the limit. */
+void page_quota(struct page *page, const struct ns *ns);
+char *namespace_yaml(const struct ns *ns);
+
+/* Links are the resources' ids. */
+void page_modes(struct page *page, const struct forest *forest);
+/* Says that a resource could not be read, if so, and returns whether it did. */
+bool page_gap_of(struct page *page, const struct forest *forest, const struct resource *resource);
+/* What was assumed or could not be read, if anything. */
+void page_caveats(struct page *page, const struct forest *forest);

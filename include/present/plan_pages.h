@@ -1,0 +1,20 @@
+/* What forester has to say about a plan and its run. Each function adds to a page. */
+#pragma once
+
+#include "client/run/run.h"
+#include "present/page.h"
+
+guint plan_namespaces_changed(const struct plan *plan);
+void page_findings(struct page *page, const struct plan *plan);
+/* Whether the rules and the server accept it. */
+void page_verdict(struct page *page, const struct run *run);
+/* The steps of a change that takes several, and which of them the server has not checked yet. */
+void page_steps(struct page *page, const struct run *run);
+/* The effects in groups, at most `most` lines for each kind. */
+void page_summary(struct page *page, const struct plan *plan, guint most);
+void page_effects(struct page *page, const GPtrArray *effects);
+void page_requests(struct page *page, const struct plan *plan);
+/* What was written, what was not, and which effects are real. */
+void page_outcome(struct page *page, const struct run *run);
+/* The manifests to commit instead. */
+char *plan_yaml(const struct plan *plan, const struct forest *forest);

@@ -1,0 +1,12 @@
+/* Problems, with their fixes as commands. */
+#pragma once
+
+#include "client/source/source.h"
+#include "model/hnc/problems.h"
+#include "present/page.h"
+
+/* Links are those of problem_key. */
+void page_problems(struct page *page, const GPtrArray *problems, const struct source *source);
+char *problem_key(const struct problem *problem);
+/* The command that repairs it in that source, or NULL. */
+char *problem_command(const struct problem *problem, const struct source *source);

@@ -1,0 +1,10 @@
+/* From a key or a ":" command to the action that it stands for. */
+#pragma once
+
+#include "tui/action.h"
+
+void view_dispatch(struct view *view, const struct key *key);
+/* Runs a ":" command. */
+void view_command(struct view *view, const char *line);
+/* The names of the commands that begin so. */
+GPtrArray *view_command_names(const struct view *view, const char *prefix);

@@ -1,0 +1,133 @@
+#include "model/forest/pairs.h"
+
+#include "model/forest/json.h"
+
+char *text_keep(const char *text)
+{
+    return text ? g_ref_string_new_intern(text) : NULL;
+}
+
+char *text_share(char *kept)
+{
+    return kept ? g_ref_string_acquire(kept) : NULL;
+}
+
+void text_drop(char *kept)
+{
+    if (kept)
+        g_ref_string_release(kept);
+}
+
+size_t pairs_count(const struct pair *pairs)
+{
+    size_t count = 0;
+    EACH_PAIR (pair, pairs)
+        count++;
+    return count;
+}
+
+const struct pair *pairs_find(const struct pair *pairs, const char *key)
+{
+    const struct pair *found = NULL;
+    EACH_PAIR (pair, pairs)
+        if (same(pair->key, key))
+            found = pair;
+    return found;
+}
+
+const char *pairs_get(const struct pair *pairs, const char *key)
+{
+    const struct pair *found = pairs_find(pairs, key);
+    return found ? found->value : NULL;
+}
+
+bool pairs_equal(const struct pair *a, const struct pair *b)
+{
+    size_t count = pairs_count(a);
+    if (count != pairs_count(b))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!same(a[i].key, b[i].key) || !same(a[i].value, b[i].value))
+            return false;
+    return true;
+}
+
+void pairs_append(struct pair **pairs, const char *key, const char *value)
+{
+    size_t count = pairs_count(*pairs);
+    *pairs = g_renew(struct pair, *pairs, count + 2);
+    (*pairs)[count] = (struct pair){ text_keep(key), text_keep(value) };
+    (*pairs)[count + 1] = (struct pair){ 0 };
+}
+
+void pairs_set(struct pair **pairs, const char *key, const char *value)
+{
+    bool found = false;
+    for (struct pair *pair = *pairs; pair && pair->key; pair++) {
+        if (!same(pair->key, key))
+            continue;
+        char *old = pair->value;
+        pair->value = text_keep(value);
+        text_drop(old);
+        found = true;
+    }
+    if (!found)
+        pairs_append(pairs, key, value);
+}
+
+void pairs_remove(struct pair **pairs, const char *key)
+{
+    struct pair *rest = NULL;
+    EACH_PAIR (pair, *pairs)
+        if (!same(pair->key, key))
+            pairs_append(&rest, pair->key, pair->value);
+    pairs_free(*pairs);
+    *pairs = rest;
+}
+
+void pairs_edit(struct pair **pairs, const struct pair *edits)
+{
+    EACH_PAIR (edit, edits) {
+        if (edit->value)
+            pairs_set(pairs, edit->key, edit->value);
+        else
+            pairs_remove(pairs, edit->key);
+    }
+}
+
+struct pair *pairs_copy(const struct pair *pairs)
+{
+    size_t count = pairs_count(pairs);
+    struct pair *copy = count ? g_new0(struct pair, count + 1) : NULL;
+    for (size_t i = 0; i < count; i++)
+        copy[i] = (struct pair){ text_share(pairs[i].key), text_share(pairs[i].value) };
+    return copy;
+}
+
+void pairs_free(struct pair *pairs)
+{
+    EACH_PAIR (pair, pairs) {
+        text_drop(pair->key);
+        text_drop(pair->value);
+    }
+    g_free(pairs);
+}
+
+cJSON *pairs_to_map(const struct pair *pairs)
+{
+    cJSON *map = cJSON_CreateObject();
+    EACH_PAIR (pair, pairs)
+        json_add_text_or_null(map, pair->key, pair->value);
+    return map;
+}
+
+cJSON *pairs_to_list(const struct pair *pairs)
+{
+    cJSON *list = cJSON_CreateArray();
+    EACH_PAIR (pair, pairs) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "key", pair->key);
+        json_add_text(item, "value", pair->value);
+    }
+    return list;
+}

@@ -1,0 +1,203 @@
+#include "model/forest/resource.h"
+
+#include "model/forest/vocabulary.h"
+
+#define CORE(name, kind, aliases, shape, cluster_scoped)                                                               \
+    {                                                                                                                  \
+        name, name, "", "v1", kind, aliases, shape, cluster_scoped                                                     \
+    }
+#define GROUPED(name, group, version, kind, aliases, shape, cluster_scoped)                                            \
+    {                                                                                                                  \
+        name "." group, name, group, version, kind, aliases, shape, cluster_scoped                                     \
+    }
+#define HNC(name, kind, aliases, shape, cluster_scoped)                                                                \
+    GROUPED(name, HNC_GROUP, HNC_VERSION, kind, aliases, shape, cluster_scoped)
+
+const struct resource NAMESPACES = CORE("namespaces", "Namespace", "ns", SHAPE_NAMESPACE, true);
+const struct resource RESOURCE_QUOTAS = CORE("resourcequotas", "ResourceQuota", "quota", SHAPE_QUOTA, false);
+const struct resource EVENTS = CORE("events", "Event", "ev", SHAPE_EVENT, false);
+const struct resource SECRETS = CORE("secrets", "Secret", "", SHAPE_SECRET, false);
+const struct resource CONFIG_MAPS = CORE("configmaps", "ConfigMap", "cm", SHAPE_PLAIN, false);
+const struct resource HIERARCHIES =
+    HNC("hierarchyconfigurations", "HierarchyConfiguration", "", SHAPE_HIERARCHY, false);
+const struct resource ANCHORS = HNC("subnamespaceanchors", "SubnamespaceAnchor", "subns", SHAPE_ANCHOR, false);
+const struct resource HNC_CONFIGS = HNC("hncconfigurations", "HNCConfiguration", "", SHAPE_HNC_CONFIG, true);
+const struct resource HIERARCHICAL_QUOTAS =
+    HNC("hierarchicalresourcequotas", "HierarchicalResourceQuota", "hrq", SHAPE_QUOTA, false);
+const struct resource ROLES = GROUPED("roles", RBAC_GROUP, "v1", "Role", "", SHAPE_PLAIN, false);
+const struct resource ROLE_BINDINGS =
+    GROUPED("rolebindings", RBAC_GROUP, "v1", "RoleBinding", "", SHAPE_BINDING, false);
+const struct resource NETWORK_POLICIES =
+    GROUPED("networkpolicies", "networking.k8s.io", "v1", "NetworkPolicy", "netpol", SHAPE_PLAIN, false);
+
+static const struct resource *const named[] = {
+    &NAMESPACES,    &RESOURCE_QUOTAS,  &EVENTS,      &SECRETS, &CONFIG_MAPS, &ROLES,
+    &ROLE_BINDINGS, &NETWORK_POLICIES, &HIERARCHIES, &ANCHORS, &HNC_CONFIGS, &HIERARCHICAL_QUOTAS,
+};
+
+static const struct resource common[] = {
+    CORE("limitranges", "LimitRange", "limits", SHAPE_PLAIN, false),
+    CORE("serviceaccounts", "ServiceAccount", "sa", SHAPE_PLAIN, false),
+    CORE("services", "Service", "svc", SHAPE_PLAIN, false),
+    CORE("endpoints", "Endpoints", "ep", SHAPE_PLAIN, false),
+    CORE("pods", "Pod", "po", SHAPE_PLAIN, false),
+    CORE("persistentvolumeclaims", "PersistentVolumeClaim", "pvc", SHAPE_PLAIN, false),
+    CORE("persistentvolumes", "PersistentVolume", "pv", SHAPE_PLAIN, true),
+    CORE("nodes", "Node", "no", SHAPE_PLAIN, true),
+    GROUPED("deployments", "apps", "v1", "Deployment", "deploy", SHAPE_PLAIN, false),
+    GROUPED("daemonsets", "apps", "v1", "DaemonSet", "ds", SHAPE_PLAIN, false),
+    GROUPED("statefulsets", "apps", "v1", "StatefulSet", "sts", SHAPE_PLAIN, false),
+    GROUPED("jobs", "batch", "v1", "Job", "", SHAPE_PLAIN, false),
+    GROUPED("cronjobs", "batch", "v1", "CronJob", "cj", SHAPE_PLAIN, false),
+    GROUPED("ingresses", "networking.k8s.io", "v1", "Ingress", "ing", SHAPE_PLAIN, false),
+    GROUPED("poddisruptionbudgets", "policy", "v1", "PodDisruptionBudget", "pdb", SHAPE_PLAIN, false),
+    GROUPED("horizontalpodautoscalers", "autoscaling", "v2", "HorizontalPodAutoscaler", "hpa", SHAPE_PLAIN, false),
+    GROUPED("clusterroles", RBAC_GROUP, "v1", "ClusterRole", "", SHAPE_PLAIN, true),
+    GROUPED("clusterrolebindings", RBAC_GROUP, "v1", "ClusterRoleBinding", "", SHAPE_PLAIN, true),
+};
+
+struct catalog {
+    GPtrArray *served;   /* in the order of preference that kubectl uses */
+    GHashTable *by_id;   /* every resource ever known */
+    GPtrArray *learned;  /* owns those that are not built in */
+    GStringChunk *texts; /* owns their strings */
+};
+
+char *resource_api_version(const struct resource *resource)
+{
+    return g_strconcat(resource->group, *resource->group ? "/" : "", resource->version, NULL);
+}
+
+bool resource_shapes_tree(const struct resource *resource)
+{
+    return resource == &NAMESPACES || resource == &HIERARCHIES || resource == &ANCHORS;
+}
+
+bool resource_always_propagates(const struct resource *resource)
+{
+    return resource == &ROLES || resource == &ROLE_BINDINGS;
+}
+
+bool resource_may_propagate(const struct resource *resource)
+{
+    return !resource->cluster_scoped && !same(resource->group, HNC_GROUP) && resource != &EVENTS;
+}
+
+static void enlist(struct catalog *catalog, const struct resource *resource)
+{
+    g_hash_table_insert(catalog->by_id, (void *)resource->id, (void *)resource);
+    if (!g_ptr_array_find(catalog->served, resource, NULL))
+        g_ptr_array_add(catalog->served, (void *)resource);
+}
+
+struct catalog *catalog_new(void)
+{
+    struct catalog *catalog = g_rc_box_new0(struct catalog);
+    catalog->served = g_ptr_array_new();
+    catalog->by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    catalog->learned = g_ptr_array_new_with_free_func(g_free);
+    catalog->texts = g_string_chunk_new(1024);
+    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
+        enlist(catalog, named[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(common); i++)
+        enlist(catalog, &common[i]);
+    return catalog;
+}
+
+struct catalog *catalog_ref(struct catalog *catalog)
+{
+    return g_rc_box_acquire(catalog);
+}
+
+static void catalog_clear(void *data)
+{
+    struct catalog *catalog = data;
+    g_ptr_array_unref(catalog->served);
+    g_hash_table_unref(catalog->by_id);
+    g_ptr_array_unref(catalog->learned);
+    g_string_chunk_free(catalog->texts);
+}
+
+void catalog_unref(struct catalog *catalog)
+{
+    g_rc_box_release_full(catalog, catalog_clear);
+}
+
+void catalog_withdraw_all(struct catalog *catalog)
+{
+    g_ptr_array_set_size(catalog->served, 0);
+}
+
+const struct resource *catalog_add(struct catalog *catalog, const struct resource *description)
+{
+    g_autofree char *id = g_strconcat(description->name, *description->group ? "." : "", description->group, NULL);
+    const struct resource *known = g_hash_table_lookup(catalog->by_id, id);
+    if (!known) {
+        struct resource *resource = g_new0(struct resource, 1);
+        resource->id = g_string_chunk_insert(catalog->texts, id);
+        resource->name = g_string_chunk_insert(catalog->texts, description->name);
+        resource->group = g_string_chunk_insert_const(catalog->texts, description->group);
+        resource->version = g_string_chunk_insert_const(catalog->texts, description->version);
+        resource->kind = g_string_chunk_insert(catalog->texts, description->kind);
+        resource->aliases = g_string_chunk_insert(catalog->texts, description->aliases);
+        resource->cluster_scoped = description->cluster_scoped;
+        g_ptr_array_add(catalog->learned, resource);
+        known = resource;
+    }
+    enlist(catalog, known);
+    return known;
+}
+
+const GPtrArray *catalog_resources(const struct catalog *catalog)
+{
+    return catalog->served;
+}
+
+static bool answers_to(const struct resource *resource, const char *name)
+{
+    if (same(resource->name, name) || g_ascii_strcasecmp(resource->kind, name) == 0)
+        return true;
+    g_auto(GStrv) aliases = g_strsplit(resource->aliases, " ", -1);
+    return g_strv_contains((const char *const *)aliases, name);
+}
+
+static bool is_in_group(const struct resource *resource, const char *group)
+{
+    g_autofree char *versioned = g_strconcat(resource->version, ".", resource->group, NULL);
+    return same(group, resource->group) || same(group, versioned);
+}
+
+const struct resource *catalog_find(const struct catalog *catalog, const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    char *group = strchr(lower, '.');
+    if (group)
+        *group++ = '\0';
+    EACH_ITEM (const struct resource, resource, catalog->served)
+        if (answers_to(resource, lower) && (!group || is_in_group(resource, group)))
+            return resource;
+    return NULL;
+}
+
+static char *regular_plural(const char *kind)
+{
+    g_autofree char *lower = g_ascii_strdown(kind, -1);
+    size_t length = strlen(lower);
+    if (length > 1 && lower[length - 1] == 'y' && !strchr("aeiou", lower[length - 2]))
+        return g_strdup_printf("%.*sies", (int)length - 1, lower);
+    bool hisses = g_str_has_suffix(lower, "s") || g_str_has_suffix(lower, "x") || g_str_has_suffix(lower, "ch");
+    return g_strconcat(lower, hisses ? "es" : "s", NULL);
+}
+
+const struct resource *catalog_resource_of(struct catalog *catalog, const char *api_version, const char *kind)
+{
+    const char *slash = strchr(api_version, '/');
+    g_autofree char *group = g_strndup(api_version, slash ? (size_t)(slash - api_version) : 0);
+    EACH_ITEM (const struct resource, resource, catalog->served)
+        if (same(resource->kind, kind) && strcmp(resource->group, group) == 0)
+            return resource;
+    g_autofree char *name = regular_plural(kind);
+    const char *version = slash ? slash + 1 : api_version;
+    return catalog_add(
+        catalog, &(struct resource){ .name = name, .group = group, .version = version, .kind = kind, .aliases = "" });
+}

@@ -1,0 +1,303 @@
+#include "model/hnc/admission.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/forest/names.h"
+#include "model/hnc/inheritance.h"
+#include "model/hnc/propagation.h"
+#include "model/hnc/quota.h"
+
+#define CASCADE_ADVICE "remove them, or turn it on first: cascade %s on (C in the tree)"
+
+struct review {
+    const struct forest *forest;
+    GPtrArray *refusals;
+};
+
+static const char *lookup_pair(const char *key, void *pairs)
+{
+    return pairs_get(pairs, key);
+}
+
+static const struct object *source_named_like(const struct ns *ns, const struct object *other)
+{
+    const struct object *held = ns->objects ? g_tree_lookup(ns->objects, other) : NULL;
+    return held && !held->origin ? held : NULL;
+}
+
+static void refuse_conflict(GPtrArray *refusals, const char *subject, const struct object *source,
+                            const char *namespace)
+{
+    findings_refuse(refusals, "Conflict", subject,
+                    "%s %s from %s would overwrite the one in %s; rename or delete one, or hold it back: propagate "
+                    "%s/%s -n %s --none",
+                    source->resource->kind, source->name, source->namespace, namespace, source->resource->name,
+                    source->name, source->namespace);
+}
+
+/* HNC tests each selector against the source's own labels here, not against the namespace that would receive it. */
+static void refuse_conflicts_under(GPtrArray *refusals, const struct ns *ns, const struct ns *parent)
+{
+    g_autoptr(GPtrArray) ancestry = ns_ancestry(parent);
+    g_autoptr(GTree) threats = g_tree_new(object_compare);
+    EACH_ITEM (const struct ns, ancestor, ancestry) {
+        EACH_VALUE (struct object, held, ancestor->self && !ancestor->unmanaged ? ancestor->objects : NULL) {
+            g_autoptr(copy_rule) rule =
+                is_propagating_source(ns->forest, held) ? copy_rule_new(ns->forest, held) : NULL;
+            if (rule && copy_rule_alarms_webhook(rule, lookup_pair, held->meta[META_LABEL]))
+                g_tree_insert(threats, held, held);
+        }
+    }
+    g_autoptr(GPtrArray) subtree = g_tree_nnodes(threats) ? ns_subtree(ns) : NULL;
+    EACH_ITEM (const struct ns, member, subtree) {
+        EACH_VALUE (const struct object, held, member->objects) {
+            const struct object *threat = held->origin ? NULL : g_tree_lookup(threats, held);
+            if (threat)
+                refuse_conflict(refusals, parent->name, threat, member->name);
+        }
+    }
+}
+
+char *refusal_if_unmanaged(const struct forest *forest, const char *name)
+{
+    const char *why = forest_why_unmanaged(forest, name);
+    return why ? g_strdup_printf(
+                     "%s is %s; its manager's --excluded-namespace and --included-namespace-regex decide that", name,
+                     why)
+               : NULL;
+}
+
+GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
+{
+    GPtrArray *refusals = findings_new();
+    const struct ns *node = forest_namespace(ns->forest, parent);
+    g_autofree char *unmanaged = parent ? refusal_if_unmanaged(ns->forest, parent) : NULL;
+    if (parent && ns_external_manager(ns))
+        findings_refuse(refusals, "External", parent,
+                        "%s is managed by %s, so it can have no parent here; move it there", ns->name,
+                        ns_external_manager(ns));
+    if (unmanaged)
+        findings_refuse(refusals, ILLEGAL_PARENT, parent, "the parent %s", unmanaged);
+    else if (!parent || same(parent, ns_parent_name(ns)) || (!node && ns->forest->partial))
+        return refusals;
+    else if (!node)
+        findings_refuse(refusals, PARENT_MISSING, parent, "there is no namespace \"%s\"; create it first", parent);
+    else if (node == ns)
+        findings_refuse(refusals, IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle", parent);
+    else if (ns_is_within(node, ns))
+        findings_refuse(refusals, IN_CYCLE, parent, "%s is below %s: that would make a cycle; move %s out first",
+                        parent, ns->name, parent);
+    else
+        refuse_conflicts_under(refusals, ns, node);
+    return refusals;
+}
+
+static char *allowed_keys_text(const struct forest *forest, enum meta meta)
+{
+    const GPtrArray *patterns = policy_key_patterns(forest->policy, meta);
+    if (!patterns)
+        return g_strdup("");
+    g_autofree char *list = names_text(patterns, 6);
+    return g_strdup_printf(" (%s%s); HNC's manager needs --managed-namespace-%s for it",
+                           patterns->len ? "managed: " : "it manages none", list, meta_noun(meta));
+}
+
+/* Every entry is checked, even one that was there before. */
+static void admit_keys(struct review *review, const struct object *old, const struct object *spec)
+{
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        EACH_PAIR (pair, spec->own[meta]) {
+            const char *noun = meta_noun(meta);
+            bool was_there = old && same(pairs_get(old->own[meta], pair->key), pair->value);
+            g_autofree char *advice =
+                was_there ? g_strdup_printf("; it is already in the spec for %s, and must be removed first%s",
+                                            spec->resource == &ANCHORS ? spec->name : spec->namespace,
+                                            old == spec ? " (with kubectl edit subns, if the anchor is bad)" : "")
+                          : allowed_keys_text(review->forest, meta);
+            if (key_fault(pair->key))
+                findings_refuse(review->refusals, "InvalidKey", pair->key, "the %s key \"%s\" %s%s", noun, pair->key,
+                                key_fault(pair->key), was_there ? advice : "");
+            else if (!forest_manages_key(review->forest, meta, pair->key))
+                findings_refuse(review->refusals, meta == META_LABEL ? ILLEGAL_LABEL : ILLEGAL_ANNOTATION, pair->key,
+                                "%s is not a managed %s%s", pair->key, noun, advice);
+            else if (meta == META_LABEL && label_value_fault(pair->value))
+                findings_refuse(review->refusals, "InvalidValue", pair->key, "the value of %s %s", pair->key,
+                                label_value_fault(pair->value));
+        }
+    }
+}
+
+static bool admit_managed(struct review *review, const char *name)
+{
+    g_autofree char *refusal = refusal_if_unmanaged(review->forest, name);
+    if (refusal)
+        findings_refuse(review->refusals, UNMANAGED, name, "%s", refusal);
+    return !refusal;
+}
+
+static void admit_hierarchy(struct review *review, const struct object *old, const struct object *hierarchy)
+{
+    const struct ns *ns = forest_namespace(review->forest, hierarchy->namespace);
+    if (!admit_managed(review, ns->name))
+        return;
+    const struct ns *halted_by = ns_halted_by(ns);
+    bool moves = !same(hierarchy->parent, ns_parent_name(ns));
+    if (halted_by && (halted_by != ns || same(ns_own_halt(ns), ANCESTOR_HALTED)))
+        findings_refuse(review->refusals, ANCESTOR_HALTED, NULL,
+                        "%s is halted by its ancestor %s, which must be repaired first; check names the fix", ns->name,
+                        halted_by != ns ? halted_by->name : ns_parent_name(ns));
+    if (moves && ns_subnamespace_of(ns))
+        findings_refuse(review->refusals, "Subnamespace", NULL,
+                        "%s is a subnamespace of %s, and cannot be moved unless it is re-anchored (--reanchor) or made "
+                        "full (convert %s full)",
+                        ns->name, ns_subnamespace_of(ns), ns->name);
+    g_autoptr(GPtrArray) refusals = refusals_of_parent(ns, hierarchy->parent);
+    EACH_ITEM (const struct finding, refusal, refusals)
+        findings_refuse(review->refusals, refusal->code, refusal->subject, "%s%s", refusal->message,
+                        moves ? "" : "; move the namespace first");
+    admit_keys(review, old, hierarchy);
+}
+
+static bool admit_new_name(struct review *review, const char *name)
+{
+    if (namespace_name_fault(name))
+        findings_refuse(review->refusals, "InvalidName", name, "the name \"%s\" %s", name, namespace_name_fault(name));
+    return !namespace_name_fault(name) && admit_managed(review, name);
+}
+
+static void admit_new_anchor(struct review *review, const struct object *old, const struct object *anchor)
+{
+    const struct ns *existing = forest_namespace(review->forest, anchor->name);
+    admit_managed(review, anchor->namespace);
+    if (!admit_new_name(review, anchor->name))
+        return;
+    if (old)
+        findings_refuse(review->refusals, "AlreadyExists", anchor->name, "%s already has an anchor %s",
+                        anchor->namespace, anchor->name);
+    else if (existing && !same(ns_subnamespace_of(existing), anchor->namespace))
+        findings_refuse(review->refusals, "AlreadyExists", anchor->name,
+                        "the namespace %s already exists; choose another name, or bring it here with move --reanchor",
+                        anchor->name);
+}
+
+static void admit_anchor_deletion(struct review *review, const struct object *anchor)
+{
+    const struct ns *ns = forest_namespace(review->forest, anchor->name);
+    if (same(anchor_state(review->forest, anchor), STATE_OK) && ns->children && !ns_cascade_source(ns) &&
+        !review->forest->partial)
+        findings_refuse(review->refusals, "CascadeOff", NULL,
+                        "%s has children and cascading deletion is off; " CASCADE_ADVICE, ns->name, ns->name);
+    admit_keys(review, anchor, anchor);
+}
+
+static void admit_namespace_deletion(struct review *review, const struct ns *ns)
+{
+    EACH_VALUE (const struct ns, child, ns_cascade_source(ns) || review->forest->partial ? NULL : ns->children)
+        if (ns_subnamespace_of(child) && !child->self->deleting)
+            findings_refuse(review->refusals, "CascadeOff", NULL,
+                            "%s has subnamespaces and cascading deletion is off; " CASCADE_ADVICE, ns->name, ns->name);
+}
+
+static void admit_quota(struct review *review, const struct object *quota)
+{
+    if (object_name_fault(quota->name))
+        findings_refuse(review->refusals, "InvalidName", quota->name, "the name \"%s\" %s", quota->name,
+                        object_name_fault(quota->name));
+    EACH_PAIR (limit, quota->hard) {
+        g_autofree char *fault = quota_limit_fault(limit->key, limit->value);
+        if (fault)
+            findings_refuse(review->refusals, "InvalidLimit", limit->key, "%s", fault);
+    }
+}
+
+/* HNC tests the selector against the source's own namespace here, not against the one that would receive it. */
+static void admit_source(struct review *review, const struct object *source)
+{
+    const struct ns *ns = forest_namespace(review->forest, source->namespace);
+    const char *typed = NULL;
+    object_exception(source, &typed);
+    g_autoptr(copy_rule) rule = copy_rule_new(review->forest, source);
+    if (rule->fault)
+        findings_refuse(review->refusals, "InvalidSelector", typed, "%s", rule->fault);
+    if (!copy_rule_alarms_webhook(rule, ns_labels_lookup, &(struct ns_labels){ .ns = ns }))
+        return;
+    g_autoptr(GPtrArray) subtree = ns_subtree(ns);
+    EACH_ITEM (const struct ns, member, subtree)
+        if (member != ns && source_named_like(member, source))
+            findings_refuse(review->refusals, "Conflict", typed,
+                            "HNC refuses this because %s has its own %s %s; rename or delete that first", member->name,
+                            source->resource->kind, source->name);
+}
+
+static void admit_first_propagation(struct review *review, const struct object *config, const struct resource *resource)
+{
+    g_autoptr(forest) configured = forest_new_like(review->forest);
+    forest_put(configured, object_ref(config));
+    g_autoptr(GPtrArray) objects = forest_list(review->forest, resource, NULL);
+    EACH_ITEM (const struct object, held, objects) {
+        const struct ns *ns = held->origin ? NULL : forest_namespace(review->forest, held->namespace);
+        const struct ns *halted_by = ns_halted_by(ns);
+        /* HNC searches down from the namespaces that have no parent, so it never gets into a cycle. */
+        for (const struct ns *at = ns && !(halted_by && halted_by->in_cycle) ? ns_inherits_from(ns) : NULL; at;
+             at = ns_inherits_from(at)) {
+            const struct object *above = source_named_like(at, held);
+            g_autoptr(copy_rule) rule = above ? copy_rule_new(configured, above) : NULL;
+            if (rule && copy_rule_alarms_webhook(rule, ns_labels_lookup, &(struct ns_labels){ .ns = ns }))
+                refuse_conflict(review->refusals, NULL, above, ns->name);
+        }
+    }
+}
+
+static void admit_config(struct review *review, const struct object *config)
+{
+    EACH_PAIR (entry, config->modes) {
+        const struct resource *resource = catalog_find(review->forest->catalog, entry->key);
+        if (resource && mode_propagates(entry->value) && !mode_propagates(forest_mode(review->forest, resource)))
+            admit_first_propagation(review, config, resource);
+    }
+}
+
+static void admit_creation_in(struct review *review, const char *namespace)
+{
+    const struct ns *ns = forest_namespace(review->forest, namespace);
+    if (ns && ns->self->deleting)
+        findings_refuse(review->refusals, "Terminating", NULL, "%s is being deleted, so nothing can be created in it",
+                        namespace);
+}
+
+static void admit(struct review *review, const struct write *write)
+{
+    const struct resource *resource = write->target->resource;
+    const struct object *old = write_find(write, review->forest);
+    g_autoptr(object) proposed = write_outcome(write, write->verb == WRITE_CREATE ? NULL : old);
+    if (!old && proposed)
+        admit_creation_in(review, proposed->namespace);
+
+    if (!proposed) {
+        if (old && resource == &ANCHORS)
+            admit_anchor_deletion(review, old);
+        else if (old && resource == &NAMESPACES)
+            admit_namespace_deletion(review, forest_namespace(review->forest, old->name));
+    } else if (resource == &HIERARCHIES) {
+        admit_hierarchy(review, old, proposed);
+    } else if (resource == &ANCHORS) {
+        if (write->verb == WRITE_CREATE)
+            admit_new_anchor(review, old, proposed);
+        admit_keys(review, write->verb == WRITE_CREATE ? NULL : old, proposed);
+    } else if (resource == &NAMESPACES) {
+        if (write->verb == WRITE_CREATE && admit_new_name(review, proposed->name) && old)
+            findings_refuse(review->refusals, "AlreadyExists", old->name, "the namespace %s already exists", old->name);
+    } else if (resource == &HNC_CONFIGS) {
+        admit_config(review, proposed);
+    } else if (resource == &HIERARCHICAL_QUOTAS) {
+        admit_quota(review, proposed);
+    } else {
+        admit_source(review, proposed);
+    }
+}
+
+GPtrArray *refusals_of_write(const struct forest *forest, const struct write *write)
+{
+    struct review review = { forest, findings_new() };
+    admit(&review, write);
+    return review.refusals;
+}

@@ -1,0 +1,342 @@
+#include "model/hnc/problems.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/forest/names.h"
+#include "model/hnc/inheritance.h"
+#include "model/hnc/propagation.h"
+
+struct problem_search {
+    const struct forest *forest;
+    GArray *outline;
+    guint searched; /* how many of its rows */
+    GPtrArray *problems;
+    GHashTable *stale_bindings;   /* "ORIGIN/NAME" → the problem that counts its copies */
+    GArray *in_force[META_COUNT]; /* for each depth */
+};
+
+static void problem_free(void *data)
+{
+    struct problem *problem = data;
+    text_drop((char *)problem->code);
+    g_free(problem->namespace);
+    g_free(problem->message);
+    g_free(problem->key);
+    g_free(problem->advice);
+    object_unref(problem->object);
+    g_free(problem);
+}
+
+/* Takes the message. */
+static struct problem *report(struct problem_search *search, const struct ns *ns, struct problem found)
+{
+    struct problem *problem = g_memdup2(&found, sizeof found);
+    problem->code = text_keep(found.code);
+    problem->namespace = g_strdup(ns ? ns->name : "");
+    problem->affected = MAX(found.affected, 1);
+    problem->advice = g_strdup(found.advice);
+    problem->key = g_strdup(found.key);
+    problem->object = object_ref(found.object);
+    g_ptr_array_add(search->problems, problem);
+    return problem;
+}
+
+static guint subtree_size(const struct ns *ns)
+{
+    g_autoptr(GPtrArray) subtree = ns_subtree(ns);
+    return subtree->len;
+}
+
+static void find_halt(struct problem_search *search, const struct ns *ns)
+{
+    const char *reason = ns_reason(ns, ACTIVITIES_HALTED);
+    const struct ns *above = ns_outline_parent(ns);
+    bool explained_above =
+        ns->in_cycle || (same(reason, ANCESTOR_HALTED) && above && ns_reason(above, ACTIVITIES_HALTED));
+    if (!reason || (explained_above && !ns->heads_cycle))
+        return;
+    struct problem problem = { LEVEL_ERROR,
+                               reason,
+                               .message = reason_explained(ns, reason),
+                               .affected = subtree_size(ns),
+                               .object = ns->hierarchy,
+                               .advice = "repair the halted ancestor" };
+    if (same(reason, DELETING_CRD)) {
+        problem.advice = "finish removing HNC, or install it again";
+    } else if (!same(reason, ANCESTOR_HALTED) && ns_subnamespace_of(ns)) {
+        problem.advice = "make it a full namespace, which can then be moved";
+        problem.cure = CURE_MAKE_FULL;
+    } else if (!same(reason, ANCESTOR_HALTED)) {
+        problem.advice = "give it another parent, or none";
+        problem.cure = CURE_MAKE_ROOT;
+    }
+    report(search, ns, problem);
+    if (same(ns_own_halt(ns), PARENT_MISSING) && !ns_is_out_of_sight(ns->parent)) {
+        problem.level = LEVEL_WARNING;
+        problem.code = "ClaimableParent";
+        problem.message = g_strdup_printf("anyone who creates a namespace called %s adopts it", ns->parent->name);
+        report(search, ns, problem);
+    }
+}
+
+static void find_bad_configuration(struct problem_search *search, const struct ns *ns)
+{
+    const char *reason = ns_reason(ns, BAD_CONFIGURATION);
+    if (!reason)
+        return;
+    struct problem problem = { LEVEL_ERROR, reason, .message = reason_explained(ns, reason),
+                               .object = (struct object *)ns_meta_holder(ns), .advice = "remove the key" };
+    if (!same(reason, ANCHOR_MISSING)) {
+        problem.cure = CURE_DROP_REFUSED_KEYS;
+    } else if (ns->parent && ns->parent->self && !ns->parent->unmanaged) {
+        problem.object = ns->self;
+        problem.advice = "create the anchor, with the values that the namespace has now";
+        problem.cure = CURE_CREATE_ANCHOR;
+    } else {
+        problem.object = ns->self;
+        problem.advice = "make it a full namespace";
+        problem.cure = CURE_MAKE_FULL;
+    }
+    report(search, ns, problem);
+}
+
+static void find_bad_anchors(struct problem_search *search, const struct ns *ns)
+{
+    EACH_VALUE (struct object, anchor, ns->anchors) {
+        const char *state = anchor_shown_state(ns->forest, anchor);
+        if (!state || same(state, STATE_OK) || anchor->deleting)
+            continue;
+        struct problem problem = { LEVEL_ERROR,
+                                   "AnchorMissingNamespace",
+                                   .message = anchor_explained(ns->forest, anchor),
+                                   .cure = CURE_DELETE_ANCHOR,
+                                   .advice = "delete the anchor",
+                                   .object = anchor };
+        if (!same(state, STATE_MISSING))
+            problem.code = same(state, STATE_CONFLICT) ? "AnchorConflict" : "AnchorForbidden";
+        report(search, ns, problem);
+    }
+}
+
+static void report_value(struct problem_search *search, const struct ns *ns, enum meta meta, const char *key,
+                         struct problem problem)
+{
+    problem.cure = CURE_DROP_KEY;
+    problem.meta = meta;
+    problem.key = (char *)key;
+    problem.object = (struct object *)ns_meta_holder(ns);
+    report(search, ns, problem);
+}
+
+/* The values in force are carried down, as looking up from each namespace would take time quadratic in the depth. */
+static void find_bad_values(struct problem_search *search, const struct ns *ns, enum meta meta, guint depth)
+{
+    GArray *in_force = search->in_force[meta];
+    g_array_set_size(in_force, depth);
+    struct inherited above = { 0 };
+    if (depth && ns_inherits_from(ns))
+        above = g_array_index(in_force, struct inherited, depth - 1);
+    g_autoptr(pair) own = ns_own_meta(ns, meta);
+    EACH_PAIR (pair, own) {
+        const char *winner = pairs_get(above.values, pair->key);
+        if (meta == META_LABEL && label_value_fault(pair->value))
+            report_value(search, ns, meta, pair->key,
+                         (struct problem){ LEVEL_ERROR, "InvalidValue", .advice = "correct or remove it",
+                                           .message = g_strdup_printf("the value of its label %s %s", pair->key,
+                                                                      label_value_fault(pair->value)) });
+        else if (winner && !same(winner, pair->value))
+            report_value(
+                search, ns, meta, pair->key,
+                (struct problem){ LEVEL_WARNING, "Overridden", .advice = "remove it here, or from the ancestor",
+                                  .message = g_strdup_printf("its %s %s=%s is overridden by %s=%s from %s",
+                                                             meta_noun(meta), pair->key, pair->value, pair->key, winner,
+                                                             pairs_get(above.sources, pair->key)) });
+    }
+    struct inherited here = ns_inherit(ns, meta, &above);
+    g_array_append_val(in_force, here);
+}
+
+static bool is_revoked(const struct ns *ns, const struct object *copy)
+{
+    const struct ns *origin = forest_node(ns->forest, copy->origin);
+    if (ns->forest->partial && (!origin || !origin->self))
+        return false;
+    const struct object *source = forest_get(ns->forest, copy->resource, copy->origin, copy->name);
+    if (!source || !same(source->role, copy->role) || !ns_is_within(ns, origin))
+        return true;
+    EACH_PAIR (subject, copy->subjects) {
+        bool still_bound = false;
+        EACH_PAIR (bound, source->subjects)
+            still_bound |= same(bound->key, subject->key) && same(bound->value, subject->value);
+        if (!still_bound)
+            return true;
+    }
+    return false;
+}
+
+static void find_stale_access(struct problem_search *search, const struct ns *ns, struct object *copy)
+{
+    if (copy->resource != &ROLE_BINDINGS || !ns_reason(ns, ACTIVITIES_HALTED) || !is_revoked(ns, copy))
+        return;
+    char *key = g_strconcat(copy->origin, "/", copy->name, NULL);
+    struct problem *known = g_hash_table_lookup(search->stale_bindings, key);
+    if (known)
+        known->affected++;
+    else
+        known = report(search, ns,
+                       (struct problem){ LEVEL_WARNING, "StaleAccess", .object = copy,
+                                         .advice = "repair the halted tree; HNC then removes the copies",
+                                         .message = g_strdup_printf("RoleBinding %s no longer comes from %s, but its "
+                                                                    "frozen copy still grants access",
+                                                                    copy->name, copy->origin) });
+    g_hash_table_insert(search->stale_bindings, key, known);
+}
+
+static void report_displaced(struct problem_search *search, const struct ns *ns, struct object *copy)
+{
+    report(search, ns,
+           (struct problem){ LEVEL_WARNING, "Overwritten", .object = copy,
+                             .advice = "rename one of them, or give the ancestor's an exception",
+                             .message = g_strdup_printf("its own %s %s gives way to the one from %s",
+                                                        copy->resource->kind, copy->name, copy->origin) });
+}
+
+static void find_bad_exception(struct problem_search *search, const struct ns *ns, struct object *source)
+{
+    const char *value = NULL;
+    enum exception exception = object_exception(source, &value);
+    if (!value || !is_propagating_source(ns->forest, source))
+        return;
+    g_autoptr(copy_rule) rule = copy_rule_new(ns->forest, source);
+    g_autofree char *unknown = ns->forest->partial ? NULL : copy_rule_unknown_names(rule, ns->forest, NULL);
+    bool several = object_exception_count(source) > 1;
+    if (!rule->fault && !several && !unknown)
+        return;
+    g_autofree char *advice = g_strdup_printf("correct the exception, with propagate %s/%s -n %s",
+                                              source->resource->name, source->name, ns->name);
+    g_autofree char *what =
+        g_strdup_printf("the %s of %s %s", exception_name(exception), source->resource->kind, source->name);
+    struct problem problem = { LEVEL_ERROR, .cure = CURE_EDIT_EXCEPTION, .object = source, .advice = advice };
+    if (rule->fault) {
+        problem.code = "CannotParseSelector";
+        problem.message = g_strdup_printf("%s is malformed: %s", what, rule->fault);
+    } else if (several) {
+        problem.code = "SeveralExceptions";
+        problem.message = g_strdup_printf("%s is not its only exception, and HNC accepts just one", what);
+    } else {
+        problem.level = LEVEL_WARNING;
+        problem.code = "UnknownNamespace";
+        problem.message = g_strdup_printf("%s names no namespace: %s", what, unknown);
+    }
+    report(search, ns, problem);
+}
+
+static void find_in_namespace(struct problem_search *search, const struct ns *ns)
+{
+    if (namespace_name_fault(ns->name))
+        report(search, ns,
+               (struct problem){ LEVEL_ERROR, "InvalidName", .object = ns->self, .advice = "rename it",
+                                 .message = g_strdup_printf("its name %s", namespace_name_fault(ns->name)) });
+    find_halt(search, ns);
+    find_bad_configuration(search, ns);
+    find_bad_anchors(search, ns);
+    EACH_VALUE (struct object, held, ns->objects) {
+        if (held->displaces)
+            report_displaced(search, ns, held);
+        if (held->origin)
+            find_stale_access(search, ns, held);
+        else
+            find_bad_exception(search, ns, held);
+    }
+    g_autofree char *obstacles = ns->self->deleting && termination_culprit(ns) == ns ? termination_obstacles(ns) : NULL;
+    if (obstacles)
+        report(search, ns,
+               (struct problem){ LEVEL_WARNING, "StuckTerminating", .message = g_steal_pointer(&obstacles),
+                                 .object = ns->self, .advice = "remove what is left in it" });
+}
+
+static void find_in_config(struct problem_search *search, const struct forest *forest)
+{
+    /* Its NamespaceCondition entries only repeat, incompletely, what the namespaces say. */
+    for (const struct condition *at = forest->config ? forest->config->conditions : NULL; at && at->type; at++)
+        if (!same(at->type, "NamespaceCondition"))
+            report(search, NULL,
+                   (struct problem){ LEVEL_ERROR, at->reason, .message = g_strdup(at->message),
+                                     .object = forest->config, .advice = "correct or unset the resource's mode" });
+}
+
+static int problem_order(const void *a, const void *b)
+{
+    const struct problem *left = *(struct problem *const *)a;
+    const struct problem *right = *(struct problem *const *)b;
+    if (left->level != right->level)
+        return (int)right->level - (int)left->level;
+    return left->affected != right->affected ? (int)right->affected - (int)left->affected
+                                             : strcmp(left->namespace, right->namespace);
+}
+
+struct problem_search *problem_search_new(const struct forest *forest)
+{
+    struct problem_search *search = g_new0(struct problem_search, 1);
+    search->forest = forest;
+    search->outline = forest_outline(forest, NULL);
+    search->problems = g_ptr_array_new_with_free_func(problem_free);
+    search->stale_bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        search->in_force[meta] = g_array_new(false, true, sizeof(struct inherited));
+        g_array_set_clear_func(search->in_force[meta], (GDestroyNotify)inherited_clear);
+    }
+    return search;
+}
+
+void problem_search_free(struct problem_search *search)
+{
+    if (!search)
+        return;
+    g_array_unref(search->outline);
+    g_ptr_array_unref(search->problems);
+    g_hash_table_unref(search->stale_bindings);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        g_array_unref(search->in_force[meta]);
+    g_free(search);
+}
+
+GPtrArray *problem_search_continue(struct problem_search *search, guint namespaces)
+{
+    for (; namespaces > 0 && search->searched < search->outline->len; namespaces--) {
+        const struct outline_row *row = &g_array_index(search->outline, struct outline_row, search->searched++);
+        if (row->ns->unmanaged)
+            continue;
+        find_in_namespace(search, row->ns);
+        for (enum meta meta = 0; meta < META_COUNT; meta++)
+            find_bad_values(search, row->ns, meta, (guint)row->depth);
+    }
+    if (search->searched < search->outline->len)
+        return NULL;
+    find_in_config(search, search->forest);
+    g_ptr_array_sort(search->problems, problem_order);
+    return g_ptr_array_ref(search->problems);
+}
+
+GPtrArray *problems_find(const struct forest *forest)
+{
+    g_autoptr(problem_search) search = problem_search_new(forest);
+    return problem_search_continue(search, G_MAXUINT);
+}
+
+static bool concerns(const struct problem *problem, const struct forest *forest, const char *const *tops)
+{
+    const struct ns *ns = forest_node(forest, problem->namespace);
+    for (const char *const *top = tops; ns && *top; top++) {
+        const struct ns *asked = forest_node(forest, *top);
+        if (asked && (ns_is_within(ns, asked) || ns_halted_by(asked) == ns))
+            return true;
+    }
+    return false;
+}
+
+void problems_keep_within(GPtrArray *problems, const struct forest *forest, const char *const *tops)
+{
+    for (guint i = problems->len; tops && *tops && i-- > 0;)
+        if (!concerns(problems->pdata[i], forest, tops))
+            g_ptr_array_remove_index(problems, i);
+}

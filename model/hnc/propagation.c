@@ -1,0 +1,229 @@
+#include "model/hnc/propagation.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/hnc/inheritance.h"
+
+const char *exception_annotation(enum exception exception)
+{
+    static const char *const annotations[] = { EXCEPTION_PREFIX "select", EXCEPTION_PREFIX "treeSelect",
+                                               EXCEPTION_PREFIX "none", EXCEPTION_PREFIX "all",
+                                               EXCEPTION_PREFIX "default" };
+    return annotations[exception];
+}
+
+const char *exception_name(enum exception exception)
+{
+    return exception_annotation(exception) + strlen(EXCEPTION_PREFIX);
+}
+
+static const char *exception_value(const struct object *object, enum exception exception)
+{
+    const char *value = pairs_get(object->meta[META_ANNOTATION], exception_annotation(exception));
+    return value && *value ? value : NULL;
+}
+
+enum exception object_exception(const struct object *object, const char **value)
+{
+    enum exception exception = 0;
+    while (exception < EXCEPTION_DEFAULT && !exception_value(object, exception))
+        exception++;
+    if (value)
+        *value = exception == EXCEPTION_DEFAULT ? NULL : exception_value(object, exception);
+    return exception;
+}
+
+int object_exception_count(const struct object *object)
+{
+    int count = 0;
+    for (enum exception exception = 0; exception < EXCEPTION_DEFAULT; exception++)
+        count += exception_value(object, exception) != NULL;
+    return count;
+}
+
+const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource)
+{
+    /* HNC finds a resource whose group is left out, too. */
+    EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
+        if (same(entry->key, resource->id) ||
+            (same(entry->key, resource->name) && catalog_find(forest->catalog, entry->key) == resource))
+            return entry;
+    return NULL;
+}
+
+const char *forest_mode(const struct forest *forest, const struct resource *resource)
+{
+    if (resource_always_propagates(resource))
+        return MODE_PROPAGATE;
+    const struct pair *entry = forest_mode_entry(forest, resource);
+    return entry && (mode_propagates(entry->value) || same(entry->value, MODE_REMOVE)) ? entry->value : MODE_IGNORE;
+}
+
+const char *const all_modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MODE_REMOVE, NULL };
+
+bool mode_propagates(const char *mode)
+{
+    return same(mode, MODE_PROPAGATE) || same(mode, MODE_ALLOW);
+}
+
+bool is_propagating_source(const struct forest *forest, const struct object *object)
+{
+    return !object->origin && mode_propagates(forest_mode(forest, object->resource));
+}
+
+static bool read_go_boolean(struct copy_rule *rule, enum exception exception)
+{
+    static const char *const truths[] = { "1", "t", "T", "true", "TRUE", "True", NULL };
+    static const char *const falsehoods[] = { "0", "f", "F", "false", "FALSE", "False", NULL };
+    const char *value = exception_value(rule->source, exception);
+    if (value && !g_strv_contains(truths, value) && !g_strv_contains(falsehoods, value) && !rule->fault)
+        rule->fault = g_strdup_printf("%s must be true or false, not \"%s\"", exception_name(exception), value);
+    return value && g_strv_contains(truths, value);
+}
+
+static struct selector *read_selector(struct copy_rule *rule, enum exception exception)
+{
+    const char *text = exception_value(rule->source, exception);
+    if (!text)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(selector) parsed =
+        exception == EXCEPTION_SELECT ? selector_parse(text, &error) : selector_parse_tree(text, &error);
+    if (!parsed && !rule->fault)
+        rule->fault = g_strdup(error->message);
+    return parsed && !selector_is_empty(parsed) ? g_steal_pointer(&parsed) : NULL;
+}
+
+static bool has_secret_type(const struct object *object, const char *type)
+{
+    return object->resource == &SECRETS && same(object->secret_type, type);
+}
+
+static char *built_in_exclusion(const struct forest *forest, const struct object *source)
+{
+    const struct pair *label = policy_blocking_label(forest->policy, source->meta[META_LABEL]);
+    if (label)
+        return g_strdup_printf("the label %s=%s stops propagation", label->key, label->value);
+    if (pairs_find(source->meta[META_ANNOTATION], OPENSHIFT_DESCRIPTION))
+        return g_strdup("the annotation " OPENSHIFT_DESCRIPTION " stops propagation");
+    if (source->resource == &CONFIG_MAPS &&
+        (same(source->name, "kube-root-ca.crt") || same(source->name, "istio-ca-root-cert")))
+        return g_strdup("HNC never copies this ConfigMap");
+    return has_secret_type(source, "helm.sh/release.v1") ? g_strdup("HNC never copies Helm releases") : NULL;
+}
+
+static char *find_barrier(struct copy_rule *rule, const struct forest *forest, const char *mode)
+{
+    bool none = read_go_boolean(rule, EXCEPTION_NONE);
+    bool all = read_go_boolean(rule, EXCEPTION_ALL);
+    if (!mode_propagates(mode))
+        return g_strdup_printf("its resource is in %s mode", mode);
+    if (rule->fault)
+        return g_strdup_printf("its exception is malformed: %s", rule->fault);
+    if (none)
+        return g_strdup("its exception is none");
+    char *exclusion = built_in_exclusion(forest, rule->source);
+    if (exclusion)
+        return exclusion;
+    if (same(mode, MODE_ALLOW) && !all && !rule->select && !rule->tree_select)
+        return g_strdup("AllowPropagate mode needs select, treeSelect or all");
+    rule->webhook_overlooks_barrier = true;
+    if (rule->source->has_finalizers)
+        return g_strdup("it has finalizers");
+    if (has_secret_type(rule->source, "kubernetes.io/service-account-token"))
+        return g_strdup("HNC never copies service account tokens");
+    return NULL;
+}
+
+struct copy_rule *copy_rule_new(const struct forest *forest, const struct object *source)
+{
+    struct copy_rule *rule = g_new0(struct copy_rule, 1);
+    rule->source = object_ref(source);
+    rule->select = read_selector(rule, EXCEPTION_SELECT);
+    rule->tree_select = read_selector(rule, EXCEPTION_TREE_SELECT);
+    rule->barrier = find_barrier(rule, forest, forest_mode(forest, source->resource));
+    return rule;
+}
+
+void copy_rule_free(struct copy_rule *rule)
+{
+    if (!rule)
+        return;
+    object_unref(rule->source);
+    selector_free(rule->select);
+    selector_free(rule->tree_select);
+    g_free(rule->fault);
+    g_free(rule->barrier);
+    g_free(rule);
+}
+
+static bool selects(const struct copy_rule *rule, label_lookup lookup, void *data)
+{
+    return (!rule->select || selector_matches(rule->select, lookup, data)) &&
+           (!rule->tree_select || selector_matches(rule->tree_select, lookup, data));
+}
+
+bool copy_rule_selects(const struct copy_rule *rule, label_lookup lookup, void *data)
+{
+    return !rule->barrier && selects(rule, lookup, data);
+}
+
+bool copy_rule_reaches(const struct copy_rule *rule, const struct ns *ns)
+{
+    return copy_rule_selects(rule, ns_labels_lookup, &(struct ns_labels){ .ns = ns });
+}
+
+bool copy_rule_alarms_webhook(const struct copy_rule *rule, label_lookup lookup, void *data)
+{
+    return (!rule->barrier || rule->webhook_overlooks_barrier) && selects(rule, lookup, data);
+}
+
+char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns)
+{
+    if (rule->barrier)
+        return g_strdup(rule->barrier);
+    if (!copy_rule_reaches(rule, ns)) {
+        const char *value = NULL;
+        enum exception exception = object_exception(rule->source, &value);
+        return g_strdup_printf("%s \"%s\" does not match %s", exception_name(exception), value, ns->name);
+    }
+    const struct ns *halted_by = ns_halted_by(ns);
+    if (halted_by)
+        return g_strdup_printf("propagation is halted at %s", halted_by->name);
+    const struct object *held = forest_get(ns->forest, rule->source->resource, ns->name, rule->source->name);
+    if (held && held->origin && !same(held->origin, rule->source->namespace))
+        return g_strdup_printf("the one in %s is higher, and wins", held->origin);
+    return NULL;
+}
+
+/* An external namespace's tree labels name ancestors that are not namespaces. */
+static bool names_external_ancestor(const struct ns *ns, const char *name)
+{
+    g_autofree char *key = g_strconcat(name, TREE_LABEL_SUFFIX, NULL);
+    return ns && ns_labels_lookup(key, &(struct ns_labels){ .ns = ns }) != NULL;
+}
+
+char *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest, const struct forest *excerpt)
+{
+    const struct selector *selectors[] = { rule->select, rule->tree_select };
+    GString *unknown = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(selectors); i++) {
+        g_auto(GStrv) names = selectors[i] ? selector_namespaces(selectors[i]) : NULL;
+        for (char **name = names; name && *name; name++)
+            if (!forest_namespace(forest, *name) && !(excerpt && forest_namespace(excerpt, *name)) &&
+                !names_external_ancestor(forest_namespace(forest, rule->source->namespace), *name))
+                g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", *name);
+    }
+    return g_string_free(unknown, unknown->len == 0);
+}
+
+GPtrArray *source_landings(const struct forest *forest, const struct object *source)
+{
+    GPtrArray *landings = g_ptr_array_new();
+    g_autoptr(GPtrArray) subtree = ns_subtree(forest_node(forest, source->namespace));
+    EACH_ITEM (struct ns, ns, subtree) {
+        const struct object *held = ns->objects ? g_tree_lookup(ns->objects, source) : NULL;
+        if (held && same(held->origin, source->namespace))
+            g_ptr_array_add(landings, ns->name);
+    }
+    return landings;
+}

@@ -1,0 +1,192 @@
+#include "model/hnc/quota.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/forest/names.h"
+
+#define NANOS_PER_UNIT 1000000000
+
+static bool read_amount(const struct pair *amounts, const char *resource, struct quantity *amount)
+{
+    EACH_PAIR (pair, amounts)
+        if (quota_resources_match(pair->key, resource))
+            return quantity_parse(pair->value, amount, NULL);
+    return false;
+}
+
+bool limit_read(struct limit *limit, const struct object *quota, const char *resource)
+{
+    const struct pair *hard = quota ? pairs_find(quota->hard, resource) : NULL;
+    if (!hard)
+        return false;
+    *limit = (struct limit){ .quota = quota, .resource = hard->key };
+    limit->use_known = read_amount(quota->used, resource, &limit->used);
+    return quantity_parse(hard->value, &limit->hard, NULL);
+}
+
+static GPtrArray *binding_quotas(const struct ns *ns)
+{
+    GPtrArray *quotas = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
+    g_autoptr(GPtrArray) ancestry = ns_ancestry(ns);
+    EACH_ITEM (const struct ns, at, ancestry)
+        EACH_VALUE (const struct object, held, at->unmanaged ? NULL : at->objects)
+            if (held->resource == &HIERARCHICAL_QUOTAS)
+                g_ptr_array_add(quotas, object_ref(held));
+    return quotas;
+}
+
+GArray *ns_limits(const struct ns *ns)
+{
+    GArray *limits = g_array_new(false, false, sizeof(struct limit));
+    g_autoptr(GPtrArray) quotas = binding_quotas(ns);
+    EACH_ITEM (const struct object, quota, quotas) {
+        EACH_PAIR (hard, quota->hard) {
+            struct limit limit;
+            if (limit_read(&limit, quota, hard->key))
+                g_array_append_val(limits, limit);
+        }
+    }
+    return limits;
+}
+
+bool limit_is_exceeded(const struct limit *limit)
+{
+    return limit->use_known && limit->used.value > limit->hard.value;
+}
+
+static nanos room(const struct limit *limit)
+{
+    return limit->hard.value - (limit->use_known ? limit->used.value : 0);
+}
+
+struct quantity limit_room(const struct limit *limit)
+{
+    return (struct quantity){ .value = MAX(room(limit), 0), .binary = limit->hard.binary };
+}
+
+bool limit_is_tightest(const struct limit *limit, const GArray *limits)
+{
+    for (guint i = 0; i < limits->len; i++) {
+        const struct limit *other = &g_array_index(limits, struct limit, i);
+        if (quota_resources_match(other->resource, limit->resource) && !quota_is_scoped(other->quota) &&
+            (room(other) < room(limit) || (room(other) == room(limit) && other > limit)))
+            return false;
+    }
+    return !quota_is_scoped(limit->quota);
+}
+
+bool quota_is_scoped(const struct object *quota)
+{
+    return quota->rest && strstr(quota->rest, "\"scope");
+}
+
+static bool is_compute(const char *resource)
+{
+    return same(resource, "cpu") || same(resource, "memory") || same(resource, "ephemeral-storage") ||
+           g_str_has_prefix(resource, "hugepages-");
+}
+
+static const char *without_prefix(const char *text, const char *prefix)
+{
+    return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : text;
+}
+
+bool quota_resources_match(const char *a, const char *b)
+{
+    const char *bare = without_prefix(a, "requests.");
+    return same(a, b) || (is_compute(bare) && same(bare, without_prefix(b, "requests.")));
+}
+
+char *quota_amount_as_stored(const char *amount)
+{
+    struct quantity quantity;
+    return amount && quantity_parse(amount, &quantity, NULL) ? quantity_format(quantity) : g_strdup(amount);
+}
+
+char *quota_limit_fault(const char *resource, const char *amount)
+{
+    static const char *const counted[] = {
+        "pods",       "services",       "services.nodeports",     "services.loadbalancers", "secrets",
+        "configmaps", "resourcequotas", "replicationcontrollers", "persistentvolumeclaims", NULL,
+    };
+    bool is_count = g_strv_contains(counted, resource) || g_str_has_prefix(resource, "count/");
+    bool is_amount = is_compute(without_prefix(resource, "requests.")) ||
+                     is_compute(without_prefix(resource, "limits.")) || same(resource, "requests.storage");
+    if (key_fault(resource))
+        return g_strdup_printf("the resource \"%s\" %s", resource, key_fault(resource));
+    if (!is_count && !is_amount && !strchr(resource, '/'))
+        return g_strdup_printf("%s is not a quota resource, such as cpu, limits.memory or pods", resource);
+    g_autoptr(GError) error = NULL;
+    struct quantity quantity;
+    if (!quantity_parse(amount, &quantity, &error))
+        return g_strdup_printf("%s: \"%s\" %s", resource, amount, error->message);
+    if (quantity.value < 0)
+        return g_strdup_printf("%s must not be negative", resource);
+    return is_count && quantity.value % NANOS_PER_UNIT ? g_strdup_printf("%s must be a whole number", resource) : NULL;
+}
+
+static bool counted_by(const struct ns *ns, const struct resource *kind, const char *resource, struct quantity *used)
+{
+    EACH_VALUE (const struct object, held, ns->objects)
+        if (held->resource == kind && !quota_is_scoped(held) && read_amount(held->used, resource, used))
+            return true;
+    return false;
+}
+
+bool subtree_usage(const struct ns *top, const char *resource, struct quantity *used)
+{
+    if (counted_by(top, &HIERARCHICAL_QUOTAS, resource, used))
+        return true;
+    *used = (struct quantity){ 0 };
+    bool known = false;
+    g_autoptr(GPtrArray) subtree = ns_subtree(top);
+    EACH_ITEM (const struct ns, ns, subtree) {
+        struct quantity own;
+        if (!counted_by(ns, &RESOURCE_QUOTAS, resource, &own))
+            continue;
+        used->value += own.value;
+        used->binary |= own.binary;
+        known = true;
+    }
+    return known;
+}
+
+static void set_use(struct object *quota, const char *resource, struct quantity used)
+{
+    g_autofree char *text = quantity_format(used);
+    pairs_set(&quota->used, resource, text);
+}
+
+static void add_usage(struct forest *forest, const struct object *quota, const struct ns *top, int sign)
+{
+    struct object *updated = object_clone(quota);
+    EACH_PAIR (hard, quota->hard) {
+        struct limit limit;
+        struct quantity moved;
+        if (!limit_read(&limit, quota, hard->key) || !subtree_usage(top, hard->key, &moved))
+            continue;
+        nanos total = (limit.use_known ? limit.used.value : 0) + sign * moved.value;
+        set_use(updated, hard->key, (struct quantity){ .value = MAX(total, 0), .binary = limit.hard.binary });
+    }
+    forest_put(forest, updated);
+}
+
+void quota_shift_usage(struct forest *forest, const struct ns *top, const struct ns *parent)
+{
+    g_autoptr(GPtrArray) leaving = binding_quotas(top->parent);
+    g_autoptr(GPtrArray) entering = binding_quotas(parent);
+    EACH_ITEM (const struct object, quota, leaving)
+        if (!g_ptr_array_find(entering, quota, NULL) && !quota_is_scoped(quota) && !top->in_cycle)
+            add_usage(forest, quota, top, -1);
+    EACH_ITEM (const struct object, quota, entering)
+        if (!g_ptr_array_find(leaving, quota, NULL) && !quota_is_scoped(quota))
+            add_usage(forest, quota, top, 1);
+}
+
+void quota_estimate_usage(struct object *quota, const struct ns *ns)
+{
+    EACH_PAIR (hard, quota->hard) {
+        struct quantity used;
+        if (!pairs_find(quota->used, hard->key) && !quota_is_scoped(quota) && subtree_usage(ns, hard->key, &used))
+            set_use(quota, hard->key, used);
+    }
+}

@@ -1,0 +1,157 @@
+#include "model/hnc/write.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/forest/json.h"
+#include "model/forest/object_json.h"
+#include "model/hnc/quota.h"
+
+static struct object *patched(const struct object *target, const struct object *current, const cJSON *patch)
+{
+    g_autoptr(object) blank = current ? NULL : object_new(target->resource, target->namespace, target->name);
+    g_autoptr(cJSON) json = object_to_json(current ? current : blank);
+    json_merge(json, patch);
+    struct object *result = object_from_json(target->resource, json);
+    if (current) {
+        result->file = text_share(current->file);
+        result->line = current->line;
+    }
+    return result;
+}
+
+struct write *write_new(enum write_verb verb, const struct object *target, const struct object *base, cJSON *patch)
+{
+    struct write *write = g_new0(struct write, 1);
+    write->verb = verb;
+    write->patch = patch;
+    write->base = object_ref(base);
+    write->result = patch ? patched(target, base, patch) : NULL;
+    write->target = write->result ? write->result : write->base;
+    return write;
+}
+
+void write_free(struct write *write)
+{
+    if (!write)
+        return;
+    cJSON_Delete(write->patch);
+    object_unref(write->base);
+    object_unref(write->result);
+    g_free(write);
+}
+
+bool write_equal(const struct write *a, const struct write *b)
+{
+    return a->verb == b->verb && object_compare(a->target, b->target) == 0 &&
+           same(a->target->namespace, b->target->namespace) && (!a->patch || cJSON_Compare(a->patch, b->patch, true)) &&
+           write_fits(a, b->base);
+}
+
+char *write_title(const struct write *write)
+{
+    g_autofree char *title = object_title(write->target);
+    const cJSON *holder = json_get(json_get(json_get(write->patch, "metadata"), "annotations"), SUBNAMESPACE_OF);
+    if (holder)
+        return g_strdup_printf("mark %s as %s%s", write->target->name,
+                               holder->valuestring ? "a subnamespace of " : "a full namespace",
+                               holder->valuestring ? holder->valuestring : "");
+    const char *verb = write->base ? "patch" : "create";
+    return g_strdup_printf("%s %s", write->patch ? verb : "delete", title);
+}
+
+const struct object *write_find(const struct write *write, const struct forest *forest)
+{
+    return forest_get(forest, write->target->resource, write->target->namespace, write->target->name);
+}
+
+struct object *write_outcome(const struct write *write, const struct object *current)
+{
+    return write->patch ? patched(write->target, current, write->patch) : NULL;
+}
+
+static cJSON *edited_fields(const struct write *write, const struct object *object)
+{
+    g_autoptr(cJSON) json = object ? object_to_json(object) : NULL;
+    cJSON *limit;
+    cJSON_ArrayForEach (limit, json_get(json_get(json, "spec"), "hard")) {
+        g_autofree char *canonical = cJSON_IsString(limit) ? quota_amount_as_stored(limit->valuestring) : NULL;
+        if (canonical)
+            cJSON_SetValuestring(limit, canonical);
+    }
+    return json_touched(json, write->patch);
+}
+
+static bool agree_on_edited_fields(const struct write *write, const struct object *a, const struct object *b)
+{
+    g_autoptr(cJSON) a_fields = edited_fields(write, a);
+    g_autoptr(cJSON) b_fields = edited_fields(write, b);
+    return cJSON_Compare(a_fields, b_fields, true);
+}
+
+bool write_is_done(const struct write *write, const struct object *current)
+{
+    if (!write->patch)
+        return !current || current->deleting;
+    return (current || write->verb == WRITE_PATCH) && agree_on_edited_fields(write, current, write->result);
+}
+
+bool write_fits(const struct write *write, const struct object *current)
+{
+    if (write->verb == WRITE_CREATE)
+        return !current;
+    /* HNC makes a hierarchy when it needs one; any other object must still be the same one. */
+    bool is_hierarchy = write->target->resource == &HIERARCHIES;
+    if (!is_hierarchy &&
+        (!write->base != !current || (write->base && write->base->uid && !same(write->base->uid, current->uid))))
+        return false;
+    return !write->patch || agree_on_edited_fields(write, current, write->base);
+}
+
+char *write_awaits(const struct write *write, const struct forest *forest)
+{
+    const struct object *current = write_find(write, forest);
+    if (write->verb == WRITE_DELETE_BAD_ANCHOR && current) {
+        /* HNC's finalizer decides by the state that HNC sees, so it must have seen what is seen here. */
+        bool noticed =
+            !current->has_finalizers || same(anchor_shown_state(forest, current), anchor_state(forest, current));
+        if (anchor_holds_namespace(forest, current) || !noticed)
+            return g_strdup_printf("HNC to release anchor %s in %s", current->name, current->namespace);
+    }
+    if (!write->deferred)
+        return NULL;
+    if (write->target->namespace && !forest_namespace(forest, write->target->namespace))
+        return g_strdup_printf("namespace %s to appear", write->target->namespace);
+    if (write_fits(write, current))
+        return NULL;
+    g_autofree char *title = object_title(write->target);
+    return g_strdup_printf("%s to be as reviewed", title);
+}
+
+const char *write_method(const struct write *write, const struct object *current)
+{
+    if (!write->patch)
+        return "DELETE";
+    return current && write->verb == WRITE_PATCH ? "PATCH" : "POST";
+}
+
+cJSON *write_body(const struct write *write, const struct object *current, bool dry_run)
+{
+    if (same(write_method(write, current), "POST")) {
+        g_autoptr(object) created = write_outcome(write, NULL);
+        return object_to_manifest(created);
+    }
+    if (write->patch) {
+        cJSON *body = cJSON_Duplicate(write->patch, true);
+        if (current->version)
+            json_add_text(json_section(body, "metadata"), "resourceVersion", current->version);
+        return body;
+    }
+    cJSON *options = cJSON_CreateObject();
+    json_add_text(options, "apiVersion", "v1");
+    json_add_text(options, "kind", "DeleteOptions");
+    json_add_text(json_section(options, "preconditions"), "uid", current->uid);
+    json_add_text(json_section(options, "preconditions"), "resourceVersion", current->version);
+    /* A DELETE with a body ignores dryRun in its query, and really deletes. */
+    if (dry_run)
+        cJSON_AddItemToObject(options, "dryRun", cJSON_CreateStringArray((const char *[]){ "All" }, 1));
+    return options;
+}

@@ -1,0 +1,76 @@
+#include "model/plan/access_changes.h"
+
+#include "model/hnc/access.h"
+
+static void access_change_free(void *data)
+{
+    struct access_change *change = data;
+    g_free(change->subject);
+    g_free(change->role);
+    g_ptr_array_unref(change->namespaces);
+    g_free(change);
+}
+
+static int access_change_order(const void *a, const void *b)
+{
+    const struct access_change *left = a;
+    const struct access_change *right = b;
+    if (left->gained != right->gained)
+        return left->gained ? 1 : -1;
+    int order = strcmp(left->subject, right->subject);
+    return order ? order : strcmp(left->role, right->role);
+}
+
+static void record_missing(GTree *changes, const GPtrArray *grants, const GPtrArray *others, bool gained,
+                           const char *namespace)
+{
+    guint other = 0;
+    for (guint i = 0; i < grants->len; i++) {
+        const struct grant *grant = grants->pdata[i];
+        while (other < others->len && grant_order(&others->pdata[other], &grant) < 0)
+            other++;
+        if ((other < others->len && grant_order(&others->pdata[other], &grant) == 0) ||
+            (i > 0 && grant_order(&grants->pdata[i - 1], &grant) == 0))
+            continue;
+        struct access_change *change =
+            g_tree_lookup(changes, &(struct access_change){ grant->subject, grant->role, gained, NULL });
+        if (!change) {
+            change = g_new(struct access_change, 1);
+            *change = (struct access_change){ g_strdup(grant->subject), g_strdup(grant->role), gained,
+                                              g_ptr_array_new_with_free_func((GDestroyNotify)text_drop) };
+            g_tree_insert(changes, change, change);
+        }
+        g_ptr_array_add(change->namespaces, text_keep(namespace));
+    }
+}
+
+GPtrArray *access_changes(const struct forest *before, const struct forest *after, const GPtrArray *names)
+{
+    g_autoptr(GTree) changes = g_tree_new(access_change_order);
+    g_autoptr(GPtrArray) all = names ? NULL : forests_names(before, after);
+    EACH_ITEM (char, name, names ? names : all) {
+        const struct ns *was = forest_namespace(before, name);
+        const struct ns *is = forest_namespace(after, name);
+        g_autoptr(GPtrArray) had = ns_grants(was);
+        g_autoptr(GPtrArray) has = ns_grants(is);
+        record_missing(changes, had, has, false, name);
+        record_missing(changes, has, had, true, name);
+    }
+    GPtrArray *list = g_ptr_array_new_with_free_func(access_change_free);
+    EACH_VALUE (struct access_change, change, changes)
+        g_ptr_array_add(list, change);
+    return list;
+}
+
+bool access_changes_equal(const GPtrArray *a, const GPtrArray *b)
+{
+    bool equal = a->len == b->len;
+    for (guint i = 0; equal && i < a->len; i++) {
+        const struct access_change *left = a->pdata[i];
+        const struct access_change *right = b->pdata[i];
+        equal = access_change_order(left, right) == 0 && left->namespaces->len == right->namespaces->len;
+        for (guint k = 0; equal && k < left->namespaces->len; k++)
+            equal = same(left->namespaces->pdata[k], right->namespaces->pdata[k]);
+    }
+    return equal;
+}

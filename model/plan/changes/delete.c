@@ -1,0 +1,106 @@
+#include "model/plan/planner.h"
+
+#include "model/hnc/apply.h"
+
+static void delete_bad_anchor(struct planner *planner, const struct change *change)
+{
+    const struct object *anchor = forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
+    if (!anchor)
+        plan_refuse(planner->plan, "NotFound", NULL, "%s has no anchor \"%s\"", change->parent, change->namespace);
+    else if (anchor_holds_namespace(planner->live, anchor) ||
+             anchor_holds_namespace(planner->after, forest_get(planner->after, &ANCHORS, change->parent, anchor->name)))
+        plan_refuse(planner->plan, "AnchorIsOk", NULL,
+                    "the anchor %s in %s is Ok: deleting it would delete the namespace", anchor->name, change->parent);
+    else if (planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, change->parent, change->namespace, NULL))
+        g_ptr_array_add(planner->plan->losses, object_title(anchor));
+}
+
+/* The anchors in a namespace go one by one, and HNC's webhook judges each. */
+static void review_anchor(struct planner *planner, const struct object *anchor)
+{
+    const struct ns *child = forest_namespace(planner->after, anchor->name);
+    bool holds_child = same(anchor_state(planner->after, anchor), STATE_OK);
+    const char *obstacle = NULL;
+    if (holds_child && !child) {
+        g_ptr_array_add(planner->plan->deleted, g_strdup(anchor->name));
+        plan_warn(planner->plan, "Unread", NULL,
+                  "%s, which you cannot see, is deleted too, with any subnamespaces of its own", anchor->name);
+    }
+    /* Cascading holds all the way down, except into a cycle. */
+    if (holds_child && child && child->in_cycle && !ns_cascade_source(child))
+        obstacle = "cascading deletion is not inherited in a cycle";
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (pair, anchor->own[meta])
+            if (!forest_manages_key(planner->after, meta, pair->key))
+                obstacle = "it has a key that HNC does not manage";
+    if (obstacle)
+        plan_warn(planner->plan, "WillStick", NULL,
+                  "%s will stay Terminating: HNC refuses to delete its anchor %s, as %s", anchor->namespace,
+                  anchor->name, obstacle);
+}
+
+static void record_deletion(struct planner *planner, const struct ns *top)
+{
+    struct plan *plan = planner->plan;
+    g_autoptr(GPtrArray) along = ns_deleted_along(top);
+    struct change *undo = NULL;
+    for (guint i = along->len; i-- > 0;)
+        undo = change_join(change_recreating(along->pdata[i]), undo);
+    planner_undo_with(planner, undo);
+
+    EACH_ITEM (const struct ns, ns, along) {
+        g_ptr_array_add(plan->deleted, g_strdup(ns->name));
+        if (ns->hierarchy && ns->hierarchy->cascade)
+            g_ptr_array_add(plan->losses, g_strdup_printf("allowCascadingDeletion on %s", ns->name));
+        EACH_VALUE (const struct object, anchor, ns->anchors)
+            review_anchor(planner, anchor);
+        for (const GSList *claim = ns->claims; claim; claim = claim->next)
+            if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
+                plan_warn(
+                    plan, "Recreated", NULL,
+                    "an anchor in %s waits for the name %s, and will create it anew, empty, when HNC next resyncs",
+                    ((const struct object *)claim->data)->namespace, ns->name);
+    }
+    g_autoptr(GPtrArray) frozen = ns_halted_by(top) ? ns_subtree(top) : NULL;
+    if (frozen && frozen->len > along->len)
+        plan_warn(plan, "MayWake", NULL,
+                  "the halted namespaces below %s may wake while it is deleted: copies can then change, and even "
+                  "overwrite their own objects. Repair the tree first to see all that follows",
+                  top->name);
+    g_autofree char *names = names_text(plan->deleted, 4);
+    g_ptr_array_insert(plan->losses, 0, g_strdup_printf("everything that was in %s", names));
+    if (ns_cascade_source(top) && top->children)
+        planner_note(planner, "allowCascadingDeletion on %s permits the cascade", ns_cascade_source(top)->name);
+}
+
+static void plan_delete(struct planner *planner, const struct change *change)
+{
+    if (change->parent) {
+        delete_bad_anchor(planner, change);
+        return;
+    }
+    const struct ns *ns = planner_managed_namespace(planner, change->namespace);
+    if (!ns)
+        return;
+    const struct object *anchor = ns_anchor(ns);
+    if (!forest_namespace(planner->live, ns->name)) {
+        plan_refuse(planner->plan, "NotFound", NULL, "HNC has not created %s yet", ns->name);
+    } else if (ns->self->deleting) {
+        plan_warn(planner->plan, "Terminating", NULL, "%s is already being deleted%s%s", ns->name,
+                  ns->self->conditions ? ": " : "", ns->self->conditions ? ns->self->conditions->message : "");
+    } else {
+        record_deletion(planner, ns);
+        if (anchor && same(anchor_state(planner->after, anchor), STATE_OK))
+            planner_write(planner, WRITE_DELETE, &ANCHORS, anchor->namespace, change->namespace, NULL);
+        else
+            planner_write(planner, WRITE_DELETE, &NAMESPACES, NULL, change->namespace, NULL);
+    }
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return change->parent ? g_strdup_printf("Delete anchor %s in %s", subject, change->parent)
+                          : g_strdup_printf("Delete %s", subject);
+}
+
+const struct change_type CHANGE_DELETE = { .title = title, .plan = plan_delete };

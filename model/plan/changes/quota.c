@@ -1,0 +1,91 @@
+#include "model/plan/planner.h"
+
+#include "model/hnc/quota.h"
+
+#define MEBIBYTE_NANOS ((nanos)1024 * 1024 * 1000000000)
+
+static void review_limit(struct planner *planner, const struct ns *ns, const struct limit *limit)
+{
+    const char *hard = pairs_get(limit->quota->hard, limit->resource);
+    if (limit_is_exceeded(limit)) {
+        g_autofree char *used = quantity_format(limit->used);
+        plan_warn(planner->plan, "BelowUsage", limit->resource, "%s=%s is below the %s in use", limit->resource, hard,
+                  used);
+    }
+    bool is_bytes = strstr(limit->resource, "memory") || strstr(limit->resource, "hugepages-") ||
+                    g_str_has_suffix(limit->resource, "storage");
+    if (is_bytes && g_str_has_suffix(hard, "m"))
+        plan_warn(planner->plan, "Millibytes", limit->resource, "%s means thousandths of a byte; mebibytes are Mi",
+                  hard);
+    else if (is_bytes && limit->hard.value > 0 && limit->hard.value < MEBIBYTE_NANOS &&
+             !hard[strspn(hard, "+." G_CSET_DIGITS)])
+        plan_warn(planner->plan, "NoUnit", limit->resource, "%s=%s means %s bytes; did you mean %sGi or %sMi?",
+                  limit->resource, hard, hard, hard, hard);
+    g_autoptr(GArray) above = ns_limits(ns->parent);
+    for (guint i = 0; i < above->len; i++) {
+        const struct limit *other = &g_array_index(above, struct limit, i);
+        if (quota_resources_match(other->resource, limit->resource) && !quota_is_scoped(other->quota) &&
+            other->hard.value < limit->hard.value)
+            plan_warn(planner->plan, "AboveAncestor", limit->resource, "%s=%s is above the %s that %s/%s allows",
+                      limit->resource, hard, pairs_get(other->quota->hard, other->resource), other->quota->namespace,
+                      other->quota->name);
+    }
+}
+
+static struct change *inverse(const struct change *change, const struct object *quota)
+{
+    struct change *undo = change_new(&CHANGE_QUOTA, change->namespace);
+    undo->name = g_strdup(change->name);
+    undo->remove = !quota;
+    EACH_PAIR (limit, quota && change->remove ? quota->hard : change->limits)
+        pairs_set(&undo->limits, limit->key, quota ? pairs_get(quota->hard, limit->key) : NULL);
+    return undo;
+}
+
+static void delete_quota(struct planner *planner, const struct change *change, const struct object *quota)
+{
+    if (!quota) {
+        plan_refuse(planner->plan, "NotFound", change->name, "%s has no quota \"%s\"", change->namespace, change->name);
+        return;
+    }
+    if (quota->rest)
+        g_ptr_array_add(planner->plan->losses, g_strdup_printf("the quota's other fields: %s", quota->rest));
+    planner_write(planner, WRITE_DELETE, &HIERARCHICAL_QUOTAS, change->namespace, change->name, NULL);
+}
+
+static void plan_quota(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = planner_managed_namespace(planner, change->namespace);
+    if (!planner->live->has_quotas)
+        plan_refuse(planner->plan, "NotInstalled", NULL, "hierarchical quotas are not installed in this cluster");
+    else if (forest_gap(planner->live, &HIERARCHICAL_QUOTAS))
+        plan_refuse(planner->plan, "Unreadable", NULL, "hierarchical quotas could not be read: %s",
+                    forest_gap(planner->live, &HIERARCHICAL_QUOTAS));
+    else if (!*change->name)
+        plan_refuse(planner->plan, "InvalidName", "", "the name must not be empty");
+    if (!ns || !plan_allowed(planner->plan))
+        return;
+    const struct object *quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
+    planner_undo_with(planner, inverse(change, quota));
+    if (change->remove) {
+        delete_quota(planner, change, quota);
+        return;
+    }
+    cJSON *patch = cJSON_CreateObject();
+    cJSON_AddItemToObject(json_section(patch, "spec"), "hard", pairs_to_map(change->limits));
+    if (!planner_write(planner, WRITE_PATCH, &HIERARCHICAL_QUOTAS, change->namespace, change->name, patch))
+        return;
+    quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
+    EACH_PAIR (edit, change->limits) {
+        struct limit limit;
+        if (limit_read(&limit, quota, edit->key))
+            review_limit(planner, ns, &limit);
+    }
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return g_strdup_printf("%s quota %s in %s", change->remove ? "Delete" : "Set", change->name, subject);
+}
+
+const struct change_type CHANGE_QUOTA = { .title = title, .plan = plan_quota };

@@ -1,0 +1,270 @@
+#include "model/plan/effects.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/hnc/propagation.h"
+#include "model/hnc/quota.h"
+
+const char *effect_kind_name(enum effect_kind kind)
+{
+    static const char *const names[] = { "namespace", "parent", "cascade",   "label", "annotation", "condition",
+                                         "anchor",    "object", "exception", "quota", "mode" };
+    return names[kind];
+}
+
+static char *exception_fact(const struct object *held)
+{
+    const char *value = NULL;
+    enum exception exception = held && !held->origin ? object_exception(held, &value) : EXCEPTION_DEFAULT;
+    return value ? g_strdup_printf("%s=%s", exception_name(exception), value) : NULL;
+}
+
+static char *namespace_fact(const struct ns *ns, enum effect_kind kind, const char *key, const struct object *subject)
+{
+    const struct object *held = subject && ns->objects ? g_tree_lookup(ns->objects, subject) : NULL;
+    switch (kind) {
+    case EFFECT_NAMESPACE:
+        return g_strdup(ns_kind(ns));
+    case EFFECT_PARENT:
+        return g_strdup(ns_parent_name(ns));
+    case EFFECT_CASCADE:
+        return ns->hierarchy && ns->hierarchy->cascade ? g_strdup("true") : NULL;
+    case EFFECT_LABEL:
+        return g_strdup(pairs_get(ns->self->meta[META_LABEL], key));
+    case EFFECT_ANNOTATION:
+        return g_strdup(pairs_get(ns->self->meta[META_ANNOTATION], key));
+    case EFFECT_CONDITION:
+        return ns_condition(ns, key) ? g_strdup(ns_condition(ns, key)->reason) : NULL;
+    case EFFECT_ANCHOR:
+        held = forest_get(ns->forest, &ANCHORS, ns->name, key);
+        return held ? g_strdup(held->state ? held->state : "") : NULL;
+    case EFFECT_OBJECT:
+        return held ? g_strdup(held->origin ? held->origin : ns->name) : NULL;
+    case EFFECT_EXCEPTION:
+        return exception_fact(held);
+    case EFFECT_QUOTA:
+        return quota_amount_as_stored(held ? pairs_get(held->hard, strchr(key, '/') + 1) : NULL);
+    case EFFECT_MODE:
+        break;
+    }
+    return NULL;
+}
+
+static char *fact(const struct forest *forest, const struct ns *ns, enum effect_kind kind, const char *key,
+                  const struct object *subject)
+{
+    if (kind == EFFECT_MODE)
+        return g_strdup(forest->config ? pairs_get(forest->config->modes, key) : NULL);
+    return ns ? namespace_fact(ns, kind, key, subject) : NULL;
+}
+
+struct comparison {
+    GPtrArray *effects;
+    const struct forest *before, *after;
+    const char *namespace;
+    const struct ns *was, *is;
+    bool only_vanished; /* the keys come from the forest before, and those that remain have been compared */
+};
+
+static void compare(struct comparison *at, enum effect_kind kind, const char *key, const struct object *subject)
+{
+    g_autofree char *after = fact(at->after, at->is, kind, key, subject);
+    if (after && at->only_vanished)
+        return;
+    g_autofree char *before = fact(at->before, at->was, kind, key, subject);
+    if (same(before, after) || (!after && !at->only_vanished))
+        return;
+    struct effect *effect = g_new(struct effect, 1);
+    *effect = (struct effect){ text_keep(at->namespace), kind, text_keep(key), text_keep(before), text_keep(after),
+                               object_ref(subject) };
+    g_ptr_array_add(at->effects, effect);
+}
+
+static void compare_object(struct comparison *at, const struct object *held)
+{
+    if (held->resource == &HIERARCHICAL_QUOTAS) {
+        EACH_PAIR (limit, held->hard) {
+            g_autofree char *key = g_strconcat(held->name, "/", limit->key, NULL);
+            compare(at, EFFECT_QUOTA, key, held);
+        }
+    } else if (held->resource != &EVENTS) {
+        g_autofree char *key = g_strconcat(held->resource->id, "/", held->name, NULL);
+        compare(at, EFFECT_OBJECT, key, held);
+        const struct object *now = at->is->objects ? g_tree_lookup(at->is->objects, held) : NULL;
+        if (now && !now->origin)
+            compare(at, EFFECT_EXCEPTION, key, held);
+    }
+}
+
+static bool shares(const struct ns *other, const struct object *object)
+{
+    GTree *tree = NULL;
+    if (other)
+        tree = object->resource == &ANCHORS ? other->anchors : other->objects;
+    return tree && g_tree_lookup(tree, object) == object;
+}
+
+/* Compares each fact that `ns`, one of the two sides, has. */
+static void compare_facts_of(struct comparison *at, const struct ns *ns, const struct ns *other)
+{
+    if (!other || other->self != ns->self || other->hierarchy != ns->hierarchy) {
+        compare(at, EFFECT_NAMESPACE, "", NULL);
+        compare(at, EFFECT_PARENT, "", NULL);
+        compare(at, EFFECT_CASCADE, "", NULL);
+        for (enum meta meta = 0; meta < META_COUNT; meta++)
+            EACH_PAIR (pair, ns->self->meta[meta])
+                if (forest_manages_key(at->after, meta, pair->key))
+                    compare(at, meta == META_LABEL ? EFFECT_LABEL : EFFECT_ANNOTATION, pair->key, NULL);
+        compare(at, EFFECT_CONDITION, ACTIVITIES_HALTED, NULL);
+        compare(at, EFFECT_CONDITION, BAD_CONFIGURATION, NULL);
+    }
+    EACH_VALUE (const struct object, anchor, ns->anchors)
+        if (!shares(other, anchor))
+            compare(at, EFFECT_ANCHOR, anchor->name, NULL);
+    EACH_VALUE (const struct object, held, ns->objects)
+        if (!shares(other, held))
+            compare_object(at, held);
+}
+
+static void compare_namespace(struct comparison *at, const char *name)
+{
+    at->namespace = name;
+    at->was = forest_namespace(at->before, name);
+    at->is = forest_namespace(at->after, name);
+    at->only_vanished = false;
+    if (at->is)
+        compare_facts_of(at, at->is, at->was);
+    at->only_vanished = true;
+    if (at->was && at->is)
+        compare_facts_of(at, at->was, at->is);
+    else if (at->was)
+        compare(at, EFFECT_NAMESPACE, "", NULL);
+}
+
+static void compare_modes(struct comparison *at, const struct object *config)
+{
+    EACH_PAIR (entry, config ? config->modes : NULL)
+        compare(at, EFFECT_MODE, entry->key, NULL);
+}
+
+static void effect_free(void *data)
+{
+    struct effect *effect = data;
+    text_drop(effect->namespace);
+    text_drop(effect->key);
+    text_drop(effect->before);
+    text_drop(effect->after);
+    object_unref(effect->subject);
+    g_free(effect);
+}
+
+static int effect_order(const void *a, const void *b)
+{
+    const struct effect *left = *(struct effect *const *)a;
+    const struct effect *right = *(struct effect *const *)b;
+    if (left->namespace != right->namespace)
+        return strcmp(left->namespace, right->namespace);
+    return left->kind != right->kind ? (int)left->kind - (int)right->kind : strcmp(left->key, right->key);
+}
+
+GPtrArray *effects_between(const struct forest *before, const struct forest *after)
+{
+    struct comparison at = { g_ptr_array_new_with_free_func(effect_free), before, after, .namespace = "" };
+    compare_modes(&at, after->config);
+    at.only_vanished = true;
+    compare_modes(&at, before->config);
+    EACH_VALUE (const struct ns, ns, after->nodes)
+        compare_namespace(&at, ns->name);
+    EACH_VALUE (const struct ns, ns, before->nodes)
+        if (!forest_node(after, ns->name))
+            compare_namespace(&at, ns->name);
+    g_ptr_array_sort(at.effects, effect_order);
+    return at.effects;
+}
+
+static bool binds_alike(const struct object *a, const struct object *b)
+{
+    return !a || a->resource != &ROLE_BINDINGS || (same(a->role, b->role) && pairs_equal(a->subjects, b->subjects));
+}
+
+bool effects_equal(const GPtrArray *a, const GPtrArray *b)
+{
+    if (a->len != b->len)
+        return false;
+    for (guint i = 0; i < a->len; i++) {
+        const struct effect *left = a->pdata[i];
+        const struct effect *right = b->pdata[i];
+        if (effect_order(&left, &right) != 0 || left->before != right->before || left->after != right->after ||
+            !binds_alike(left->subject, right->subject))
+            return false;
+    }
+    return true;
+}
+
+bool effect_is_real(const struct effect *effect, const struct forest *forest)
+{
+    g_autofree char *now =
+        fact(forest, forest_namespace(forest, effect->namespace), effect->kind, effect->key, effect->subject);
+    return same(now, effect->after);
+}
+
+bool effect_is_observable(const struct effect *effect, const struct forest *forest)
+{
+    const struct ns *ns = forest_node(forest, effect->namespace);
+    bool unseen = ns && ns->self ? ns->unreadable : forest->partial && effect->kind != EFFECT_MODE;
+    if (effect->kind == EFFECT_NAMESPACE && !(effect->before && effect->after))
+        return !unseen || !ns || !ns->self || !effect->after;
+    return !unseen && !(effect->subject && forest_gap(forest, effect->subject->resource));
+}
+
+bool effect_overwrites(const struct effect *effect)
+{
+    return effect->kind == EFFECT_OBJECT && effect->after && same(effect->before, effect->namespace);
+}
+
+bool effect_deletes_namespace(const struct effect *effect)
+{
+    return effect->kind == EFFECT_NAMESPACE && !effect->after;
+}
+
+bool effect_orphans(const struct effect *effect)
+{
+    return effect->kind == EFFECT_CONDITION && same(effect->after, PARENT_MISSING);
+}
+
+static const char *shown(const char *value)
+{
+    if (!value)
+        return "none";
+    return *value ? value : "\"\"";
+}
+
+static char *object_text(const struct effect *effect)
+{
+    const char *kind = effect->subject->resource->kind;
+    const char *name = effect->subject->name;
+    if (effect_overwrites(effect))
+        return g_strdup_printf("own %s %s overwritten from %s", kind, name, effect->after);
+    if (effect->before && effect->after)
+        return g_strdup_printf("%s %s: from %s → from %s", kind, name, effect->before, effect->after);
+    return g_strdup_printf("%s %s %s (from %s)", effect->after ? "+" : "−", kind, name,
+                           effect->after ? effect->after : effect->before);
+}
+
+char *effect_text(const struct effect *effect)
+{
+    if (effect->kind == EFFECT_OBJECT)
+        return object_text(effect);
+    if (effect->kind == EFFECT_NAMESPACE && !effect->after)
+        return g_strdup("deleted");
+    if (effect->kind == EFFECT_NAMESPACE && !effect->before)
+        return g_strdup_printf("created as a %snamespace", same(effect->after, "sub") ? "sub" : "full ");
+    if (effect->kind == EFFECT_NAMESPACE)
+        return g_strdup_printf("becomes a %snamespace", same(effect->after, "sub") ? "sub" : "full ");
+    if (effect->kind == EFFECT_EXCEPTION)
+        return g_strdup_printf("exception %s: %s → %s", effect->key, effect->before ? effect->before : "default",
+                               effect->after ? effect->after : "default");
+    if (effect->kind == EFFECT_CASCADE)
+        return g_strdup_printf("cascading deletion %s", effect->after ? "on" : "off");
+    return g_strdup_printf("%s%s%s: %s → %s", effect_kind_name(effect->kind), *effect->key ? " " : "", effect->key,
+                           shown(effect->before), shown(effect->after));
+}

@@ -1,0 +1,152 @@
+#include "model/plan/planner.h"
+
+#include "model/hnc/quota.h"
+
+enum { NAMES_IN_A_WARNING = 4, WARNINGS_OF_A_KIND = 5 };
+
+/* The namespaces with an effect that `concerns` picks, in words; NULL if there are none. */
+static char *namespaces_where(const struct planner *planner,
+                              bool (*concerns)(const struct planner *planner, const struct effect *effect))
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH_ITEM (const struct effect, effect, planner->plan->effects)
+        if ((!names->len || names->pdata[names->len - 1] != effect->namespace) && concerns(planner, effect))
+            g_ptr_array_add(names, effect->namespace);
+    return names->len ? names_text(names, NAMES_IN_A_WARNING) : NULL;
+}
+
+static void warn_of_overwrites(struct plan *plan)
+{
+    guint count = 0;
+    EACH_ITEM (const struct effect, effect, plan->effects) {
+        if (!effect_overwrites(effect))
+            continue;
+        const char *kind = effect->subject->resource->kind;
+        g_ptr_array_add(plan->losses,
+                        g_strdup_printf("%s's own %s %s", effect->namespace, kind, effect->subject->name));
+        if (++count <= WARNINGS_OF_A_KIND)
+            plan_warn(plan, "Overwrite", NULL, "%s's own %s %s will be OVERWRITTEN by the one from %s",
+                      effect->namespace, kind, effect->subject->name, effect->after);
+    }
+    if (count > WARNINGS_OF_A_KIND)
+        plan_warn(plan, "Overwrite", NULL, "%u more objects will be OVERWRITTEN", count - WARNINGS_OF_A_KIND);
+}
+
+static bool drops_network_policy(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
+{
+    return effect->kind == EFFECT_OBJECT && !effect->after && effect->subject->resource == &NETWORK_POLICIES;
+}
+
+static bool orphans(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
+{
+    return effect_orphans(effect);
+}
+
+static bool is_adopted(const struct planner *planner, const struct effect *effect)
+{
+    return effect->kind == EFFECT_CONDITION && same(effect->before, PARENT_MISSING) &&
+           same(ns_parent_name(forest_node(planner->before, effect->namespace)),
+                ns_parent_name(forest_node(planner->after, effect->namespace)));
+}
+
+static bool enters_halted_tree(const struct planner *planner, const struct effect *effect)
+{
+    const struct ns *ns = forest_namespace(planner->after, effect->namespace);
+    return effect->kind == EFFECT_PARENT && ns && ns_halted_by(ns);
+}
+
+static bool comes_under_cascade(const struct planner *planner, const struct effect *effect)
+{
+    const struct ns *was = forest_namespace(planner->before, effect->namespace);
+    const struct ns *is = forest_namespace(planner->after, effect->namespace);
+    return effect->kind == EFFECT_PARENT && was && is && !ns_cascade_source(was) && ns_cascade_source(is);
+}
+
+static bool comes_under_unseen(const struct planner *planner, const struct effect *effect)
+{
+    return effect->kind == EFFECT_PARENT && effect->after && !forest_namespace(planner->after, effect->after);
+}
+
+static const struct {
+    bool (*concerns)(const struct planner *planner, const struct effect *effect);
+    const char *code, *before_names, *after_names;
+} hazards[] = {
+    { drops_network_policy, "NetworkPolicyDropped", "a NetworkPolicy is dropped from ",
+      ", which may open it to traffic" },
+    { orphans, "Orphans", "this orphans and halts ", "; whoever creates the missing parent adopts an orphan" },
+    { is_adopted, "Adopts", "this adopts the orphaned ", "" },
+    { enters_halted_tree, "HaltedTree", "this puts ",
+      " in a halted tree: nothing propagates there, and it cannot be moved until the tree is repaired" },
+    { comes_under_cascade, "CascadingAncestor", "an ancestor's cascading deletion will hold for ",
+      ": one deletion can then remove the subnamespaces there" },
+    { comes_under_unseen, "Unread", "you cannot see the new parent of ",
+      ", so what comes down from it is not previewed" },
+};
+
+static void review_limit(struct planner *planner, const struct limit *limit, const struct ns *moved)
+{
+    const struct object *quota = limit->quota;
+    struct limit was;
+    struct quantity moved_use;
+    if (!limit_read(&was, forest_get(planner->before, quota->resource, quota->namespace, quota->name),
+                    limit->resource) ||
+        ns_is_within(forest_node(planner->before, moved->name), forest_node(planner->before, quota->namespace)))
+        return;
+    if (quota_is_scoped(quota) || !subtree_usage(moved, limit->resource, &moved_use)) {
+        plan_warn(planner->plan, "QuotaUnknown", NULL,
+                  "quota %s/%s will bind what is moved, whose use is not all known: it may go over", quota->namespace,
+                  quota->name);
+        return;
+    }
+    g_autofree char *before = quantity_format(was.used);
+    g_autofree char *after = quantity_format(limit->used);
+    g_autofree char *text = g_strdup_printf("quota %s/%s: %s %s → %s of %s", quota->namespace, quota->name,
+                                            limit->resource, before, after, pairs_get(quota->hard, limit->resource));
+    if (limit_is_exceeded(limit))
+        plan_warn(planner->plan, "OverQuota", NULL, "%s, OVER the limit: new pods will be refused", text);
+    else if (!same(before, after) && !g_ptr_array_find_with_equal_func(planner->plan->notes, text, g_str_equal, NULL))
+        planner_note(planner, "%s", text);
+}
+
+static void warn_of_quotas(struct planner *planner)
+{
+    EACH_ITEM (const struct effect, effect, planner->plan->effects) {
+        const struct ns *moved = forest_namespace(planner->after, effect->namespace);
+        if (effect->kind != EFFECT_PARENT || !moved || !forest_namespace(planner->before, moved->name))
+            continue;
+        g_autoptr(GArray) limits = ns_limits(moved->parent);
+        for (guint i = 0; i < limits->len; i++)
+            review_limit(planner, &g_array_index(limits, struct limit, i), moved);
+    }
+}
+
+static void warn_of_owners(struct plan *plan)
+{
+    const struct object *first = NULL;
+    guint count = 0;
+    EACH_ITEM (const struct write, write, plan->writes) {
+        if (write->base && object_gitops_owner(write->base) && write->base != first) {
+            first = first ? first : write->base;
+            count++;
+        }
+    }
+    if (!first)
+        return;
+    g_autofree char *title = object_title(first);
+    g_autofree char *more = count > 1 ? g_strdup_printf(" (and %u more)", count - 1) : g_strdup("");
+    plan_warn(plan, "GitOps", NULL, "%s owns %s%s and may undo this; commit the manifests instead",
+              object_gitops_owner(first), title, more);
+}
+
+void warn_of_hazards(struct planner *planner)
+{
+    warn_of_overwrites(planner->plan);
+    for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {
+        g_autofree char *names = namespaces_where(planner, hazards[i].concerns);
+        if (names)
+            plan_warn(planner->plan, hazards[i].code, NULL, "%s%s%s", hazards[i].before_names, names,
+                      hazards[i].after_names);
+    }
+    warn_of_quotas(planner);
+    warn_of_owners(planner->plan);
+}

@@ -1,0 +1,55 @@
+#include "present/badges.h"
+
+#include "model/forest/hierarchy.h"
+
+const char *severity_glyph(enum severity severity)
+{
+    static const char *const glyphs[] = { "", "!", "↳", "✗" };
+    return glyphs[severity];
+}
+
+enum role severity_role(enum severity severity)
+{
+    static const enum role roles[] = { ROLE_TEXT, ROLE_WARNING, ROLE_HALTED, ROLE_ERROR };
+    return roles[severity];
+}
+
+const char *ns_kind_word(const struct ns *ns)
+{
+    if (ns->unmanaged)
+        return "unmanaged";
+    return ns_external_manager(ns) ? "external" : ns_kind(ns);
+}
+
+static struct badge badge(enum role role, const char *glyph, const char *word)
+{
+    struct badge made = { .role = role };
+    g_snprintf(made.text, sizeof made.text, "%s%s%s", glyph, *glyph ? " " : "", word);
+    return made;
+}
+
+static struct badge condition_badge(enum severity severity, const char *reason)
+{
+    return badge(severity_role(severity), severity_glyph(severity),
+                 same(reason, ANCESTOR_HALTED) ? ACTIVITIES_HALTED : reason);
+}
+
+int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
+{
+    const struct ns *ns = row->ns;
+    if (row->anchor) {
+        badges[0] = condition_badge(SEVERITY_WARNING, anchor_shown_state(ns->forest, row->anchor));
+        return 1;
+    }
+    int count = 0;
+    struct trouble trouble = ns_trouble(ns);
+    if (trouble.severity > SEVERITY_WARNING)
+        badges[count++] = condition_badge(trouble.severity, trouble.reason);
+    if (ns_reason(ns, BAD_CONFIGURATION))
+        badges[count++] = condition_badge(SEVERITY_WARNING, ns_reason(ns, BAD_CONFIGURATION));
+    if (ns->self->deleting)
+        badges[count++] = badge(ROLE_WARNING, "…", "Terminating");
+    if (ns->unreadable)
+        badges[count++] = badge(ROLE_DIM, "?", "forbidden");
+    return count;
+}

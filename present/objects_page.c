@@ -1,0 +1,108 @@
+/* What flows down to a namespace, and what does not. */
+#include "present/pages.h"
+
+#include "model/hnc/access.h"
+#include "model/hnc/flow.h"
+
+enum { LANDINGS_NAMED = 4 };
+
+static void link_to(struct page *page, const struct object *object)
+{
+    g_autofree char *key = g_strjoin("/", object->resource->id, object->namespace, object->name, NULL);
+    page_link(page, key);
+}
+
+static void begin_object(struct page *page, const struct object *object, enum role role)
+{
+    page_line(page, ROLE_DIM, "%s", object->resource->kind);
+    page_cell(page, role, "%s", object->name);
+    link_to(page, object);
+}
+
+static void add_source(struct page *page, const struct forest *forest, const struct object *source)
+{
+    g_autoptr(GPtrArray) landings = source_landings(forest, source);
+    g_autoptr(copy_rule) rule = copy_rule_new(forest, source);
+    g_autofree char *names = names_text(landings, LANDINGS_NAMED);
+    begin_object(page, source, ROLE_TEXT);
+    if (landings->len)
+        page_cell(page, ROLE_TEXT, "→ %s", names);
+    else
+        page_cell(page, ROLE_DIM, "%s", rule->barrier ? "stays here" : "reaches no descendant");
+    const char *value = NULL;
+    enum exception exception = object_exception(source, &value);
+    bool mode_unknown = forest_gap(forest, &HNC_CONFIGS) && !resource_always_propagates(source->resource);
+    if (rule->barrier && !mode_unknown)
+        page_add(page, rule->fault ? ROLE_ERROR : ROLE_DIM, "%s%s", landings->len ? "; " : ": ", rule->barrier);
+    else if (value)
+        page_add(page, ROLE_INFO, " (%s: %s)", exception_name(exception), value);
+}
+
+static void add_copy(struct page *page, const struct ns *ns, const struct object *copy)
+{
+    begin_object(page, copy, ROLE_TEXT);
+    page_cell(page, ROLE_INFO, "from %s", copy->origin);
+    if (ns_reason(ns, ACTIVITIES_HALTED))
+        page_add(page, ROLE_HALTED, ", frozen");
+    else if (same(forest_mode(ns->forest, copy->resource), MODE_IGNORE) && !forest_gap(ns->forest, &HNC_CONFIGS))
+        page_add(page, ROLE_WARNING, ", no longer updated (Ignore)");
+}
+
+static void begin_section(struct page *page, const char *heading, const GPtrArray *members)
+{
+    page_heading(page, heading);
+    if (!members->len)
+        page_line(page, ROLE_DIM, "none");
+}
+
+void page_objects(struct page *page, const struct ns *ns)
+{
+    g_autoptr(flow) flows = flow_new(ns);
+    EACH_PAIR (gap, ns->forest->gaps)
+        page_gap_of(page, ns->forest, catalog_find(ns->forest->catalog, gap->key));
+    begin_section(page, "Sources", flows->sources);
+    EACH_ITEM (const struct object, source, flows->sources)
+        add_source(page, ns->forest, source);
+    begin_section(page, "Copies", flows->copies);
+    EACH_ITEM (const struct object, copy, flows->copies)
+        add_copy(page, ns, copy);
+    if (flows->withheld->len)
+        page_heading(page, "Not arriving");
+    EACH_ITEM (const struct withheld, withheld, flows->withheld) {
+        begin_object(page, withheld->source, ROLE_TEXT);
+        page_cell(page, ROLE_INFO, "from %s", withheld->source->namespace);
+        page_add(page, ROLE_TEXT, ": %s", withheld->rule);
+    }
+    if (flows->events->len)
+        page_heading(page, "HNC's events");
+    EACH_ITEM (const struct object, event, flows->events) {
+        page_line(page, ROLE_WARNING, "! %s", event->conditions->reason);
+        page_add(page, ROLE_TEXT, " %s", event->concerns);
+        page_remark(page, ROLE_TEXT, "%s", event->conditions->message);
+    }
+}
+
+void page_access(struct page *page, const struct ns *ns)
+{
+    if (page_gap_of(page, ns->forest, &ROLE_BINDINGS))
+        page_gap(page);
+    g_autoptr(GPtrArray) grants = ns_grants(ns);
+    if (grants->len)
+        page_columns(page, "SUBJECT\tROLE\tGRANTED BY");
+    else if (!forest_gap(ns->forest, &ROLE_BINDINGS))
+        page_line(page, ROLE_DIM, "No RoleBinding gives access here.");
+    EACH_ITEM (const struct grant, grant, grants) {
+        const char *origin = grant->binding->origin;
+        g_autofree char *key =
+            g_strdup_printf("%s/%s %s", origin ? origin : ns->name, grant->binding->name, grant->subject);
+        page_line(page, ROLE_TEXT, "%s", grant->subject);
+        page_cell(page, ROLE_TEXT, "%s", grant->role);
+        page_cell(page, origin ? ROLE_INFO : ROLE_TEXT, "%s", origin ? origin : ns->name);
+        page_add(page, ROLE_DIM, " (%s)", grant->binding->name);
+        if (origin && ns_reason(ns, ACTIVITIES_HALTED))
+            page_add(page, ROLE_HALTED, " frozen");
+        page_link(page, key);
+    }
+    page_gap(page);
+    page_line(page, ROLE_DIM, "ClusterRoleBindings are not counted.");
+}

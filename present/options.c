@@ -1,0 +1,226 @@
+#include "present/options.h"
+
+#include "model/forest/error.h"
+
+#include <getopt.h>
+#include <stddef.h>
+
+#define AT(field) offsetof(struct options, field)
+
+enum { FIRST_LONG_ONLY = 256, POSITIONAL = 1 };
+
+/* clang-format off */
+const struct flag flags[] = {
+    { "kubeconfig", 0, FLAG_TEXT, AT(kube.kubeconfig), FLAGS_SOURCE, "FILE", "The kubeconfig, instead of KUBECONFIG or ~/.kube/config" },
+    { "context", 0, FLAG_TEXT, AT(kube.context), FLAGS_SOURCE, "NAME", "The kubeconfig's context" },
+    { "cluster", 0, FLAG_TEXT, AT(kube.cluster), FLAGS_SOURCE, "NAME", "The kubeconfig's cluster" },
+    { "user", 0, FLAG_TEXT, AT(kube.user), FLAGS_SOURCE, "NAME", "The kubeconfig's user" },
+    { "server", 's', FLAG_TEXT, AT(kube.server), FLAGS_SOURCE, "URL", "The API server's address" },
+    { "token", 0, FLAG_TEXT, AT(kube.token), FLAGS_SOURCE, "TOKEN", "A bearer token" },
+    { "as", 0, FLAG_TEXT, AT(kube.as), FLAGS_SOURCE, "USER", "Impersonate a user" },
+    { "as-group", 0, FLAG_LIST, AT(kube.as_groups), FLAGS_SOURCE, "GROUP", "Impersonate a group; repeatable" },
+    { "as-uid", 0, FLAG_TEXT, AT(kube.as_uid), FLAGS_SOURCE, "UID", "Impersonate a UID" },
+    { "certificate-authority", 0, FLAG_TEXT, AT(kube.certificate_authority), FLAGS_SOURCE, "FILE", "The only CA to trust" },
+    { "client-certificate", 0, FLAG_TEXT, AT(kube.client_certificate), FLAGS_SOURCE, "FILE", "A client certificate" },
+    { "client-key", 0, FLAG_TEXT, AT(kube.client_key), FLAGS_SOURCE, "FILE", "Its key" },
+    { "tls-server-name", 0, FLAG_TEXT, AT(kube.tls_server_name), FLAGS_SOURCE, "NAME", "The name that the server's certificate must bear" },
+    { "insecure-skip-tls-verify", 0, FLAG_SWITCH, AT(kube.insecure_skip_tls_verify), FLAGS_SOURCE, NULL, "Do not check the server's certificate" },
+    { "request-timeout", 0, FLAG_TEXT, AT(request_timeout), FLAGS_SOURCE, "DURATION", "How long a command waits for a silent server (20s)" },
+    { "filename", 'f', FLAG_LIST, AT(files), FLAGS_SOURCE, "PATH", "Manifests instead of a cluster: a file, folder or -; repeatable" },
+    { "demo", 0, FLAG_SWITCH, AT(demo), FLAGS_SOURCE, NULL, "The built-in example forest" },
+    { "read-only", 0, FLAG_SWITCH, AT(read_only), FLAGS_SOURCE, NULL, "Send nothing but GET; also FORESTER_READ_ONLY=1" },
+
+    { "excluded-namespace", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "NAME", "A namespace that HNC leaves alone; repeatable" },
+    { "included-namespace-regex", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "REGEX", "The namespaces that HNC manages" },
+    { "managed-namespace-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "REGEX", "Label keys that HNC manages; repeatable" },
+    { "managed-namespace-annotation", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "REGEX", "Annotation keys that HNC manages; repeatable" },
+    { "nopropagation-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "K=V", "A label that stops propagation; repeatable" },
+    { "unpropagated-annotation", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "KEY", "An annotation that HNC strips from what it propagates; repeatable" },
+    { "unpropagated-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "KEY", "A label that HNC strips likewise; repeatable" },
+    { "enable-hrq", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, NULL, "HNC enforces hierarchical quotas" },
+
+    { "theme", 0, FLAG_TEXT, AT(theme), FLAGS_GENERAL, "NAME", "The screen's colours" },
+    { "ascii", 0, FLAG_SWITCH, AT(ascii), FLAGS_GENERAL, NULL, "Draw lines and glyphs in ASCII" },
+    { "help", 'h', FLAG_SWITCH, AT(help), FLAGS_GENERAL, NULL, "Show help" },
+    { "version", 0, FLAG_SWITCH, AT(version), FLAGS_GENERAL, NULL, "Show the version" },
+
+    { "wall", 0, FLAG_SWITCH, AT(wall), FLAGS_SCREEN, NULL, "For a wall screen: read-only, with problems and activity in view" },
+    { "no-mouse", 0, FLAG_SWITCH, AT(no_mouse), FLAGS_SCREEN, NULL, "Leave the mouse to the terminal" },
+    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The object's namespace; else the subtree to read if not all can be" },
+    { "output", 'o', FLAG_TEXT, AT(output), FLAGS_OUTPUT, "FORMAT", "The format" },
+
+    { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },
+    { "yes", 'y', FLAG_SWITCH, AT(yes), FLAGS_CHANGE, NULL, "Do not ask; required without a terminal" },
+    { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, allow overwriting an object or deleting several namespaces" },
+    { "timeout", 0, FLAG_TEXT, AT(timeout), FLAGS_CHANGE, "DURATION", "How long to wait without progress (10s; 60s for a deletion)" },
+
+    { "expect", 0, FLAG_TEXT, AT(expect), FLAGS_APPLY, "PLAN.json", "Run only if the steps still do what this output of --dry-run -o json says" },
+    { "parent", 0, FLAG_TEXT, AT(parent), FLAGS_PLACE, "NAMESPACE", "The parent" },
+    { "root", 0, FLAG_SWITCH, AT(root), FLAGS_PLACE, NULL, "No parent" },
+    { "reanchor", 0, FLAG_SWITCH, AT(reanchor), FLAGS_MOVE, NULL, "End as a subnamespace of the parent" },
+    { "full", 0, FLAG_SWITCH, AT(full), FLAGS_CREATE, NULL, "A full namespace" },
+    { "like", 0, FLAG_TEXT, AT(like), FLAGS_CREATE, "NAMESPACE", "With that subtree's shape, managed labels and annotations, and quotas" },
+    { "label", 0, FLAG_LIST, AT(labels), FLAGS_VALUES, "K=V", "A managed label in the same write; repeatable" },
+    { "annotation", 0, FLAG_LIST, AT(annotations), FLAGS_VALUES, "K=V", "A managed annotation in the same write; repeatable" },
+    { "anchor-in", 0, FLAG_TEXT, AT(anchor_in), FLAGS_DELETE, "NAMESPACE", "Delete only the bad anchor in that parent" },
+    { "unset", 0, FLAG_SWITCH, AT(unset), FLAGS_MODE, NULL, "Take the resource out of the configuration" },
+    { "select", 0, FLAG_TEXT, AT(select), FLAGS_PROPAGATE, "SELECTOR", "Only to namespaces whose labels match" },
+    { "tree-select", 0, FLAG_TEXT, AT(tree_select), FLAGS_PROPAGATE, "NAMES", "Only to a subtree, or not to those after !" },
+    { "none", 0, FLAG_SWITCH, AT(none), FLAGS_PROPAGATE, NULL, "To no namespace" },
+    { "all", 0, FLAG_SWITCH, AT(all), FLAGS_PROPAGATE, NULL, "To every descendant, even in AllowPropagate mode" },
+    { "default", 0, FLAG_SWITCH, AT(by_default), FLAGS_PROPAGATE, NULL, "No exception: as the resource's mode says" },
+    { "delete", 0, FLAG_SWITCH, AT(remove), FLAGS_QUOTA, NULL, "Delete the quota" },
+    { 0 },
+};
+/* clang-format on */
+
+bool usage_fail(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(FORESTER_ERROR, ERROR_INPUT, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static void append(GStrv *list, char *word)
+{
+    guint length = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, length + 2);
+    (*list)[length] = word;
+    (*list)[length + 1] = NULL;
+}
+
+static bool store(struct options *options, const struct flag *flag, const char *value, GError **error)
+{
+    void *field = (char *)options + flag->offset;
+    g_ptr_array_add(options->given, (void *)flag);
+    switch (flag->kind) {
+    case FLAG_SWITCH:
+        if (value && !same(value, "true") && !same(value, "false"))
+            return usage_fail(error, "--%s takes true or false, not \"%s\"", flag->name, value);
+        *(gboolean *)field = !same(value, "false");
+        break;
+    case FLAG_TEXT:
+    case FLAG_OPTIONAL:
+        g_free(*(char **)field);
+        *(char **)field = g_strdup(value ? value : "");
+        break;
+    case FLAG_LIST:
+        append(field, g_strdup(value));
+        break;
+    case FLAG_POLICY:
+        append(field, g_strconcat("--", flag->name, value ? "=" : NULL, value, NULL));
+        break;
+    }
+    return true;
+}
+
+static void describe_for_getopt(GArray *long_options, GString *letters)
+{
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        int argument = flag->value_name && flag->kind != FLAG_OPTIONAL ? required_argument : optional_argument;
+        g_array_append_val(long_options,
+                           ((struct option){ flag->name, argument, NULL, FIRST_LONG_ONLY + (int)(flag - flags) }));
+        if (flag->letter)
+            g_string_append_printf(letters, "%c%s", flag->letter, flag->value_name ? ":" : "");
+    }
+}
+
+static bool take(struct options *options, int code, const char *word, GError **error)
+{
+    g_autofree char *name = g_strndup(word, strcspn(word, "=")); /* a value might be a credential */
+    if (code == ':')
+        return usage_fail(error, "%s needs a value", name);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        /* getopt takes any prefix of a name, which a later flag could make ambiguous. */
+        if (code == FIRST_LONG_ONLY + (flag - flags) && same(name + 2, flag->name))
+            return store(options, flag, optarg, error);
+        if (flag->letter && code == flag->letter)
+            return store(options, flag, optarg && optarg == word + 2 && *optarg == '=' ? optarg + 1 : optarg, error);
+    }
+    return usage_fail(error, "unknown flag %s", name);
+}
+
+bool options_parse(struct options *options, int count, char **arguments, GError **error)
+{
+    g_autoptr(GArray) long_options = g_array_new(true, true, sizeof(struct option));
+    g_autoptr(GString) letters = g_string_new("-:");
+    describe_for_getopt(long_options, letters);
+    options->given = g_ptr_array_new();
+    options->words = g_new0(char *, 1);
+    optind = 0;
+    for (;;) {
+        const char *word = arguments[MAX(optind, 1)];
+        int code = getopt_long(count, arguments, letters->str, (struct option *)(void *)long_options->data, NULL);
+        if (code == -1)
+            break;
+        if (code == POSITIONAL)
+            append(&options->words, g_strdup(optarg));
+        else if (!take(options, code, word, error))
+            return false;
+    }
+    options->first_is_literal = !*options->words;
+    for (int i = optind; i < count; i++)
+        append(&options->words, g_strdup(arguments[i]));
+    return true;
+}
+
+bool options_fit(const struct options *options, const struct syntax *syntax, enum flag_set also, GError **error)
+{
+    char **words = options->words + (*syntax->name != '\0');
+    EACH_ITEM (const struct flag, flag, options->given)
+        if (!(flag->set & (syntax->flags | also)))
+            return *syntax->name ? usage_fail(error, "%s takes no --%s", syntax->name, flag->name)
+                                 : usage_fail(error, "--%s needs a command%s%s", flag->name,
+                                              *words ? ", and there is none called " : "", *words ? *words : "");
+    int count = (int)g_strv_length(words);
+    if (count < syntax->fewest_words || (syntax->most_words >= 0 && count > syntax->most_words))
+        return usage_fail(error, "usage: forester %s %s", syntax->name, syntax->arguments);
+    return true;
+}
+
+void options_clear(struct options *options)
+{
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        void *field = (char *)options + flag->offset;
+        if (flag->kind == FLAG_TEXT || flag->kind == FLAG_OPTIONAL)
+            g_clear_pointer((char **)field, g_free);
+        else if (flag->kind != FLAG_SWITCH)
+            g_clear_pointer((GStrv *)field, g_strfreev);
+    }
+    g_strfreev(options->words);
+    g_clear_pointer(&options->given, g_ptr_array_unref);
+}
+
+struct source_options options_for_source(const struct options *options)
+{
+    const char *variable = g_getenv("FORESTER_READ_ONLY");
+    bool by_environment = variable && *variable && !same(variable, "0") && g_ascii_strcasecmp(variable, "false") != 0;
+    return (struct source_options){ .kube = options->kube,
+                                    .files = options->files,
+                                    .demo = options->demo,
+                                    .read_only = options->read_only || options->wall || by_environment,
+                                    .policy = options->policy };
+}
+
+int seconds_of(const char *text)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = { { "ms", 0.001 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, { "", 1 } };
+    double total = 0;
+    for (const char *at = text; at && (*at || at == text);) {
+        char *end = NULL;
+        double amount = g_ascii_strtod(at, &end);
+        if (!g_ascii_isdigit(*at))
+            return -1;
+        size_t unit = 0;
+        while (!g_str_has_prefix(end, units[unit].suffix))
+            unit++;
+        total += amount * units[unit].seconds;
+        at = end + strlen(units[unit].suffix);
+    }
+    return (int)MIN(total + 0.999, 86400);
+}

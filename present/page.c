@@ -1,0 +1,264 @@
+#include "present/page.h"
+
+#include "present/text.h"
+
+enum { GUTTER = 2, MOST_COLUMNS = 8 };
+
+struct piece {
+    enum role role;
+    char *text;
+    int column;
+};
+
+struct line {
+    GArray *pieces;
+    int last_column;
+    bool is_remark;
+    char *link;
+};
+
+struct page {
+    GPtrArray *lines;
+};
+
+static void piece_clear(void *data)
+{
+    g_free(((struct piece *)data)->text);
+}
+
+static void line_free(void *data)
+{
+    struct line *line = data;
+    g_array_unref(line->pieces);
+    g_free(line->link);
+    g_free(line);
+}
+
+struct page *page_new(void)
+{
+    struct page *page = g_new(struct page, 1);
+    page->lines = g_ptr_array_new_with_free_func(line_free);
+    return page;
+}
+
+void page_free(struct page *page)
+{
+    if (!page)
+        return;
+    g_ptr_array_unref(page->lines);
+    g_free(page);
+}
+
+static struct line *last_line(const struct page *page)
+{
+    return page->lines->pdata[page->lines->len - 1];
+}
+
+static struct line *begin_line(struct page *page)
+{
+    struct line *line = g_new0(struct line, 1);
+    line->pieces = g_array_new(false, false, sizeof(struct piece));
+    g_array_set_clear_func(line->pieces, piece_clear);
+    g_ptr_array_add(page->lines, line);
+    return line;
+}
+
+static void add_piece(struct line *line, enum role role, const char *text)
+{
+    g_array_append_val(line->pieces, ((struct piece){ role, text_clean(text), line->last_column }));
+}
+
+#define ADD_FORMATTED(line, role, format)                                                                              \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        g_autofree char *text = g_strdup_vprintf(format, arguments);                                                   \
+        va_end(arguments);                                                                                             \
+        add_piece(line, role, text);                                                                                   \
+    } while (0)
+
+void page_line(struct page *page, enum role role, const char *format, ...)
+{
+    ADD_FORMATTED(begin_line(page), role, format);
+}
+
+void page_add(struct page *page, enum role role, const char *format, ...)
+{
+    ADD_FORMATTED(last_line(page), role, format);
+}
+
+void page_cell(struct page *page, enum role role, const char *format, ...)
+{
+    last_line(page)->last_column = MIN(last_line(page)->last_column + 1, MOST_COLUMNS - 1);
+    ADD_FORMATTED(last_line(page), role, format);
+}
+
+void page_remark(struct page *page, enum role role, const char *format, ...)
+{
+    const char *link = page->lines->len ? last_line(page)->link : NULL;
+    struct line *line = begin_line(page);
+    line->is_remark = true;
+    line->link = g_strdup(link);
+    ADD_FORMATTED(line, role, format);
+}
+
+void page_gap(struct page *page)
+{
+    if (page->lines->len && last_line(page)->pieces->len)
+        begin_line(page);
+}
+
+void page_heading(struct page *page, const char *heading)
+{
+    page_gap(page);
+    page_line(page, ROLE_TITLE, "%s", heading);
+}
+
+void page_columns(struct page *page, const char *names)
+{
+    g_auto(GStrv) columns = g_strsplit(names, "\t", -1);
+    page_line(page, ROLE_DIM, "%s", columns[0]);
+    for (char **name = columns + 1; *name; name++)
+        page_cell(page, ROLE_DIM, "%s", *name);
+}
+
+void page_verbatim(struct page *page, enum role role, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (**line || line[1])
+            page_line(page, role, "%s", *line);
+}
+
+void page_link(struct page *page, const char *key)
+{
+    g_free(last_line(page)->link);
+    last_line(page)->link = g_strdup(key);
+}
+
+struct layout {
+    GPtrArray *rows;
+    int width, x;
+    const char *link;
+};
+
+static void span_clear(void *data)
+{
+    g_free(((struct span *)data)->text);
+}
+
+static void row_free(void *data)
+{
+    g_array_unref(((struct page_row *)data)->spans);
+    g_free(data);
+}
+
+static void begin_row(struct layout *layout, int x)
+{
+    struct page_row *row = g_new(struct page_row, 1);
+    *row = (struct page_row){ g_array_new(false, false, sizeof(struct span)), layout->link };
+    g_array_set_clear_func(row->spans, span_clear);
+    g_ptr_array_add(layout->rows, row);
+    layout->x = x;
+}
+
+static void put_span(struct layout *layout, enum role role, const char *text, size_t length)
+{
+    struct page_row *row = layout->rows->pdata[layout->rows->len - 1];
+    struct span span = { layout->x, role, g_strndup(text, length) };
+    g_array_append_val(row->spans, span);
+    layout->x += text_width(span.text);
+}
+
+/* Breaks at spaces, and inside a word only when it is wider than the column. */
+static void put_wrapped(struct layout *layout, const struct piece *piece, int indent)
+{
+    const char *rest = piece->text;
+    while (*rest) {
+        size_t length = text_fitting(rest, layout->width - layout->x);
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        if (space && space > rest + strspn(rest, " "))
+            length = (size_t)(space - rest);
+        else if (rest[length] && layout->x > indent)
+            length = 0;
+        else if (length == 0)
+            length = (size_t)(g_utf8_next_char(rest) - rest);
+        put_span(layout, piece->role, rest, length);
+        rest += length + strspn(rest + length, " ");
+        if (*rest)
+            begin_row(layout, indent);
+    }
+}
+
+/* A cell too wide for its column pushes the rest of the line to a row of its own, so that nothing is cut. */
+static void put_line(struct layout *layout, const struct line *line, const int *starts)
+{
+    layout->link = line->link;
+    begin_row(layout, line->is_remark ? 2 * GUTTER : 0);
+    int indent = layout->x;
+    int column = 0;
+    for (guint i = 0; i < line->pieces->len; i++) {
+        const struct piece *piece = &g_array_index(line->pieces, struct piece, i);
+        if (piece->column != column) {
+            column = piece->column;
+            indent = starts[column];
+            if (layout->x >= indent && *piece->text)
+                begin_row(layout, indent);
+            layout->x = MAX(layout->x, indent);
+        }
+        put_wrapped(layout, piece, indent);
+    }
+}
+
+/* Returns the width of the line's last cell. */
+static int measure(const struct line *line, int *widths)
+{
+    int cells[MOST_COLUMNS] = { 0 };
+    for (guint i = 0; i < line->pieces->len; i++) {
+        const struct piece *piece = &g_array_index(line->pieces, struct piece, i);
+        cells[piece->column] += text_width(piece->text);
+    }
+    for (int column = 0; column < line->last_column; column++)
+        widths[column] = MAX(widths[column], cells[column] + (cells[column] > 1 ? GUTTER : cells[column]));
+    return line->last_column ? cells[line->last_column] : 0;
+}
+
+/* Narrows the widest columns until the last one has some room. */
+static void place_columns(int *widths, int *starts, int page_width, int last_width)
+{
+    for (;;) {
+        int widest = 0;
+        for (int column = 1; column < MOST_COLUMNS; column++) {
+            starts[column] = starts[column - 1] + widths[column - 1];
+            widest = widths[column] > widths[widest] ? column : widest;
+        }
+        int excess = starts[MOST_COLUMNS - 1] - MAX(page_width - MIN(last_width, page_width * 2 / 5), page_width / 2);
+        if (excess <= 0)
+            return;
+        widths[widest] -= CLAMP(excess, 1, MAX(widths[widest] / 4, 1));
+    }
+}
+
+static bool is_in_table(const struct line *line)
+{
+    return line->last_column || line->is_remark;
+}
+
+GPtrArray *page_layout(const struct page *page, int width)
+{
+    struct layout layout = { .rows = g_ptr_array_new_with_free_func(row_free), .width = MAX(width, 8) };
+    for (guint first = 0, end = 0; first < page->lines->len; first = end) {
+        int widths[MOST_COLUMNS] = { 0 };
+        int starts[MOST_COLUMNS] = { 0 };
+        int last_width = 1;
+        for (end = first; end < page->lines->len && is_in_table(page->lines->pdata[end]); end++) {
+            int measured = measure(page->lines->pdata[end], widths);
+            last_width = MAX(last_width, measured);
+        }
+        end = MAX(end, first + 1);
+        place_columns(widths, starts, layout.width, last_width);
+        for (guint i = first; i < end; i++)
+            put_line(&layout, page->lines->pdata[i], starts);
+    }
+    return layout.rows;
+}

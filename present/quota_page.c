@@ -1,0 +1,68 @@
+#include "present/pages.h"
+
+#include "model/hnc/quota.h"
+
+enum { BAR_CELLS = 10 };
+
+static void add_bar(struct page *page, const struct limit *limit)
+{
+    double share = limit->hard.value > 0 ? (double)limit->used.value / (double)limit->hard.value : 1;
+    int filled = (int)CLAMP(share * BAR_CELLS + 0.5, limit->used.value > 0, BAR_CELLS);
+    enum role role = share >= 0.8 ? ROLE_WARNING : ROLE_OK;
+    page_cell(page, ROLE_TEXT, "%s", "");
+    for (int cell = 0; cell < BAR_CELLS; cell++)
+        page_add(page, cell >= filled ? ROLE_LINES : (share >= 1 ? ROLE_ERROR : role), "%s", cell < filled ? "■" : "·");
+}
+
+static void add_limit(struct page *page, const struct limit *limit)
+{
+    const struct object *quota = limit->quota;
+    g_autofree char *used = quantity_format(limit->used);
+    g_autofree char *key = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);
+    page_line(page, ROLE_TEXT, "  %s", limit->resource);
+    page_link(page, key);
+    if (limit->use_known)
+        add_bar(page, limit);
+    else
+        page_cell(page, ROLE_DIM, "not counted");
+    page_cell(page, ROLE_TEXT, "%s of %s", limit->use_known ? used : "?", pairs_get(quota->hard, limit->resource));
+    if (limit_is_exceeded(limit))
+        page_add(page, ROLE_ERROR, " ✗ over");
+}
+
+static void add_tightest(struct page *page, const struct limit *limit)
+{
+    g_autofree char *room = quantity_format(limit_room(limit));
+    page_line(page, ROLE_TEXT, "  %s", limit->resource);
+    page_cell(page, limit_room(limit).value > 0 ? ROLE_TEXT : ROLE_ERROR, "%s%s left",
+              limit->use_known ? "" : "at most ", room);
+    page_cell(page, ROLE_INFO, "%s/%s", limit->quota->namespace, limit->quota->name);
+}
+
+void page_quota(struct page *page, const struct ns *ns)
+{
+    if (!ns->forest->has_quotas) {
+        page_line(page, ROLE_DIM, "Hierarchical quotas are not installed in this cluster.");
+        return;
+    }
+    g_autoptr(GArray) limits = ns_limits(ns);
+    if (!page_gap_of(page, ns->forest, &HIERARCHICAL_QUOTAS) && !limits->len)
+        page_line(page, ROLE_DIM, "No hierarchical quota%s binds this namespace.",
+                  ns->forest->partial ? " that you can see" : "");
+    if (limits->len)
+        page_heading(page, "Tightest limits");
+    for (guint i = 0; i < limits->len; i++)
+        if (limit_is_tightest(&g_array_index(limits, struct limit, i), limits))
+            add_tightest(page, &g_array_index(limits, struct limit, i));
+    for (guint i = 0; i < limits->len; i++) {
+        const struct limit *limit = &g_array_index(limits, struct limit, i);
+        const struct object *quota = limit->quota;
+        if (i == 0 || quota != limit[-1].quota) {
+            page_gap(page);
+            page_line(page, ROLE_TITLE, "%s/%s", quota->namespace, quota->name);
+            page_add(page, ROLE_DIM, "%s%s", same(quota->namespace, ns->name) ? "" : "  an ancestor's",
+                     quota_is_scoped(quota) ? "  scoped: it counts only some pods" : "");
+        }
+        add_limit(page, limit);
+    }
+}

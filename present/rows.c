@@ -1,0 +1,100 @@
+#include "present/rows.h"
+
+#include "model/forest/hierarchy.h"
+
+enum { ROWS_PREFETCHED = 8 };
+
+static void add_bad_anchors(GArray *rows, int holder)
+{
+    const struct row held_by = g_array_index(rows, struct row, holder);
+    EACH_VALUE (const struct object, anchor, held_by.ns->unmanaged ? NULL : held_by.ns->anchors) {
+        if (same(anchor->state, STATE_OK) || anchor->deleting ||
+            same(anchor_shown_state(held_by.ns->forest, anchor), STATE_OK))
+            continue;
+        g_array_append_val(rows, ((struct row){ .ns = held_by.ns,
+                                                .anchor = anchor,
+                                                .name = anchor->name,
+                                                .depth = held_by.depth + 1,
+                                                .parent = holder }));
+    }
+}
+
+GArray *rows_build(const struct forest *forest, const char *const *tops)
+{
+    g_autoptr(GArray) outline = forest_outline(forest, tops);
+    GArray *rows = g_array_sized_new(false, false, sizeof(struct row), outline->len + 16);
+    int parent = -1;
+    for (guint i = 0; i < outline->len; i++) {
+        const struct outline_row *entry = &g_array_index(outline, struct outline_row, i);
+        while (parent >= 0 && g_array_index(rows, struct row, parent).depth >= entry->depth)
+            parent = g_array_index(rows, struct row, parent).parent;
+        g_array_append_val(
+            rows, ((struct row){ .ns = entry->ns, .name = entry->ns->name, .depth = entry->depth, .parent = parent }));
+        parent = (int)rows->len - 1;
+        if (entry->ns->anchors_not_ok)
+            add_bad_anchors(rows, parent);
+    }
+    for (guint i = rows->len; i-- > 0;) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        if (row->parent < 0)
+            continue;
+        struct row *above = &g_array_index(rows, struct row, row->parent);
+        above->has_children = true;
+        above->below += row->below + (row->anchor ? 0 : 1);
+    }
+    rows_assess(rows);
+    return rows;
+}
+
+void rows_assess(GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        struct row *row = &g_array_index(rows, struct row, i);
+        if (i + 2 * ROWS_PREFETCHED < rows->len) {
+            __builtin_prefetch(&row[2 * ROWS_PREFETCHED].ns->hierarchy);
+            __builtin_prefetch(row[ROWS_PREFETCHED].ns->hierarchy);
+        }
+        row->severity = row->anchor ? SEVERITY_WARNING : ns_trouble(row->ns).severity;
+        row->worst_below = SEVERITY_NONE;
+    }
+    for (guint i = rows->len; i-- > 0;) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        if (row->parent < 0)
+            continue;
+        struct row *above = &g_array_index(rows, struct row, row->parent);
+        above->worst_below = MAX(above->worst_below, MAX(row->severity, row->worst_below));
+    }
+}
+
+const char *row_name(const struct row *row)
+{
+    return row->name;
+}
+
+void rows_connect(GArray *rows)
+{
+    g_autofree bool *has_later_child = g_new0(bool, rows->len + 1);
+    for (guint i = rows->len; i-- > 0;) {
+        struct row *row = &g_array_index(rows, struct row, i);
+        row->last = !has_later_child[row->parent + 1];
+        has_later_child[row->parent + 1] |= !row->hidden;
+    }
+}
+
+char *row_lines(const GArray *rows, int index, int most_levels)
+{
+    const struct row *row = &g_array_index(rows, struct row, index);
+    GString *lines = g_string_new(NULL);
+    if (row->depth > 0)
+        g_string_append(lines, row->last ? "└─" : "├─");
+    const struct row *above = row;
+    for (int level = 1; level < MIN(row->depth, most_levels); level++) {
+        above = &g_array_index(rows, struct row, above->parent);
+        g_string_prepend(lines, above->last ? "  " : "│ ");
+    }
+    if (row->depth > most_levels) {
+        g_autofree char *depth = g_strdup_printf("…%d ", row->depth);
+        g_string_prepend(lines, depth);
+    }
+    return g_string_free(lines, false);
+}
