@@ -1,0 +1,77 @@
+#include "client/http/trust.h"
+
+#include <unistd.h>
+
+/* NULL leaves the choice to libcurl. One that was built on another distribution looks in the wrong place. */
+static const char *host_authorities(void)
+{
+    static const char *const places[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch, Gentoo */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* RHEL, Fedora, Amazon Linux */
+        "/etc/pki/tls/certs/ca-bundle.crt",
+        "/etc/ssl/ca-bundle.pem", /* SUSE */
+        "/etc/ssl/cert.pem",
+    };
+    const char *chosen = g_getenv("SSL_CERT_FILE");
+    if (chosen && access(chosen, R_OK) == 0)
+        return chosen;
+    const char *built_in = curl_version_info(CURLVERSION_NOW)->cainfo;
+    if (!built_in || access(built_in, R_OK) == 0)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (access(places[i], R_OK) == 0)
+            return places[i];
+    return NULL;
+}
+
+static void set_files(CURL *transfer, const char *file)
+{
+    curl_easy_setopt(transfer, CURLOPT_CAINFO, file);
+    curl_easy_setopt(transfer, CURLOPT_PROXY_CAINFO, file);
+}
+
+#if CURL_AT_LEAST_VERSION(7, 77, 0)
+static void set_authority(CURL *transfer, const char *pem)
+{
+    struct curl_blob blob = { .data = (char *)pem, .len = strlen(pem), .flags = CURL_BLOB_COPY };
+    curl_easy_setopt(transfer, CURLOPT_CAINFO_BLOB, &blob);
+    curl_easy_setopt(transfer, CURLOPT_PROXY_CAINFO_BLOB, &blob);
+    set_files(transfer, NULL);
+}
+#else
+/* This libcurl reads an authority only from a file. Each gets one without a name, which lasts as long as the program.
+ * If that cannot be written, nobody is trusted. */
+static void set_authority(CURL *transfer, const char *pem)
+{
+    static GHashTable *paths;
+    if (!paths)
+        paths = g_hash_table_new(g_str_hash, g_str_equal);
+    FILE *file = g_hash_table_contains(paths, pem) ? NULL : tmpfile();
+    if (file && fputs(pem, file) >= 0 && fflush(file) == 0)
+        g_hash_table_insert(paths, g_strdup(pem), g_strdup_printf("/dev/fd/%d", fileno(file)));
+    else if (file)
+        fclose(file);
+    const char *path = g_hash_table_lookup(paths, pem);
+    set_files(transfer, path ? path : "/dev/null");
+}
+#endif
+
+/* kubectl holds an https:// proxy to the same trust as the server. */
+void trust_apply(CURL *transfer, const struct connection *connection)
+{
+    if (connection->authority) {
+        set_authority(transfer, connection->authority);
+        /* The system's CAs stay trusted beside it until their folder is unset. */
+        curl_easy_setopt(transfer, CURLOPT_CAPATH, NULL);
+        curl_easy_setopt(transfer, CURLOPT_PROXY_CAPATH, NULL);
+    } else if (connection->insecure) {
+        curl_easy_setopt(transfer, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(transfer, CURLOPT_SSL_VERIFYHOST, 0L);
+        curl_easy_setopt(transfer, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(transfer, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
+    } else {
+        const char *file = host_authorities();
+        if (file)
+            set_files(transfer, file);
+    }
+}
