@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/http/http.h"
+#include "client/source/file_options.h"
 #include "model/hnc/write.h"
 
 enum answer {
@@ -66,6 +67,7 @@ struct source {
 struct source_options {
     struct kube_flags kube;
     GStrv files;
+    struct file_options file;
     bool demo;
     bool read_only;
     GStrv policy;         /* HNC's flags, to stand in for its Deployment; or NULL */
