@@ -1,55 +1,159 @@
 /* forester check. */
 #include "cli/commands.h"
 
+#include "cli/annotations.h"
 #include "cli/output.h"
+#include "client/files/file_problems.h"
+#include "model/forest/hierarchy.h"
 #include "model/forest/json.h"
 #include "present/pages.h"
 #include "present/problems_page.h"
 
-static cJSON *problems_json(const GPtrArray *problems, const struct source *source)
+struct report {
+    const struct source *source; /* NULL if it could not be read */
+    GPtrArray *problems;         /* of the forest */
+    GPtrArray *remarks;          /* on the files */
+};
+
+static void add_problem(GPtrArray *all, const struct problem *problem, const struct source *source)
+{
+    const struct object *object = problem->object;
+    g_autofree char *command = problem_command(problem, source);
+    struct remark *remark =
+        remark_on_file(all, problem->level == LEVEL_ERROR ? REMARK_ERROR : REMARK_WARNING, problem->code,
+                       object ? object->file : NULL, object ? object->line : 0, "%s", problem->message);
+    text_replace(&remark->namespace, g_strdup(problem->namespace));
+    remark->cure = g_strdup(command ? command : problem->advice);
+    remark->affected = problem->affected;
+}
+
+static int gravest_first(const void *a, const void *b)
+{
+    return (int)(*(struct remark *const *)b)->level - (int)(*(struct remark *const *)a)->level;
+}
+
+/* The problems and the remarks in one list, which takes the remarks. */
+static GPtrArray *merged(struct report *report)
+{
+    GPtrArray *all = remarks_new();
+    EACH_ITEM (const struct problem, problem, report->problems)
+        add_problem(all, problem, report->source);
+    gsize length = 0;
+    g_autofree void **remarks = g_ptr_array_steal(report->remarks, &length);
+    for (gsize i = 0; i < length; i++)
+        g_ptr_array_add(all, remarks[i]);
+    g_ptr_array_sort(all, gravest_first);
+    return all;
+}
+
+static cJSON *report_json(const GPtrArray *all, const struct forest *forest)
 {
     cJSON *json = cJSON_CreateObject();
-    cJSON *list = cJSON_AddArrayToObject(json, "problems");
-    EACH_ITEM (const struct problem, problem, problems) {
-        g_autofree char *command = problem_command(problem, source);
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "namespace", problem->namespace);
-        json_add_text(item, "level", level_name(problem->level));
-        json_add_text(item, "code", problem->code);
-        json_add_text(item, "message", problem->message);
-        cJSON_AddNumberToObject(item, "affected", problem->affected);
-        json_add_text(item, "fix", command ? command : problem->advice);
-        if (problem->object && problem->object->file) {
-            json_add_text(item, "file", problem->object->file);
-            cJSON_AddNumberToObject(item, "line", problem->object->line);
+    cJSON *problems = cJSON_AddArrayToObject(json, "problems");
+    cJSON *notes = cJSON_CreateArray();
+    EACH_ITEM (const struct remark, remark, all) {
+        cJSON *item = json_append_object(remark->level == REMARK_NOTE ? notes : problems);
+        json_add_text(item, "namespace", remark->namespace);
+        json_add_text(item, "level", remark_level_name(remark->level));
+        json_add_text(item, "code", remark->code);
+        json_add_text(item, "message", remark->message);
+        cJSON_AddNumberToObject(item, "affected", remark->affected);
+        json_add_text(item, "fix", remark->cure);
+        if (remark->file) {
+            json_add_text(item, "file", remark->file);
+            cJSON_AddNumberToObject(item, "line", remark->line);
         }
     }
-    json_add_caveats(json, source->forest);
+    json_add_filled(json, "notes", notes);
+    json_add_caveats(json, forest);
     return json;
+}
+
+static guint count(const struct report *report, enum level level)
+{
+    guint total = 0;
+    EACH_ITEM (const struct problem, problem, report->problems)
+        total += problem->level == level;
+    EACH_ITEM (const struct remark, remark, report->remarks)
+        total += remark->level == (level == LEVEL_ERROR ? REMARK_ERROR : REMARK_WARNING);
+    return total;
+}
+
+static void print_text(const struct report *report, bool fails)
+{
+    const struct forest *forest = report->source->forest;
+    guint errors = count(report, LEVEL_ERROR);
+    guint warnings = count(report, LEVEL_WARNING);
+    g_autoptr(page) text = page_new();
+    page_remarks(text, report->remarks, REMARK_ERROR);
+    page_problems(text, report->problems, report->source);
+    page_remarks(text, report->remarks, REMARK_WARNING);
+    page_gap(text);
+    page_remarks(text, report->remarks, REMARK_NOTE);
+    page_caveats(text, forest);
+    page_line(text, fails ? ROLE_ERROR : ROLE_OK, "%zu namespace%s: %u error%s, %u warning%s%s",
+              forest->namespace_count, plural(forest->namespace_count), errors, plural(errors), warnings,
+              plural(warnings), fails && !errors ? ", on which --strict fails" : "");
+    print_page(stdout, text);
+}
+
+static void print_for_machines(struct report *report, const char *format)
+{
+    g_autoptr(GPtrArray) all = merged(report);
+    if (same(format, "github"))
+        print_github_annotations(all);
+    else if (same(format, "sarif"))
+        print_json(sarif_log(all));
+    else if (same(format, "json") && report->source)
+        print_json(report_json(all, report->source->forest));
+}
+
+static bool concerns(const struct remark *remark, const struct forest *forest, char **tops)
+{
+    const struct ns *ns = forest_node(forest, remark->namespace);
+    for (char **top = tops; ns && *top; top++)
+        if (ns_is_within(ns, forest_node(forest, *top)))
+            return true;
+    return !*tops || !remark->object;
+}
+
+static bool holds_nothing(const struct forest *forest)
+{
+    EACH_VALUE (const struct ns, ns, forest->nodes)
+        if (ns->self && ns->self->file)
+            return false;
+    return !forest->config;
 }
 
 enum exit_status run_check(const struct options *options, char **words, GError **error)
 {
-    g_autoptr(source) loaded = source_read_once(options, words, false, error);
-    if (!loaded)
+    g_autoptr(GPtrArray) remarks = remarks_new();
+    struct options linting = *options;
+    linting.file.remarks = remarks;
+    linting.file.lint = options_name_files(options);
+    g_autoptr(source) loaded = source_read_once(&linting, words, false, error);
+    g_autoptr(GPtrArray) problems = loaded ? problems_find(loaded->forest) : NULL;
+    struct report report = { loaded, problems, remarks };
+    if (!loaded) {
+        if (!remarks_allow_reading(remarks, NULL))
+            print_for_machines(&report, options->output);
         return exit_status_of(*error);
-    const struct forest *forest = loaded->forest;
-    g_autoptr(GPtrArray) problems = problems_find(forest);
-    problems_keep_within(problems, forest, (const char *const *)words);
-    guint errors = 0;
-    EACH_ITEM (const struct problem, problem, problems)
-        errors += problem->level == LEVEL_ERROR;
-    if (same(options->output, "json")) {
-        print_json(problems_json(problems, loaded));
-    } else {
-        g_autoptr(page) report = page_new();
-        page_problems(report, problems, loaded);
-        page_gap(report);
-        page_caveats(report, forest);
-        page_line(report, errors ? ROLE_ERROR : ROLE_OK, "%zu namespace%s: %u error%s, %u warning%s",
-                  forest->namespace_count, plural(forest->namespace_count), errors, plural(errors),
-                  problems->len - errors, plural(problems->len - errors));
-        print_page(stdout, report);
     }
-    return errors ? EXIT_REFUSED : EXIT_DONE;
+    const struct forest *forest = loaded->forest;
+    problems_keep_within(problems, forest, (const char *const *)words);
+    for (guint i = remarks->len; i-- > 0;)
+        if (!concerns(remarks->pdata[i], forest, words))
+            g_ptr_array_remove_index(remarks, i);
+    if (linting.file.lint)
+        problems_adapt_to_files(problems, forest);
+    if (options->strict && linting.file.lint && holds_nothing(forest))
+        remark_cure(remark_on_file(remarks, REMARK_ERROR, "NothingToCheck", NULL, 0,
+                                   "the input holds no Namespace, and nothing of HNC's to check"),
+                    "check the path, or the command that is piped in");
+    bool fails = count(&report, LEVEL_ERROR) || (options->strict && count(&report, LEVEL_WARNING));
+    if (same(options->output, "text"))
+        print_text(&report, fails);
+    else
+        print_for_machines(&report, options->output);
+    return fails ? EXIT_REFUSED : EXIT_DONE;
 }

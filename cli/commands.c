@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "cli/output.h"
+#include "client/files/remarks.h"
 #include "model/forest/error.h"
 #include "model/forest/names.h"
 
@@ -7,13 +9,16 @@
 
 #define CHANGES (FLAGS_CHANGE | FLAGS_OUTPUT)
 
+enum { REMARKS_SHOWN = 3 };
+
 /* clang-format off */
 static const struct command own_commands[] = {
     { { "", "[NAMESPACE...]", "The live tree, of the whole forest or those subtrees", FLAGS_SCREEN | FLAGS_NAMESPACE, 0, -1, -1, NULL }, .formats = NULL },
     { { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT, 0, -1, -1, NULL }, "text|json|name", .run = run_tree },
     { { "describe", "NAMESPACE", "Print a namespace's place, labels, objects, access and quota", FLAGS_OUTPUT, 1, 1, 1, NULL }, "text|json", .run = run_describe },
-    { { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT, 0, -1, -1, NULL }, "text|json", .run = run_check },
+    { { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT | FLAGS_CHECK, 0, -1, -1, NULL }, "text|json|github|sarif", .run = run_check },
     { { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0, 0, 0, NULL }, "yaml|json", .run = run_snapshot },
+    { { "export", "[NAMESPACE...]", "Write the forest, or those subtrees, as manifests to keep in Git", FLAGS_EXPORT, 0, -1, -1, NULL }, .run = run_export, .yields_to_namespace = true },
     { { "apply", "DRAFT|-", "Plan, review and run a draft of many steps", CHANGES | FLAGS_APPLY, 1, 1, 0, NULL }, "text|json|markdown|yaml", .run = run_apply, .yields_to_namespace = true },
 };
 /* clang-format on */
@@ -49,9 +54,35 @@ enum exit_status exit_status_of(const GError *error)
     return error->code == ERROR_REFUSED ? EXIT_REFUSED : EXIT_UNREACHED;
 }
 
+static bool check_file_flags(const struct command *command, const struct options *options, GError **error)
+{
+    bool reads_files = options_name_files(options);
+    if (options->demo && reads_files)
+        return usage_fail(error, "give --demo or %s, not both", options->files ? "-f" : "-k");
+    if (options->file.existing && !reads_files)
+        return usage_fail(error, "--existing is for files; give them with -f or -k");
+    if (options->file.excluded && !options->files && !(command->syntax.flags & FLAGS_DIFF))
+        return usage_fail(error, "--exclude is for a folder that is given with -f");
+    for (char **name = options->file.existing; name && *name; name++)
+        if (namespace_name_fault(*name))
+            return usage_fail(error, "--existing takes one namespace, and \"%s\" %s", *name,
+                              namespace_name_fault(*name));
+    EACH_ITEM (const struct flag, flag, reads_files ? options->given : NULL) {
+        if (flag->offset - offsetof(struct options, kube) >= sizeof options->kube)
+            continue;
+        g_autofree char *note = g_strdup_printf("--%s is not used, since files take the place of a cluster; to compare "
+                                                "files with one, run forester diff PATH --%s %s",
+                                                flag->name, flag->name, flag->value_name ? flag->value_name : "");
+        print_complaint(g_strchomp(note));
+        break;
+    }
+    return true;
+}
+
 static bool check_usage(const struct command *command, struct options *options, GError **error)
 {
-    if (!options_fit(options, &command->syntax, FLAGS_EVERYWHERE, error))
+    if (!options_fit(options, &command->syntax, FLAGS_EVERYWHERE | (options_name_files(options) ? FLAGS_NAMESPACE : 0),
+                     error))
         return false;
     g_auto(GStrv) formats = g_strsplit(command->formats ? command->formats : "text", "|", -1);
     if (!options->output)
@@ -62,7 +93,7 @@ static bool check_usage(const struct command *command, struct options *options, 
         return usage_fail(error, "a timeout is a duration such as 30s or 2m");
     if (options->dry_run && !g_strv_contains((const char *[]){ "", "client", "server", NULL }, options->dry_run))
         return usage_fail(error, "--dry-run takes =client or =server, not \"%s\"", options->dry_run);
-    return !(options->demo && options->files) || usage_fail(error, "give --demo or -f, not both");
+    return check_file_flags(command, options, error);
 }
 
 /* A line that opened the UI in an earlier release still does, if every word of it is a namespace. */
@@ -80,6 +111,29 @@ static bool names_only_namespaces(const struct options *options)
     return read != NULL;
 }
 
+static enum exit_status run(const struct command *command, const struct options *options, char **words,
+                            command_runner run_screen, GError **error)
+{
+    if (!command->build)
+        return (command->run ? command->run : run_screen)(options, words, error);
+    g_autoptr(change) built = command->build(options, words, error);
+    return built ? run_change(options, built, error) : EXIT_USAGE;
+}
+
+/* What was left out of the forest bears on any answer. check and diff collect these remarks themselves. */
+static void print_passed_over(const GPtrArray *remarks)
+{
+    guint count = 0;
+    EACH_ITEM (const struct remark, remark, remarks) {
+        if (remark->level != REMARK_WARNING || ++count > REMARKS_SHOWN)
+            continue;
+        g_autofree char *line = remark_sentence(remark);
+        print_complaint(line);
+    }
+    if (count > REMARKS_SHOWN)
+        print_complaint("more was passed over; `forester check` lists it all");
+}
+
 enum exit_status command_run(struct options *options, command_runner run_screen, GError **error)
 {
     const struct command *command = command_of(options);
@@ -88,8 +142,9 @@ enum exit_status command_run(struct options *options, command_runner run_screen,
     char **words = options->words + (*command->syntax.name != '\0');
     if (!check_usage(command, options, error))
         return EXIT_USAGE;
-    if (!command->build)
-        return (command->run ? command->run : run_screen)(options, words, error);
-    g_autoptr(change) built = command->build(options, words, error);
-    return built ? run_change(options, built, error) : EXIT_USAGE;
+    g_autoptr(GPtrArray) remarks = options->file.remarks = remarks_new();
+    enum exit_status status = run(command, options, words, run_screen, error);
+    print_passed_over(remarks);
+    options->file.remarks = NULL;
+    return status;
 }

@@ -5,5 +5,6 @@
 
 struct source *source_open(const struct source_options *options, GError **error)
 {
-    return options->demo || options->files ? files_open(options, error) : cluster_open(options, error);
+    return options->demo || options->files || options->file.kustomizations ? files_open(options, error)
+                                                                           : cluster_open(options, error);
 }

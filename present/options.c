@@ -27,6 +27,9 @@ const struct flag flags[] = {
     { "insecure-skip-tls-verify", 0, FLAG_SWITCH, AT(kube.insecure_skip_tls_verify), FLAGS_SOURCE, NULL, "Do not check the server's certificate" },
     { "request-timeout", 0, FLAG_TEXT, AT(request_timeout), FLAGS_SOURCE, "DURATION", "How long a command waits for a silent server (20s)" },
     { "filename", 'f', FLAG_LIST, AT(files), FLAGS_SOURCE, "PATH", "Manifests instead of a cluster: a file, folder or -; repeatable" },
+    { "kustomize", 'k', FLAG_LIST, AT(file.kustomizations), FLAGS_SOURCE, "FOLDER", "Likewise, as kustomize or kubectl renders them; repeatable" },
+    { "exclude", 0, FLAG_LIST, AT(file.excluded), FLAGS_SOURCE, "GLOB", "Files and folders to leave out of a folder; repeatable" },
+    { "existing", 0, FLAG_LIST, AT(file.existing), FLAGS_SOURCE, "NAMESPACE", "A namespace that is kept outside the files; repeatable" },
     { "demo", 0, FLAG_SWITCH, AT(demo), FLAGS_SOURCE, NULL, "The built-in example forest" },
     { "read-only", 0, FLAG_SWITCH, AT(read_only), FLAGS_SOURCE, NULL, "Send nothing but GET; also FORESTER_READ_ONLY=1" },
 
@@ -46,7 +49,7 @@ const struct flag flags[] = {
 
     { "wall", 0, FLAG_SWITCH, AT(wall), FLAGS_SCREEN, NULL, "For a wall screen: read-only, with problems and activity in view" },
     { "no-mouse", 0, FLAG_SWITCH, AT(no_mouse), FLAGS_SCREEN, NULL, "Leave the mouse to the terminal" },
-    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The object's namespace; else the subtree to read if not all can be" },
+    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The object's namespace, or the subtree to read if not all can be; with files, also that of objects that name none" },
     { "output", 'o', FLAG_TEXT, AT(output), FLAGS_OUTPUT, "FORMAT", "The format" },
 
     { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },
@@ -54,6 +57,10 @@ const struct flag flags[] = {
     { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, allow overwriting an object or deleting several namespaces" },
     { "timeout", 0, FLAG_TEXT, AT(timeout), FLAGS_CHANGE, "DURATION", "How long to wait without progress (10s; 60s for a deletion)" },
 
+    { "strict", 0, FLAG_SWITCH, AT(strict), FLAGS_CHECK, NULL, "Also fail on a warning, or if there is nothing to check" },
+    { "base", 0, FLAG_LIST, AT(bases), FLAGS_DIFF, "PATH", "The files as they were: what only they hold is pruned; repeatable" },
+    { "exit-code", 0, FLAG_SWITCH, AT(exit_code), FLAGS_DIFF, NULL, "Also exit 1 if the sync would change anything" },
+    { "into", 0, FLAG_TEXT, AT(into), FLAGS_EXPORT, "FOLDER", "Write a folder for each namespace there; no file is overwritten" },
     { "expect", 0, FLAG_TEXT, AT(expect), FLAGS_APPLY, "PLAN.json", "Run only if the steps still do what this output of --dry-run -o json says" },
     { "parent", 0, FLAG_TEXT, AT(parent), FLAGS_PLACE, "NAMESPACE", "The parent" },
     { "root", 0, FLAG_SWITCH, AT(root), FLAGS_PLACE, NULL, "No parent" },
@@ -193,11 +200,19 @@ void options_clear(struct options *options)
     g_clear_pointer(&options->given, g_ptr_array_unref);
 }
 
+bool options_name_files(const struct options *options)
+{
+    return options->files || options->file.kustomizations;
+}
+
 struct source_options options_for_source(const struct options *options)
 {
     const char *variable = g_getenv("FORESTER_READ_ONLY");
     bool by_environment = variable && *variable && !same(variable, "0") && g_ascii_strcasecmp(variable, "false") != 0;
+    struct file_options file = options->file;
+    file.namespace = options->namespace;
     return (struct source_options){ .kube = options->kube,
+                                    .file = file,
                                     .files = options->files,
                                     .demo = options->demo,
                                     .read_only = options->read_only || options->wall || by_environment,

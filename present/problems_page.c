@@ -3,6 +3,8 @@
 #include "model/plan/cures.h"
 #include "present/spelling.h"
 
+enum { ALIKE_SHOWN = 5 };
+
 char *problem_command(const struct problem *problem, const struct source *source)
 {
     /* Only a person can tell what a faulty exception was meant to say. */
@@ -30,4 +32,43 @@ void page_problems(struct page *page, const GPtrArray *problems, const struct so
         page_remark(page, ROLE_TEXT, "%s", problem->message);
         page_remark(page, ROLE_DIM, "fix: %s%s%s", problem->advice, command ? ": " : "", command ? command : "");
     }
+}
+
+static void add_remark(struct page *page, const struct remark *remark)
+{
+    if (remark->level == REMARK_NOTE) {
+        g_autofree char *sentence = remark_sentence(remark);
+        page_line(page, ROLE_DIM, "note: %s", sentence);
+        return;
+    }
+    bool is_error = remark->level >= REMARK_ERROR;
+    g_autofree char *place = remark_place(remark);
+    page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", remark->code);
+    if (*remark->namespace)
+        page_cell(page, ROLE_TITLE, "%s", remark->namespace);
+    if (*place)
+        page_remark(page, ROLE_INFO, "%s", place);
+    page_remark(page, ROLE_TEXT, "%s", remark->message);
+    if (remark->cure)
+        page_remark(page, ROLE_DIM, "fix: %s", remark->cure);
+}
+
+/* A repository's hundred charts must not bury its one mistake. */
+void page_remarks(struct page *page, const GPtrArray *remarks, enum remark_level level)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    guint unshown = 0;
+    EACH_ITEM (const struct remark, remark, remarks) {
+        if (remark->level != level)
+            continue;
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, remark->code)) + 1;
+        g_hash_table_insert(counts, (char *)remark->code, GUINT_TO_POINTER(count));
+        if (count > ALIKE_SHOWN && (level == REMARK_NOTE || (level == REMARK_WARNING && !remark->object)))
+            unshown++;
+        else
+            add_remark(page, remark);
+    }
+    if (unshown)
+        page_line(page, ROLE_DIM, "%u more %s%s like these; -o json lists them all", unshown, remark_level_name(level),
+                  plural(unshown));
 }

@@ -1,11 +1,8 @@
 #include "client/files/files.h"
 
-#include "client/files/manifests.h"
-#include "client/files/snapshot.h"
+#include "client/files/lint.h"
 #include "client/text/embedded.h"
-#include "client/watch/discovery.h"
-#include "model/forest/error.h"
-#include "model/forest/object_json.h"
+#include "client/text/variables.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/settle.h"
 
@@ -18,80 +15,72 @@ struct files {
     void *data;
 };
 
-struct loading {
-    struct forest *forest;
-    GPtrArray *unreadable;
-    GError *error;
-};
-
-static void load_object(struct loading *loading, const cJSON *json, const char *file, int line)
+static struct object *put_namespace(struct forest *forest, const char *name, const struct object *clue)
 {
-    const char *kind = json_text(json, "kind");
-    const char *api_version = json_text(json, "apiVersion");
-    const char *name = json_text(json_get(json, "metadata"), "name");
-    bool is_hnc = g_str_has_prefix(api_version, HNC_GROUP "/");
-    if (!is_hnc && !same(kind, NAMESPACES.kind) && !json_text(json_get(json, "metadata"), "namespace"))
-        return;
-    const struct resource *resource = catalog_resource_of(loading->forest->catalog, api_version, kind);
-    if (resource->cluster_scoped && resource != &NAMESPACES && resource != &HNC_CONFIGS)
-        return;
-    struct object *object = object_from_json(resource, json);
-    if (object) {
-        object->file = text_keep(file);
-        object->line = line;
-        forest_put(loading->forest, object);
-    } else if (resource == &HNC_CONFIGS || (resource == &HIERARCHIES && !same(name, HIERARCHY_NAME))) {
-        g_set_error(&loading->error, FORESTER_ERROR, ERROR_INPUT, "HNC accepts a %s only under the name \"%s\"", kind,
-                    resource == &HNC_CONFIGS ? HNC_CONFIG_NAME : HIERARCHY_NAME);
-    } else if (is_hnc) {
-        g_set_error(&loading->error, FORESTER_ERROR, ERROR_INPUT,
-                    "%s %s has no metadata.namespace; add it, or give the output of kustomize or helm", kind, name);
+    struct object *namespace = object_new(&NAMESPACES, NULL, name);
+    namespace->file = text_share(clue ? clue->file : NULL);
+    namespace->line = clue ? clue->line : 0;
+    forest_put(forest, namespace);
+    return namespace;
+}
+
+/* A repository often leaves a Namespace to be made elsewhere, yet what it puts there shows that it exists. Returns
+ * those for which that is the only evidence. */
+static GPtrArray *imply_namespaces(struct forest *forest, GStrv existing)
+{
+    GPtrArray *implied = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
+    for (char **name = existing; name && *name; name++) {
+        const struct ns *ns = forest_node(forest, *name);
+        if (!ns || (!ns->self && !ns->claims))
+            put_namespace(forest, *name, NULL);
     }
-}
-
-static void load(const cJSON *json, const char *file, int line, void *data)
-{
-    struct loading *loading = data;
-    if (loading->error)
-        return;
-    g_autoptr(policy) flags = same(json_text(json, "kind"), "Deployment") ? policy_from_deployment(json) : NULL;
-    if (flags)
-        forest_set_policy(loading->forest, flags);
-    else if (is_snapshot_header(json))
-        snapshot_restore(loading->forest, json, loading->unreadable, &loading->error);
-    else if (same(json_text(json, "kind"), "CustomResourceDefinition"))
-        catalog_add_definition(loading->forest->catalog, json);
-    else
-        load_object(loading, json, file, line);
-    g_prefix_error(&loading->error, "%s:%d: ", file, line);
-}
-
-/* A repository often leaves a Namespace to be made elsewhere, yet what it puts there shows that it exists. */
-static void imply_namespaces(struct forest *forest)
-{
     EACH_VALUE (const struct ns, ns, forest->from_cluster ? NULL : forest->nodes) {
         const struct object *clue = ns->hierarchy;
         if (!clue && ns->anchors)
             clue = g_tree_node_value(first_node(ns->anchors));
         if (ns->self || !clue || (ns->claims && !ns->unmanaged))
             continue;
-        struct object *implied = object_new(&NAMESPACES, NULL, ns->name);
-        implied->file = text_share(clue->file);
-        implied->line = clue->line;
-        forest_put(forest, implied);
+        struct object *namespace = put_namespace(forest, ns->name, clue);
+        if (!same(ns->name, "default") && !is_unresolved(ns->name))
+            g_ptr_array_add(implied, object_ref(namespace));
     }
+    /* Every cluster has default, and a variable may stand for any parent. */
+    EACH_VALUE (const struct ns, ns, forest->from_cluster ? NULL : forest->nodes)
+        if (!ns->self && ns->children && !ns->claims && (same(ns->name, "default") || is_unresolved(ns->name)))
+            put_namespace(forest, ns->name, NULL);
+    return implied;
 }
 
-static bool load_all(struct loading *loading, const struct source_options *options, GError **error)
+static void read_all(struct repository *repository, const struct source_options *options)
 {
     for (const struct embedded_file *file = embedded_files; options->demo && file->path; file++)
-        if (same(file->path, EXAMPLE_FOREST) &&
-            !manifests_read_text("demo", file->text, strlen(file->text), load, loading, error))
-            return false;
+        if (same(file->path, EXAMPLE_FOREST))
+            repository_read_text(repository, "demo", file->text);
     for (char **path = options->files; path && *path; path++)
-        if (!manifests_read(*path, load, loading, error))
-            return false;
-    return true;
+        repository_read(repository, *path);
+    for (char **folder = options->file.kustomizations; folder && *folder; folder++)
+        repository_render(repository, *folder);
+}
+
+static void grow_forest(struct repository *repository, const struct source_options *options)
+{
+    struct forest *forest = repository->forest;
+    g_autoptr(policy) stand_in = options->policy ? policy_from_flags((const char *const *)options->policy) : NULL;
+    if (!forest->policy)
+        forest_set_policy(forest, stand_in);
+    EACH_ITEM (const struct manifest, manifest, repository->manifests)
+        forest_put(forest, object_ref(manifest->object));
+    if (!options->file.lint)
+        g_ptr_array_set_size(repository->manifests, 0);
+    g_autoptr(GPtrArray) implied = imply_namespaces(forest, options->file.existing);
+    EACH_ITEM (const char, name, repository->unreadable)
+        forest_set_unreadable(forest, name, true);
+    settle(forest);
+    if (options->file.lint) {
+        lint_configs(repository);
+        lint_outcome(repository, forest);
+        lint_places(repository, forest, implied);
+    }
 }
 
 static gboolean settle_now(void *data)
@@ -139,47 +128,56 @@ static void files_free(struct source *source)
     g_free(files);
 }
 
-static GStrv flags_that_chose(const struct source_options *options)
+static void add_each(GStrvBuilder *words, const char *flag, GStrv values)
+{
+    for (char **value = values; value && *value; value++) {
+        if (flag)
+            g_strv_builder_add(words, flag);
+        g_strv_builder_add(words, *value);
+    }
+}
+
+static GStrv flags_that_chose(const struct source_options *options, const struct repository *repository)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     if (options->demo)
         g_strv_builder_add(words, "--demo");
-    for (char **path = options->files; path && *path; path++)
-        g_strv_builder_add_many(words, "-f", *path, NULL);
-    if (options->policy)
-        g_strv_builder_addv(words, (const char **)options->policy);
+    add_each(words, "-f", options->files);
+    add_each(words, "-k", options->file.kustomizations);
+    add_each(words, "--exclude", options->file.excluded);
+    add_each(words, "--existing", options->file.existing);
+    add_each(words, "-n", (char *[]){ repository->took_namespace ? options->file.namespace : NULL, NULL });
+    add_each(words, NULL, options->policy);
     return g_strv_builder_end(words);
+}
+
+static char *name_of(const struct source_options *options)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    add_each(builder, NULL, options->files);
+    add_each(builder, NULL, options->file.kustomizations);
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    return options->demo ? g_strdup("demo") : g_strjoinv(" ", paths);
 }
 
 struct source *files_open(const struct source_options *options, GError **error)
 {
     static const struct source_ops ops = { .send = files_send, .cancel = files_cancel, .free = files_free };
     g_autoptr(forest) read = forest_new();
-    g_autoptr(GPtrArray) unreadable = g_ptr_array_new_with_free_func(g_free);
-    struct loading loading = { read, unreadable, NULL };
+    g_autoptr(repository) manifests = repository_new(read, &options->file);
     read->has_quotas = true;
-    if (!load_all(&loading, options, error)) {
-        g_clear_error(&loading.error);
+    read_all(manifests, options);
+    if (remarks_allow_reading(manifests->remarks, NULL))
+        grow_forest(manifests, options);
+    if (!repository_finish(manifests, error))
         return NULL;
-    }
-    if (loading.error) {
-        g_propagate_error(error, loading.error);
-        return NULL;
-    }
-    g_autoptr(policy) stand_in = options->policy ? policy_from_flags((const char *const *)options->policy) : NULL;
-    if (!read->policy)
-        forest_set_policy(read, stand_in);
-    imply_namespaces(read);
-    EACH_ITEM (const char, name, unreadable)
-        forest_set_unreadable(read, name, true);
-    settle(read);
 
     struct files *files = g_new0(struct files, 1);
     files->source = (struct source){ .ops = &ops,
                                      .forest = g_steal_pointer(&read),
                                      .read_only = options->read_only,
-                                     .name = options->demo ? g_strdup("demo") : g_strjoinv(" ", options->files),
-                                     .chosen_by = flags_that_chose(options),
+                                     .name = name_of(options),
+                                     .chosen_by = flags_that_chose(options, manifests),
                                      .is_demo = options->demo,
                                      .has_tree = true,
                                      .is_current = true };

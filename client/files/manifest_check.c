@@ -1,6 +1,7 @@
 #include "client/files/manifest_check.h"
 
 #include "client/text/input.h"
+#include "client/text/variables.h"
 #include "client/text/yaml.h"
 #include "client/text/yaml_scalar.h"
 #include "model/forest/vocabulary.h"
@@ -150,7 +151,7 @@ static bool check_shape(const struct place *place, const struct shape *shape)
     if (cJSON_IsNull(place->node))
         return true;
     if (!(place->node->type & shape->types))
-        return fail_type(place, shape);
+        return (shape->types == BOOLEAN && is_unresolved(cJSON_GetStringValue(place->node))) || fail_type(place, shape);
 
     struct place inner = *place;
     inner.parent = place;
@@ -221,6 +222,41 @@ static bool check_indentation(const struct place *root, const struct kind *kind)
         if (member_shape(spec, inner.node->string))
             return fail(&inner, " is not indented under spec");
     return true;
+}
+
+static bool check_visible(const char *text, const cJSON *node, const struct place *root)
+{
+    const char *found = text ? input_find_invisible(text, strlen(text)) : NULL;
+    /* Elsewhere in the text it changes no structure, and is reported as a bad key or value. */
+    if (found && found != text && !strchr(":-", found[-1]) && *g_utf8_next_char(found))
+        return true;
+    g_autofree char *name = found ? input_invisible_name(found) : NULL;
+    return !found || input_fail(root->error, root->file, yaml_line(node) ? yaml_line(node) : root->line,
+                                "this line has %s, which YAML takes for a letter; retype it", name);
+}
+
+static bool check_keys_visible(const cJSON *mapping, const struct place *root, bool throughout)
+{
+    const cJSON *member;
+    cJSON_ArrayForEach (member, mapping)
+        if (!check_visible(member->string, member, root) || (throughout && !check_keys_visible(member, root, true)))
+            return false;
+    return true;
+}
+
+bool manifest_check_characters(const cJSON *value, const char *file, int line, GError **error)
+{
+    const struct place root = { .node = value, .file = file, .line = line, .error = error };
+    /* With such a character after each colon, the whole object is one piece of text. */
+    if (cJSON_IsString(value))
+        return !strstr(value->valuestring, "apiVersion:") || check_visible(value->valuestring, value, &root);
+    const cJSON *kind = json_get(value, "kind");
+    const cJSON *version = json_get(value, "apiVersion");
+    if (!kind && !version && !json_get(value, "metadata"))
+        return true;
+    return check_visible(cJSON_GetStringValue(kind), kind, &root) &&
+           check_visible(cJSON_GetStringValue(version), version, &root) &&
+           check_keys_visible(value, &root, find_kind(cJSON_GetStringValue(kind), NULL) != NULL);
 }
 
 bool manifest_check(const cJSON *object, const char *file, int line, GError **error)

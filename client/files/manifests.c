@@ -6,6 +6,7 @@
 #include "client/text/splitter.h"
 #include "client/text/yaml.h"
 #include "client/text/yaml_stream.h"
+#include "model/forest/portable.h"
 
 #include <errno.h>
 
@@ -24,6 +25,7 @@ struct reader {
     void *data;
     char *chunk;
     size_t chunk_length, chunk_used, total_length;
+    size_t whole_length; /* of the file, while the chunk holds all that was read of it; otherwise 0 */
     GArray *waiting;
     struct splitter *json; /* NULL for YAML */
 };
@@ -33,7 +35,7 @@ static bool take_value(struct reader *reader, const cJSON *value, int line, GErr
 /* Files joined by `cat` bring a byte order mark each, which libyaml would count as indentation. */
 static size_t drop_boms(char *bytes, size_t length)
 {
-    if (!memmem(bytes, length, INPUT_BOM, strlen(INPUT_BOM)))
+    if (!memchr(bytes, INPUT_BOM[0], length))
         return length;
     size_t kept = 0;
     for (size_t at = 0; at < length; at++) {
@@ -47,13 +49,15 @@ static size_t drop_boms(char *bytes, size_t length)
 
 static bool read_chunk(struct reader *reader, GError **error)
 {
-    size_t length = fread(reader->chunk, 1, CHUNK_BYTES - strlen(INPUT_BOM), reader->file);
+    size_t length = feof(reader->file) ? 0 : fread(reader->chunk, 1, CHUNK_BYTES - strlen(INPUT_BOM), reader->file);
     /* A mark must not be cut in two. */
     for (size_t more = 1; more && length > 0 && length < CHUNK_BYTES && reader->chunk[length - 1] & 0x80;
          length += more)
         more = fread(reader->chunk + length, 1, 1, reader->file);
     reader->chunk_used = 0;
     reader->chunk_length = drop_boms(reader->chunk, length);
+    if (reader->total_length == 0 || length > 0)
+        reader->whole_length = reader->total_length ? 0 : reader->chunk_length;
     reader->total_length += length;
     if (ferror(reader->file))
         return input_fail(error, reader->name, 0, "%s", g_strerror(errno));
@@ -70,6 +74,8 @@ static bool take_object(struct reader *reader, const cJSON *object, int line, GE
 {
     const char *kind = json_text(object, "kind");
     const cJSON *metadata = json_get(object, "metadata");
+    if (!manifest_check_characters(object, reader->name, line, error))
+        return false;
     if (!json_text(object, "apiVersion") && !kind && json_get(metadata, "name") && cJSON_GetObjectItem(object, "kind"))
         return input_fail(error, reader->name, line, "this object has no apiVersion and no kind; check their capitals");
     if (!json_text(object, "apiVersion"))
@@ -166,14 +172,38 @@ static bool take_yaml_item(const cJSON *item, const cJSON *list, void *data, GEr
     return take_streamed_item(data, item, list, yaml_line(item), error);
 }
 
+/* One that stands where YAML wants a space makes for a baffling error, often on a later line. */
+static void blame_invisible(const struct reader *reader, GError **error)
+{
+    const char *text = reader->chunk;
+    const char *end = text + reader->whole_length;
+    int line = 1;
+    for (const char *at = text, *counted = text; (at = input_find_invisible(at, (size_t)(end - at))); at++) {
+        const char *before = at;
+        while (before > text && before[-1] == ' ')
+            before--;
+        if (before > text && !strchr("\n:-", before[-1]))
+            continue;
+        for (; counted < at; counted++)
+            line += *counted == '\n';
+        g_autofree char *name = input_invisible_name(at);
+        if (error && *error)
+            text_replace(&(*error)->message,
+                         g_strdup_printf("%s (line %d has %s: retype it)", (*error)->message, line, name));
+        return;
+    }
+}
+
 static bool read_yaml(struct reader *reader, GError **error)
 {
     g_autoptr(yaml_stream) stream = yaml_stream_new((struct yaml_options){
         .name = reader->name, .source = give_yaml_bytes, .deliver = take_yaml_item, .data = reader });
     for (;;) {
         g_autoptr(cJSON) document = NULL;
-        if (!yaml_stream_next(stream, &document, error))
+        if (!yaml_stream_next(stream, &document, error)) {
+            blame_invisible(reader, error);
             return false;
+        }
         if (!document)
             return true;
         if (!take_document(reader, document, yaml_line(document), error))
@@ -227,8 +257,8 @@ static bool read_json(struct reader *reader, GError **error)
 /* JSON objects with "---" or comments between them are YAML. No line of JSON starts with either. */
 static bool is_json(const char *bytes, size_t length)
 {
-    return input_starts_as_json(bytes, length) && !memmem(bytes, length, "\n---", strlen("\n---")) &&
-           !memmem(bytes, length, "\n#", strlen("\n#"));
+    return input_starts_as_json(bytes, length) && !bytes_find(bytes, length, "\n---") &&
+           !bytes_find(bytes, length, "\n#");
 }
 
 static void waiting_item_clear(void *item)
@@ -258,6 +288,17 @@ bool manifests_read_text(const char *name, const char *bytes, size_t length, man
     if (!file)
         return input_fail(error, name, 0, "%s", g_strerror(errno));
     bool read = manifests_read_stream(name, file, found, data, error);
+    (void)fclose(file);
+    return read;
+}
+
+bool manifests_read(const char *path, manifest_found found, void *data, GError **error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return input_fail(error, path, 0, "%s", g_strerror(errno));
+    (void)setvbuf(file, NULL, _IONBF, 0); /* the reader has a buffer of its own */
+    bool read = manifests_read_stream(path, file, found, data, error);
     (void)fclose(file);
     return read;
 }

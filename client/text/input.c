@@ -18,6 +18,36 @@ bool input_fail(GError **error, const char *name, int line, const char *format, 
     return false;
 }
 
+const char *input_cause(const GError *error, const char *name, int *line)
+{
+    char *cause = error->message;
+    *line = 0;
+    if (!g_str_has_prefix(cause, name) || cause[strlen(name)] != ':')
+        return cause;
+    cause += strlen(name) + 1;
+    if (g_ascii_isdigit(*cause))
+        *line = (int)g_ascii_strtoll(cause, &cause, 10);
+    return cause + strspn(cause, ": ");
+}
+
+const char *input_find_invisible(const char *text, size_t length)
+{
+    for (size_t at = 0; at < length; at++) {
+        if ((guchar)text[at] < 0xC2)
+            continue;
+        GUnicodeType type = g_unichar_type(g_utf8_get_char_validated(text + at, (gssize)(length - at)));
+        if (type == G_UNICODE_SPACE_SEPARATOR || type == G_UNICODE_FORMAT)
+            return text + at;
+    }
+    return NULL;
+}
+
+char *input_invisible_name(const char *character)
+{
+    gunichar code = g_utf8_get_char(character);
+    return g_strdup_printf("%s (U+%04X)", code == 0xA0 ? "a no-break space" : "an invisible character", code);
+}
+
 GString *input_read_stream(const char *path, FILE *file, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);

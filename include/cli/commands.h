@@ -26,6 +26,7 @@ enum exit_status run_tree(const struct options *options, char **words, GError **
 enum exit_status run_describe(const struct options *options, char **words, GError **error);
 enum exit_status run_check(const struct options *options, char **words, GError **error);
 enum exit_status run_snapshot(const struct options *options, char **words, GError **error);
+enum exit_status run_export(const struct options *options, char **words, GError **error);
 enum exit_status run_apply(const struct options *options, char **words, GError **error);
 enum exit_status run_change(const struct options *options, const struct change *change, GError **error);
 

@@ -21,6 +21,9 @@ enum flag_set {
     FLAGS_SCREEN = 1 << 13,
     FLAGS_NAMESPACE = 1 << 14,
     FLAGS_APPLY = 1 << 15,
+    FLAGS_CHECK = 1 << 16,
+    FLAGS_DIFF = 1 << 17,
+    FLAGS_EXPORT = 1 << 18,
     FLAGS_EVERYWHERE = FLAGS_SOURCE | FLAGS_POLICY | FLAGS_GENERAL,
 };
 
@@ -46,11 +49,12 @@ extern const struct flag flags[];
 
 struct options {
     struct kube_flags kube;
-    GStrv files, policy, labels, annotations;
+    struct file_options file;
+    GStrv files, policy, labels, annotations, bases;
     char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
-    char *like, *expect;
+    char *like, *expect, *into;
     gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
-    gboolean root, reanchor, full, unset, none, all, by_default, remove;
+    gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code;
 
     GStrv words;           /* what is not a flag */
     bool first_is_literal; /* the first word came after "--", so it is no command */
@@ -76,6 +80,8 @@ void options_clear(struct options *options);
 typedef struct options options;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options, options_clear)
 
+/* Whether -f or -k takes the place of a cluster. */
+bool options_name_files(const struct options *options);
 /* Borrows from the options. */
 struct source_options options_for_source(const struct options *options);
 /* A duration as kubectl takes it, such as 30s, 2m or 45; 0 when `text` is NULL, and -1 when it is no duration. */

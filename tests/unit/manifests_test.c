@@ -1,5 +1,6 @@
 #include "client/files/manifests.h"
 
+#include "client/files/repository.h"
 #include "client/text/embedded.h"
 #include "client/text/input.h"
 #include "reading.h"
@@ -38,11 +39,24 @@ static void assert_refused(const char *text, const char *pattern)
     assert_null(strstr(error->message, "hunter2"));
 }
 
+static bool read_path(const char *path, GString *found, GError **error)
+{
+    const struct file_options options = { 0 };
+    g_autoptr(forest) empty = forest_new();
+    g_autoptr(repository) read = repository_new(empty, &options);
+    repository_read(read, path);
+    EACH_ITEM (const struct manifest, manifest, read->manifests)
+        g_string_append_printf(found, "%s:%d %s %s %s;", manifest->object->file, manifest->object->line,
+                               manifest->object->resource->version, manifest->object->resource->kind,
+                               manifest->object->name);
+    return repository_finish(read, error);
+}
+
 static void assert_path_refused(const char *path, const char *pattern)
 {
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    assert_false(manifests_read(path, describe, found, &error));
+    assert_false(read_path(path, found, &error));
     reading_assert_error(error, pattern);
 }
 
@@ -226,7 +240,7 @@ static void a_folder_is_searched_in_order_and_once(G_GNUC_UNUSED void **state)
     assert_int_equal(mkfifo("repo/pipe.yaml", 0600), 0);
 
     g_autoptr(GString) found = g_string_new(NULL);
-    assert_true(manifests_read("repo/", describe, found, NULL));
+    assert_true(read_path("repo/", found, NULL));
     assert_string_equal(found->str, "repo/a.json:1 v1 Namespace a;repo/team/b.YML:1 v1 Namespace b;"
                                     "repo/vendor/c.yaml:1 v1 Namespace c;repo/z.yaml:1 v1 Namespace z;");
 }
@@ -235,19 +249,19 @@ static void a_named_file_or_standard_input_needs_no_extension(G_GNUC_UNUSED void
 {
     reading_write_file(".saved", NAMESPACE("a"));
     g_autoptr(GString) found = g_string_new(NULL);
-    assert_true(manifests_read(".saved", describe, found, NULL));
+    assert_true(read_path(".saved", found, NULL));
     assert_non_null(freopen(".saved", "r", stdin));
-    assert_true(manifests_read("-", describe, found, NULL));
+    assert_true(read_path("-", found, NULL));
     assert_string_equal(found->str, ".saved:1 v1 Namespace a;stdin:1 v1 Namespace a;");
 }
 
 static void a_path_that_cannot_be_read_is_named(G_GNUC_UNUSED void **state)
 {
     assert_path_refused("absent", "absent: No such file or directory");
-    reading_write_file("broken/deep/b.yaml", "a: 1\nb: c: d\n");
-    assert_path_refused("broken", "broken/deep/b.yaml:2: invalid YAML*");
+    reading_write_file("broken/deep/b.yaml", NAMESPACE("a") "b: c: d\n");
+    assert_path_refused("broken", "broken/deep/b.yaml:4: invalid YAML*");
     assert_int_equal(symlink("gone", "broken/a.yaml"), 0);
-    assert_path_refused("broken", "broken/a.yaml: No such file or directory");
+    assert_path_refused("broken", "broken/a.yaml: No such file or directory\nbroken/deep/b.yaml:4: *");
 }
 
 static void every_document_of_the_example_forest_is_an_object(G_GNUC_UNUSED void **state)

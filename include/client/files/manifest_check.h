@@ -9,3 +9,5 @@ bool manifest_shapes_forest(const cJSON *object);
 /* Checks the fields that forester reads, in an object that has an apiVersion and a kind. `line` stands in where a
  * node does not know its own. */
 bool manifest_check(const cJSON *object, const char *file, int line, GError **error);
+/* Refuses an object whose indentation or keys have what only looks like a space, so that fields would be lost. */
+bool manifest_check_characters(const cJSON *value, const char *file, int line, GError **error);

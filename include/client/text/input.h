@@ -19,10 +19,17 @@ enum {
 
 /* Sets an ERROR_INPUT that starts "NAME:LINE: ", or "NAME: " for line 0, and returns false. */
 bool input_fail(GError **error, const char *name, int line, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* The reverse: what such an error says after its place. */
+const char *input_cause(const GError *error, const char *name, int *line);
 
 /* Like g_file_get_contents, but also gives up past MAX_OBJECT_BYTES. */
 GString *input_read_file(const char *path, GError **error);
 GString *input_read_stream(const char *path, FILE *file, GError **error);
+
+/* The first character in UTF-8 text that looks like a space or like nothing, as pasted text has them; or NULL. */
+const char *input_find_invisible(const char *text, size_t length);
+/* Such as "a no-break space (U+00A0)". */
+char *input_invisible_name(const char *character);
 
 /* The length of the UTF-8 byte order mark that the text starts with, or 0. */
 size_t input_bom_length(const char *bytes, size_t length);

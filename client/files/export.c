@@ -1,0 +1,281 @@
+#include "client/files/export.h"
+
+#include "client/watch/whole_objects.h"
+#include "model/forest/hierarchy.h"
+#include "model/forest/json.h"
+#include "model/forest/names.h"
+#include "model/forest/object_json.h"
+#include "model/hnc/excerpt.h"
+#include "model/hnc/propagation.h"
+
+enum { NAMES_SHOWN = 5, LONGEST_FILE_STEM = 120 };
+
+enum omission { OMITTED_SECRET, OMITTED_UNKNOWN, OMITTED_ANCHOR, OMITTED_NAMESPACE, NEEDS_PARENT, OMISSION_COUNT };
+
+static const char *const omission_texts[OMISSION_COUNT] = {
+    [OMITTED_SECRET] = "Secrets are never exported, so these will not propagate until they are made again",
+    [OMITTED_UNKNOWN] = "only the metadata of these is known, so they are left out; export from the cluster itself",
+    [OMITTED_ANCHOR] = "these anchors hold no namespace, and are left out",
+    [OMITTED_NAMESPACE] = "these namespaces are unreadable, misnamed or being deleted, and are left out",
+    [NEEDS_PARENT] = "these parents are not exported, and must exist where the result is applied",
+};
+
+struct exporter {
+    struct export *export;
+    struct source *source;
+    const struct forest *forest; /* a copy of the source's, which may change while whole objects are listed */
+    GHashTable *whole;
+    GHashTable *included; /* struct ns */
+    GHashTable *paths;    /* taken so far, in lower case */
+    GHashTable *listed;   /* "RESOURCE NAMESPACE" */
+    const struct resource *listing;
+    GPtrArray *omitted[OMISSION_COUNT];
+    GError *error;
+};
+
+static void exported_free(void *data)
+{
+    struct exported *exported = data;
+    g_free(exported->folder);
+    g_free(exported->name);
+    cJSON_Delete(exported->manifest);
+    g_free(exported);
+}
+
+void export_free(struct export *export)
+{
+    if (!export)
+        return;
+    g_ptr_array_unref(export->manifests);
+    g_ptr_array_unref(export->omissions);
+    g_free(export);
+}
+
+GHashTable *whole_objects_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, (GDestroyNotify)object_unref, (GDestroyNotify)cJSON_Delete);
+}
+
+static void keep_whole(const cJSON *item, void *data)
+{
+    struct exporter *exporter = data;
+    const cJSON *metadata = json_get(item, "metadata");
+    const char *name = json_text(metadata, "name");
+    const struct object *object =
+        name ? forest_get(exporter->forest, exporter->listing, json_text(metadata, "namespace"), name) : NULL;
+    if (object)
+        g_hash_table_insert(exporter->whole, object_ref(object), cJSON_Duplicate(item, true));
+}
+
+/* NULL if only what the forest keeps is known. A tenant may list only inside namespaces. */
+static const cJSON *whole_json(struct exporter *exporter, const struct object *object)
+{
+    const char *namespace = exporter->forest->partial ? object->namespace : NULL;
+    exporter->listing = object->resource;
+    if (exporter->source->is_cluster && !exporter->error &&
+        g_hash_table_add(exporter->listed, g_strjoin(" ", object->resource->id, namespace, NULL)))
+        cluster_list_whole(exporter->source, object->resource, namespace, keep_whole, exporter, &exporter->error);
+    return g_hash_table_lookup(exporter->whole, object);
+}
+
+/* Marks of the server, of kubectl and of the tool that synced it last. */
+static bool is_put_on_by_others(const char *key)
+{
+    static const char *const starts[] = { "kubectl.kubernetes.io/",      "argocd.argoproj.io/tracking-id",
+                                          "argocd.argoproj.io/instance", "kustomize.toolkit.fluxcd.io/name",
+                                          "helm.toolkit.fluxcd.io/name", "deployment.kubernetes.io/revision" };
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(key, starts[i]))
+            return true;
+    return same(key, NAME_LABEL) || same(key, INCLUDED_NAMESPACE);
+}
+
+/* `ns` is given for its own Namespace, whose managed values HNC derives unless it is external. */
+static cJSON *clean_metadata(const struct object *object, const cJSON *metadata, const struct ns *ns)
+{
+    cJSON *clean = cJSON_CreateObject();
+    json_add_text(clean, "name", object->name);
+    json_add_text(clean, "namespace", object->namespace);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        cJSON *kept = cJSON_CreateObject();
+        const cJSON *entry;
+        cJSON_ArrayForEach (entry, json_get(metadata, meta_field(meta))) {
+            bool is_derived = ns && !ns_external_manager(ns) && forest_manages_key(ns->forest, meta, entry->string);
+            if (!is_derived && !is_put_on_by_others(entry->string) &&
+                !g_str_has_suffix(entry->string, TREE_LABEL_SUFFIX))
+                json_add_text(kept, entry->string, cJSON_GetStringValue(entry));
+        }
+        json_add_filled(clean, meta_field(meta), kept);
+    }
+    return clean;
+}
+
+static cJSON *clean_manifest(const struct object *object, const cJSON *json, const struct ns *ns)
+{
+    static const char *const rewritten[] = { "apiVersion", "kind", "metadata", "status", NULL };
+    cJSON *manifest = cJSON_CreateObject();
+    g_autofree char *api_version = resource_api_version(object->resource);
+    json_add_text(manifest, "apiVersion", api_version);
+    json_add_text(manifest, "kind", object->resource->kind);
+    cJSON_AddItemToObject(manifest, "metadata", clean_metadata(object, json_get(json, "metadata"), ns));
+    const cJSON *field;
+    cJSON_ArrayForEach (field, json) {
+        bool is_empty = same(field->string, "spec") && !field->child && same(object->resource->group, HNC_GROUP);
+        if (!g_strv_contains(rewritten, field->string) && !is_empty)
+            cJSON_AddItemToObject(manifest, field->string, cJSON_Duplicate(field, true));
+    }
+    /* The server fills these in, and would refuse or regret another cluster's. */
+    if (same(object->resource->id, "serviceaccounts"))
+        cJSON_DeleteItemFromObjectCaseSensitive(manifest, "secrets");
+    cJSON *spec = json_get(manifest, "spec");
+    if (same(object->resource->id, "services") && !same(json_text(spec, "clusterIP"), "None")) {
+        cJSON_DeleteItemFromObjectCaseSensitive(spec, "clusterIP");
+        cJSON_DeleteItemFromObjectCaseSensitive(spec, "clusterIPs");
+    }
+    return manifest;
+}
+
+/* RBAC's names may have any character, and may differ only in case. */
+static char *file_name(struct exporter *exporter, const char *folder, const struct object *object)
+{
+    g_autofree char *title =
+        g_strconcat(object->resource == &ANCHORS ? "anchor" : object->resource->kind,
+                    object->namespace && object->resource != &HIERARCHIES ? "-" : NULL, object->name, NULL);
+    g_autofree char *stem = g_ascii_strdown(title, (gssize)MIN(strlen(title), LONGEST_FILE_STEM));
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_DIGITS "-.", '_');
+    for (int number = 1;; number++) {
+        g_autofree char *name =
+            number == 1 ? g_strconcat(stem, ".yaml", NULL) : g_strdup_printf("%s_%d.yaml", stem, number);
+        if (g_hash_table_add(exporter->paths, g_strconcat(folder, "/", name, NULL)))
+            return g_steal_pointer(&name);
+    }
+}
+
+/* `json` is NULL to go by what the forest keeps. */
+static void add(struct exporter *exporter, const struct ns *ns, const struct object *object, const cJSON *json)
+{
+    g_autoptr(cJSON) known = json ? NULL : object_to_manifest(object);
+    bool is_namespace = object->resource == &NAMESPACES;
+    const char *folder = ns ? ns->name : "";
+    struct exported exported = { g_strdup(folder), file_name(exporter, folder, object),
+                                 clean_manifest(object, json ? json : known, is_namespace ? ns : NULL), is_namespace };
+    g_ptr_array_add(exporter->export->manifests, g_memdup2(&exported, sizeof exported));
+}
+
+static void omit(struct exporter *exporter, enum omission omission, const char *namespace, const char *name)
+{
+    g_ptr_array_add(exporter->omitted[omission], g_strjoin("/", namespace, name, NULL));
+}
+
+/* An anchor says all there is to say of a subnamespace, except whether it allows cascading deletion. */
+static void add_hierarchy(struct exporter *exporter, const struct ns *ns)
+{
+    if (!ns->hierarchy)
+        return;
+    g_autoptr(object) hierarchy = object_clone(ns->hierarchy);
+    for (enum meta meta = 0; meta < META_COUNT && ns_anchor(ns); meta++)
+        g_clear_pointer(&hierarchy->own[meta], pairs_free);
+    bool places = hierarchy->parent && !ns_subnamespace_of(ns);
+    if (places || hierarchy->cascade || hierarchy->rest || hierarchy->own[META_LABEL] ||
+        hierarchy->own[META_ANNOTATION])
+        add(exporter, ns, hierarchy, NULL);
+}
+
+/* Kubernetes, Istio and HNC make these in each namespace by themselves. */
+static bool is_made_by_cluster(const struct object *object)
+{
+    if (object->resource == &CONFIG_MAPS)
+        return same(object->name, "kube-root-ca.crt") || same(object->name, "istio-ca-root-cert") ||
+               same(object->name, "openshift-service-ca.crt");
+    return (object->resource == &RESOURCE_QUOTAS && g_str_has_prefix(object->name, USAGE_QUOTA_NAME)) ||
+           (same(object->resource->id, "serviceaccounts") && same(object->name, "default"));
+}
+
+static void add_held(struct exporter *exporter, const struct ns *ns, const struct object *held)
+{
+    if (held->resource == &HIERARCHICAL_QUOTAS)
+        add(exporter, ns, held, NULL);
+    if (!is_propagating_source(ns->forest, held) || held->deleting || is_made_by_cluster(held))
+        return;
+    if (held->resource == &SECRETS) {
+        g_autoptr(GPtrArray) landings = source_landings(ns->forest, held);
+        if (landings->len)
+            omit(exporter, OMITTED_SECRET, ns->name, held->name);
+        return;
+    }
+    const cJSON *json = whole_json(exporter, held);
+    if (!json && !object_is_known_whole(held))
+        omit(exporter, OMITTED_UNKNOWN, ns->name, held->name);
+    else if (!cJSON_GetArraySize(json_get(json_get(json, "metadata"), "ownerReferences")))
+        add(exporter, ns, held, json);
+}
+
+/* A subnamespace gets a Namespace beside its anchor, so that one apply can put objects in it without waiting for HNC.
+ * Every cluster has default, which pruning must never meet. */
+static void add_namespace(struct exporter *exporter, const struct ns *ns)
+{
+    if (!same(ns->name, "default"))
+        add(exporter, ns, ns->self, NULL);
+    add_hierarchy(exporter, ns);
+    if (ns->parent && !g_hash_table_contains(exporter->included, ns->parent)) {
+        omit(exporter, NEEDS_PARENT, ns->parent->name, NULL);
+        if (ns_anchor(ns))
+            add(exporter, ns, ns_anchor(ns), NULL);
+    }
+    EACH_VALUE (const struct object, anchor, ns->anchors) {
+        if (!same(anchor_state(ns->forest, anchor), STATE_OK))
+            omit(exporter, OMITTED_ANCHOR, ns->name, anchor->name);
+        else if (g_hash_table_contains(exporter->included, forest_node(ns->forest, anchor->name)))
+            add(exporter, ns, anchor, NULL);
+    }
+    EACH_VALUE (const struct object, held, ns->objects)
+        add_held(exporter, ns, held);
+}
+
+static void add_forest(struct exporter *exporter, const char *const *tops)
+{
+    const struct forest *forest = exporter->forest;
+    g_autoptr(GArray) outline = forest_outline(forest, *tops ? tops : NULL);
+    g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
+    for (guint i = 0; i < outline->len; i++) {
+        const struct ns *ns = g_array_index(outline, struct outline_row, i).ns;
+        if (ns->unmanaged)
+            continue;
+        if (ns->unreadable || ns->self->deleting || namespace_name_fault(ns->name)) {
+            omit(exporter, OMITTED_NAMESPACE, ns->name, NULL);
+            continue;
+        }
+        g_hash_table_add(exporter->included, (void *)ns);
+        g_ptr_array_add(namespaces, (void *)ns);
+    }
+    if (!*tops && forest->config && forest->config->modes)
+        add(exporter, NULL, forest->config, NULL);
+    EACH_ITEM (const struct ns, ns, namespaces)
+        add_namespace(exporter, ns);
+}
+
+struct export *export_new(struct source *source, const char *const *tops, GHashTable *whole, GError **error)
+{
+    g_autoptr(export) made = g_new(struct export, 1);
+    *made = (struct export){ g_ptr_array_new_with_free_func(exported_free), g_ptr_array_new_with_free_func(g_free) };
+    g_autoptr(GHashTable) included = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(forest) still = forest_clone(source->forest);
+    struct exporter exporter = { made, source, still, whole, included, paths, listed, .error = NULL };
+    for (enum omission omission = 0; omission < OMISSION_COUNT; omission++)
+        exporter.omitted[omission] = g_ptr_array_new_with_free_func(g_free);
+    add_forest(&exporter, tops);
+    for (enum omission omission = 0; omission < OMISSION_COUNT; omission++) {
+        g_autoptr(GPtrArray) omitted = exporter.omitted[omission];
+        g_autofree char *names = names_text(omitted, NAMES_SHOWN);
+        if (omitted->len)
+            g_ptr_array_add(made->omissions, g_strdup_printf("%s: %s", omission_texts[omission], names));
+    }
+    if (*tops && source->forest->config && source->forest->config->modes)
+        g_ptr_array_add(made->omissions, g_strdup("the HNCConfiguration is exported only with the whole forest"));
+    if (!exporter.error)
+        return g_steal_pointer(&made);
+    g_propagate_error(error, exporter.error);
+    return NULL;
+}

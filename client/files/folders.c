@@ -1,0 +1,131 @@
+#include "client/files/folders.h"
+
+#include "client/files/kustomization.h"
+#include "client/files/remarks.h"
+#include "model/forest/names.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+struct identity {
+    dev_t device;
+    ino_t inode;
+};
+
+struct search {
+    GPtrArray *files, *remarks, *globs;
+    size_t top_length;
+    GHashTable *visited; /* of struct identity, so that links neither loop nor repeat a file */
+};
+
+static void search_folder(struct search *search, const char *path);
+
+static guint identity_hash(const void *identity)
+{
+    return (guint)((const struct identity *)identity)->inode;
+}
+
+static gboolean identity_equal(const void *a, const void *b)
+{
+    const struct identity *left = a;
+    const struct identity *right = b;
+    return left->device == right->device && left->inode == right->inode;
+}
+
+static bool visit_once(struct search *search, const struct stat *status)
+{
+    struct identity identity = { status->st_dev, status->st_ino };
+    return g_hash_table_add(search->visited, g_memdup2(&identity, sizeof identity));
+}
+
+static bool may_hold_manifests(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot)
+        return is_kustomization_name(name);
+    return !g_ascii_strcasecmp(dot, ".yaml") || !g_ascii_strcasecmp(dot, ".yml") || !g_ascii_strcasecmp(dot, ".json");
+}
+
+static const char *without_leading(const char *text, const char *lead)
+{
+    while (g_str_has_prefix(text, lead))
+        text += strlen(lead);
+    return text;
+}
+
+/* A glob may match the path as it is shown, or any tail of the part below the folder that was given. */
+static bool is_excluded(const struct search *search, const char *path)
+{
+    EACH_ITEM (const char, glob, search->globs) {
+        if (fnmatch(glob, without_leading(path, "./"), 0) == 0)
+            return true;
+        for (const char *tail = path + search->top_length; tail; tail = strchr(tail, '/'))
+            if (fnmatch(glob, tail = without_leading(tail, "/"), 0) == 0)
+                return true;
+    }
+    return false;
+}
+
+static void fail_with_errno(struct search *search, const char *path)
+{
+    remark_on_file(search->remarks, REMARK_BROKEN, "BrokenFile", path, 0, "%s", g_strerror(errno));
+}
+
+static void search_entry(struct search *search, DIR *folder, const char *name, const char *path)
+{
+    struct stat status;
+    if (is_excluded(search, path))
+        return;
+    if (fstatat(dirfd(folder), name, &status, 0) != 0) {
+        bool is_dead_link = errno == ENOENT || errno == ELOOP;
+        if (!is_dead_link || may_hold_manifests(name))
+            fail_with_errno(search, path);
+    } else if (S_ISDIR(status.st_mode) && visit_once(search, &status)) {
+        search_folder(search, path);
+    } else if (S_ISREG(status.st_mode) && may_hold_manifests(name) && visit_once(search, &status)) {
+        g_ptr_array_add(search->files, g_strdup(path));
+    }
+}
+
+static void search_folder(struct search *search, const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder) {
+        fail_with_errno(search, path);
+        return;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    names_sort(names);
+    const char *separator = g_str_has_suffix(path, "/") ? "" : "/";
+    EACH_ITEM (const char, name, names) {
+        g_autofree char *inner = g_strconcat(path, separator, name, NULL);
+        search_entry(search, folder, name, inner);
+    }
+    closedir(folder);
+}
+
+GPtrArray *folder_files(const char *folder, GStrv excluded, GStrv skipped, GPtrArray *remarks)
+{
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
+    g_autoptr(GPtrArray) globs = g_ptr_array_new_with_free_func(g_free);
+    struct search search = { g_ptr_array_new_with_free_func(g_free), remarks, globs, strlen(folder), visited };
+    for (char **glob = excluded; glob && *glob; glob++) {
+        const char *bare = without_leading(without_leading(without_leading(*glob, "./"), "**/"), "/");
+        g_ptr_array_add(globs, g_strndup(bare, strlen(bare) - g_str_has_suffix(bare, "/")));
+    }
+    struct stat status;
+    for (char **other = skipped; other && *other; other++)
+        if (stat(*other, &status) == 0)
+            visit_once(&search, &status);
+    if (stat(folder, &status) != 0)
+        fail_with_errno(&search, folder);
+    else if (visit_once(&search, &status))
+        search_folder(&search, folder);
+    return search.files;
+}

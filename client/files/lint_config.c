@@ -1,0 +1,120 @@
+#include "client/files/lint.h"
+
+#include "client/text/variables.h"
+#include "model/forest/typos.h"
+#include "model/hnc/propagation.h"
+
+struct entry {
+    struct repository *repository;
+    const struct object *config;
+    const cJSON *json;
+    const char *name, *group;
+};
+
+G_GNUC_PRINTF(5, 6)
+static struct remark *report(const struct entry *entry, enum remark_level level, const char *code, const char *field,
+                             const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return remark_at(remark_on_object(entry->repository->remarks, level, code, entry->config, "%s", message),
+                     json_get(entry->json, field));
+}
+
+static void lint_mode(const struct entry *entry)
+{
+    const char *mode = json_text(entry->json, "mode");
+    if (!mode || g_strv_contains(all_modes, mode) || is_unresolved(mode))
+        return;
+    const char *meant = word_meant(mode, all_modes);
+    remark_cure(report(entry, REMARK_ERROR, "InvalidMode", "mode", "the server refuses the mode \"%s\" of %s", mode,
+                       entry->name),
+                "write %s", meant ? meant : "Propagate, AllowPropagate, Ignore or Remove");
+}
+
+/* As HNC finds it: in the plural or the singular, in any case, and by any start of its group. */
+static const struct resource *resource_named(const struct catalog *catalog, const char *name, const char *group)
+{
+    EACH_ITEM (const struct resource, resource, catalog_resources(catalog))
+        if ((!g_ascii_strcasecmp(resource->name, name) || !g_ascii_strcasecmp(resource->kind, name)) &&
+            g_ascii_strncasecmp(resource->group, group, strlen(group)) == 0)
+            return resource;
+    return NULL;
+}
+
+static const struct resource *resource_meant(const struct entry *entry)
+{
+    const struct catalog *catalog = entry->repository->forest->catalog;
+    const struct resource *found = catalog_find(catalog, entry->name);
+    EACH_ITEM (const struct resource, resource, found ? NULL : catalog_resources(catalog))
+        if (word_meant(entry->name, (const char *[]){ resource->name, NULL }))
+            return resource;
+    return found;
+}
+
+/* Files do not list every resource that a cluster has, so an unknown one is at fault only if it nearly is a known one.
+ */
+static void lint_unknown(const struct entry *entry)
+{
+    const struct resource *meant = resource_meant(entry);
+    bool has_version = strchr(entry->group, '/') || same(entry->group, "v1") || same(entry->group, "core");
+    bool is_other_group = meant && *entry->group && !word_meant(entry->group, (const char *[]){ meant->group, NULL });
+    if (!has_version && (!meant || is_other_group))
+        return;
+    bool is_certain = has_version || entry->repository->forest->from_cluster ||
+                      catalog_find(entry->repository->forest->catalog, entry->name);
+    struct remark *remark = report(entry, is_certain ? REMARK_ERROR : REMARK_WARNING, "UnknownResource", "resource",
+                                   "HNC refuses a resource that the cluster lacks, and none is known as %s%s%s",
+                                   entry->name, *entry->group ? " in the group " : "", entry->group);
+    if (meant)
+        remark_cure(remark, "write resource: %s, with %s%s", meant->name, *meant->group ? "group: " : "no group",
+                    meant->group);
+    else
+        remark_cure(remark, "write the group without a version");
+}
+
+static void lint_resource(const struct entry *entry, GHashTable *listed)
+{
+    const char *dot = strchr(entry->name, '.');
+    if (dot) {
+        remark_cure(report(entry, REMARK_ERROR, "GroupInResource", "resource",
+                           "HNC refuses the resource %s, which has its group inside its name", entry->name),
+                    "write resource: %.*s and group: %s", (int)(dot - entry->name), entry->name, dot + 1);
+        return;
+    }
+    const struct resource *resource = resource_named(entry->repository->forest->catalog, entry->name, entry->group);
+    g_autofree char *typed = g_strconcat(entry->name, ".", entry->group, NULL);
+    if (!g_hash_table_add(listed, g_ascii_strdown(resource ? resource->id : typed, -1)))
+        remark_cure(report(entry, REMARK_ERROR, "ListedTwice", "resource",
+                           "%s is listed twice, so HNC refuses the configuration", entry->name),
+                    "keep one of the entries");
+    else if (!resource)
+        lint_unknown(entry);
+    else if (resource_always_propagates(resource))
+        remark_cure(report(entry, REMARK_ERROR, "AlwaysPropagated", "resource",
+                           "%s always propagate, and HNC refuses any mode for them", resource->name),
+                    "remove the entry; to hold one back, annotate it with " EXCEPTION_PREFIX "none");
+    else if (resource->cluster_scoped)
+        remark_cure(report(entry, REMARK_ERROR, "ClusterScoped", "resource",
+                           "%s are in no namespace, so HNC refuses a mode for them", resource->name),
+                    "remove the entry");
+}
+
+void lint_configs(struct repository *repository)
+{
+    EACH_ITEM (const struct config_manifest, config, repository->configs) {
+        g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        const cJSON *json;
+        cJSON_ArrayForEach (json, json_get(json_get(config->json, "spec"), "resources")) {
+            const char *group = json_text(json, "group");
+            struct entry entry = { repository, config->object, json, json_text(json, "resource"), group ? group : "" };
+            if (!entry.name)
+                continue;
+            lint_mode(&entry);
+            if (!is_unresolved(entry.name) && !is_unresolved(entry.group))
+                lint_resource(&entry, listed);
+        }
+    }
+}

@@ -1,0 +1,270 @@
+#include "client/files/lint.h"
+
+#include "client/text/variables.h"
+#include "client/text/yaml.h"
+#include "model/forest/names.h"
+#include "model/forest/typos.h"
+#include "model/hnc/quota.h"
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define HASH_FACTOR G_GUINT64_CONSTANT(0x100000001b3)
+
+struct lint {
+    GPtrArray *remarks;
+    struct manifest *manifest;
+    const struct object *object;
+};
+
+/* Fields that cannot be told from a fork's by their spelling. */
+static const struct {
+    const struct resource *resource;
+    const char *field, *cause, *cure;
+} misplaced[] = {
+    { &HNC_CONFIGS, "types", "v1alpha1's", "write resources, with entries like {resource: secrets, mode: Propagate}" },
+    { &HNC_CONFIGS, "apiVersion", "v1alpha1's", "write group, without a version" },
+    { &HNC_CONFIGS, "kind", "v1alpha1's", "write resource, in the plural" },
+    { &HNC_CONFIGS, "apiGroup", "RBAC's", "write group" },
+    { &HIERARCHIES, "allowCascadingDelete", "v1alpha1's", "write allowCascadingDeletion" },
+    { &HIERARCHIES, "requiredChildren", "an early release's", "create a SubnamespaceAnchor for each child" },
+    { &HIERARCHIES, "children", "the status's", "set spec.parent in each child instead" },
+    { &ANCHORS, "parent", "a HierarchyConfiguration's", "an anchor's parent is its metadata.namespace" },
+    { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration's", "set it there, inside the subnamespace" },
+};
+
+static bool is_hnc_object(const struct object *object)
+{
+    return same(object->resource->group, HNC_GROUP);
+}
+
+static void report_field(struct lint *lint, const char *path, const cJSON *field, const char *const *known)
+{
+    const struct resource *resource = lint->object->resource;
+    for (size_t i = 0; i < G_N_ELEMENTS(misplaced) && g_str_has_prefix(path, "spec."); i++) {
+        if (misplaced[i].resource == resource && same(misplaced[i].field, field->string)) {
+            remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_ERROR, "WrongField", lint->object,
+                                                   "%s%s is %s field, so the server refuses this %s or drops the field",
+                                                   path, field->string, misplaced[i].cause, resource->kind),
+                                  field),
+                        "%s", misplaced[i].cure);
+            return;
+        }
+    }
+    const char *meant = word_meant(field->string, known);
+    struct remark *remark = remark_on_object(
+        lint->remarks, meant ? REMARK_ERROR : REMARK_WARNING, meant ? "MisspeltField" : "UnknownField", lint->object,
+        "a %s has no field %s%s, so the server refuses it or drops the field", resource->kind, path, field->string);
+    if (meant)
+        remark_cure(remark_at(remark, field), "write %s", meant);
+    else
+        remark_cure(remark_at(remark, field), "remove it%s",
+                    is_hnc_object(lint->object) ? ", unless your fork of HNC has it" : "");
+}
+
+static void lint_keys(struct lint *lint, const char *path, const cJSON *mapping, const char *const *known)
+{
+    const cJSON *field;
+    cJSON_ArrayForEach (field, mapping)
+        if (field->string && !g_strv_contains(known, field->string))
+            report_field(lint, path, field, known);
+}
+
+static void lint_fields(struct lint *lint, const cJSON *json)
+{
+    const struct resource *resource = lint->object->resource;
+    const cJSON *spec = json_get(json, "spec");
+    const cJSON *entry;
+    lint_keys(lint, "", json,
+              resource == &ROLE_BINDINGS ? WORDS("apiVersion", "kind", "metadata", "roleRef", "subjects")
+                                         : WORDS("apiVersion", "kind", "metadata", "spec", "status"));
+    lint_keys(lint, "metadata.", json_get(json, "metadata"),
+              WORDS("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "uid",
+                    "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "managedFields",
+                    "deletionGracePeriodSeconds", "generateName", "selfLink", "clusterName"));
+    if (resource == &HIERARCHIES)
+        lint_keys(lint, "spec.", spec, WORDS("parent", "allowCascadingDeletion", "labels", "annotations"));
+    else if (resource == &ANCHORS)
+        lint_keys(lint, "spec.", spec, WORDS("labels", "annotations"));
+    else if (resource == &HIERARCHICAL_QUOTAS)
+        lint_keys(lint, "spec.", spec, WORDS("hard", "scopeSelector"));
+    else if (resource == &NAMESPACES)
+        lint_keys(lint, "spec.", spec, WORDS("finalizers"));
+    if (resource != &HNC_CONFIGS)
+        return;
+    lint_keys(lint, "spec.", spec, WORDS("resources"));
+    cJSON_ArrayForEach (entry, json_get(spec, "resources"))
+        lint_keys(lint, "spec.resources[].", entry, WORDS("group", "resource", "mode"));
+}
+
+static const char *exception_meant(const char *key)
+{
+    const char *slash = strrchr(key, '/');
+    return word_meant(slash ? slash + 1 : key, WORDS("select", "treeSelect", "none", "all"));
+}
+
+static bool is_exception(const char *key)
+{
+    return g_str_has_prefix(key, EXCEPTION_PREFIX) &&
+           g_strv_contains(WORDS("select", "treeSelect", "none", "all"), key + strlen(EXCEPTION_PREFIX));
+}
+
+/* The webhook refuses any other annotation of the form WORD.hnc.x-k8s.io/NAME. The rest are simply not HNC's. */
+static void lint_exception(struct lint *lint, const cJSON *annotation)
+{
+    const char *key = annotation->string;
+    const char *dot = strchr(key, '.');
+    const char *meant = exception_meant(key);
+    bool is_refused = dot && g_str_has_prefix(dot + 1, HNC_GROUP "/");
+    bool is_attempt = g_str_has_prefix(key, "propagate") || (meant && strstr(key, "hnc"));
+    if (is_exception(key) || (!is_refused && !(is_attempt && (strstr(key, "hnc") || strstr(key, "x-k8s")))))
+        return;
+    struct remark *remark = remark_at(
+        remark_on_object(lint->remarks, is_refused ? REMARK_ERROR : REMARK_WARNING, "MisspeltException", lint->object,
+                         "%s is none of HNC's exceptions, so %s", key,
+                         is_refused ? "HNC refuses the object where its kind propagates" : "it holds back no copy"),
+        annotation);
+    if (meant)
+        remark_cure(remark, "write " EXCEPTION_PREFIX "%s", meant);
+    else
+        remark_cure(remark, "write " EXCEPTION_PREFIX "select, treeSelect, none or all");
+}
+
+static void lint_namespace_annotation(struct lint *lint, const cJSON *annotation)
+{
+    const char *key = annotation->string;
+    const char *meant = strstr(key, "hnc") ? word_meant(key, WORDS(SUBNAMESPACE_OF, MANAGED_BY)) : NULL;
+    if (meant && !same(meant, key))
+        remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "MisspeltAnnotation", lint->object,
+                                               "HNC ignores the annotation %s", key),
+                              annotation),
+                    "write %s", meant);
+    else if (same(key, HNC_GROUP "/parent") || g_str_has_prefix(key, EXCEPTION_PREFIX))
+        remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "MisspeltAnnotation", lint->object,
+                                               "HNC ignores the annotation %s on a Namespace", key),
+                              annotation),
+                    "a parent belongs in the HierarchyConfiguration, and an exception on the object that propagates");
+}
+
+static void lint_label(struct lint *lint, const cJSON *label)
+{
+    const char *key = label->string;
+    const char *value = cJSON_IsString(label) ? label->valuestring : "";
+    if (g_str_has_prefix(key, EXCEPTION_PREFIX))
+        remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "MisspeltException", lint->object,
+                                               "%s is a label here, so it holds back no copy", key),
+                              label),
+                    "move it to metadata.annotations");
+    else if (lint->object->resource == &NAMESPACES && !is_unresolved(key) && !is_unresolved(value) &&
+             (key_fault(key) || label_value_fault(value)))
+        remark_cure(
+            remark_at(remark_on_object(lint->remarks, REMARK_ERROR, key_fault(key) ? "InvalidKey" : "InvalidValue",
+                                       lint->object, "the %s of its label %s %s", key_fault(key) ? "key" : "value", key,
+                                       key_fault(key) ? key_fault(key) : label_value_fault(value)),
+                      label),
+            "correct or remove it");
+}
+
+static void lint_metadata(struct lint *lint, const cJSON *metadata)
+{
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, json_get(metadata, "labels"))
+        lint_label(lint, entry);
+    cJSON_ArrayForEach (entry, json_get(metadata, "annotations")) {
+        if (lint->object->resource == &NAMESPACES)
+            lint_namespace_annotation(lint, entry);
+        else if (!is_hnc_object(lint->object))
+            lint_exception(lint, entry);
+    }
+}
+
+static void lint_limits(struct lint *lint, const cJSON *hard)
+{
+    EACH_PAIR (limit, lint->object->hard) {
+        bool waits = is_unresolved(limit->key) || is_unresolved(limit->value);
+        g_autofree char *fault = waits ? NULL : quota_limit_fault(limit->key, limit->value);
+        if (fault)
+            remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_ERROR, "InvalidLimit", lint->object,
+                                                   "%s %s is refused: %s", lint->object->resource->kind,
+                                                   lint->object->name, fault),
+                                  json_get(hard, limit->key)),
+                        "write a limit such as cpu: 500m, memory: 8Gi or pods: 20");
+    }
+}
+
+/* Other tools' annotations are full of templates of their own, which are meant to stay. */
+static const cJSON *find_unresolved(const cJSON *node, bool in_annotations)
+{
+    const cJSON *child;
+    cJSON_ArrayForEach (child, node) {
+        if (in_annotations && !(child->string && strstr(child->string, HNC_GROUP)))
+            continue;
+        if (is_unresolved(child->string) || is_unresolved(cJSON_GetStringValue(child)))
+            return child;
+        const cJSON *found = find_unresolved(child, cJSON_IsObject(child) && same(child->string, "annotations"));
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+/* Of other objects only the metadata is looked at, since their data may be secret. */
+static void lint_unresolved(struct lint *lint, const cJSON *json, bool is_ours)
+{
+    const cJSON *field = find_unresolved(is_ours ? json : json_get(json, "metadata"), false);
+    if (!field)
+        return;
+    lint->manifest->unresolved = true;
+    const char *text = is_unresolved(field->string) ? field->string : field->valuestring;
+    remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "Unresolved", lint->object,
+                                           "%s is unresolved, so this %s is not fully checked", text,
+                                           lint->object->resource->kind),
+                          field),
+                "pipe the files through `flux envsubst`, `envsubst` or whatever fills it in");
+}
+
+static guint64 text_digest(const char *text)
+{
+    guint64 digest = 1;
+    for (const char *at = text; at && *at; at++)
+        digest = (digest ^ (guchar)*at) * HASH_FACTOR;
+    return digest;
+}
+
+/* The order of keys does not count, nor does a field that is empty or that the server fills in. Empty is 0. */
+static guint64 digest_of(const cJSON *node, int depth)
+{
+    if (cJSON_IsString(node))
+        return text_digest(node->valuestring);
+    if (cJSON_IsNumber(node) || cJSON_IsTrue(node))
+        return text_digest(yaml_spelling(node)) + (guint64)node->valueint;
+    guint64 digest = 0;
+    const cJSON *child;
+    cJSON_ArrayForEach (child, node) {
+        if (child->string && depth <= 1 &&
+            g_strv_contains(WORDS("status", "uid", "resourceVersion", "creationTimestamp", "generation"),
+                            child->string))
+            continue;
+        guint64 inner = digest_of(child, depth + 1);
+        inner = (inner ^ inner >> 29) * (text_digest(child->string) | 1);
+        digest = (child->string ? digest : digest * HASH_FACTOR) + (inner ^ inner >> 31);
+    }
+    return digest;
+}
+
+void lint_manifest(struct repository *repository, struct manifest *manifest, const cJSON *json)
+{
+    struct object *object = manifest->object;
+    struct lint lint = { repository->remarks, manifest, object };
+    bool is_ours = is_hnc_object(object) || object->resource == &NAMESPACES || object->resource == &ROLE_BINDINGS;
+    manifest->digest = digest_of(json, 0);
+    manifest->is_bare = object->resource == &NAMESPACES && !object->meta[META_LABEL] && !object->meta[META_ANNOTATION];
+    if (is_ours)
+        lint_fields(&lint, json);
+    lint_metadata(&lint, json_get(json, "metadata"));
+    lint_unresolved(&lint, json, is_ours || object->resource->shape == SHAPE_QUOTA);
+    if (object->resource->shape == SHAPE_QUOTA)
+        lint_limits(&lint, json_get(json_get(json, "spec"), "hard"));
+    if (object->resource == &HNC_CONFIGS) {
+        struct config_manifest config = { object_ref(object), cJSON_Duplicate(json, true) };
+        g_ptr_array_add(repository->configs, g_memdup2(&config, sizeof config));
+    }
+}

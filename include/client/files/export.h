@@ -1,0 +1,28 @@
+/* A forest as manifests to keep in Git. */
+#pragma once
+
+#include "client/source/source.h"
+
+struct exported {
+    char *folder; /* a namespace's name; empty for what is in none */
+    char *name;   /* of its file */
+    cJSON *manifest;
+    bool is_namespace;
+};
+
+/* The arrays own their elements. */
+struct export
+{
+    GPtrArray *manifests; /* struct exported, parents first */
+    GPtrArray *omissions; /* sentences on what is left out, or will not come back by itself */
+};
+
+/* An empty table for struct file_options' `whole`. */
+GHashTable *whole_objects_new(void);
+/* The subtrees named, or all. `whole` is that table, which is filled here if the source is a cluster. */
+struct export *export_new(struct source *source, const char *const *tops, GHashTable *whole, GError **error);
+void export_free(struct export *export);
+AUTO_FREE(export, export_free)
+
+/* export_folder.c: writes every file and a kustomization for each folder, or else none of them. */
+bool export_write(const struct export *export, const char *folder, GError **error);

@@ -1,0 +1,7 @@
+/* The problems of a forest, as they stand when it was read from a repository rather than a cluster. */
+#pragma once
+
+#include "model/hnc/problems.h"
+
+/* Drops those that only an unresolved variable causes, and says of a missing name what may have been meant. */
+void problems_adapt_to_files(GPtrArray *problems, const struct forest *forest);

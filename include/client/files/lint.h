@@ -1,0 +1,13 @@
+/* Mistakes in manifests that HNC or the API server would refuse, or accept and ignore. Each becomes a remark. */
+#pragma once
+
+#include "client/files/repository.h"
+
+/* lint_fields.c: what one manifest shows by itself. Also fills in the rest of the struct manifest. */
+void lint_manifest(struct repository *repository, struct manifest *manifest, const cJSON *json);
+/* lint_config.c: the resources and modes of each HNCConfiguration. */
+void lint_configs(struct repository *repository);
+/* lint_forest.c: what HNC will ignore, undo or spread, given the settled forest that has the manifests in it. */
+void lint_outcome(struct repository *repository, const struct forest *settled);
+/* Likewise for what its webhooks will refuse because of where it is put, and for namespaces that nothing declares. */
+void lint_places(struct repository *repository, const struct forest *settled, const GPtrArray *implied);

@@ -1,0 +1,18 @@
+/* Finds the name that was probably meant. */
+#pragma once
+
+#include "model/forest/forest.h"
+
+/* The first of the words, which end at NULL, that differs from `typed` only in case, or by a slip or two. */
+const char *word_meant(const char *typed, const char *const *words);
+
+/* Namespaces' names, indexed so that a look-up costs the same however many there are. Borrows the forest. */
+struct name_index;
+
+struct name_index *name_index_new(const struct forest *forest);
+void name_index_free(struct name_index *index);
+AUTO_FREE(name_index, name_index_free)
+/* Keeps a name from being suggested. Call it before the first look-up. */
+void name_index_leave_out(struct name_index *index, const char *name);
+/* "; did you mean NAME?" for another namespace that is one typo away, and otherwise "". Valid until the next call. */
+const char *name_index_hint(struct name_index *index, const char *typed);
