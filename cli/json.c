@@ -3,17 +3,32 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/json.h"
+#include "model/forest/release.h"
 #include "model/hnc/access.h"
 #include "model/hnc/flow.h"
 #include "model/hnc/inheritance.h"
+#include "model/hnc/progress.h"
 #include "model/hnc/quota.h"
 #include "present/pages.h"
+
+static void add_installation(cJSON *json, const struct forest *forest)
+{
+    enum certainty enforced = forest_enforces_quotas(forest, NULL);
+    const struct manager *manager = policy_manager(forest->policy);
+    json_add_text_or_null(json, "release", release_name(forest_release(forest, NULL)));
+    json_add_text_or_null(json, "deployment", manager ? manager->name : NULL);
+    cJSON_AddItemToObject(json, "quotasEnforced",
+                          enforced == UNCERTAIN ? cJSON_CreateNull() : cJSON_CreateBool(enforced == CERTAINLY));
+    json_add_names(json, "flags", policy_flags(forest->policy));
+    json_add_names(json, "unusedFlags", manager ? policy_flags(forest->typed_policy) : NULL);
+}
 
 void json_add_caveats(cJSON *json, const struct forest *forest)
 {
     cJSON_AddBoolToObject(json, "partial", forest->partial);
     cJSON_AddBoolToObject(json, "policyKnown", forest->policy != NULL);
     cJSON_AddItemToObject(json, "unread", pairs_to_map(forest->gaps));
+    add_installation(json_section(json, "hnc"), forest);
 }
 
 cJSON *tree_entry_json(const struct ns *ns)
@@ -37,10 +52,14 @@ cJSON *tree_entry_json(const struct ns *ns)
     if (ns->unreadable)
         cJSON_AddTrueToObject(json, "forbidden");
     cJSON *bad_anchors = cJSON_CreateObject();
+    cJSON *pending_anchors = cJSON_CreateArray();
     EACH_VALUE (const struct object, anchor, ns->anchors)
-        if (!same(anchor_shown_state(ns->forest, anchor), STATE_OK))
+        if (anchor_is_pending(ns->forest, anchor))
+            cJSON_AddItemToArray(pending_anchors, cJSON_CreateString(anchor->name));
+        else if (!same(anchor_shown_state(ns->forest, anchor), STATE_OK))
             json_add_text(bad_anchors, anchor->name, anchor_shown_state(ns->forest, anchor));
     json_add_filled(json, "badAnchors", bad_anchors);
+    json_add_filled(json, "pendingAnchors", pending_anchors);
     return json;
 }
 
@@ -107,6 +126,15 @@ static void add_flow(cJSON *json, const struct ns *ns)
     }
 }
 
+static void add_modes(cJSON *json, const struct forest *forest)
+{
+    g_autoptr(GPtrArray) resources = forest_propagating_resources(forest);
+    cJSON *modes = json_section(json, "propagates");
+    EACH_ITEM (const struct resource, resource, resources)
+        json_add_text(modes, resource->id, forest_mode(forest, resource));
+    cJSON_AddBoolToObject(json, "modesKnown", !forest_gap(forest, &HNC_CONFIGS));
+}
+
 static void add_access(cJSON *json, const struct ns *ns)
 {
     cJSON *list = cJSON_AddArrayToObject(json, "access");
@@ -117,6 +145,8 @@ static void add_access(cJSON *json, const struct ns *ns)
         json_add_text(item, "role", grant->role);
         json_add_text(item, "binding", grant->binding->name);
         json_add_text(item, "from", grant->binding->origin ? grant->binding->origin : ns->name);
+        if (grant->is_void)
+            cJSON_AddTrueToObject(item, "roleMissing");
     }
 }
 
@@ -135,6 +165,8 @@ static void add_limits(cJSON *json, const struct ns *ns)
         json_add_text(item, "hard", pairs_get(limit->quota->hard, limit->resource));
         json_add_text_or_null(item, "used", used);
         cJSON_AddBoolToObject(item, "tightest", limit_is_tightest(limit, limits));
+        g_autoptr(GPtrArray) editors = ns_quota_editors(forest_node(ns->forest, limit->quota->namespace));
+        json_add_names(item, "editableBy", editors);
     }
 }
 
@@ -145,6 +177,7 @@ cJSON *description_json(const struct ns *ns)
     add_values(json, ns, META_LABEL);
     add_values(json, ns, META_ANNOTATION);
     add_flow(json, ns);
+    add_modes(json, ns->forest);
     add_access(json, ns);
     add_limits(json, ns);
     json_add_caveats(json, ns->forest);

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "client/open.h"
 #include "model/forest/error.h"
+#include "model/forest/release.h"
 
 #include <unistd.h>
 
@@ -29,9 +30,21 @@ static bool is_loaded(const struct source *source, bool tree_only)
     return tree_only ? source->has_tree : source->is_current;
 }
 
+static void mention_unused_flags(const struct forest *forest)
+{
+    g_autofree char *unused = forest_unused_flags(forest);
+    if (!unused)
+        return;
+    fputs("forester: ", stderr);
+    print_in_role(stderr, ROLE_WARNING, unused);
+    fputc('\n', stderr);
+}
+
 struct source *source_load(const struct options *options, struct source_options wanted, GError **error)
 {
     wanted.terminal = (struct plugin_terminal){ .lend = lend_terminal, .show = show_plugin_line };
+    /* A command that goes on to write cannot tell from an old list whether it overwrites something. */
+    wanted.consistent |= !wanted.once;
     g_autoptr(source) opened = source_open(&wanted, error);
     if (!opened)
         return NULL;
@@ -51,8 +64,11 @@ struct source *source_load(const struct options *options, struct source_options 
             break;
     }
     g_source_remove(timer);
-    if (is_loaded(opened, wanted.tree_only))
+    if (is_loaded(opened, wanted.tree_only)) {
+        if (error) /* not while completing a word */
+            mention_unused_flags(opened->forest);
         return g_steal_pointer(&opened);
+    }
     if (opened->trouble)
         g_set_error_literal(error, FORESTER_ERROR, ERROR_UNREACHABLE, opened->trouble->message);
     else

@@ -1,6 +1,7 @@
 #include "present/badges.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/hnc/progress.h"
 
 const char *severity_glyph(enum severity severity)
 {
@@ -38,7 +39,9 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
 {
     const struct ns *ns = row->ns;
     if (row->anchor) {
-        badges[0] = condition_badge(SEVERITY_WARNING, anchor_shown_state(ns->forest, row->anchor));
+        badges[0] = anchor_is_pending(ns->forest, row->anchor)
+                        ? badge(ROLE_DIM, "…", "Pending")
+                        : condition_badge(SEVERITY_WARNING, anchor_shown_state(ns->forest, row->anchor));
         return 1;
     }
     int count = 0;

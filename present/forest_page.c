@@ -2,40 +2,127 @@
 #include "present/pages.h"
 
 #include "model/forest/object_json.h"
+#include "model/forest/release.h"
+
+static void add_gap(struct page *page, const char *id, const char *reason)
+{
+    page_line(page, ROLE_WARNING, "?");
+    page_cell(page, ROLE_WARNING, "%.*s not read: %s", (int)strcspn(id, "."), id, reason);
+}
 
 bool page_gap_of(struct page *page, const struct forest *forest, const struct resource *resource)
 {
     const char *reason = resource ? forest_gap(forest, resource) : NULL;
-    if (reason) {
-        page_line(page, ROLE_WARNING, "?");
-        page_cell(page, ROLE_WARNING, "%s not read: %s", resource->name, reason);
-    }
+    if (reason)
+        add_gap(page, resource->id, reason);
     return reason != NULL;
+}
+
+void page_gaps(struct page *page, const struct forest *forest)
+{
+    EACH_PAIR (gap, forest->gaps)
+        add_gap(page, gap->key, gap->value);
+}
+
+static char *policy_caveat(const struct forest *forest)
+{
+    const GPtrArray *obscure = policy_obscure_flags(forest->policy);
+    g_autofree char *list = obscure ? names_text(obscure, 3) : NULL;
+    if (obscure)
+        return g_strdup_printf("what HNC makes of %s is not known", list);
+    if (!forest->policy)
+        return g_strdup_printf("HNC's policy is not known, so the stock flags are assumed, %s",
+                               forest->from_cluster ? "and HNC's own labels tell which namespaces it manages"
+                                                    : "and every valid key is taken to be managed");
+    return policy_manager(forest->policy)
+               ? NULL
+               : g_strdup("HNC's Deployment was not read, so the stock flags are assumed besides those given");
 }
 
 void page_caveats(struct page *page, const struct forest *forest)
 {
-    EACH_PAIR (gap, forest->gaps)
-        page_gap_of(page, forest, catalog_find(forest->catalog, gap->key));
+    page_gaps(page, forest);
     if (!forest->namespace_count && !forest->from_cluster) {
         page_line(page, ROLE_WARNING, "?");
         page_cell(page, ROLE_WARNING, "the files hold no Namespace, HierarchyConfiguration or anchor");
-    } else if (forest->partial) {
+        return;
+    }
+    if (forest->partial) {
         page_line(page, ROLE_WARNING, "?");
         page_cell(page, ROLE_WARNING, "this is a partial view: only the subtrees that you may read");
-    } else if (!forest->policy) {
-        page_line(page, ROLE_WARNING, "?");
-        page_cell(page, ROLE_WARNING, "HNC's policy is not known, so %s",
-                  forest->from_cluster
-                      ? "HNC's own labels tell which namespaces it manages"
-                      : "the stock exclusions are assumed, and every valid key is taken to be managed");
     }
+    g_autofree char *caveat = policy_caveat(forest);
+    if (caveat) {
+        page_line(page, ROLE_WARNING, "?");
+        page_cell(page, ROLE_WARNING, "%s", caveat);
+    }
+}
+
+static void add_release(struct page *page, const struct forest *forest)
+{
+    const char *evidence = NULL;
+    enum release release = forest_release(forest, &evidence);
+    const struct manager *manager = policy_manager(forest->policy);
+    page_line(page, ROLE_DIM, "Release");
+    if (!release)
+        page_cell(page, ROLE_WARNING, "unknown, so v1.1 is assumed; release in config.yaml can state it");
+    else
+        page_cell(page, ROLE_TEXT, "%s%s, %s", release_name(release), release == RELEASE_1_1 ? " or later" : "",
+                  evidence);
+    if (manager && manager->tag)
+        page_add(page, ROLE_DIM, " (tag %s)", manager->tag);
+    if (release == RELEASE_1_0)
+        page_remark(page, ROLE_TEXT,
+                    "It has no AllowPropagate and no all; it copies Helm's Secrets, and never Rancher's objects.");
+    enum certainty enforced = forest_enforces_quotas(forest, &evidence);
+    page_line(page, ROLE_DIM, "Quotas");
+    if (enforced == CERTAINLY)
+        page_cell(page, ROLE_TEXT, "enforced, %s", evidence);
+    else
+        page_cell(page, ROLE_WARNING, "%s", forest_quota_caveat(forest));
+}
+
+static void add_installation(struct page *page, const struct forest *forest)
+{
+    const struct manager *manager = policy_manager(forest->policy);
+    g_autofree char *caveat = policy_caveat(forest);
+    g_autofree char *unused = forest_unused_flags(forest);
+    page_heading(page, "Installation");
+    add_release(page, forest);
+    page_line(page, ROLE_DIM, "Flags");
+    if (manager)
+        page_cell(page, ROLE_TEXT, "of the Deployment %s%s%s", manager->name ? manager->name : "",
+                  manager->only_webhooks ? ", which runs only the webhooks" : "",
+                  manager->is_idle ? ", which is scaled to zero" : "");
+    if (caveat)
+        (manager ? page_remark : page_cell)(page, ROLE_WARNING, "%s", caveat);
+    EACH_ITEM (const char, flag, policy_flags(forest->policy))
+        page_remark(page, ROLE_DIM, "%s", flag);
+    if (unused)
+        page_remark(page, ROLE_WARNING, "%s", unused);
+}
+
+void page_propagating_kinds(struct page *page, const struct forest *forest)
+{
+    g_autoptr(GPtrArray) resources = forest_propagating_resources(forest);
+    g_autofree char *caveat = forest_modes_caveat(forest);
+    page_heading(page, "Kinds that propagate");
+    page_line(page, ROLE_TEXT, "%s", "");
+    EACH_ITEM (const struct resource, resource, resources) {
+        page_add(page, ROLE_TEXT, "%s%s", resource == &ROLES ? "" : ", ", resource->kind);
+        if (same(forest_mode(forest, resource), MODE_ALLOW))
+            page_add(page, ROLE_DIM, " (%s)", caveat ? "at least some" : "only with select, treeSelect or all");
+    }
+    if (caveat)
+        page_line(page, ROLE_WARNING, "? %s", caveat);
+    else if (!mode_propagates(forest_mode(forest, &SECRETS)))
+        page_add(page, ROLE_DIM, ". No others: a parent's Secret does not reach its children.");
 }
 
 static void add_mode(struct page *page, const struct forest *forest, const char *id, const char *mode,
                      const cJSON *counts)
 {
-    const struct resource *resource = catalog_find(forest->catalog, id);
+    const struct resource *resource = catalog_configured(forest->catalog, id);
     g_autoptr(GPtrArray) objects = resource ? forest_list(forest, resource, NULL) : NULL;
     double sources = 0;
     double copies = 0;
@@ -46,7 +133,9 @@ static void add_mode(struct page *page, const struct forest *forest, const char 
     const cJSON *reported;
     const cJSON *stand_ins = resource && forest_gap(forest, resource) ? counts : NULL;
     cJSON_ArrayForEach (reported, stand_ins) {
-        if (same(json_text(reported, "resource"), resource->name) && json_get(reported, "numSourceObjects")) {
+        if (json_text(reported, "resource") &&
+            catalog_configures(forest->catalog, json_text(reported, "resource"), resource) &&
+            json_get(reported, "numSourceObjects")) {
             sources = cJSON_GetNumberValue(json_get(reported, "numSourceObjects"));
             copies = cJSON_GetNumberValue(json_get(reported, "numPropagatedObjects"));
         }
@@ -56,10 +145,14 @@ static void add_mode(struct page *page, const struct forest *forest, const char 
     page_cell(page, same(mode, MODE_REMOVE) ? ROLE_WARNING : ROLE_TEXT, "%s", mode);
     page_cell(page, ROLE_TEXT, "%.0f", sources);
     page_cell(page, ROLE_TEXT, "%.0f", copies);
-    if (!resource)
+    if (!resource && pairs_find(forest->gaps, id))
+        page_cell(page, ROLE_WARNING, "? not read");
+    else if (!resource)
         page_cell(page, ROLE_ERROR, "✗ no such resource");
     else if (forest_gap(forest, resource))
         page_cell(page, ROLE_WARNING, "? HNC's counts");
+    else if (!forest->config && !resource_always_propagates(resource))
+        page_cell(page, ROLE_WARNING, "? at least, by its copies");
     else
         page_cell(page, ROLE_DIM, "%s", resource_always_propagates(resource) ? "always" : "");
 }
@@ -73,7 +166,7 @@ void page_modes(struct page *page, const struct forest *forest)
     page_columns(page, "RESOURCE\tMODE\tSOURCES\tCOPIES\t");
     add_mode(page, forest, ROLES.id, MODE_PROPAGATE, counts);
     add_mode(page, forest, ROLE_BINDINGS.id, MODE_PROPAGATE, counts);
-    EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
+    EACH_PAIR (entry, forest->config ? forest->config->modes : forest->inferred_modes)
         add_mode(page, forest, entry->key, entry->value, counts);
     const struct condition *conditions = forest->config ? forest->config->conditions : NULL;
     page_heading(page, "Conditions");
@@ -83,4 +176,5 @@ void page_modes(struct page *page, const struct forest *forest)
         page_line(page, ROLE_WARNING, "! %s: %s", at->type, at->reason);
         page_remark(page, ROLE_TEXT, "%s", at->message);
     }
+    add_installation(page, forest);
 }

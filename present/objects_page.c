@@ -28,11 +28,11 @@ static void add_source(struct page *page, const struct forest *forest, const str
     if (landings->len)
         page_cell(page, ROLE_TEXT, "→ %s", names);
     else
-        page_cell(page, ROLE_DIM, "%s", rule->barrier ? "stays here" : "reaches no descendant");
+        page_cell(page, ROLE_DIM, "%s",
+                  rule->barrier && !rule->barrier_is_assumed ? "stays here" : "reaches no descendant");
     const char *value = NULL;
     enum exception exception = object_exception(source, &value);
-    bool mode_unknown = forest_gap(forest, &HNC_CONFIGS) && !resource_always_propagates(source->resource);
-    if (rule->barrier && !mode_unknown)
+    if (rule->barrier)
         page_add(page, rule->fault ? ROLE_ERROR : ROLE_DIM, "%s%s", landings->len ? "; " : ": ", rule->barrier);
     else if (value)
         page_add(page, ROLE_INFO, " (%s: %s)", exception_name(exception), value);
@@ -44,7 +44,8 @@ static void add_copy(struct page *page, const struct ns *ns, const struct object
     page_cell(page, ROLE_INFO, "from %s", copy->origin);
     if (ns_reason(ns, ACTIVITIES_HALTED))
         page_add(page, ROLE_HALTED, ", frozen");
-    else if (same(forest_mode(ns->forest, copy->resource), MODE_IGNORE) && !forest_gap(ns->forest, &HNC_CONFIGS))
+    else if (same(forest_mode(ns->forest, copy->resource), MODE_IGNORE) &&
+             forest_knows_mode(ns->forest, copy->resource))
         page_add(page, ROLE_WARNING, ", no longer updated (Ignore)");
 }
 
@@ -58,8 +59,7 @@ static void begin_section(struct page *page, const char *heading, const GPtrArra
 void page_objects(struct page *page, const struct ns *ns)
 {
     g_autoptr(flow) flows = flow_new(ns);
-    EACH_PAIR (gap, ns->forest->gaps)
-        page_gap_of(page, ns->forest, catalog_find(ns->forest->catalog, gap->key));
+    page_gaps(page, ns->forest);
     begin_section(page, "Sources", flows->sources);
     EACH_ITEM (const struct object, source, flows->sources)
         add_source(page, ns->forest, source);
@@ -80,6 +80,7 @@ void page_objects(struct page *page, const struct ns *ns)
         page_add(page, ROLE_TEXT, " %s", event->concerns);
         page_remark(page, ROLE_TEXT, "%s", event->conditions->message);
     }
+    page_propagating_kinds(page, ns->forest);
 }
 
 void page_access(struct page *page, const struct ns *ns)
@@ -101,6 +102,8 @@ void page_access(struct page *page, const struct ns *ns)
         page_add(page, ROLE_DIM, " (%s)", grant->binding->name);
         if (origin && ns_reason(ns, ACTIVITIES_HALTED))
             page_add(page, ROLE_HALTED, " frozen");
+        if (grant->is_void)
+            page_add(page, ROLE_WARNING, " grants nothing: the Role is not here");
         page_link(page, key);
     }
     page_gap(page);

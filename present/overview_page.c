@@ -5,6 +5,7 @@
 #include "model/forest/json.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/inheritance.h"
+#include "model/hnc/progress.h"
 #include "present/badges.h"
 
 enum { ANCESTORS_SHOWN = 12, CHILDREN_SHOWN = 24, ANCHORS_SHOWN = 20, TREE_LABELS_SHOWN = 64 };
@@ -95,7 +96,10 @@ static void add_bad_anchors(struct page *page, const struct ns *ns)
             continue;
         g_autofree char *explained = anchor_explained(ns->forest, anchor);
         page_gap(page);
-        page_line(page, ROLE_WARNING, "! Anchor %s: %s", anchor->name, state);
+        if (anchor_is_pending(ns->forest, anchor))
+            page_line(page, ROLE_DIM, "… Anchor %s: Pending", anchor->name);
+        else
+            page_line(page, ROLE_WARNING, "! Anchor %s: %s", anchor->name, state);
         page_remark(page, ROLE_TEXT, "%c%s.", g_ascii_toupper(*explained), explained + 1);
     }
 }

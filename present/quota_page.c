@@ -1,5 +1,7 @@
 #include "present/pages.h"
 
+#include "model/forest/release.h"
+#include "model/hnc/access.h"
 #include "model/hnc/quota.h"
 
 enum { BAR_CELLS = 10 };
@@ -39,6 +41,18 @@ static void add_tightest(struct page *page, const struct limit *limit)
     page_cell(page, ROLE_INFO, "%s/%s", limit->quota->namespace, limit->quota->name);
 }
 
+static void add_quota_title(struct page *page, const struct ns *ns, const struct object *quota)
+{
+    g_autoptr(GPtrArray) editors = ns_quota_editors(forest_node(ns->forest, quota->namespace));
+    g_autofree char *list = names_text(editors, 3);
+    page_gap(page);
+    page_line(page, ROLE_TITLE, "%s/%s", quota->namespace, quota->name);
+    page_add(page, ROLE_DIM, "%s%s", same(quota->namespace, ns->name) ? "" : "  an ancestor's",
+             quota_is_scoped(quota) ? "  scoped: it counts only some pods" : "");
+    if (editors->len)
+        page_line(page, ROLE_WARNING, "  ! %s can edit it, as admin of %s", list, quota->namespace);
+}
+
 void page_quota(struct page *page, const struct ns *ns)
 {
     if (!ns->forest->has_quotas) {
@@ -49,6 +63,8 @@ void page_quota(struct page *page, const struct ns *ns)
     if (!page_gap_of(page, ns->forest, &HIERARCHICAL_QUOTAS) && !limits->len)
         page_line(page, ROLE_DIM, "No hierarchical quota%s binds this namespace.",
                   ns->forest->partial ? " that you can see" : "");
+    if (limits->len && forest_quota_caveat(ns->forest))
+        page_line(page, ROLE_WARNING, "! %s", forest_quota_caveat(ns->forest));
     if (limits->len)
         page_heading(page, "Tightest limits");
     for (guint i = 0; i < limits->len; i++)
@@ -56,13 +72,8 @@ void page_quota(struct page *page, const struct ns *ns)
             add_tightest(page, &g_array_index(limits, struct limit, i));
     for (guint i = 0; i < limits->len; i++) {
         const struct limit *limit = &g_array_index(limits, struct limit, i);
-        const struct object *quota = limit->quota;
-        if (i == 0 || quota != limit[-1].quota) {
-            page_gap(page);
-            page_line(page, ROLE_TITLE, "%s/%s", quota->namespace, quota->name);
-            page_add(page, ROLE_DIM, "%s%s", same(quota->namespace, ns->name) ? "" : "  an ancestor's",
-                     quota_is_scoped(quota) ? "  scoped: it counts only some pods" : "");
-        }
+        if (i == 0 || limit->quota != limit[-1].quota)
+            add_quota_title(page, ns, limit->quota);
         add_limit(page, limit);
     }
 }

@@ -3,6 +3,7 @@
 #include "model/forest/error.h"
 #include "model/forest/json.h"
 #include "model/forest/object_json.h"
+#include "model/forest/release.h"
 
 #define SNAPSHOT_GROUP "forester/"
 #define SNAPSHOT_VERSION SNAPSHOT_GROUP "v1"
@@ -11,8 +12,8 @@ static cJSON *resources_in_use(const struct forest *forest)
 {
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
-        if (catalog_find(forest->catalog, entry->key))
-            g_ptr_array_add(used, (void *)catalog_find(forest->catalog, entry->key));
+        if (catalog_configured(forest->catalog, entry->key))
+            g_ptr_array_add(used, (void *)catalog_configured(forest->catalog, entry->key));
     cJSON *list = cJSON_CreateArray();
     EACH_ITEM (const struct resource, resource, used) {
         cJSON *item = json_append_object(list);
@@ -20,8 +21,32 @@ static cJSON *resources_in_use(const struct forest *forest)
         json_add_text(item, "group", resource->group);
         json_add_text(item, "version", resource->version);
         json_add_text(item, "kind", resource->kind);
+        json_add_text(item, "singular", resource->singular);
     }
     return list;
+}
+
+static cJSON *clues_json(const struct clues *clues)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_add_text(json, "statedRelease", release_name(clues->stated));
+    json_add_text(json, "releaseOfCRDs", release_name(clues->by_definitions));
+    if (clues->quota_webhook)
+        cJSON_AddTrueToObject(json, "quotaWebhook");
+    if (clues->quotas_counted)
+        cJSON_AddTrueToObject(json, "quotasCounted");
+    if (clues->allows_propagate)
+        cJSON_AddTrueToObject(json, "allowPropagateInUse");
+    return json;
+}
+
+static struct clues clues_from_json(const cJSON *json)
+{
+    return (struct clues){ .stated = release_of_version(json_text(json, "statedRelease")),
+                           .by_definitions = release_of_version(json_text(json, "releaseOfCRDs")),
+                           .quota_webhook = cJSON_IsTrue(json_get(json, "quotaWebhook")),
+                           .quotas_counted = cJSON_IsTrue(json_get(json, "quotasCounted")),
+                           .allows_propagate = cJSON_IsTrue(json_get(json, "allowPropagateInUse")) };
 }
 
 static cJSON *header(const struct forest *forest)
@@ -33,6 +58,7 @@ static cJSON *header(const struct forest *forest)
     cJSON_AddBoolToObject(json, "fromCluster", forest->from_cluster);
     cJSON_AddBoolToObject(json, "partial", forest->partial);
     cJSON_AddBoolToObject(json, "quotasInstalled", forest->has_quotas);
+    json_add_filled(json, "installation", clues_json(&forest->clues));
     json_add_filled(json, "unread", pairs_to_map(forest->gaps));
     json_add_filled(json, "resources", resources_in_use(forest));
     cJSON *unreadable = cJSON_CreateArray();
@@ -79,6 +105,7 @@ bool snapshot_restore(struct forest *forest, const cJSON *json, GPtrArray *unrea
     forest->from_cluster = cJSON_IsTrue(json_get(json, "fromCluster"));
     forest->partial = cJSON_IsTrue(json_get(json, "partial"));
     forest->has_quotas = !cJSON_IsFalse(json_get(json, "quotasInstalled"));
+    forest->clues = clues_from_json(json_get(json, "installation"));
     const cJSON *item;
     cJSON_ArrayForEach (item, json_get(json, "unread"))
         if (item->string && cJSON_IsString(item))
@@ -91,6 +118,7 @@ bool snapshot_restore(struct forest *forest, const cJSON *json, GPtrArray *unrea
                                       .group = json_text(item, "group"),
                                       .version = json_text(item, "version"),
                                       .kind = json_text(item, "kind"),
+                                      .singular = json_text(item, "singular"),
                                       .aliases = "" };
         if (described.name && described.group && described.version && described.kind)
             catalog_add(forest->catalog, &described);

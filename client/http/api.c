@@ -51,6 +51,9 @@ char *reply_complaint(const struct http_reply *reply)
     g_autoptr(cJSON) status = cJSON_Parse(reply->body);
     if (same(json_text(status, "kind"), "Status") && json_text(status, "message"))
         return g_strdup(json_text(status, "message"));
+    /* The server's own throttling answers in plain text. */
+    if (reply->status == 429)
+        return g_strdup("the server is busy, and asks to try again later (HTTP 429, Too Many Requests)");
     return g_strdup_printf("the answer was HTTP %d, and not from a Kubernetes API server; check any proxy on the way",
                            reply->status);
 }

@@ -2,7 +2,6 @@
 
 #include "client/text/input.h"
 #include "client/text/yaml.h"
-#include "model/forest/policy.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -38,8 +37,8 @@ static bool read_policy(const struct reading *reading, const cJSON *entries, str
     const cJSON *stray = cJSON_GetArrayItem(entries, policy_first_stray_word(parsed));
     return !stray || FAIL(reading, stray,
                           "\"%s\" is not a flag of HNC's policy with its value; those are --excluded-namespace, "
-                          "--included-namespace-regex, --managed-namespace-label, --managed-namespace-annotation and "
-                          "--nopropagation-label",
+                          "--included-namespace-regex, --managed-namespace-label, --managed-namespace-annotation, "
+                          "--nopropagation-label, --unpropagated-annotation, --unpropagated-label and --enable-hrq",
                           yaml_spelling(stray));
 }
 
@@ -59,7 +58,12 @@ static bool read_context_member(const struct reading *reading, const cJSON *memb
     }
     if (same(member->string, "policy"))
         return read_policy(reading, member, into);
-    return FAIL(reading, member, "unknown key \"%s\"; a context has readOnly, headerColor and policy", member->string);
+    if (same(member->string, "release")) {
+        into->release = release_of_version(yaml_spelling(member));
+        return into->release || FAIL(reading, member, "release must be a version of HNC, such as v1.0.0 or v1.1.0");
+    }
+    return FAIL(reading, member, "unknown key \"%s\"; a context has readOnly, headerColor, policy and release",
+                member->string);
 }
 
 /* Every context is checked, so that a mistake shows before the day on which that context is used. */
@@ -72,7 +76,8 @@ static bool read_contexts(const struct reading *reading, const cJSON *contexts, 
     cJSON_ArrayForEach (context, contexts) {
         /* An empty one is refused too: its settings, indented too little, would pass for other contexts. */
         if (!cJSON_IsObject(context))
-            return FAIL(reading, context, "context \"%s\" needs readOnly, headerColor or policy indented below it",
+            return FAIL(reading, context,
+                        "context \"%s\" needs readOnly, headerColor, policy or release indented below it",
                         context->string);
         g_autoptr(settings) unwanted = g_new0(struct settings, 1);
         const cJSON *member = NULL;

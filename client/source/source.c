@@ -47,7 +47,22 @@ void source_focus(struct source *source, const GPtrArray *namespaces)
 enum permission source_may(struct source *source, const char *verb, const struct resource *resource,
                            const char *namespace)
 {
-    return source->ops->may ? source->ops->may(source, verb, resource, namespace) : PERMISSION_UNKNOWN;
+    const char *name = resource == &NAMESPACES ? namespace : NULL;
+    if (resource == &HIERARCHIES || resource == &HNC_CONFIGS)
+        name = resource == &HIERARCHIES ? HIERARCHY_NAME : HNC_CONFIG_NAME;
+    return source_may_named(source, verb, resource, namespace, name);
+}
+
+enum permission source_may_named(struct source *source, const char *verb, const struct resource *resource,
+                                 const char *namespace, const char *name)
+{
+    bool creates = same(verb, "create");
+    /* The server puts a request for one Namespace in that namespace, and a request to create one in none. */
+    if (resource->cluster_scoped)
+    namespace = resource == &NAMESPACES && !creates ? (name ? name : namespace) : NULL;
+    if (!source->ops->may)
+        return PERMISSION_UNKNOWN;
+    return source->ops->may(source, verb, resource, namespace, creates ? NULL : name);
 }
 
 bool source_awaits_login(const struct source *source)

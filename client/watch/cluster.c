@@ -6,6 +6,7 @@
 #include "client/watch/liveness.h"
 #include "client/watch/sender.h"
 #include "client/watch/tenant.h"
+#include "model/hnc/progress.h"
 
 enum { LOOK_FOR_HNC_MS = 1500, LOOK_FOR_QUOTAS_MS = 30000 };
 
@@ -63,7 +64,7 @@ static GPtrArray *object_resources(const struct cluster *cluster)
     add_once(resources, forest->has_quotas ? &HIERARCHICAL_QUOTAS : NULL);
     add_once(resources, forest->has_quotas ? &RESOURCE_QUOTAS : NULL);
     EACH_PAIR (entry, forest->config && cluster->has_discovered ? forest->config->modes : NULL)
-        add_once(resources, catalog_find(forest->catalog, entry->key));
+        add_once(resources, catalog_configured(forest->catalog, entry->key));
     EACH_ITEM (const struct resource, resource, cluster->wanted)
         add_once(resources, resource);
     /* Without the configuration, the usual resources at least show their copies. */
@@ -97,7 +98,7 @@ static bool needs_discovery(const struct cluster *cluster)
     const struct forest *forest = cluster->source.forest;
     const struct pair *known = cluster->discovered_for ? cluster->discovered_for->modes : NULL;
     EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
-        if (!pairs_find(known, entry->key) && !catalog_find(forest->catalog, entry->key))
+        if (!pairs_find(known, entry->key) && !catalog_configured(forest->catalog, entry->key))
             return true;
     return !cluster->has_discovered;
 }
@@ -117,7 +118,7 @@ static gboolean look_again(void *data)
 {
     struct cluster *cluster = data;
     cluster->look_again_soon = 0;
-    if (cluster->discovery_failed)
+    if (cluster_awaits_discovery(cluster))
         discover(cluster);
     installation_look_again(cluster->installation);
     return G_SOURCE_REMOVE;
@@ -129,7 +130,7 @@ static void track_installation(struct cluster *cluster)
     const struct feed *quotas = find_feed(cluster, &HIERARCHICAL_QUOTAS);
     bool lacks_hnc = cluster_lacks_hnc(cluster);
     bool has_quotas = cluster->source.forest->has_quotas;
-    bool urgent = lacks_hnc || cluster->lacked_hnc || cluster->discovery_failed ||
+    bool urgent = lacks_hnc || cluster->lacked_hnc || cluster_awaits_discovery(cluster) ||
                   (has_quotas && quotas && quotas->state == FEED_ABSENT) ||
                   (cluster->tenant && tenant_misses_hierarchy(cluster->tenant));
     installation_advance(cluster->installation);
@@ -200,6 +201,20 @@ static void follow_all(struct cluster *cluster)
         follow(cluster, resource);
 }
 
+/* Lists are not taken at one instant. Only namespaces that are read after its anchor can show that HNC failed. */
+static void double_check_anchors(struct cluster *cluster)
+{
+    struct feed *namespaces = find_feed(cluster, &NAMESPACES);
+    const struct feed *anchors = find_feed(cluster, &ANCHORS);
+    if (cluster->watch || cluster->tenant || cluster->double_checked || !namespaces->has_loaded || !anchors->has_loaded)
+        return;
+    cluster->double_checked = true;
+    EACH_VALUE (const struct ns, ns, cluster->source.forest->nodes)
+        EACH_VALUE (const struct object, anchor, ns->anchors_not_ok ? ns->anchors : NULL)
+            if (anchor_seems_failed(ns->forest, anchor))
+                feed_read_latest(namespaces);
+}
+
 static gboolean advance(void *data)
 {
     struct cluster *cluster = data;
@@ -208,6 +223,7 @@ static gboolean advance(void *data)
     track_installation(cluster);
     choose_scope(cluster);
     follow_all(cluster);
+    double_check_anchors(cluster);
     cluster_update_status(cluster);
     follow_all(cluster); /* what the new status has made due */
     cluster_update_status(cluster);
@@ -234,9 +250,9 @@ static void cluster_cancel(struct source *source, void *data)
 }
 
 static enum permission cluster_may(struct source *source, const char *verb, const struct resource *resource,
-                                   const char *namespace)
+                                   const char *namespace, const char *name)
 {
-    return sender_may(((struct cluster *)source)->sender, verb, resource, namespace);
+    return sender_may(((struct cluster *)source)->sender, verb, resource, namespace, name);
 }
 
 static void cluster_discover(struct source *source)
@@ -262,6 +278,22 @@ static void cluster_refresh(struct source *source, const char *namespace, bool w
     tenant_refresh(cluster->tenant, namespace, with_subtree);
     source->is_current = false;
     schedule_advance(cluster);
+}
+
+/* A tenant's feeds need nothing here, as they never list from a cache. */
+static void cluster_read_consistently(struct source *source)
+{
+    struct cluster *cluster = (struct cluster *)source;
+    cluster->hub.consistent = true;
+    EACH_ITEM (struct feed, feed, cluster->feeds) {
+        if (!feed->may_lag || feed->spec.unstored || feed->spec.resource == &EVENTS)
+            continue;
+        feed_read_latest(feed);
+        if (feed->wants_latest) {
+            source->is_current = false;
+            schedule_advance(cluster);
+        }
+    }
 }
 
 static void cluster_focus(struct source *source, const GPtrArray *namespaces)
@@ -337,6 +369,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
                                            .discover = cluster_discover,
                                            .want = cluster_want,
                                            .refresh = cluster_refresh,
+                                           .read_consistently = cluster_read_consistently,
                                            .focus = cluster_focus,
                                            .may = cluster_may,
                                            .awaits_login = awaits_login,
@@ -367,9 +400,11 @@ struct source *cluster_open(const struct source_options *options, GError **error
     cluster->source.forest->has_quotas = true;
     cluster->hub = (struct feed_hub){ .http = http_new(connection, cluster->source.read_only, options->terminal),
                                       .forest = cluster->source.forest,
+                                      .consistent = options->consistent,
                                       .changed = schedule_advance,
                                       .data = cluster };
     cluster->tops = subtrees_to_try(options, connection);
+    cluster->names_tops = options->tops && *options->tops;
     cluster->tree_only = options->tree_only;
     cluster->watch = !options->once;
     cluster->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
@@ -377,8 +412,9 @@ struct source *cluster_open(const struct source_options *options, GError **error
     cluster->sender = sender_new(cluster->hub.http, &cluster->source);
     cluster->liveness = liveness_new(&cluster->hub, try_everything_now, cluster);
     GStrv flags = options->policy ? options->policy : configured->policy;
-    g_autoptr(policy) stand_in = flags ? policy_from_flags((const char *const *)flags) : NULL;
+    forest_state_policy(cluster->source.forest, (const char *const *)flags, options->policy != NULL);
+    cluster->source.forest->clues.stated = configured->release;
     follow_all(cluster);
-    cluster->installation = installation_new(&cluster->hub, stand_in, cluster->watch);
+    cluster->installation = installation_new(&cluster->hub, cluster->watch);
     return &cluster->source;
 }

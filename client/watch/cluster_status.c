@@ -3,6 +3,7 @@
 #include "client/watch/installation.h"
 #include "client/watch/tenant.h"
 #include "model/forest/error.h"
+#include "model/hnc/modes.h"
 
 struct tally {
     bool tree_missing; /* a part of the tree has never been read */
@@ -17,6 +18,27 @@ bool cluster_lacks_hnc(const struct cluster *cluster)
         if ((feed->spec.resource == &HIERARCHIES || feed->spec.resource == &ANCHORS) && feed->state == FEED_ABSENT)
             return true;
     return cluster->tenant && installation_lacks_hnc(cluster->installation);
+}
+
+/* Why it cannot be told which resource an entry of the HNCConfiguration names, or NULL. */
+static char *why_undiscovered(const struct cluster *cluster, const char *key)
+{
+    const struct catalog *catalog = cluster->source.forest->catalog;
+    const char *group = catalog_silent_group(catalog, key);
+    if (catalog_configured(catalog, key) || (!group && !cluster->discovery_failed))
+        return NULL;
+    return g_strdup_printf("the server did not say which resources %s has", group && *group ? group : "it");
+}
+
+bool cluster_awaits_discovery(const struct cluster *cluster)
+{
+    const struct object *config = cluster->source.forest->config;
+    EACH_PAIR (entry, config ? config->modes : NULL) {
+        g_autofree char *why = why_undiscovered(cluster, entry->key);
+        if (why)
+            return true;
+    }
+    return cluster->discovery_failed;
 }
 
 static void count_feed(struct tally *tally, const struct feed *feed)
@@ -38,6 +60,10 @@ static void count_feed(struct tally *tally, const struct feed *feed)
         if (!in_tree && !feed->spec.namespace)
             pairs_set(&tally->gaps, resource->id, "still loading");
     }
+    if (feed->wants_latest && feed->state == FEED_CURRENT) {
+        tally->loading = true;
+        tally->tree_missing |= in_tree;
+    }
     tally->tree_missing |= in_tree && feed->state == FEED_FAILING && !feed->has_loaded;
 }
 
@@ -52,8 +78,9 @@ static GError *find_trouble(const struct cluster *cluster, const struct tally *t
     const GError *obstacle = cluster->tenant ? tenant_obstacle(cluster->tenant) : NULL;
     if (obstacle && installation_is_known(cluster->installation))
         return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE,
-                           "%s. Without cluster-wide access, name a subtree of yours: forester NAMESPACE",
-                           obstacle->message);
+                           "you may not list every namespace, so name %s subtree of yours: forester NAMESPACE, or "
+                           "-n NAMESPACE with a command. The server said: %s",
+                           cluster->names_tops ? "another" : "a", obstacle->message);
     *lasts = tally->broken &&
              (tally->broken->state == FEED_FAILING || (!tally->broken->server_answered && tally->broken->failures > 2));
     return tally->broken ? g_error_copy(tally->broken->error) : NULL;
@@ -69,18 +96,23 @@ void cluster_update_status(struct cluster *cluster)
     struct tally tally = { 0 };
     EACH_ITEM (const struct feed, feed, feeds)
         count_feed(&tally, feed);
-    const struct object *config = cluster->discovery_failed ? source->forest->config : NULL;
-    EACH_PAIR (entry, config ? config->modes : NULL)
-        if (!catalog_find(source->forest->catalog, entry->key))
-            pairs_set(&tally.gaps, entry->key, "the server did not say which resources it has");
+    EACH_PAIR (entry, source->forest->config ? source->forest->config->modes : NULL) {
+        g_autofree char *why = why_undiscovered(cluster, entry->key);
+        if (why)
+            pairs_set(&tally.gaps, entry->key, why);
+    }
     source->forest->revision += !pairs_equal(tally.gaps, source->forest->gaps);
     pairs_free(source->forest->gaps);
     source->forest->gaps = tally.gaps;
+    source->forest->read_at = g_get_real_time() / G_USEC_PER_SEC;
+    if (!tally.loading)
+        forest_infer_modes(source->forest);
 
     struct source was = *source;
     g_autoptr(GError) former = source->trouble;
     source->trouble = find_trouble(cluster, &tally, &source->trouble_lasts);
     bool barred = cluster_lacks_hnc(cluster) || (cluster->tenant && tenant_obstacle(cluster->tenant));
+    source->needs_root = barred && source->trouble && !cluster_lacks_hnc(cluster);
     source->has_tree |= !tally.tree_missing && !barred && installation_is_known(cluster->installation);
     source->is_current = source->has_tree && !source->trouble && !tally.loading && !cluster->discovery &&
                          !(cluster->tenant && tenant_is_refreshing(cluster->tenant));

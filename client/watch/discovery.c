@@ -2,11 +2,17 @@
 
 #include "client/http/api.h"
 
-#define ACCEPT_AGGREGATED "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
+#define AGGREGATED(version) "application/json;g=apidiscovery.k8s.io;v=" version ";as=APIGroupDiscoveryList,"
+#define ACCEPT_AGGREGATED AGGREGATED("v2") AGGREGATED("v2beta1") "application/json"
+
+enum { MOST_TRIES = 3, LONGEST_PAUSE_SECONDS = 5 };
 
 struct question {
     struct discovery *discovery;
+    char *path;
+    char *group; /* NULL for the two lists of groups */
     struct http_call *call;
+    guint tries, timer;
     cJSON *answer;
 };
 
@@ -38,6 +44,7 @@ void catalog_add_definition(struct catalog *catalog, const cJSON *definition)
     add_resource(catalog,
                  (struct resource){ .name = json_text(names, "plural"),
                                     .kind = json_text(names, "kind"),
+                                    .singular = json_text(names, "singular"),
                                     .group = json_text(spec, "group"),
                                     .version = json_text(cJSON_GetArrayItem(json_get(spec, "versions"), 0), "name"),
                                     .cluster_scoped = same(json_text(spec, "scope"), "Cluster") },
@@ -55,10 +62,13 @@ static void add_aggregated(struct catalog *catalog, const cJSON *group)
             add_resource(catalog,
                          (struct resource){ .name = json_text(item, "resource"),
                                             .group = name ? name : "",
+                                            .singular = json_text(item, "singularResource"),
                                             .version = json_text(version, "version"),
                                             .kind = json_text(json_get(item, "responseKind"), "kind"),
                                             .cluster_scoped = same(json_text(item, "scope"), "Cluster") },
                          json_get(item, "shortNames"));
+        if (same(json_text(version, "freshness"), "Stale"))
+            catalog_add_silent_group(catalog, name ? name : "");
     }
 }
 
@@ -77,6 +87,7 @@ static void add_answer(struct catalog *catalog, const cJSON *answer)
                                         .group = grouped ? parts[0] : "",
                                         .version = parts[grouped],
                                         .kind = json_text(item, "kind"),
+                                        .singular = json_text(item, "singularName"),
                                         .cluster_scoped = !cJSON_IsTrue(json_get(item, "namespaced")) },
                      json_get(item, "shortNames"));
 }
@@ -89,51 +100,86 @@ static void finish(struct discovery *discovery)
     if (succeeded) {
         catalog_withdraw_all(discovery->catalog);
         EACH_ITEM (const struct question, question, discovery->questions)
-            add_answer(discovery->catalog, question->answer);
+            if (question->answer)
+                add_answer(discovery->catalog, question->answer);
+            else
+                catalog_add_silent_group(discovery->catalog, question->group);
     }
     discovery->done(succeeded, discovery->data);
 }
 
-static void ask(struct discovery *discovery, const char *path, int position);
+static gboolean send_question(void *data);
+
+static void ask(struct discovery *discovery, const char *path, const char *group)
+{
+    struct question *question = g_new(struct question, 1);
+    *question = (struct question){ .discovery = discovery, .path = g_strdup(path), .group = g_strdup(group) };
+    g_ptr_array_insert(discovery->questions, same(group, "") ? 2 : -1, question); /* the core group comes first */
+    discovery->open++;
+    send_question(question);
+}
+
+static void ask_of_version(struct discovery *discovery, const cJSON *group, const char *group_version)
+{
+    g_autofree char *escaped = g_uri_escape_string(group_version, "/", false);
+    g_autofree char *path = g_strconcat("/apis/", escaped, NULL);
+    ask(discovery, path, json_text(group, "name"));
+}
+
+/* A resource need not be in its group's preferred version. */
+static void ask_of_group(struct discovery *discovery, const cJSON *group)
+{
+    const char *preferred = json_text(json_get(group, "preferredVersion"), "groupVersion");
+    if (preferred)
+        ask_of_version(discovery, group, preferred);
+    const cJSON *version;
+    cJSON_ArrayForEach (version, json_get(group, "versions"))
+        if (json_text(version, "groupVersion") && !same(json_text(version, "groupVersion"), preferred))
+            ask_of_version(discovery, group, json_text(version, "groupVersion"));
+}
 
 static void answered(const struct http_reply *reply, void *data)
 {
     struct question *question = data;
     struct discovery *discovery = question->discovery;
     question->call = NULL;
-    question->answer = reply_json(reply);
-    /* Servers before 1.30 need a request for each group. */
-    if (same(json_text(question->answer, "kind"), "APIVersions"))
-        ask(discovery, "/api/v1", 2);
-    const cJSON *group;
-    cJSON_ArrayForEach (group, json_get(question->answer, "groups")) {
-        const char *preferred = json_text(json_get(group, "preferredVersion"), "groupVersion");
-        g_autofree char *escaped = g_uri_escape_string(preferred ? preferred : "", "/", false);
-        g_autofree char *path = g_strconcat("/apis/", escaped, NULL);
-        if (preferred)
-            ask(discovery, path, -1);
+    if (reply->status == 429 && question->tries < MOST_TRIES) {
+        guint seconds = (guint)CLAMP(reply->retry_after, 1, LONGEST_PAUSE_SECONDS);
+        question->timer = g_timeout_add(1000 * seconds, send_question, question);
+        return;
     }
+    question->answer = reply_json(reply);
+    /* Servers without aggregated discovery, which came in 1.27, need a request for each version of each group. */
+    if (!question->group && same(json_text(question->answer, "kind"), "APIVersions"))
+        ask(discovery, "/api/v1", "");
+    const cJSON *group;
+    cJSON_ArrayForEach (group, json_get(question->answer, "groups"))
+        if (!question->group && json_text(group, "name"))
+            ask_of_group(discovery, group);
     if (--discovery->open == 0)
         finish(discovery);
 }
 
-static void ask(struct discovery *discovery, const char *path, int position)
+static gboolean send_question(void *data)
 {
-    struct question *question = g_new0(struct question, 1);
-    question->discovery = discovery;
-    question->call = http_send(discovery->http, &(struct http_request){ .path = path,
-                                                                        .accept = ACCEPT_AGGREGATED,
-                                                                        .timeout_ms = REQUEST_TIMEOUT_MS,
-                                                                        .done = answered,
-                                                                        .data = question });
-    g_ptr_array_insert(discovery->questions, position, question);
-    discovery->open++;
+    struct question *question = data;
+    question->timer = 0;
+    question->tries++;
+    question->call = http_send(question->discovery->http, &(struct http_request){ .path = question->path,
+                                                                                  .accept = ACCEPT_AGGREGATED,
+                                                                                  .timeout_ms = REQUEST_TIMEOUT_MS,
+                                                                                  .done = answered,
+                                                                                  .data = question });
+    return G_SOURCE_REMOVE;
 }
 
 static void question_free(void *data)
 {
     struct question *question = data;
     http_cancel(question->call);
+    g_clear_handle_id(&question->timer, g_source_remove);
+    g_free(question->path);
+    g_free(question->group);
     cJSON_Delete(question->answer);
     g_free(question);
 }
@@ -143,8 +189,8 @@ struct discovery *discovery_start(struct http *http, struct catalog *catalog, vo
 {
     struct discovery *discovery = g_new0(struct discovery, 1);
     *discovery = (struct discovery){ http, catalog, g_ptr_array_new_with_free_func(question_free), 0, done, data };
-    ask(discovery, "/api", -1);
-    ask(discovery, "/apis", -1);
+    ask(discovery, "/api", NULL);
+    ask(discovery, "/apis", NULL);
     return discovery;
 }
 

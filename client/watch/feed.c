@@ -64,6 +64,7 @@ static void fail(struct feed *feed, const struct http_reply *reply, GError *erro
     bool is_new_refusal = (reply->status == 403 || reply->status == 404) && reply->status != feed->status;
     feed->failures = is_new_refusal || (server_answered && !feed->server_answered) ? 1 : feed->failures + 1;
     feed->status = reply->status;
+    feed->may_lag |= feed->has_place && !feed->spec.on_demand;
     feed->server_answered = server_answered;
     g_clear_error(&feed->error);
     feed->error = error;
@@ -211,6 +212,7 @@ static void list_ended(struct feed *feed, const struct http_reply *reply)
         g_clear_pointer(&feed->listed, g_hash_table_unref);
         remember_version(feed, rest);
         feed->has_place = feed->version != NULL;
+        feed->wants_latest = false;
         if (!feed->spec.watch || feed->state == FEED_FORBIDDEN || feed->state == FEED_ABSENT)
             feed->failures = 0;
         set_state(feed, FEED_CURRENT);
@@ -281,7 +283,8 @@ static int prepare_list(struct feed *feed, GString *path)
     /* Version 0 is served from the cache, several times faster; the last version seen keeps the view from going back
      * in time. A poll has no watch to catch up with, so it asks for the latest. */
     const char *version = feed->version ? feed->version : "0";
-    if (!feed->spec.on_demand && *version)
+    feed->may_lag = !feed->spec.on_demand && *version && !feed->wants_latest && !feed->hub->consistent;
+    if (feed->may_lag)
         api_add_query(path, "resourceVersion", version);
     return feed->spec.on_demand ? REQUEST_TIMEOUT_MS : LIST_TIMEOUT_MS;
 }
@@ -342,6 +345,18 @@ void feed_hurry(struct feed *feed)
         return;
     g_clear_handle_id(&feed->timer, g_source_remove);
     begin(feed);
+}
+
+void feed_read_latest(struct feed *feed)
+{
+    if (feed->wants_latest || feed->state == FEED_FORBIDDEN || feed->state == FEED_ABSENT ||
+        feed->state == FEED_FAILING)
+        return;
+    http_cancel(g_steal_pointer(&feed->call));
+    g_clear_pointer(&feed->continuation, g_free);
+    feed->wants_latest = true;
+    feed->has_place = false;
+    feed_hurry(feed);
 }
 
 void feed_set_watch(struct feed *feed, bool watch)

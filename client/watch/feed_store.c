@@ -16,6 +16,7 @@ void feed_store(struct feed *feed, const cJSON *item, bool deleted)
     if (cells && !read->secret_type)
         read->secret_type = text_keep(cJSON_GetStringValue(cJSON_GetArrayItem(cells, 1)));
     struct forest *forest = feed->hub->forest;
+    forest->read_at = g_get_real_time() / G_USEC_PER_SEC;
     if (deleted) {
         forest_remove(forest, read->resource, read->namespace, read->name);
         return;

@@ -1,6 +1,7 @@
 #include "client/watch/installation.h"
 
 #include "client/http/api.h"
+#include "model/forest/release.h"
 
 #define USUAL_NAMESPACE "hnc-system"
 
@@ -25,16 +26,13 @@ struct installation {
 static void inspect_deployment(const cJSON *item, void *data)
 {
     struct installation *installation = data;
-    g_autoptr(policy) flags = policy_from_deployment(item);
-    if (!flags)
-        return;
-    installation->found_policy = true;
-    forest_set_policy(installation->hub->forest, flags);
+    installation->found_policy |= forest_learn_installation(installation->hub->forest, item);
 }
 
 static void inspect_webhooks(const cJSON *item, void *data)
 {
     struct installation *installation = data;
+    forest_learn_installation(installation->hub->forest, item);
     const cJSON *webhook;
     cJSON_ArrayForEach (webhook, json_get(item, "webhooks")) {
         const char *namespace = json_text(json_get(json_get(webhook, "clientConfig"), "service"), "namespace");
@@ -73,6 +71,8 @@ static void group_answered(const struct http_reply *reply, void *data)
         installation->lacks_hnc &= !same(json_text(resource, "name"), HIERARCHIES.name);
         forest->has_quotas |= same(json_text(resource, "name"), HIERARCHICAL_QUOTAS.name);
     }
+    if (group)
+        forest->clues.by_definitions = forest->has_quotas ? RELEASE_1_1 : RELEASE_UNKNOWN;
     installation->hub->changed(installation->hub->data);
 }
 
@@ -90,12 +90,11 @@ void installation_look_again(struct installation *installation)
                                                                        .data = installation });
 }
 
-struct installation *installation_new(struct feed_hub *hub, struct policy *stand_in, bool watch)
+struct installation *installation_new(struct feed_hub *hub, bool watch)
 {
     struct installation *installation = g_new0(struct installation, 1);
     installation->hub = hub;
     installation->watch = watch;
-    forest_set_policy(hub->forest, stand_in);
     follow_deployments(installation, USUAL_NAMESPACE);
     installation_look_again(installation);
     return installation;
@@ -137,7 +136,8 @@ bool installation_is_known(const struct installation *installation)
 {
     bool searched = has_answered(installation->deployments) && installation->webhooks &&
                     installation->webhooks->state != FEED_LOADING;
-    return installation->group_known && (installation->found_policy || searched);
+    return installation->group_known &&
+           ((installation->found_policy && has_answered(installation->deployments)) || searched);
 }
 
 bool installation_lacks_hnc(const struct installation *installation)

@@ -84,7 +84,7 @@ static struct verdict judge(const struct http_reply *reply, const char *complain
         verdict.answer = reply->sent ? ANSWER_LOST : ANSWER_FAILED;
     else if (reply->status == 409 || reply->status == 404)
         verdict.answer = ANSWER_CONFLICT;
-    else if (reply->status == 429)
+    else if (reply->status == 429 || (reply->status == 503 && reply->retry_after))
         verdict.answer = ANSWER_BUSY;
     else if (reply->status >= 500)
         verdict.answer = strstr(complaint, "failed calling webhook") ? ANSWER_FAILED : ANSWER_LOST;
@@ -198,7 +198,7 @@ static void question_answered(const struct http_reply *reply, void *data)
 }
 
 enum permission sender_may(struct sender *sender, const char *verb, const struct resource *resource,
-                           const char *namespace)
+                           const char *namespace, const char *name)
 {
     g_autoptr(cJSON) review = cJSON_CreateObject();
     json_add_text(review, "apiVersion", "authorization.k8s.io/v1");
@@ -208,7 +208,7 @@ enum permission sender_may(struct sender *sender, const char *verb, const struct
     json_add_text(attributes, "group", resource->group);
     json_add_text(attributes, "resource", resource->name);
     json_add_text(attributes, "namespace", namespace);
-    json_add_text(attributes, "name", resource == &NAMESPACES ? namespace : NULL);
+    json_add_text(attributes, "name", name);
     g_autofree char *body = json_print(review);
 
     struct question *question = g_hash_table_lookup(sender->questions, body);

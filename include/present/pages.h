@@ -16,9 +16,12 @@ void page_access(struct page *page, const struct ns *ns);
 void page_quota(struct page *page, const struct ns *ns);
 char *namespace_yaml(const struct ns *ns);
 
-/* Links are the resources' ids. */
+/* The modes, HNC's conditions, and what is known of the installation. Links are the resources' ids. */
 void page_modes(struct page *page, const struct forest *forest);
 /* Says that a resource could not be read, if so, and returns whether it did. */
 bool page_gap_of(struct page *page, const struct forest *forest, const struct resource *resource);
+/* Likewise for every resource. */
+void page_gaps(struct page *page, const struct forest *forest);
+void page_propagating_kinds(struct page *page, const struct forest *forest);
 /* What was assumed or could not be read, if anything. */
 void page_caveats(struct page *page, const struct forest *forest);

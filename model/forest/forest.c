@@ -55,6 +55,10 @@ struct forest *forest_new_like(const struct forest *model)
 {
     struct forest *forest = forest_new_with(catalog_ref(model->catalog));
     forest->policy = policy_ref(model->policy);
+    forest->typed_policy = policy_ref(model->typed_policy);
+    forest->clues = model->clues;
+    forest->inferred_modes = pairs_copy(model->inferred_modes);
+    forest->read_at = model->read_at;
     forest->config = object_ref(model->config);
     forest->gaps = pairs_copy(model->gaps);
     forest->from_cluster = model->from_cluster;
@@ -93,6 +97,8 @@ void forest_free(struct forest *forest)
     object_unref(forest->config);
     catalog_unref(forest->catalog);
     policy_unref(forest->policy);
+    policy_unref(forest->typed_policy);
+    pairs_free(forest->inferred_modes);
     pairs_free(forest->gaps);
     g_slist_free_full(forest->observers, g_free);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
@@ -115,7 +121,7 @@ static void tree_remove(GTree **tree, const void *key)
 
 static const char *why_unmanaged(const struct forest *forest, const char *name, const struct object *self)
 {
-    if (forest->policy || !forest->from_cluster || !self || !self->version)
+    if (policy_knows_exclusions(forest->policy) || !forest->from_cluster || !self || !self->version)
         return policy_why_unmanaged(forest->policy, name);
     return pairs_get(self->meta[META_LABEL], INCLUDED_NAMESPACE) ? NULL : "excluded from HNC";
 }
@@ -299,10 +305,20 @@ static void replace(struct forest *forest, const struct object *found, struct ob
     object_unref(old);
 }
 
+static void learn_from_status(struct clues *clues, const struct object *object)
+{
+    if (object->resource == &HIERARCHICAL_QUOTAS)
+        clues->quotas_counted |= object->hard && !object->status_lags;
+    EACH_PAIR (entry, object->resource == &HNC_CONFIGS ? object->modes : NULL)
+        clues->allows_propagate |= same(entry->value, MODE_ALLOW);
+}
+
 void forest_put(struct forest *forest, struct object *object)
 {
     if (object->resource == &HIERARCHIES || object->resource == &ANCHORS)
         learn_keys(forest, object);
+    else if (object->since)
+        learn_from_status(&forest->clues, object);
     replace(forest, forest_get(forest, object->resource, object->namespace, object->name), object);
 }
 

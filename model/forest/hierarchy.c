@@ -124,7 +124,8 @@ const char *anchor_state(const struct forest *forest, const struct object *ancho
     if (named->unmanaged)
         return STATE_FORBIDDEN;
     bool unseen = ns_is_out_of_sight(named) || named->unreadable;
-    bool secretly_excluded = !forest->policy && forest->from_cluster && same(anchor->state, STATE_FORBIDDEN);
+    bool secretly_excluded =
+        !policy_knows_exclusions(forest->policy) && forest->from_cluster && same(anchor->state, STATE_FORBIDDEN);
     if (anchor->state && (unseen || secretly_excluded))
         return anchor->state; /* HNC knows something that cannot be read here */
     /* Nothing tells HNC when the namespace in an anchor's way goes, so the state stays until it resyncs. */

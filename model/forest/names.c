@@ -90,3 +90,11 @@ void names_sort(GPtrArray *names)
 {
     g_ptr_array_sort(names, name_order);
 }
+
+bool go_boolean(const char *text, bool *value)
+{
+    static const char *const truths[] = { "1", "t", "T", "true", "TRUE", "True", NULL };
+    static const char *const falsehoods[] = { "0", "f", "F", "false", "FALSE", "False", NULL };
+    *value = g_strv_contains(truths, text);
+    return *value || g_strv_contains(falsehoods, text);
+}

@@ -47,13 +47,21 @@ static void note_tree_label(struct object *namespace, const cJSON *label)
     }
 }
 
+static gint64 seconds_at(const char *timestamp)
+{
+    g_autoptr(GDateTime) time = timestamp ? g_date_time_new_from_iso8601(timestamp, NULL) : NULL;
+    return time ? g_date_time_to_unix(time) : 0;
+}
+
 static void read_metadata(struct object *object, const cJSON *metadata)
 {
     object->version = g_strdup(filled_text(metadata, "resourceVersion"));
     object->deleting = filled_text(metadata, "deletionTimestamp") != NULL;
     object->has_finalizers = cJSON_GetArraySize(json_get(metadata, "finalizers")) > 0;
-    if (object->resource == &NAMESPACES || (is_hnc_object(object) && object->resource != &HIERARCHIES))
+    if (object->resource == &NAMESPACES || (is_hnc_object(object) && object->resource != &HIERARCHIES)) {
         object->uid = g_strdup(filled_text(metadata, "uid")); /* guards a deletion; nothing else is deleted */
+        object->since = seconds_at(json_text(metadata, object->deleting ? "deletionTimestamp" : "creationTimestamp"));
+    }
 
     const cJSON *labels = json_get(metadata, "labels");
     if (object->namespace && !is_hnc_object(object))
@@ -211,6 +219,8 @@ static bool read_body(struct object *object, const cJSON *json)
         object->hard = read_amounts(json_get(spec, "hard"));
         object->used = read_amounts(json_get(status, "used"));
         object->status_lags = object->hard && !cJSON_Compare(json_get(spec, "hard"), json_get(status, "hard"), true);
+        object->scoped = cJSON_GetArraySize(json_get(spec, "scopes")) > 0 ||
+                         cJSON_GetArraySize(json_get(json_get(spec, "scopeSelector"), "matchExpressions")) > 0;
         keep_unknown_spec(object, spec, (const char *[]){ "hard", NULL });
         return true;
     case SHAPE_EVENT:

@@ -1,64 +1,121 @@
 #include "model/forest/policy.h"
 
-#include "model/forest/json.h"
+#include "model/forest/go_regex.h"
+#include "model/forest/names.h"
 
 enum { VERDICTS_REMEMBERED = 4096 };
 
 struct key_rule {
     GPtrArray *patterns, *regexes;
     GHashTable *verdicts; /* the same few keys are asked about for every namespace */
+    struct pair *stripped;
+    bool obscure;
 };
 
 struct policy {
-    GPtrArray *flags; /* as --name=value */
+    GPtrArray *flags, *obscure_flags;
+    struct manager *manager;
     GHashTable *excluded;
     GRegex *included;
     struct key_rule keys[META_COUNT];
     struct pair *blocking_labels;
+    enum certainty quotas;
+    bool obscure_exclusions, obscure_quotas, needs_v1_1;
+    bool describes_scope; /* more was stated than how quotas and copies are treated */
     int first_stray_word;
 };
+
+static const struct pair stock_blocking_labels[] = { { RANCHER_LABEL, RANCHER_VALUE }, { 0 } };
 
 /* HNC anchors a pattern without grouping it, so "env|team" matches env-x and my-team too. */
 static GRegex *compile(const char *pattern)
 {
     g_autofree char *anchored = g_strconcat("^", pattern, "$", NULL);
-    return g_regex_new(anchored, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0, NULL);
+    return go_regex_new(anchored);
 }
 
-static void add_pattern(struct key_rule *rule, const char *pattern)
+static bool holds_variable(const char *text)
 {
-    GRegex *regex = compile(pattern);
+    return g_regex_match_simple("\\$\\([\\w.-]+\\)", text, G_REGEX_RAW, 0);
+}
+
+static bool add_pattern(struct key_rule *rule, const char *pattern)
+{
+    GRegex *regex = holds_variable(pattern) ? NULL : compile(pattern);
     g_ptr_array_add(rule->patterns, g_strdup(pattern));
     if (regex)
         g_ptr_array_add(rule->regexes, regex);
+    rule->obscure |= !regex;
+    return regex != NULL;
 }
 
-static bool take_flag(struct policy *policy, const char *name, const char *value)
+static bool take_scope_flag(struct policy *policy, const char *name, const char *value, bool *obscure)
 {
     if (same(name, "excluded-namespace")) {
         g_hash_table_add(policy->excluded, g_strdup(value));
+        policy->obscure_exclusions |= *obscure;
     } else if (same(name, "included-namespace-regex")) {
         g_clear_pointer(&policy->included, g_regex_unref);
-        policy->included = *value ? compile(value) : NULL;
+        policy->included = *value && !*obscure ? compile(value) : NULL;
+        *obscure = *value && !policy->included;
+        policy->obscure_exclusions |= *obscure;
     } else if (same(name, "managed-namespace-label")) {
-        add_pattern(&policy->keys[META_LABEL], value);
+        *obscure = !add_pattern(&policy->keys[META_LABEL], value);
     } else if (same(name, "managed-namespace-annotation")) {
-        add_pattern(&policy->keys[META_ANNOTATION], value);
+        *obscure = !add_pattern(&policy->keys[META_ANNOTATION], value);
     } else if (same(name, "nopropagation-label")) {
         g_auto(GStrv) parts = g_strsplit(value, "=", 2);
         if (parts[0] && parts[1])
             pairs_append(&policy->blocking_labels, parts[0], parts[1]);
+        policy->needs_v1_1 = true;
     } else {
         return false;
     }
-    g_ptr_array_add(policy->flags, g_strdup_printf("--%s=%s", name, value));
+    policy->describes_scope = true;
     return true;
 }
 
-struct policy *policy_from_flags(const char *const *words)
+static bool take_flag(struct policy *policy, const char *name, const char *value)
+{
+    bool obscure = holds_variable(value);
+    if (same(name, "enable-hrq")) {
+        bool on = false;
+        if (!go_boolean(value, &on) && !obscure)
+            return false;
+        policy->quotas = on ? CERTAINLY : CERTAINLY_NOT;
+        policy->obscure_quotas = obscure;
+        policy->needs_v1_1 |= on || policy->manager;
+    } else if (same(name, "unpropagated-annotation")) {
+        pairs_set(&policy->keys[META_ANNOTATION].stripped, value, "");
+    } else if (same(name, "unpropagated-label")) {
+        pairs_set(&policy->keys[META_LABEL].stripped, value, "");
+        policy->needs_v1_1 = true;
+    } else if (!take_scope_flag(policy, name, value, &obscure)) {
+        return false;
+    }
+    char *flag = g_strdup_printf("--%s=%s", name, value);
+    g_ptr_array_add(policy->flags, flag);
+    if (obscure)
+        g_ptr_array_add(policy->obscure_flags, flag);
+    return true;
+}
+
+/* A variable in the place of a flag may hold any flag. */
+static void take_unknown_word(struct policy *policy, const char *word)
+{
+    g_ptr_array_add(policy->flags, g_strdup(word));
+    g_ptr_array_add(policy->obscure_flags, policy->flags->pdata[policy->flags->len - 1]);
+    policy->obscure_exclusions = true;
+    policy->obscure_quotas |= policy->quotas != CERTAINLY;
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        policy->keys[meta].obscure = true;
+}
+
+static struct policy *policy_new(const struct manager *manager)
 {
     struct policy *policy = g_rc_box_new0(struct policy);
     policy->flags = g_ptr_array_new_with_free_func(g_free);
+    policy->obscure_flags = g_ptr_array_new();
     policy->excluded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         policy->keys[meta].patterns = g_ptr_array_new_with_free_func(g_free);
@@ -66,16 +123,40 @@ struct policy *policy_from_flags(const char *const *words)
         policy->keys[meta].verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
     policy->first_stray_word = -1;
-    /* Go's flags take one dash or two, and their value after "=" or as the next word. */
+    if (!manager) {
+        policy->blocking_labels = pairs_copy(stock_blocking_labels);
+        return policy;
+    }
+    policy->manager = g_memdup2(manager, sizeof *manager);
+    policy->manager->name = g_strdup(manager->name);
+    policy->manager->tag = g_strdup(manager->tag);
+    policy->quotas = manager->is_excerpt || manager->only_webhooks ? UNCERTAIN : CERTAINLY_NOT;
+    policy->needs_v1_1 = manager->only_webhooks;
+    return policy;
+}
+
+struct policy *policy_of_manager(const char *const *words, const struct manager *manager)
+{
+    struct policy *policy = policy_new(manager);
+    /* Go's flags take one dash or two, and their value after "=" or, but for a switch, as the next word. */
     for (const char *const *word = words; *word; word++) {
         g_auto(GStrv) parts = g_strsplit(**word == '-' ? *word + ((*word)[1] == '-' ? 2 : 1) : "", "=", 2);
-        const char *value = parts[0] && parts[1] ? parts[1] : word[1];
-        if (parts[0] && value && take_flag(policy, parts[0], value))
-            word += !parts[1];
+        const char *value = parts[0] ? parts[1] : NULL;
+        if (!value && same(parts[0], "enable-hrq"))
+            value = "true";
+        if (parts[0] && (value || word[1]) && take_flag(policy, parts[0], value ? value : word[1]))
+            word += !value;
+        else if (manager && holds_variable(parts[0] ? parts[0] : *word))
+            take_unknown_word(policy, *word);
         else if (policy->first_stray_word < 0)
             policy->first_stray_word = (int)(word - words);
     }
     return policy;
+}
+
+struct policy *policy_from_flags(const char *const *words)
+{
+    return policy_of_manager(words, NULL);
 }
 
 int policy_first_stray_word(const struct policy *policy)
@@ -83,57 +164,19 @@ int policy_first_stray_word(const struct policy *policy)
     return policy->first_stray_word;
 }
 
-/* Many operators call their container "manager", so something else must say that this one is HNC's. */
-static bool is_hnc_manager(const cJSON *deployment, const cJSON *container, const char *const *words)
+const struct manager *policy_manager(const struct policy *policy)
 {
-    const cJSON *metadata = json_get(deployment, "metadata");
-    const char *clues[] = { json_text(metadata, "name"), json_text(metadata, "namespace"),
-                            json_text(container, "image") };
-    if (!same(json_text(container, "name"), "manager"))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(clues); i++)
-        if (clues[i] && (strstr(clues[i], "hnc") || strstr(clues[i], "hierarchical-namespace")))
-            return true;
-    for (const char *const *word = words; *word; word++)
-        if (strstr(*word, "-excluded-namespace") || strstr(*word, "-managed-namespace-"))
-            return true;
-    return false;
+    return policy ? policy->manager : NULL;
 }
 
-struct policy *policy_from_deployment(const cJSON *deployment)
+const GPtrArray *policy_flags(const struct policy *policy)
 {
-    const cJSON *pod = json_get(json_get(json_get(deployment, "spec"), "template"), "spec");
-    const cJSON *container;
-    cJSON_ArrayForEach (container, json_get(pod, "containers")) {
-        g_autoptr(GPtrArray) words = g_ptr_array_new();
-        const cJSON *lists[] = { json_get(container, "command"), json_get(container, "args") };
-        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-            const cJSON *word;
-            cJSON_ArrayForEach (word, lists[i])
-                if (cJSON_IsString(word))
-                    g_ptr_array_add(words, word->valuestring);
-        }
-        g_ptr_array_add(words, NULL);
-        if (is_hnc_manager(deployment, container, (const char *const *)words->pdata))
-            return policy_from_flags((const char *const *)words->pdata);
-    }
-    return NULL;
+    return policy ? policy->flags : NULL;
 }
 
-cJSON *policy_to_deployment(const struct policy *policy)
+const GPtrArray *policy_obscure_flags(const struct policy *policy)
 {
-    cJSON *deployment = cJSON_CreateObject();
-    json_add_text(deployment, "apiVersion", "apps/v1");
-    json_add_text(deployment, "kind", "Deployment");
-    json_add_text(json_section(deployment, "metadata"), "name", "hnc-controller-manager");
-    json_add_text(json_section(deployment, "metadata"), "namespace", "hnc-system");
-    cJSON *pod = json_section(json_section(json_section(deployment, "spec"), "template"), "spec");
-    cJSON *container = json_append_object(cJSON_AddArrayToObject(pod, "containers"));
-    json_add_text(container, "name", "manager");
-    cJSON *args = cJSON_AddArrayToObject(container, "args");
-    EACH_ITEM (const char, flag, policy->flags)
-        cJSON_AddItemToArray(args, cJSON_CreateString(flag));
-    return deployment;
+    return policy && policy->obscure_flags->len ? policy->obscure_flags : NULL;
 }
 
 struct policy *policy_ref(struct policy *policy)
@@ -145,12 +188,19 @@ static void policy_clear(void *data)
 {
     struct policy *policy = data;
     g_ptr_array_unref(policy->flags);
+    g_ptr_array_unref(policy->obscure_flags);
+    if (policy->manager) {
+        g_free(policy->manager->name);
+        g_free(policy->manager->tag);
+        g_free(policy->manager);
+    }
     g_hash_table_unref(policy->excluded);
     g_clear_pointer(&policy->included, g_regex_unref);
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         g_ptr_array_unref(policy->keys[meta].patterns);
         g_ptr_array_unref(policy->keys[meta].regexes);
         g_hash_table_unref(policy->keys[meta].verdicts);
+        pairs_free(policy->keys[meta].stripped);
     }
     pairs_free(policy->blocking_labels);
 }
@@ -161,6 +211,14 @@ void policy_unref(struct policy *policy)
         g_rc_box_release_full(policy, policy_clear);
 }
 
+static bool managers_equal(const struct manager *a, const struct manager *b)
+{
+    if (!a || !b)
+        return a == b;
+    return same(a->name, b->name) && same(a->tag, b->tag) && a->is_excerpt == b->is_excerpt &&
+           a->is_idle == b->is_idle && a->only_webhooks == b->only_webhooks;
+}
+
 bool policy_equal(const struct policy *a, const struct policy *b)
 {
     if (!a || !b || a->flags->len != b->flags->len)
@@ -168,13 +226,20 @@ bool policy_equal(const struct policy *a, const struct policy *b)
     for (guint i = 0; i < a->flags->len; i++)
         if (!same(a->flags->pdata[i], b->flags->pdata[i]))
             return false;
-    return true;
+    return managers_equal(a->manager, b->manager);
+}
+
+bool policy_knows_exclusions(const struct policy *policy)
+{
+    return policy && !policy->obscure_exclusions &&
+           (policy->manager || policy->included || g_hash_table_size(policy->excluded));
 }
 
 const char *policy_why_unmanaged(const struct policy *policy, const char *name)
 {
     static const char *const stock[] = { "kube-system", "kube-public", "kube-node-lease", "hnc-system", NULL };
-    if (policy ? g_hash_table_contains(policy->excluded, name) : g_strv_contains(stock, name))
+    bool assumes_stock = !policy || !policy->manager || policy->obscure_exclusions;
+    if ((assumes_stock && g_strv_contains(stock, name)) || (policy && g_hash_table_contains(policy->excluded, name)))
         return "excluded from HNC";
     if (policy && policy->included && !g_regex_match(policy->included, name, 0, NULL))
         return "excluded by HNC's included-namespace-regex";
@@ -183,7 +248,7 @@ const char *policy_why_unmanaged(const struct policy *policy, const char *name)
 
 bool policy_knows_keys(const struct policy *policy, enum meta meta)
 {
-    return policy && policy->keys[meta].patterns->len == policy->keys[meta].regexes->len;
+    return policy && !policy->keys[meta].obscure && (policy->manager || policy->describes_scope);
 }
 
 bool policy_manages_key(const struct policy *policy, enum meta meta, const char *key)
@@ -203,13 +268,25 @@ bool policy_manages_key(const struct policy *policy, enum meta meta, const char 
 
 const GPtrArray *policy_key_patterns(const struct policy *policy, enum meta meta)
 {
-    return policy ? policy->keys[meta].patterns : NULL;
+    return policy_knows_keys(policy, meta) ? policy->keys[meta].patterns : NULL;
 }
 
-const struct pair *policy_blocking_label(const struct policy *policy, const struct pair *labels)
+const struct pair *policy_blocking_labels(const struct policy *policy)
 {
-    EACH_PAIR (blocking, policy ? policy->blocking_labels : NULL)
-        if (same(pairs_get(labels, blocking->key), blocking->value))
-            return blocking;
-    return NULL;
+    return policy ? policy->blocking_labels : stock_blocking_labels;
+}
+
+bool policy_strips(const struct policy *policy, enum meta meta, const char *key)
+{
+    return policy && pairs_find(policy->keys[meta].stripped, key);
+}
+
+enum certainty policy_enables_quotas(const struct policy *policy)
+{
+    return policy && !policy->obscure_quotas ? policy->quotas : UNCERTAIN;
+}
+
+bool policy_needs_v1_1(const struct policy *policy)
+{
+    return policy && policy->needs_v1_1;
 }

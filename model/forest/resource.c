@@ -4,11 +4,11 @@
 
 #define CORE(name, kind, aliases, shape, cluster_scoped)                                                               \
     {                                                                                                                  \
-        name, name, "", "v1", kind, aliases, shape, cluster_scoped                                                     \
+        name, name, "", "v1", kind, aliases, shape, cluster_scoped, NULL                                               \
     }
 #define GROUPED(name, group, version, kind, aliases, shape, cluster_scoped)                                            \
     {                                                                                                                  \
-        name "." group, name, group, version, kind, aliases, shape, cluster_scoped                                     \
+        name "." group, name, group, version, kind, aliases, shape, cluster_scoped, NULL                               \
     }
 #define HNC(name, kind, aliases, shape, cluster_scoped)                                                                \
     GROUPED(name, HNC_GROUP, HNC_VERSION, kind, aliases, shape, cluster_scoped)
@@ -57,9 +57,10 @@ static const struct resource common[] = {
 };
 
 struct catalog {
-    GPtrArray *served;   /* in the order of preference that kubectl uses */
-    GHashTable *by_id;   /* every resource ever known */
-    GPtrArray *learned;  /* owns those that are not built in */
+    GPtrArray *served;  /* in the order of preference that kubectl uses */
+    GHashTable *by_id;  /* every resource ever known */
+    GPtrArray *learned; /* owns those that are not built in */
+    GPtrArray *silent_groups;
     GStringChunk *texts; /* owns their strings */
 };
 
@@ -96,6 +97,7 @@ struct catalog *catalog_new(void)
     catalog->served = g_ptr_array_new();
     catalog->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     catalog->learned = g_ptr_array_new_with_free_func(g_free);
+    catalog->silent_groups = g_ptr_array_new();
     catalog->texts = g_string_chunk_new(1024);
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
         enlist(catalog, named[i]);
@@ -115,6 +117,7 @@ static void catalog_clear(void *data)
     g_ptr_array_unref(catalog->served);
     g_hash_table_unref(catalog->by_id);
     g_ptr_array_unref(catalog->learned);
+    g_ptr_array_unref(catalog->silent_groups);
     g_string_chunk_free(catalog->texts);
 }
 
@@ -126,6 +129,29 @@ void catalog_unref(struct catalog *catalog)
 void catalog_withdraw_all(struct catalog *catalog)
 {
     g_ptr_array_set_size(catalog->served, 0);
+    g_ptr_array_set_size(catalog->silent_groups, 0);
+}
+
+void catalog_add_silent_group(struct catalog *catalog, const char *group)
+{
+    g_ptr_array_add(catalog->silent_groups, g_string_chunk_insert_const(catalog->texts, group));
+    g_autoptr(GList) known = g_hash_table_get_values(catalog->by_id);
+    for (const GList *at = known; at; at = at->next)
+        if (same(((const struct resource *)at->data)->group, group))
+            enlist(catalog, at->data);
+}
+
+static const char *group_in(const char *text)
+{
+    return strchr(text, '.') ? strchr(text, '.') + 1 : "";
+}
+
+const char *catalog_silent_group(const struct catalog *catalog, const char *text)
+{
+    EACH_ITEM (const char, group, catalog->silent_groups)
+        if (g_str_has_prefix(group, group_in(text)))
+            return group;
+    return NULL;
 }
 
 const struct resource *catalog_add(struct catalog *catalog, const struct resource *description)
@@ -140,6 +166,8 @@ const struct resource *catalog_add(struct catalog *catalog, const struct resourc
         resource->version = g_string_chunk_insert_const(catalog->texts, description->version);
         resource->kind = g_string_chunk_insert(catalog->texts, description->kind);
         resource->aliases = g_string_chunk_insert(catalog->texts, description->aliases);
+        if (description->singular && *description->singular)
+            resource->singular = g_string_chunk_insert(catalog->texts, description->singular);
         resource->cluster_scoped = description->cluster_scoped;
         g_ptr_array_add(catalog->learned, resource);
         known = resource;
@@ -151,6 +179,32 @@ const struct resource *catalog_add(struct catalog *catalog, const struct resourc
 const GPtrArray *catalog_resources(const struct catalog *catalog)
 {
     return catalog->served;
+}
+
+static bool begins_with_word(const char *key, const char *word)
+{
+    size_t length = strcspn(key, ".");
+    return word && g_ascii_strncasecmp(key, word, length) == 0 && !word[length];
+}
+
+static bool fits_entry(const struct resource *resource, const char *key)
+{
+    return (begins_with_word(key, resource->name) || begins_with_word(key, resource->kind) ||
+            begins_with_word(key, resource->singular)) &&
+           g_str_has_prefix(resource->group, group_in(key));
+}
+
+const struct resource *catalog_configured(const struct catalog *catalog, const char *key)
+{
+    EACH_ITEM (const struct resource, resource, catalog->served)
+        if (fits_entry(resource, key))
+            return resource;
+    return NULL;
+}
+
+bool catalog_configures(const struct catalog *catalog, const char *key, const struct resource *resource)
+{
+    return same(key, resource->id) || (fits_entry(resource, key) && catalog_configured(catalog, key) == resource);
 }
 
 static bool answers_to(const struct resource *resource, const char *name)
@@ -176,7 +230,7 @@ const struct resource *catalog_find(const struct catalog *catalog, const char *t
     EACH_ITEM (const struct resource, resource, catalog->served)
         if (answers_to(resource, lower) && (!group || is_in_group(resource, group)))
             return resource;
-    return NULL;
+    return catalog_configured(catalog, text);
 }
 
 static char *regular_plural(const char *kind)

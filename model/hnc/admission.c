@@ -2,6 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/names.h"
+#include "model/forest/release.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/propagation.h"
 #include "model/hnc/quota.h"
@@ -13,9 +14,15 @@ struct review {
     GPtrArray *refusals;
 };
 
-static const char *lookup_pair(const char *key, void *pairs)
+struct held_source {
+    const struct forest *forest;
+    const struct object *source;
+};
+
+static const char *lookup_own_label(const char *key, void *data)
 {
-    return pairs_get(pairs, key);
+    const struct held_source *held = data;
+    return held_source_label(held->forest, held->source, key);
 }
 
 static const struct object *source_named_like(const struct ns *ns, const struct object *other)
@@ -43,7 +50,7 @@ static void refuse_conflicts_under(GPtrArray *refusals, const struct ns *ns, con
         EACH_VALUE (struct object, held, ancestor->self && !ancestor->unmanaged ? ancestor->objects : NULL) {
             g_autoptr(copy_rule) rule =
                 is_propagating_source(ns->forest, held) ? copy_rule_new(ns->forest, held) : NULL;
-            if (rule && copy_rule_alarms_webhook(rule, lookup_pair, held->meta[META_LABEL]))
+            if (rule && copy_rule_alarms_webhook(rule, lookup_own_label, &(struct held_source){ ns->forest, held }))
                 g_tree_insert(threats, held, held);
         }
     }
@@ -97,8 +104,10 @@ static char *allowed_keys_text(const struct forest *forest, enum meta meta)
     if (!patterns)
         return g_strdup("");
     g_autofree char *list = names_text(patterns, 6);
-    return g_strdup_printf(" (%s%s); HNC's manager needs --managed-namespace-%s for it",
-                           patterns->len ? "managed: " : "it manages none", list, meta_noun(meta));
+    return g_strdup_printf(
+        " (%s%s); HNC's manager needs --managed-namespace-%s for it%s", patterns->len ? "managed: " : "it manages none",
+        list, meta_noun(meta),
+        forest->typed_policy && policy_manager(forest->policy) ? ", and the flags typed here do not count" : "");
 }
 
 /* Every entry is checked, even one that was there before. */
@@ -209,13 +218,35 @@ static void admit_quota(struct review *review, const struct object *quota)
     }
 }
 
+static void admit_annotations(struct review *review, const struct object *source)
+{
+    enum exception known = forest_runs_v1_0(review->forest) ? EXCEPTION_ALL : EXCEPTION_DEFAULT;
+    EACH_PAIR (annotation, source->meta[META_ANNOTATION]) {
+        g_autofree char *prefix = g_strndup(annotation->key, strcspn(annotation->key, "/"));
+        enum exception exception = 0;
+        while (exception < EXCEPTION_DEFAULT && !same(annotation->key, exception_annotation(exception)))
+            exception++;
+        if (exception < known || !same(strchr(prefix, '.'), "." HNC_GROUP))
+            continue;
+        if (exception == EXCEPTION_ALL)
+            findings_refuse(review->refusals, "Unsupported", NULL,
+                            "HNC v1.0 has no exception \"all\", and copies whatever has none: use --default");
+        else
+            findings_refuse(review->refusals, "InvalidSelector", NULL,
+                            "HNC refuses every edit of %s %s while it has the annotation %s; remove that first",
+                            source->resource->kind, source->name, annotation->key);
+    }
+}
+
 /* HNC tests the selector against the source's own namespace here, not against the one that would receive it. */
 static void admit_source(struct review *review, const struct object *source)
 {
     const struct ns *ns = forest_namespace(review->forest, source->namespace);
     const char *typed = NULL;
     object_exception(source, &typed);
-    g_autoptr(copy_rule) rule = copy_rule_new(review->forest, source);
+    if (is_propagating_source(review->forest, source))
+        admit_annotations(review, source);
+    g_autoptr(copy_rule) rule = copy_rule_as_written(review->forest, source);
     if (rule->fault)
         findings_refuse(review->refusals, "InvalidSelector", typed, "%s", rule->fault);
     if (!copy_rule_alarms_webhook(rule, ns_labels_lookup, &(struct ns_labels){ .ns = ns }))
@@ -250,8 +281,12 @@ static void admit_first_propagation(struct review *review, const struct object *
 static void admit_config(struct review *review, const struct object *config)
 {
     EACH_PAIR (entry, config->modes) {
-        const struct resource *resource = catalog_find(review->forest->catalog, entry->key);
-        if (resource && mode_propagates(entry->value) && !mode_propagates(forest_mode(review->forest, resource)))
+        const struct resource *resource = catalog_configured(review->forest->catalog, entry->key);
+        if (same(entry->value, MODE_ALLOW) && forest_runs_v1_0(review->forest))
+            findings_refuse(review->refusals, "Unsupported", MODE_ALLOW,
+                            "HNC v1.0 has no AllowPropagate mode: upgrade to v1.1, or use Propagate and hold sources "
+                            "back with propagate --none");
+        else if (resource && mode_propagates(entry->value) && !mode_propagates(forest_mode(review->forest, resource)))
             admit_first_propagation(review, config, resource);
     }
 }

@@ -12,7 +12,8 @@ static void withheld_free(void *data)
 static bool is_of_interest(const struct forest *forest, const struct object *source)
 {
     const struct resource *resource = source->resource;
-    if (source->origin || !resource_may_propagate(resource) || same(source->name, USAGE_QUOTA_NAME))
+    if (source->origin || !resource_may_propagate(resource) ||
+        (resource == &RESOURCE_QUOTAS && g_str_has_prefix(source->name, USAGE_QUOTA_NAME)))
         return false;
     return resource_always_propagates(resource) || forest_mode_entry(forest, resource) ||
            forest_gap(forest, &HNC_CONFIGS);
@@ -22,8 +23,7 @@ static void find_withheld(struct flow *flow, const struct ns *ns, const struct n
 {
     EACH_VALUE (const struct object, source, ancestor->objects) {
         const struct object *held = forest_get(ns->forest, source->resource, ns->name, source->name);
-        bool mode_unknown = forest_gap(ns->forest, &HNC_CONFIGS) && !resource_always_propagates(source->resource);
-        if (!is_of_interest(ns->forest, source) || mode_unknown || (held && same(held->origin, ancestor->name)))
+        if (!is_of_interest(ns->forest, source) || (held && same(held->origin, ancestor->name)))
             continue;
         g_autoptr(copy_rule) rule = copy_rule_new(ns->forest, source);
         if (rule->barrier && held && !held->origin)

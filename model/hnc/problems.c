@@ -2,7 +2,9 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/names.h"
+#include "model/forest/release.h"
 #include "model/hnc/inheritance.h"
+#include "model/hnc/progress.h"
 #include "model/hnc/propagation.h"
 
 struct problem_search {
@@ -11,6 +13,7 @@ struct problem_search {
     guint searched; /* how many of its rows */
     GPtrArray *problems;
     GHashTable *stale_bindings;   /* "ORIGIN/NAME" → the problem that counts its copies */
+    gint64 last_creation;         /* -1 until it is needed */
     GArray *in_force[META_COUNT]; /* for each depth */
 };
 
@@ -46,13 +49,24 @@ static guint subtree_size(const struct ns *ns)
     return subtree->len;
 }
 
+static bool report_if_outdated(struct problem_search *search, const struct ns *ns, const char *reason)
+{
+    if (!condition_is_outdated(ns, reason))
+        return false;
+    report(search, ns,
+           (struct problem){ LEVEL_WARNING, "ConditionPending", .object = ns->hierarchy,
+                             .message = g_strdup_printf("HNC still says %s, though the cause is gone", reason),
+                             .advice = "wait; if it stays, check that HNC's manager is running" });
+    return true;
+}
+
 static void find_halt(struct problem_search *search, const struct ns *ns)
 {
     const char *reason = ns_reason(ns, ACTIVITIES_HALTED);
     const struct ns *above = ns_outline_parent(ns);
     bool explained_above =
         ns->in_cycle || (same(reason, ANCESTOR_HALTED) && above && ns_reason(above, ACTIVITIES_HALTED));
-    if (!reason || (explained_above && !ns->heads_cycle))
+    if (!reason || (explained_above && !ns->heads_cycle) || report_if_outdated(search, ns, reason))
         return;
     struct problem problem = { LEVEL_ERROR,
                                reason,
@@ -81,7 +95,7 @@ static void find_halt(struct problem_search *search, const struct ns *ns)
 static void find_bad_configuration(struct problem_search *search, const struct ns *ns)
 {
     const char *reason = ns_reason(ns, BAD_CONFIGURATION);
-    if (!reason)
+    if (!reason || report_if_outdated(search, ns, reason))
         return;
     struct problem problem = { LEVEL_ERROR, reason, .message = reason_explained(ns, reason),
                                .object = (struct object *)ns_meta_holder(ns), .advice = "remove the key" };
@@ -103,7 +117,7 @@ static void find_bad_anchors(struct problem_search *search, const struct ns *ns)
 {
     EACH_VALUE (struct object, anchor, ns->anchors) {
         const char *state = anchor_shown_state(ns->forest, anchor);
-        if (!state || same(state, STATE_OK) || anchor->deleting)
+        if (!state || same(state, STATE_OK) || anchor->deleting || anchor_is_pending(ns->forest, anchor))
             continue;
         struct problem problem = { LEVEL_ERROR,
                                    "AnchorMissingNamespace",
@@ -115,6 +129,59 @@ static void find_bad_anchors(struct problem_search *search, const struct ns *ns)
             problem.code = same(state, STATE_CONFLICT) ? "AnchorConflict" : "AnchorForbidden";
         report(search, ns, problem);
     }
+}
+
+static void report_waiting(struct problem_search *search, const struct ns *ns, const GPtrArray *names, bool stuck)
+{
+    if (!names->len)
+        return;
+    g_autofree char *list = names_text(names, 4);
+    struct problem problem = { LEVEL_WARNING, "AnchorPending", .affected = names->len, .advice = "wait" };
+    if (stuck) {
+        problem.level = LEVEL_ERROR;
+        problem.code = "AnchorUnattended";
+        problem.advice = "check that HNC's manager is running, and read its log";
+        problem.message = g_strdup_printf("for over %d minutes HNC has made no progress towards the anchor%s %s",
+                                          PATIENCE_SECONDS / 60, plural(names->len), list);
+    } else {
+        problem.message = g_strdup_printf("HNC has yet to finish with the anchor%s %s", plural(names->len), list);
+    }
+    report(search, ns, problem);
+}
+
+static void find_waiting_anchors(struct problem_search *search, const struct ns *ns)
+{
+    if (!ns->anchors_not_ok)
+        return;
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_autoptr(GPtrArray) stuck = g_ptr_array_new();
+    EACH_VALUE (const struct object, anchor, ns->anchors) {
+        if (!anchor_is_pending(ns->forest, anchor))
+            continue;
+        if (search->last_creation < 0)
+            search->last_creation = forest_last_creation(ns->forest);
+        bool moves = forest_is_recent(ns->forest, MAX(anchor->since, search->last_creation));
+        g_ptr_array_add(moves ? pending : stuck, anchor->name);
+    }
+    report_waiting(search, ns, pending, false);
+    report_waiting(search, ns, stuck, true);
+}
+
+static void find_idle_quota(struct problem_search *search, const struct ns *ns, struct object *quota)
+{
+    const struct forest *forest = ns->forest;
+    enum certainty enforced = forest_enforces_quotas(forest, NULL);
+    /* In files that leave the Deployment out, nothing speaks against a quota. */
+    if (enforced == CERTAINLY || (enforced == UNCERTAIN && !(forest->from_cluster && quota->status_lags)))
+        return;
+    report(
+        search, ns,
+        (struct problem){ LEVEL_WARNING, enforced == UNCERTAIN ? "QuotaEnforcementUnknown" : "QuotaNotEnforced",
+                          .object = quota, .affected = subtree_size(ns),
+                          .advice = "run HNC v1.1 or later with --enable-hrq, or use a ResourceQuota in each namespace",
+                          .message = g_strdup_printf(enforced == UNCERTAIN ? "HNC has not counted the quota %s, and %s"
+                                                                           : "the quota %s limits nothing: %s",
+                                                     quota->name, forest_quota_caveat(forest)) });
 }
 
 static void report_value(struct problem_search *search, const struct ns *ns, enum meta meta, const char *key,
@@ -209,7 +276,8 @@ static void find_bad_exception(struct problem_search *search, const struct ns *n
     g_autoptr(copy_rule) rule = copy_rule_new(ns->forest, source);
     g_autofree char *unknown = ns->forest->partial ? NULL : copy_rule_unknown_names(rule, ns->forest, NULL);
     bool several = object_exception_count(source) > 1;
-    if (!rule->fault && !several && !unknown)
+    bool unsupported = exception == EXCEPTION_ALL && forest_runs_v1_0(ns->forest);
+    if (!rule->fault && !several && !unknown && !unsupported)
         return;
     g_autofree char *advice = g_strdup_printf("correct the exception, with propagate %s/%s -n %s",
                                               source->resource->name, source->name, ns->name);
@@ -219,6 +287,9 @@ static void find_bad_exception(struct problem_search *search, const struct ns *n
     if (rule->fault) {
         problem.code = "CannotParseSelector";
         problem.message = g_strdup_printf("%s is malformed: %s", what, rule->fault);
+    } else if (unsupported) {
+        problem.code = "Unsupported";
+        problem.message = g_strdup_printf("%s is unknown to HNC v1.0, which refuses every edit of the object", what);
     } else if (several) {
         problem.code = "SeveralExceptions";
         problem.message = g_strdup_printf("%s is not its only exception, and HNC accepts just one", what);
@@ -239,7 +310,10 @@ static void find_in_namespace(struct problem_search *search, const struct ns *ns
     find_halt(search, ns);
     find_bad_configuration(search, ns);
     find_bad_anchors(search, ns);
+    find_waiting_anchors(search, ns);
     EACH_VALUE (struct object, held, ns->objects) {
+        if (held->resource == &HIERARCHICAL_QUOTAS)
+            find_idle_quota(search, ns, held);
         if (held->displaces)
             report_displaced(search, ns, held);
         if (held->origin)
@@ -248,7 +322,7 @@ static void find_in_namespace(struct problem_search *search, const struct ns *ns
             find_bad_exception(search, ns, held);
     }
     g_autofree char *obstacles = ns->self->deleting && termination_culprit(ns) == ns ? termination_obstacles(ns) : NULL;
-    if (obstacles)
+    if (obstacles && !forest_is_recent(ns->forest, ns->self->since))
         report(search, ns,
                (struct problem){ LEVEL_WARNING, "StuckTerminating", .message = g_steal_pointer(&obstacles),
                                  .object = ns->self, .advice = "remove what is left in it" });
@@ -262,6 +336,13 @@ static void find_in_config(struct problem_search *search, const struct forest *f
             report(search, NULL,
                    (struct problem){ LEVEL_ERROR, at->reason, .message = g_strdup(at->message),
                                      .object = forest->config, .advice = "correct or unset the resource's mode" });
+    EACH_PAIR (entry, forest->config && forest_runs_v1_0(forest) ? forest->config->modes : NULL)
+        if (same(entry->value, MODE_ALLOW))
+            report(
+                search, NULL,
+                (struct problem){ LEVEL_ERROR, "Unsupported", .object = forest->config,
+                                  .message = g_strdup_printf("HNC v1.0 has no AllowPropagate mode for %s", entry->key),
+                                  .advice = "upgrade HNC to v1.1, or choose another mode" });
 }
 
 static int problem_order(const void *a, const void *b)
@@ -278,6 +359,7 @@ struct problem_search *problem_search_new(const struct forest *forest)
 {
     struct problem_search *search = g_new0(struct problem_search, 1);
     search->forest = forest;
+    search->last_creation = -1;
     search->outline = forest_outline(forest, NULL);
     search->problems = g_ptr_array_new_with_free_func(problem_free);
     search->stale_bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -1,6 +1,8 @@
 #include "model/hnc/propagation.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/forest/names.h"
+#include "model/forest/release.h"
 #include "model/hnc/inheritance.h"
 
 const char *exception_annotation(enum exception exception)
@@ -40,49 +42,57 @@ int object_exception_count(const struct object *object)
     return count;
 }
 
-const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource)
-{
-    /* HNC finds a resource whose group is left out, too. */
-    EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
-        if (same(entry->key, resource->id) ||
-            (same(entry->key, resource->name) && catalog_find(forest->catalog, entry->key) == resource))
-            return entry;
-    return NULL;
-}
-
-const char *forest_mode(const struct forest *forest, const struct resource *resource)
-{
-    if (resource_always_propagates(resource))
-        return MODE_PROPAGATE;
-    const struct pair *entry = forest_mode_entry(forest, resource);
-    return entry && (mode_propagates(entry->value) || same(entry->value, MODE_REMOVE)) ? entry->value : MODE_IGNORE;
-}
-
-const char *const all_modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MODE_REMOVE, NULL };
-
-bool mode_propagates(const char *mode)
-{
-    return same(mode, MODE_PROPAGATE) || same(mode, MODE_ALLOW);
-}
-
 bool is_propagating_source(const struct forest *forest, const struct object *object)
 {
     return !object->origin && mode_propagates(forest_mode(forest, object->resource));
 }
 
-static bool read_go_boolean(struct copy_rule *rule, enum exception exception)
+/* A source as one part of HNC sees it. */
+struct view {
+    const struct forest *forest;
+    const struct object *source;
+    bool cleaned;
+};
+
+const char *held_source_label(const struct forest *forest, const struct object *source, const char *key)
 {
-    static const char *const truths[] = { "1", "t", "T", "true", "TRUE", "True", NULL };
-    static const char *const falsehoods[] = { "0", "f", "F", "false", "FALSE", "False", NULL };
-    const char *value = exception_value(rule->source, exception);
-    if (value && !g_strv_contains(truths, value) && !g_strv_contains(falsehoods, value) && !rule->fault)
-        rule->fault = g_strdup_printf("%s must be true or false, not \"%s\"", exception_name(exception), value);
-    return value && g_strv_contains(truths, value);
+    if (policy_strips(forest->policy, META_LABEL, key))
+        return NULL;
+    return same(key, "app.kubernetes.io/managed-by") ? HNC_GROUP : pairs_get(source->meta[META_LABEL], key);
 }
 
-static struct selector *read_selector(struct copy_rule *rule, enum exception exception)
+static const char *seen_label(const struct view *view, const char *key)
 {
-    const char *text = exception_value(rule->source, exception);
+    return view->cleaned ? held_source_label(view->forest, view->source, key)
+                         : pairs_get(view->source->meta[META_LABEL], key);
+}
+
+static bool sees_annotation(const struct view *view, const char *key)
+{
+    return pairs_find(view->source->meta[META_ANNOTATION], key) &&
+           !(view->cleaned && policy_strips(view->forest->policy, META_ANNOTATION, key));
+}
+
+static const char *seen_exception(const struct view *view, enum exception exception)
+{
+    if (!sees_annotation(view, exception_annotation(exception)) ||
+        (exception == EXCEPTION_ALL && forest_runs_v1_0(view->forest)))
+        return NULL;
+    return exception_value(view->source, exception);
+}
+
+static bool read_switch(struct copy_rule *rule, const struct view *view, enum exception exception)
+{
+    const char *text = seen_exception(view, exception);
+    bool on = false;
+    if (text && !go_boolean(text, &on) && !rule->fault)
+        rule->fault = g_strdup_printf("%s must be true or false, not \"%s\"", exception_name(exception), text);
+    return on;
+}
+
+static struct selector *read_selector(struct copy_rule *rule, const struct view *view, enum exception exception)
+{
+    const char *text = seen_exception(view, exception);
     if (!text)
         return NULL;
     g_autoptr(GError) error = NULL;
@@ -98,34 +108,46 @@ static bool has_secret_type(const struct object *object, const char *type)
     return object->resource == &SECRETS && same(object->secret_type, type);
 }
 
-static char *built_in_exclusion(const struct forest *forest, const struct object *source)
+static char *built_in_exclusion(const struct view *view)
 {
-    const struct pair *label = policy_blocking_label(forest->policy, source->meta[META_LABEL]);
-    if (label)
-        return g_strdup_printf("the label %s=%s stops propagation", label->key, label->value);
-    if (pairs_find(source->meta[META_ANNOTATION], OPENSHIFT_DESCRIPTION))
+    const struct object *source = view->source;
+    EACH_PAIR (label, policy_blocking_labels(view->forest->policy))
+        if (same(seen_label(view, label->key), label->value))
+            return g_strdup_printf("the label %s=%s stops propagation", label->key, label->value);
+    if (same(seen_label(view, RANCHER_LABEL), RANCHER_VALUE) && forest_runs_v1_0(view->forest))
+        return g_strdup("HNC v1.0 never copies Rancher's objects");
+    if (sees_annotation(view, OPENSHIFT_DESCRIPTION))
         return g_strdup("the annotation " OPENSHIFT_DESCRIPTION " stops propagation");
     if (source->resource == &CONFIG_MAPS &&
         (same(source->name, "kube-root-ca.crt") || same(source->name, "istio-ca-root-cert")))
         return g_strdup("HNC never copies this ConfigMap");
-    return has_secret_type(source, "helm.sh/release.v1") ? g_strdup("HNC never copies Helm releases") : NULL;
+    if (has_secret_type(source, "helm.sh/release.v1") && !forest_runs_v1_0(view->forest))
+        return g_strdup("HNC never copies Helm releases");
+    return NULL;
 }
 
-static char *find_barrier(struct copy_rule *rule, const struct forest *forest, const char *mode)
+static char *find_barrier(struct copy_rule *rule, const struct view *view)
 {
-    bool none = read_go_boolean(rule, EXCEPTION_NONE);
-    bool all = read_go_boolean(rule, EXCEPTION_ALL);
-    if (!mode_propagates(mode))
+    const char *mode = forest_mode(view->forest, view->source->resource);
+    bool knows_mode = forest_knows_mode(view->forest, view->source->resource);
+    bool none = read_switch(rule, view, EXCEPTION_NONE);
+    /* A copy stands in for a source that cannot be read, and proves that it is copied. */
+    bool asks = read_switch(rule, view, EXCEPTION_ALL) || rule->select || rule->tree_select || view->source->origin;
+    if (!mode_propagates(mode) && knows_mode)
         return g_strdup_printf("its resource is in %s mode", mode);
     if (rule->fault)
         return g_strdup_printf("its exception is malformed: %s", rule->fault);
     if (none)
         return g_strdup("its exception is none");
-    char *exclusion = built_in_exclusion(forest, rule->source);
+    char *exclusion = built_in_exclusion(view);
     if (exclusion)
         return exclusion;
-    if (same(mode, MODE_ALLOW) && !all && !rule->select && !rule->tree_select)
-        return g_strdup("AllowPropagate mode needs select, treeSelect or all");
+    if (!mode_propagates(mode) || (same(mode, MODE_ALLOW) && !asks)) {
+        rule->barrier_is_assumed = !knows_mode;
+        return knows_mode ? g_strdup("AllowPropagate mode needs select, treeSelect or all")
+                          : g_strdup_printf("whether it propagates is unknown, as the mode of %s cannot be read",
+                                            view->source->resource->name);
+    }
     rule->webhook_overlooks_barrier = true;
     if (rule->source->has_finalizers)
         return g_strdup("it has finalizers");
@@ -134,14 +156,24 @@ static char *find_barrier(struct copy_rule *rule, const struct forest *forest, c
     return NULL;
 }
 
-struct copy_rule *copy_rule_new(const struct forest *forest, const struct object *source)
+static struct copy_rule *rule_of(const struct view *view)
 {
     struct copy_rule *rule = g_new0(struct copy_rule, 1);
-    rule->source = object_ref(source);
-    rule->select = read_selector(rule, EXCEPTION_SELECT);
-    rule->tree_select = read_selector(rule, EXCEPTION_TREE_SELECT);
-    rule->barrier = find_barrier(rule, forest, forest_mode(forest, source->resource));
+    rule->source = object_ref(view->source);
+    rule->select = read_selector(rule, view, EXCEPTION_SELECT);
+    rule->tree_select = read_selector(rule, view, EXCEPTION_TREE_SELECT);
+    rule->barrier = find_barrier(rule, view);
     return rule;
+}
+
+struct copy_rule *copy_rule_new(const struct forest *forest, const struct object *source)
+{
+    return rule_of(&(struct view){ forest, source, .cleaned = true });
+}
+
+struct copy_rule *copy_rule_as_written(const struct forest *forest, const struct object *source)
+{
+    return rule_of(&(struct view){ forest, source, .cleaned = false });
 }
 
 void copy_rule_free(struct copy_rule *rule)

@@ -76,7 +76,7 @@ bool limit_is_tightest(const struct limit *limit, const GArray *limits)
 
 bool quota_is_scoped(const struct object *quota)
 {
-    return quota->rest && strstr(quota->rest, "\"scope");
+    return quota->scoped;
 }
 
 static bool is_compute(const char *resource)
@@ -102,15 +102,24 @@ char *quota_amount_as_stored(const char *amount)
     return amount && quantity_parse(amount, &quantity, NULL) ? quantity_format(quantity) : g_strdup(amount);
 }
 
+/* Kubernetes counts these in whole numbers, count/pods among them. */
+static bool is_extended(const char *resource)
+{
+    return strchr(resource, '/') && !strstr(resource, "kubernetes.io/") && !g_str_has_prefix(resource, "requests.");
+}
+
 char *quota_limit_fault(const char *resource, const char *amount)
 {
     static const char *const counted[] = {
         "pods",       "services",       "services.nodeports",     "services.loadbalancers", "secrets",
         "configmaps", "resourcequotas", "replicationcontrollers", "persistentvolumeclaims", NULL,
     };
-    bool is_count = g_strv_contains(counted, resource) || g_str_has_prefix(resource, "count/");
+    bool is_count = g_strv_contains(counted, resource) || is_extended(resource);
     bool is_amount = is_compute(without_prefix(resource, "requests.")) ||
                      is_compute(without_prefix(resource, "limits.")) || same(resource, "requests.storage");
+    if (g_str_has_prefix(resource, "limits.hugepages-") && !strchr(resource, '/'))
+        return g_strdup_printf("%s is not a quota resource; huge pages are limited by requests.%s", resource,
+                               without_prefix(resource, "limits."));
     if (key_fault(resource))
         return g_strdup_printf("the resource \"%s\" %s", resource, key_fault(resource));
     if (!is_count && !is_amount && !strchr(resource, '/'))

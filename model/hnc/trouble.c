@@ -3,6 +3,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/hnc/inheritance.h"
+#include "model/hnc/progress.h"
 
 const char *ns_reason(const struct ns *ns, const char *type)
 {
@@ -58,6 +59,8 @@ char *reason_explained(const struct ns *ns, const char *reason)
 char *anchor_explained(const struct forest *forest, const struct object *anchor)
 {
     const char *state = anchor_shown_state(forest, anchor);
+    if (anchor_is_pending(forest, anchor))
+        return g_strdup_printf("HNC has yet to finish with the anchor %s", anchor->name);
     if (same(state, STATE_CONFLICT) && !forest->partial && !forest_namespace(forest, anchor->name))
         return g_strdup_printf("the namespace in the way of the anchor %s is gone; HNC will create it when it resyncs",
                                anchor->name);
@@ -66,7 +69,9 @@ char *anchor_explained(const struct forest *forest, const struct object *anchor)
                                anchor->namespace);
     if (same(state, STATE_FORBIDDEN))
         return g_strdup_printf("the anchor %s bears a name that is excluded from HNC", anchor->name);
-    return g_strdup_printf("HNC has not been able to create the namespace for the anchor %s", anchor->name);
+    return g_strdup_printf("HNC has not been able to create the namespace for the anchor %s. If an admission policy "
+                           "refuses it, kubectl create namespace %s --dry-run=server says why",
+                           anchor->name, anchor->name);
 }
 
 const struct ns *termination_culprit(const struct ns *ns)

@@ -1,6 +1,8 @@
 #include "model/plan/access_changes.h"
 
+#include "model/forest/names.h"
 #include "model/hnc/access.h"
+#include "model/plan/effects.h"
 
 static void access_change_free(void *data)
 {
@@ -44,6 +46,15 @@ static void record_missing(GTree *changes, const GPtrArray *grants, const GPtrAr
     }
 }
 
+static GPtrArray *grants_in_force(const struct ns *ns)
+{
+    GPtrArray *grants = ns_grants(ns);
+    for (guint i = grants->len; i-- > 0;)
+        if (((const struct grant *)grants->pdata[i])->is_void)
+            g_ptr_array_remove_index(grants, i);
+    return grants;
+}
+
 GPtrArray *access_changes(const struct forest *before, const struct forest *after, const GPtrArray *names)
 {
     g_autoptr(GTree) changes = g_tree_new(access_change_order);
@@ -51,8 +62,8 @@ GPtrArray *access_changes(const struct forest *before, const struct forest *afte
     EACH_ITEM (char, name, names ? names : all) {
         const struct ns *was = forest_namespace(before, name);
         const struct ns *is = forest_namespace(after, name);
-        g_autoptr(GPtrArray) had = ns_grants(was);
-        g_autoptr(GPtrArray) has = ns_grants(is);
+        g_autoptr(GPtrArray) had = grants_in_force(was);
+        g_autoptr(GPtrArray) has = grants_in_force(is);
         record_missing(changes, had, has, false, name);
         record_missing(changes, has, had, true, name);
     }
@@ -73,4 +84,34 @@ bool access_changes_equal(const GPtrArray *a, const GPtrArray *b)
             equal = same(left->namespaces->pdata[k], right->namespaces->pdata[k]);
     }
     return equal;
+}
+
+GPtrArray *void_bindings(const GPtrArray *effects, const struct forest *after)
+{
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    g_autoptr(GHashTable) places = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_title = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH_ITEM (const struct effect, effect, effects) {
+        if (effect->kind != EFFECT_OBJECT || !effect->after || effect->subject->resource != &ROLE_BINDINGS)
+            continue;
+        const struct object *binding = forest_get(after, &ROLE_BINDINGS, effect->namespace, effect->subject->name);
+        if (!binding || !binding_lacks_role(after, binding))
+            continue;
+        char *title = g_strconcat(binding->name, " ", binding->role, NULL);
+        const struct object *first = g_hash_table_lookup(by_title, title);
+        if (!first) {
+            first = binding;
+            g_ptr_array_add(firsts, (void *)first);
+            g_hash_table_insert(places, (void *)first, g_ptr_array_new());
+        }
+        g_hash_table_insert(by_title, title, (void *)first);
+        g_ptr_array_add(g_hash_table_lookup(places, first), binding->namespace);
+    }
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    EACH_ITEM (const struct object, binding, firsts) {
+        g_autofree char *list = names_text(g_hash_table_lookup(places, binding), 4);
+        g_ptr_array_add(sentences, g_strdup_printf("Role %s does not reach %s, so RoleBinding %s grants nothing there",
+                                                   strchr(binding->role, '/') + 1, list, binding->name));
+    }
+    return sentences;
 }

@@ -1,4 +1,4 @@
-/* What a plan cannot know. */
+/* What a plan cannot know, and what its effects alone would leave unsaid. */
 #include "model/plan/planner.h"
 
 static void warn_of_gaps(struct planner *planner)
@@ -33,8 +33,32 @@ static void warn_of_assumed_policy(struct planner *planner)
     }
 }
 
+static bool moves_objects(const struct plan *plan)
+{
+    EACH_ITEM (const struct write, write, plan->writes)
+        if (write->target->resource != &HIERARCHICAL_QUOTAS)
+            return true;
+    return false;
+}
+
+static void warn_of_unknown_modes(struct planner *planner)
+{
+    g_autofree char *modes = moves_objects(planner->plan) ? forest_modes_caveat(planner->live) : NULL;
+    if (modes)
+        plan_warn(planner->plan, "ModesUnknown", NULL, "%s", modes);
+}
+
+static void warn_of_void_bindings(struct planner *planner)
+{
+    g_autoptr(GPtrArray) phrases = void_bindings(planner->plan->effects, planner->after);
+    EACH_ITEM (const char, phrase, phrases)
+        plan_warn(planner->plan, "RoleMissing", NULL, "%s", phrase);
+}
+
 void warn_of_unknowns(struct planner *planner)
 {
     warn_of_gaps(planner);
     warn_of_assumed_policy(planner);
+    warn_of_unknown_modes(planner);
+    warn_of_void_bindings(planner);
 }

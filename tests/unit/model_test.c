@@ -23,8 +23,7 @@ static void flags_are_read_as_go_reads_them(G_GNUC_UNUSED void **state)
     assert_true(policy_manages_key(flags, META_LABEL, "my-team"));
     assert_false(policy_manages_key(flags, META_LABEL, "my-env"));
     assert_false(policy_manages_key(flags, META_ANNOTATION, "env"));
-    assert_non_null(policy_blocking_label(flags, (struct pair[]){ { "k", "v" }, { 0 } }));
-    assert_null(policy_blocking_label(flags, (struct pair[]){ { "k", "w" }, { 0 } }));
+    assert_string_equal(pairs_get(policy_blocking_labels(flags), "k"), "v");
 
     g_autoptr(cJSON) deployment = policy_to_deployment(flags);
     g_autoptr(policy) read_back = policy_from_deployment(deployment);

@@ -1,13 +1,14 @@
 /* The user's config file, forester/config.yaml under the XDG config folder. */
 #pragma once
 
-#include "model/forest/pairs.h"
+#include "model/forest/release.h"
 
 struct settings {
     char *theme;             /* NULL when not set, like the others */
     bool read_only;          /* of the context asked for, like those below */
     char *header_color;      /* a colour as themes spell it */
     GStrv policy;            /* HNC's manager flags, one word each */
+    enum release release;    /* HNC's, for when it cannot be told */
     struct pair *all_colors; /* "FILE:LINE" and the colour there, of every context, for the caller to check */
 };
 

@@ -40,7 +40,7 @@ struct source_ops {
     void (*read_consistently)(struct source *source);
     void (*focus)(struct source *source, const GPtrArray *namespaces);
     enum permission (*may)(struct source *source, const char *verb, const struct resource *resource,
-                           const char *namespace);
+                           const char *namespace, const char *name);
     bool (*awaits_login)(const struct source *source);
     gint64 (*progress_at)(const struct source *source);
     void (*free)(struct source *source);
@@ -60,6 +60,7 @@ struct source {
     gint64 stale_since; /* wall-clock microseconds; 0 unless the forest has stopped following the cluster */
     GError *trouble;    /* why it is stale or does not load, or NULL */
     bool trouble_lasts; /* waiting a few seconds is unlikely to cure it */
+    bool needs_root;    /* the user may list nothing cluster-wide, and has named no subtree that can be read */
     bool webhook_down;  /* the last write could not reach HNC's webhook */
     guint64 revision;   /* grows whenever any of these changes */
 };
@@ -74,6 +75,7 @@ struct source_options {
     GStrv tops;           /* the subtrees to read if not all can be; by default the context's namespace */
     bool with_home;       /* read that one as well */
     bool tree_only, once; /* no propagated objects; no watches */
+    bool consistent;      /* no list may come from a server's cache */
     struct plugin_terminal terminal;
 };
 
@@ -93,6 +95,9 @@ void source_focus(struct source *source, const GPtrArray *namespaces);
 /* What RBAC says, as a hint; ask again while the answer is PERMISSION_ASKING. */
 enum permission source_may(struct source *source, const char *verb, const struct resource *resource,
                            const char *namespace);
+/* Likewise for one object, since a Role may name the objects that it covers. A creation is never judged by name. */
+enum permission source_may_named(struct source *source, const char *verb, const struct resource *resource,
+                                 const char *namespace, const char *name);
 /* Whether a credential plugin is running, which may be waiting for a person. */
 bool source_awaits_login(const struct source *source);
 /* The monotonic time at which part of a list last arrived, or 0. */

@@ -9,6 +9,7 @@ struct cluster {
     struct connection *connection;
     struct feed_hub hub;
     GStrv tops;
+    bool names_tops; /* the user did, rather than the context */
     bool tree_only, watch;
     GPtrArray *feeds;      /* the cluster-wide ones */
     GPtrArray *wanted;     /* resources asked for besides those that propagate */
@@ -20,11 +21,13 @@ struct cluster {
     struct liveness *liveness;
     struct sender *sender;
     guint advance_soon, look_again_soon;
-    bool lacked_hnc, looks_urgently;
+    bool lacked_hnc, looks_urgently, double_checked;
 };
 
 struct source *cluster_open(const struct source_options *options, GError **error);
 
 bool cluster_lacks_hnc(const struct cluster *cluster);
+/* Whether the server has yet to say which resources it has, or those of a group that HNC's configuration needs. */
+bool cluster_awaits_discovery(const struct cluster *cluster);
 /* Sets the source's fields and the forest's gaps from the states of the feeds. */
 void cluster_update_status(struct cluster *cluster);

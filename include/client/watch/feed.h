@@ -18,6 +18,7 @@ struct feed_hub {
     struct http *http;
     struct forest *forest;
     gint64 heard_at, progress_at; /* monotonic times of the last bytes, and of the last bytes of a list */
+    bool consistent;              /* no list may come from a server's cache */
     /* Called when a feed's state changes, perhaps from inside a transfer: it may only schedule work. */
     void (*changed)(void *data);
     void *data;
@@ -52,7 +53,9 @@ struct feed {
     struct splitter *splitter;
     GHashTable *listed; /* the objects seen by the list under way */
     char *version, *continuation;
-    bool has_place; /* a watch can resume from the version */
+    bool may_lag;      /* it was filled from a cache, or has since been away, perhaps to come back to another server */
+    bool wants_latest; /* until a list has been read past every cache */
+    bool has_place;    /* a watch can resume from the version */
     gint64 opened_at;
     GError *stream_error;
 };
@@ -61,6 +64,8 @@ struct feed *feed_new(struct feed_hub *hub, struct feed_spec spec);
 void feed_free(struct feed *feed);
 /* Tries now instead of later, unless a request is under way. */
 void feed_hurry(struct feed *feed);
+/* Lists again, past every cache, unless it cannot be read at all. */
+void feed_read_latest(struct feed *feed);
 void feed_set_watch(struct feed *feed, bool watch);
 bool feed_is_listing(const struct feed *feed);
 

@@ -5,8 +5,8 @@
 
 struct installation;
 
-/* Sets the forest's policy, from HNC's Deployment or failing that from `stand_in`, which may be NULL. */
-struct installation *installation_new(struct feed_hub *hub, struct policy *stand_in, bool watch);
+/* Sets the forest's policy, if HNC's Deployment can be read, and its clues. */
+struct installation *installation_new(struct feed_hub *hub, bool watch);
 void installation_free(struct installation *installation);
 
 /* Takes the next step, if any is due. */

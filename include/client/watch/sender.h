@@ -14,4 +14,4 @@ void sender_write(struct sender *sender, const struct write *write, const struct
 void sender_read(struct sender *sender, const struct object *target, verdict_callback done, void *data);
 void sender_cancel(struct sender *sender, void *data);
 enum permission sender_may(struct sender *sender, const char *verb, const struct resource *resource,
-                           const char *namespace);
+                           const char *namespace, const char *name);

@@ -22,13 +22,28 @@ struct ns {
     bool unreadable;  /* it is known to exist, but reading it is forbidden */
 };
 
+/* Later commits and pfnet's fork behave as v1.1 does. */
+enum release { RELEASE_UNKNOWN, RELEASE_1_0, RELEASE_1_1 };
+
+/* What there is to know of the installation besides its flags; release.h weighs it. */
+struct clues {
+    enum release stated, by_definitions;
+    bool quota_webhook;
+    bool quotas_counted, allows_propagate; /* seen in objects that a server holds */
+};
+
 struct forest {
     GTree *nodes; /* struct ns, by name */
     GHashTable *index;
     size_t namespace_count;
     struct object *config; /* the HNCConfiguration, or NULL */
     struct catalog *catalog;
-    struct policy *policy;             /* NULL when unknown */
+    struct policy *policy;       /* NULL when unknown */
+    struct policy *typed_policy; /* from the command line, whether or not it counts; or NULL */
+    struct clues clues;
+    struct pair
+        *inferred_modes; /* without the HNCConfiguration: a resource's id, and the least that its copies prove */
+    gint64 read_at;      /* seconds since 1970, as of the latest news from a cluster; else 0 */
     GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
     struct pair *gaps;                 /* what could not be read: a resource's id, and why */
     bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */

@@ -9,6 +9,9 @@ const char *object_name_fault(const char *name);    /* a DNS-1123 subdomain */
 const char *key_fault(const char *key);             /* a qualified name: label, annotation or quota resource */
 const char *label_value_fault(const char *value);
 
+/* Reads true or false in any of Go's spellings. False when the text is neither. */
+bool go_boolean(const char *text, bool *value);
+
 /* "a, b, c and 4 more". */
 char *names_text(const GPtrArray *names, guint most);
 void names_sort(GPtrArray *names);

@@ -20,11 +20,13 @@ struct object {
     char *origin; /* of a copy, the namespace of its source */
     char *rest;   /* JSON of the fields that are passed through unread, such as those that forks add */
     char *file;   /* where it was read, if from a file */
+    gint64 since; /* when it was made or, if it is being deleted, when that began; 0 unless a server said so */
     int line;
     grefcount references;
     bool deleting, has_finalizers;
     bool displaces;   /* a copy that settle() put in the place of a manifest, whose file and line it has */
     bool cascade;     /* a hierarchy's allowCascadingDeletion */
+    bool scoped;      /* a quota counts only some pods */
     bool status_lags; /* a quota's status does not yet show the limits of its spec */
 
     /* Only the members of the resource's shape may be touched. */

@@ -23,6 +23,7 @@ struct resource {
     const char *aliases; /* short names, with a space between */
     enum shape shape;
     bool cluster_scoped;
+    const char *singular; /* NULL when it is the kind in lower case */
 };
 
 extern const struct resource NAMESPACES, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIERARCHICAL_QUOTAS, RESOURCE_QUOTAS,
@@ -45,10 +46,18 @@ void catalog_unref(struct catalog *catalog);
 
 /* Empties the list before a server's discovery fills it. Resources handed out stay valid. */
 void catalog_withdraw_all(struct catalog *catalog);
+/* Notes a group that the server lists but could not describe. What was known of it is offered again. */
+void catalog_add_silent_group(struct catalog *catalog, const char *group);
+/* Such a group in which RESOURCE or RESOURCE.GROUP may be, or NULL. */
+const char *catalog_silent_group(const struct catalog *catalog, const char *text);
 /* Copies the description, whose id and shape are ignored. */
 const struct resource *catalog_add(struct catalog *catalog, const struct resource *description);
 const GPtrArray *catalog_resources(const struct catalog *catalog);
-/* Accepts what kubectl does: the plural, singular, kind or a short name, optionally with .GROUP or .VERSION.GROUP. */
+/* What HNC takes an entry of its configuration for: the plural or singular in any case, and the start of a group. */
+const struct resource *catalog_configured(const struct catalog *catalog, const char *key);
+/* Whether the entry stands for this resource. */
+bool catalog_configures(const struct catalog *catalog, const char *key, const struct resource *resource);
+/* Accepts what kubectl does: those, or a short name, or .VERSION.GROUP. */
 const struct resource *catalog_find(const struct catalog *catalog, const char *text);
 /* The resource of a manifest. An unknown kind is added under its regular plural. */
 const struct resource *catalog_resource_of(struct catalog *catalog, const char *api_version, const char *kind);

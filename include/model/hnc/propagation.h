@@ -1,7 +1,7 @@
 /* Which objects flow down to which namespaces. */
 #pragma once
 
-#include "model/forest/forest.h"
+#include "model/hnc/modes.h"
 #include "model/hnc/selector.h"
 
 enum exception { EXCEPTION_SELECT, EXCEPTION_TREE_SELECT, EXCEPTION_NONE, EXCEPTION_ALL, EXCEPTION_DEFAULT };
@@ -13,13 +13,6 @@ const char *exception_name(enum exception exception);
 enum exception object_exception(const struct object *object, const char **value);
 int object_exception_count(const struct object *object);
 
-/* The entry of the HNCConfiguration that names a resource, or NULL. */
-const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource);
-/* One of the MODE_ strings; an unlisted resource is ignored. */
-const char *forest_mode(const struct forest *forest, const struct resource *resource);
-bool mode_propagates(const char *mode);
-/* Ends at NULL. */
-extern const char *const all_modes[];
 /* Whether an object is a source of a resource that propagates. */
 bool is_propagating_source(const struct forest *forest, const struct object *object);
 
@@ -30,9 +23,15 @@ struct copy_rule {
     char *fault;   /* why its exceptions cannot be parsed, or NULL */
     char *barrier; /* what keeps it from every namespace, or NULL */
     bool webhook_overlooks_barrier;
+    bool barrier_is_assumed; /* it stands only for a mode that is not known */
 };
 
+/* Of the source as HNC holds it: without the keys that its flags strip, and with its own managed-by label. */
 struct copy_rule *copy_rule_new(const struct forest *forest, const struct object *source);
+/* Of the source as it is written, which is what the webhook on objects sees. */
+struct copy_rule *copy_rule_as_written(const struct forest *forest, const struct object *source);
+/* A label of the source as HNC holds it. */
+const char *held_source_label(const struct forest *forest, const struct object *source, const char *key);
 void copy_rule_free(struct copy_rule *rule);
 AUTO_FREE(copy_rule, copy_rule_free)
 

@@ -19,7 +19,7 @@ bool limit_is_exceeded(const struct limit *limit);
 struct quantity limit_room(const struct limit *limit);
 /* Whether no other limit on the same resource leaves less room. */
 bool limit_is_tightest(const struct limit *limit, const GArray *limits);
-/* A scoped quota counts only some pods, so it compares with no other. */
+/* A scoped quota counts only some pods, so it compares with no other. An empty selector is no scope. */
 bool quota_is_scoped(const struct object *quota);
 /* "cpu" and "requests.cpu" are one resource, and likewise memory and ephemeral-storage. */
 bool quota_resources_match(const char *a, const char *b);

@@ -13,3 +13,5 @@ struct access_change {
  */
 GPtrArray *access_changes(const struct forest *before, const struct forest *after, const GPtrArray *names);
 bool access_changes_equal(const GPtrArray *a, const GPtrArray *b);
+/* A sentence for each RoleBinding that the effects bring to namespaces that lack its Role. The array owns them. */
+GPtrArray *void_bindings(const GPtrArray *effects, const struct forest *after);

@@ -78,9 +78,16 @@ static void plan_mode(struct planner *planner, const struct change *change)
     }
     /* An entry that should never have been there can always be taken out. */
     if (!change->value && config && pairs_find(config->modes, change->resource) &&
-        !catalog_find(planner->live->catalog, change->resource)) {
+        !catalog_configured(planner->live->catalog, change->resource)) {
         planner_write(planner, WRITE_PATCH, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME,
                       patch_entry(config, change->resource, NULL, NULL));
+        return;
+    }
+    const char *silent = catalog_silent_group(planner->live->catalog, change->resource);
+    if (silent && !catalog_find(planner->live->catalog, change->resource)) {
+        plan_refuse(planner->plan, "Unreadable", change->resource,
+                    "\"%s\" is not among the resources that the server has described, but it did not describe %s",
+                    change->resource, *silent ? silent : "its core group");
         return;
     }
     const struct resource *resource = planner_resource(planner, change->resource);

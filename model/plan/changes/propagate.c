@@ -66,7 +66,11 @@ static void plan_propagate(struct planner *planner, const struct change *change)
     g_autofree char *unknown = copy_rule_unknown_names(rule, planner->live, planner->after);
     if (unknown)
         plan_warn(planner->plan, "UnknownNamespace", change->value, "no namespace is called %s", unknown);
-    if (rule->barrier && change->exception != EXCEPTION_NONE)
+    if (change->exception != EXCEPTION_DEFAULT &&
+        policy_strips(planner->live->policy, META_ANNOTATION, exception_annotation(change->exception)))
+        plan_warn(planner->plan, "ExceptionStripped", NULL,
+                  "this exception has no effect: HNC's --unpropagated-annotation strips it before it is read");
+    if (rule->barrier && !rule->barrier_is_assumed && change->exception != EXCEPTION_NONE)
         plan_warn(planner->plan, "NotPropagated", NULL, "it will reach no namespace: %s", rule->barrier);
 }
 

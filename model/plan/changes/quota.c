@@ -1,5 +1,6 @@
 #include "model/plan/planner.h"
 
+#include "model/forest/release.h"
 #include "model/hnc/quota.h"
 
 #define MEBIBYTE_NANOS ((nanos)1024 * 1024 * 1000000000)
@@ -53,11 +54,34 @@ static void delete_quota(struct planner *planner, const struct change *change, c
     planner_write(planner, WRITE_DELETE, &HIERARCHICAL_QUOTAS, change->namespace, change->name, NULL);
 }
 
+static bool sets_limit(const struct change *change)
+{
+    EACH_PAIR (limit, change->remove ? NULL : change->limits)
+        if (limit->value)
+            return true;
+    return false;
+}
+
+static void note_editors(struct planner *planner, const struct ns *ns)
+{
+    g_autoptr(GPtrArray) editors = ns_quota_editors(ns);
+    g_autofree char *list = names_text(editors, 3);
+    if (editors->len)
+        planner_note(planner, "%s can edit this quota, as admin of %s; one in a parent would be out of reach", list,
+                     ns->name);
+}
+
 static void plan_quota(struct planner *planner, const struct change *change)
 {
     const struct ns *ns = planner_managed_namespace(planner, change->namespace);
+    enum certainty enforced = forest_enforces_quotas(planner->live, NULL);
+    const char *caveat = forest_quota_caveat(planner->live);
     if (!planner->live->has_quotas)
-        plan_refuse(planner->plan, "NotInstalled", NULL, "hierarchical quotas are not installed in this cluster");
+        plan_refuse(planner->plan, "NotInstalled", NULL, "hierarchical quotas are not installed in this cluster: %s",
+                    caveat);
+    else if (enforced == CERTAINLY_NOT && sets_limit(change))
+        plan_refuse(planner->plan, "QuotaNotEnforced", NULL,
+                    "this quota would limit nothing: %s. An ordinary ResourceQuota limits one namespace", caveat);
     else if (forest_gap(planner->live, &HIERARCHICAL_QUOTAS))
         plan_refuse(planner->plan, "Unreadable", NULL, "hierarchical quotas could not be read: %s",
                     forest_gap(planner->live, &HIERARCHICAL_QUOTAS));
@@ -75,6 +99,10 @@ static void plan_quota(struct planner *planner, const struct change *change)
     cJSON_AddItemToObject(json_section(patch, "spec"), "hard", pairs_to_map(change->limits));
     if (!planner_write(planner, WRITE_PATCH, &HIERARCHICAL_QUOTAS, change->namespace, change->name, patch))
         return;
+    if (enforced == UNCERTAIN && sets_limit(change))
+        plan_warn(planner->plan, "QuotaEnforcementUnknown", NULL, "%s", caveat);
+    if (!quota)
+        note_editors(planner, ns);
     quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
     EACH_PAIR (edit, change->limits) {
         struct limit limit;
