@@ -124,7 +124,7 @@ static struct policy *policy_new(const struct manager *manager)
     }
     policy->first_stray_word = -1;
     if (!manager) {
-        policy->blocking_labels = pairs_copy(stock_blocking_labels);
+        pairs_append(&policy->blocking_labels, RANCHER_LABEL, RANCHER_VALUE);
         return policy;
     }
     policy->manager = g_memdup2(manager, sizeof *manager);
