@@ -7,19 +7,33 @@ PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 CFLAGS ?= -O2 -g
 
+CORES := $(shell getconf _NPROCESSORS_ONLN)
+# These goals are safe side by side, so they use every core unless -j says otherwise.
+ifeq ($(MAKELEVEL)$(filter-out all deps demo check test unit sanitize lint lint-% dist macos oldest,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(CORES)
+endif
+
+SYSTEM ?= $(shell uname -s)
 PKGS := ncursesw libcurl libcjson yaml-0.1 glib-2.0
 WARNINGS := -Wall -Wextra -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+INTERFACES := -D_GNU_SOURCE
+HARDENING := -fPIE -fstack-protector-strong
+ifeq ($(SYSTEM),Darwin)
+# For SIGWINCH and the terminal's size.
+INTERFACES += -D_DARWIN_C_SOURCE
+else
+HARDENING += -fstack-clash-protection \
 	$(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
-LINK_HARDENING := -pie -Wl,-z,relro,-z,now,-z,noexecstack
+LINK_HARDENING := -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
+endif
 
 # pkg-config is asked only when a recipe runs, and every recipe waits for `deps` if that is among the goals.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 pkg = $(or $(shell $(PKG_CONFIG) $(1)),$(error libraries are missing; on Debian, `make deps` installs them))
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' $(WARNINGS) -Iinclude \
-	$(patsubst -I%,-isystem %,$(call pkg,--cflags $(PKGS)))
+SOURCE_FLAGS = -std=c11 $(INTERFACES) -DVERSION='"$(VERSION)"' $(WARNINGS) -Iinclude \
+	$(patsubst -I%,-isystem %,$(call pkg,--cflags-only-I $(PKGS)))
 ALL_CFLAGS = $(SOURCE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(CFLAGS) $(LINK_HARDENING) -Wl,--as-needed $(LDFLAGS) -o $@ $^ $(call pkg,--libs $(PKGS)) $(LDLIBS)
+LINK = $(CC) $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -o $@ $^ $(call pkg,--libs $(PKGS)) $(LDLIBS)
 
 SOURCES := $(filter-out cli/main.c,$(sort $(shell find model client present tui cli -name '*.c')))
 EMBEDDED := $(wildcard themes/*.yaml docs/example-forest.yaml)
@@ -48,7 +62,7 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c include/client/text/embedded.h | $(AFTE
 
 # Someone who only builds or tries the program is spared the test servers and the linters.
 deps:
-	.ci/deps.sh build $(if $(filter-out all demo install,$(or $(filter-out deps,$(MAKECMDGOALS)),none)),develop)
+	.ci/deps.sh build $(if $(filter-out all demo install dist macos,$(or $(filter-out deps,$(MAKECMDGOALS)),none)),develop)
 
 demo: $(PROGRAM)
 	$(abspath $(PROGRAM)) --demo
@@ -61,12 +75,12 @@ picture: $(PROGRAM)
 
 # Keeps what takes long to fetch or fill.
 clean:
-	$(RM) -r $(PROGRAM) $(filter-out build/tools build/bench-data,$(wildcard build/*))
+	$(RM) -r $(PROGRAM) dist $(filter-out build/tools build/libraries build/bench-data,$(wildcard build/*))
 
 distclean:
-	$(RM) -r $(PROGRAM) build
+	$(RM) -r $(PROGRAM) dist build
 
-include cli/install.mk tests/checks.mk
+include packaging/install.mk packaging/ports.mk tests/checks.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 
 .PHONY: all deps demo docs picture clean distclean

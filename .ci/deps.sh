@@ -1,16 +1,25 @@
 #!/bin/sh
-# Usage: deps.sh GROUP...     Installs what is missing of: build, develop, bench.
+# Usage: deps.sh GROUP...     Installs what is missing of: build, develop, bench, dist, oldest, macos.
 set -eu
 cd "$(dirname "$0")/.."
+
+has() {
+    command -v "$1" >/dev/null
+}
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+update_lists() {
+    [ -n "${updated-}" ] || as_root apt-get -q update
+    updated=yes
+}
+
 # Usage: from_debian PACKAGE...
 from_debian() {
-    if ! command -v apt-get >/dev/null; then
-        echo "There is no apt-get here. Install your system's equivalents of: $*" >&2
+    if ! has apt-get; then
+        echo "There is no apt-get here. Install your system's equivalents (see docs/install.md) of: $*" >&2
         exit 1
     fi
     for package; do
@@ -18,31 +27,62 @@ from_debian() {
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || set -- "$@" "$package"
     done
     [ $# -gt 0 ] || return 0
-    as_root apt-get -q update
+    update_lists
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -q install -y --no-install-recommends "$@"
 }
 
-# Usage: from_conda_forge PACKAGE PROGRAM...     For what Debian lacks; without micromamba, PATH must have it.
+# Installing Debian's package would start a service, so it is only unpacked.
+unpack_etcd() {
+    has etcd || [ -x build/tools/etcd/bin/etcd ] && return
+    update_lists
+    rm -rf build/tools/etcd
+    mkdir -p build/tools/etcd
+    (cd build/tools/etcd && apt-get -q download etcd-server && dpkg-deb --extract ./*.deb . && rm ./*.deb)
+    ln -s usr/bin build/tools/etcd/bin
+}
+
+# Usage: from_conda_forge FOLDER ARGUMENT...     Does nothing if the folder was already filled with the same arguments.
 from_conda_forge() {
-    package=$1
-    prefix=$PWD/build/tools/${package%=*}
+    folder=$PWD/build/$1
     shift
-    for program; do
-        if [ -x "$prefix/bin/$program" ]; then
-            continue
-        elif command -v micromamba >/dev/null; then
-            rm -rf "$prefix"
-            micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$package"
-        elif ! command -v "$program" >/dev/null; then
-            echo "$program is missing, and there is no micromamba to install it: see docs/development.md." >&2
-        fi
+    [ "$(cat "$folder/asked" 2>/dev/null)" != "$*" ] || return 0
+    if ! has micromamba; then
+        echo "This needs micromamba, to fetch from conda-forge: $*" >&2
+        exit 1
+    fi
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
+    # Licences stay behind in micromamba's cache, which may be emptied.
+    for record in "$folder"/conda-meta/*.json; do
+        licences=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$record")/info/licenses
+        [ ! -d "$licences" ] || cp -R "$licences" "${record%.json}.licences"
     done
+    echo "$*" >"$folder/asked"
+}
+
+# Usage: tool PACKAGE=VERSION PROGRAM     For what Debian lacks. Without micromamba, PATH may have it.
+tool() {
+    if [ -x "build/tools/${1%=*}/bin/$2" ]; then
+        return
+    elif has micromamba; then
+        from_conda_forge "tools/${1%=*}" "$1"
+    elif ! has "$2"; then
+        missing="${missing-}$2 "
+    fi
 }
 
 control_plane() {
-    from_debian python3 openssl etcd-server
-    from_conda_forge kubernetes-server=1.34 kube-apiserver kube-controller-manager
-    from_conda_forge kubernetes-client=1.34 kubectl
+    from_debian python3 openssl
+    tool kubernetes-server=1.34 kube-apiserver
+    tool kubernetes-client=1.34 kubectl
+    [ -n "${missing-}" ] || unpack_etcd
+}
+
+# The libraries look for their own files under /usr, which only root can write, instead of where they were unpacked.
+# A later libcurl brings 35 MB of ICU with it.
+dist_libraries() {
+    from_conda_forge libraries/dist --relocate-prefix /usr libcurl=8.20 libglib
+    from_conda_forge libraries/glibc "sysroot_linux-$(uname -m | sed s/x86_//)=2.28"
 }
 
 for group; do
@@ -51,14 +91,28 @@ for group; do
         from_debian gcc libc6-dev pkgconf libncurses-dev libcurl4-openssl-dev libcjson-dev libyaml-dev libglib2.0-dev
         ;;
     develop)
-        from_debian libcmocka-dev python3-pytest tmux screen xz-utils dpkg-dev bash-completion zsh fish \
-            clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy
+        from_debian libcmocka-dev python3-pytest python3-pytest-xdist python3-yaml tmux screen xz-utils dpkg-dev \
+            bash-completion zsh fish clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy
         control_plane
+        if has micromamba; then dist_libraries; fi
         ;;
     bench)
         from_debian curl time python3-pyte
         control_plane
-        from_conda_forge k9s=0.50 k9s
+        tool k9s=0.50 k9s
+        ;;
+    dist)
+        dist_libraries
+        ;;
+    oldest)
+        from_conda_forge libraries/oldest libcurl=7.76 glib=2.68
+        ;;
+    macos)
+        from_debian llvm
+        export CONDA_OVERRIDE_OSX=11.0
+        from_conda_forge libraries/zig zig=0.13
+        from_conda_forge libraries/macos --platform osx-arm64 libcurl ncurses yaml
+        from_conda_forge libraries/macos-glib --platform osx-64 --no-deps glib libglib
         ;;
     *)
         echo "deps.sh: there is no group $group" >&2
@@ -66,3 +120,4 @@ for group; do
         ;;
     esac
 done
+[ -z "${missing-}" ] || echo "Missing: $missing- what needs a cluster will be left out. Put them on PATH, or install micromamba." >&2

@@ -2,26 +2,17 @@
 
 import os
 import re
-import subprocess
 
 import pytest
 
-from harness.system import ROOT, find_program
+from harness.building import make, output_of
+from harness.system import find_program
+
+pytestmark = pytest.mark.unsanitized
 
 INSTALLED = {"bin/forester", "bin/kubectl-forester", "share/man/man1/forester.1",
              "share/bash-completion/completions/forester", "share/zsh/site-functions/_forester",
              "share/fish/vendor_completions.d/forester.fish"}
-
-
-def output_of(*command, env=None, cwd=None):
-    """Without the variables that a surrounding make passes down."""
-    result = subprocess.run(command, env=env or {"PATH": os.environ["PATH"]}, cwd=cwd, text=True, capture_output=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def make(*args):
-    return output_of("make", "-C", ROOT, *args)
 
 
 def files_under(folder):
@@ -70,8 +61,9 @@ def test_the_program_is_hardened(prefix):
 
 
 def test_the_package_declares_its_libraries_and_runs_anywhere(tmp_path, forester):
-    make("deb", f"DEB_FOLDER={tmp_path}")
+    make("deb", f"DEB_FOLDER={tmp_path}", "DEBFULLNAME=Platform team", "DEBEMAIL=platform@example.com")
     [package] = tmp_path.glob("forester_*.deb")
+    assert output_of("dpkg-deb", "--field", package, "Maintainer") == "Platform team <platform@example.com>\n"
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     for library in ("libc6", "libcjson1", "libcurl4", "libglib2.0-0", "libncursesw6", "libyaml-0-2"):
         assert library in depends

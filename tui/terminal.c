@@ -71,10 +71,24 @@ static SCREEN *open_screen(void)
     return opened;
 }
 
+/* The tarball carries a few descriptions, for a host that has none. */
+static SCREEN *open_screen_by_spares(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    if (!program)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(program);
+    g_autofree char *spares = g_build_filename(folder, "..", "share", "forester", "terminfo", NULL);
+    g_setenv("TERMINFO", spares, TRUE);
+    return open_screen();
+}
+
 bool terminal_open(bool mouse, GError **error)
 {
     input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re"); /* standard input may have held manifests */
     screen = input ? open_screen() : NULL;
+    if (input && !screen)
+        screen = open_screen_by_spares();
     if (!screen || !tigetstr("cup")) {
         g_set_error(error, FORESTER_ERROR, ERROR_INPUT,
                     "the live tree needs a terminal, and %s; `forester tree` prints it instead",

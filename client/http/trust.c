@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-/* NULL leaves the choice to libcurl. One that was built on another distribution looks in the wrong place. */
+/* NULL if there is no such file. A libcurl that was built for another distribution looks in the wrong place. */
 static const char *host_authorities(void)
 {
     static const char *const places[] = {
@@ -17,7 +17,7 @@ static const char *host_authorities(void)
         return chosen;
     const char *built_in = curl_version_info(CURLVERSION_NOW)->cainfo;
     if (!built_in || access(built_in, R_OK) == 0)
-        return NULL;
+        return built_in;
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         if (access(places[i], R_OK) == 0)
             return places[i];
@@ -70,8 +70,6 @@ void trust_apply(CURL *transfer, const struct connection *connection)
         curl_easy_setopt(transfer, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
         curl_easy_setopt(transfer, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
     } else {
-        const char *file = host_authorities();
-        if (file)
-            set_files(transfer, file);
+        set_files(transfer, host_authorities());
     }
 }

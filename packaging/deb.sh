@@ -16,28 +16,23 @@ install -D -m 644 -t "$manual/docs" docs/*.md
 install -D -m 644 -t "$manual/docs/rbac" docs/rbac/*.yaml
 echo 'forester is under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.' >"$manual/copyright"
 
-cat >"$work/debian/control" <<END
-Source: forester
+# dpkg-shlibdeps wants to find a source package.
+echo 'Source: forester' >"$work/debian/control"
+depends=$(cd "$work" && dpkg-shlibdeps -O debian/forester/usr/bin/forester)
+
+cat >"$root/DEBIAN/control" <<END
+Package: forester
+Version: $version
+Architecture: $(dpkg --print-architecture)
+Maintainer: $maintainer
+Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
+Depends: ${depends#shlibs:Depends=}
+Recommends: ca-certificates
 Section: admin
 Priority: optional
-Maintainer: $maintainer
-
-Package: forester
-Architecture: any
-Depends: \${shlibs:Depends}
-Recommends: ca-certificates
 Description: terminal UI for Kubernetes hierarchical namespaces
  Shows the namespace tree of a cluster that runs the Hierarchical Namespace
  Controller, live, and previews all that a change will do before writing it.
 END
 
-cat >"$work/debian/changelog" <<END
-forester ($version) unstable; urgency=medium
-
-  * Package version $version.
-
- -- $maintainer  $(date -R -d "@${SOURCE_DATE_EPOCH:-$(date +%s)}")
-END
-
-(cd "$work" && dpkg-shlibdeps debian/forester/usr/bin/forester && dpkg-gencontrol -Pdebian/forester)
 dpkg-deb --root-owner-group --build "$root" "$output"
