@@ -1,5 +1,7 @@
 # Tests, linters, fuzzers and the benchmark.
 FUZZ_SECONDS ?= 60
+# Most tests wait more than they compute. Each worker starts a cluster, so more of them are no gain.
+WORKERS ?= 4
 SANITIZED := CC=clang CPPFLAGS=-U_FORTIFY_SOURCE
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 GLIB_CHECKS := G_DEBUG=fatal-criticals G_SLICE=always-malloc
@@ -11,24 +13,38 @@ FUZZ_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_fuzz.c,$(wildcard tes
 
 FOLLOWER := $(BUILD)/tests/follower/follower
 
-files = $(sort $(shell find .ci cli client docs include model present tests tui -name '$(1)'))
+files = $(sort $(shell find .ci cli client docs include model packaging present tests tui -name '$(1)'))
 C_FILES = $(call files,*.c)
 
 $(UNITS): %: %.o $(UNIT_SUPPORT) $(LIBRARY)
 	@$(LINK) $(call pkg,--libs cmocka)
 
-unit: $(UNITS)
-	@set -e; for unit in $^; do echo $$unit; $(GLIB_CHECKS) $$unit; done
+# Each one's output is held back, so that they can run side by side.
+UNIT_RUNS := $(UNITS:%=%.run)
+unit: $(UNIT_RUNS)
+$(UNIT_RUNS): %.run: %
+	@$(GLIB_CHECKS) $< >$<.log 2>&1; status=$$?; echo $< | cat - $<.log; exit $$status
 
 $(FOLLOWER): %: %.o $(LIBRARY)
 	@$(LINK)
 
+# Usage: $(call pytest,WORKERS)
+pytest = FORESTER=$(abspath $(PROGRAM)) FOLLOWER=$(abspath $(FOLLOWER)) PYTHONPATH=tests \
+	$(PYTHON) -m pytest -p harness.runner -n $(1)
+
+check: unit $(PROGRAM)
+	$(call pytest,$(CORES)) -q tests/test_recorded_cases.py $(PYTEST_FLAGS)
+
 test: unit $(PROGRAM) $(FOLLOWER)
-	FORESTER=$(abspath $(PROGRAM)) FOLLOWER=$(abspath $(FOLLOWER)) $(PYTHON) -m pytest tests $(PYTEST_FLAGS)
+	$(call pytest,$(WORKERS)) tests $(TEST_CHOICE) $(PYTEST_FLAGS)
 
 # clang, because gcc's UBSan ignores log_path beside ASan, and a report drawn over a screen would be missed.
+IN_SANITIZED_BUILD := BUILD=build/sanitize PROGRAM=build/sanitize/forester $(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
 sanitize: | $(AFTER_DEPS)
-	$(MAKE) test BUILD=build/sanitize PROGRAM=build/sanitize/forester $(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
+	$(MAKE) test $(IN_SANITIZED_BUILD) TEST_CHOICE='-m "not unsanitized"'
+
+sanitized-objects: | $(AFTER_DEPS)
+	$(MAKE) objects $(IN_SANITIZED_BUILD)
 
 LINTERS := lint-format lint-layers lint-shell lint-python lint-gcc lint-clang lint-tidy
 lint: $(LINTERS)
@@ -52,15 +68,29 @@ lint-python:
 		$(foreach file,$(call files,*.py),$(if $(filter test_%,$(notdir $(file))),,$(file)))
 
 # gcc's plain -Wshadow objects to a variable named after its type, and g_autoptr needs those typedefs.
-lint-gcc: SHADOW := -Wshadow=local
-lint-clang: SHADOW := -Wshadow
-lint-gcc lint-clang: lint-%:
-	$(MAKE) objects BUILD=build/$@ CC=$* CFLAGS='-O2 -Werror $(SHADOW)'
+lint-gcc:
+	$(MAKE) objects BUILD=build/$@ CC=gcc CFLAGS='-O2 -Werror -Wshadow=local'
+
+# Unlike gcc, clang has given its warnings by the time that it has parsed a file.
+lint-clang:
+	@clang -fsyntax-only $(SOURCE_FLAGS) $(HARDENING) -O2 -Werror -Wshadow $(filter-out tests/%,$(C_FILES))
+	@clang -fsyntax-only $(SOURCE_FLAGS) $(TEST_FLAGS) $(HARDENING) -O2 -Werror -Wshadow $(filter tests/%,$(C_FILES))
 
 objects: $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/main.c tests/*/*.c) $(SOURCES))
 
-lint-tidy:
-	@printf '%s\n' $(C_FILES) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+# A file is looked at again when it or one of its headers has changed.
+TIDIED := $(C_FILES:%.c=build/tidy/%.ok)
+lint-tidy: $(TIDIED)
+$(TIDIED): build/tidy/%.ok: %.c .clang-tidy Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
+	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	@touch $@
+-include $(wildcard $(TIDIED:.ok=.d))
+
+# The tests may use all of glibc.
+TEST_FLAGS := -D_GNU_SOURCE
+$(BUILD)/tests/%.o build/tidy/tests/%.ok: SOURCE_FLAGS += $(TEST_FLAGS)
 
 fuzz: | $(AFTER_DEPS)
 	$(MAKE) $(FUZZERS:%=run-fuzzer-%) BUILD=build/fuzz $(SANITIZED) CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link'
@@ -82,4 +112,4 @@ bench: $(PROGRAM) $(PLAN_TIMER)
 	.ci/deps.sh bench
 	FORESTER=$(abspath $(PROGRAM)) PLAN_TIMER=$(abspath $(PLAN_TIMER)) PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
 
-.PHONY: unit test sanitize lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench
+.PHONY: unit $(UNIT_RUNS) check test sanitize sanitized-objects lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench

@@ -28,7 +28,7 @@ def find_program(name: str) -> str:
     folders = [*map(str, sorted(ROOT.glob("build/tools/*/bin"))), os.environ.get("PATH", os.defpath)]
     path = shutil.which(name, path=os.pathsep.join(folders))
     if not path:
-        raise MissingProgram(f"{name} is neither under build/tools nor on PATH; see docs/development.md")
+        raise MissingProgram(f"{name} is missing. Put it on PATH, or install micromamba and run `make deps`")
     return path
 
 
@@ -44,9 +44,12 @@ def start_daemon(command: Sequence[Word], log: Path, env: Mapping[str, str]) -> 
 
 
 def free_port() -> int:
-    """Below the ephemeral range, so that no outgoing connection takes it while its server is stopped."""
+    """Below the ephemeral range, so that no outgoing connection takes it while its server is stopped.
+    Nor does another worker, as each has ports of its own."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
     while True:
-        port = random.SystemRandom().randrange(12000, 32000)
+        port = random.SystemRandom().randrange(12000 + worker, 32000, workers)
         with socket.socket() as probe:
             try:
                 probe.bind((LOOPBACK, port))
@@ -58,9 +61,9 @@ def free_port() -> int:
 def wait_until(condition: Callable[[], T | None], what: str | Callable[[], str], timeout: float = PATIENCE) -> T:
     """Returns the first true value of `condition`. A callable `what` is asked only on failure."""
     __tracebackhide__ = True
-    deadline = time.monotonic() + timeout
+    start = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - start) > timeout:
             raise AssertionError(f"waited {timeout:g} s for {what() if callable(what) else what}")
-        time.sleep(0.03)
+        time.sleep(min(0.01 + waited / 8, 0.1))  # asking costs too, so a long wait asks less often
     return value
