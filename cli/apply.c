@@ -1,10 +1,19 @@
 /* forester apply. */
-#include "cli/commands.h"
+#include "cli/changing.h"
 
+#include "cli/expect.h"
 #include "present/draft_file.h"
 
 enum exit_status run_apply(const struct options *options, char **words, GError **error)
 {
+    bool from_stdin = same(words[0], "-");
+    if (from_stdin && options->files && g_strv_contains((const char *const *)options->files, "-")) {
+        usage_fail(error, "standard input cannot hold both the draft and the manifests");
+        return EXIT_USAGE;
+    }
     g_autoptr(change) steps = draft_read(words[0], error);
-    return steps ? run_change(options, steps, error) : EXIT_USAGE;
+    g_autoptr(cJSON) expected = steps && options->expect ? expectation_read(options->expect, error) : NULL;
+    if (!steps || (options->expect && !expected))
+        return EXIT_USAGE;
+    return run_request(options, &(struct request_to_change){ steps, from_stdin ? "stdin" : words[0], expected }, error);
 }

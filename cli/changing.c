@@ -1,9 +1,11 @@
-/* Takes a change through its plan, the question, the writes and their verification. */
-#include "cli/commands.h"
+#include "cli/changing.h"
 
+#include "cli/expect.h"
 #include "cli/output.h"
 #include "cli/plan_json.h"
 #include "model/forest/error.h"
+#include "present/draft_file.h"
+#include "present/markdown.h"
 #include "present/plan_pages.h"
 
 #include <glib-unix.h>
@@ -26,6 +28,8 @@ static GStrv involved_namespaces(const struct change *change)
     for (const struct change *part = change; part; part = part->next) {
         if (part->parent && *part->parent)
             g_strv_builder_add(names, part->parent);
+        if (part->like && *part->like)
+            g_strv_builder_add(names, part->like);
         bool may_not_exist = part->type == &CHANGE_CREATE || (part->type == &CHANGE_DELETE && part->parent);
         if (part->namespace && *part->namespace && !may_not_exist)
             g_strv_builder_add(names, part->namespace);
@@ -38,10 +42,10 @@ static void show_progress(const struct run *run)
     if (!isatty(STDERR_FILENO))
         return;
     fputs("\r\033[K", stderr);
-    if (run->phase == RUN_WRITING)
-        fprintf(stderr, "written %u of %u", run_count_steps(run, STEP_DONE), run->plan->writes->len);
-    else if (run->phase == RUN_VERIFYING)
-        fprintf(stderr, "%u of %u effects are real", run->expected - run->unmet->len, run->expected);
+    g_autofree char *progress = run->phase == RUN_OVER ? NULL : run_progress_text(run);
+    print_in_role(stderr, ROLE_TEXT, progress ? progress : "");
+    if (run->phase == RUN_WRITING && run->plan->writes->len > 1 && isatty(STDIN_FILENO))
+        fputs(" (Ctrl-C stops)", stderr);
 }
 
 static void await_decision_or_end(struct run *run)
@@ -49,7 +53,7 @@ static void await_decision_or_end(struct run *run)
     guint64 shown = 0;
     while (run->phase != RUN_REVIEW && run->phase != RUN_OVER) {
         g_main_context_iteration(NULL, true);
-        if (run->revision != shown && run->steps)
+        if (run->revision != shown && run->attempts)
             show_progress(run);
         shown = run->revision;
     }
@@ -73,11 +77,12 @@ static bool is_ignored(int signal)
 /* Returns the signal that cut the run short, or 0. */
 static int confirm_and_follow(struct run *run)
 {
-    struct ending endings[] = { { run, .signal = SIGINT }, { run, .signal = SIGTERM } };
+    struct ending endings[] = { { run, .signal = SIGINT }, { run, .signal = SIGTERM }, { run, .signal = SIGHUP } };
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (!is_ignored(endings[i].signal))
             endings[i].watch = g_unix_signal_add(endings[i].signal, note_signal, &endings[i]);
-    run_confirm(run);
+    if (!run_confirm(run, run->edition))
+        run_await_hnc(run);
     await_decision_or_end(run);
     int arrived = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
@@ -101,7 +106,7 @@ static void print_review(FILE *stream, const struct run *run)
     page_gap(review);
     page_summary(review, run->plan, GROUPS_OF_A_KIND);
     page_steps(review, run);
-    if (plan_allowed(run->plan) && !run->change->next)
+    if (plan_allowed(run->plan) && run->plan->parts->len == 1 && !run->plan->is_draft)
         page_requests(review, run->plan);
     print_page(stream, review);
 }
@@ -161,36 +166,77 @@ static bool obtain_consent(const struct options *options, const struct run *run,
     return !refusal;
 }
 
-static enum exit_status carry_out(const struct options *options, struct run *run, int *ended_by, GError **error)
+/* Says where in its file a draft is refused. */
+static void locate_refusal(const struct request_to_change *request, const struct plan *plan)
+{
+    const struct finding *refusal = item_at(plan->findings, 0);
+    if (!request->draft || plan_allowed(plan) || !refusal->step)
+        return;
+    const struct step *step = plan->steps->pdata[refusal->step - 1];
+    g_autofree char *message = g_strdup_printf("%s:%d: step %u: %s", request->draft, MAX(step->change->line, 1),
+                                               refusal->step, refusal->message);
+    print_complaint(message);
+}
+
+static bool meets_expectation(const struct request_to_change *request, const struct run *run, GError **error)
+{
+    g_autoptr(cJSON) plan = request->expected && plan_allowed(run->plan) ? plan_json(run->plan) : NULL;
+    g_autofree char *breach = plan ? expectation_breach(request->expected, plan) : NULL;
+    if (breach)
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: the plan is not the expected one: %s",
+                    breach);
+    return !breach;
+}
+
+static void show_plan(const struct options *options, const struct run *run, bool asks)
+{
+    bool as_text = same(options->output, "text");
+    if (as_text)
+        print_review(stdout, run);
+    if (same(options->output, "markdown")) {
+        g_autofree char *markdown = plan_markdown(run->plan, run->source->name);
+        fputs(markdown, stdout);
+    }
+    if (asks && !(as_text && isatty(STDOUT_FILENO)))
+        print_review(stderr, run);
+    if (run->begun > run->plan->steps->len && !run->plan->writes->len && as_text) {
+        g_autofree char *note =
+            g_strdup_printf("this draft has been run here; to run it anew, remove %s", run->options.progress_file);
+        print_complaint(note);
+    }
+}
+
+static enum exit_status carry_out(const struct options *options, const struct request_to_change *request,
+                                  struct run *run, int *ended_by, GError **error)
 {
     bool as_text = same(options->output, "text");
     while (run->phase == RUN_REVIEW) {
-        bool stops = options->dry_run || !run->source->is_cluster || !run_can_confirm(run);
-        bool asks = !stops && !options->yes && isatty(STDIN_FILENO);
-        if (as_text)
-            print_review(stdout, run);
-        if (asks && !(as_text && isatty(STDOUT_FILENO)))
-            print_review(stderr, run);
+        bool stops = options->dry_run || !run->source->is_cluster || !(run_can_confirm(run) || run->lag);
+        show_plan(options, run, !stops && !run->lag && !options->yes && isatty(STDIN_FILENO));
+        locate_refusal(request, run->plan);
+        if (!meets_expectation(request, run, error))
+            return EXIT_REFUSED;
         if (stops && as_text && !options->dry_run && run_can_confirm(run))
             print_complaint("files are never modified; -o yaml prints the manifests to commit");
         if (stops)
             return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
-        if (!obtain_consent(options, run, error))
+        if (!run->lag && !obtain_consent(options, run, error))
             return exit_status_of(*error);
         *ended_by = confirm_and_follow(run);
     }
     g_autoptr(page) outcome = page_new();
     page_outcome(outcome, run);
-    if (as_text && run->steps)
+    if (as_text && run->attempts)
         putchar('\n');
-    if (as_text || run->end != RUN_SUCCEEDED)
-        print_page(run->end == RUN_SUCCEEDED ? stdout : stderr, outcome);
+    if (!same(options->output, "json") || run->end != RUN_SUCCEEDED)
+        print_page(run->end == RUN_SUCCEEDED && as_text ? stdout : stderr, outcome);
     static const enum exit_status statuses[] = { EXIT_DONE, EXIT_REFUSED, EXIT_UNREACHED };
     return statuses[run->end];
 }
 
-enum exit_status run_change(const struct options *options, const struct change *change, GError **error)
+enum exit_status run_request(const struct options *options, const struct request_to_change *request, GError **error)
 {
+    const struct change *change = request->change;
     bool as_manifests = same(options->output, "yaml");
     bool local_only = as_manifests || same(options->dry_run, "client");
     g_auto(GStrv) involved = involved_namespaces(change);
@@ -201,17 +247,22 @@ enum exit_status run_change(const struct options *options, const struct change *
     g_autoptr(source) loaded = source_load(options, wanted, error);
     if (!loaded)
         return exit_status_of(*error);
-    if (loaded->read_only && !local_only) {
+    if (loaded->read_only && !local_only && (loaded->is_cluster || !request->draft)) {
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED,
                     "read-only mode is on, so nothing is sent; --dry-run=client and -o yaml still work");
         return EXIT_REFUSED;
     }
-    g_autoptr(run) running = run_new(loaded, change, (struct run_options){ local_only, seconds_of(options->timeout) });
+    g_autofree char *progress = request->draft || change->like ? draft_progress_path(change, loaded) : NULL;
+    g_autoptr(run) running = run_new(loaded, change,
+                                     (struct run_options){ .local_only = local_only,
+                                                           .patience_seconds = seconds_of(options->timeout),
+                                                           .is_draft = request->draft != NULL,
+                                                           .progress_file = progress });
     await_decision_or_end(running);
     if (as_manifests && running->phase == RUN_REVIEW)
-        return print_manifests(running);
+        return meets_expectation(request, running, error) ? print_manifests(running) : EXIT_REFUSED;
     int ended_by = 0;
-    enum exit_status status = carry_out(options, running, &ended_by, error);
+    enum exit_status status = carry_out(options, request, running, &ended_by, error);
     if (same(options->output, "json") && running->plan)
         print_json(run_json(running));
     if (ended_by) { /* a shell stops its script only if the command dies of the signal */
@@ -219,4 +270,9 @@ enum exit_status run_change(const struct options *options, const struct change *
         raise(ended_by);
     }
     return status;
+}
+
+enum exit_status run_change(const struct options *options, const struct change *change, GError **error)
+{
+    return run_request(options, &(struct request_to_change){ .change = change }, error);
 }

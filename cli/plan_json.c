@@ -1,7 +1,7 @@
-/* A plan and its outcome as JSON. Scripts rely on it: fields may be added, but none may go or change its meaning. */
 #include "cli/plan_json.h"
 
 #include "model/forest/json.h"
+#include "present/spelling.h"
 
 static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
 {
@@ -16,50 +16,114 @@ static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
     }
 }
 
-static void add_writes(cJSON *json, const struct run *run)
+static void add_findings(cJSON *json, const struct plan *plan, const GPtrArray *findings)
 {
-    static const char *const states[] = { "pending", "done", "failed", "skipped" };
-    cJSON *list = cJSON_AddArrayToObject(json, "writes");
-    for (guint i = 0; plan_allowed(run->plan) && i < run->plan->writes->len; i++) {
-        const struct write *write = run->plan->writes->pdata[i];
-        cJSON *item = json_append_object(list);
-        json_add_text(item, "method", write_method(write, write->base));
-        json_add_text(item, "resource", write->target->resource->id);
-        json_add_text_or_null(item, "namespace", write->target->namespace);
-        json_add_text(item, "name", write->target->name);
-        cJSON_AddItemToObject(item, "body", write_body(write, write->base, false));
-        cJSON_AddBoolToObject(item, "checked", run->server_agrees && !write->deferred);
-        json_add_text(item, "state", states[run->steps ? run->steps[i].state : STEP_PENDING]);
-        json_add_text(item, "failure", run->steps ? run->steps[i].failure : NULL);
-    }
-}
-
-cJSON *run_json(const struct run *run)
-{
-    static const char *const ends[] = { "done", "refused", "unconfirmed" };
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddBoolToObject(json, "allowed", plan_allowed(run->plan));
     cJSON *list = cJSON_AddArrayToObject(json, "findings");
-    EACH_ITEM (const struct finding, finding, run->plan->findings) {
+    EACH_ITEM (const struct finding, finding, findings) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "level", level_name(finding->level));
         json_add_text(item, "code", finding->code);
         json_add_text(item, "message", finding->message);
+        if (plan->is_draft && finding->step)
+            cJSON_AddNumberToObject(item, "step", finding->step);
     }
-    add_effects(json, "effects", run->plan->effects);
-    list = cJSON_AddArrayToObject(json, "access");
-    EACH_ITEM (const struct access_change, change, run->plan->access) {
+}
+
+static void add_access(cJSON *json, const GPtrArray *access)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "access");
+    EACH_ITEM (const struct access_change, change, access) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "subject", change->subject);
         json_add_text(item, "role", change->role);
         cJSON_AddBoolToObject(item, "gained", change->gained);
         json_add_names(item, "namespaces", change->namespaces);
     }
-    json_add_names(json, "notes", run->plan->notes);
-    add_writes(json, run);
-    if (run->phase == RUN_OVER) {
-        json_add_text(json, "outcome", ends[run->end]);
-        add_effects(json, "unmet", run->unmet);
+}
+
+static void add_writes(cJSON *json, const struct plan *plan, const struct run *run)
+{
+    static const char *const states[] = { [ATTEMPT_PENDING] = "pending",
+                                          [ATTEMPT_DONE] = "done",
+                                          [ATTEMPT_FAILED] = "failed",
+                                          [ATTEMPT_SKIPPED] = "skipped",
+                                          [ATTEMPT_NEEDLESS] = "skipped" };
+    cJSON *list = cJSON_AddArrayToObject(json, "writes");
+    for (guint i = 0; plan_allowed(plan) && i < plan->writes->len; i++) {
+        const struct write *write = plan->writes->pdata[i];
+        const struct attempt *attempt = run && run->attempts ? &run->attempts[i] : NULL;
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "method", write_method(write, write->base));
+        json_add_text(item, "resource", write->target->resource->id);
+        json_add_text_or_null(item, "namespace", write->target->namespace);
+        json_add_text(item, "name", write->target->name);
+        cJSON_AddItemToObject(item, "body", write_body(write, write->base, false));
+        cJSON_AddBoolToObject(item, "checked", run && run->server_agrees && !write->deferred);
+        json_add_text(item, "state", states[attempt ? attempt->state : ATTEMPT_PENDING]);
+        json_add_text(item, "failure", attempt ? attempt->failure : NULL);
+        if (attempt && attempt->state == ATTEMPT_NEEDLESS)
+            cJSON_AddTrueToObject(item, "needless");
+        if (plan->is_draft) {
+            cJSON_AddNumberToObject(item, "step", ((const struct part *)plan->parts->pdata[write->part])->step + 1);
+            add_effects(item, "effects", plan->write_effects->pdata[i]);
+        }
     }
+}
+
+static void add_steps(cJSON *json, const struct plan *plan)
+{
+    g_autoptr(GPtrArray) findings = plan_findings_by_step(plan);
+    cJSON *list = cJSON_AddArrayToObject(json, "steps");
+    for (guint i = 0; i < plan->steps->len; i++) {
+        const struct step *step = plan->steps->pdata[i];
+        g_autofree char *command = step_words(step->change);
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "command", command);
+        cJSON_AddBoolToObject(item, "allowed", !step->refused);
+        cJSON_AddBoolToObject(item, "done", !step->refused && !step->write_count);
+        add_findings(item, plan, findings->pdata[i]);
+        add_effects(item, "effects", step->effects);
+        add_access(item, step->access);
+        cJSON *parts = step->change->like ? cJSON_AddArrayToObject(item, "parts") : NULL;
+        for (guint part = 0; parts && part < step->part_count; part++) {
+            g_autofree char *words =
+                step_words(((const struct part *)plan->parts->pdata[step->first_part + part])->change);
+            cJSON_AddItemToArray(parts, cJSON_CreateString(words));
+        }
+    }
+}
+
+static cJSON *describe(const struct plan *plan, const struct run *run)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddBoolToObject(json, "allowed", plan_allowed(plan));
+    add_findings(json, plan, plan->findings);
+    add_effects(json, "effects", plan->effects);
+    add_access(json, plan->access);
+    json_add_names(json, "notes", plan->notes);
+    add_writes(json, plan, run);
+    if (plan->is_draft || (plan->change && plan->change->like))
+        add_steps(json, plan);
+    return json;
+}
+
+cJSON *plan_json(const struct plan *plan)
+{
+    return describe(plan, NULL);
+}
+
+cJSON *run_json(const struct run *run)
+{
+    static const char *const ends[] = { "done", "refused", "unconfirmed" };
+    cJSON *json = describe(run->plan, run);
+    if (run->phase != RUN_OVER) {
+        json_add_text(json, "lag", run->lag);
+        return json;
+    }
+    json_add_text(json, "outcome", ends[run->end]);
+    json_add_text(json, "cause", run->status);
+    add_effects(json, "unmet", run->unmet);
+    if (run->remarks->len)
+        json_add_names(json, "remarks", run->remarks);
     return json;
 }

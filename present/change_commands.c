@@ -50,11 +50,13 @@ static struct change *build_move(const struct options *options, char **words, GE
 
 static struct change *build_create(const struct options *options, char **words, GError **error)
 {
-    struct change *create = check_place(options, !options->full, error)
+    struct change *create = check_place(options, !options->full && !options->like, error)
                                 ? with_flagged_values(&CHANGE_CREATE, options, words[0], error)
                                 : NULL;
-    if (create)
-        create->full = options->full;
+    if (!create)
+        return NULL;
+    create->full = options->full;
+    create->like = g_strdup(options->like);
     return create;
 }
 
@@ -163,7 +165,7 @@ static struct change *build_quota(const struct options *options, char **words, G
 /* clang-format off */
 const struct change_command change_commands[] = {
     { { "move", "NAMESPACE... --parent P | --root", "Give namespaces another parent", FLAGS_PLACE | FLAGS_MOVE | FLAGS_VALUES, 1, -1, -1, NULL }, build_move },
-    { { "create", "NAME --parent P", "Create a subnamespace, or with --full a full namespace", FLAGS_PLACE | FLAGS_CREATE | FLAGS_VALUES, 1, 1, 0, NULL }, build_create },
+    { { "create", "NAME --parent P [--like NAMESPACE]", "Create a subnamespace, a full namespace, or a copy of a subtree's shape", FLAGS_PLACE | FLAGS_CREATE | FLAGS_VALUES, 1, 1, 0, NULL }, build_create },
     { { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a bad anchor", FLAGS_DELETE, 1, 1, 1, NULL }, build_delete },
     { { "label", "NAMESPACE... K=V... K-...", "Set and remove managed labels", FLAGS_VALUES, 2, -1, -1, NULL }, build_label },
     { { "annotate", "NAMESPACE... K=V... K-...", "Set and remove managed annotations", FLAGS_VALUES, 2, -1, -1, NULL }, build_annotate },

@@ -1,5 +1,6 @@
 #include "present/draft_file.h"
 
+#include "client/run/progress.h"
 #include "client/text/input.h"
 #include "client/text/yaml.h"
 #include "model/forest/json.h"
@@ -128,4 +129,12 @@ char *draft_text(const struct change *steps)
             g_ptr_array_add(commands, step_words(part));
     json_add_names(draft, "steps", commands);
     return yaml_write(draft);
+}
+
+char *draft_progress_path(const struct change *steps, const struct source *source)
+{
+    g_autofree char *text = source->is_cluster ? draft_text(steps) : NULL;
+    /* A context's name says little: many are called "default". This namespace's UID is the cluster's own. */
+    const struct ns *system = forest_namespace(source->forest, "kube-system");
+    return text ? progress_path(system && system->self->uid ? system->self->uid : source->name, text) : NULL;
 }

@@ -52,7 +52,7 @@ static const char *sole_namespace(const struct plan *plan)
     EACH_ITEM (const struct effect, effect, plan->effects)
         if (effect->kind != EFFECT_ANCHOR && !same(effect->namespace, plan->change->namespace))
             return NULL;
-    return plan->change->namespace;
+    return plan->is_draft ? NULL : plan->change->namespace;
 }
 
 static void add_groups(struct page *page, const struct plan *plan, const char *label, GPtrArray *groups, guint most)
@@ -79,7 +79,7 @@ static char *outcome_text(const struct effect *effect)
 {
     struct effect vague = *effect;
     vague.before = "(various)";
-    return effect_text(&vague);
+    return effect_detail(&vague);
 }
 
 /* For each outcome, the set of values that it replaces. Empty for the kinds whose former value is never left out. */
@@ -92,8 +92,8 @@ static GHashTable *former_values(const struct plan *plan, enum effect_kind kind)
             continue;
         g_autofree char *outcome = outcome_text(effect);
         if (!g_hash_table_contains(formers, outcome))
-            g_hash_table_insert(formers, g_strdup(outcome), g_hash_table_new(NULL, NULL));
-        g_hash_table_add(g_hash_table_lookup(formers, outcome), effect->before);
+            g_hash_table_insert(formers, g_strdup(outcome), g_hash_table_new(g_str_hash, g_str_equal));
+        g_hash_table_add(g_hash_table_lookup(formers, outcome), effect->before ? effect->before : "");
     }
     return formers;
 }
@@ -102,7 +102,7 @@ static char *group_text(const struct effect *effect, GHashTable *formers)
 {
     g_autofree char *outcome = g_hash_table_size(formers) ? outcome_text(effect) : NULL;
     bool various = outcome && g_hash_table_size(g_hash_table_lookup(formers, outcome)) > FORMER_VALUES_TOLD_APART;
-    return various ? g_steal_pointer(&outcome) : effect_text(effect);
+    return various ? g_steal_pointer(&outcome) : effect_detail(effect);
 }
 
 static void add_kind(struct page *page, const struct plan *plan, const char *label, enum effect_kind kind, guint most)
@@ -110,12 +110,10 @@ static void add_kind(struct page *page, const struct plan *plan, const char *lab
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) formers = former_values(plan, kind);
-    g_autofree char *prefix = g_strconcat(effect_kind_name(kind), kind == EFFECT_PARENT ? ": " : " ", NULL);
     EACH_ITEM (const struct effect, effect, plan->effects) {
         if (effect->kind != kind || effect_deletes_namespace(effect))
             continue;
-        g_autofree char *whole = group_text(effect, formers);
-        const char *text = g_str_has_prefix(whole, prefix) ? whole + strlen(prefix) : whole;
+        g_autofree char *text = group_text(effect, formers);
         struct group *group = g_hash_table_lookup(by_text, text);
         if (!group) {
             group = group_new(g_strdup(text), effect_role(effect));
@@ -182,7 +180,7 @@ void page_effects(struct page *page, const GPtrArray *effects)
     const char *namespace = NULL;
     EACH_ITEM (const struct effect, effect, effects) {
         g_autofree char *text = effect_text(effect);
-        page_line(page, ROLE_TITLE, "%s", effect->namespace == namespace ? "" : effect->namespace);
+        page_line(page, ROLE_TITLE, "%s", same(effect->namespace, namespace) ? "" : effect->namespace);
         page_cell(page, effect_role(effect), "%s", text);
         namespace = effect->namespace;
     }

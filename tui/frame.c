@@ -3,6 +3,7 @@
 
 #include "present/badges.h"
 #include "present/pages.h"
+#include "present/plan_pages.h"
 #include "present/text.h"
 
 enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4, SHORTEST_NAME = 12 };
@@ -106,11 +107,8 @@ static void draw_hints(struct app *app, struct rect area)
 
 static void add_job_progress(struct page *page, const struct run *run)
 {
-    page_line(page, ROLE_TEXT, "… %s: ", run->plan->title);
-    if (run->phase == RUN_VERIFYING)
-        page_add(page, ROLE_TEXT, "%u of %u effects are real", run->expected - run->unmet->len, run->expected);
-    else
-        page_add(page, ROLE_TEXT, "written %u of %u", run_count_steps(run, STEP_DONE), run->plan->writes->len);
+    g_autofree char *progress = run_progress_text(run);
+    page_line(page, ROLE_TEXT, "… %s: %s", run->plan->title, progress);
 }
 
 /* Without the details beside the tree, this line explains the row under the cursor. */

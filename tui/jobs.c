@@ -75,13 +75,13 @@ static char *ending(const struct job *job)
 {
     const struct run *run = job->run;
     const char *title = run->plan->title;
-    guint done = run_count_steps(run, STEP_DONE);
+    guint done = run_count_attempts(run, ATTEMPT_DONE);
     if (run->phase != RUN_OVER)
         return g_strdup_printf("✗ %s: not written, as the cluster changed after the review", title);
-    for (guint i = 0; run->steps && i < run->plan->writes->len; i++)
-        if (run->steps[i].failure)
+    for (guint i = 0; run->attempts && i < run->plan->writes->len; i++)
+        if (run->attempts[i].failure)
             return g_strdup_printf("✗ %s: written %u of %u: %s", title, done, run->plan->writes->len,
-                                   run->steps[i].failure);
+                                   run->attempts[i].failure);
     if (run->end != RUN_SUCCEEDED && run->unmet->len) {
         const struct effect *first = run->unmet->pdata[0];
         g_autofree char *text = effect_text(first);
@@ -102,7 +102,7 @@ char *session_settle_jobs(struct session *session, enum role *role)
     for (guint i = session->jobs->len; i-- > 0;) {
         struct job *job = session->jobs->pdata[i];
         const struct run *run = job->run;
-        if (!job->undo_recorded && run->phase >= RUN_VERIFYING && run_count_steps(run, STEP_DONE)) {
+        if (!job->undo_recorded && run->phase >= RUN_VERIFYING && run_count_attempts(run, ATTEMPT_DONE)) {
             job->undo_recorded = true;
             record_undo(session, run);
         }

@@ -173,7 +173,7 @@ static bool nothing_was_cut_short(const struct session *session, GError **error)
     g_autofree char *command = job->run->change->next ? NULL : change_command(job->run->change, session->source);
     g_set_error(error, FORESTER_ERROR, ERROR_UNREACHABLE,
                 "%s: stopped with %u of %u writes known to be done. To finish, %s", job->run->plan->title,
-                run_count_steps(job->run, STEP_DONE), job->run->plan->writes->len,
+                run_count_attempts(job->run, ATTEMPT_DONE), job->run->plan->writes->len,
                 command ? command : "make the same change again");
     return false;
 }

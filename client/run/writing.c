@@ -1,140 +1,139 @@
-/* Sends a confirmed plan's writes, one at a time. A part that fails stops; the other parts go on. */
-#include "client/run/run.h"
+/* Sends a confirmed plan's writes, one at a time. A part that fails stops, and so do those that rely on it. The other
+ * parts of its step go on; a draft's later steps do not. */
+#include "client/run/machine.h"
+
+#include "client/run/edits.h"
+#include "client/run/guard.h"
+#include "client/run/progress.h"
+#include "client/run/proof.h"
 
 enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
 
 static const struct write *write_at_hand(const struct run *run)
 {
-    return item_at(run->plan->writes, run->position);
+    return run->plan->writes->pdata[run->position];
 }
 
-static void next_write(struct run *run)
+static const struct part *part_at_hand(const struct run *run)
 {
+    return item_at(run->plan->parts, run->machine->part);
+}
+
+void run_begin_writing(struct run *run)
+{
+    run->attempts = g_new0(struct attempt, run->plan->writes->len + 1);
+    run->machine->proofs = g_new0(struct proof, run->plan->parts->len);
+    run->machine->stop_at = run->plan->parts->len;
+    run_watch_edits(run);
+    run_enter(run, RUN_WRITING);
+}
+
+void run_drop_attempts(struct run *run)
+{
+    for (guint i = 0; run->attempts && i < run->plan->writes->len; i++) {
+        g_free(run->attempts[i].failure);
+        object_unref(run->attempts[i].replaced);
+    }
+    for (guint i = 0; run->attempts && i < run->plan->parts->len; i++)
+        proof_clear(&run->machine->proofs[i]);
+    g_clear_pointer(&run->attempts, g_free);
+    g_clear_pointer(&run->machine->proofs, g_free);
+    run_forget_edits(run);
+}
+
+static void settle_attempt(struct run *run, enum attempt_state state)
+{
+    struct machine *machine = run->machine;
+    run->attempts[run->position].state = state;
+    if (state == ATTEMPT_DONE) {
+        run->attempts[run->position].replaced = object_ref(machine->outdated);
+        run_refresh_target(run, write_at_hand(run));
+    }
     run->position++;
-    run->next_send = SEND_DRY_RUN;
-    run->awaits_newer = false;
-    run->conflicts = 0;
+    machine->next_send = SEND_DRY_RUN;
+    machine->awaits_newer = false;
+    machine->conflicts = 0;
     run_say(run, NULL);
     run_note_progress(run);
 }
 
-static void step_done(struct run *run)
+static void skip_rest_of(struct run *run, const struct part *part)
 {
-    run->steps[run->position].state = STEP_DONE;
-    run_refresh_target(run, write_at_hand(run));
-    next_write(run);
+    while (run->position < part->first_write + part->write_count)
+        settle_attempt(run, ATTEMPT_SKIPPED);
 }
 
-/* Takes the reason. Once the server is out of reach, the other parts are not tried. */
-static void step_failed(struct run *run, enum run_end end, char *reason)
+/* Takes the reason. Once the server is out of reach, no other part is tried. */
+static void fail_attempt(struct run *run, enum run_end end, char *reason)
 {
-    guint part = write_at_hand(run)->part;
-    run->steps[run->position] = (struct step){ STEP_FAILED, reason };
+    const struct part *part = part_at_hand(run);
+    const struct step *step = run->plan->steps->pdata[part->step];
+    run->attempts[run->position].failure = reason;
     run->end = MAX(run->end, end);
-    for (next_write(run); write_at_hand(run); run->position++) {
-        if (write_at_hand(run)->part != part && (end == RUN_REFUSED || run->source->is_current))
-            break;
-        run->steps[run->position].state = STEP_SKIPPED;
-    }
-}
-
-static void pause_briefly(struct run *run, const char *why)
-{
-    run->not_before = g_get_monotonic_time() + RETRY_PAUSE_MS * 1000;
-    run_say(run, g_strdup(why));
+    settle_attempt(run, ATTEMPT_FAILED);
+    skip_rest_of(run, part);
+    if (end != RUN_REFUSED && !run->source->is_current)
+        run->machine->stop_at = run->machine->part + 1;
+    else if (run->plan->is_draft)
+        run->machine->stop_at = MIN(run->machine->stop_at, step->first_part + step->part_count);
 }
 
 static void was_read_back(const struct verdict *verdict, void *data)
 {
     struct run *run = data;
-    run->in_flight = false;
-    if (verdict->answer == ANSWER_ACCEPTED && write_is_done(write_at_hand(run), verdict->object))
-        step_done(run);
-    else if (verdict->answer == ANSWER_ACCEPTED ? !run_has_idled(run, LANDING_SECONDS)
-                                                : !run_has_waited(run, SERVER_PATIENCE_SECONDS))
-        pause_briefly(run, "the answer was lost; reading the object back");
-    else if (verdict->answer == ANSWER_ACCEPTED)
-        step_failed(
+    const struct write *write = write_at_hand(run);
+    bool was_read = verdict->answer == ANSWER_ACCEPTED;
+    run->machine->in_flight = false;
+    if (was_read && (verdict->object || !write->patch) && write_is_done(write, verdict->object)) {
+        settle_attempt(run, ATTEMPT_DONE);
+    } else if (was_read ? !run_has_idled(run, LANDING_SECONDS) : !run_has_waited(run, SERVER_PATIENCE_SECONDS)) {
+        run_pause(run, RETRY_PAUSE_MS);
+        run_say(run, g_strdup("the answer was lost; reading the object back"));
+    } else if (was_read) {
+        fail_attempt(
             run, RUN_UNCONFIRMED,
             g_strdup("the answer was lost, and the object read back does not show the write; it was not repeated"));
-    else
-        step_failed(
+    } else {
+        fail_attempt(
             run, RUN_UNCONFIRMED,
             g_strdup_printf("the answer was lost, so it may or may not have been written: %s", verdict->message));
+    }
     run_advance(run);
 }
 
 static void was_answered(const struct verdict *verdict, void *data)
 {
     struct run *run = data;
+    struct machine *machine = run->machine;
     const struct write *write = write_at_hand(run);
-    run->in_flight = false;
-    /* HNC's webhook may not yet have seen the step before. */
+    machine->in_flight = false;
+    /* HNC's webhook may not yet have seen the write before. */
     bool may_catch_up = write->deferred && verdict->answer == ANSWER_REFUSED && !run_has_idled(run, CATCH_UP_SECONDS);
-    if (verdict->answer == ANSWER_ACCEPTED && run->next_send == SEND_DRY_RUN) {
-        run->next_send = SEND_WRITE;
+    if (verdict->answer == ANSWER_ACCEPTED && machine->next_send == SEND_DRY_RUN) {
+        machine->next_send = SEND_WRITE;
     } else if (verdict->answer == ANSWER_ACCEPTED) {
-        step_done(run);
-    } else if (verdict->answer == ANSWER_CONFLICT && run->conflicts < MOST_CONFLICTS) {
+        settle_attempt(run, ATTEMPT_DONE);
+    } else if (verdict->answer == ANSWER_CONFLICT && machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
     } else if (may_catch_up || (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS))) {
-        pause_briefly(run, verdict->message);
-    } else if (verdict->answer == ANSWER_LOST && run->next_send == SEND_WRITE) {
-        run->next_send = SEND_READ_BACK;
+        run_back_off(run, verdict);
+    } else if (verdict->answer == ANSWER_LOST && machine->next_send == SEND_WRITE) {
+        machine->next_send = SEND_READ_BACK;
         run_note_progress(run);
     } else {
         bool refused = verdict->answer == ANSWER_REFUSED || verdict->answer == ANSWER_CONFLICT;
-        step_failed(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, g_strdup(verdict->message));
+        fail_attempt(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, g_strdup(verdict->message));
     }
     run_advance(run);
 }
 
-/* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
-static void start_over(struct run *run)
-{
-    g_clear_pointer(&run->steps, g_free);
-    run->next_send = SEND_DRY_RUN;
-    run_enter(run, RUN_PREPARING);
-}
-
-/* A guard covers one object, but what a write does depends on others, which may have changed while it waited. */
 static bool plan_is_as_reviewed(struct run *run)
 {
-    if (run->forest_reviewed == run->source->forest->revision)
+    if (run->machine->forest_reviewed == run->source->forest->revision)
         return true;
-    run->forest_reviewed = run->source->forest->revision;
-    g_autoptr(plan) fresh = plan_new(run->source->forest, run->change);
+    run->machine->forest_reviewed = run->source->forest->revision;
+    g_autoptr(plan) fresh = run_plan_afresh(run);
     return plan_allowed(fresh) && plan_equal(run->plan, fresh);
-}
-
-static bool loss_was_reviewed(const struct plan *reviewed, const struct effect *loss)
-{
-    EACH_ITEM (const struct effect, effect, reviewed->effects)
-        if (effect->kind == loss->kind && same(effect->namespace, loss->namespace) && same(effect->key, loss->key) &&
-            same(effect->before, loss->before))
-            return true;
-    return false;
-}
-
-/* Once some writes are done the plan cannot be the same, but what remains must destroy nothing that was not reviewed,
- * nor, if somebody else has edited the very object, raise a new finding. */
-static bool remainder_is_as_reviewed(const struct run *run, const struct write *write, bool had_conflict)
-{
-    const struct change *part = run->change;
-    for (guint i = 0; i < write->part; i++)
-        part = part->next;
-    g_autoptr(change) alone = change_copy_part(part, NULL);
-    g_autoptr(plan) remainder = plan_new(run->source->forest, alone);
-    /* A deferred step may look refused only because the step before has not been seen yet. */
-    if (!plan_allowed(remainder) && (!write->deferred || plan_finding(remainder, "Conflict")))
-        return false;
-    EACH_ITEM (const struct effect, effect, remainder->effects)
-        if ((effect_overwrites(effect) || effect_deletes_namespace(effect)) && !loss_was_reviewed(run->plan, effect))
-            return false;
-    EACH_ITEM (const struct finding, finding, had_conflict ? remainder->findings : NULL)
-        if (finding->level == LEVEL_WARNING && !plan_finding(run->plan, finding->code))
-            return false;
-    return true;
 }
 
 static char *obstacle(struct run *run, const struct write *write)
@@ -143,14 +142,35 @@ static char *obstacle(struct run *run, const struct write *write)
         return g_strdup("the cluster's data to be current");
     if (!run_has_newer(run, write))
         return g_strdup("the newer version that the server spoke of");
+    if (run->position > part_at_hand(run)->first_write && !attempt_has_echoed(run, run->position - 1))
+        return g_strdup("the write before to show");
     return write_awaits(write, run->source->forest);
+}
+
+static void note_step(struct run *run, guint step)
+{
+    if (run->options.progress_file && run->source->is_cluster && step != run->machine->noted_step)
+        progress_write(run->options.progress_file, step);
+    run->machine->noted_step = step;
+}
+
+static void send_write(struct run *run, const struct write *write)
+{
+    struct machine *machine = run->machine;
+    /* The dry run proves the connection alive, bears any wait for a login, and lets the watches catch up. */
+    bool rehearses = run->position == 0 || write->deferred || run->plan->deleted->len || run->plan->overwrites;
+    if (!run->source->is_cluster || !rehearses)
+        machine->next_send = SEND_WRITE;
+    if (machine->next_send == SEND_WRITE) {
+        note_step(run, part_at_hand(run)->step + 1);
+        run_note_write_sent(run, write);
+    }
+    run_send(run, write, write_find(write, run->source->forest), machine->next_send == SEND_DRY_RUN, was_answered);
 }
 
 /* Returns whether the next write can be turned to at once. */
 static bool try_write(struct run *run, const struct write *write)
 {
-    bool had_conflict = run->awaits_newer;
-    const struct object *current = write_find(write, run->source->forest);
     g_autofree char *awaited = obstacle(run, write);
     if (awaited && !run_has_waited(run, SERVER_PATIENCE_SECONDS)) {
         run_say(run, g_strdup_printf("waiting for %s", awaited));
@@ -158,40 +178,93 @@ static bool try_write(struct run *run, const struct write *write)
             run_refresh_target(run, write);
         return false;
     }
-    if (!awaited && run->position == 0 && (had_conflict || !plan_is_as_reviewed(run))) {
-        start_over(run);
+    if (awaited) {
+        fail_attempt(run, RUN_UNCONFIRMED, g_strdup_printf("gave up waiting for %s", awaited));
+        return true;
+    }
+    /* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
+    if (run->position == 0 && !plan_is_as_reviewed(run)) {
+        run_drop_attempts(run);
+        run_enter(run, RUN_PREPARING);
         return false;
     }
-    if (run->source->is_current && write->verb != WRITE_CREATE && write_is_done(write, current)) {
-        step_done(run);
-    } else if (awaited) {
-        step_failed(run, RUN_UNCONFIRMED, g_strdup_printf("gave up waiting for %s", awaited));
-    } else if (!write_fits(write, current)) {
-        step_failed(run, RUN_REFUSED, g_strdup("somebody else changed it after the review"));
-    } else if (run->position > 0 && !remainder_is_as_reviewed(run, write, had_conflict)) {
-        step_failed(run, RUN_REFUSED,
-                    g_strdup("the cluster changed, and this would now be refused, or do more than was reviewed"));
+    g_autofree char *why = NULL;
+    enum guard_verdict verdict =
+        run->position ? guard_write(run->plan, run->position, run->source->forest, &why) : GUARD_AS_REVIEWED;
+    if (verdict == GUARD_AS_REVIEWED) {
+        send_write(run, write);
+    } else if (verdict == GUARD_NEEDLESS) {
+        settle_attempt(run, ATTEMPT_NEEDLESS);
+    } else if (write->deferred && !run_has_idled(run, CATCH_UP_SECONDS)) { /* the watches may just be out of step */
+        run_pause(run, RETRY_PAUSE_MS);
+        return false;
     } else {
-        /* The dry run proves the connection alive, bears any wait for a login, and lets the watches catch up. */
-        if (!run->source->is_cluster || !(run->position == 0 || write->deferred || plan_destroys(run->plan)))
-            run->next_send = SEND_WRITE;
-        object_unref(run->outdated);
-        run->outdated = object_ref(current);
-        run->in_flight = true;
-        run->source->ops->send(run->source, write, current, run->next_send == SEND_DRY_RUN, was_answered, run);
+        fail_attempt(run, RUN_REFUSED, g_steal_pointer(&why));
     }
-    return !run->in_flight;
+    return !run->machine->in_flight;
 }
 
-void run_advance_writing(struct run *run)
+enum readiness { READY, WAITING, ABANDONED };
+
+static enum readiness await_relied_on(struct run *run, const struct part *part)
 {
-    if (run->next_send == SEND_READ_BACK) {
-        run->in_flight = true;
+    for (guint i = 0; i < part->relies_on->len; i++) {
+        guint index = g_array_index(part->relies_on, guint, i);
+        const struct part *earlier = run->plan->parts->pdata[index];
+        struct proof *proof = &run->machine->proofs[index];
+        if (!proof->unmet || proof->is_given_up ||
+            run_count_settled(run, earlier->first_write, earlier->write_count) < earlier->write_count)
+            return ABANDONED;
+        if (proof_check(run, index))
+            continue;
+        if (proof_is_overdue(run, index)) {
+            proof->is_given_up = true;
+            run->end = RUN_UNCONFIRMED;
+            if (run->plan->is_draft)
+                run->machine->stop_at = run->machine->part;
+            return ABANDONED;
+        }
+        g_autofree char *title = change_title(earlier->change);
+        run_say(run, g_strdup_printf("waiting for HNC to act on: %s", title));
+        if (run->source->is_current)
+            proof_refresh(run, index);
+        return WAITING;
+    }
+    return READY;
+}
+
+/* Returns whether its turn is over. */
+static bool write_part(struct run *run, const struct part *part)
+{
+    enum readiness readiness = READY;
+    if (run->position == part->first_write)
+        readiness = run->machine->part >= run->machine->stop_at ? ABANDONED : await_relied_on(run, part);
+    if (readiness == ABANDONED)
+        skip_rest_of(run, part);
+    if (readiness != READY)
+        return readiness == ABANDONED;
+    while (run->position < part->first_write + part->write_count)
+        if (!try_write(run, write_at_hand(run)))
+            return false;
+    if (!part->write_count || run_count_settled(run, part->first_write, part->write_count))
+        proof_begin(run, run->machine->part);
+    return true;
+}
+
+void run_write(struct run *run)
+{
+    if (run->machine->next_send == SEND_READ_BACK) {
+        run->machine->in_flight = true;
         run->source->ops->read_back(run->source, write_at_hand(run)->target, was_read_back, run);
         return;
     }
-    while (write_at_hand(run))
-        if (!try_write(run, write_at_hand(run)))
+    for (; part_at_hand(run); run->machine->part++)
+        if (!write_part(run, part_at_hand(run)))
             return;
+    if (run->plan->is_draft && run->machine->noted_step &&
+        run_count_settled(run, 0, run->plan->writes->len) == run->plan->writes->len)
+        note_step(run, run->plan->steps->len + 1);
+    else if (run->options.progress_file && !run->plan->is_draft && run->end == RUN_SUCCEEDED)
+        progress_forget(run->options.progress_file);
     run_begin_verifying(run);
 }

@@ -1,5 +1,8 @@
+/* A plan and its outcome as JSON. Scripts rely on it: fields may be added, but none may go or change its meaning. */
 #pragma once
 
 #include "client/run/run.h"
 
+/* A plan that no server has been asked about. Its findings are in the order of the plan's. */
+cJSON *plan_json(const struct plan *plan);
 cJSON *run_json(const struct run *run);

@@ -26,9 +26,8 @@ static bool creates_namespace(const struct forest *forest, const struct object *
            !anchor->deleting && !forest_namespace(forest, anchor->namespace)->self->deleting;
 }
 
-static void settle_anchors(struct forest *forest)
+static void settle_anchors(struct forest *forest, GPtrArray *anchors)
 {
-    g_autoptr(GPtrArray) anchors = forest_list(forest, &ANCHORS, NULL);
     EACH_ITEM (const struct object, anchor, anchors) {
         if (creates_namespace(forest, anchor)) {
             struct object *created = object_new(&NAMESPACES, NULL, anchor->name);
@@ -253,14 +252,15 @@ static const struct handed_down *step_to(struct walk *walk, const struct ns *ns,
     return above;
 }
 
-static void settle_namespace(struct walk *walk, const struct ns *ns, guint depth)
+/* One that `is_settled` only hands down. */
+static void settle_namespace(struct walk *walk, const struct ns *ns, guint depth, bool is_settled)
 {
     const struct handed_down *above = step_to(walk, ns, depth);
     struct handed_down handed = { .name = ns->name, .halted_by = ns_own_halt(ns) ? ns : above->halted_by };
     bool inherits = handed.halted_by != ns || ns_is_out_of_sight(ns->parent);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         handed.meta[meta] = ns_inherit(ns, meta, inherits ? &above->meta[meta] : NULL);
-    if (!ns->unmanaged && !ns->unreadable) {
+    if (!ns->unmanaged && !ns->unreadable && !is_settled) {
         settle_hierarchy(walk->forest, ns, handed.halted_by);
         settle_meta(walk->forest, ns, handed.meta);
         if (!handed.halted_by && !ns->self->deleting)
@@ -279,19 +279,72 @@ static void handed_down_clear(void *data)
         inherited_clear(&handed->meta[meta]);
 }
 
-void settle(struct forest *forest)
+/* The first `settled` rows are the ancestors of the rest. */
+static void settle_rows(struct forest *forest, const GArray *rows, guint settled)
 {
-    settle_anchors(forest);
     g_autoptr(GArray) path = g_array_new(false, true, sizeof(struct handed_down));
     g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func((GDestroyNotify)copy_rule_free);
     g_array_set_clear_func(path, handed_down_clear);
     g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
     struct walk walk = { forest, path, rules, { .levels = levels } };
-    g_autoptr(GArray) rows = forest_outline(forest, NULL);
     for (guint i = 0; i < rows->len; i++) {
         const struct outline_row *row = &g_array_index(rows, struct outline_row, i);
         if (row->depth == 0)
             begin_tree(&walk, row->ns);
-        settle_namespace(&walk, row->ns, (guint)row->depth);
+        settle_namespace(&walk, row->ns, (guint)row->depth, i < settled);
+    }
+}
+
+void settle(struct forest *forest)
+{
+    g_autoptr(GPtrArray) anchors = forest_list(forest, &ANCHORS, NULL);
+    settle_anchors(forest, anchors);
+    g_autoptr(GArray) rows = forest_outline(forest, NULL);
+    settle_rows(forest, rows, 0);
+}
+
+static void settle_from(struct forest *forest, const struct ns *top)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct outline_row));
+    int depth = 0;
+    for (const struct ns *at = ns_outline_parent(top); at; at = ns_outline_parent(at))
+        depth++;
+    g_array_set_size(rows, (guint)depth);
+    const struct ns *above = top;
+    for (int level = depth; level-- > 0;)
+        g_array_index(rows, struct outline_row, level) = (struct outline_row){ above = above->parent, level };
+
+    g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct outline_row));
+    g_array_append_val(pending, ((struct outline_row){ top, depth }));
+    while (pending->len) {
+        struct outline_row row = g_array_index(pending, struct outline_row, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        g_array_append_val(rows, row);
+        EACH_VALUE (const struct ns, child, row.ns->children)
+            if (ns_outline_parent(child))
+                g_array_append_val(pending, ((struct outline_row){ child, row.depth + 1 }));
+    }
+    settle_rows(forest, rows, (guint)depth);
+}
+
+void settle_among(struct forest *forest, const GPtrArray *names)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) anchors = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
+    EACH_ITEM (char, name, names)
+        g_hash_table_add(named, name);
+    EACH_ITEM (const char, name, names) {
+        const struct ns *ns = forest_node(forest, name);
+        for (const GSList *claim = ns ? ns->claims : NULL; claim; claim = claim->next)
+            g_ptr_array_add(anchors, object_ref(claim->data));
+        EACH_VALUE (const struct object, anchor, ns ? ns->anchors : NULL)
+            if (!g_hash_table_contains(named, anchor->name))
+                g_ptr_array_add(anchors, object_ref(anchor));
+    }
+    settle_anchors(forest, anchors);
+    EACH_ITEM (const char, name, names) {
+        const struct ns *ns = forest_namespace(forest, name);
+        if (ns && !(ns_outline_parent(ns) && g_hash_table_contains(named, ns->parent->name)))
+            settle_from(forest, ns);
     }
 }

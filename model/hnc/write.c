@@ -42,8 +42,8 @@ void write_free(struct write *write)
 bool write_equal(const struct write *a, const struct write *b)
 {
     return a->verb == b->verb && object_compare(a->target, b->target) == 0 &&
-           same(a->target->namespace, b->target->namespace) && (!a->patch || cJSON_Compare(a->patch, b->patch, true)) &&
-           write_fits(a, b->base);
+           same(a->target->namespace, b->target->namespace) && !a->patch == !b->patch &&
+           (!a->patch || cJSON_Compare(a->patch, b->patch, true)) && write_fits(a, b->base);
 }
 
 char *write_title(const struct write *write)
@@ -58,6 +58,13 @@ char *write_title(const struct write *write)
     return g_strdup_printf("%s %s", write->patch ? verb : "delete", title);
 }
 
+const char *object_subject(const struct object *object)
+{
+    if (object->resource == &NAMESPACES || object->resource == &ANCHORS)
+        return object->name;
+    return object->namespace ? object->namespace : "";
+}
+
 const struct object *write_find(const struct write *write, const struct forest *forest)
 {
     return forest_get(forest, write->target->resource, write->target->namespace, write->target->name);
@@ -68,15 +75,29 @@ struct object *write_outcome(const struct write *write, const struct object *cur
     return write->patch ? patched(write->target, current, write->patch) : NULL;
 }
 
-static cJSON *edited_fields(const struct write *write, const struct object *object)
+/* HNC respells a quota's amounts. */
+static cJSON *canonical_json(const struct object *object)
 {
-    g_autoptr(cJSON) json = object ? object_to_json(object) : NULL;
+    cJSON *json = object ? object_to_json(object) : NULL;
     cJSON *limit;
     cJSON_ArrayForEach (limit, json_get(json_get(json, "spec"), "hard")) {
         g_autofree char *canonical = cJSON_IsString(limit) ? quota_amount_as_stored(limit->valuestring) : NULL;
         if (canonical)
             cJSON_SetValuestring(limit, canonical);
     }
+    return json;
+}
+
+static bool specs_agree(const struct object *a, const struct object *b)
+{
+    g_autoptr(cJSON) left = canonical_json(a);
+    g_autoptr(cJSON) right = canonical_json(b);
+    return cJSON_Compare(json_section(left, "spec"), json_section(right, "spec"), true);
+}
+
+static cJSON *edited_fields(const struct write *write, const struct object *object)
+{
+    g_autoptr(cJSON) json = canonical_json(object);
     return json_touched(json, write->patch);
 }
 
@@ -103,7 +124,9 @@ bool write_fits(const struct write *write, const struct object *current)
     if (!is_hierarchy &&
         (!write->base != !current || (write->base && write->base->uid && !same(write->base->uid, current->uid))))
         return false;
-    return !write->patch || agree_on_edited_fields(write, current, write->base);
+    if (write->patch)
+        return agree_on_edited_fields(write, current, write->base);
+    return !current || current->resource == &NAMESPACES || specs_agree(current, write->base);
 }
 
 char *write_awaits(const struct write *write, const struct forest *forest)
@@ -120,10 +143,7 @@ char *write_awaits(const struct write *write, const struct forest *forest)
         return NULL;
     if (write->target->namespace && !forest_namespace(forest, write->target->namespace))
         return g_strdup_printf("namespace %s to appear", write->target->namespace);
-    if (write_fits(write, current))
-        return NULL;
-    g_autofree char *title = object_title(write->target);
-    return g_strdup_printf("%s to be as reviewed", title);
+    return NULL;
 }
 
 const char *write_method(const struct write *write, const struct object *current)

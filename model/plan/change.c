@@ -57,6 +57,31 @@ struct change *change_copy(const struct change *change)
     return copy;
 }
 
+const struct change *change_next_step(const struct change *step)
+{
+    do
+        step = step->next;
+    while (step && step->joins_previous);
+    return step;
+}
+
+struct change *change_copy_step(const struct change *step)
+{
+    struct change *copy = NULL;
+    const struct change *next = change_next_step(step);
+    for (struct change **end = &copy; step != next; step = step->next, end = &(*end)->next)
+        *end = change_copy_part(step, NULL);
+    return copy;
+}
+
+guint change_count_steps(const struct change *change)
+{
+    guint count = 0;
+    for (; change; change = change_next_step(change))
+        count++;
+    return count;
+}
+
 struct change *change_for_each(const struct change *change, const char *const *namespaces)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);

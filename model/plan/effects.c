@@ -157,28 +157,31 @@ static void effect_free(void *data)
     g_free(effect);
 }
 
-static int effect_order(const void *a, const void *b)
+int effect_order(const void *a, const void *b)
 {
     const struct effect *left = *(struct effect *const *)a;
     const struct effect *right = *(struct effect *const *)b;
-    if (left->namespace != right->namespace)
+    if (!same(left->namespace, right->namespace))
         return strcmp(left->namespace, right->namespace);
     return left->kind != right->kind ? (int)left->kind - (int)right->kind : strcmp(left->key, right->key);
 }
 
-GPtrArray *effects_between(const struct forest *before, const struct forest *after)
+GPtrArray *effects_among(const struct forest *before, const struct forest *after, const GPtrArray *names)
 {
     struct comparison at = { g_ptr_array_new_with_free_func(effect_free), before, after, .namespace = "" };
     compare_modes(&at, after->config);
     at.only_vanished = true;
     compare_modes(&at, before->config);
-    EACH_VALUE (const struct ns, ns, after->nodes)
-        compare_namespace(&at, ns->name);
-    EACH_VALUE (const struct ns, ns, before->nodes)
-        if (!forest_node(after, ns->name))
-            compare_namespace(&at, ns->name);
+    EACH_ITEM (const char, name, names)
+        compare_namespace(&at, name);
     g_ptr_array_sort(at.effects, effect_order);
     return at.effects;
+}
+
+GPtrArray *effects_between(const struct forest *before, const struct forest *after)
+{
+    g_autoptr(GPtrArray) names = forests_names(before, after);
+    return effects_among(before, after, names);
 }
 
 static bool binds_alike(const struct object *a, const struct object *b)
@@ -193,8 +196,8 @@ bool effects_equal(const GPtrArray *a, const GPtrArray *b)
     for (guint i = 0; i < a->len; i++) {
         const struct effect *left = a->pdata[i];
         const struct effect *right = b->pdata[i];
-        if (effect_order(&left, &right) != 0 || left->before != right->before || left->after != right->after ||
-            !binds_alike(left->subject, right->subject))
+        if (effect_order(&left, &right) != 0 || !same(left->before, right->before) ||
+            !same(left->after, right->after) || !binds_alike(left->subject, right->subject))
             return false;
     }
     return true;
@@ -202,8 +205,14 @@ bool effects_equal(const GPtrArray *a, const GPtrArray *b)
 
 bool effect_is_real(const struct effect *effect, const struct forest *forest)
 {
-    g_autofree char *now =
-        fact(forest, forest_namespace(forest, effect->namespace), effect->kind, effect->key, effect->subject);
+    const struct ns *ns = forest_namespace(forest, effect->namespace);
+    /* A label that went along with its namespace was not removed. */
+    if (!ns && effect->kind != EFFECT_MODE)
+        return effect_deletes_namespace(effect);
+    g_autofree char *now = fact(forest, ns, effect->kind, effect->key, effect->subject);
+    if (now && effect->kind == EFFECT_OBJECT && effect->after &&
+        !binds_alike(effect->subject, g_tree_lookup(ns->objects, effect->subject)))
+        return false;
     return same(now, effect->after);
 }
 
@@ -250,21 +259,28 @@ static char *object_text(const struct effect *effect)
                            effect->after ? effect->after : effect->before);
 }
 
-char *effect_text(const struct effect *effect)
+char *effect_detail(const struct effect *effect)
 {
     if (effect->kind == EFFECT_OBJECT)
         return object_text(effect);
     if (effect->kind == EFFECT_NAMESPACE && !effect->after)
         return g_strdup("deleted");
-    if (effect->kind == EFFECT_NAMESPACE && !effect->before)
-        return g_strdup_printf("created as a %snamespace", same(effect->after, "sub") ? "sub" : "full ");
     if (effect->kind == EFFECT_NAMESPACE)
-        return g_strdup_printf("becomes a %snamespace", same(effect->after, "sub") ? "sub" : "full ");
+        return g_strdup_printf("%s a %snamespace", effect->before ? "becomes" : "created as",
+                               same(effect->after, "sub") ? "sub" : "full ");
     if (effect->kind == EFFECT_EXCEPTION)
-        return g_strdup_printf("exception %s: %s → %s", effect->key, effect->before ? effect->before : "default",
+        return g_strdup_printf("%s: %s → %s", effect->key, effect->before ? effect->before : "default",
                                effect->after ? effect->after : "default");
     if (effect->kind == EFFECT_CASCADE)
         return g_strdup_printf("cascading deletion %s", effect->after ? "on" : "off");
-    return g_strdup_printf("%s%s%s: %s → %s", effect_kind_name(effect->kind), *effect->key ? " " : "", effect->key,
-                           shown(effect->before), shown(effect->after));
+    return g_strdup_printf("%s%s%s → %s", effect->key, *effect->key ? ": " : "", shown(effect->before),
+                           shown(effect->after));
+}
+
+char *effect_text(const struct effect *effect)
+{
+    g_autofree char *detail = effect_detail(effect);
+    if (effect->kind == EFFECT_OBJECT || effect->kind == EFFECT_NAMESPACE || effect->kind == EFFECT_CASCADE)
+        return g_steal_pointer(&detail);
+    return g_strconcat(effect_kind_name(effect->kind), *effect->key ? " " : ": ", detail, NULL);
 }

@@ -4,37 +4,46 @@
 
 enum { NAMES_IN_A_WARNING = 4, WARNINGS_OF_A_KIND = 5 };
 
-/* The namespaces with an effect that `concerns` picks, in words; NULL if there are none. */
-static char *namespaces_where(const struct planner *planner,
-                              bool (*concerns)(const struct planner *planner, const struct effect *effect))
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    EACH_ITEM (const struct effect, effect, planner->plan->effects)
-        if ((!names->len || names->pdata[names->len - 1] != effect->namespace) && concerns(planner, effect))
-            g_ptr_array_add(names, effect->namespace);
-    return names->len ? names_text(names, NAMES_IN_A_WARNING) : NULL;
-}
-
-static void warn_of_overwrites(struct plan *plan)
-{
-    guint count = 0;
-    EACH_ITEM (const struct effect, effect, plan->effects) {
-        if (!effect_overwrites(effect))
-            continue;
-        const char *kind = effect->subject->resource->kind;
-        g_ptr_array_add(plan->losses,
-                        g_strdup_printf("%s's own %s %s", effect->namespace, kind, effect->subject->name));
-        if (++count <= WARNINGS_OF_A_KIND)
-            plan_warn(plan, "Overwrite", NULL, "%s's own %s %s will be OVERWRITTEN by the one from %s",
-                      effect->namespace, kind, effect->subject->name, effect->after);
-    }
-    if (count > WARNINGS_OF_A_KIND)
-        plan_warn(plan, "Overwrite", NULL, "%u more objects will be OVERWRITTEN", count - WARNINGS_OF_A_KIND);
-}
-
 static bool drops_network_policy(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
 {
     return effect->kind == EFFECT_OBJECT && !effect->after && effect->subject->resource == &NETWORK_POLICIES;
+}
+
+/* The namespaces with an effect that `concerns` picks, in words; NULL if there are none. */
+static char *namespaces_where(const struct planner *planner, const struct step *step,
+                              bool (*concerns)(const struct planner *planner, const struct effect *effect))
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    /* Traffic gets in even while a policy is gone only between two writes. */
+    bool on_the_way = concerns == drops_network_policy;
+    for (guint i = 0; i < (on_the_way ? step->write_count : 1); i++)
+        EACH_ITEM (const struct effect, effect,
+                   on_the_way ? planner->plan->write_effects->pdata[step->first_write + i] : step->effects)
+            if (concerns(planner, effect) && g_hash_table_add(seen, effect->namespace))
+                g_ptr_array_add(names, effect->namespace);
+    return names->len ? names_text(names, NAMES_IN_A_WARNING) : NULL;
+}
+
+/* Write by write, as the step's own effects would hide an object that is overwritten and then removed. */
+static void warn_of_overwrites(struct plan *plan, const struct step *step)
+{
+    guint count = 0;
+    for (guint i = step->first_write; i < step->first_write + step->write_count; i++) {
+        EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[i]) {
+            if (!effect_overwrites(effect))
+                continue;
+            const char *kind = effect->subject->resource->kind;
+            g_ptr_array_add(plan->losses,
+                            g_strdup_printf("%s's own %s %s", effect->namespace, kind, effect->subject->name));
+            if (++count <= WARNINGS_OF_A_KIND)
+                plan_warn(plan, OVERWRITE, NULL, "%s's own %s %s will be OVERWRITTEN by the one from %s",
+                          effect->namespace, kind, effect->subject->name, effect->after);
+        }
+    }
+    if (count > WARNINGS_OF_A_KIND)
+        plan_warn(plan, OVERWRITE, NULL, "%u more objects will be OVERWRITTEN", count - WARNINGS_OF_A_KIND);
+    plan->overwrites += count;
 }
 
 static bool orphans(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
@@ -102,15 +111,16 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
     g_autofree char *after = quantity_format(limit->used);
     g_autofree char *text = g_strdup_printf("quota %s/%s: %s %s → %s of %s", quota->namespace, quota->name,
                                             limit->resource, before, after, pairs_get(quota->hard, limit->resource));
+    g_autofree char *subject = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);
     if (limit_is_exceeded(limit))
-        plan_warn(planner->plan, "OverQuota", NULL, "%s, OVER the limit: new pods will be refused", text);
+        plan_warn(planner->plan, "OverQuota", subject, "%s, OVER the limit: new pods will be refused", text);
     else if (!same(before, after) && !g_ptr_array_find_with_equal_func(planner->plan->notes, text, g_str_equal, NULL))
         planner_note(planner, "%s", text);
 }
 
-static void warn_of_quotas(struct planner *planner)
+static void warn_of_quotas(struct planner *planner, const struct step *step)
 {
-    EACH_ITEM (const struct effect, effect, planner->plan->effects) {
+    EACH_ITEM (const struct effect, effect, step->effects) {
         const struct ns *moved = forest_namespace(planner->after, effect->namespace);
         if (effect->kind != EFFECT_PARENT || !moved || !forest_namespace(planner->before, moved->name))
             continue;
@@ -120,11 +130,12 @@ static void warn_of_quotas(struct planner *planner)
     }
 }
 
-static void warn_of_owners(struct plan *plan)
+static void warn_of_owners(struct plan *plan, const struct step *step)
 {
     const struct object *first = NULL;
     guint count = 0;
-    EACH_ITEM (const struct write, write, plan->writes) {
+    for (guint i = step->first_write; i < step->first_write + step->write_count; i++) {
+        const struct write *write = plan->writes->pdata[i];
         if (write->base && object_gitops_owner(write->base) && write->base != first) {
             first = first ? first : write->base;
             count++;
@@ -138,15 +149,15 @@ static void warn_of_owners(struct plan *plan)
               object_gitops_owner(first), title, more);
 }
 
-void warn_of_hazards(struct planner *planner)
+void warn_of_hazards(struct planner *planner, const struct step *step)
 {
-    warn_of_overwrites(planner->plan);
+    warn_of_overwrites(planner->plan, step);
     for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {
-        g_autofree char *names = namespaces_where(planner, hazards[i].concerns);
+        g_autofree char *names = namespaces_where(planner, step, hazards[i].concerns);
         if (names)
             plan_warn(planner->plan, hazards[i].code, NULL, "%s%s%s", hazards[i].before_names, names,
                       hazards[i].after_names);
     }
-    warn_of_quotas(planner);
-    warn_of_owners(planner->plan);
+    warn_of_quotas(planner, step);
+    warn_of_owners(planner->plan, step);
 }

@@ -8,6 +8,7 @@
 #include "model/hnc/quota.h"
 #include "model/hnc/settle.h"
 #include "model/plan/drift.h"
+#include "model/plan/engine.h"
 
 static void flags_are_read_as_go_reads_them(G_GNUC_UNUSED void **state)
 {

@@ -8,6 +8,7 @@
 #include "model/hnc/inheritance.h"
 #include "model/hnc/settle.h"
 #include "model/plan/cures.h"
+#include "model/plan/engine.h"
 #include "model/plan/plan.h"
 #include "present/rows.h"
 
@@ -180,7 +181,7 @@ static void writes_yield_exactly_the_effects(G_GNUC_UNUSED void **state)
         g_autoptr(forest) before = grove_random(random, seed % 2);
         g_autoptr(change) asked = grove_random_change(random);
         g_autoptr(plan) planned = plan_new(before, asked);
-        g_autoptr(forest) after = after_writes(before, planned, planned->writes->len, !asked->next);
+        g_autoptr(forest) after = after_writes(before, planned, planned->writes->len, true);
         g_autoptr(GPtrArray) real = effects_between(before, after);
         if (!effects_equal(real, planned->effects)) {
             print_effects("planned", planned->effects);
@@ -209,8 +210,8 @@ static void undoing_restores_the_facts_unless_something_is_lost(G_GNUC_UNUSED vo
         if (!planned->writes->len || planned->losses->len)
             continue;
         g_autoptr(change) undo = NULL;
-        EACH_ITEM (const struct change, inverse, planned->inverses)
-            undo = change_join(change_copy(inverse), undo);
+        EACH_ITEM (const struct part, part, planned->parts)
+            undo = change_join(change_copy(part->inverse), undo);
         g_autoptr(forest) after = after_plan(before, planned);
         g_autoptr(plan) undoing = plan_new(after, undo);
         /* HNC's guess at overwrites can refuse the way back, although nothing would be overwritten. */

@@ -1,5 +1,7 @@
 #include "tui/form.h"
 
+#include "model/plan/engine.h"
+
 #include <time.h>
 
 enum { QUICK_PLAN_US = 5000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };

@@ -13,18 +13,18 @@ struct review {
     struct job *job;
     char *title;
     GStrv cautions; /* set for an undo */
-    const struct plan *drawn;
+    guint64 drawn;  /* the edition that was last on screen */
     enum sheet sheet;
     struct pager pager;
     guint64 built_for;
     struct editor typed;
-    guint findings_agreed; /* one more than the findings on screen when it was confirmed ahead of the dry run; or 0 */
+    guint64 agreed; /* the edition that was confirmed ahead of the dry run, or 0 */
 };
 
 static void add_summary(struct page *page, const struct review *review)
 {
     const struct run *run = review->job->run;
-    if (run->steps || run->phase == RUN_OVER || !run->plan) {
+    if (run->attempts || run->phase == RUN_OVER || !run->plan) {
         page_outcome(page, run);
         return;
     }
@@ -98,8 +98,8 @@ static void draw(struct view *view, struct rect area)
     struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
     rect_take_bottom(&area, pager_height(&review->pager, area.width) < area.height);
     pager_draw(&review->pager, area, false);
-    review->drawn = run->plan;
-    if (review->findings_agreed) {
+    review->drawn = run->edition;
+    if (review->agreed) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
     } else if (asks_for_name(review)) {
         pen_put(&pen, ROLE_TITLE, "Type %s to confirm: ", plan_confirmation(run->plan));
@@ -116,25 +116,25 @@ static void confirm(struct review *review)
 {
     struct run *run = review->job->run;
     editor_set(&review->typed, "");
-    review->findings_agreed = 0;
-    if (review->drawn != run->plan) {
+    review->agreed = 0;
+    if (review->drawn != run->edition) {
         app_say(review->view.app, ROLE_WARNING,
                 "that was typed before this review was on screen; read it, then confirm");
     } else if (session_is_writing(review->view.app->session)) {
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
     } else if (run->phase == RUN_CHECKING) {
-        review->findings_agreed = run->plan->findings->len + 1;
+        review->agreed = run->edition;
     } else {
         review->sheet = SHEET_SUMMARY;
         review->job->was_confirmed = true;
-        run_confirm(run);
+        run_confirm(run, review->drawn);
     }
 }
 
 static void close_review(struct review *review)
 {
     const struct run *run = review->job->run;
-    bool went_ahead = run->phase == RUN_OVER ? run_count_steps(run, STEP_DONE) > 0 : run->confirmed;
+    bool went_ahead = run->phase == RUN_OVER ? run_count_attempts(run, ATTEMPT_DONE) > 0 : run->confirmed;
     review->view.closed = true;
     if (review->form && went_ahead)
         review->form->closed = true;
@@ -194,11 +194,11 @@ static bool update(struct view *view)
 {
     struct review *review = (struct review *)view;
     const struct run *run = review->job->run;
-    if (review->findings_agreed && run->phase != RUN_CHECKING) {
+    if (review->agreed && run->phase > RUN_CHECKING) {
         /* What was agreed to stands only if the server had nothing to add. */
-        if (run_can_confirm(run) && review->findings_agreed == run->plan->findings->len + 1)
+        if (run_can_confirm(run) && review->agreed == run->edition)
             confirm(review);
-        review->findings_agreed = 0;
+        review->agreed = 0;
         return true;
     }
     if (run->phase == RUN_OVER && run->end == RUN_SUCCEEDED && review->job->announced) {

@@ -6,3 +6,5 @@
 /* Does in memory all that HNC's controller would: creates subnamespaces, writes states and conditions, and
  * propagates labels, annotations and objects. Settling a second time changes nothing. */
 void settle(struct forest *forest);
+/* Likewise, after a change that reached only these namespaces. With each, they must name all that was below it. */
+void settle_among(struct forest *forest, const GPtrArray *names);

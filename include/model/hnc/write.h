@@ -16,7 +16,7 @@ struct write {
     struct object *base;         /* the object that the write was planned against; NULL if absent */
     struct object *result;       /* NULL for a deletion */
     const struct object *target; /* one of those two: it says where the write goes */
-    guint part;                  /* which part of the change it belongs to */
+    guint part;                  /* which part of its plan it belongs to */
     bool deferred; /* it needs an earlier write, or HNC, to act first, so it cannot be dry-run in advance */
 };
 
@@ -26,12 +26,14 @@ bool write_equal(const struct write *a, const struct write *b);
 /* Such as "patch anchor web in shop". */
 char *write_title(const struct write *write);
 
+/* The namespace that an object decides about: for an anchor, the one it names. Empty for HNC's configuration. */
+const char *object_subject(const struct object *object);
 /* The object in the forest that the write goes to, or NULL. */
 const struct object *write_find(const struct write *write, const struct forest *forest);
 /* `current`, which may be NULL, with the patch applied. */
 struct object *write_outcome(const struct write *write, const struct object *current);
 bool write_is_done(const struct write *write, const struct object *current);
-/* Whether the fields that it edits are as they were when it was planned. */
+/* Whether the fields that it edits, or the spec that it deletes, are as they were when it was planned. */
 bool write_fits(const struct write *write, const struct object *current);
 /* What must happen before it may be sent, or NULL. */
 char *write_awaits(const struct write *write, const struct forest *forest);

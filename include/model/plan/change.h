@@ -1,7 +1,11 @@
-/* What an operator asks for. Forms and commands only build one of these; plan.h works out the rest. */
+/* What an operator asks for: a list of parts, each about one namespace. The parts of one command make a step. Forms,
+ * commands, drafts and undo only build such a list; engine.h works out the rest. */
 #pragma once
 
 #include "model/hnc/propagation.h"
+
+/* Marks a full namespace until it has its parent, so that an interrupted creation can be told from a name in use. */
+#define PENDING_PARENT "forester/pending-parent"
 
 struct change;
 struct planner;
@@ -12,6 +16,8 @@ struct change_type {
     /* `subject` is the namespace's name, or says how many there are. */
     char *(*title)(const struct change *change, const char *subject);
     void (*plan)(struct planner *planner, const struct change *change);
+    /* May be NULL, or return NULL. Otherwise the parts that it returns are planned instead. */
+    struct change *(*expand)(struct planner *planner, const struct change *change);
 };
 
 extern const struct change_type CHANGE_MOVE, CHANGE_CREATE, CHANGE_DELETE, CHANGE_META, CHANGE_CASCADE, CHANGE_CONVERT,
@@ -35,7 +41,7 @@ struct change {
     struct object *object;          /* for a kind of change that carries a whole manifest; or NULL */
     int line;                       /* in a draft's file, or 0 */
     bool joins_previous;            /* the same edit of another namespace, in the same step */
-    struct change *next;            /* further parts, reviewed and written along with this one */
+    struct change *next;
 };
 
 struct change *change_new(const struct change_type *type, const char *namespace);
@@ -45,7 +51,12 @@ struct change *change_keeping_exception(const struct object *source);
 /* Copies one part, for another namespace if that is not NULL. */
 struct change *change_copy_part(const struct change *change, const char *namespace);
 struct change *change_copy(const struct change *change);
-/* The same change to each of the namespaces, once. */
+/* Copies the parts of the step that begins here. */
+struct change *change_copy_step(const struct change *step);
+/* Where the next step begins, or NULL. */
+const struct change *change_next_step(const struct change *step);
+guint change_count_steps(const struct change *change);
+/* One step: the same change to each of the namespaces, once. */
 struct change *change_for_each(const struct change *change, const char *const *namespaces);
 /* Puts the parts of `more` after those of `change`, which may be NULL, and takes both. */
 struct change *change_join(struct change *change, struct change *more);

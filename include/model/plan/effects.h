@@ -28,6 +28,10 @@ struct effect {
 const char *effect_kind_name(enum effect_kind kind);
 /* Sorted by namespace and kind. The array owns the effects. */
 GPtrArray *effects_between(const struct forest *before, const struct forest *after);
+/* Likewise, where only the namespaces named, each once, and the modes can differ. */
+GPtrArray *effects_among(const struct forest *before, const struct forest *after, const GPtrArray *names);
+/* By the fact that they are about. Takes pointers to pointers, as g_ptr_array_sort gives them. */
+int effect_order(const void *a, const void *b);
 bool effects_equal(const GPtrArray *a, const GPtrArray *b);
 
 /* Whether the forest now shows the effect's outcome. */
@@ -39,3 +43,5 @@ bool effect_deletes_namespace(const struct effect *effect);
 bool effect_orphans(const struct effect *effect);
 /* Such as "label env: prod → dev", without the namespace. */
 char *effect_text(const struct effect *effect);
+/* Likewise under a heading that names its kind: "env: prod → dev". */
+char *effect_detail(const struct effect *effect);

@@ -2,40 +2,81 @@
 #pragma once
 
 #include "model/forest/names.h"
-#include "model/hnc/access.h"
 #include "model/hnc/finding.h"
 #include "model/hnc/write.h"
 #include "model/plan/access_changes.h"
 #include "model/plan/change.h"
 #include "model/plan/effects.h"
 
-/* The arrays own their elements. A refused plan has findings only. */
+#define OVERWRITE "Overwrite"
+#define MAY_OVERWRITE "MayOverwrite"
+
+/* What one command does, on the forest as the steps before it leave it. */
+struct step {
+    const struct change *change; /* its first part, in the plan's change */
+    guint first_part, part_count;
+    guint first_write, write_count;
+    GPtrArray *effects, *access;
+    bool refused;
+};
+
+/* What a step does to one namespace. */
+struct part {
+    struct change *change;
+    guint step;
+    guint first_write, write_count;
+    GArray *relies_on;      /* guint: the earlier parts on which HNC must have acted first */
+    struct change *inverse; /* or NULL */
+    char *uid;              /* of its namespace, if that exists already */
+    bool ends_halted;
+    bool is_superseded; /* an earlier run did it, and later steps may have changed its result since */
+};
+
+/* The arrays own their elements. Of a refused plan, only the findings and the steps up to the refused one count. */
 struct plan {
     struct change *change;
     char *title;
-    GPtrArray *findings; /* errors first */
-    GPtrArray *writes;
-    GPtrArray *effects;
-    GPtrArray *access;   /* struct access_change */
-    GPtrArray *deleted;  /* names of namespaces */
-    GPtrArray *notes;    /* sentences that are no warning */
-    GPtrArray *inverses; /* for each part of the change, the change that takes it back, or NULL */
-    GPtrArray *losses;   /* phrases for what no undo brings back */
+    bool is_draft;
+    GPtrArray *steps, *parts;
+    GPtrArray *writes;        /* in the order of sending */
+    GPtrArray *write_effects; /* for each write, an array of all that follows from it */
+    GPtrArray *findings;      /* errors first */
+    GPtrArray *effects;       /* from the first forest to the last, like the next */
+    GPtrArray *access;        /* struct access_change */
+    GPtrArray *deleted;       /* names of namespaces, even if they are made again */
+    GPtrArray *notes;         /* sentences that are no warning */
+    GPtrArray *losses;        /* phrases for what no undo brings back */
+    guint errors;
+    guint overwrites, possible_overwrites; /* on the way too */
+
+    /* Only if the options ask for it: an excerpt as the allowed steps leave it, and objects that name what changed. */
+    struct forest *future;
+    GPtrArray *touched;
+
+    guint at_step;      /* the step that new findings belong to, from 1; or 0 */
+    GHashTable *stated; /* so that a step has no finding twice */
 };
 
-struct plan *plan_new(const struct forest *live, const struct change *change);
+struct plan *plan_new_empty(void);
 void plan_free(struct plan *plan);
 AUTO_FREE(plan, plan_free)
 
 bool plan_allowed(const struct plan *plan);
 const struct finding *plan_finding(const struct plan *plan, const char *code);
+/* For each step, an array of its findings, which are borrowed. */
+GPtrArray *plan_findings_by_step(const struct plan *plan);
 /* It deletes a namespace or overwrites an object, so that a name must be typed to confirm it. */
 bool plan_destroys(const struct plan *plan);
 bool plan_needs_force(const struct plan *plan);
 /* The word to type then. */
 const char *plan_confirmation(const struct plan *plan);
-bool plan_equal(const struct plan *a, const struct plan *b);
+/* Whether `fresh` writes and does the same as `reviewed`, and warns of nothing new. */
+bool plan_equal(const struct plan *reviewed, const struct plan *fresh);
+bool plan_has_warning(const struct plan *plan, const struct finding *warning);
 
-/* The same finding twice is kept once. */
 void plan_refuse(struct plan *plan, const char *code, const char *subject, const char *format, ...) G_GNUC_PRINTF(4, 5);
 void plan_warn(struct plan *plan, const char *code, const char *subject, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Removes the findings of a step, which is counted from 1, and returns them. */
+GPtrArray *plan_take_findings(struct plan *plan, guint step);
+/* Leaves of a refused plan only what counts. */
+void plan_cut_at_refusal(struct plan *plan);

@@ -5,14 +5,18 @@
 #include "model/forest/json.h"
 #include "model/hnc/inheritance.h"
 #include "model/plan/plan.h"
+#include "model/plan/reliance.h"
 
 struct planner {
     struct plan *plan;
     const struct forest *live;
-    struct forest *before; /* a settled excerpt of it */
-    struct forest *after;  /* that, with the writes so far applied */
-    guint part;
+    const struct forest *before; /* a settled excerpt of it, as the earlier steps leave it */
+    struct forest *after;        /* that, with this step's writes so far and all that follows from them */
+    struct part *part;
     bool part_has_writes;
+    bool is_resumable; /* what exists already may be an earlier run's work */
+    struct simulation *simulation;
+    struct reliance *reliance;
 };
 
 /* The namespace as the writes so far leave it. If there is none the plan is refused. */
@@ -23,9 +27,14 @@ const struct ns *planner_managed_namespace(struct planner *planner, const char *
 const struct resource *planner_resource(struct planner *planner, const char *text);
 
 /* Puts a write to HNC's webhooks, and unless it is refused (false) or changes nothing, adds it to the plan and
- * applies it. Takes the patch. Nodes of `after` may not survive it. */
+ * applies it, with HNC's reaction. Takes the patch. Nodes of `after` may not survive it. */
 bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
                    const char *namespace, const char *name, cJSON *patch);
+/* Lets a deletion that is under way come to its end, for the steps that follow. */
+void planner_let_deletion_finish(struct planner *planner, const struct object *deleting);
+/* The object as it is in the source, or if an earlier write changes it, as it will be. HNC may be behind with it. */
+const struct object *planner_real(const struct planner *planner, const struct resource *resource, const char *namespace,
+                                  const char *name);
 /* Takes the change that undoes the part being planned. */
 void planner_undo_with(struct planner *planner, struct change *inverse);
 void planner_note(struct planner *planner, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -42,6 +51,8 @@ cJSON *patch_annotation(const char *key, const char *value);
 void planner_warn_overridden(struct planner *planner, const struct change *change);
 
 /* hazards.c: warns of what HNC allows and an operator may not expect. */
-void warn_of_hazards(struct planner *planner);
+void warn_of_hazards(struct planner *planner, const struct step *step);
+/* races.c: warns of own objects in the namespaces named that HNC may overwrite on its way from `before`. */
+void warn_of_races(struct planner *planner, const struct forest *before, const GPtrArray *names);
 /* unknowns.c: warns, once for the whole plan, of what could not be read or had to be assumed. */
 void warn_of_unknowns(struct planner *planner);

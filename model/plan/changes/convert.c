@@ -15,7 +15,7 @@ static cJSON *patch_all_meta(const struct object *source)
  * behind with that, they would be lost. */
 static bool secure_hierarchy(struct planner *planner, const struct ns *ns)
 {
-    const struct object *real = forest_get(planner->live, &HIERARCHIES, ns->name, HIERARCHY_NAME);
+    const struct object *real = planner_real(planner, &HIERARCHIES, ns->name, HIERARCHY_NAME);
     bool current = real && same(real->parent, ns->parent->name);
     for (enum meta meta = 0; current && meta < META_COUNT; meta++)
         current = pairs_equal(real->own[meta], ns_spec_meta(ns, meta));
@@ -34,6 +34,16 @@ static bool parent_is_readable(struct planner *planner, const struct ns *ns)
     return !ns_is_out_of_sight(ns->parent);
 }
 
+static void warn_of_values_left_on(struct planner *planner, const struct object *anchor, const struct ns *ns)
+{
+    for (enum meta meta = 0; meta < META_COUNT && !anchor->deleting; meta++)
+        EACH_PAIR (pair, anchor->own[meta])
+            if (!same(pairs_get(ns_spec_meta(ns, meta), pair->key), pairs_get(anchor->own[meta], pair->key)))
+                plan_warn(planner->plan, "LabelsWiped", NULL,
+                          "the %s %s=%s is only on the old anchor of %s, and goes with it", meta_noun(meta), pair->key,
+                          pair->value, ns->name);
+}
+
 bool planner_make_full(struct planner *planner, const char *name)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
@@ -42,8 +52,10 @@ bool planner_make_full(struct planner *planner, const char *name)
             !planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, NULL)))
             return false;
     }
-    if (!ns->parent || !forest_get(planner->after, &ANCHORS, ns->parent->name, name))
+    const struct object *anchor = ns->parent ? forest_get(planner->after, &ANCHORS, ns->parent->name, name) : NULL;
+    if (!anchor)
         return true;
+    warn_of_values_left_on(planner, anchor, ns);
     return planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, ns->parent->name, name, NULL);
 }
 

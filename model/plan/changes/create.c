@@ -1,9 +1,7 @@
 #include "model/plan/planner.h"
 
-#include "model/hnc/settle.h"
-
-/* Marks a full namespace until it has its parent, so that an interrupted creation can be told from a name in use. */
-#define PENDING_PARENT "forester/pending-parent"
+#include "model/plan/changes/like.h"
+#include "model/plan/resume.h"
 
 static void warn_of_wiped(struct planner *planner, const struct ns *existing, const struct change *change)
 {
@@ -30,12 +28,27 @@ static bool create_full(struct planner *planner, const struct change *change, co
     if (!resumes &&
         !planner_write(planner, WRITE_CREATE, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, mark)))
         return false;
-    if (forest_node(planner->after, name)->children)
-        settle(planner->after); /* its orphans wake while it is still a root */
     cJSON *patch = patch_with_values(change);
     json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
     return planner_write(planner, WRITE_PATCH, &HIERARCHIES, name, HIERARCHY_NAME, patch) &&
            planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, NULL));
+}
+
+static bool was_created(struct planner *planner, const struct ns *existing, const struct change *change)
+{
+    bool lacks_anchor = existing && !change->full && ns_subnamespace_of(existing) && !ns_anchor(existing);
+    if (!planner->is_resumable || !ns_stands(existing) || lacks_anchor ||
+        !same(ns_parent_name(existing), change->parent))
+        return false;
+    bool differs = change->full == (ns_subnamespace_of(existing) != NULL);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, change->edits[meta])
+            differs |= !same(pairs_get(ns_spec_meta(existing, meta), edit->key), edit->value);
+    if (differs)
+        plan_warn(planner->plan, "ExistsOtherwise", change->namespace,
+                  "%s is there already and is left as it is, though its kind or its values are not those given",
+                  existing->name);
+    return true;
 }
 
 static void plan_create(struct planner *planner, const struct change *change)
@@ -44,11 +57,11 @@ static void plan_create(struct planner *planner, const struct change *change)
         plan_refuse(planner->plan, "InvalidName", "", "the name must not be empty");
         return;
     }
-    if (planner->part > 0 && change->parent && !forest_namespace(planner->after, change->parent))
-        settle(planner->after); /* an earlier part may have brought the parent about */
     if ((change->parent || !change->full) && !planner_namespace(planner, change->parent ? change->parent : ""))
         return;
     const struct ns *existing = forest_namespace(planner->after, change->namespace);
+    if (was_created(planner, existing, change))
+        return;
     if (existing && !change->full && same(ns_subnamespace_of(existing), change->parent) && !ns_anchor(existing))
         warn_of_wiped(planner, existing, change);
     /* Deleting an anchor that was made for an existing namespace would delete the namespace too. */
@@ -63,8 +76,11 @@ static void plan_create(struct planner *planner, const struct change *change)
 
 static char *title(const struct change *change, const char *subject)
 {
+    if (change->like)
+        return g_strdup_printf("Create %s like %s%s%s", subject, change->like, change->parent ? " in " : "",
+                               change->parent ? change->parent : "");
     return g_strdup_printf("Create %snamespace %s%s%s", change->full ? "full " : "sub", subject,
                            change->parent ? " in " : "", change->parent ? change->parent : "");
 }
 
-const struct change_type CHANGE_CREATE = { .title = title, .plan = plan_create };
+const struct change_type CHANGE_CREATE = { .title = title, .plan = plan_create, .expand = like_parts };

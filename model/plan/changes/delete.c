@@ -1,18 +1,22 @@
 #include "model/plan/planner.h"
 
 #include "model/hnc/apply.h"
+#include "model/plan/resume.h"
 
 static void delete_bad_anchor(struct planner *planner, const struct change *change)
 {
-    const struct object *anchor = forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
-    if (!anchor)
+    const struct object *anchor = planner_real(planner, &ANCHORS, change->parent, change->namespace);
+    bool is_real = anchor == forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
+    if (!anchor && planner->is_resumable)
+        planner_note(planner, "%s has no anchor %s, so its deletion counts as done", change->parent, change->namespace);
+    else if (!anchor)
         plan_refuse(planner->plan, "NotFound", NULL, "%s has no anchor \"%s\"", change->parent, change->namespace);
-    else if (anchor_holds_namespace(planner->live, anchor) ||
+    else if ((is_real && anchor_holds_namespace(planner->live, anchor)) ||
              anchor_holds_namespace(planner->after, forest_get(planner->after, &ANCHORS, change->parent, anchor->name)))
         plan_refuse(planner->plan, "AnchorIsOk", NULL,
                     "the anchor %s in %s is Ok: deleting it would delete the namespace", anchor->name, change->parent);
     else if (planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, change->parent, change->namespace, NULL))
-        g_ptr_array_add(planner->plan->losses, object_title(anchor));
+        g_ptr_array_add(planner->plan->losses, g_strdup_printf("anchor %s in %s", change->namespace, change->parent));
 }
 
 /* The anchors in a namespace go one by one, and HNC's webhook judges each. */
@@ -43,6 +47,8 @@ static void record_deletion(struct planner *planner, const struct ns *top)
 {
     struct plan *plan = planner->plan;
     g_autoptr(GPtrArray) along = ns_deleted_along(top);
+    guint deleted_before = plan->deleted->len;
+    guint lost_before = plan->losses->len;
     struct change *undo = NULL;
     for (guint i = along->len; i-- > 0;)
         undo = change_join(change_recreating(along->pdata[i]), undo);
@@ -67,8 +73,11 @@ static void record_deletion(struct planner *planner, const struct ns *top)
                   "the halted namespaces below %s may wake while it is deleted: copies can then change, and even "
                   "overwrite their own objects. Repair the tree first to see all that follows",
                   top->name);
-    g_autofree char *names = names_text(plan->deleted, 4);
-    g_ptr_array_insert(plan->losses, 0, g_strdup_printf("everything that was in %s", names));
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new();
+    for (guint i = deleted_before; i < plan->deleted->len; i++)
+        g_ptr_array_add(deleted, plan->deleted->pdata[i]);
+    g_autofree char *names = names_text(deleted, 4);
+    g_ptr_array_insert(plan->losses, (int)lost_before, g_strdup_printf("everything that was in %s", names));
     if (ns_cascade_source(top) && top->children)
         planner_note(planner, "allowCascadingDeletion on %s permits the cascade", ns_cascade_source(top)->name);
 }
@@ -79,15 +88,23 @@ static void plan_delete(struct planner *planner, const struct change *change)
         delete_bad_anchor(planner, change);
         return;
     }
+    if (planner->is_resumable && !forest_namespace(planner->after, change->namespace) &&
+        !forest_why_unmanaged(planner->after, change->namespace)) {
+        planner_note(planner, "there is no namespace %s%s, so its deletion counts as done", change->namespace,
+                     planner->live->partial ? " that you can see" : "");
+        return;
+    }
     const struct ns *ns = planner_managed_namespace(planner, change->namespace);
     if (!ns)
         return;
     const struct object *anchor = ns_anchor(ns);
-    if (!forest_namespace(planner->live, ns->name)) {
+    if (!planner_real(planner, &NAMESPACES, NULL, ns->name)) {
         plan_refuse(planner->plan, "NotFound", NULL, "HNC has not created %s yet", ns->name);
-    } else if (ns->self->deleting) {
+    } else if (ns_going_by(ns)) {
         plan_warn(planner->plan, "Terminating", NULL, "%s is already being deleted%s%s", ns->name,
                   ns->self->conditions ? ": " : "", ns->self->conditions ? ns->self->conditions->message : "");
+        if (planner->plan->is_draft)
+            planner_let_deletion_finish(planner, ns_going_by(ns));
     } else {
         record_deletion(planner, ns);
         if (anchor && same(anchor_state(planner->after, anchor), STATE_OK))

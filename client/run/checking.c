@@ -1,0 +1,182 @@
+/* From a current forest to a plan, and through the server's dry run to its review. */
+#include "client/run/machine.h"
+
+#include "client/run/proof.h"
+#include "model/forest/json.h"
+
+enum { NEWER_SECONDS = 3 };
+
+static bool awaits_forest(struct run *run)
+{
+    const struct source *source = run->source;
+    for (const struct change *part = run->change; part && source->is_current; part = part->next)
+        source_want(run->source, change_resource(part, source->forest));
+    if (source->is_current)
+        return false;
+    run->machine->waiting_since = MAX(run->machine->waiting_since, source->trouble ? 0 : source_progress_at(source));
+    run_say(run, g_strdup(source->trouble ? "waiting for the cluster: the data is stale" : "reading the cluster"));
+    if (run_has_waited(run, SERVER_PATIENCE_SECONDS))
+        run_finish(run, RUN_UNCONFIRMED,
+                   g_strdup_printf("nothing was written, because the data is not current: %s",
+                                   source->trouble ? source->trouble->message : "the server does not answer"));
+    return true;
+}
+
+static void begin_review(struct run *run)
+{
+    if (!plan_allowed(run->plan))
+        plan_cut_at_refusal(run->plan);
+    text_replace(&run->lag,
+                 plan_allowed(run->plan) && !run->plan->writes->len ? plan_lag(run->plan, run->source) : NULL);
+    run_enter(run, RUN_REVIEW);
+}
+
+void run_prepare(struct run *run)
+{
+    if (awaits_forest(run))
+        return;
+    g_autoptr(plan) fresh = run_plan_afresh(run);
+    if (plan_allowed(fresh) && plan_destroys(fresh) && !run->machine->has_read_consistently) {
+        run->machine->has_read_consistently = true;
+        source_read_consistently(run->source);
+        if (!run->source->is_current)
+            return;
+    }
+    bool is_as_before = run->plan && plan_allowed(run->plan) && plan_allowed(fresh) && plan_equal(run->plan, fresh);
+    if (run->confirmed && is_as_before) {
+        run->machine->forest_reviewed = run->source->forest->revision;
+        run_begin_writing(run);
+        return;
+    }
+    run->edition += !is_as_before;
+    run->replanned |= run->confirmed;
+    run->confirmed = run->server_agrees = false;
+    plan_free(run->plan);
+    run->plan = g_steal_pointer(&fresh);
+    if (run->source->is_cluster && !run->options.local_only && run->plan->writes->len > 0)
+        run_enter(run, RUN_CHECKING);
+    else
+        begin_review(run);
+}
+
+static const struct write *write_at_hand(const struct run *run)
+{
+    return item_at(run->plan->writes, run->position);
+}
+
+/* Takes the message. */
+static void add_verdict(struct run *run, enum level level, const char *code, char *message)
+{
+    struct plan *plan = run->plan;
+    plan->at_step = ((const struct part *)plan->parts->pdata[write_at_hand(run)->part])->step + 1;
+    (level == LEVEL_ERROR ? plan_refuse : plan_warn)(plan, code, NULL, "%s", message);
+    plan->at_step = 0;
+    run->edition++;
+    g_free(message);
+}
+
+static void next_request(struct run *run)
+{
+    struct machine *machine = run->machine;
+    const struct write *write = write_at_hand(run);
+    bool makes_namespace = write->verb == WRITE_CREATE && write->target->resource == &ANCHORS &&
+                           !forest_namespace(run->source->forest, write->target->name);
+    machine->next_send = machine->next_send == SEND_DRY_RUN && makes_namespace && plan_allowed(run->plan)
+                             ? SEND_NAMESPACE_DRY_RUN
+                             : SEND_DRY_RUN;
+    run->position += machine->next_send == SEND_DRY_RUN;
+    machine->conflicts = 0;
+    run_say(run, NULL);
+    run_note_progress(run);
+}
+
+static void was_checked(const struct verdict *verdict, void *data)
+{
+    struct run *run = data;
+    const struct write *write = write_at_hand(run);
+    g_autofree char *title = run->plan->parts->len > 1 ? object_title(write->target) : NULL;
+    run->machine->in_flight = false;
+    if (verdict->answer == ANSWER_CONFLICT && run->machine->conflicts < MOST_CONFLICTS) {
+        run_await_newer(run, write);
+        run_note_progress(run);
+        run_say(run, g_strdup(verdict->message));
+    } else if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS)) {
+        run_back_off(run, verdict);
+    } else if (verdict->answer == ANSWER_REFUSED) {
+        add_verdict(run, LEVEL_ERROR, verdict->by_webhook ? "Denied" : "Refused",
+                    g_strdup_printf("%s refuses%s%s: %s", verdict->by_webhook ? "HNC" : "the server", title ? " " : "",
+                                    title ? title : "", verdict->message));
+        next_request(run);
+    } else if (verdict->answer == ANSWER_ACCEPTED) {
+        if (verdict->message)
+            add_verdict(run, LEVEL_WARNING, "ServerWarning", g_strdup_printf("the server warns: %s", verdict->message));
+        next_request(run);
+    } else {
+        run_finish(run, RUN_UNCONFIRMED,
+                   g_strdup_printf("nothing was written, because the dry run failed: %s", verdict->message));
+    }
+    run_advance(run);
+}
+
+/* HNC's own webhook would judge HNC's request differently, so only the cluster's other policies count. */
+static void namespace_was_checked(const struct verdict *verdict, void *data)
+{
+    struct run *run = data;
+    run->machine->in_flight = false;
+    if (verdict->answer == ANSWER_REFUSED && !verdict->by_webhook)
+        add_verdict(run, LEVEL_ERROR, "NamespaceRefused",
+                    g_strdup_printf("the anchor would be accepted, but the cluster refuses the namespace %s: %s. If "
+                                    "HNC itself is exempt from that, apply the manifest of -o yaml",
+                                    write_at_hand(run)->target->name, verdict->message));
+    if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS))
+        run_back_off(run, verdict);
+    else
+        next_request(run);
+    run_advance(run);
+}
+
+/* An anchor is accepted even if an admission policy will refuse the Namespace that HNC makes for it. */
+static void check_namespace(struct run *run, const struct object *anchor)
+{
+    enum permission permission = source_may(run->source, "create", &NAMESPACES, NULL);
+    if (permission != PERMISSION_GRANTED) {
+        if (permission != PERMISSION_ASKING)
+            next_request(run);
+        return;
+    }
+    g_autoptr(object) namespace = object_new(&NAMESPACES, NULL, anchor->name);
+    cJSON *patch = cJSON_CreateObject();
+    json_add_text(json_section(json_section(patch, "metadata"), "annotations"), SUBNAMESPACE_OF, anchor->namespace);
+    struct write *write = write_new(WRITE_CREATE, namespace, NULL, patch);
+    run_send(run, write, NULL, true, namespace_was_checked);
+    write_free(write);
+}
+
+static void await_newer(struct run *run)
+{
+    if (run->source->trouble) {
+        run_enter(run, RUN_PREPARING);
+    } else if (run_has_idled(run, NEWER_SECONDS)) { /* no newer version is coming, so it was a refusal */
+        add_verdict(run, LEVEL_ERROR, "Refused", g_strdup_printf("the server refuses: %s", run->status));
+        begin_review(run);
+    }
+}
+
+void run_ask_server(struct run *run)
+{
+    const struct write *write;
+    while ((write = write_at_hand(run)) && write->deferred && run->machine->next_send == SEND_DRY_RUN)
+        next_request(run);
+    if (!write) {
+        run->server_agrees = plan_allowed(run->plan);
+        begin_review(run);
+    } else if (run->machine->next_send == SEND_NAMESPACE_DRY_RUN) {
+        check_namespace(run, write->target);
+    } else if (!run_has_newer(run, write)) {
+        await_newer(run);
+    } else if (!write_fits(write, write_find(write, run->source->forest))) {
+        run_enter(run, RUN_PREPARING);
+    } else {
+        run_send(run, write, write_find(write, run->source->forest), true, was_checked);
+    }
+}

@@ -1,0 +1,32 @@
+/* Whether HNC has been seen to act on a part, and if not, why. */
+#pragma once
+
+#include "client/run/run.h"
+
+struct proof {
+    GPtrArray *unmet;       /* borrowed effects; NULL until the part has had its turn */
+    GPtrArray *outstanding; /* owns them for a part with no writes */
+    guint expected, unobservable;
+    char *awaited_sign;
+    bool is_confirmed, is_witnessed, is_given_up;
+    guint64 checked_at; /* one more than the forest's revision */
+};
+
+/* Once the part's writes, if it has any, have all had their turn. */
+void proof_begin(struct run *run, guint part);
+void proof_clear(struct proof *proof);
+/* Looks again, and returns whether the part is confirmed. */
+bool proof_check(struct run *run, guint part);
+/* Whether to stop waiting for it. */
+bool proof_is_overdue(const struct run *run, guint part);
+/* What can be read of why it is not confirmed, or NULL. */
+char *proof_obstacle(const struct run *run, guint part);
+/* Likewise, but failing that it names the controller. */
+char *proof_failure(const struct run *run, guint part);
+/* Has whatever is polled rather than watched read again. */
+void proof_refresh(struct run *run, guint part);
+/* Whether the forest has heard of a write that was made. */
+bool attempt_has_echoed(const struct run *run, guint position);
+
+/* Of a plan with no writes: something that HNC has yet to do for it to be so, or NULL. */
+char *plan_lag(const struct plan *plan, const struct source *source);

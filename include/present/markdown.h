@@ -1,0 +1,15 @@
+/* Markdown, in which no name or value can pass for markup. */
+#pragma once
+
+#include "model/plan/plan.h"
+
+/* Both clean the text, and are safe in a table's cell too. The second makes a code span. */
+void markdown_text(GString *out, const char *text);
+void markdown_code(GString *out, const char *text);
+
+/* Each adds a list or a table and an empty line, or nothing if there is nothing to say; at most `most` rows. */
+void markdown_findings(GString *out, const struct plan *plan, guint most);
+void markdown_access(GString *out, const GPtrArray *access, guint most);
+void markdown_effects(GString *out, const GPtrArray *effects, guint most);
+/* The whole plan, for a change ticket. `source` is the name of the context or the files. */
+char *plan_markdown(const struct plan *plan, const char *source);

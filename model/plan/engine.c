@@ -1,0 +1,248 @@
+#include "model/plan/engine.h"
+
+#include "model/plan/order.h"
+#include "model/plan/planner.h"
+#include "model/plan/resume.h"
+
+/* How far the plan had come when the last step began. */
+struct extent {
+    struct change **change_end;
+    guint deleted, notes, losses, overwrites, possible_overwrites;
+};
+
+struct engine {
+    struct planner planner;
+    struct plan_options options;
+    struct change **change_end;
+    struct baseline *step_start;
+    struct extent before_step;
+    guint done_already; /* how many first steps need no planning */
+};
+
+struct engine *engine_new(const struct forest *live, const struct change *upcoming, struct plan_options options)
+{
+    struct engine *engine = g_new0(struct engine, 1);
+    struct simulation *simulation = simulation_new(live, upcoming);
+    engine->options = options;
+    engine->planner = (struct planner){ .plan = plan_new_empty(),
+                                        .live = live,
+                                        .after = simulation->forest,
+                                        .simulation = simulation,
+                                        .reliance = reliance_new(),
+                                        .is_resumable = options.is_draft || options.begun };
+    engine->planner.plan->is_draft = options.is_draft;
+    engine->change_end = &engine->planner.plan->change;
+    return engine;
+}
+
+const struct forest *engine_forest(const struct engine *engine)
+{
+    return engine->planner.after;
+}
+
+static void add_part(struct engine *engine, const struct change *change)
+{
+    struct planner *planner = &engine->planner;
+    struct plan *plan = planner->plan;
+    const struct object *existing =
+        planner_real(planner, &NAMESPACES, NULL, change->namespace ? change->namespace : "");
+    struct part *part = planner->part = g_new(struct part, 1);
+    *part = (struct part){ .change = change_copy_part(change, NULL),
+                           .step = plan->steps->len - 1,
+                           .first_write = plan->writes->len,
+                           .relies_on = g_array_new(false, false, sizeof(guint)),
+                           .uid = g_strdup(existing ? existing->uid : NULL),
+                           .is_superseded = plan->steps->len <= engine->done_already };
+    part->change->joins_previous = false;
+    planner->part_has_writes = false;
+    reliance_find(planner->reliance, part, plan->parts->len, planner->after);
+    g_ptr_array_add(plan->parts, part);
+    bool quota_is_gone = change->type == &CHANGE_QUOTA && change->remove &&
+                         forest_namespace(planner->after, change->namespace) &&
+                         !forest_get(planner->after, &HIERARCHICAL_QUOTAS, change->namespace, change->name);
+    if (!part->is_superseded && !(planner->is_resumable && quota_is_gone))
+        change->type->plan(planner, part->change);
+    if (!part->write_count) /* HNC may still be at work on it */
+        reliance_note_subject(planner->reliance, plan->parts->len - 1, change->namespace ? change->namespace : "");
+    part->ends_halted = ns_halted_by(forest_namespace(planner->after, change->namespace)) != NULL;
+}
+
+/* A certain loss outweighs any number of possible ones, and a refusal any loss. */
+static guint64 cost_of_order(const struct forest *forest, const GPtrArray *order)
+{
+    g_autoptr(change) step = NULL;
+    for (guint i = order->len; i-- > 0;) {
+        struct change *part = change_copy_part(order->pdata[i], NULL);
+        part->joins_previous = i > 0;
+        part->next = step;
+        step = part;
+    }
+    g_autoptr(plan) tried = plan_steps(forest, step, (struct plan_options){ .keeps_order = true });
+    return plan_allowed(tried) ? ((guint64)tried->overwrites << 32) + tried->possible_overwrites : G_MAXUINT64;
+}
+
+static void add_related_parts(struct engine *engine, const GPtrArray *related)
+{
+    const struct forest *forest = engine->planner.after;
+    guint64 least = related->len > 1 ? cost_of_order(forest, related) : 0;
+    g_autoptr(GPtrArray) orders = least && least < G_MAXUINT64 ? order_alternatives(related, forest) : NULL;
+    const GPtrArray *best = related;
+    EACH_ITEM (const GPtrArray, order, orders) {
+        guint64 cost = least ? cost_of_order(forest, order) : 0;
+        best = cost < least ? order : best;
+        least = MIN(least, cost);
+    }
+    if (best != related)
+        planner_note(&engine->planner, "%s goes first, as the order given would overwrite more on the way",
+                     ((const struct change *)best->pdata[0])->namespace);
+    EACH_ITEM (const struct change, part, best)
+        add_part(engine, part);
+}
+
+static void add_parts(struct engine *engine, const struct change *step)
+{
+    struct planner *planner = &engine->planner;
+    bool is_done = planner->plan->steps->len <= engine->done_already;
+    guint errors = planner->plan->errors;
+    g_autoptr(change) expanded = step->type->expand && !is_done ? step->type->expand(planner, step) : NULL;
+    g_autoptr(GPtrArray) groups =
+        step->next && !is_done && !engine->options.keeps_order ? order_related(step, planner->after) : NULL;
+    if (expanded)
+        simulation_reach(planner->simulation, expanded);
+    EACH_ITEM (const GPtrArray, related, groups)
+        add_related_parts(engine, related);
+    for (const struct change *part = expanded ? expanded : step; part && !groups; part = part->next)
+        if (planner->plan->errors == errors || !step->like) /* below a refused creation, all would be refused too */
+            add_part(engine, part);
+}
+
+static void compare_with(const struct engine *engine, const struct baseline *baseline, GPtrArray **effects,
+                         GPtrArray **access, GPtrArray *known_effects)
+{
+    g_autoptr(GPtrArray) names = baseline_namespaces(baseline);
+    *effects =
+        known_effects ? g_ptr_array_ref(known_effects) : effects_among(baseline->forest, engine->planner.after, names);
+    *access = access_changes(baseline->forest, engine->planner.after, names);
+}
+
+bool engine_add(struct engine *engine, const struct change *asked)
+{
+    struct planner *planner = &engine->planner;
+    struct plan *plan = planner->plan;
+    engine->before_step = (struct extent){ engine->change_end, plan->deleted->len, plan->notes->len,
+                                           plan->losses->len,  plan->overwrites,   plan->possible_overwrites };
+    struct step *step = g_new(struct step, 1);
+    *step = (struct step){ .change = *engine->change_end = change_copy_step(asked),
+                           .first_part = plan->parts->len,
+                           .first_write = plan->writes->len };
+    while (*engine->change_end)
+        engine->change_end = &(*engine->change_end)->next;
+    g_ptr_array_add(plan->steps, step);
+    plan->at_step = plan->steps->len;
+
+    simulation_reach(planner->simulation, step->change);
+    engine->step_start = simulation_mark(planner->simulation, MARK_STEP);
+    planner->before = engine->step_start->forest;
+    add_parts(engine, step->change);
+    step->part_count = plan->parts->len - step->first_part;
+    step->write_count = plan->writes->len - step->first_write;
+    if (step->refused)
+        simulation_rewind(planner->simulation, engine->step_start);
+    bool is_one_write = step->write_count == 1 && !step->refused;
+    compare_with(engine, engine->step_start, &step->effects, &step->access,
+                 is_one_write ? plan->write_effects->pdata[step->first_write] : NULL);
+    if (!step->refused && step->write_count)
+        warn_of_hazards(planner, step);
+    plan->at_step = 0;
+    return !step->refused;
+}
+
+GPtrArray *engine_take_back(struct engine *engine)
+{
+    struct plan *plan = engine->planner.plan;
+    const struct extent *extent = &engine->before_step;
+    const struct step *step = plan->steps->pdata[plan->steps->len - 1];
+    GPtrArray *findings = plan_take_findings(plan, plan->steps->len);
+    simulation_rewind(engine->planner.simulation, engine->step_start);
+    g_ptr_array_set_size(plan->parts, (int)step->first_part);
+    g_ptr_array_set_size(plan->writes, (int)step->first_write);
+    g_ptr_array_set_size(plan->write_effects, (int)step->first_write);
+    g_ptr_array_set_size(plan->deleted, (int)extent->deleted);
+    g_ptr_array_set_size(plan->notes, (int)extent->notes);
+    g_ptr_array_set_size(plan->losses, (int)extent->losses);
+    g_ptr_array_set_size(plan->steps, (int)plan->steps->len - 1);
+    plan->overwrites = extent->overwrites;
+    plan->possible_overwrites = extent->possible_overwrites;
+    engine->change_end = extent->change_end;
+    g_clear_pointer(engine->change_end, change_free);
+    return findings;
+}
+
+struct plan *engine_finish(struct engine *engine)
+{
+    struct planner *planner = &engine->planner;
+    struct plan *plan = planner->plan;
+    const struct baseline *start = &planner->simulation->baselines[MARK_START];
+    const struct step *only = plan->steps->len == 1 ? plan->steps->pdata[0] : NULL;
+    g_ptr_array_unref(plan->effects);
+    g_ptr_array_unref(plan->access);
+    if (only) {
+        plan->effects = g_ptr_array_ref(only->effects);
+        plan->access = g_ptr_array_ref(only->access);
+    } else {
+        compare_with(engine, start, &plan->effects, &plan->access, NULL);
+    }
+    planner->before = start->forest;
+    if (!plan_allowed(plan))
+        plan_cut_at_refusal(plan);
+    else if (plan->writes->len)
+        warn_of_unknowns(planner);
+    if (engine->options.keeps_future) {
+        plan->touched = baseline_objects(start);
+        forest_unobserve(planner->after, planner->simulation);
+        plan->future = g_steal_pointer(&planner->simulation->forest);
+    }
+    plan->title = plan->change ? change_title(plan->change) : g_strdup("Nothing");
+    simulation_free(planner->simulation);
+    reliance_free(planner->reliance);
+    g_free(engine);
+    return plan;
+}
+
+static struct plan *plan_all(struct engine *engine, const struct change *steps)
+{
+    for (const struct change *step = steps; step; step = change_next_step(step))
+        if (!engine_add(engine, step) && engine->options.is_draft)
+            break;
+    bool is_draft = engine->options.is_draft;
+    struct plan *plan = engine_finish(engine);
+    guint count = change_count_steps(steps);
+    if (is_draft)
+        text_replace(&plan->title, g_strdup_printf("Draft of %u step%s", count, plural(count)));
+    return plan;
+}
+
+/* A forest in which a draft's first steps have been done looks just like one in which they undo each other. So they
+ * are skipped only on some sign of an earlier run: its record, a namespace it made or deleted, or that they would be
+ * refused now although a later one holds. */
+struct plan *plan_steps(const struct forest *live, const struct change *steps, struct plan_options options)
+{
+    struct engine *engine = engine_new(live, steps, options);
+    struct resumption resumed = { 0 };
+    if (options.is_draft)
+        resumed = resumption_of(steps, engine_forest(engine), options.begun);
+    if (resumed.has_sign || options.begun)
+        engine->done_already = resumed.done;
+    struct plan *plan = plan_all(engine, steps);
+    if (plan_allowed(plan) || resumed.done <= plan->steps->len)
+        return plan;
+    plan_free(plan);
+    engine = engine_new(live, steps, options);
+    engine->done_already = resumed.done;
+    return plan_all(engine, steps);
+}
+
+struct plan *plan_new(const struct forest *live, const struct change *change)
+{
+    return plan_steps(live, change, (struct plan_options){ 0 });
+}

@@ -1,0 +1,141 @@
+#include "model/plan/planner.h"
+
+#include "model/hnc/admission.h"
+#include "model/hnc/apply.h"
+#include "model/hnc/settle.h"
+
+void planner_note(struct planner *planner, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(planner->plan->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+const struct ns *planner_namespace(struct planner *planner, const char *name)
+{
+    const struct ns *ns = forest_namespace(planner->after, name);
+    if (ns && ns->unreadable)
+        plan_refuse(planner->plan, "Unreadable", name, "you may not read %s, so a change to it cannot be previewed",
+                    name);
+    else if (!ns)
+        plan_refuse(planner->plan, "NotFound", name, "there is no namespace \"%s\"%s", name,
+                    planner->live->partial ? " in the part of the cluster that you can see" : "");
+    return ns && !ns->unreadable ? ns : NULL;
+}
+
+const struct ns *planner_managed_namespace(struct planner *planner, const char *name)
+{
+    const struct ns *ns = planner_namespace(planner, name);
+    g_autofree char *refusal = ns ? refusal_if_unmanaged(planner->after, name) : NULL;
+    if (refusal)
+        plan_refuse(planner->plan, UNMANAGED, name, "%s", refusal);
+    return refusal ? NULL : ns;
+}
+
+const struct resource *planner_resource(struct planner *planner, const char *text)
+{
+    const struct resource *resource = catalog_find(planner->live->catalog, text);
+    if (!resource)
+        plan_refuse(planner->plan, "UnknownResource", text, "no resource is called \"%s\"", text);
+    else if (resource->cluster_scoped)
+        plan_refuse(planner->plan, "ClusterScoped", text, "%s are not namespaced, so they cannot propagate",
+                    resource->id);
+    return resource && !resource->cluster_scoped ? resource : NULL;
+}
+
+const struct object *planner_real(const struct planner *planner, const struct resource *resource, const char *namespace,
+                                  const char *name)
+{
+    const struct object identity = { .resource = resource, .namespace = (char *)namespace, .name = (char *)name };
+    return forest_get(simulation_has_touched(planner->simulation, &identity) ? planner->after : planner->live, resource,
+                      namespace, name);
+}
+
+/* Whether the server would judge a write differently before the earlier ones, and HNC, have done their work. */
+static bool must_wait(const struct planner *planner, const struct object *target)
+{
+    const struct part *part = planner->part;
+    if (planner->part_has_writes || simulation_has_touched(planner->simulation, target))
+        return true;
+    for (guint i = 0; i < part->relies_on->len; i++) {
+        const struct part *earlier = planner->plan->parts->pdata[g_array_index(part->relies_on, guint, i)];
+        if (earlier->step != part->step && earlier->first_write + earlier->write_count > 0)
+            return true;
+    }
+    const struct ns *was = forest_namespace(planner->before, target->namespace);
+    const struct ns *is = forest_namespace(planner->after, target->namespace);
+    if (!is || !was || !forest_namespace(planner->live, target->namespace))
+        return is != NULL;
+    return target->resource == &HIERARCHIES && !ns_halted_by(was) != !ns_halted_by(is);
+}
+
+/* The write's subject and all below it, whose nodes may not survive the write. */
+static GPtrArray *names_reached(const struct forest *forest, const struct write *write)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func((GDestroyNotify)text_drop);
+    const struct ns *ns = forest_node(forest, object_subject(write->target));
+    g_autoptr(GPtrArray) subtree = ns ? ns_subtree(ns) : NULL;
+    EACH_ITEM (const struct ns, member, subtree)
+        g_ptr_array_add(names, text_share(member->name));
+    if (!ns)
+        g_ptr_array_add(names, text_keep(object_subject(write->target)));
+    return names;
+}
+
+/* Returns all that follows from the write. */
+static GPtrArray *carry_out(struct planner *planner, const struct write *write)
+{
+    const struct baseline *before = simulation_mark(planner->simulation, MARK_WRITE);
+    g_autoptr(GPtrArray) reached = names_reached(planner->after, write);
+    write_apply(write, planner->after);
+    if (write->target->resource == &HNC_CONFIGS)
+        settle(planner->after);
+    else
+        settle_among(planner->after, reached);
+    g_autoptr(GPtrArray) changed = baseline_namespaces(before);
+    GPtrArray *effects = effects_among(before->forest, planner->after, changed);
+    reliance_note_write(planner->reliance, write->part, write, before, effects);
+    warn_of_races(planner, before->forest, reached);
+    return effects;
+}
+
+bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
+                   const char *namespace, const char *name, cJSON *patch)
+{
+    struct plan *plan = planner->plan;
+    g_autoptr(object) target = object_new(resource, namespace, name);
+    bool deferred = must_wait(planner, target);
+    struct write *write = write_new(
+        verb, target, forest_get(deferred ? planner->after : planner->live, resource, namespace, name), patch);
+    write->part = plan->parts->len - 1;
+    write->deferred = deferred;
+
+    /* A write that changes nothing is judged too, as HNC would judge it. */
+    g_autoptr(GPtrArray) refusals = write->target ? refusals_of_write(planner->after, write) : findings_new();
+    EACH_ITEM (const struct finding, refusal, refusals)
+        plan_refuse(plan, refusal->code, refusal->subject, "%s", refusal->message);
+    if (refusals->len || write_is_done(write, write->base)) {
+        write_free(write);
+        return refusals->len == 0;
+    }
+    g_ptr_array_add(plan->writes, write);
+    g_ptr_array_add(plan->write_effects, carry_out(planner, write));
+    planner->part->write_count++;
+    planner->part_has_writes = true;
+    return true;
+}
+
+void planner_let_deletion_finish(struct planner *planner, const struct object *deleting)
+{
+    struct write *write = write_new(WRITE_DELETE, deleting, deleting, NULL);
+    write->part = planner->plan->parts->len - 1;
+    g_ptr_array_unref(carry_out(planner, write));
+    write_free(write);
+}
+
+void planner_undo_with(struct planner *planner, struct change *inverse)
+{
+    change_free(planner->part->inverse);
+    planner->part->inverse = inverse;
+}

@@ -1,0 +1,98 @@
+#include "model/plan/reliance.h"
+
+#include "model/forest/hierarchy.h"
+
+struct reliance {
+    GHashTable *last_change; /* name → one more than the index of the last part that changed it */
+    GHashTable *within;      /* name → GArray of the parts that matter only to changes of a subtree that holds it */
+};
+
+struct reliance *reliance_new(void)
+{
+    struct reliance *reliance = g_new(struct reliance, 1);
+    reliance->last_change = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    reliance->within = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    return reliance;
+}
+
+void reliance_free(struct reliance *reliance)
+{
+    g_hash_table_unref(reliance->last_change);
+    g_hash_table_unref(reliance->within);
+    g_free(reliance);
+}
+
+struct search {
+    const struct reliance *reliance;
+    struct part *part;
+    guint index;
+    GHashTable *found;
+};
+
+static void rely_on(struct search *search, guint earlier)
+{
+    if (earlier < search->index && g_hash_table_add(search->found, GUINT_TO_POINTER(earlier)))
+        g_array_append_val(search->part->relies_on, earlier);
+}
+
+static void look_at(struct search *search, const char *name, bool is_in_subtree)
+{
+    guint last = GPOINTER_TO_UINT(g_hash_table_lookup(search->reliance->last_change, name));
+    if (last)
+        rely_on(search, last - 1);
+    const GArray *parts = is_in_subtree ? g_hash_table_lookup(search->reliance->within, name) : NULL;
+    for (guint i = 0; parts && i < parts->len; i++)
+        rely_on(search, g_array_index(parts, guint, i));
+}
+
+void reliance_find(const struct reliance *reliance, struct part *part, guint index, const struct forest *forest)
+{
+    const struct change *change = part->change;
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    struct search search = { reliance, part, index, found };
+    for (guint earlier = 0; change->type->whole_forest && earlier < index; earlier++)
+        rely_on(&search, earlier);
+    if (!change->namespace || index == 0)
+        return;
+    const struct ns *ns = forest_node(forest, change->namespace);
+    g_autoptr(GPtrArray) subtree = ns ? ns_subtree(ns) : NULL;
+    g_autoptr(GPtrArray) above = ns_ancestry(ns);
+    g_ptr_array_extend_and_steal(above, ns_ancestry(forest_node(forest, change->parent)));
+    look_at(&search, "", false);
+    look_at(&search, change->namespace, true);
+    EACH_ITEM (const struct ns, member, subtree)
+        look_at(&search, member->name, true);
+    EACH_ITEM (const struct ns, ancestor, above)
+        look_at(&search, ancestor->name, false);
+}
+
+void reliance_note_subject(struct reliance *reliance, guint index, const char *name)
+{
+    g_hash_table_insert(reliance->last_change, g_strdup(name), GUINT_TO_POINTER(index + 1));
+}
+
+static void note_within(struct reliance *reliance, guint index, const char *name)
+{
+    if (!g_hash_table_contains(reliance->within, name))
+        g_hash_table_insert(reliance->within, g_strdup(name), g_array_new(false, false, sizeof(guint)));
+    g_array_append_val((GArray *)g_hash_table_lookup(reliance->within, name), index);
+}
+
+void reliance_note_write(struct reliance *reliance, guint index, const struct write *write,
+                         const struct baseline *before, const GPtrArray *effects)
+{
+    if (write->target->resource == &HIERARCHICAL_QUOTAS) { /* no later write turns on a quota above it */
+        note_within(reliance, index, write->target->namespace);
+        return;
+    }
+    const char *subject = object_subject(write->target);
+    reliance_note_subject(reliance, index, subject);
+    EACH_ITEM (const struct effect, effect, effects)
+        reliance_note_subject(reliance, index, effect->kind == EFFECT_ANCHOR ? effect->key : effect->namespace);
+    /* What leaves a subtree is no longer found in it. */
+    const struct ns *was = forest_node(before->forest, subject);
+    if (was && was->parent)
+        note_within(reliance, index, was->parent->name);
+    if (write->target->resource == &ANCHORS)
+        note_within(reliance, index, write->target->namespace);
+}

@@ -1,0 +1,197 @@
+#include "model/plan/simulation.h"
+
+#include "model/forest/names.h"
+#include "model/hnc/excerpt.h"
+#include "model/hnc/settle.h"
+
+static guint identity_hash(const void *key)
+{
+    const struct object *object = key;
+    return g_direct_hash(object->resource) + 31 * g_str_hash(object->name) +
+           (object->namespace ? g_str_hash(object->namespace) : 0);
+}
+
+static gboolean identity_equal(const void *a, const void *b)
+{
+    return object_compare(a, b) == 0 &&
+           same(((const struct object *)a)->namespace, ((const struct object *)b)->namespace);
+}
+
+GHashTable *object_set_new(void)
+{
+    return g_hash_table_new_full(identity_hash, identity_equal, (GDestroyNotify)object_unref, NULL);
+}
+
+void forest_follow(struct forest *forest, const struct forest *leader, const struct object *object)
+{
+    const struct object *led = forest_get(leader, object->resource, object->namespace, object->name);
+    if (!led)
+        forest_remove(forest, object->resource, object->namespace, object->name);
+    else if (led != forest_get(forest, object->resource, object->namespace, object->name))
+        forest_put(forest, object_ref(led));
+}
+
+static void note_touch(const struct object *old, const struct object *now, void *data)
+{
+    struct simulation *simulation = data;
+    for (enum mark mark = 0; mark < MARK_COUNT && !simulation->is_growing; mark++)
+        if (simulation->baselines[mark].forest)
+            g_hash_table_add(simulation->baselines[mark].touched, object_ref(now ? now : old));
+}
+
+static bool needs_all(const struct change *parts)
+{
+    while (parts && !parts->type->whole_forest)
+        parts = parts->next;
+    return parts != NULL;
+}
+
+static void note_keys(struct forest *forest, const struct change *parts)
+{
+    for (const struct change *part = parts; part; part = part->next)
+        for (enum meta meta = 0; meta < META_COUNT; meta++)
+            EACH_PAIR (edit, part->edits[meta])
+                if (edit->value)
+                    forest_note_spec_key(forest, meta, edit->key);
+}
+
+struct forest *excerpt_for(const struct forest *live, const struct change *parts)
+{
+    struct forest *excerpt = needs_all(parts) ? forest_clone(live) : forest_new_like(live);
+    g_autoptr(GPtrArray) tops = g_ptr_array_new();
+    for (const struct change *part = parts; part; part = part->next) {
+        if (part->namespace)
+            g_ptr_array_add(tops, part->namespace);
+        if (part->like)
+            g_ptr_array_add(tops, part->like);
+        excerpt_add_namespace(excerpt, live, part->parent);
+    }
+    excerpt_add_subtrees(excerpt, live, tops);
+    excerpt_infer_unseen(excerpt);
+    return excerpt;
+}
+
+static struct forest *settled_excerpt(struct simulation *simulation, const struct change *parts)
+{
+    struct forest *excerpt = excerpt_for(simulation->live, parts);
+    note_keys(excerpt, parts);
+    settle(excerpt);
+    simulation->has_all |= needs_all(parts);
+    for (const struct change *part = parts; part; part = part->next) {
+        if (part->namespace)
+            g_hash_table_add(simulation->subtrees, g_strdup(part->namespace));
+        if (part->like)
+            g_hash_table_add(simulation->subtrees, g_strdup(part->like));
+    }
+    return excerpt;
+}
+
+struct simulation *simulation_new(const struct forest *live, const struct change *upcoming)
+{
+    struct simulation *simulation = g_new0(struct simulation, 1);
+    simulation->live = live;
+    simulation->subtrees = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    simulation->baselines[MARK_START] = (struct baseline){ settled_excerpt(simulation, upcoming), object_set_new() };
+    simulation->forest = forest_clone(simulation->baselines[MARK_START].forest);
+    forest_observe(simulation->forest, note_touch, simulation);
+    return simulation;
+}
+
+void simulation_free(struct simulation *simulation)
+{
+    for (enum mark mark = 0; mark < MARK_COUNT; mark++) {
+        forest_free(simulation->baselines[mark].forest);
+        g_clear_pointer(&simulation->baselines[mark].touched, g_hash_table_unref);
+    }
+    forest_free(simulation->forest);
+    g_hash_table_unref(simulation->subtrees);
+    g_free(simulation);
+}
+
+static bool lacks_subtree(const struct simulation *simulation, const char *name)
+{
+    return forest_node(simulation->live, name) && !g_hash_table_contains(simulation->subtrees, name);
+}
+
+static bool has_reached(const struct simulation *simulation, const struct change *parts)
+{
+    for (const struct change *part = parts; part && !simulation->has_all; part = part->next)
+        if (part->type->whole_forest || lacks_subtree(simulation, part->namespace) ||
+            lacks_subtree(simulation, part->like) ||
+            (forest_namespace(simulation->live, part->parent) &&
+             !forest_namespace(simulation->baselines[MARK_START].forest, part->parent)))
+            return false;
+    return true;
+}
+
+/* What no earlier step has reached, none has changed: it can join every forest as it is. */
+void simulation_reach(struct simulation *simulation, const struct change *parts)
+{
+    g_autoptr(forest) more = has_reached(simulation, parts) ? NULL : settled_excerpt(simulation, parts);
+    g_autoptr(GPtrArray) objects = more ? forest_list(more, NULL, NULL) : NULL;
+    simulation->is_growing = true;
+    for (int i = MARK_COUNT; i >= MARK_START; i--) {
+        struct forest *forest = i == MARK_COUNT ? simulation->forest : simulation->baselines[i].forest;
+        if (!forest)
+            continue;
+        note_keys(forest, parts);
+        EACH_ITEM (const struct object, object, objects)
+            if (!simulation_has_touched(simulation, object))
+                forest_follow(forest, more, object);
+        EACH_VALUE (const struct ns, ns, more ? more->nodes : NULL)
+            forest_set_unreadable(forest, ns->name, ns->unreadable);
+    }
+    simulation->is_growing = false;
+}
+
+GPtrArray *baseline_objects(const struct baseline *baseline)
+{
+    GPtrArray *objects = g_ptr_array_new_full(g_hash_table_size(baseline->touched), (GDestroyNotify)object_unref);
+    GHashTableIter touched;
+    void *object = NULL;
+    for (g_hash_table_iter_init(&touched, baseline->touched); g_hash_table_iter_next(&touched, &object, NULL);)
+        g_ptr_array_add(objects, object_ref(object));
+    return objects;
+}
+
+struct baseline *simulation_mark(struct simulation *simulation, enum mark mark)
+{
+    struct baseline *baseline = &simulation->baselines[mark];
+    if (!g_hash_table_size(simulation->baselines[MARK_START].touched))
+        return &simulation->baselines[MARK_START];
+    if (!baseline->forest)
+        *baseline = (struct baseline){ forest_clone(simulation->forest), object_set_new() };
+    g_autoptr(GPtrArray) objects = baseline_objects(baseline);
+    EACH_ITEM (const struct object, object, objects)
+        forest_follow(baseline->forest, simulation->forest, object);
+    g_hash_table_remove_all(baseline->touched);
+    return baseline;
+}
+
+void simulation_rewind(struct simulation *simulation, struct baseline *baseline)
+{
+    g_autoptr(GPtrArray) objects = baseline_objects(baseline);
+    EACH_ITEM (const struct object, object, objects)
+        forest_follow(simulation->forest, baseline->forest, object);
+}
+
+bool simulation_has_touched(const struct simulation *simulation, const struct object *object)
+{
+    return g_hash_table_contains(simulation->baselines[MARK_START].touched, object);
+}
+
+GPtrArray *baseline_namespaces(const struct baseline *baseline)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter touched;
+    void *key = NULL;
+    for (g_hash_table_iter_init(&touched, baseline->touched); g_hash_table_iter_next(&touched, &key, NULL);) {
+        const struct object *object = key;
+        char *name = object->resource == &NAMESPACES ? object->name : object->namespace;
+        if (name && g_hash_table_add(seen, name))
+            g_ptr_array_add(names, name);
+    }
+    names_sort(names);
+    return names;
+}
