@@ -176,7 +176,7 @@ static void put_wrapped(struct layout *layout, const struct piece *piece, int in
     const char *rest = piece->text;
     while (*rest) {
         size_t length = text_fitting(rest, layout->width - layout->x);
-        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : NULL;
         if (space && space > rest + strspn(rest, " "))
             length = (size_t)(space - rest);
         else if (rest[length] && layout->x > indent)

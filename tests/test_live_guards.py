@@ -4,12 +4,14 @@ import json
 import os
 import re
 import signal
+from contextlib import closing
 
 import pytest
 
 from harness import faults
 from harness.api import HNC, manifest, path_of
 from harness.cluster import pairs
+from harness.stand_in import StandIn
 from harness.system import wait_until
 
 
@@ -19,6 +21,8 @@ def forest(cluster, forester, http_relay):
     forester.use(cluster, server=http_relay.url)
     cluster.namespace("globex")
     cluster.subnamespace("web", cluster.namespace("shop", cluster.namespace("acme")))
+    with closing(StandIn(cluster)) as stand_in:
+        yield stand_in
 
 
 def before(action, then=lambda exchange: exchange.forward()):
@@ -61,15 +65,16 @@ CHANGES = ["move shop --parent globex", "move web --parent globex --reanchor", "
            "convert web full", "convert shop sub", "mode cm Propagate", "quota acme compute cpu=1"]
 
 
-def test_a_dry_run_writes_nothing(cluster, forester):
+def test_a_dry_run_writes_nothing(cluster, forester, forest):
     def everything():
         return [cluster.items(kind) for kind in ("Namespace", "HierarchyConfiguration", "SubnamespaceAnchor",
                                                  "HNCConfiguration", "HierarchicalResourceQuota")]
 
+    forest.close()
     staged = everything()
     for change in CHANGES:
         forester.run(*change.split(), "--dry-run", "--yes", "--force")
-    assert len(cluster.audit.dry_runs()) == len(CHANGES)
+    assert len(cluster.audit.dry_runs()) == len(CHANGES) + 1  # the new anchor's Namespace has one too
     assert cluster.audit.writes() == [] and everything() == staged
 
 

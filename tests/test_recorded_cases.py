@@ -1,26 +1,42 @@
-"""Changes that were recorded against HNC's own controller: the cluster before, the command, and what HNC did."""
+"""Changes and drafts that were recorded against HNC's own controller: the cluster before, the commands, and what HNC
+did."""
 
 import json
 import lzma
+import shlex
 from pathlib import Path
 
 import pytest
 
 from harness.facts import codes_of, effects_of
+from harness.drafts import draft
 
 RECORDED_KINDS = {"namespace", "parent", "cascade", "label", "annotation", "condition", "anchor", "object"}
 
-with lzma.open(Path(__file__).with_name("cases.jsonl.xz"), "rt") as lines:
-    CASES = [json.loads(line) for line in lines]
+
+def recorded():
+    for path in sorted(Path(__file__).with_name("recorded").glob("*.jsonl.xz")):
+        with lzma.open(path, "rt") as lines:
+            for case in map(json.loads, lines):
+                yield pytest.param(case, id=f"{path.name.removesuffix('.jsonl.xz')}-{case['id']}")
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['id']}-{case['command'][0]}")
-def test_the_plan_is_what_hnc_did(forester, case):
-    plan = forester.json("-f", "-", *case["command"], "--dry-run", stdin=json.dumps(case["cluster"]),
-                         status=0 if case["allowed"] else 1)
-    assert plan["allowed"] == case["allowed"]
-    assert bool(codes_of(plan, "error")) != case["allowed"]
-    real = effects_of(case)
-    assert {effect for effect in effects_of(plan) if effect[1] in RECORDED_KINDS} == real
-    overwrites = any(kind == "object" and before == namespace and after for namespace, kind, _, before, after in real)
+def assert_as_recorded(plan, real):
+    assert plan["allowed"] == real["allowed"]
+    assert bool(codes_of(plan, "error")) != real["allowed"]
+    assert {effect for effect in effects_of(plan) if effect[1] in RECORDED_KINDS} == effects_of(real)
+    on_the_way = effects_of(real).union(*map(effects_of, real.get("steps", [])))
+    overwrites = any(kind == "object" and before == namespace and after
+                     for namespace, kind, _, before, after in on_the_way)
     assert ("Overwrite" in codes_of(plan, "warning")) == overwrites
+
+
+@pytest.mark.parametrize("case", recorded())
+def test_the_plan_is_what_hnc_did(forester, case):
+    steps = case.get("steps", [])
+    command = case.get("command") or ["apply", draft(forester, *(shlex.join(step["command"]) for step in steps))]
+    plan = forester.json("-f", "-", *command, "--dry-run", stdin=json.dumps(case["cluster"]),
+                         status=0 if case["allowed"] else 1)
+    for planned, real in zip(plan.get("steps", []), steps, strict=True):
+        assert_as_recorded(planned, real)
+    assert_as_recorded(plan, case)

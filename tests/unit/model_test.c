@@ -4,6 +4,7 @@
 
 #include "model/forest/json.h"
 #include "model/forest/object_json.h"
+#include "model/hnc/access.h"
 #include "model/hnc/flow.h"
 #include "model/hnc/quota.h"
 #include "model/hnc/settle.h"
