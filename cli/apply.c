@@ -4,7 +4,7 @@
 #include "cli/expect.h"
 #include "present/draft_file.h"
 
-enum exit_status run_apply(const struct options *options, char **words, GError **error)
+static enum exit_status run_apply(const struct options *options, char **words, GError **error)
 {
     bool from_stdin = same(words[0], "-");
     if (from_stdin && options->files && g_strv_contains((const char *const *)options->files, "-")) {
@@ -17,3 +17,11 @@ enum exit_status run_apply(const struct options *options, char **words, GError *
         return EXIT_USAGE;
     return run_request(options, &(struct request_to_change){ steps, from_stdin ? "stdin" : words[0], expected }, error);
 }
+
+const struct command COMMAND_APPLY = {
+    .syntax = { "apply", "DRAFT|-", "Plan, review and run a draft of many steps",
+                FLAGS_CHANGE | FLAGS_OUTPUT | FLAGS_APPLY, 1, 1, 0, NULL },
+    .formats = "text|json|markdown|yaml",
+    .run = run_apply,
+    .yields_to_namespace = true,
+};

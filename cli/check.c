@@ -125,7 +125,7 @@ static bool holds_nothing(const struct forest *forest)
     return !forest->config;
 }
 
-enum exit_status run_check(const struct options *options, char **words, GError **error)
+static enum exit_status run_check(const struct options *options, char **words, GError **error)
 {
     g_autoptr(GPtrArray) remarks = remarks_new();
     struct options linting = *options;
@@ -157,3 +157,10 @@ enum exit_status run_check(const struct options *options, char **words, GError *
         print_for_machines(&report, options->output);
     return fails ? EXIT_REFUSED : EXIT_DONE;
 }
+
+const struct command COMMAND_CHECK = {
+    .syntax = { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error",
+                FLAGS_OUTPUT | FLAGS_CHECK, 0, -1, -1, NULL },
+    .formats = "text|json|github|sarif",
+    .run = run_check,
+};

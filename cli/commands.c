@@ -7,21 +7,17 @@
 
 #include <unistd.h>
 
-#define CHANGES (FLAGS_CHANGE | FLAGS_OUTPUT)
-
 enum { REMARKS_SHOWN = 3 };
 
-/* clang-format off */
-static const struct command own_commands[] = {
-    { { "", "[NAMESPACE...]", "The live tree, of the whole forest or those subtrees", FLAGS_SCREEN | FLAGS_NAMESPACE, 0, -1, -1, NULL }, .formats = NULL },
-    { { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT, 0, -1, -1, NULL }, "text|json|name", .run = run_tree },
-    { { "describe", "NAMESPACE", "Print a namespace's place, labels, objects, access and quota", FLAGS_OUTPUT, 1, 1, 1, NULL }, "text|json", .run = run_describe },
-    { { "check", "[NAMESPACE...]", "List problems by root cause; exit 1 if any is an error", FLAGS_OUTPUT | FLAGS_CHECK, 0, -1, -1, NULL }, "text|json|github|sarif", .run = run_check },
-    { { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0, 0, 0, NULL }, "yaml|json", .run = run_snapshot },
-    { { "export", "[NAMESPACE...]", "Write the forest, or those subtrees, as manifests to keep in Git", FLAGS_EXPORT, 0, -1, -1, NULL }, .run = run_export, .yields_to_namespace = true },
-    { { "apply", "DRAFT|-", "Plan, review and run a draft of many steps", CHANGES | FLAGS_APPLY, 1, 1, 0, NULL }, "text|json|markdown|yaml", .run = run_apply, .yields_to_namespace = true },
+static const struct command screen = {
+    .syntax = { "", "[NAMESPACE...]", "The live tree, of the whole forest or those subtrees",
+                FLAGS_SCREEN | FLAGS_TREE | FLAGS_NAMESPACE, 0, -1, -1, NULL },
 };
-/* clang-format on */
+
+static const struct command *const own_commands[] = {
+    &screen,           &COMMAND_TREE,   &COMMAND_DESCRIBE, &COMMAND_ACCESS, &COMMAND_CHECK, &COMMAND_DIFF,
+    &COMMAND_SNAPSHOT, &COMMAND_EXPORT, &COMMAND_HISTORY,  &COMMAND_UNDO,   &COMMAND_APPLY,
+};
 
 const struct command *all_commands(void)
 {
@@ -29,10 +25,13 @@ const struct command *all_commands(void)
     if (all)
         return &g_array_index(all, struct command, 0);
     all = g_array_new(true, true, sizeof(struct command));
-    g_array_append_vals(all, own_commands, G_N_ELEMENTS(own_commands));
+    for (size_t i = 0; i < G_N_ELEMENTS(own_commands); i++)
+        if (own_commands[i]->syntax.name)
+            g_array_append_vals(all, own_commands[i], 1);
     for (const struct change_command *change = change_commands; change->syntax.name; change++) {
-        struct command command = { change->syntax, "text|json|yaml|markdown", .build = change->build };
-        command.syntax.flags |= CHANGES;
+        struct command command = { change->syntax, "text|json|yaml|markdown", .build = change->build,
+                                   .yields_to_namespace = change->yields_to_namespace };
+        command.syntax.flags |= FLAGS_CHANGE | FLAGS_OUTPUT;
         g_array_append_val(all, command);
     }
     return &g_array_index(all, struct command, 0);

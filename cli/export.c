@@ -17,7 +17,7 @@ static void print_manifests(const GPtrArray *manifests, bool namespaces)
     }
 }
 
-enum exit_status run_export(const struct options *options, char **words, GError **error)
+static enum exit_status run_export(const struct options *options, char **words, GError **error)
 {
     if (options->into && !*options->into) {
         usage_fail(error, "--into needs a folder");
@@ -47,3 +47,10 @@ enum exit_status run_export(const struct options *options, char **words, GError 
     print_page(stderr, report);
     return EXIT_DONE;
 }
+
+const struct command COMMAND_EXPORT = {
+    .syntax = { "export", "[NAMESPACE...]", "Write the forest, or those subtrees, as manifests to keep in Git",
+                FLAGS_EXPORT, 0, -1, -1, NULL },
+    .run = run_export,
+    .yields_to_namespace = true,
+};

@@ -72,7 +72,7 @@ static void print_caveats(const struct forest *forest)
     print_page(stderr, caveats);
 }
 
-enum exit_status run_tree(const struct options *options, char **words, GError **error)
+static enum exit_status run_tree(const struct options *options, char **words, GError **error)
 {
     g_autoptr(source) loaded = source_read_once(options, words, true, error);
     if (!loaded)
@@ -86,7 +86,7 @@ enum exit_status run_tree(const struct options *options, char **words, GError **
     return EXIT_DONE;
 }
 
-enum exit_status run_describe(const struct options *options, char **words, GError **error)
+static enum exit_status run_describe(const struct options *options, char **words, GError **error)
 {
     g_autoptr(source) loaded = source_read_once(options, words, false, error);
     if (!loaded)
@@ -123,7 +123,7 @@ static void print_yaml_item(const cJSON *item, void *count G_GNUC_UNUSED)
     fputs(text, stdout);
 }
 
-enum exit_status run_snapshot(const struct options *options, char **words G_GNUC_UNUSED, GError **error)
+static enum exit_status run_snapshot(const struct options *options, char **words G_GNUC_UNUSED, GError **error)
 {
     g_autoptr(source) loaded = source_read_once(options, (char *[]){ options->namespace, NULL }, false, error);
     if (!loaded)
@@ -138,3 +138,24 @@ enum exit_status run_snapshot(const struct options *options, char **words G_GNUC
     print_caveats(loaded->forest);
     return EXIT_DONE;
 }
+
+const struct command COMMAND_TREE = {
+    .syntax = { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT | FLAGS_TREE, 0, -1, -1,
+                NULL },
+    .formats = "text|json|name",
+    .run = run_tree,
+};
+
+const struct command COMMAND_DESCRIBE = {
+    .syntax = { "describe", "NAMESPACE", "Print a namespace's place, labels, objects, access and quota", FLAGS_OUTPUT,
+                1, 1, 1, NULL },
+    .formats = "text|json",
+    .run = run_describe,
+};
+
+const struct command COMMAND_SNAPSHOT = {
+    .syntax = { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0,
+                0, 0, NULL },
+    .formats = "yaml|json",
+    .run = run_snapshot,
+};

@@ -164,16 +164,16 @@ static struct change *build_quota(const struct options *options, char **words, G
 
 /* clang-format off */
 const struct change_command change_commands[] = {
-    { { "move", "NAMESPACE... --parent P | --root", "Give namespaces another parent", FLAGS_PLACE | FLAGS_MOVE | FLAGS_VALUES, 1, -1, -1, NULL }, build_move },
-    { { "create", "NAME --parent P [--like NAMESPACE]", "Create a subnamespace, a full namespace, or a copy of a subtree's shape", FLAGS_PLACE | FLAGS_CREATE | FLAGS_VALUES, 1, 1, 0, NULL }, build_create },
-    { { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a bad anchor", FLAGS_DELETE, 1, 1, 1, NULL }, build_delete },
-    { { "label", "NAMESPACE... K=V... K-...", "Set and remove managed labels", FLAGS_VALUES, 2, -1, -1, NULL }, build_label },
-    { { "annotate", "NAMESPACE... K=V... K-...", "Set and remove managed annotations", FLAGS_VALUES, 2, -1, -1, NULL }, build_annotate },
-    { { "cascade", "NAMESPACE on|off", "Allow or forbid cascading deletion", 0, 2, 2, 1, "on|off" }, build_cascade },
-    { { "convert", "NAMESPACE full|sub", "Make a namespace full, or a subnamespace of its parent", 0, 2, 2, 1, "full|sub" }, build_convert },
-    { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", FLAGS_MODE, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove" }, build_mode },
-    { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", FLAGS_PROPAGATE | FLAGS_NAMESPACE, 1, 1, 0, NULL }, build_propagate },
-    { { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", FLAGS_QUOTA, 2, -1, 1, NULL }, build_quota },
-    { { 0 }, NULL },
+    { { "move", "NAMESPACE... --parent P | --root", "Give namespaces another parent", FLAGS_PLACE | FLAGS_MOVE | FLAGS_VALUES, 1, -1, -1, NULL }, .build = build_move },
+    { { "create", "NAME --parent P [--like NAMESPACE]", "Create a subnamespace, a full namespace, or a copy of a subtree's shape", FLAGS_PLACE | FLAGS_CREATE | FLAGS_VALUES, 1, 1, 0, NULL }, .build = build_create },
+    { { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a bad anchor", FLAGS_DELETE, 1, 1, 1, NULL }, .build = build_delete },
+    { { "label", "NAMESPACE... K=V... K-...", "Set and remove managed labels", FLAGS_VALUES, 2, -1, -1, NULL }, .build = build_label },
+    { { "annotate", "NAMESPACE... K=V... K-...", "Set and remove managed annotations", FLAGS_VALUES, 2, -1, -1, NULL }, .build = build_annotate },
+    { { "cascade", "NAMESPACE on|off", "Allow or forbid cascading deletion", 0, 2, 2, 1, "on|off" }, .build = build_cascade },
+    { { "convert", "NAMESPACE full|sub", "Make a namespace full, or a subnamespace of its parent", 0, 2, 2, 1, "full|sub" }, .build = build_convert },
+    { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", FLAGS_MODE, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove" }, .build = build_mode },
+    { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", FLAGS_PROPAGATE | FLAGS_NAMESPACE, 1, 1, 0, NULL }, .build = build_propagate },
+    { { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", FLAGS_QUOTA, 2, -1, 1, NULL }, .build = build_quota },
+    { { 0 }, .build = NULL },
 };
 /* clang-format on */

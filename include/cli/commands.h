@@ -22,12 +22,9 @@ const struct command *all_commands(void);
 const struct command *command_of(const struct options *options);
 enum exit_status command_run(struct options *options, command_runner run_screen, GError **error);
 
-enum exit_status run_tree(const struct options *options, char **words, GError **error);
-enum exit_status run_describe(const struct options *options, char **words, GError **error);
-enum exit_status run_check(const struct options *options, char **words, GError **error);
-enum exit_status run_snapshot(const struct options *options, char **words, GError **error);
-enum exit_status run_export(const struct options *options, char **words, GError **error);
-enum exit_status run_apply(const struct options *options, char **words, GError **error);
+extern const struct command COMMAND_TREE, COMMAND_DESCRIBE, COMMAND_ACCESS, COMMAND_CHECK, COMMAND_DIFF,
+    COMMAND_SNAPSHOT, COMMAND_EXPORT, COMMAND_HISTORY, COMMAND_UNDO, COMMAND_APPLY;
+
 enum exit_status run_change(const struct options *options, const struct change *change, GError **error);
 
 /* Opens a source and waits, for a bounded time, until what was asked for has been read. */

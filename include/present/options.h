@@ -24,6 +24,8 @@ enum flag_set {
     FLAGS_CHECK = 1 << 16,
     FLAGS_DIFF = 1 << 17,
     FLAGS_EXPORT = 1 << 18,
+    FLAGS_TREE = 1 << 19,
+    FLAGS_ACCESS = 1 << 20,
     FLAGS_EVERYWHERE = FLAGS_SOURCE | FLAGS_POLICY | FLAGS_GENERAL,
 };
 
@@ -50,11 +52,11 @@ extern const struct flag flags[];
 struct options {
     struct kube_flags kube;
     struct file_options file;
-    GStrv files, policy, labels, annotations, bases;
+    GStrv files, policy, labels, annotations, bases, label_columns;
     char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
-    char *like, *expect, *into;
+    char *like, *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
     gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
-    gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code;
+    gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code, watch, bell;
 
     GStrv words;           /* what is not a flag */
     bool first_is_literal; /* the first word came after "--", so it is no command */

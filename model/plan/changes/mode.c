@@ -40,7 +40,7 @@ static cJSON *patch_entry(const struct object *config, const char *listed_as, co
 
 static void warn_of_copies(struct planner *planner, const struct resource *resource, const char *mode)
 {
-    g_autoptr(GPtrArray) objects = forest_list(planner->after, resource, NULL);
+    g_autoptr(GPtrArray) objects = forest_list(planner->before, resource, NULL);
     guint copies = 0;
     EACH_ITEM (const struct object, held, objects)
         copies += held->origin != NULL;

@@ -1,5 +1,6 @@
 #include "model/plan/planner.h"
 
+#include "model/hnc/access.h"
 #include "model/forest/release.h"
 #include "model/hnc/quota.h"
 

@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const struct command COMMAND_DIFF = { 0 };
