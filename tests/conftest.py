@@ -12,6 +12,7 @@ from harness.cluster import Cluster, HncCluster, StillCluster
 from harness.follower import Follower
 from harness.forester import Forester
 from harness.http_relay import HttpRelay
+from harness.installation import Variant
 from harness.system import MissingProgram, find_program
 from harness.tcp_relay import TcpRelay
 from harness.terminal import Terminal
@@ -42,7 +43,10 @@ def shared_hnc(tmp_path_factory: pytest.TempPathFactory) -> Iterator[HncCluster]
     manager = os.environ.get("HNC_MANAGER", "")
     if not manager:
         pytest.skip("HNC_MANAGER does not name HNC's manager program")
-    yield from running(lambda: HncCluster(tmp_path_factory.mktemp("hnc"), Path(manager).resolve(strict=True)))
+    variant = Variant(os.environ.get("HNC_RELEASE", ""), stock=bool(os.environ.get("HNC_STOCK")))
+    assert variant.release in ("", "v1.0", "v1.1"), "HNC_RELEASE must be v1.0 or v1.1, or unset for the last commit"
+    program = Path(manager).resolve(strict=True)
+    yield from running(lambda: HncCluster(tmp_path_factory.mktemp("hnc"), program, variant))
 
 
 @pytest.fixture

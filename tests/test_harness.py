@@ -73,8 +73,9 @@ def test_a_test_starts_from_a_whole_and_empty_cluster(cluster):
 def test_the_controller_acts_and_its_webhooks_can_be_lifted(hnc):
     root = hnc.namespace(hnc.name("root"))
     child = hnc.namespace(hnc.name("child"), root)
-    leaf = hnc.subnamespace(hnc.name("leaf"), child, labels={"env": "dev"})
-    wait_until(lambda: hnc.labels_of(leaf).get("env") == "dev", "the label")
+    labels = {"env": "dev"} if hnc.has("keys") else {}
+    leaf = hnc.subnamespace(hnc.name("leaf"), child, labels=labels)
+    wait_until(lambda: hnc.labels_of(leaf).items() >= labels.items(), "the label")
     with pytest.raises(ApiError, match="denied the request"):
         hnc.configure(root, parent=child)
 

@@ -5,10 +5,12 @@ import shutil
 import socket
 from pathlib import Path
 
+import pytest
+
 from . import installation
 from .api import HNC, KINDS, manifest, path_of
 from .control_plane import ControlPlane
-from .installation import HNC_KINDS, UNMANAGED
+from .installation import HNC_KINDS, UNMANAGED, Variant
 from .system import LOOPBACK, Json, free_port, wait_until
 
 SYSTEM_NAMESPACES = ["default", *UNMANAGED]
@@ -24,6 +26,7 @@ class Cluster(ControlPlane):
     """What the two kinds of cluster share."""
 
     prefix = ""
+    variant = Variant()
 
     def start(self) -> None:
         self.start_api_server()
@@ -39,7 +42,7 @@ class Cluster(ControlPlane):
         self.start_api_server()
         self.start_controllers()
         self.install_crds()
-        self.apply(installation.deployment())
+        self.apply(installation.deployment(self.variant.flags(), image=self.variant.image()))
         self.apply(manifest("HNCConfiguration", "config", spec={"resources": None}))
 
     def begin_test(self) -> None:
@@ -55,7 +58,7 @@ class Cluster(ControlPlane):
         return [self.name(word) for word in words]
 
     def install_crds(self) -> None:
-        missing = [kind for kind in HNC_KINDS if not self._serves(kind)]
+        missing = [kind for kind in self.variant.kinds() if not self._serves(kind)]
         for kind in missing:
             self.apply(installation.crd(kind))
         wait_until(lambda: all(map(self._serves, missing)), "the CRDs to be served")
@@ -193,11 +196,12 @@ class StillCluster(Cluster):
 class HncCluster(Cluster):
     """HNC's controller and webhooks run. Earlier tests' namespaces remain, under their own prefixes."""
 
-    def __init__(self, folder: Path, manager: Path):
+    def __init__(self, folder: Path, manager: Path, variant: Variant):
         super().__init__(folder)
+        self.variant = variant
         self._webhook_port = free_port()
         self._webhooks = installation.webhook_configurations(f"https://{LOOPBACK}:{self._webhook_port}",
-                                                             self.server_ca.cert.read_bytes())
+                                                             self.server_ca.cert.read_bytes(), variant)
         certificates = folder / "k8s-webhook-server" / "serving-certs"  # where it looks, under TMPDIR
         certificates.mkdir(parents=True)
         for source, name in zip(self.server_ca.server(), ("tls.crt", "tls.key")):
@@ -205,7 +209,15 @@ class HncCluster(Cluster):
         self._commands["hnc"] = [
             manager, f"--kubeconfig={self.kubeconfig('hnc')}", f"--webhook-server-port={self._webhook_port}",
             "--metrics-addr=0", "--health-probe-bind-address=0", "--enable-stackdriver=false",
-            "--apiserver-qps-throttle=500", "--max-reconciles=10", *installation.POLICY]
+            "--apiserver-qps-throttle=500", "--max-reconciles=10", *variant.flags()]
+
+    def has(self, feature: str) -> bool:
+        """One of `keys` (managed labels and annotations), `quotas` and `AllowPropagate`."""
+        return self.variant.has(feature)
+
+    def needs(self, *features: str) -> None:
+        if lacking := [feature for feature in features if not self.has(feature)]:
+            pytest.skip(f"this installation of HNC has no {' or '.join(lacking)}")
 
     def restore(self) -> None:
         self.start_api_server()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .api import HNC, KINDS, Api
+from .api import HNC, KINDS, Api, path_of
 from .system import Json
 
 Facts = dict[tuple[str, str, str], str]  # (namespace, kind, key): value
@@ -52,7 +52,9 @@ def facts_in(items: Iterable[Json], prefix: str = "") -> Facts:
 
 
 def read_facts(api: Api, prefix: str) -> Facts:
-    return facts_in((item | {"kind": kind} for kind in OWN_KINDS + PROPAGATED for item in api.items(kind)), prefix)
+    """A kind that is not installed has no objects."""
+    lists = {kind: api.call("GET", path_of(kind), tolerate=(404,)) for kind in OWN_KINDS + PROPAGATED}
+    return facts_in((item | {"kind": kind} for kind in lists for item in lists[kind].get("items") or []), prefix)
 
 
 def difference(before: Facts, after: Facts) -> set[Effect]:

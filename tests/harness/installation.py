@@ -1,6 +1,7 @@
 """The objects that make up an installation of HNC, as far as a client can tell."""
 
 import base64
+from dataclasses import dataclass
 
 from .api import HNC, KINDS, RBAC, manifest
 from .system import Json
@@ -17,6 +18,30 @@ HNC_KINDS = [kind for kind, (version, _) in KINDS.items() if version.startswith(
 SHORT_NAMES = {"SubnamespaceAnchor": ["subns"], "HierarchicalResourceQuota": ["hrq"]}
 
 
+@dataclass(frozen=True)
+class Variant:
+    """A release of HNC, and how it is set up."""
+
+    release: str = ""  # v1.0 or v1.1, which pfnet's fork counts as; empty for the last commit
+    stock: bool = False  # with the flags of HNC's default manifest
+
+    def has(self, feature: str) -> bool:
+        return {"keys": not self.stock, "quotas": not self.stock and self.release != "v1.0",
+                "AllowPropagate": self.release != "v1.0"}[feature]
+
+    def flags(self) -> list[str]:
+        present = {"--managed-": self.has("keys"), "--enable-hrq": self.has("quotas"),
+                   "--nopropagation-": self.release != "v1.0"}
+        left_out = tuple(beginning for beginning, is_there in present.items() if not is_there)
+        return [flag for flag in POLICY if not flag.startswith(left_out)]
+
+    def kinds(self) -> list[str]:
+        return [kind for kind in HNC_KINDS if kind != "HierarchicalResourceQuota" or self.release != "v1.0"]
+
+    def image(self) -> str:
+        return f"hnc-manager:{self.release}.0" if self.release else "hnc-manager"
+
+
 def crd(kind: str) -> Json:
     """Accepts any fields. As with HNC's own, status is an ordinary field and not a subresource."""
     plural = KINDS[kind][1]
@@ -27,10 +52,10 @@ def crd(kind: str) -> Json:
         "versions": [{"name": "v1alpha2", "served": True, "storage": True, "schema": schema}]})
 
 
-def deployment(flags: list[str] = POLICY, namespace: str = "hnc-system") -> Json:
+def deployment(flags: list[str] = POLICY, namespace: str = "hnc-system", image: str = "hnc-manager") -> Json:
     """Nothing runs it: it is where clients read the policy."""
     labels = {"control-plane": "controller-manager"}
-    container = {"name": "manager", "image": "hnc-manager", "command": ["/manager"], "args": flags}
+    container = {"name": "manager", "image": image, "command": ["/manager"], "args": flags}
     return manifest("Deployment", "hnc-controller-manager", namespace, labels, spec={
         "selector": {"matchLabels": labels},
         "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}}})
@@ -59,7 +84,7 @@ def binding(name: str, role: str, subject: str, namespace: str = "", subject_kin
                     subjects=[{"apiGroup": RBAC, "kind": subject_kind, "name": subject}])
 
 
-def webhook_configurations(url: str, ca: bytes) -> list[Json]:
+def webhook_configurations(url: str, ca: bytes, variant: Variant) -> list[Json]:
     def webhook(name: str, path: str, kind: str, deletes: bool = False, subresource: str = "", **more: object) -> Json:
         group, _, version = KINDS[kind][0].rpartition("/")
         rule = {"apiGroups": [group], "apiVersions": [version], "resources": [KINDS[kind][1] + subresource],
@@ -68,17 +93,22 @@ def webhook_configurations(url: str, ca: bytes) -> list[Json]:
                 "rules": [rule], "sideEffects": "None", "admissionReviewVersions": ["v1"], **more}
 
     own = "/validate-hnc-x-k8s-io-v1alpha2-"
+    anchors = webhook("subnamespaceanchors", own + "subnamespaceanchors", "SubnamespaceAnchor", deletes=True)
+    if variant.release == "v1.0":
+        anchors["rules"][0]["operations"].remove("UPDATE")
+    # The last commit replaces this one's rule with one for each resource that it propagates. Releases see them all.
+    objects = webhook("objects", "/validate-objects", "Role", deletes=True,
+                      namespaceSelector={"matchLabels": {f"{HNC}/included-namespace": "true"}})
+    if variant.release:
+        objects["rules"][0] |= {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*"], "scope": "Namespaced"}
+    quotas = [webhook("hierarchicalresourcequotas", own + "hrq", "HierarchicalResourceQuota"),
+              webhook("resourcesquotasstatus", own + "resourcequotasstatus", "ResourceQuota", subresource="/status",
+                      failurePolicy="Ignore")]
     validating = [
         webhook("namespaces", "/validate-v1-namespace", "Namespace", deletes=True),
         webhook("hierarchyconfigurations", own + "hierarchyconfigurations", "HierarchyConfiguration"),
-        webhook("subnamespaceanchors", own + "subnamespaceanchors", "SubnamespaceAnchor", deletes=True),
         webhook("hncconfigurations", own + "hncconfigurations", "HNCConfiguration", deletes=True),
-        webhook("hierarchicalresourcequotas", own + "hrq", "HierarchicalResourceQuota"),
-        webhook("resourcesquotasstatus", own + "resourcequotasstatus", "ResourceQuota", subresource="/status",
-                failurePolicy="Ignore"),
-        # The controller replaces this one's rule with one for each resource that it propagates.
-        webhook("objects", "/validate-objects", "Role", deletes=True,
-                namespaceSelector={"matchLabels": {f"{HNC}/included-namespace": "true"}})]
+        anchors, objects, *quotas * variant.has("quotas")]
     mutating = [webhook("namespacelabel", "/mutate-namespace", "Namespace", failurePolicy="Ignore")]
     return [manifest("ValidatingWebhookConfiguration", "hnc-validating-webhook-configuration", webhooks=validating),
             manifest("MutatingWebhookConfiguration", "hnc-mutating-webhook-configuration", webhooks=mutating)]
