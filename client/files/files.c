@@ -1,9 +1,12 @@
 #include "client/files/files.h"
 
+#include "client/files/gathering.h"
 #include "client/files/lint.h"
 #include "client/text/embedded.h"
 #include "client/text/variables.h"
+#include "model/forest/release.h"
 #include "model/hnc/apply.h"
+#include "model/hnc/modes.h"
 #include "model/hnc/settle.h"
 
 #define EXAMPLE_FOREST "docs/example-forest.yaml"
@@ -65,9 +68,7 @@ static void read_all(struct repository *repository, const struct source_options 
 static void grow_forest(struct repository *repository, const struct source_options *options)
 {
     struct forest *forest = repository->forest;
-    g_autoptr(policy) stand_in = options->policy ? policy_from_flags((const char *const *)options->policy) : NULL;
-    if (!forest->policy)
-        forest_set_policy(forest, stand_in);
+    forest_state_policy(forest, (const char *const *)options->policy, true);
     EACH_ITEM (const struct manifest, manifest, repository->manifests)
         forest_put(forest, object_ref(manifest->object));
     if (!options->file.lint)
@@ -75,6 +76,7 @@ static void grow_forest(struct repository *repository, const struct source_optio
     g_autoptr(GPtrArray) implied = imply_namespaces(forest, options->file.existing);
     EACH_ITEM (const char, name, repository->unreadable)
         forest_set_unreadable(forest, name, true);
+    forest_infer_modes(forest);
     settle(forest);
     if (options->file.lint) {
         lint_configs(repository);

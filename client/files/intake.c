@@ -6,6 +6,7 @@
 #include "client/watch/discovery.h"
 #include "model/forest/json.h"
 #include "model/forest/object_json.h"
+#include "model/forest/release.h"
 
 /* A patch that only sets a limit or a sidecar would otherwise erase HNC's flags. */
 static bool is_whole_deployment(const cJSON *json)
@@ -99,12 +100,11 @@ void intake_take(const cJSON *json, const char *file, int line, void *data)
     intake->objects++;
     if (json_get(json, "$patch"))
         return;
-    g_autoptr(policy) flags =
-        same(kind, "Deployment") && is_whole_deployment(json) ? policy_from_deployment(json) : NULL;
+    bool is_patch = same(kind, "Deployment") && !is_whole_deployment(json);
+    if (!is_patch && forest_learn_installation(repository->forest, json))
+        return;
     g_autoptr(GError) error = NULL;
-    if (flags) {
-        forest_set_policy(repository->forest, flags);
-    } else if (is_snapshot_header(json)) {
+    if (is_snapshot_header(json)) {
         intake->is_state = repository->has_snapshot = true;
         if (!snapshot_restore(repository->forest, json, repository->unreadable, &error))
             remark_on_file(repository->remarks, REMARK_BROKEN, "BrokenFile", file, line, "%s", error->message);

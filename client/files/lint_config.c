@@ -34,16 +34,6 @@ static void lint_mode(const struct entry *entry)
                 "write %s", meant ? meant : "Propagate, AllowPropagate, Ignore or Remove");
 }
 
-/* As HNC finds it: in the plural or the singular, in any case, and by any start of its group. */
-static const struct resource *resource_named(const struct catalog *catalog, const char *name, const char *group)
-{
-    EACH_ITEM (const struct resource, resource, catalog_resources(catalog))
-        if ((!g_ascii_strcasecmp(resource->name, name) || !g_ascii_strcasecmp(resource->kind, name)) &&
-            g_ascii_strncasecmp(resource->group, group, strlen(group)) == 0)
-            return resource;
-    return NULL;
-}
-
 static const struct resource *resource_meant(const struct entry *entry)
 {
     const struct catalog *catalog = entry->repository->forest->catalog;
@@ -84,8 +74,8 @@ static void lint_resource(const struct entry *entry, GHashTable *listed)
                     "write resource: %.*s and group: %s", (int)(dot - entry->name), entry->name, dot + 1);
         return;
     }
-    const struct resource *resource = resource_named(entry->repository->forest->catalog, entry->name, entry->group);
-    g_autofree char *typed = g_strconcat(entry->name, ".", entry->group, NULL);
+    g_autofree char *typed = g_strjoin(".", entry->name, *entry->group ? entry->group : NULL, NULL);
+    const struct resource *resource = catalog_configured(entry->repository->forest->catalog, typed);
     if (!g_hash_table_add(listed, g_ascii_strdown(resource ? resource->id : typed, -1)))
         remark_cure(report(entry, REMARK_ERROR, "ListedTwice", "resource",
                            "%s is listed twice, so HNC refuses the configuration", entry->name),

@@ -31,6 +31,14 @@ static const struct {
     { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration's", "set it there, inside the subnamespace" },
 };
 
+/* Every key of every manifest comes here, and its first letter nearly always settles it. */
+static bool is_among(const char *key, const char *const *words)
+{
+    while (*words && (**words != *key || strcmp(*words, key) != 0))
+        words++;
+    return *words != NULL;
+}
+
 static bool is_hnc_object(const struct object *object)
 {
     return same(object->resource->group, HNC_GROUP);
@@ -64,7 +72,7 @@ static void lint_keys(struct lint *lint, const char *path, const cJSON *mapping,
 {
     const cJSON *field;
     cJSON_ArrayForEach (field, mapping)
-        if (field->string && !g_strv_contains(known, field->string))
+        if (field->string && !is_among(field->string, known))
             report_field(lint, path, field, known);
 }
 
@@ -229,6 +237,11 @@ static guint64 text_digest(const char *text)
     return digest;
 }
 
+static bool is_set_by_server(const char *key)
+{
+    return key && is_among(key, WORDS("status", "uid", "resourceVersion", "creationTimestamp", "generation"));
+}
+
 /* The order of keys does not count, nor does a field that is empty or that the server fills in. Empty is 0. */
 static guint64 digest_of(const cJSON *node, int depth)
 {
@@ -239,9 +252,7 @@ static guint64 digest_of(const cJSON *node, int depth)
     guint64 digest = 0;
     const cJSON *child;
     cJSON_ArrayForEach (child, node) {
-        if (child->string && depth <= 1 &&
-            g_strv_contains(WORDS("status", "uid", "resourceVersion", "creationTimestamp", "generation"),
-                            child->string))
+        if (depth <= 1 && is_set_by_server(child->string))
             continue;
         guint64 inner = digest_of(child, depth + 1);
         inner = (inner ^ inner >> 29) * (text_digest(child->string) | 1);

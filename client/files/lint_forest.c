@@ -89,7 +89,7 @@ static void lint_tracking(GPtrArray *remarks, const struct object *source, const
     for (size_t i = 0; i < G_N_ELEMENTS(tracking_marks) && ns->children; i++) {
         enum meta meta = tracking_marks[i].meta;
         const char *key = tracking_marks[i].key;
-        if (!pairs_find(source->meta[meta], key))
+        if (!pairs_find(source->meta[meta], key) || policy_strips(ns->forest->policy, meta, key))
             continue;
         g_autoptr(GPtrArray) landings = source_landings(ns->forest, source);
         if (landings->len)

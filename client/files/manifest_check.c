@@ -226,7 +226,9 @@ static bool check_indentation(const struct place *root, const struct kind *kind)
 
 static bool check_visible(const char *text, const cJSON *node, const struct place *root)
 {
-    const char *found = text ? input_find_invisible(text, strlen(text)) : NULL;
+    if (!text || g_str_is_ascii(text))
+        return true;
+    const char *found = input_find_invisible(text, strlen(text));
     /* Elsewhere in the text it changes no structure, and is reported as a bad key or value. */
     if (found && found != text && !strchr(":-", found[-1]) && *g_utf8_next_char(found))
         return true;

@@ -2,11 +2,13 @@
 
 #include "client/text/input.h"
 
+/* These are matched as bytes, so [^a-z] also takes each byte of a no-break space. */
+
 /* Go templates and Jinja, ERB, and ytt. A marker in quotes or in mid-text is no reason for YAML to fail. */
 #define TEMPLATE "^[ \\t-]*(\\{\\{|\\{%|\\{#|<%|#@)|:[ \\t]+[\\[]?(\\{\\{|\\{%|<%|#@ )"
-#define OBJECTS "apiVersion\\W[\\s\\S]{0,2000}?kind\\W|kind\\W[\\s\\S]{0,2000}?apiVersion\\W"
+#define OBJECTS "apiVersion[^a-z][\\s\\S]{0,2000}?kind[^a-z]|kind[^a-z][\\s\\S]{0,2000}?apiVersion[^a-z]"
 #define OURS                                                                                                           \
-    "apiVersion\\W{1,8}hnc\\.|propagate\\.hnc\\.x-k8s\\.io/|kind\\W{1,8}(Namespace|Role|RoleBinding|"                  \
+    "apiVersion[^a-z]{1,8}hnc\\.|propagate\\.hnc\\.x-k8s\\.io/|kind[^a-z]{1,8}(Namespace|Role|RoleBinding|"            \
     "HierarchyConfiguration|SubnamespaceAnchor|HNCConfiguration|HierarchicalResourceQuota)(List)?\\b"
 
 static bool matches(const char *pattern, const GString *text)
@@ -27,7 +29,7 @@ struct triage triage_file(const char *path)
     g_string_truncate(text, kept);
     bool has_objects = matches(OBJECTS, text);
     return (struct triage){ matches(TEMPLATE, text), has_objects,
-                            matches(OURS, text) && (has_objects || matches("^\\W*metadata\\W", text)) };
+                            matches(OURS, text) && (has_objects || matches("^[^a-z]*metadata[^a-z]", text)) };
 }
 
 char *chart_of_template(const char *path)

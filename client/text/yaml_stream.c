@@ -21,7 +21,7 @@ struct yaml_stream {
     struct yaml_options options;
     yaml_parser_t parser;
     yaml_event_t event;
-    GHashTable *anchors;
+    GHashTable *anchors; /* NULL while the document has none */
     GError *error;
     int depth, deepest;
     size_t bytes_pending; /* given to libyaml since its last event */
@@ -124,6 +124,8 @@ static void anchor_free(void *data)
 /* Keeps a copy, since the value itself may be replaced or delivered before an alias asks for it. */
 static bool keep_anchor(struct yaml_stream *stream, const char *name, const cJSON *value, size_t size)
 {
+    if (!stream->anchors)
+        stream->anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
     const struct anchor *replaced = g_hash_table_lookup(stream->anchors, name);
     stream->anchors_size -= replaced ? replaced->size : 0;
     stream->anchors_size += size;
@@ -134,7 +136,8 @@ static bool keep_anchor(struct yaml_stream *stream, const char *name, const cJSO
 
 static cJSON *read_alias(struct yaml_stream *stream)
 {
-    const struct anchor *anchor = g_hash_table_lookup(stream->anchors, stream->event.data.alias.anchor);
+    const struct anchor *anchor =
+        stream->anchors ? g_hash_table_lookup(stream->anchors, stream->event.data.alias.anchor) : NULL;
     if (!anchor) {
         FAIL(stream, "an alias has no anchor before it; quote text that starts with *");
         return NULL;
@@ -173,8 +176,22 @@ static bool read_elements(struct yaml_stream *stream, cJSON *sequence, const cJS
     return false;
 }
 
+/* Nearly every key is such a word, which needs no node of its own. */
+static bool is_plain_word(const yaml_event_t *event)
+{
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+        event->data.scalar.anchor || event->data.scalar.tag)
+        return false;
+    double number = 0;
+    return yaml_scalar_type((const char *)event->data.scalar.value, &number) == cJSON_String;
+}
+
 static char *read_key(struct yaml_stream *stream)
 {
+    if (is_plain_word(&stream->event))
+        return grow_by_input(stream, stream->event.data.scalar.length, 0)
+                   ? g_strdup((const char *)stream->event.data.scalar.value)
+                   : NULL;
     g_autoptr(cJSON) key = read_node(stream, NULL);
     if (!key)
         return NULL;
@@ -243,7 +260,9 @@ static bool read_member(struct yaml_stream *stream, cJSON *mapping, GHashTable *
     if (merges)
         return merge(stream, mapping, value, keys_seen);
     yaml_set_line(value, line);
-    return cJSON_AddItemToObject(mapping, key, g_steal_pointer(&value));
+    g_free(value->string); /* an alias may bring the key of its anchor */
+    value->string = g_steal_pointer(&key);
+    return cJSON_AddItemToArray(mapping, g_steal_pointer(&value));
 }
 
 static bool read_members(struct yaml_stream *stream, cJSON *mapping)
@@ -315,7 +334,7 @@ static bool read_document(struct yaml_stream *stream, cJSON **document)
             return false;
     } while (stream->event.type != YAML_DOCUMENT_START_EVENT);
 
-    g_hash_table_remove_all(stream->anchors);
+    g_clear_pointer(&stream->anchors, g_hash_table_unref);
     stream->object_size = stream->anchors_size = 0;
     stream->deepest = 0;
     *document = advance(stream) ? read_node(stream, NULL) : NULL;
@@ -335,7 +354,6 @@ struct yaml_stream *yaml_stream_new(struct yaml_options options)
 {
     struct yaml_stream *stream = g_new0(struct yaml_stream, 1);
     stream->options = options;
-    stream->anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
     if (!yaml_parser_initialize(&stream->parser))
         g_error("out of memory");
     if (options.source)
@@ -352,6 +370,6 @@ void yaml_stream_free(struct yaml_stream *stream)
         return;
     yaml_event_delete(&stream->event);
     yaml_parser_delete(&stream->parser);
-    g_hash_table_unref(stream->anchors);
+    g_clear_pointer(&stream->anchors, g_hash_table_unref);
     g_free(stream);
 }

@@ -1,4 +1,4 @@
-/* The objects in some paths, read as people keep them: among charts, patches and other files that are no manifests. */
+/* The objects that some files hold, and what there is to say about those files. */
 #pragma once
 
 #include "client/files/remarks.h"
@@ -36,9 +36,5 @@ struct repository *repository_new(struct forest *forest, const struct file_optio
 void repository_free(struct repository *repository);
 AUTO_FREE(repository, repository_free)
 
-/* None of these stops at a broken file: each becomes a remark. `path` is a file, a folder or "-". */
-void repository_read(struct repository *repository, const char *path);
-void repository_render(struct repository *repository, const char *folder);
-void repository_read_text(struct repository *repository, const char *name, const char *text);
 /* Moves the remarks to where the options want them. Fails if a file is broken. */
 bool repository_finish(struct repository *repository, GError **error);
