@@ -25,9 +25,9 @@ static gboolean keep_ticking(void *data G_GNUC_UNUSED)
     return G_SOURCE_CONTINUE;
 }
 
-static bool is_loaded(const struct source *source, bool tree_only)
+static bool is_loaded(const struct source *source, const struct source_options *wanted)
 {
-    return tree_only ? source->has_tree : source->is_current;
+    return wanted->tree_only && !(wanted->besides && *wanted->besides) ? source->has_tree : source->is_current;
 }
 
 static void mention_unused_flags(const struct forest *forest)
@@ -53,7 +53,7 @@ struct source *source_load(const struct options *options, struct source_options 
     gint64 started = g_get_monotonic_time();
     gint64 waiting_since = started;
     guint timer = g_timeout_add(TICK_MS, keep_ticking, NULL);
-    while (!is_loaded(opened, wanted.tree_only) && !(opened->trouble && opened->trouble_lasts)) {
+    while (!is_loaded(opened, &wanted) && !(opened->trouble && opened->trouble_lasts)) {
         g_main_context_iteration(NULL, true);
         gint64 now = g_get_monotonic_time();
         if (source_awaits_login(opened))
@@ -64,7 +64,7 @@ struct source *source_load(const struct options *options, struct source_options 
             break;
     }
     g_source_remove(timer);
-    if (is_loaded(opened, wanted.tree_only)) {
+    if (is_loaded(opened, &wanted)) {
         if (error) /* not while completing a word */
             mention_unused_flags(opened->forest);
         return g_steal_pointer(&opened);
@@ -84,9 +84,14 @@ struct source *source_read_once(const struct options *options, char **tops, bool
     struct source_options wanted = options_for_source(options);
     wanted.tops = tops;
     wanted.tree_only = tree_only;
+    return source_read_as(options, wanted, error);
+}
+
+struct source *source_read_as(const struct options *options, struct source_options wanted, GError **error)
+{
     wanted.once = true;
     g_autoptr(source) loaded = source_load(options, wanted, error);
-    for (char **name = tops; loaded && name && *name; name++) {
+    for (char **name = wanted.tops; loaded && name && *name; name++) {
         if (!forest_namespace(loaded->forest, *name)) {
             g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"%s", *name,
                         loaded->forest->partial ? " that you may read" : "");

@@ -56,6 +56,8 @@ static GPtrArray *object_resources(const struct cluster *cluster)
 {
     const struct forest *forest = cluster->source.forest;
     GPtrArray *resources = g_ptr_array_new();
+    EACH_ITEM (const struct resource, resource, cluster->tree_only && cluster->source.has_tree ? cluster->wanted : NULL)
+        add_once(resources, resource != &HIERARCHICAL_QUOTAS || forest->has_quotas ? resource : NULL);
     if (cluster->tree_only || !cluster->source.has_tree)
         return resources;
     add_once(resources, &ROLE_BINDINGS);
@@ -409,6 +411,8 @@ struct source *cluster_open(const struct source_options *options, GError **error
     cluster->watch = !options->once;
     cluster->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
     cluster->wanted = g_ptr_array_new();
+    for (const struct resource *const *resource = options->besides; resource && *resource; resource++)
+        g_ptr_array_add(cluster->wanted, (void *)*resource);
     cluster->sender = sender_new(cluster->hub.http, &cluster->source);
     cluster->liveness = liveness_new(&cluster->hub, try_everything_now, cluster);
     GStrv flags = options->policy ? options->policy : configured->policy;

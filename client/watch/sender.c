@@ -171,7 +171,8 @@ static void read_answered(const struct http_reply *reply, void *data)
     bool absent = !reply->error && reply->status == 404 && strstr(reply->body, "NotFound");
     report(pending, &(struct verdict){ .answer = read || absent ? ANSWER_ACCEPTED : ANSWER_FAILED,
                                        .message = complaint,
-                                       .object = read });
+                                       .object = read,
+                                       .json = read ? json : NULL });
 }
 
 void sender_read(struct sender *sender, const struct object *target, verdict_callback done, void *data)

@@ -31,6 +31,7 @@ enum exit_status run_change(const struct options *options, const struct change *
 struct source *source_load(const struct options *options, struct source_options wanted, GError **error);
 /* Likewise without watches, and the subtrees named must exist. */
 struct source *source_read_once(const struct options *options, char **tops, bool tree_only, GError **error);
+struct source *source_read_as(const struct options *options, struct source_options wanted, GError **error);
 enum exit_status exit_status_of(const GError *error);
 
 void print_help(const struct command *command);

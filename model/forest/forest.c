@@ -266,6 +266,7 @@ static void replace_in_namespace(struct forest *forest, struct object *old, stru
         replace_anchor(forest, ns, old, now);
     } else if (now) {
         tree_put(&ns->objects, object_compare, now, now);
+        ns->held_quota |= now->resource == &HIERARCHICAL_QUOTAS;
     } else {
         tree_remove(&ns->objects, old);
     }
@@ -298,6 +299,7 @@ static void replace(struct forest *forest, const struct object *found, struct ob
     forest->revision++;
     forest->detail_revisions += keeps_outline(old, now);
     forest->condition_revision += (old && old->conditions) || (now && now->conditions);
+    forest->quota_revision += (now ? now : old)->resource == &HIERARCHICAL_QUOTAS;
     for (const GSList *at = forest->observers; at; at = at->next) {
         const struct observer *observer = at->data;
         observer->call(old, now, observer->data);

@@ -62,6 +62,8 @@ static void read_metadata(struct object *object, const cJSON *metadata)
         object->uid = g_strdup(filled_text(metadata, "uid")); /* guards a deletion; nothing else is deleted */
         object->since = seconds_at(json_text(metadata, object->deleting ? "deletionTimestamp" : "creationTimestamp"));
     }
+    if (object->resource == &NAMESPACES)
+        object->created = object->deleting ? seconds_at(json_text(metadata, "creationTimestamp")) : object->since;
 
     const cJSON *labels = json_get(metadata, "labels");
     if (object->namespace && !is_hnc_object(object))

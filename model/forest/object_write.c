@@ -2,9 +2,15 @@
 
 #include "model/forest/json.h"
 
-/* Times and the finalizers' names are not kept, only that there are some. */
+/* The time of deletion and the finalizers' names are not kept, only that there are some. */
 #define SOME_TIME "1970-01-01T00:00:00Z"
 #define SOME_FINALIZER "forester/name-not-kept"
+
+char *namespace_creation_time(const struct object *namespace)
+{
+    g_autoptr(GDateTime) moment = namespace->created ? g_date_time_new_from_unix_utc(namespace->created) : NULL;
+    return moment ? g_date_time_format_iso8601(moment) : NULL;
+}
 
 static cJSON *metadata_json(const struct object *object, bool with_state)
 {
@@ -23,6 +29,8 @@ static cJSON *metadata_json(const struct object *object, bool with_state)
         return metadata;
     json_add_text(metadata, "uid", object->uid);
     json_add_text(metadata, "resourceVersion", object->version);
+    g_autofree char *created = object->resource == &NAMESPACES ? namespace_creation_time(object) : NULL;
+    json_add_text(metadata, "creationTimestamp", created);
     json_add_text(metadata, "deletionTimestamp", object->deleting ? SOME_TIME : NULL);
     if (object->has_finalizers)
         cJSON_AddItemToObject(metadata, "finalizers", cJSON_CreateStringArray((const char *[]){ SOME_FINALIZER }, 1));

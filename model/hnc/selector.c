@@ -14,6 +14,8 @@ struct requirement {
     bool negated;
     bool from_equals;
     bool replaced;
+    int side; /* 1 or -1 when the value must be a number above or below `bound` */
+    gint64 bound;
 };
 
 struct selector {
@@ -23,6 +25,7 @@ struct selector {
 struct parser {
     const char *token; /* not terminated; empty at the end */
     size_t length;
+    bool for_hnc;
     GError **error;
 };
 
@@ -136,6 +139,17 @@ static bool parse_set(struct parser *parser, struct requirement *requirement)
     }
 }
 
+static bool parse_bound(struct parser *parser, struct requirement *requirement)
+{
+    requirement->side = at(parser, ">") ? 1 : -1;
+    advance(parser);
+    if (!parse_value(parser, requirement))
+        return false;
+    const char *value = requirement->values->pdata[0];
+    bool is_number = g_ascii_string_to_signed(value, 10, G_MININT64, G_MAXINT64, &requirement->bound, NULL);
+    return check("value", value, is_number ? NULL : "must be a whole number", parser->error);
+}
+
 static bool parse_requirement(struct parser *parser, struct requirement *requirement)
 {
     requirement->negated = take(parser, "!");
@@ -147,13 +161,18 @@ static bool parse_requirement(struct parser *parser, struct requirement *require
     if (requirement->negated || at_requirement_end(parser))
         return true;
 
-    if (take(parser, "=") || take(parser, "==")) {
-        requirement->from_equals = true;
+    requirement->negated = !parser->for_hnc && take(parser, "!=");
+    if (requirement->negated || take(parser, "=") || take(parser, "==")) {
+        requirement->from_equals = parser->for_hnc;
         return at_requirement_end(parser) ? add_empty_value(requirement) : parse_value(parser, requirement);
     }
     requirement->negated = take(parser, "notin");
     if (requirement->negated || take(parser, "in"))
         return parse_set(parser, requirement);
+    if (!parser->for_hnc)
+        return at(parser, "<") || at(parser, ">")
+                   ? parse_bound(parser, requirement)
+                   : expected(parser, "\"=\", \"!=\", \"in\", \"notin\", \"<\" or \">\"");
     if (at(parser, "!="))
         return fail(parser->error, "HNC refuses \"!=\"; write KEY notin (VALUE)");
     if (at(parser, "<") || at(parser, ">"))
@@ -194,10 +213,10 @@ static void keep_last_equals(struct selector *self)
     }
 }
 
-struct selector *selector_parse(const char *text, GError **error)
+static struct selector *parse(const char *text, bool for_hnc, GError **error)
 {
     g_autoptr(selector) parsed = selector_new();
-    struct parser parser = { .token = text, .error = error };
+    struct parser parser = { .token = text, .for_hnc = for_hnc, .error = error };
     advance(&parser);
     for (bool more = !at(&parser, ""); more; more = take(&parser, ","))
         if (!parse_requirement(&parser, add_requirement(parsed)))
@@ -208,6 +227,16 @@ struct selector *selector_parse(const char *text, GError **error)
     }
     keep_last_equals(parsed);
     return g_steal_pointer(&parsed);
+}
+
+struct selector *selector_parse(const char *text, GError **error)
+{
+    return parse(text, true, error);
+}
+
+struct selector *selector_parse_kubernetes(const char *text, GError **error)
+{
+    return parse(text, false, error);
 }
 
 /* Go's idea of white space, which goes beyond ASCII. */
@@ -265,6 +294,10 @@ bool selector_is_empty(const struct selector *self)
 
 static bool requirement_holds(const struct requirement *requirement, const char *value)
 {
+    gint64 number = 0;
+    if (requirement->side)
+        return value && g_ascii_string_to_signed(value, 10, G_MININT64, G_MAXINT64, &number, NULL) &&
+               (number > requirement->bound) - (number < requirement->bound) == requirement->side;
     GPtrArray *values = requirement->values;
     bool found = value && (values->len == 0 || g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL));
     return found != requirement->negated;

@@ -20,6 +20,7 @@ struct verdict {
     bool by_webhook;             /* HNC's; another one's refusal keeps its name in the message */
     int retry_after;             /* the seconds that a busy server asks for, or 0 */
     const struct object *object; /* of a read: what is there, or NULL */
+    const cJSON *json;           /* of a read from a cluster: that object as the server sent it */
 };
 
 typedef void (*verdict_callback)(const struct verdict *verdict, void *data);
@@ -75,7 +76,8 @@ struct source_options {
     GStrv tops;           /* the subtrees to read if not all can be; by default the context's namespace */
     bool with_home;       /* read that one as well */
     bool tree_only, once; /* no propagated objects; no watches */
-    bool consistent;      /* no list may come from a server's cache */
+    const struct resource *const *besides; /* with tree_only, those to read all the same, ending at NULL; or NULL */
+    bool consistent;                       /* no list may come from a server's cache */
     struct plugin_terminal terminal;
 };
 

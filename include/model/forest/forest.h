@@ -20,6 +20,7 @@ struct ns {
     bool in_cycle;
     bool heads_cycle; /* the member at which its cycle is cut for drawing */
     bool unreadable;  /* it is known to exist, but reading it is forbidden */
+    bool held_quota;  /* it has had a hierarchical quota; nearly none has, and their objects need no look */
 };
 
 /* Later commits and pfnet's fork behave as v1.1 does. */
@@ -52,6 +53,7 @@ struct forest {
     guint64 revision;                  /* grows with every change */
     guint64 detail_revisions;          /* how many of them left the outline alone */
     guint64 condition_revision;        /* grows when a condition may have changed */
+    guint64 quota_revision;            /* grows when a hierarchical quota changes */
     GSList *observers;
 };
 

@@ -44,8 +44,11 @@ struct object {
             struct pair *hard, *used; /* quota */
         };
         struct pair *subjects; /* binding: kind and name */
-        guint64 tree_labels;   /* namespace: the sum of their tree_label_hash */
-        struct pair *modes;    /* HNC's configuration: resource id and mode */
+        struct {
+            guint64 tree_labels; /* namespace: the sum of their tree_label_hash */
+            gint64 created;      /* namespace: seconds since 1970, or 0 when not known */
+        };
+        struct pair *modes; /* HNC's configuration: resource id and mode */
     };
 };
 

@@ -1,4 +1,4 @@
-/* Label selectors, as far as HNC accepts them in its select and treeSelect exceptions. */
+/* Label selectors: Kubernetes' own, and the part of them that HNC accepts in its select and treeSelect exceptions. */
 #pragma once
 
 #include "model/forest/base.h"
@@ -9,6 +9,8 @@ struct selector;
 typedef const char *(*label_lookup)(const char *key, void *data);
 
 struct selector *selector_parse(const char *text, GError **error);
+/* As kubectl's -l: also with !=, < and >, and every requirement counts. */
+struct selector *selector_parse_kubernetes(const char *text, GError **error);
 /* A treeSelect: namespace names, each optionally after "!", become requirements on tree labels. */
 struct selector *selector_parse_tree(const char *text, GError **error);
 void selector_free(struct selector *selector);
