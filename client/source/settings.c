@@ -2,6 +2,8 @@
 
 #include "client/text/input.h"
 #include "client/text/yaml.h"
+#include "model/forest/names.h"
+#include "model/hnc/column.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -12,6 +14,7 @@ struct reading {
     GError **error;
 };
 
+#define TOP_KEYS "theme, columns, sortBy, bell, commands and contexts"
 #define FAIL(reading, node, ...) input_fail((reading)->error, (reading)->path, yaml_line(node), __VA_ARGS__)
 
 static bool is_mapping_or_empty(const cJSON *node)
@@ -88,22 +91,139 @@ static bool read_contexts(const struct reading *reading, const cJSON *contexts, 
     return true;
 }
 
+/* NULL unless it is a list of scalars. */
+static GStrv words_of(const cJSON *list)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    const cJSON *word = NULL;
+    cJSON_ArrayForEach (word, list) {
+        if (!yaml_spelling(word))
+            return NULL;
+        g_strv_builder_add(words, yaml_spelling(word));
+    }
+    return cJSON_IsArray(list) ? g_strv_builder_end(words) : NULL;
+}
+
+static bool read_columns(const struct reading *reading, const cJSON *list, struct settings *into)
+{
+    into->columns = words_of(list);
+    if (!into->columns)
+        return FAIL(reading, list, "columns must be a list, such as [kind, age, \"label:team\"]");
+    const cJSON *column = NULL;
+    cJSON_ArrayForEach (column, list) {
+        g_autofree char *fault = column_fault(yaml_spelling(column));
+        if (fault)
+            return FAIL(reading, column, "columns: %s", fault);
+    }
+    return true;
+}
+
+/* 0 unless it is one character, or such as Ctrl-K. */
+static int key_named(const char *name)
+{
+    if (!name || !*name)
+        return 0;
+    if (g_ascii_strncasecmp(name, "Ctrl-", strlen("Ctrl-")) != 0)
+        return g_ascii_isgraph(*name) && !name[1] ? *name : 0;
+    const char *letter = name + strlen("Ctrl-");
+    return g_ascii_isalpha(*letter) && !letter[1] ? *letter & 0x1f : 0;
+}
+
+static bool read_command_member(const struct reading *reading, const cJSON *member, struct user_command *into)
+{
+    if (same(member->string, "name")) {
+        into->name = g_strdup(yaml_spelling(member));
+        return (into->name && !namespace_name_fault(into->name)) ||
+               FAIL(reading, member, "a command's name must be a word of lower-case letters, digits and dashes");
+    }
+    if (same(member->string, "key")) {
+        into->key = key_named(yaml_spelling(member));
+        /* These send a signal, stop the output, or are the same bytes as Backspace, Tab and Enter. */
+        if (into->key && into->key < ' ' && strchr("CHIJMQSZ", into->key + '@'))
+            return FAIL(reading, member, "%s belongs to the terminal; choose another key", yaml_spelling(member));
+        return into->key || FAIL(reading, member, "key must be one ASCII character, or such as Ctrl-K");
+    }
+    if (same(member->string, "run")) {
+        into->arguments = words_of(member);
+        return (into->arguments && *into->arguments && **into->arguments) ||
+               FAIL(reading, member,
+                    "run must be a list of a program and its arguments, such as [stern, .], since no shell reads it");
+    }
+    return FAIL(reading, member, "unknown key \"%s\"; a command has name, key and run", member->string);
+}
+
+static void user_command_free(void *data)
+{
+    struct user_command *command = data;
+    g_free(command->name);
+    g_strfreev(command->arguments);
+    g_free(command->place);
+    g_free(command);
+}
+
+static bool read_command(const struct reading *reading, const cJSON *entry, GPtrArray *commands)
+{
+    struct user_command *command = g_new0(struct user_command, 1);
+    command->place = g_strdup_printf("%s:%d", reading->path, yaml_line(entry));
+    g_ptr_array_add(commands, command);
+    for (const cJSON *member = cJSON_IsObject(entry) ? entry->child : NULL; member; member = member->next)
+        if (!read_command_member(reading, member, command))
+            return false;
+    if (!command->name || !command->arguments)
+        return FAIL(reading, entry, "a command needs name and run, and may have key");
+    EACH_ITEM (const struct user_command, other, commands) {
+        if (other != command && same(other->name, command->name))
+            return FAIL(reading, entry, "two commands are named %s", command->name);
+        if (other != command && other->key && other->key == command->key)
+            return FAIL(reading, entry, "%s has the same key as %s", command->name, other->name);
+    }
+    return true;
+}
+
+static bool read_commands(const struct reading *reading, const cJSON *list, struct settings *into)
+{
+    if (!cJSON_IsArray(list) && !cJSON_IsNull(list))
+        return FAIL(reading, list, "commands must be a list, each entry with name, key and run");
+    into->commands = g_ptr_array_new_with_free_func(user_command_free);
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach (entry, list)
+        if (!read_command(reading, entry, into->commands))
+            return false;
+    return true;
+}
+
+static bool read_member(const struct reading *reading, const cJSON *member, const char *context, struct settings *into)
+{
+    if (same(member->string, "theme")) {
+        into->theme = g_strdup(cJSON_GetStringValue(member));
+        return into->theme || FAIL(reading, member, "theme must be the name of a theme, such as dark");
+    }
+    if (same(member->string, "sortBy")) {
+        into->sort_by = g_strdup(cJSON_IsString(member) ? member->valuestring : "");
+        g_autofree char *fault = order_fault(into->sort_by);
+        return !fault || FAIL(reading, member, "sortBy: %s", fault);
+    }
+    if (same(member->string, "bell")) {
+        into->bell = cJSON_IsTrue(member);
+        return cJSON_IsBool(member) || FAIL(reading, member, "bell must be true or false, without quotes");
+    }
+    if (same(member->string, "columns"))
+        return read_columns(reading, member, into);
+    if (same(member->string, "commands"))
+        return read_commands(reading, member, into);
+    if (same(member->string, "contexts"))
+        return read_contexts(reading, member, context, into);
+    return FAIL(reading, member, "unknown key \"%s\"; the file has " TOP_KEYS, member->string);
+}
+
 static bool read_settings(const struct reading *reading, const cJSON *root, const char *context, struct settings *into)
 {
     if (!is_mapping_or_empty(root))
-        return FAIL(reading, root, "expected the keys theme and contexts");
+        return FAIL(reading, root, "expected the keys " TOP_KEYS);
     const cJSON *member = NULL;
-    cJSON_ArrayForEach (member, root) {
-        if (same(member->string, "theme")) {
-            into->theme = g_strdup(cJSON_GetStringValue(member));
-            if (!into->theme)
-                return FAIL(reading, member, "theme must be the name of a theme, such as dark");
-        } else if (!same(member->string, "contexts")) {
-            return FAIL(reading, member, "unknown key \"%s\"; the file has theme and contexts", member->string);
-        } else if (!read_contexts(reading, member, context, into)) {
+    cJSON_ArrayForEach (member, root)
+        if (!read_member(reading, member, context, into))
             return false;
-        }
-    }
     return true;
 }
 
@@ -150,6 +270,9 @@ void settings_free(struct settings *self)
     if (!self)
         return;
     g_free(self->theme);
+    g_strfreev(self->columns);
+    g_free(self->sort_by);
+    g_clear_pointer(&self->commands, g_ptr_array_unref);
     g_free(self->header_color);
     pairs_free(self->all_colors);
     g_strfreev(self->policy);

@@ -62,6 +62,23 @@ static void a_key_written_out_beats_a_merge_after_it(G_GNUC_UNUSED void **state)
     assert_string_equal(prod->header_color, "green");
 }
 
+static void the_screen_has_columns_a_bell_and_commands(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(settings) read = load("columns: [age, label:team]\nsortBy: -quota\nbell: true\ncommands:\n"
+                                    "- {name: logs, key: Ctrl-k, run: [stern, --tail, 010, 'a b', no]}\n"
+                                    "- {name: top, key: y, run: [top]}\n- {name: rare, run: [rare]}\n",
+                                    NULL);
+    assert_true(g_strv_equal((const char *const *)read->columns, (const char *[]){ "age", "label:team", NULL }));
+    assert_string_equal(read->sort_by, "-quota");
+    assert_true(read->bell);
+    assert_int_equal(read->commands->len, 3);
+    struct user_command **commands = (struct user_command **)read->commands->pdata;
+    assert_true(g_strv_equal((const char *const *)commands[0]->arguments,
+                             (const char *[]){ "stern", "--tail", "010", "a b", "no", NULL }));
+    assert_true(commands[0]->key == '\v' && commands[1]->key == 'y' && !commands[2]->key);
+    assert_true(g_str_has_suffix(commands[1]->place, "/" CONFIG ":6"));
+}
+
 static void a_mistake_in_any_context_names_its_line(G_GNUC_UNUSED void **state)
 {
     const char *cases[][2] = {
@@ -83,7 +100,22 @@ static void a_mistake_in_any_context_names_its_line(G_GNUC_UNUSED void **state)
         { "theme: dark\nreadOnly: true", "*:2: unknown key \"readOnly\"*" },
         { "theme: [dark]", "*:1: theme must be the name*" },
         { "theme: dark\n---\ncontexts: {}", "*:3: only one document*" },
-        { "theme=dark", "*:1: expected the keys theme and contexts" },
+        { "theme=dark", "*:1: expected the keys theme, * and contexts" },
+        { "columns:\n- age\n- size", "*:3: columns: \"size\" is not kind, age*" },
+        { "columns: [\"label:a b\"]", "*:1: columns: the label key \"a b\"*" },
+        { "columns: age", "*:1: columns must be a list*" },
+        { "sortBy: -size", "*:1: sortBy: \"size\" is not name*" },
+        { "bell: loud", "*:1: bell must be true or false*" },
+        { "commands:\n  logs: [stern]", "*:1: commands must be a list*" },
+        { "commands:\n- stern", "*:2: a command needs name and run*" },
+        { "commands:\n- name: logs\n  run: stern .", "*:3: run must be a list*" },
+        { "commands:\n- name: logs\n  run: []", "*:3: run must be a list*" },
+        { "commands:\n- name: my logs", "*:2: a command's name must be*" },
+        { "commands:\n- key: F5", "*:2: key must be one ASCII character*" },
+        { "commands:\n- key: ctrl-c", "*:2: ctrl-c belongs to the terminal*" },
+        { "commands:\n- args: [a]", "*:2: unknown key \"args\"*" },
+        { "commands:\n- {name: a, run: [a]}\n- {name: a, run: [b]}", "*:3: two commands are named a" },
+        { "commands:\n- {name: a, key: L, run: [a]}\n- {name: b, key: L, run: [b]}", "*:3: b has the same key as a" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         reading_write_file(CONFIG, cases[i][0]);
@@ -110,6 +142,7 @@ int main(void)
         cmocka_unit_test(a_context_gets_its_own_settings),
         cmocka_unit_test(a_context_name_stays_as_written),
         cmocka_unit_test(a_key_written_out_beats_a_merge_after_it),
+        cmocka_unit_test(the_screen_has_columns_a_bell_and_commands),
         cmocka_unit_test(a_mistake_in_any_context_names_its_line),
         cmocka_unit_test(a_broken_link_is_not_a_missing_file),
     };

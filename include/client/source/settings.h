@@ -3,8 +3,20 @@
 
 #include "model/forest/release.h"
 
+/* A program that a key opens in the selected namespace. */
+struct user_command {
+    char *name;      /* for ":" */
+    int key;         /* a printable ASCII character, or a control character; 0 when it has none */
+    GStrv arguments; /* the program first, all as written */
+    char *place;     /* "FILE:LINE", for the caller's complaint about a key or name that is taken */
+};
+
 struct settings {
     char *theme;             /* NULL when not set, like the others */
+    GStrv columns;           /* valid ones, as model/hnc/column.h spells them */
+    char *sort_by;           /* a valid order */
+    bool bell;               /* when a problem opens on the wall */
+    GPtrArray *commands;     /* struct user_command, no two with the same name or key */
     bool read_only;          /* of the context asked for, like those below */
     char *header_color;      /* a colour as themes spell it */
     GStrv policy;            /* HNC's manager flags, one word each */
