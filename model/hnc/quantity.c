@@ -85,6 +85,14 @@ bool quantity_parse(const char *text, struct quantity *quantity, GError **error)
     return true;
 }
 
+static GString *digits_of(nanos number)
+{
+    GString *text = g_string_new(NULL);
+    for (; number > 0 || !text->len; number /= 10)
+        g_string_prepend_c(text, (char)('0' + number % 10));
+    return text;
+}
+
 char *quantity_format(struct quantity quantity)
 {
     if (quantity.value == 0)
@@ -97,14 +105,47 @@ char *quantity_format(struct quantity quantity)
     for (number /= binary ? ONE : 1; power < last && number % step == 0; number /= step)
         power++;
 
-    GString *text = g_string_new(NULL);
-    for (; number > 0; number /= 10)
-        g_string_prepend_c(text, (char)('0' + number % 10));
+    GString *text = digits_of(number);
     if (quantity.value < 0)
         g_string_prepend_c(text, '-');
     if (quantity.exponent && !binary && 3 * power != NANO_PLACES)
         g_string_append_printf(text, "e%d", 3 * power - NANO_PLACES);
     else
         g_string_append(text, binary ? binary_suffixes[power] : decimal_suffixes[power]);
+    return g_string_free(text, false);
+}
+
+/* The largest unit in which it is at least 1 and has at most three places. Nobody counts pods in k. */
+static const char *unit_for(struct quantity measure, nanos *size)
+{
+    bool binary = measure.binary && measure.value % ONE == 0;
+    const char *const *suffixes = binary ? binary_suffixes : decimal_suffixes;
+    size_t count = binary ? G_N_ELEMENTS(binary_suffixes) : G_N_ELEMENTS(decimal_suffixes);
+    const char *suffix = "";
+    *size = ONE;
+    nanos unit = binary ? ONE : 1;
+    for (size_t i = 0; i < count && unit <= measure.value; i++, unit *= binary ? 1024 : 1000) {
+        if (measure.value * 1000 % unit == 0 && !same(suffixes[i], "k")) {
+            suffix = suffixes[i];
+            *size = unit;
+        }
+    }
+    return suffix;
+}
+
+char *quantity_format_like(struct quantity quantity, struct quantity measure)
+{
+    nanos unit = 0;
+    const char *suffix = unit_for(measure.value > 0 ? measure : quantity, &unit);
+    nanos thousandths = MAX(ABS(quantity.value) * 1000 / unit, quantity.value != 0);
+    GString *text = digits_of(thousandths / 1000);
+    g_string_prepend(text, quantity.value < 0 ? "-" : "");
+    int fraction = (int)(thousandths % 1000);
+    int places = 3;
+    for (; fraction && fraction % 10 == 0; fraction /= 10)
+        places--;
+    if (fraction)
+        g_string_append_printf(text, ".%0*d", places, fraction);
+    g_string_append(text, quantity.value ? suffix : "");
     return g_string_free(text, false);
 }

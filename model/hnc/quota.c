@@ -53,6 +53,45 @@ bool limit_is_exceeded(const struct limit *limit)
     return limit->use_known && limit->used.value > limit->hard.value;
 }
 
+int limit_percent(const struct limit *limit)
+{
+    if (!limit->use_known || (limit->hard.value <= 0 && limit->used.value <= 0))
+        return -1;
+    return limit->hard.value > 0 ? (int)CLAMP(100 * limit->used.value / limit->hard.value, 0, HIGHEST_PERCENT) : 100;
+}
+
+static void keep_fuller(const struct object *quota, struct limit *fullest)
+{
+    EACH_PAIR (hard, quota->hard) {
+        struct limit limit;
+        if (limit_read(&limit, quota, hard->key) && limit_percent(&limit) > limit_percent(fullest))
+            *fullest = limit;
+    }
+}
+
+bool quota_fullest_limit(const struct object *quota, struct limit *fullest)
+{
+    *fullest = (struct limit){ 0 };
+    keep_fuller(quota, fullest);
+    return fullest->quota != NULL;
+}
+
+bool ns_fullest_limit(const struct ns *ns, struct limit *fullest)
+{
+    *fullest = (struct limit){ 0 };
+    EACH_VALUE (const struct object, held, ns->held_quota && !ns->unmanaged ? ns->objects : NULL)
+        if (held->resource == &HIERARCHICAL_QUOTAS)
+            keep_fuller(held, fullest);
+    return fullest->quota != NULL;
+}
+
+char *limit_use_text(const struct limit *limit)
+{
+    g_autofree char *used = limit->use_known ? quantity_format_like(limit->used, limit->hard) : g_strdup("?");
+    g_autofree char *hard = quantity_format_like(limit->hard, limit->hard);
+    return g_strdup_printf("%s of %s", used, hard);
+}
+
 static nanos room(const struct limit *limit)
 {
     return limit->hard.value - (limit->use_known ? limit->used.value : 0);
@@ -157,6 +196,28 @@ bool subtree_usage(const struct ns *top, const char *resource, struct quantity *
         known = true;
     }
     return known;
+}
+
+static int larger_first(const void *a, const void *b)
+{
+    nanos left = ((const struct share *)a)->used.value;
+    nanos right = ((const struct share *)b)->used.value;
+    return (left < right) - (left > right);
+}
+
+GArray *ns_shares(const struct ns *ns, const char *resource)
+{
+    GArray *shares = g_array_new(false, false, sizeof(struct share));
+    struct share share = { .ns = ns };
+    if (counted_by(ns, &RESOURCE_QUOTAS, resource, &share.used))
+        g_array_append_val(shares, share);
+    EACH_VALUE (const struct ns, child, ns->children) {
+        share.ns = child;
+        if (!child->in_cycle && subtree_usage(child, resource, &share.used))
+            g_array_append_val(shares, share);
+    }
+    g_array_sort(shares, larger_first);
+    return shares;
 }
 
 static void set_use(struct object *quota, const char *resource, struct quantity used)

@@ -75,6 +75,29 @@ static void any_value_reads_back_as_formatted(G_GNUC_UNUSED void **state)
     }
 }
 
+static void an_amount_takes_the_unit_of_its_limit(G_GNUC_UNUSED void **state)
+{
+    const char *cases[][4] = {
+        { "2", "2100m", "2", "2.1" },
+        { "0.2", "500m", "200m", "500m" },
+        { "512Mi", "16Gi", "0.5Gi", "16Gi" },
+        { "1Gi", "1500Mi", "1024Mi", "1500Mi" },
+        { "16383Mi", "16Gi", "15.999Gi", "16Gi" },
+        { "1", "1Ti", "0.001Ti", "1Ti" },
+        { "512Mi", "4G", "0.536G", "4G" },
+        { "1500", "2k", "1500", "2000" },
+        { "1Gi", "1073741825", "1073741824", "1073741825" },
+        { "50m", "1", "0.05", "1" },
+        { "3Gi", "0", "3Gi", "0" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *used = quantity_format_like(parse(cases[i][0]), parse(cases[i][1]));
+        g_autofree char *hard = quantity_format_like(parse(cases[i][1]), parse(cases[i][1]));
+        assert_string_equal(used, cases[i][2]);
+        assert_string_equal(hard, cases[i][3]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +106,7 @@ int main(void)
         cmocka_unit_test(the_tiny_rounds_up_and_the_huge_is_capped),
         cmocka_unit_test(other_text_is_refused),
         cmocka_unit_test(any_value_reads_back_as_formatted),
+        cmocka_unit_test(an_amount_takes_the_unit_of_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

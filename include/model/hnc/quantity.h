@@ -17,3 +17,5 @@ struct quantity {
 bool quantity_parse(const char *text, struct quantity *quantity, GError **error);
 /* The canonical spelling, as the API server would print it. */
 char *quantity_format(struct quantity quantity);
+/* In the unit that suits `measure`, which it spells exactly. Cut to three places, but a little never becomes 0. */
+char *quantity_format_like(struct quantity quantity, struct quantity measure);

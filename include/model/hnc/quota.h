@@ -15,6 +15,15 @@ struct limit {
 GArray *ns_limits(const struct ns *ns);
 bool limit_read(struct limit *limit, const struct object *quota, const char *resource);
 bool limit_is_exceeded(const struct limit *limit);
+/* How much of it is used, rounded down so that 100 means full; -1 when that is not known, or it only forbids. */
+int limit_percent(const struct limit *limit);
+enum { NEARLY_FULL_PERCENT = 80, HIGHEST_PERCENT = 9999 };
+/* The limit that is used most. False when the use of none is known. */
+bool quota_fullest_limit(const struct object *quota, struct limit *fullest);
+/* Likewise among the quotas that the namespace itself holds. */
+bool ns_fullest_limit(const struct ns *ns, struct limit *fullest);
+/* "2 of 2.1": used and hard in one unit. */
+char *limit_use_text(const struct limit *limit);
 /* What is left, which is never negative. */
 struct quantity limit_room(const struct limit *limit);
 /* Whether no other limit on the same resource leaves less room. */
@@ -30,6 +39,14 @@ char *quota_limit_fault(const char *resource, const char *amount);
 
 /* False when no quota counts that resource in the subtree, so that its use is not known. */
 bool subtree_usage(const struct ns *top, const char *resource, struct quantity *used);
+
+struct share {
+    const struct ns *ns;
+    struct quantity used;
+};
+
+/* As struct share, the largest first: what a namespace uses itself, and each child with its subtree, where known. */
+GArray *ns_shares(const struct ns *ns, const char *resource);
 /* Moves a subtree's use from the quotas above it to those at and above `parent`, which may be NULL. */
 void quota_shift_usage(struct forest *forest, const struct ns *top, const struct ns *parent);
 /* Fills in the use of a quota's new limits, as far as it is known. */
