@@ -69,19 +69,24 @@ void run_enter(struct run *run, enum run_phase phase)
         source_refresh(run->source, part->namespace, true);
         source_refresh(run->source, part->parent, true);
     }
+    if (run->options.hooks.observe)
+        run->options.hooks.observe(run, false, run->options.hooks.data);
 }
 
 void run_finish(struct run *run, enum run_end end, char *status)
 {
-    run_enter(run, RUN_OVER);
     run->end = end;
+    run_enter(run, RUN_OVER);
     run_say(run, status);
 }
 
 struct plan *run_plan_afresh(const struct run *run)
 {
-    return plan_steps(run->source->forest, run->change,
-                      (struct plan_options){ .is_draft = run->options.is_draft, .begun = run->begun });
+    struct plan *plan = plan_steps(run->source->forest, run->change,
+                                   (struct plan_options){ .is_draft = run->options.is_draft, .begun = run->begun });
+    if (run->options.hooks.vet)
+        run->options.hooks.vet(plan, run->source->forest, run->options.hooks.data);
+    return plan;
 }
 
 void run_send(struct run *run, const struct write *write, const struct object *current, bool dry_run,
@@ -90,6 +95,8 @@ void run_send(struct run *run, const struct write *write, const struct object *c
     object_unref(run->machine->outdated);
     run->machine->outdated = object_ref(current);
     run->machine->in_flight = true;
+    if (!dry_run && run->options.hooks.observe)
+        run->options.hooks.observe(run, true, run->options.hooks.data);
     run->source->ops->send(run->source, write, current, dry_run, done, run);
 }
 

@@ -40,12 +40,24 @@ struct run_clock {
     void *data;
 };
 
+struct run;
+
+/* Each may be NULL. */
+struct run_hooks {
+    /* May add findings to each plan that is made. */
+    void (*vet)(struct plan *plan, const struct forest *forest, void *data);
+    /* Called just before each real write, with `is_sending`, and as each phase begins. */
+    void (*observe)(const struct run *run, bool is_sending, void *data);
+    void *data;
+};
+
 struct run_options {
     bool local_only;      /* ask no server's verdict */
     int patience_seconds; /* how long to wait without progress; 0 for the default */
     bool is_draft;
     const char *progress_file; /* where to note how far it has come; or NULL */
     struct run_clock clock;    /* by default the system's, and the main loop drives the run; else call run_advance */
+    struct run_hooks hooks;
 };
 
 struct run {
