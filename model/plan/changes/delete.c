@@ -1,5 +1,6 @@
 #include "model/plan/planner.h"
 
+#include "model/forest/release.h"
 #include "model/hnc/apply.h"
 #include "model/plan/resume.h"
 
@@ -43,6 +44,27 @@ static void review_anchor(struct planner *planner, const struct object *anchor)
                   anchor->name, obstacle);
 }
 
+/* The namespace, with all of HNC's settings in it. */
+static struct change *restoration(const struct ns *ns)
+{
+    struct change *parts = change_recreating(ns);
+    if (ns->hierarchy && ns->hierarchy->cascade) {
+        parts->next = change_new(&CHANGE_CASCADE, ns->name);
+        parts->next->on = true;
+    }
+    EACH_VALUE (const struct object, quota, ns->objects) {
+        /* Without its other fields, such as a scope, a quota would limit more than it did. */
+        if (quota->resource != &HIERARCHICAL_QUOTAS || quota->rest || !quota->hard ||
+            forest_enforces_quotas(ns->forest, NULL) == CERTAINLY_NOT)
+            continue;
+        struct change *part = change_new(&CHANGE_QUOTA, ns->name);
+        part->name = g_strdup(quota->name);
+        part->limits = pairs_copy(quota->hard);
+        change_join(parts, part);
+    }
+    return parts;
+}
+
 static void record_deletion(struct planner *planner, const struct ns *top)
 {
     struct plan *plan = planner->plan;
@@ -51,13 +73,11 @@ static void record_deletion(struct planner *planner, const struct ns *top)
     guint lost_before = plan->losses->len;
     struct change *undo = NULL;
     for (guint i = along->len; i-- > 0;)
-        undo = change_join(change_recreating(along->pdata[i]), undo);
+        undo = change_join(restoration(along->pdata[i]), undo);
     planner_undo_with(planner, undo);
 
     EACH_ITEM (const struct ns, ns, along) {
         g_ptr_array_add(plan->deleted, g_strdup(ns->name));
-        if (ns->hierarchy && ns->hierarchy->cascade)
-            g_ptr_array_add(plan->losses, g_strdup_printf("allowCascadingDeletion on %s", ns->name));
         EACH_VALUE (const struct object, anchor, ns->anchors)
             review_anchor(planner, anchor);
         for (const GSList *claim = ns->claims; claim; claim = claim->next)
