@@ -6,7 +6,9 @@
 #include "tui/tui.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
 #include <unistd.h>
 
 static enum exit_status run_screen(const struct options *options, char **words, GError **error)
@@ -51,8 +53,18 @@ static enum exit_status dispatch(int count, char **arguments, GError **error)
     return EXIT_DONE;
 }
 
+/* The first socket would take a closed stream's number, and with it all that is printed. Each stays unusable. */
+static void occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+            _exit(EXIT_USAGE);
+}
+
 int main(int count, char **arguments)
 {
+    occupy_closed_streams();
+    signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is then an error like a full disk */
     /* Only the character set: numbers and messages stay the same everywhere. */
     setlocale(LC_CTYPE, "");
     text_set_repertoire(g_get_charset(NULL) ? REPERTOIRE_UNICODE : REPERTOIRE_PLAIN_LINES);
