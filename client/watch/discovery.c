@@ -37,6 +37,15 @@ static void add_resource(struct catalog *catalog, struct resource described, con
         catalog_add(catalog, &described);
 }
 
+static bool is_virtual(const cJSON *item)
+{
+    int needed = 2;
+    const cJSON *verb;
+    cJSON_ArrayForEach (verb, json_get(item, "verbs"))
+        needed -= same(verb->valuestring, "list") || same(verb->valuestring, "delete");
+    return needed > 0;
+}
+
 void catalog_add_definition(struct catalog *catalog, const cJSON *definition)
 {
     const cJSON *spec = json_get(definition, "spec");
@@ -65,6 +74,7 @@ static void add_aggregated(struct catalog *catalog, const cJSON *group)
                                             .singular = json_text(item, "singularResource"),
                                             .version = json_text(version, "version"),
                                             .kind = json_text(json_get(item, "responseKind"), "kind"),
+                                            .is_virtual = is_virtual(item),
                                             .cluster_scoped = same(json_text(item, "scope"), "Cluster") },
                          json_get(item, "shortNames"));
         if (same(json_text(version, "freshness"), "Stale"))
@@ -88,6 +98,7 @@ static void add_answer(struct catalog *catalog, const cJSON *answer)
                                         .version = parts[grouped],
                                         .kind = json_text(item, "kind"),
                                         .singular = json_text(item, "singularName"),
+                                        .is_virtual = is_virtual(item),
                                         .cluster_scoped = !cJSON_IsTrue(json_get(item, "namespaced")) },
                      json_get(item, "shortNames"));
 }

@@ -4,11 +4,11 @@
 
 #define CORE(name, kind, aliases, shape, cluster_scoped)                                                               \
     {                                                                                                                  \
-        name, name, "", "v1", kind, aliases, shape, cluster_scoped, NULL                                               \
+        name, name, "", "v1", kind, aliases, shape, cluster_scoped, NULL, false                                        \
     }
 #define GROUPED(name, group, version, kind, aliases, shape, cluster_scoped)                                            \
     {                                                                                                                  \
-        name "." group, name, group, version, kind, aliases, shape, cluster_scoped, NULL                               \
+        name "." group, name, group, version, kind, aliases, shape, cluster_scoped, NULL, false                        \
     }
 #define HNC(name, kind, aliases, shape, cluster_scoped)                                                                \
     GROUPED(name, HNC_GROUP, HNC_VERSION, kind, aliases, shape, cluster_scoped)
@@ -141,6 +141,11 @@ void catalog_add_silent_group(struct catalog *catalog, const char *group)
             enlist(catalog, at->data);
 }
 
+const GPtrArray *catalog_silent_groups(const struct catalog *catalog)
+{
+    return catalog->silent_groups;
+}
+
 static const char *group_in(const char *text)
 {
     return strchr(text, '.') ? strchr(text, '.') + 1 : "";
@@ -169,6 +174,7 @@ const struct resource *catalog_add(struct catalog *catalog, const struct resourc
         if (description->singular && *description->singular)
             resource->singular = g_string_chunk_insert(catalog->texts, description->singular);
         resource->cluster_scoped = description->cluster_scoped;
+        resource->is_virtual = description->is_virtual;
         g_ptr_array_add(catalog->learned, resource);
         known = resource;
     }

@@ -171,6 +171,7 @@ GPtrArray *engine_take_back(struct engine *engine)
     g_ptr_array_set_size(plan->notes, (int)extent->notes);
     g_ptr_array_set_size(plan->losses, (int)extent->losses);
     g_ptr_array_set_size(plan->steps, (int)plan->steps->len - 1);
+    g_ptr_array_set_size(plan->endangered, (int)extent->possible_overwrites);
     plan->overwrites = extent->overwrites;
     plan->possible_overwrites = extent->possible_overwrites;
     engine->change_end = extent->change_end;

@@ -31,6 +31,7 @@ struct plan *plan_new_empty(void)
     plan->deleted = g_ptr_array_new_with_free_func(g_free);
     plan->notes = g_ptr_array_new_with_free_func(g_free);
     plan->losses = g_ptr_array_new_with_free_func(g_free);
+    plan->endangered = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
     plan->stated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return plan;
 }
@@ -41,9 +42,9 @@ void plan_free(struct plan *plan)
         return;
     change_free(plan->change);
     g_free(plan->title);
-    GPtrArray *arrays[] = { plan->steps,    plan->parts,   plan->writes, plan->write_effects,
-                            plan->findings, plan->effects, plan->access, plan->deleted,
-                            plan->notes,    plan->losses,  plan->touched };
+    GPtrArray *arrays[] = { plan->steps,    plan->parts,   plan->writes,  plan->write_effects,
+                            plan->findings, plan->effects, plan->access,  plan->deleted,
+                            plan->notes,    plan->losses,  plan->touched, plan->endangered };
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_ptr_array_unref);
     forest_free(plan->future);

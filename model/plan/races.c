@@ -40,6 +40,7 @@ void warn_of_races(struct planner *planner, const struct forest *before, const G
             threat = threat ? threat : threat_to(own, was, is, false);
             if (!threat || !moves_or_wakes(was, is))
                 continue;
+            g_ptr_array_add(plan->endangered, object_ref(own));
             if (++plan->possible_overwrites <= RACES_NAMED)
                 plan_warn(plan, MAY_OVERWRITE, NULL,
                           "%s's own %s %s MAY be overwritten and then removed: the one in %s selects it while HNC is "

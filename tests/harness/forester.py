@@ -26,11 +26,13 @@ class Forester:
         self.program = program()
         self.home = folder / "home"  # also the working directory
         self.config = self.home / ".config" / "forester"  # not created
+        self.state = self.home / ".local" / "state" / "forester"  # likewise
         self.home.mkdir()
         self._reports = folder / "sanitizer"
         self._terminals: list[Terminal] = []
         self.env: dict[str, Word | None] = {
             "PATH": os.environ["PATH"], "HOME": self.home, "XDG_CONFIG_HOME": self.config.parent,
+            "XDG_STATE_HOME": self.state.parent,
             "LANG": "C.UTF-8", "TERM": "tmux-256color", "G_DEBUG": "fatal-criticals", "G_SLICE": "always-malloc",
             "ASAN_OPTIONS": f"log_path={self._reports}",
             "UBSAN_OPTIONS": f"log_path={self._reports}:print_stacktrace=1"}

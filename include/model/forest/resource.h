@@ -24,6 +24,7 @@ struct resource {
     enum shape shape;
     bool cluster_scoped;
     const char *singular; /* NULL when it is the kind in lower case */
+    bool is_virtual;      /* it cannot be both listed and deleted, like reviews and metrics: nothing is stored */
 };
 
 extern const struct resource NAMESPACES, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIERARCHICAL_QUOTAS, RESOURCE_QUOTAS,
@@ -48,6 +49,7 @@ void catalog_unref(struct catalog *catalog);
 void catalog_withdraw_all(struct catalog *catalog);
 /* Notes a group that the server lists but could not describe. What was known of it is offered again. */
 void catalog_add_silent_group(struct catalog *catalog, const char *group);
+const GPtrArray *catalog_silent_groups(const struct catalog *catalog);
 /* Such a group in which RESOURCE or RESOURCE.GROUP may be, or NULL. */
 const char *catalog_silent_group(const struct catalog *catalog, const char *text);
 /* Copies the description, whose id and shape are ignored. */

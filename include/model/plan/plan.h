@@ -46,6 +46,7 @@ struct plan {
     GPtrArray *deleted;       /* names of namespaces, even if they are made again */
     GPtrArray *notes;         /* sentences that are no warning */
     GPtrArray *losses;        /* phrases for what no undo brings back */
+    GPtrArray *endangered;    /* the objects behind possible_overwrites */
     guint errors;
     guint overwrites, possible_overwrites; /* on the way too */
 
