@@ -25,7 +25,17 @@ static enum exit_status run_screen(const struct options *options, char **words, 
                                   .wall = options->wall,
                                   .mouse = !options->no_mouse };
     screen.source.tops = *words || !options->namespace ? words : named;
-    return tui_run(&screen, error) ? EXIT_DONE : exit_status_of(*error);
+    struct tui_ending ending = { 0 };
+    if (!tui_run(&screen, &ending, error))
+        return exit_status_of(*error);
+    if (ending.account)
+        print_complaint(ending.account);
+    g_free(ending.account);
+    if (ending.signal) {
+        signal(ending.signal, SIG_DFL);
+        raise(ending.signal);
+    }
+    return ending.cut_short ? EXIT_UNREACHED : EXIT_DONE;
 }
 
 static enum exit_status dispatch(int count, char **arguments, GError **error)

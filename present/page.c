@@ -49,6 +49,11 @@ void page_free(struct page *page)
     g_free(page);
 }
 
+bool page_is_empty(const struct page *page)
+{
+    return !page->lines->len;
+}
+
 static struct line *last_line(const struct page *page)
 {
     return page->lines->pdata[page->lines->len - 1];

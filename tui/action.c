@@ -23,9 +23,10 @@ static const char *const form_keys[][2] = {
     { "Left, Right, Space", "Change a choice" },
     { "Ctrl-A, Ctrl-E", "To the start or the end of the line; Home and End too" },
     { "Ctrl-W, Ctrl-U, Ctrl-K", "Erase a word, to the start, or to the end" },
-    { "Enter", "On to the review; it never confirms by itself" },
+    { "Enter", "On to the review, or into the draft; it never confirms by itself" },
     { "y", "Confirm a review; one that destroys something asks for a name instead" },
     { "Tab (in a review)", "Summary, details, the exact requests, the manifests" },
+    { "s (while it runs)", "Stop before the next write" },
     { "Ctrl-Y", "Copy the manifests" },
     { "Esc", "From a review, back to the form as it was; from a form, cancel" },
 };
@@ -63,11 +64,10 @@ void tui_list_keys(void (*heading)(void *sink, const char *text),
     static const struct {
         const char *heading;
         const struct action *actions;
-    } tables[] = { { "Keys in the tree", tree_actions },
-                   { "Keys everywhere", global_actions },
-                   { "Keys in the details", detail_actions },
-                   { "Keys in the problems", problem_actions },
-                   { "Keys in the modes", mode_actions } };
+    } tables[] = { { "Keys in the tree", tree_actions },       { "Keys everywhere", global_actions },
+                   { "Keys in the details", detail_actions },  { "Keys in the problems", problem_actions },
+                   { "Keys in the modes", mode_actions },      { "Keys in a draft", draft_actions },
+                   { "Keys in a draft's steps", step_actions } };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         heading(sink, tables[i].heading);
         for (const struct action *action = tables[i].actions; action->name; action++) {

@@ -96,12 +96,8 @@ void app_switch_theme(struct app *app, const char *name)
     app_apply_theme(app);
 }
 
-void app_switch_context(struct app *app, const char *context)
+static void switch_context(struct app *app, const char *context)
 {
-    if (session_is_writing(app->session)) {
-        app_say(app, ROLE_WARNING, "a change is being written; switch when it is done");
-        return;
-    }
     /* A token or a server given on the command line was meant for the first context alone. */
     const struct source_options *first = &app->options->source;
     struct source_options options = { .read_only = first->read_only };
@@ -123,6 +119,23 @@ void app_switch_context(struct app *app, const char *context)
     app->session = session;
     app->tree = tree_new(session);
     app_apply_theme(app);
+}
+
+void app_switch_context(struct app *app, const char *context)
+{
+    if (session_is_writing(app->session))
+        app_say(app, ROLE_WARNING, "a change is being written; switch when it is done");
+    else
+        app_leave_session(app, (struct sequel){ switch_context, (char *)context });
+}
+
+void app_show_result(struct app *app, const struct change *change)
+{
+    if (change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE)
+        text_replace(&app->tree->awaited, g_strdup(change->namespace));
+    for (const struct change *part = change; part; part = part->next)
+        if (part->namespace && part->type != &CHANGE_CREATE && part->type != &CHANGE_PROPAGATE)
+            g_hash_table_remove(app->tree->marked, part->namespace);
 }
 
 bool app_go_to(struct app *app, const char *namespace)

@@ -2,23 +2,43 @@
 
 #include "tui/app.h"
 
+GPtrArray *view_actions(const struct view *view)
+{
+    const struct action *tables[] = { view->app->session->draft ? draft_actions : NULL, view->ops->actions,
+                                      global_actions };
+    GPtrArray *actions = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(tables) && !view->ops->takes_text; i++)
+        for (const struct action *action = tables[i]; action && action->name; action++)
+            if (!action->when || action->when(view))
+                g_ptr_array_add(actions, (void *)action);
+    return actions;
+}
+
 static const struct action *find_action(const struct view *view, int code, const char *name)
 {
-    const struct action *tables[] = { view->ops->actions, view->ops->takes_text ? NULL : global_actions };
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        for (const struct action *action = tables[i]; action && action->name; action++)
-            if (name ? same(action->name, name) : key_is_among(code, action->keys))
-                return action;
+    g_autoptr(GPtrArray) actions = view_actions(view);
+    EACH_ITEM (const struct action, action, actions)
+        if (name ? same(action->name, name) : key_is_among(code, action->keys))
+            return action;
     return NULL;
+}
+
+const char *action_hindrance(const struct action *action, const struct view *view)
+{
+    const struct session *session = view->app->session;
+    if (!action->writes)
+        return NULL;
+    if (session->source->read_only && !session->draft)
+        return ": forester is in read-only mode";
+    if (session_runs_draft(session))
+        return " while the draft runs";
+    return session->source->has_tree ? NULL : " until the forest has been read";
 }
 
 static void perform(const struct action *action, struct view *view, const char *argument)
 {
-    const struct source *source = view->app->session->source;
-    if (action->writes && source->read_only)
-        app_say(view->app, ROLE_WARNING, "%s is off: forester is in read-only mode", action->name);
-    else if (action->writes && !source->has_tree)
-        app_say(view->app, ROLE_WARNING, "%s is off until the forest has been read", action->name);
+    if (action_hindrance(action, view))
+        app_say(view->app, ROLE_WARNING, "%s is off%s", action->name, action_hindrance(action, view));
     else if (action->run_with)
         action->run_with(view, argument);
     else
@@ -50,10 +70,9 @@ void view_command(struct view *view, const char *line)
 GPtrArray *view_command_names(const struct view *view, const char *prefix)
 {
     GPtrArray *names = g_ptr_array_new();
-    const struct action *tables[] = { global_actions, view->ops->actions };
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        for (const struct action *action = tables[i]; action && action->name; action++)
-            if (g_str_has_prefix(action->name, prefix))
-                g_ptr_array_add(names, (void *)action->name);
+    g_autoptr(GPtrArray) actions = view_actions(view);
+    EACH_ITEM (const struct action, action, actions)
+        if (g_str_has_prefix(action->name, prefix) && find_action(view, 0, action->name) == action)
+            g_ptr_array_add(names, (void *)action->name);
     return names;
 }

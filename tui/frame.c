@@ -5,6 +5,7 @@
 #include "present/pages.h"
 #include "present/plan_pages.h"
 #include "present/text.h"
+#include "tui/dispatch.h"
 
 enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4, SHORTEST_NAME = 12 };
 
@@ -12,6 +13,8 @@ static char *state_text(const struct source *source)
 {
     if (!source->is_cluster)
         return g_strdup("○ offline");
+    if (!source->has_tree && source->needs_root)
+        return g_strdup("✗ name your namespace: forester NAMESPACE");
     if (!source->has_tree)
         return g_strdup(source->trouble ? "✗ not connected" : "○ loading");
     if (!source->stale_since)
@@ -25,12 +28,25 @@ static char *counts_text(const struct session *session, bool brief)
     const struct source *source = session->source;
     if (!source->has_tree)
         return g_strdup("");
-    size_t count = source->forest->namespace_count;
-    guint problems = session->problems ? session->problems->len : 0;
-    g_autofree char *namespaces =
-        brief ? g_strdup_printf("%zu ns", count) : g_strdup_printf("%zu namespace%s", count, plural(count));
-    return problems ? g_strdup_printf("%s · %u problem%s ", namespaces, problems, plural(problems))
-                    : g_strconcat(namespaces, " ", NULL);
+    size_t count = session_forest(session)->namespace_count;
+    const GPtrArray *coming = session_future(session) ? session_problems(session) : NULL;
+    guint problems = session->problems.found ? session->problems.found->len : 0;
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "%zu %s%s ", count, brief ? "ns" : "namespace", brief ? "" : plural(count));
+    if (problems || (coming && coming->len))
+        g_string_append_printf(text, "· %u problem%s ", problems, plural(problems));
+    if (coming && coming->len != problems)
+        g_string_append_printf(text, "→ %u ", coming->len);
+    return g_string_free(text, false);
+}
+
+static char *draft_state(const struct draft *draft)
+{
+    if (!draft)
+        return g_strdup("");
+    if (draft_refused_step(draft))
+        return g_strdup_printf(" · DRAFT ✗ step %u", draft_refused_step(draft));
+    return g_strdup_printf(" · DRAFT %u step%s", draft->steps->len, plural(draft->steps->len));
 }
 
 static const char *controller_alarm(const struct session *session)
@@ -44,8 +60,9 @@ static void draw_header(const struct app *app, struct rect area)
 {
     const struct source *source = app->session->source;
     g_autofree char *state = state_text(source);
+    g_autofree char *draft = draft_state(app->session->draft);
     g_autofree char *modes =
-        g_strconcat(source->read_only ? " · read-only" : "", source->forest->partial ? " · partial" : "", NULL);
+        g_strconcat(source->read_only ? " · read-only" : "", source->forest->partial ? " · partial" : "", draft, NULL);
     const char *alarm = controller_alarm(app->session);
     int room = area.width - text_width(state) - text_width(modes) - text_width(alarm) - 10;
     g_autofree char *full_counts = counts_text(app->session, false);
@@ -75,10 +92,28 @@ static void put_hint(struct pen *pen, int reserved, const char *keys, const char
     pen_put(pen, ROLE_TEXT, " %s ", word);
 }
 
-static void put_action_hints(struct pen *pen, int reserved, const struct action *actions, bool read_only)
+static bool is_shadowed(const struct action *action, const GPtrArray *actions)
 {
-    for (const struct action *action = actions; action && action->name; action++) {
-        if (!action->hint || (action->writes && read_only))
+    for (guint i = 0; actions->pdata[i] != action; i++)
+        if (key_is_among(action->keys[0], ((const struct action *)actions->pdata[i])->keys))
+            return true;
+    return false;
+}
+
+static bool is_global(const struct action *action)
+{
+    const struct action *global = global_actions;
+    while (global->name && global != action)
+        global++;
+    return global == action;
+}
+
+static void put_action_hints(struct pen *pen, int reserved, struct view *view, bool with_global)
+{
+    g_autoptr(GPtrArray) actions = view_actions(view);
+    EACH_ITEM (const struct action, action, actions) {
+        if (!action->hint || action_hindrance(action, view) || is_shadowed(action, actions) ||
+            (is_global(action) && !with_global))
             continue;
         g_autoptr(GString) key = g_string_new(NULL);
         key_append_name(key, action->keys[0]);
@@ -98,9 +133,7 @@ static void draw_hints(struct app *app, struct rect area)
     }
     bool at_tree = view == app->views->pdata[0];
     int reserved = (int)strlen(" ? help  q quit ");
-    put_action_hints(&pen, reserved, view->ops->actions, app->session->source->read_only);
-    if (at_tree)
-        put_action_hints(&pen, reserved, global_actions, app->session->source->read_only);
+    put_action_hints(&pen, reserved, view, at_tree);
     put_hint(&pen, 0, "?", "help");
     put_hint(&pen, 0, "q", at_tree ? "quit" : "back");
 }
@@ -109,12 +142,13 @@ static void add_job_progress(struct page *page, const struct run *run)
 {
     g_autofree char *progress = run_progress_text(run);
     page_line(page, ROLE_TEXT, "… %s: %s", run->plan->title, progress);
+    page_add(page, ROLE_DIM, "  :stop ends it");
 }
 
 /* Without the details beside the tree, this line explains the row under the cursor. */
 static void add_explanation(struct page *page, const struct row *row)
 {
-    if (!row || row->severity == SEVERITY_NONE)
+    if (!row || row->is_deleted || row->severity == SEVERITY_NONE)
         return;
     g_autofree char *explained = row->anchor ? anchor_explained(row->ns->forest, row->anchor)
                                              : reason_explained(row->ns, ns_trouble(row->ns).reason);
@@ -151,7 +185,7 @@ static void add_standing_notice(struct page *page, struct app *app)
             page_add(page, ROLE_DIM, "  %u match%s  ", tree->match_count, tree->match_count == 1 ? "" : "es");
         if (marked)
             page_add(page, ROLE_KEY, "◆ %u marked  ", marked);
-        page_add(page, ROLE_DIM, "%sEsc clears", marked ? "m moves, e labels, " : "X marks them, ");
+        page_add(page, ROLE_DIM, "%sEsc clears", marked ? "m, e, C, T, Q and ^D act on them, " : "X marks them, ");
     } else if (missing_top(session)) {
         page_line(page, ROLE_WARNING, "%s is neither a namespace nor a command; forester --help lists those",
                   missing_top(session));

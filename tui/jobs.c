@@ -1,10 +1,10 @@
 /* The changes that a session has under way. */
 #include "tui/session.h"
 
-struct job *session_start_job(struct session *session, const struct change *change)
+struct job *session_start_job(struct session *session, const struct change *change, struct run_options options)
 {
     struct job *job = g_new0(struct job, 1);
-    job->run = run_new(session->source, change, (struct run_options){ 0 });
+    job->run = run_new(session->source, change, options);
     job->on_screen = true;
     g_ptr_array_add(session->jobs, job);
     return job;
@@ -28,6 +28,32 @@ bool session_is_writing(const struct session *session)
 {
     const struct job *job = session_running_job(session);
     return job && job->run->phase != RUN_VERIFYING;
+}
+
+bool session_runs_draft(const struct session *session)
+{
+    EACH_ITEM (const struct job, job, session->jobs)
+        if (job->run->options.is_draft && job->was_confirmed && !job->announced)
+            return true;
+    return false;
+}
+
+/* The files stay as they are, so such changes are lost unless they are saved as a draft. */
+static void record_rehearsal(struct session *session, const struct run *run)
+{
+    if (session->source->is_cluster || session->source->is_demo)
+        return;
+    steps_append(session->rehearsed, run->change);
+    session->has_unsaved_rehearsal = true;
+}
+
+/* One that has not gone through stays open, and shows what is left of it. */
+static void settle_draft(struct session *session, bool succeeded)
+{
+    if (succeeded)
+        session_close_draft(session);
+    else
+        draft_replan(session->draft);
 }
 
 static void record_undo(struct session *session, const struct run *run)
@@ -82,14 +108,21 @@ static char *ending(const struct job *job)
         if (run->attempts[i].failure)
             return g_strdup_printf("✗ %s: written %u of %u: %s", title, done, run->plan->writes->len,
                                    run->attempts[i].failure);
+    if (run->interrupted && run->end != RUN_SUCCEEDED)
+        return g_strdup_printf("✗ %s: stopped, written %u of %u", title, done, run->plan->writes->len);
     if (run->end != RUN_SUCCEEDED && run->unmet->len) {
         const struct effect *first = run->unmet->pdata[0];
         g_autofree char *text = effect_text(first);
-        return g_strdup_printf("✗ %s: %u effect%s not real, such as %s: %s", title, run->unmet->len,
-                               run->unmet->len == 1 ? " is" : "s are", first->namespace, text);
+        return g_strdup_printf("✗ %s: %u effect%s not real, such as %s: %s%s%s", title, run->unmet->len,
+                               run->unmet->len == 1 ? " is" : "s are", first->namespace, text, run->status ? "; " : "",
+                               run->status ? run->status : "");
     }
     if (run->end != RUN_SUCCEEDED)
         return g_strdup_printf("✗ %s: %s", title, run->status);
+    if (!run->plan->writes->len)
+        return g_strdup_printf("✓ %s: HNC has caught up", title);
+    if (!run->expected && run->unwitnessed)
+        return g_strdup_printf("✓ %s: stored; HNC gives no sign of acting on it%s", title, undo_advice(job));
     guint real = run->expected - run->unobservable;
     return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s%s", job->undoes ? "Undo" : title, real, plural(real),
                            run->unobservable ? ", the rest cannot be read" : "",
@@ -105,6 +138,7 @@ char *session_settle_jobs(struct session *session, enum role *role)
         if (!job->undo_recorded && run->phase >= RUN_VERIFYING && run_count_attempts(run, ATTEMPT_DONE)) {
             job->undo_recorded = true;
             record_undo(session, run);
+            record_rehearsal(session, run);
         }
         bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);
         if (job->was_confirmed && ended && !job->announced && !message) {
@@ -113,6 +147,8 @@ char *session_settle_jobs(struct session *session, enum role *role)
             *role = run->phase == RUN_OVER && run->end == RUN_SUCCEEDED ? ROLE_OK : ROLE_ERROR;
             activity_note_own(session->activity, *role, message);
             session->revision++;
+            if (run->options.is_draft)
+                settle_draft(session, *role == ROLE_OK);
         }
         if (!job->on_screen && (!job->was_confirmed || job->announced))
             g_ptr_array_remove_index(session->jobs, i);

@@ -2,8 +2,6 @@
 #include "tui/app.h"
 
 #include "client/source/settings.h"
-#include "model/forest/error.h"
-#include "present/spelling.h"
 #include "present/text.h"
 #include "tui/dispatch.h"
 #include "tui/terminal.h"
@@ -36,8 +34,12 @@ static void take_key(struct app *app, const struct key *key)
 {
     g_clear_pointer(&app->message, g_free);
     g_clear_pointer(&app->tree->awaited, g_free);
-    if (key->code == CONTROL('c'))
+    bool insists = app->was_interrupted;
+    app->was_interrupted = key->code == CONTROL('c');
+    if (app->was_interrupted && (insists || app->too_small || session_is_writing(app->session)))
         app->quitting = true;
+    else if (app->was_interrupted)
+        app_quit(app);
     else if (key->code == CONTROL('z'))
         terminal_suspend();
     else if (key->code == CONTROL('l'))
@@ -65,17 +67,18 @@ static gboolean on_resize(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-struct ending {
+struct signal_watch {
     struct app *app;
     int signal;
 };
 
 static gboolean on_ending_signal(void *data)
 {
-    const struct ending *ending = data;
+    const struct signal_watch *ending = data;
     /* While a plugin has the terminal, Ctrl-C is for the plugin. */
     if (ending->signal != SIGINT || !terminal_is_away()) {
         ending->app->quitting = true;
+        ending->app->signals_heard++;
         ending->app->fatal_signal = ending->signal;
     }
     return G_SOURCE_CONTINUE;
@@ -92,7 +95,7 @@ static gboolean on_frame_due(void *data)
 static guint64 revisions(const struct app *app)
 {
     const struct session *session = app->session;
-    guint64 sum = session->revision + session->source->revision + session->source->forest->revision;
+    guint64 sum = session_revision(session);
     EACH_ITEM (const struct job, job, session->jobs)
         sum += job->run->revision;
     return sum + source_awaits_login(session->source);
@@ -141,9 +144,9 @@ static void run_loop(struct app *app)
     }
 }
 
-static void run_with_signals(struct app *app)
+static void run_with_signals(struct app *app, struct tui_ending *ending)
 {
-    struct ending endings[] = { { app, SIGHUP }, { app, SIGINT }, { app, SIGTERM } };
+    struct signal_watch endings[] = { { app, SIGHUP }, { app, SIGINT }, { app, SIGTERM } };
     guint watches[G_N_ELEMENTS(endings) + 1];
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         watches[i] = g_unix_signal_add(endings[i].signal, on_ending_signal, &endings[i]);
@@ -152,6 +155,10 @@ static void run_with_signals(struct app *app)
     run_loop(app);
     g_clear_handle_id(&app->input_watch, g_source_remove);
     g_clear_handle_id(&app->frame_timer, g_source_remove);
+    g_clear_pointer(&app->views, g_ptr_array_unref);
+    terminal_close();
+    ending->account = app_wind_up(app, &ending->cut_short);
+    ending->signal = app->fatal_signal;
     for (size_t i = 0; i < G_N_ELEMENTS(watches); i++)
         g_source_remove(watches[i]);
 }
@@ -165,20 +172,7 @@ static struct theme *first_theme(const struct tui_options *options, GError **err
     return theme_load(options->theme ? options->theme : (theme_colors_refused() ? "monochrome" : usual), error);
 }
 
-static bool nothing_was_cut_short(const struct session *session, GError **error)
-{
-    const struct job *job = session_running_job(session);
-    if (!job || job->run->phase != RUN_WRITING)
-        return true;
-    g_autofree char *command = job->run->change->next ? NULL : change_command(job->run->change, session->source);
-    g_set_error(error, FORESTER_ERROR, ERROR_UNREACHABLE,
-                "%s: stopped with %u of %u writes known to be done. To finish, %s", job->run->plan->title,
-                run_count_attempts(job->run, ATTEMPT_DONE), job->run->plan->writes->len,
-                command ? command : "make the same change again");
-    return false;
-}
-
-bool tui_run(const struct tui_options *options, GError **error)
+bool tui_run(const struct tui_options *options, struct tui_ending *ending, GError **error)
 {
     struct app app = {
         .options = options, .read_keys = on_input, .wall = options->wall, .theme = first_theme(options, error)
@@ -192,19 +186,13 @@ bool tui_run(const struct tui_options *options, GError **error)
         app.views = g_ptr_array_new_with_free_func(view_free);
         app_apply_theme(&app);
         browser_open(&app);
-        run_with_signals(&app);
-        g_ptr_array_unref(app.views);
-        terminal_close();
-        succeeded = nothing_was_cut_short(app.session, error);
+        run_with_signals(&app, ending);
     }
     detail_clear(&app.detail);
+    pager_clear(&app.steps.pager);
     tree_free(app.tree);
     session_free(app.session);
     theme_free(app.theme);
     g_free(app.message);
-    if (app.fatal_signal) {
-        signal(app.fatal_signal, SIG_DFL);
-        raise(app.fatal_signal);
-    }
     return succeeded;
 }

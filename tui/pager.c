@@ -102,7 +102,7 @@ void pager_draw(struct pager *pager, struct rect area, bool focused)
     struct rect footer = rect_take_bottom(&area, count > area.height && area.height > 2);
     pager->area = area;
     int cursor = focused ? cursor_row(pager) : -1;
-    if (cursor >= 0 && !pager->scrolled_away)
+    if ((focused || pager->follows_link) && cursor_row(pager) >= 0 && !pager->scrolled_away)
         reveal_cursor(pager);
     pager->top = CLAMP(pager->top, 0, MAX(count - area.height, 0));
     for (int row = 0; row < area.height && pager->top + row < count; row++) {

@@ -3,7 +3,6 @@
 #include "client/open.h"
 #include "client/source/settings.h"
 #include "model/forest/hierarchy.h"
-#include "model/hnc/problems.h"
 
 enum {
     FLASH_MS = 1200,
@@ -11,9 +10,7 @@ enum {
     FLASH_LEVELS = 8,
     LAG_GRACE_SECONDS = 10,
     DRIFT_DELAY_MS = 1000,
-    LARGE_FOREST = 1000, /* from here on, problems are found at intervals and not after every change */
-    PROBLEMS_EVERY_MS = 1000,
-    NAMESPACES_PER_SLICE = 500,
+    EDITION_SHIFT = 40, /* above any revision */
 };
 
 struct flash {
@@ -119,38 +116,6 @@ static void observe(const struct object *old, const struct object *now, void *da
     check_drift_soon(session);
 }
 
-/* Takes the problems. */
-static void keep_problems(struct session *session, GPtrArray *problems)
-{
-    g_clear_pointer(&session->problems, g_ptr_array_unref);
-    session->problems = problems;
-    problems_keep_within(problems, session->source->forest, (const char *const *)session->tops);
-    session->problems_of = session->source->forest->revision;
-    session->problems_at = g_get_monotonic_time();
-    session->revision++;
-}
-
-/* Keys are answered between the slices. The network waits, so that the forest stays as the search found it. */
-static gboolean search_some(void *data)
-{
-    struct session *session = data;
-    const struct forest *forest = session->source->forest;
-    GPtrArray *found = NULL;
-    if (session->search && session->search_of == forest->revision) {
-        found = problem_search_continue(session->search, NAMESPACES_PER_SLICE);
-    } else {
-        problem_search_free(session->search);
-        session->search = problem_search_new(forest);
-        session->search_of = forest->revision;
-    }
-    session->problems_timer = found ? 0 : g_idle_add_full(PRIORITY_SEARCH, search_some, session, NULL);
-    if (found) {
-        g_clear_pointer(&session->search, problem_search_free);
-        keep_problems(session, found);
-    }
-    return G_SOURCE_REMOVE;
-}
-
 void session_update(struct session *session)
 {
     const struct source *source = session->source;
@@ -160,14 +125,55 @@ void session_update(struct session *session)
         check_drift_soon(session);
     }
     session->was_current = source->is_current;
-    if (!source->has_tree || session->problems_timer ||
-        (session->problems && session->problems_of == source->forest->revision))
-        return;
-    gint64 waited = (g_get_monotonic_time() - session->problems_at) / 1000;
-    if (source->forest->namespace_count < LARGE_FOREST)
-        keep_problems(session, problems_find(source->forest));
-    else
-        session->problems_timer = g_timeout_add((guint)MAX(PROBLEMS_EVERY_MS - waited, 1), search_some, session);
+    if (source->has_tree)
+        problem_watch_update(&session->problems, source->forest, (const char *const *)session->tops);
+    if (session_future(session))
+        draft_update(session->draft, (const char *const *)session->tops);
+}
+
+const struct future *session_future(const struct session *session)
+{
+    return session->draft && !session_runs_draft(session) ? session->draft->future : NULL;
+}
+
+const struct forest *session_forest(const struct session *session)
+{
+    return session_future(session) ? session->draft->future->forest : session->source->forest;
+}
+
+const GPtrArray *session_problems(const struct session *session)
+{
+    return session_future(session) ? session->draft->problems.found : session->problems.found;
+}
+
+static guint64 future_edition(const struct session *session)
+{
+    return session_future(session) ? (guint64)session->draft->future->edition << EDITION_SHIFT : 0;
+}
+
+guint64 session_forest_revision(const struct session *session)
+{
+    return future_edition(session) + session_forest(session)->revision;
+}
+
+/* A draft's tree also shows the live namespaces that it deletes. */
+guint64 session_outline_revision(const struct session *session)
+{
+    return future_edition(session) + forest_outline_revision(session_forest(session)) +
+           (session_future(session) ? forest_outline_revision(session->source->forest) : 0);
+}
+
+guint64 session_revision(const struct session *session)
+{
+    const struct draft *draft = session->draft;
+    return session->revision + session->problems.revision + session->source->revision +
+           session_forest_revision(session) + (draft ? draft->revision + draft->problems.revision : 0);
+}
+
+void session_close_draft(struct session *session)
+{
+    session->revision++;
+    g_clear_pointer(&session->draft, draft_free);
 }
 
 static void job_free(void *data)
@@ -204,6 +210,7 @@ struct session *session_open(const struct source_options *options, GError **erro
     session->activity = activity_new();
     session->flashes = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)text_drop, g_free);
     session->drift = drift_new();
+    session->rehearsed = steps_new();
     session->jobs = g_ptr_array_new_with_free_func(job_free);
     forest_observe(session->source->forest, observe, session);
     return session;
@@ -213,13 +220,14 @@ void session_free(struct session *session)
 {
     if (!session)
         return;
-    guint *timers[] = { &session->problems_timer, &session->drift_timer, &session->lag_timer, &session->flash_timer };
+    guint *timers[] = { &session->drift_timer, &session->lag_timer, &session->flash_timer };
     for (size_t i = 0; i < G_N_ELEMENTS(timers); i++)
         g_clear_handle_id(timers[i], g_source_remove);
     forest_unobserve(session->source->forest, session);
     g_ptr_array_unref(session->jobs);
-    g_clear_pointer(&session->problems, g_ptr_array_unref);
-    problem_search_free(session->search);
+    problem_watch_clear(&session->problems);
+    draft_free(session->draft);
+    g_ptr_array_unref(session->rehearsed);
     drift_free(session->drift);
     activity_free(session->activity);
     g_hash_table_unref(session->flashes);

@@ -137,7 +137,7 @@ int terminal_input(void)
 void terminal_resize(void)
 {
     struct winsize size;
-    if (!away && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
+    if (screen && !away && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
         resize_term(size.ws_row, size.ws_col);
         clearok(curscr, true);
     }

@@ -1,6 +1,7 @@
 #include "tui/tree.h"
 
 #include "model/forest/hierarchy.h"
+#include "present/future_rows.h"
 #include "present/text.h"
 
 enum { LEVELS_FIRST_UNFOLDED = 4 };
@@ -60,7 +61,8 @@ static void remember(struct tree *tree, const struct row *row)
 
 static int find_row(const struct tree *tree, const char *name, const char *holder)
 {
-    const struct ns *ns = forest_namespace(tree->session->source->forest, holder ? holder : name);
+    const struct ns *ns = forest_namespace(session_forest(tree->session), holder ? holder : name);
+    ns = ns ? ns : forest_namespace(tree->session->source->forest, holder ? holder : name);
     for (int i = 0; ns && i < (int)tree->rows->len; i++) {
         const struct row *row = row_of(tree, i);
         if (row->ns == ns && (holder ? row->anchor && same(row->anchor->name, name) : !row->anchor))
@@ -189,22 +191,26 @@ static void reveal_row(struct tree *tree, int index)
 
 void tree_sync(struct tree *tree)
 {
-    struct source *source = tree->session->source;
-    if (source->has_tree && tree->built_for != forest_outline_revision(source->forest)) {
+    const struct session *session = tree->session;
+    const struct source *source = session->source;
+    const struct forest *forest = session_forest(session);
+    if (source->has_tree && tree->built_for != session_outline_revision(session)) {
         g_array_unref(tree->rows);
-        tree->rows = rows_build(source->forest, (const char *const *)tree->session->tops);
+        tree->rows = rows_build(forest, (const char *const *)session->tops);
+        if (session_future(session))
+            tree->rows = rows_with_deleted(tree->rows, session_future(session));
         tree->name_width = widest_name(tree);
-        tree->built_for = forest_outline_revision(source->forest);
-        g_hash_table_foreach_remove(tree->marked, is_gone, source->forest);
+        tree->built_for = session_outline_revision(session);
+        g_hash_table_foreach_remove(tree->marked, is_gone, (void *)forest);
         tree->needs_arranging = true;
-    } else if (tree->assessed_for != source->forest->condition_revision) {
+    } else if (tree->assessed_for != forest->condition_revision) {
         rows_assess(tree->rows);
     }
-    tree->assessed_for = source->forest->condition_revision;
+    tree->assessed_for = forest->condition_revision;
     /* A filter may ask about labels, subjects and problems too. */
     tree->needs_arranging |=
-        tree->filter && strpbrk(tree->filter, "=@:") && tree->synced_for != source->forest->revision;
-    tree->synced_for = source->forest->revision;
+        tree->filter && strpbrk(tree->filter, "=@:") && tree->synced_for != session_forest_revision(session);
+    tree->synced_for = session_forest_revision(session);
     if (source->has_tree && !tree->has_first_folds && tree->area.height) {
         choose_first_folds(tree);
         tree->has_first_folds = tree->needs_arranging = true;

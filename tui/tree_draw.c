@@ -1,6 +1,7 @@
 #include "tui/tree.h"
 
 #include "present/badges.h"
+#include "present/future_rows.h"
 #include "present/pages.h"
 #include "present/text.h"
 #include "tui/pager.h"
@@ -43,7 +44,7 @@ static enum role name_role(const struct tree *tree, const struct row *row)
 {
     if (row->matches || (!row->anchor && g_hash_table_contains(tree->lit, row->ns->name)))
         return ROLE_MATCH;
-    if (row->anchor || row->ns->unmanaged || row->ns->unreadable || tree->filter)
+    if (row->anchor || row->is_deleted || row->ns->unmanaged || row->ns->unreadable || tree->filter)
         return ROLE_DIM;
     return severity_role(row->severity);
 }
@@ -78,9 +79,19 @@ static void draw_row(struct tree *tree, int position, struct pen pen, int name_w
         pen_highlight(&pen, ROLE_MARKED);
     else if (session_flashes(tree->session, row_name(row), row->folded))
         pen_highlight(&pen, ROLE_FLASH);
-    pen_put(&pen, marked || current ? ROLE_KEY : ROLE_LINES, "%s", marked ? "◆" : (current && !focused ? "›" : " "));
+    enum role fate_role = ROLE_TEXT;
+    const char *fate = fate_mark(row, session_future(tree->session), &fate_role);
+    if (marked || (current && !focused))
+        pen_put(&pen, ROLE_KEY, "%s", marked ? "◆" : "›");
+    else
+        pen_put(&pen, fate ? fate_role : ROLE_LINES, "%s", fate ? fate : " ");
     put_name(&pen, tree, g_array_index(tree->shown, int, position), name_width);
     pen_column(&pen, KIND_WIDTH, ROLE_DIM, "%s", row->anchor ? "anchor" : ns_kind_word(row->ns));
+    g_autofree char *fate_text = fate ? fate_words(row, session_future(tree->session)) : NULL;
+    if (fate)
+        pen_put(&pen, fate_role, "%s %s  ", fate, fate_text);
+    if (row->is_deleted)
+        return;
     if (lit)
         pen_put(&pen, ROLE_OK, "← receives it  ");
     struct badge badges[MOST_BADGES];

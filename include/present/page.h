@@ -9,6 +9,7 @@ struct page *page_new(void);
 void page_free(struct page *page);
 AUTO_FREE(page, page_free)
 
+bool page_is_empty(const struct page *page);
 /* Begins a line. */
 void page_line(struct page *page, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Continues it. */

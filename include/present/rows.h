@@ -13,6 +13,7 @@ struct row {
     guint8 severity;    /* enum severity, its own */
     guint8 worst_below; /* enum severity */
     bool has_children;
+    bool is_deleted;                    /* by a draft; `ns` is then the live forest's */
     bool matches, folded, hidden, last; /* set by whoever shows the rows; `last` by rows_connect */
 };
 

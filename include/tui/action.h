@@ -11,8 +11,9 @@ struct action {
     const char *name; /* for ":"; NULL ends a table */
     int keys[4];
     const char *help;
-    const char *hint; /* its word in the hint bar, or NULL */
-    bool writes;      /* off in read-only mode */
+    const char *hint;                      /* its word in the hint bar, or NULL */
+    bool writes;                           /* off in read-only mode, unless it goes into a draft */
+    bool (*when)(const struct view *view); /* it is there only then; NULL for always */
     void (*run)(struct view *view);
     /* Instead of `run`, for a ":" command that takes a word; NULL when it has none. */
     void (*run_with)(struct view *view, const char *argument);
@@ -42,7 +43,8 @@ struct view {
     bool closed;
 };
 
-extern const struct action global_actions[], tree_actions[], detail_actions[], problem_actions[], mode_actions[];
+extern const struct action global_actions[], tree_actions[], detail_actions[], problem_actions[], mode_actions[],
+    draft_actions[], step_actions[];
 
 /* How many rows the key moves a cursor by, or 0. */
 int motion_rows(const struct key *key, int page_height);

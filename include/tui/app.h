@@ -23,11 +23,21 @@ struct detail {
     struct rect area;
 };
 
+/* A draft's steps, beside or below the tree. */
+struct steps_pane {
+    struct pager pager;
+    guint64 shown_revision;
+    guint cursor; /* the index of a step */
+    bool focused;
+    bool unfolded; /* the effects of that step are shown */
+};
+
 struct app {
     const struct tui_options *options;
     struct session *session;
     struct tree *tree;
     struct detail detail;
+    struct steps_pane steps;
     struct theme *theme;
     GPtrArray *views; /* the tree's at the bottom */
     char *message;
@@ -36,7 +46,10 @@ struct app {
     bool dirty;
     bool too_small; /* nothing is shown, so nothing may be confirmed */
     bool quitting;
+    bool leaves_steps;    /* the user chose to quit without them */
+    bool was_interrupted; /* the last key was Ctrl-C */
     int fatal_signal;
+    guint signals_heard;
     GUnixFDSourceFunc read_keys;
     guint input_watch, frame_timer;
     gint64 drawn_at;
@@ -58,6 +71,30 @@ void app_apply_theme(struct app *app);
 void app_switch_context(struct app *app, const char *context);
 void app_switch_theme(struct app *app, const char *name);
 void app_copy(struct app *app, const char *text, const char *what);
+
+/* Puts the cursor on what a change made or moved, once that is in the tree, and drops the marks that it used. */
+void app_show_result(struct app *app, const struct change *change);
+
+/* What is to follow a question or a save. */
+struct sequel {
+    void (*run)(struct app *app, const char *word);
+    char *word;
+};
+struct sequel *sequel_copy(const struct sequel *sequel);
+void sequel_free(void *sequel);
+
+/* leaving.c: each goes on at once, unless steps would be lost; then it asks first. */
+void app_leave_draft(struct app *app, struct sequel then);
+void app_leave_session(struct app *app, struct sequel then);
+void app_quit(struct app *app);
+/* Once the screen is closed: stops what runs, keeps unsaved steps, and returns an account of both, or NULL. */
+char *app_wind_up(struct app *app, bool *cut_short);
+
+/* draft_files.c. `path` is asked for if it is NULL; `then`, which may be NULL, follows a save that succeeded. */
+void draft_save_as(struct view *view, const char *path, const struct sequel *then);
+void draft_open_file(struct view *view, const char *path);
+/* What was rehearsed on files, and then the draft's steps. */
+bool session_save_steps(struct session *session, const char *path, GError **error);
 
 /* frame.c */
 void app_draw(struct app *app);
@@ -82,6 +119,36 @@ void contexts_open(struct view *view, const char *context);
 void themes_open(struct view *view, const char *theme);
 /* `form` closes along with the review once something is written; it may be NULL. `cautions` marks an undo. */
 void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions);
+
+void review_open_draft(struct app *app);
+bool source_runs_drafts(const struct source *source);
+
+/* Opens a draft, or goes to the steps of the one that is open. */
+void draft_open(struct view *view);
+/* Returns whether the change could be added, and otherwise says why not. */
+bool draft_take_change(struct app *app, const struct change *change);
+void steps_open(struct view *view);
+int steps_height(struct app *app, int width);
+void steps_draw(struct app *app, struct rect area);
+
+/* Asks for a line of text. `done` gets the view that asked. */
+struct line_request {
+    const char *sign, *text, *remark, *verb;
+    void (*done)(struct view *view, const char *text, void *data);
+    void *data;
+    GDestroyNotify free_data;
+    bool is_live; /* `done` is called after every key, and with no text after Esc */
+};
+void line_ask(struct view *view, struct line_request request);
+
+/* A question that one key answers; Esc is always no. The list of answers ends at a key of 0. */
+struct answer_key {
+    int key;
+    const char *meaning;
+    void (*act)(struct view *view, void *data);
+};
+void question_ask(struct app *app, const char *question, const struct answer_key *answers, void *data,
+                  GDestroyNotify free_data);
 
 /* The form for a kind of change, filled in from it. */
 void form_open(struct app *app, const struct change *change);

@@ -11,9 +11,13 @@ enum field_kind {
     FIELD_PICKER, /* text that narrows a list; a form has at most one */
 };
 
+/* The first two are those of enum meta. */
+enum group { GROUP_LABELS = META_LABEL, GROUP_ANNOTATIONS = META_ANNOTATION, GROUP_LIMITS };
+
 struct field {
     enum field_kind kind;
-    const char *label; /* the entries of a group share theirs */
+    enum group group; /* of an entry */
+    const char *label;
     struct editor editor;
     char *hint; /* shown beside it when nothing is wrong; or NULL */
     const char *const *choices;
@@ -23,12 +27,18 @@ struct field {
 
 struct form;
 
+/* What a picker says beside a name. */
+struct aside {
+    char *text; /* or NULL */
+    bool refuses;
+};
+
 struct picker {
     GPtrArray *names, *matches; /* all, and those that match with the best first */
     GStringChunk *texts;        /* of both */
     guint64 listed_for;
     int selected, top;
-    GHashTable *objections; /* name → why it would be refused, or NULL */
+    GHashTable *asides; /* name → struct aside */
 };
 
 struct form_type {
@@ -37,9 +47,10 @@ struct form_type {
     void (*open)(struct form *form);
     /* NULL while there is nothing to plan yet. */
     struct change *(*build)(struct form *form);
-    /* The rest may be NULL. These two are for a picker: its names, borrowed, and what to say beside one. */
+    /* The rest may be NULL. These three are for a picker: its names, borrowed, and what to say beside one. */
     void (*list)(struct form *form, GPtrArray *names);
-    char *(*object_to)(struct form *form, const char *name);
+    struct aside (*aside)(struct form *form, const char *name);
+    const char *blank; /* how the empty name, which stands for none, is shown */
     void (*planned)(struct form *form);
 };
 
@@ -54,6 +65,7 @@ struct form {
     char *title;
     GPtrArray *fields;
     int focus;
+    const char *hints[9];
     struct picker picker;
 
     struct plan *plan; /* NULL while there is nothing to plan */
@@ -75,22 +87,26 @@ struct field *form_add_choice(struct form *form, const char *label, const char *
 char *form_title(const char *verb, const struct change *change);
 
 /* entries.c: a group with these pairs; takes the hint. */
-void form_add_entries(struct form *form, const char *label, const struct pair *pairs, char *hint);
+void form_add_entries(struct form *form, enum group group, const struct pair *pairs, char *hint);
 /* Both groups of managed values, with the keys that the policy allows as their hints. */
 void form_add_meta(struct form *form, const struct pair *labels, const struct pair *annotations);
 /* The edits that lead from `original` to what the group says. */
-struct pair *form_edits(const struct form *form, const char *label, const struct pair *original);
-const char *form_meta_label(enum meta meta);
+struct pair *form_edits(const struct form *form, enum group group, const struct pair *original);
+bool field_is_in(const struct field *field, enum group group);
 /* Why an entry cannot be read, or NULL. */
 const char *entry_fault(const struct form *form, const struct field *field);
 void form_extend_entries(struct form *form);
 
 /* rights.c */
 void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace);
+void form_need_named_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace,
+                           const char *name);
 void form_need_hierarchy_right(struct form *form, const char *namespace);
-/* For a right that only some choices need. Its denial becomes the field's hint, and the other choices stay open. */
+/* For a right that all choices but the first need. Its denial becomes the field's hint. */
 void form_choice_needs_right(struct form *form, struct field *choice, const char *purpose, const char *verb,
                              const struct resource *resource, const char *namespace);
+/* What to say in place of a verdict while such a choice is made, or NULL. */
+const char *form_choice_denial(const struct form *form);
 /* Returns whether a denial has just arrived. */
 bool form_learn_rights(struct form *form);
 void right_free(void *right);

@@ -12,6 +12,7 @@ struct pager {
     int width, top;
     char *link;         /* under the cursor, or NULL */
     bool scrolled_away; /* from the cursor, which otherwise stays in view */
+    bool follows_link;  /* also while it is not focused */
     struct rect area;
 };
 

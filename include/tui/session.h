@@ -4,9 +4,7 @@
 #include "client/run/run.h"
 #include "model/plan/drift.h"
 #include "tui/activity.h"
-
-/* Of the loop's work, what goes before the network's: keys, then a form's check, then the search for problems. */
-enum { PRIORITY_KEYS = G_PRIORITY_HIGH, PRIORITY_CHECK, PRIORITY_SEARCH };
+#include "tui/draft.h"
 
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
@@ -23,16 +21,16 @@ struct session {
     GHashTable *flashes; /* name → struct flash */
     guint64 revision;    /* grows when anything here changes that the source's and the forest's do not cover */
 
-    GPtrArray *problems; /* NULL until the forest has been read */
-    guint64 problems_of;
-    gint64 problems_at;
-    struct problem_search *search; /* while the next ones are being found */
-    guint64 search_of;
+    struct problem_watch problems;
     struct drift *drift;
     guint lagging;     /* namespaces that HNC is behind with */
     char *lag_example; /* one of them, and how */
     bool has_read_all, was_current;
-    guint problems_timer, drift_timer, lag_timer, flash_timer;
+    guint drift_timer, lag_timer, flash_timer;
+
+    struct draft *draft;  /* or NULL */
+    GPtrArray *rehearsed; /* the steps made on files, in memory */
+    bool has_unsaved_rehearsal;
 
     GPtrArray *jobs;
     struct change *undo;                  /* the inverse of the last change, or NULL */
@@ -43,13 +41,25 @@ struct session *session_open(const struct source_options *options, GError **erro
 void session_free(struct session *session);
 /* Called after every turn of the loop. */
 void session_update(struct session *session);
+/* The future that is on screen in place of the present, or NULL. While a draft runs, the present is. */
+const struct future *session_future(const struct session *session);
+/* The forest on screen, and its problems, which are NULL until they are known. */
+const struct forest *session_forest(const struct session *session);
+const GPtrArray *session_problems(const struct session *session);
+/* Each changes whenever that forest, or its outline, changes or gives way to another. */
+guint64 session_forest_revision(const struct session *session);
+guint64 session_outline_revision(const struct session *session);
+/* Changes whenever anything does that can be shown. */
+guint64 session_revision(const struct session *session);
+void session_close_draft(struct session *session);
 /* Whether a row has just changed; when folded, also one below it. */
 bool session_flashes(const struct session *session, const char *namespace, bool folded);
 
-struct job *session_start_job(struct session *session, const struct change *change);
+struct job *session_start_job(struct session *session, const struct change *change, struct run_options options);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
 char *session_settle_jobs(struct session *session, enum role *role);
 /* What an undo cannot bring back, and what it would take from somebody else. */
 GStrv session_undo_cautions(const struct session *session);
 const struct job *session_running_job(const struct session *session);
 bool session_is_writing(const struct session *session);
+bool session_runs_draft(const struct session *session);

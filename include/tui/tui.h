@@ -9,8 +9,14 @@ struct tui_options {
     bool ascii, wall, mouse;
 };
 
+struct tui_ending {
+    char *account;  /* of a change that was stopped, and of steps that were not saved; or NULL */
+    bool cut_short; /* there was such a change */
+    int signal;     /* that ended it, or 0 */
+};
+
 /* Returns when the user quits, with the terminal as it was. */
-bool tui_run(const struct tui_options *options, GError **error);
+bool tui_run(const struct tui_options *options, struct tui_ending *ending, GError **error);
 
 /* Goes through the tables of keys, for help and the manual. */
 void tui_list_keys(void (*heading)(void *sink, const char *text),

@@ -11,7 +11,7 @@ static const struct form_type *const form_types[] = { &MOVE_FORM,    &CREATE_FOR
 
 const struct forest *form_forest(const struct form *form)
 {
-    return form->view.app->session->source->forest;
+    return session_forest(form->view.app->session);
 }
 
 struct field *form_field(const struct form *form, int index)
@@ -68,7 +68,7 @@ static void replan(struct form *form)
     plan_free(form->plan);
     form->plan = built ? plan_new(form_forest(form), built) : NULL;
     form->edited = false;
-    form->planned_for = form_forest(form)->revision;
+    form->planned_for = session_forest_revision(form->view.app->session);
     if (form->type->planned)
         form->type->planned(form);
     form->planning_took = (gint64)(clock() - started) * G_USEC_PER_SEC / CLOCKS_PER_SEC;
@@ -80,8 +80,8 @@ static gboolean replan_on_time(void *data)
 {
     struct form *form = data;
     form->timer = 0;
-    if (form->planned_for != form_forest(form)->revision && form->picker.objections)
-        g_hash_table_remove_all(form->picker.objections);
+    if (form->planned_for != session_forest_revision(form->view.app->session) && form->picker.asides)
+        g_hash_table_remove_all(form->picker.asides);
     replan(form);
     return G_SOURCE_REMOVE;
 }
@@ -99,7 +99,8 @@ static void note_edit(struct form *form)
 static bool update(struct view *view)
 {
     struct form *form = (struct form *)view;
-    if (!form->timer && form->planned_for != form_forest(form)->revision && app_top_view(view->app) == view)
+    if (!form->timer && form->planned_for != session_forest_revision(form->view.app->session) &&
+        app_top_view(view->app) == view)
         form->timer = g_timeout_add((guint)MAX(REPLAN_EVERY_MS, form->planning_took * REPLAN_REST_FACTOR / 1000),
                                     replan_on_time, form);
     return form_learn_rights(form);
@@ -118,6 +119,8 @@ static void submit(struct form *form)
         app_say(form->view.app, ROLE_TEXT, "there is nothing to review yet");
     else if (!plan_allowed(form->plan))
         app_say(form->view.app, ROLE_ERROR, "this would be refused; nothing was sent");
+    else if (form->view.app->session->draft)
+        form->view.closed = draft_take_change(form->view.app, form->plan->change);
     else
         review_open(form->view.app, form->plan->change, &form->view, NULL);
 }
@@ -184,15 +187,22 @@ static bool take(struct view *view, const struct key *key)
 
 static const char *const *hints(struct view *view)
 {
-    static const char *const by_kind[][9] = {
-        [FIELD_TEXT] = { "Enter", "review", "Tab", "next field", "Esc", "cancel" },
-        [FIELD_ENTRY] = { "Enter", "review", "Tab", "next field", "^U", "erase, to remove it", "Esc", "cancel" },
-        [FIELD_CHOICE] = { "Enter", "review", "←→", "choose", "Tab", "next field", "Esc", "cancel" },
-        [FIELD_PICKER] = { "Enter", "review", "↑↓", "choose", "Tab", "next field", "Esc", "cancel" },
+    static const char *const by_kind[][2] = {
+        [FIELD_ENTRY] = { "^U", "erase, to remove it" },
+        [FIELD_CHOICE] = { "←→", "choose" },
+        [FIELD_PICKER] = { "↑↓", "choose" },
     };
     static const char *const denied[] = { "Esc", "back", NULL };
-    const struct form *form = (struct form *)view;
-    return form->denial ? denied : by_kind[form_field(form, form->focus)->kind];
+    struct form *form = (struct form *)view;
+    const char *const *own = by_kind[form_field(form, form->focus)->kind];
+    const char *all[G_N_ELEMENTS(form->hints)] = { "Enter", view->app->session->draft ? "add the step" : "review",
+                                                   own[0],  own[1],
+                                                   "Tab",   "next field",
+                                                   "Esc",   "cancel" };
+    if (!own[0])
+        memmove(all + 2, all + 4, sizeof all - 4 * sizeof *all);
+    memcpy(form->hints, all, sizeof all);
+    return form->denial ? denied : form->hints;
 }
 
 static void clear(struct view *view)
@@ -233,5 +243,9 @@ void form_open(struct app *app, const struct change *change)
         note_edit(form);
         return;
     }
-    review_open(app, change, NULL, NULL); /* a deletion has nothing to fill in but the review's name */
+    /* A deletion has nothing to fill in. */
+    if (app->session->draft)
+        draft_take_change(app, change);
+    else
+        review_open(app, change, NULL, NULL);
 }

@@ -63,12 +63,24 @@ static bool is_about_unread(const struct form *form)
            !forest_mode_entry(form_forest(form), resource);
 }
 
+static bool has_bad_entry(const struct form *form)
+{
+    EACH_ITEM (const struct field, field, form->fields)
+        if (entry_fault(form, field))
+            return true;
+    return false;
+}
+
 static struct page *other_remarks(const struct form *form)
 {
     struct page *page = page_new();
     if (!form->plan)
         return page;
-    if (plan_allowed(form->plan) && form->plan->writes->len) {
+    if (plan_allowed(form->plan) && form_choice_denial(form)) {
+        add_remark(page, LEVEL_ERROR, form_choice_denial(form));
+    } else if (plan_allowed(form->plan) && has_bad_entry(form)) {
+        page_line(page, ROLE_DIM, "An entry is not complete.");
+    } else if (plan_allowed(form->plan) && form->plan->writes->len) {
         guint changed = plan_namespaces_changed(form->plan);
         page_line(page, ROLE_OK, "✓");
         page_cell(page, ROLE_OK, "rules pass");
@@ -139,7 +151,7 @@ static void draw_field(struct form *form, int index, struct rect area)
     int width = field_width(field, area.width);
     bool beside = has_room_beside(field, area.width);
     struct pen label = pen_at(rect_take_left(&area, LABEL_WIDTH), 0);
-    bool continues = index > 0 && same(form_field(form, index - 1)->label, field->label);
+    bool continues = index > 0 && field->kind == FIELD_ENTRY && field_is_in(form_field(form, index - 1), field->group);
     pen_put(&label, focused ? ROLE_TITLE : ROLE_TEXT, "%s", continues ? "" : field->label);
     if (field->kind == FIELD_CHOICE) {
         draw_choice(field, area, focused);

@@ -11,13 +11,13 @@ static void list_resources(struct form *form, GPtrArray *names)
             g_ptr_array_add(names, (void *)resource->id);
 }
 
-static char *describe_resource(struct form *form, const char *name)
+static struct aside describe_resource(struct form *form, const char *name)
 {
     const struct resource *resource = catalog_find(form_forest(form)->catalog, name);
     const struct pair *entry = resource ? forest_mode_entry(form_forest(form), resource) : NULL;
     if (resource && resource_always_propagates(resource))
-        return g_strdup("✗ always propagated");
-    return entry ? g_strdup_printf("%s now", entry->value) : NULL;
+        return (struct aside){ g_strdup("always propagated"), true };
+    return (struct aside){ .text = entry ? g_strdup_printf("%s now", entry->value) : NULL };
 }
 
 static void open_mode(struct form *form)
@@ -30,7 +30,7 @@ static void open_mode(struct form *form)
         g_strdup("its plural, kind or short name");
     form_add_choice(form, "Mode", modes, chosen);
     form->focus = *form->seed->resource ? MODE : RESOURCE;
-    form_need_right(form, "patch", &HNC_CONFIGS, NULL);
+    form_need_named_right(form, "patch", &HNC_CONFIGS, NULL, HNC_CONFIG_NAME);
 }
 
 /* A kind or a short name means exactly one resource, which the list's loose matching might not put first. */
@@ -63,4 +63,4 @@ static struct change *build_mode(struct form *form)
 }
 
 const struct form_type MODE_FORM = { &CHANGE_MODE, open_mode, build_mode, .list = list_resources,
-                                     .object_to = describe_resource };
+                                     .aside = describe_resource };

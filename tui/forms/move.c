@@ -3,8 +3,6 @@
 #include "model/forest/hierarchy.h"
 #include "model/hnc/admission.h"
 
-#define NO_PARENT "(none: a root)"
-
 enum { PARENT, REANCHOR };
 
 /* A sound parent comes first, so that the form opens on no change. */
@@ -14,26 +12,27 @@ static void list_parents(struct form *form, GPtrArray *names)
     const struct ns *current = moved && !ns_own_halt(moved) ? moved->parent : NULL;
     if (current)
         g_ptr_array_add(names, current->name);
-    g_ptr_array_add(names, NO_PARENT);
+    g_ptr_array_add(names, "");
     EACH_VALUE (const struct ns, ns, form_forest(form)->nodes)
         if (ns->self && ns != current)
             g_ptr_array_add(names, ns->name);
 }
 
-static char *object_to_parent(struct form *form, const char *name)
+static struct aside aside_of_parent(struct form *form, const char *name)
 {
-    const char *parent = same(name, NO_PARENT) ? NULL : name;
+    const char *parent = *name ? name : NULL;
     const struct ns *ns = forest_namespace(form_forest(form), form->seed->namespace);
     const struct ns *candidate = forest_namespace(form_forest(form), parent);
     g_autoptr(GPtrArray) refusals = ns ? refusals_of_parent(ns, parent) : NULL;
     const struct finding *refusal = item_at(refusals, 0);
     if (refusal)
-        return g_strconcat("✗ ", refusal->message, NULL);
+        return (struct aside){ g_strdup(refusal->message), true };
     if (ns && !form->seed->next && same(parent, ns_parent_name(ns)))
-        return g_strdup("as it is now");
+        return (struct aside){ .text = g_strdup("as it is now") };
     if (candidate && ns_reason(candidate, ACTIVITIES_HALTED))
-        return g_strdup("! halted");
-    return candidate && candidate->parent ? g_strdup_printf("in %s", candidate->parent->name) : NULL;
+        return (struct aside){ .text = g_strdup("! halted") };
+    return (struct aside){ .text = candidate && candidate->parent ? g_strdup_printf("in %s", candidate->parent->name)
+                                                                  : NULL };
 }
 
 static void open_move(struct form *form)
@@ -58,11 +57,12 @@ static struct change *build_move(struct form *form)
     struct change *move = change_copy(form->seed);
     for (struct change *part = move; part; part = part->next) {
         g_free(part->parent);
-        part->parent = same(parent, NO_PARENT) ? NULL : g_strdup(parent);
+        part->parent = *parent ? g_strdup(parent) : NULL;
         part->reanchor = form_field(form, REANCHOR)->chosen;
     }
     return move;
 }
 
-const struct form_type MOVE_FORM = { &CHANGE_MOVE, open_move, build_move, .list = list_parents,
-                                     .object_to = object_to_parent };
+const struct form_type MOVE_FORM = {
+    &CHANGE_MOVE, open_move, build_move, .list = list_parents, .aside = aside_of_parent, .blank = "(none: a root)"
+};

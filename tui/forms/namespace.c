@@ -12,6 +12,7 @@ static void open_create(struct form *form)
     form_add_text(form, FIELD_TEXT, "Name", seed->namespace);
     form_add_meta(form, seed->edits[META_LABEL], seed->edits[META_ANNOTATION]);
     struct field *kind = form_add_choice(form, "Kind", kinds, seed->full);
+    form_add_text(form, FIELD_TEXT, "Like", seed->like)->hint = g_strdup("a namespace whose subtree to copy");
     form_need_right(form, "create", &ANCHORS, seed->parent);
     form_choice_needs_right(form, kind, "a full one", "create", &NAMESPACES, NULL);
 }
@@ -19,14 +20,16 @@ static void open_create(struct form *form)
 static struct change *build_create(struct form *form)
 {
     enum { SUB, FULL, ROOT };
-    int kind = form_field(form, (int)form->fields->len - 1)->chosen;
+    int kind = form_field(form, (int)form->fields->len - 2)->chosen;
+    const char *like = form_text(form, (int)form->fields->len - 1);
     if (!*form_text(form, 0))
         return NULL;
     struct change *create = change_new(&CHANGE_CREATE, form_text(form, 0));
     create->parent = g_strdup(kind == ROOT ? NULL : form->seed->parent);
     create->full = kind != SUB;
+    create->like = *like ? g_strdup(like) : NULL;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
-        create->edits[meta] = form_edits(form, form_meta_label(meta), NULL);
+        create->edits[meta] = form_edits(form, (enum group)meta, NULL);
     return create;
 }
 
@@ -47,14 +50,14 @@ static void open_meta(struct form *form)
     form->title = form_title("Labels and annotations of", seed);
     form_add_meta(form, shown[META_LABEL], shown[META_ANNOTATION]);
     form->focus = (int)MIN(pairs_count(shown[META_LABEL]), form->fields->len - 1);
-    while (form->focus > 0 && !same(form_field(form, form->focus)->label, form_meta_label(META_LABEL)))
+    while (form->focus > 0 && !field_is_in(form_field(form, form->focus), GROUP_LABELS))
         form->focus--;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         pairs_free(shown[meta]);
     for (const struct change *part = seed; part; part = part->next) {
         const struct ns *edited = forest_namespace(form_forest(form), part->namespace);
         if (edited && ns_anchor(edited))
-            form_need_right(form, "patch", &ANCHORS, ns_parent_name(edited));
+            form_need_named_right(form, "patch", &ANCHORS, ns_parent_name(edited), edited->name);
         else
             form_need_hierarchy_right(form, part->namespace);
     }
@@ -65,7 +68,7 @@ static struct change *build_meta(struct form *form)
     g_autoptr(change) edit = change_copy(form->seed);
     bool any = false;
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
-        g_autoptr(pair) edits = form_edits(form, form_meta_label(meta), form->original[meta]);
+        g_autoptr(pair) edits = form_edits(form, (enum group)meta, form->original[meta]);
         any |= edits != NULL;
         for (struct change *part = edit; part; part = part->next) {
             pairs_free(part->edits[meta]);
@@ -83,7 +86,8 @@ static void open_cascade(struct form *form)
     form->title = form_title("Cascading deletion of", form->seed);
     form_add_choice(form, "Allowed", settings, form->seed->on)->hint =
         g_strdup("On, it holds for every descendant too.");
-    form_need_hierarchy_right(form, form->seed->namespace);
+    for (const struct change *part = form->seed; part; part = part->next)
+        form_need_hierarchy_right(form, part->namespace);
 }
 
 static void open_convert(struct form *form)
@@ -92,13 +96,15 @@ static void open_convert(struct form *form)
     form->title = form_title("Convert", form->seed);
     form_add_choice(form, "Kind", kinds, form->seed->full)->hint =
         g_strdup("A subnamespace lives and dies with its anchor.");
-    form_need_right(form, "patch", &NAMESPACES, form->seed->namespace);
+    for (const struct change *part = form->seed; part; part = part->next)
+        form_need_named_right(form, "patch", &NAMESPACES, part->namespace, part->namespace);
 }
 
 static struct change *build_switch(struct form *form)
 {
     struct change *change = change_copy(form->seed);
-    *(change->type == &CHANGE_CONVERT ? &change->full : &change->on) = form_field(form, 0)->chosen;
+    for (struct change *part = change; part; part = part->next)
+        *(part->type == &CHANGE_CONVERT ? &part->full : &part->on) = form_field(form, 0)->chosen;
     return change;
 }
 

@@ -18,14 +18,15 @@ void picker_clear(struct picker *picker)
     g_clear_pointer(&picker->matches, g_ptr_array_unref);
     g_clear_pointer(&picker->names, g_ptr_array_unref);
     g_clear_pointer(&picker->texts, g_string_chunk_free);
-    g_clear_pointer(&picker->objections, g_hash_table_unref);
+    g_clear_pointer(&picker->asides, g_hash_table_unref);
 }
 
 /* Copies the names side by side, where each key's search through them is several times quicker. */
 static void list_names(struct form *form)
 {
     struct picker *picker = &form->picker;
-    guint64 revision = forest_outline_revision(form_forest(form)) + catalog_resources(form_forest(form)->catalog)->len;
+    guint64 revision =
+        session_outline_revision(form->view.app->session) + catalog_resources(form_forest(form)->catalog)->len;
     if (picker->names && picker->listed_for == revision)
         return;
     picker->listed_for = revision;
@@ -40,13 +41,24 @@ static void list_names(struct form *form)
     }
 }
 
+static const char *shown_name(const struct form *form, const char *name)
+{
+    return *name ? name : form->type->blank;
+}
+
+static void aside_free(void *aside)
+{
+    g_free(((struct aside *)aside)->text);
+    g_free(aside);
+}
+
 void picker_refresh(struct form *form, const char *pattern)
 {
     struct picker *picker = &form->picker;
     g_autoptr(GArray) scored = g_array_new(false, false, sizeof(struct scored));
     list_names(form);
     EACH_ITEM (const char, name, picker->names) {
-        struct scored candidate = { name, *pattern ? text_match_score(pattern, name) : 0 };
+        struct scored candidate = { name, *pattern ? text_match_score(pattern, shown_name(form, name)) : 0 };
         if (candidate.score >= 0)
             g_array_append_val(scored, candidate);
     }
@@ -56,8 +68,8 @@ void picker_refresh(struct form *form, const char *pattern)
     picker->matches = g_ptr_array_sized_new(scored->len);
     for (guint i = 0; i < scored->len; i++)
         g_ptr_array_add(picker->matches, (void *)g_array_index(scored, struct scored, i).name);
-    if (!picker->objections)
-        picker->objections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!picker->asides)
+        picker->asides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, aside_free);
     picker->selected = picker->top = 0;
 }
 
@@ -71,11 +83,13 @@ void picker_move(struct picker *picker, int rows)
     picker->selected = CLAMP(picker->selected + rows, 0, MAX((int)picker->matches->len - 1, 0));
 }
 
-static const char *objection_to(struct form *form, const char *name)
+static const struct aside *aside_of(struct form *form, const char *name)
 {
-    if (!g_hash_table_contains(form->picker.objections, name))
-        g_hash_table_insert(form->picker.objections, g_strdup(name), form->type->object_to(form, name));
-    return g_hash_table_lookup(form->picker.objections, name);
+    if (!g_hash_table_contains(form->picker.asides, name)) {
+        struct aside aside = form->type->aside(form, name);
+        g_hash_table_insert(form->picker.asides, g_strdup(name), g_memdup2(&aside, sizeof aside));
+    }
+    return g_hash_table_lookup(form->picker.asides, name);
 }
 
 void picker_draw(struct form *form, struct rect area)
@@ -89,17 +103,17 @@ void picker_draw(struct form *form, struct rect area)
     }
     int name_width = 16;
     for (int row = 0; row < area.height && picker->top + row < count; row++)
-        name_width = MAX(name_width, (int)strlen(picker->matches->pdata[picker->top + row]) + 2);
+        name_width = MAX(name_width, (int)strlen(shown_name(form, picker->matches->pdata[picker->top + row])) + 2);
     for (int row = 0; row < area.height && picker->top + row < count; row++) {
         const char *name = picker->matches->pdata[picker->top + row];
-        const char *objection = objection_to(form, name);
-        bool refused = objection && g_str_has_prefix(objection, "✗");
+        const struct aside *aside = aside_of(form, name);
+        bool refused = aside->refuses;
         struct pen pen = pen_at(area, row);
         if (picker->top + row == picker->selected)
             pen_highlight(&pen, ROLE_CURSOR);
         int width = MIN(name_width, refused ? area.width / 2 : area.width);
-        g_autofree char *shown = text_abridge(name, width - 1);
+        g_autofree char *shown = text_abridge(shown_name(form, name), width - 1);
         pen_column(&pen, width, refused ? ROLE_DIM : ROLE_TEXT, "%s", shown);
-        pen_put(&pen, refused ? ROLE_HALTED : ROLE_DIM, "%s", objection ? objection : "");
+        pen_put(&pen, refused ? ROLE_HALTED : ROLE_DIM, "%s%s", refused ? "✗ " : "", aside->text ? aside->text : "");
     }
 }

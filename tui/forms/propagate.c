@@ -14,7 +14,7 @@ static void open_propagate(struct form *form)
     form_add_text(form, FIELD_TEXT, "Selector", has_selector ? seed->value : NULL)->hidden = !has_selector;
     form->focus = has_selector ? SELECTOR : EXCEPTION;
     if (resource)
-        form_need_right(form, "patch", resource, seed->namespace);
+        form_need_named_right(form, "patch", resource, seed->namespace, seed->name);
     tree_unfold_below(form->view.app->tree, seed->namespace);
 }
 

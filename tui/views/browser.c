@@ -3,27 +3,33 @@
 
 #include "present/pages.h"
 
-enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50 };
+enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50, FEWEST_ROWS_WITH_STEPS = 14 };
+
+/* The steps take what they need, up to a share that is larger while the user is among them. */
+static int room_for_steps(struct app *app, struct rect area)
+{
+    if (!app->session->draft || area.height < FEWEST_ROWS_WITH_STEPS)
+        return 0;
+    return MIN(steps_height(app, area.width), app->steps.focused ? area.height * 2 / 3 : area.height * 2 / 5);
+}
 
 void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bool detail_focused)
 {
     bool is_wide = area.width >= WIDE_COLUMNS && app->session->source->has_tree;
     bool walled = app->wall && !detail_focused && app->session->source->has_tree;
-    if (!is_wide) {
-        if (detail_focused)
-            detail_draw(app, area, true);
-        else
-            tree_draw(app->tree, walled ? rect_take_top(&area, area.height * 2 / 5) : area, tree_focused);
-        if (walled)
-            wall_draw(app, area);
-        return;
+    if (is_wide) {
+        int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, area.width - NARROWEST_DETAIL - 1);
+        tree_draw(app->tree, rect_take_left(&area, MAX(width, area.width * 2 / 5)), tree_focused);
+        canvas_divider(rect_take_left(&area, 1));
     }
-    int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, area.width - NARROWEST_DETAIL - 1);
-    tree_draw(app->tree, rect_take_left(&area, MAX(width, area.width * 2 / 5)), tree_focused);
-    canvas_divider(rect_take_left(&area, 1));
+    struct rect steps = rect_take_bottom(&area, is_wide || !detail_focused ? room_for_steps(app, area) : 0);
+    if (steps.height)
+        steps_draw(app, steps);
+    if (!is_wide && !detail_focused)
+        tree_draw(app->tree, walled ? rect_take_top(&area, area.height * 2 / 5) : area, tree_focused);
     if (walled)
         wall_draw(app, area);
-    else
+    else if (is_wide || detail_focused)
         detail_draw(app, area, detail_focused);
 }
 
@@ -84,7 +90,7 @@ static void previous_problem(struct view *view)
 
 static bool is_markable(const struct row *row)
 {
-    return row && !row->anchor && !row->ns->unmanaged;
+    return row && !row->anchor && !row->is_deleted && !row->ns->unmanaged;
 }
 
 static void toggle_mark(struct view *view)

@@ -40,8 +40,9 @@ static const struct ns *refresh_page(struct app *app)
     const struct row *row = tree_cursor(app->tree);
     if (!row)
         return NULL;
+    guint64 revision = session_forest_revision(app->session);
     bool same_subject = same(detail->shown_name, row->ns->name) && detail->shown_tab == detail->tab;
-    if (same_subject && detail->shown_revision == row->ns->forest->revision)
+    if (same_subject && detail->shown_revision == revision)
         return row->ns;
     if (!same_subject)
         pager_rewind(&detail->pager);
@@ -51,7 +52,7 @@ static const struct ns *refresh_page(struct app *app)
     g_free(detail->shown_name);
     detail->shown_name = g_strdup(row->ns->name);
     detail->shown_tab = detail->tab;
-    detail->shown_revision = row->ns->forest->revision;
+    detail->shown_revision = revision;
     return row->ns;
 }
 
@@ -65,6 +66,9 @@ void detail_draw(struct app *app, struct rect area, bool focused)
         return;
     struct pen title = pen_at(rect_take_top(&area, 1), 0);
     pen_put(&title, ROLE_TITLE, "%s", ns->name);
+    if (session_future(app->session))
+        pen_put(&title, ROLE_DIM, "  %s",
+                tree_cursor(app->tree)->is_deleted ? "as it is now; the draft deletes it" : "after the draft");
     detail->tabs = rect_take_top(&area, 1);
     struct pen pen = pen_at(detail->tabs, 0);
     for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
@@ -117,7 +121,7 @@ static GStrv selection(const struct app *app, enum tab tab)
 
 static const struct object *selected_object(const struct app *app)
 {
-    const struct forest *forest = app->session->source->forest;
+    const struct forest *forest = session_forest(app->session);
     g_auto(GStrv) link = selection(app, TAB_OBJECTS);
     const struct resource *resource = link ? catalog_find(forest->catalog, link[0]) : NULL;
     return resource ? forest_get(forest, resource, link[1], link[2]) : NULL;

@@ -9,6 +9,8 @@ static const struct ns *editable(struct app *app)
     const struct row *row = tree_cursor(app->tree);
     if (!row)
         app_say(app, ROLE_WARNING, "no namespace is selected");
+    else if (row->is_deleted)
+        app_say(app, ROLE_WARNING, "the draft deletes %s", row->name);
     else if (row->anchor)
         app_say(app, ROLE_WARNING, "this is a bad anchor, not a namespace; Ctrl-D deletes it");
     else if (row->ns->unmanaged)
@@ -20,25 +22,41 @@ static const struct ns *editable(struct app *app)
     return NULL;
 }
 
-static void open_for_targets(struct app *app, const struct change_type *type)
+/* The first of the marked namespaces, or else the one under the cursor. */
+static const struct ns *first_target(struct app *app)
 {
     tree_sync(app->tree);
-    if (!g_hash_table_size(app->tree->marked) && !editable(app))
-        return;
+    if (!g_hash_table_size(app->tree->marked))
+        return editable(app);
     g_auto(GStrv) targets = tree_targets(app->tree);
-    g_autoptr(change) blank = change_new(type, NULL);
-    g_autoptr(change) each = change_for_each(blank, (const char *const *)targets);
+    return forest_namespace(session_forest(app->session), targets[0]);
+}
+
+static void open_for_targets(struct app *app, const struct change *model)
+{
+    g_auto(GStrv) targets = tree_targets(app->tree);
+    g_autoptr(change) each = change_for_each(model, (const char *const *)targets);
+    /* Only these two commands name several namespaces; the others make a step for each. */
+    for (struct change *part = each; part; part = part->next)
+        part->joins_previous &= part->type == &CHANGE_MOVE || part->type == &CHANGE_META;
     form_open(app, each);
+}
+
+static void open_blank(struct app *app, const struct change_type *type)
+{
+    g_autoptr(change) blank = change_new(type, NULL);
+    if (first_target(app))
+        open_for_targets(app, blank);
 }
 
 void edit_move(struct view *view)
 {
-    open_for_targets(view->app, &CHANGE_MOVE);
+    open_blank(view->app, &CHANGE_MOVE);
 }
 
 void edit_labels(struct view *view)
 {
-    open_for_targets(view->app, &CHANGE_META);
+    open_blank(view->app, &CHANGE_META);
 }
 
 void edit_add(struct view *view)
@@ -51,46 +69,70 @@ void edit_add(struct view *view)
     form_open(view->app, create);
 }
 
-/* Always the one under the cursor: marks never widen a deletion. */
+/* Whatever is below another target goes first, so that the parent's turn finds it gone. */
+static int deepest_first(const void *a, const void *b, void *forest)
+{
+    const struct ns *first = forest_namespace(forest, *(char *const *)a);
+    const struct ns *second = forest_namespace(forest, *(char *const *)b);
+    int depths = 0;
+    for (const struct ns *ns = second; ns; ns = ns_outline_parent(ns))
+        depths++;
+    for (const struct ns *ns = first; ns; ns = ns_outline_parent(ns))
+        depths--;
+    return depths ? depths : strcmp(first->name, second->name);
+}
+
+/* With marks it is those, and never the row under the cursor. */
 void edit_delete(struct view *view)
 {
-    const struct row *row = tree_cursor(view->app->tree);
-    if ((!(row && row->anchor) && !editable(view->app)) || !row)
-        return;
-    g_autoptr(change) deletion = change_new(&CHANGE_DELETE, row_name(row));
-    deletion->parent = g_strdup(row->anchor ? row->ns->name : NULL);
-    form_open(view->app, deletion);
+    struct app *app = view->app;
+    const struct row *row = tree_cursor(app->tree);
+    g_autoptr(change) deletions = NULL;
+    if (row && row->anchor && !g_hash_table_size(app->tree->marked)) {
+        deletions = change_new(&CHANGE_DELETE, row_name(row));
+        deletions->parent = g_strdup(row->ns->name);
+    } else if (first_target(app)) {
+        g_auto(GStrv) targets = tree_targets(app->tree);
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (char **name = targets; *name; name++)
+            g_ptr_array_add(names, *name);
+        g_ptr_array_sort_with_data(names, deepest_first, (void *)session_forest(app->session));
+        for (guint i = names->len; i-- > 0;)
+            deletions = change_join(change_new(&CHANGE_DELETE, names->pdata[i]), deletions);
+    }
+    if (deletions)
+        form_open(app, deletions);
 }
 
 void edit_cascade(struct view *view)
 {
-    const struct ns *ns = editable(view->app);
+    const struct ns *ns = first_target(view->app);
     if (!ns)
         return;
-    g_autoptr(change) cascade = change_new(&CHANGE_CASCADE, ns->name);
+    g_autoptr(change) cascade = change_new(&CHANGE_CASCADE, NULL);
     cascade->on = !(ns->hierarchy && ns->hierarchy->cascade);
-    form_open(view->app, cascade);
+    open_for_targets(view->app, cascade);
 }
 
 void edit_convert(struct view *view)
 {
-    const struct ns *ns = editable(view->app);
+    const struct ns *ns = first_target(view->app);
     if (!ns)
         return;
-    g_autoptr(change) conversion = change_new(&CHANGE_CONVERT, ns->name);
+    g_autoptr(change) conversion = change_new(&CHANGE_CONVERT, NULL);
     conversion->full = ns_subnamespace_of(ns) != NULL;
-    form_open(view->app, conversion);
+    open_for_targets(view->app, conversion);
 }
 
 void edit_quota(struct view *view)
 {
-    const struct ns *ns = editable(view->app);
+    const struct ns *ns = first_target(view->app);
     if (ns && !ns->forest->has_quotas)
         app_say(view->app, ROLE_WARNING, "hierarchical quotas are not installed in this cluster");
     if (!ns || !ns->forest->has_quotas)
         return;
     g_autoptr(GPtrArray) own = forest_list(ns->forest, &HIERARCHICAL_QUOTAS, ns->name);
-    g_autoptr(change) quota = change_new(&CHANGE_QUOTA, ns->name);
+    g_autoptr(change) quota = change_new(&CHANGE_QUOTA, NULL);
     quota->name = g_strdup(own->len ? ((const struct object *)own->pdata[0])->name : "");
-    form_open(view->app, quota);
+    open_for_targets(view->app, quota);
 }

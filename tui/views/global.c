@@ -5,9 +5,9 @@ static void quit(struct view *view)
 {
     struct app *app = view->app;
     if (session_is_writing(app->session))
-        app_say(app, ROLE_WARNING, "a change is being written; Ctrl-C quits all the same");
+        app_say(app, ROLE_WARNING, "a change is being written; Ctrl-C stops it and quits");
     else
-        app->quitting = true;
+        app_quit(app);
 }
 
 static void back(struct view *view)
@@ -35,6 +35,33 @@ static void undo(struct view *view)
         app_say(view->app, ROLE_TEXT, "there is nothing to undo: no change has been made here yet");
 }
 
+static void stop(struct view *view)
+{
+    const struct job *job = session_running_job(view->app->session);
+    if (job)
+        run_interrupt(job->run);
+    else
+        app_say(view->app, ROLE_TEXT, "no change is running");
+}
+
+static void save(struct view *view, const char *path)
+{
+    draft_save_as(view, path, NULL);
+}
+
+static void go_to_namespace(struct view *view, const char *name)
+{
+    if (name)
+        app_go_to(view->app, name);
+    else
+        app_show_tree(view->app);
+}
+
+static bool is_outside_draft(const struct view *view)
+{
+    return !view->app->session->draft;
+}
+
 static void toggle_wall(struct view *view)
 {
     view->app->wall = !view->app->wall;
@@ -45,8 +72,13 @@ static void toggle_wall(struct view *view)
 const struct action global_actions[] = {
     { "problems", { 'p' }, "Problems by root cause, with their fixes", .run = problems_open },
     { "activity", { 'A' }, "Changes as they happen, ours and others'", "activity", .run = activity_open },
-    { "modes", { 'M' }, "Which resources propagate: the HNCConfiguration", "modes", .run = modes_open },
-    { "undo", { 'u' }, "Review the inverse of the last change", "undo", .writes = true, .run = undo },
+    { "modes", { 'M' }, "Health: which resources propagate, and which HNC this is", "modes", .run = modes_open },
+    { "draft", { 'D' }, "Open a draft, in which every form adds a step and nothing is written", "draft", .run = draft_open },
+    { "open", { 'O' }, "Open a draft's file", .run_with = draft_open_file },
+    { "save", { 's' }, "Save the changes rehearsed on files as a draft", .when = is_outside_draft, .run_with = save },
+    { "stop", { 0 }, "Stop the running change before its next write", .run = stop },
+    { "ns", { 0 }, "Go to the namespace of that name", .run_with = go_to_namespace },
+    { "undo", { 'u' }, "Review the inverse of the last change", "undo", .writes = true, .when = is_outside_draft, .run = undo },
     { "wall", { 'w' }, "Keep problems and activity beside the tree", .run = toggle_wall },
     { "ctx", { 0 }, "Switch context; with no name, list them", .run_with = contexts_open },
     { "theme", { 0 }, "Switch theme; with no name, list them", .run_with = themes_open },

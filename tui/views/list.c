@@ -11,7 +11,7 @@ struct list {
 static void refresh_page(struct list *list)
 {
     struct app *app = list->view.app;
-    guint64 revision = app->session->revision + app->session->source->forest->revision;
+    guint64 revision = session_revision(app->session);
     if (list->pager.page && list->built_for == revision)
         return;
     struct page *page = page_new();

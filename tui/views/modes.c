@@ -4,12 +4,12 @@
 
 static void build(struct page *page, struct app *app)
 {
-    page_modes(page, app->session->source->forest);
+    page_modes(page, session_forest(app->session));
 }
 
 static void open_form(struct app *app, const char *resource)
 {
-    const struct object *config = app->session->source->forest->config;
+    const struct object *config = session_forest(app->session)->config;
     const char *mode = config && resource ? pairs_get(config->modes, resource) : NULL;
     g_autoptr(change) setting = change_new(&CHANGE_MODE, NULL);
     setting->resource = g_strdup(resource ? resource : "");
@@ -37,7 +37,7 @@ const struct action mode_actions[] = {
 
 void modes_open(struct view *view)
 {
-    static const struct list_type type = { "Modes: which resources propagate", build, mode_actions };
+    static const struct list_type type = { "Health: modes, conditions and installation", build, mode_actions };
     source_discover(view->app->session->source);
     list_open(view->app, &type, NULL);
 }

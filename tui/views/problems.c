@@ -8,7 +8,7 @@ enum { PROBLEMS_LISTED = 300 };
 
 static void build(struct page *page, struct app *app)
 {
-    const GPtrArray *all = app->session->problems;
+    const GPtrArray *all = session_problems(app->session);
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     EACH_ITEM (struct problem, problem, all)
         if (listed->len < PROBLEMS_LISTED)
@@ -21,12 +21,12 @@ static void build(struct page *page, struct app *app)
     else if (listed->len < all->len)
         page_line(page, ROLE_DIM, "… and %u more, which forester check lists", all->len - listed->len);
     page_gap(page);
-    page_caveats(page, app->session->source->forest);
+    page_caveats(page, session_forest(app->session));
 }
 
 static const struct problem *selected(const struct view *view)
 {
-    EACH_ITEM (const struct problem, problem, view->app->session->problems) {
+    EACH_ITEM (const struct problem, problem, session_problems(view->app->session)) {
         g_autofree char *key = problem_key(problem);
         if (same(key, list_selection(view)))
             return problem;
@@ -37,7 +37,7 @@ static const struct problem *selected(const struct view *view)
 static void fix(struct view *view)
 {
     const struct problem *problem = selected(view);
-    g_autoptr(change) cure = problem ? problem_fix(problem, view->app->session->source->forest) : NULL;
+    g_autoptr(change) cure = problem ? problem_fix(problem, session_forest(view->app->session)) : NULL;
     if (cure) {
         tree_reveal(view->app->tree, problem->namespace);
         form_open(view->app, cure);

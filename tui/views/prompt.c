@@ -1,4 +1,4 @@
-/* A line of input on the message line: the filter, and ":". */
+/* A line of input on the message line: the filter, ":", and whatever else is asked for. */
 #include "tui/app.h"
 
 #include "tui/dispatch.h"
@@ -8,11 +8,16 @@ struct prompt {
     struct view view;
     struct view *below;
     struct editor editor;
+    struct line_request request;
+    const char *hints[5];
 };
 
 static void clear(struct view *view)
 {
-    editor_clear(&((struct prompt *)view)->editor);
+    struct prompt *prompt = (struct prompt *)view;
+    editor_clear(&prompt->editor);
+    if (prompt->request.free_data)
+        prompt->request.free_data(prompt->request.data);
 }
 
 static void draw_line(struct prompt *prompt, struct rect area, const char *sign, const char *remark)
@@ -113,4 +118,42 @@ void command_line_open(struct view *view)
                                          .hints = command_hints,
                                          .clear = clear };
     prompt_open(view, &ops, NULL);
+}
+
+static void draw_request(struct view *view, struct rect area)
+{
+    struct prompt *prompt = (struct prompt *)view;
+    draw_line(prompt, area, prompt->request.sign, prompt->request.remark ? prompt->request.remark : "");
+}
+
+static bool take_request(struct view *view, const struct key *key)
+{
+    struct prompt *prompt = (struct prompt *)view;
+    const struct line_request *request = &prompt->request;
+    view->closed = key->code == INPUT_ENTER || key->code == INPUT_ESCAPE;
+    if (key->code == INPUT_ESCAPE)
+        editor_set(&prompt->editor, "");
+    editor_take(&prompt->editor, key);
+    if (request->is_live || (key->code == INPUT_ENTER && prompt->editor.text->len))
+        request->done(prompt->below, prompt->editor.text->str, request->data);
+    return true;
+}
+
+static const char *const *request_hints(struct view *view)
+{
+    return ((struct prompt *)view)->hints;
+}
+
+void line_ask(struct view *view, struct line_request request)
+{
+    static const struct view_ops ops = { .draw = draw_request,
+                                         .on_message_line = true,
+                                         .takes_text = true,
+                                         .take = take_request,
+                                         .hints = request_hints,
+                                         .clear = clear };
+    struct prompt *prompt = prompt_open(view, &ops, request.text);
+    const char *hints[] = { "Enter", request.verb, "Esc", "cancel", NULL };
+    memcpy(prompt->hints, hints, sizeof hints);
+    prompt->request = request;
 }

@@ -1,6 +1,7 @@
 /* A change's review, its confirmation, and its progress to the end. */
 #include "tui/app.h"
 
+#include "present/draft_file.h"
 #include "present/plan_pages.h"
 #include "tui/editor.h"
 
@@ -18,7 +19,8 @@ struct review {
     struct pager pager;
     guint64 built_for;
     struct editor typed;
-    guint64 agreed; /* the edition that was confirmed ahead of the dry run, or 0 */
+    bool shows_only; /* a draft that cannot be run from here */
+    guint64 agreed;  /* the edition that was confirmed ahead of the dry run, or 0 */
 };
 
 static void add_summary(struct page *page, const struct review *review)
@@ -64,7 +66,12 @@ static void refresh_page(struct review *review, bool forced)
 static bool asks(const struct review *review)
 {
     const struct run *run = review->job->run;
-    return run_can_confirm(run) || (run->phase == RUN_CHECKING && plan_allowed(run->plan));
+    return !review->shows_only && (run_can_confirm(run) || (run->phase == RUN_CHECKING && plan_allowed(run->plan)));
+}
+
+static bool is_running(const struct review *review)
+{
+    return review->job->run->confirmed && review->job->run->phase != RUN_OVER;
 }
 
 static bool asks_for_name(const struct review *review)
@@ -107,6 +114,9 @@ static void draw(struct view *view, struct rect area)
                     ROLE_FIELD, true);
     } else if (asks(review)) {
         pen_put(&pen, ROLE_TITLE, "Press y to apply it%s.", run->source->is_cluster ? "" : " in memory");
+    } else if (review->shows_only) {
+        pen_put(&pen, ROLE_TITLE, "It cannot be run %s; s saves it.",
+                run->source->read_only ? "read-only" : "on files");
     }
     if (run->plan && plan_allowed(run->plan) && run->plan->writes->len && pen.end - pen.x > 30)
         draw_sheets(review, pen);
@@ -166,6 +176,11 @@ static bool take(struct view *view, const struct key *key)
     bool may_be_name = is_typing || !run->plan || review->typed.text->len;
     if (key->code == INPUT_ESCAPE || (!may_be_name && (key->code == 'q' || key->code == 'n'))) {
         close_review(review);
+    } else if (key->code == 's' && is_running(review)) {
+        run_interrupt(review->job->run);
+    } else if (key->code == 's' && run->options.is_draft && !may_be_name) {
+        close_review(review);
+        draft_save_as(app_top_view(view->app), NULL, NULL);
     } else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB) {
         review->sheet = (review->sheet + (key->code == INPUT_TAB ? 1 : SHEET_COUNT - 1)) % SHEET_COUNT;
         pager_rewind(&review->pager);
@@ -179,17 +194,6 @@ static bool take(struct view *view, const struct key *key)
     return true;
 }
 
-static void show_result(struct app *app, const struct change *change)
-{
-    if (change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE) {
-        g_free(app->tree->awaited);
-        app->tree->awaited = g_strdup(change->namespace);
-    }
-    for (const struct change *part = change; part; part = part->next)
-        if (part->type == &CHANGE_MOVE || part->type == &CHANGE_META)
-            g_hash_table_remove(app->tree->marked, part->namespace);
-}
-
 static bool update(struct view *view)
 {
     struct review *review = (struct review *)view;
@@ -201,8 +205,12 @@ static bool update(struct view *view)
         review->agreed = 0;
         return true;
     }
+    if (run->phase == RUN_REVIEW && run->lag && !review->shows_only && run->source->is_cluster) {
+        review->job->was_confirmed = true; /* there is nothing to write, only HNC to wait for */
+        run_await_hnc(review->job->run);
+    }
     if (run->phase == RUN_OVER && run->end == RUN_SUCCEEDED && review->job->announced) {
-        show_result(view->app, run->change);
+        app_show_result(view->app, run->change);
         close_review(review);
     }
     return false;
@@ -214,12 +222,15 @@ static const char *const *hints(struct view *view)
                                           "Esc", "back",  NULL };
     static const char *const by_name[] = { "Enter", "confirm", "Tab", "details, patch, YAML", "^Y", "copy manifests",
                                            "Esc",   "back",    NULL };
-    static const char *const running[] = { "Esc", "go on in the background", NULL };
+    static const char *const running[] = { "s", "stop before the next write", "Esc", "go on in the background", NULL };
+    static const char *const shown[] = { "s", "save", "Tab", "details, patch, YAML", "Esc", "back", NULL };
     static const char *const ended[] = { "Esc", "back", NULL };
     const struct review *review = (struct review *)view;
     if (asks(review))
         return asks_for_name(review) ? by_name : by_key;
-    return review->job->run->confirmed && review->job->run->phase != RUN_OVER ? running : ended;
+    if (is_running(review))
+        return running;
+    return review->shows_only ? shown : ended;
 }
 
 static void clear(struct view *view)
@@ -232,7 +243,7 @@ static void clear(struct view *view)
     g_free(review->title);
 }
 
-void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions)
+static struct review *review_new(struct app *app, const struct change *change, struct run_options options)
 {
     static const struct view_ops ops = { .draw = draw,
                                          .panel_height = panel_height,
@@ -242,12 +253,31 @@ void review_open(struct app *app, const struct change *change, struct view *form
                                          .hints = hints,
                                          .clear = clear };
     struct review *review = app_open_view(app, &ops, sizeof *review);
+    review->job = session_start_job(app->session, change, options);
+    editor_init(&review->typed, NULL);
+    return review;
+}
+
+void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions)
+{
+    struct review *review = review_new(app, change, (struct run_options){ 0 });
     g_autofree char *title = change_title(change);
     review->title = g_strconcat(cautions ? "To undo the last change: " : "", title, NULL);
     review->form = form;
     review->cautions = g_strdupv(cautions);
-    review->job = session_start_job(app->session, change);
     review->job->undoes = cautions != NULL;
-    editor_init(&review->typed, NULL);
+    refresh_page(review, true);
+}
+
+void review_open_draft(struct app *app)
+{
+    const struct draft *draft = app->session->draft;
+    g_autoptr(change) steps = steps_join(draft->steps);
+    g_autofree char *progress = draft_progress_path(steps, draft->source);
+    bool runs = source_runs_drafts(draft->source);
+    struct review *review = review_new(
+        app, steps, (struct run_options){ .is_draft = true, .local_only = !runs, .progress_file = progress });
+    review->title = g_strdup(draft->plan->title);
+    review->shows_only = !runs;
     refresh_page(review, true);
 }

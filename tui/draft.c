@@ -1,0 +1,127 @@
+#include "tui/draft.h"
+
+#include "client/run/progress.h"
+#include "model/plan/engine.h"
+#include "present/draft_file.h"
+
+#include <time.h>
+
+enum { REPLAN_AFTER_MS = 50, REPLAN_REST_FACTOR = 20 };
+
+GPtrArray *steps_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
+}
+
+void steps_append(GPtrArray *steps, const struct change *more)
+{
+    for (const struct change *step = more; step; step = change_next_step(step))
+        g_ptr_array_add(steps, change_copy_step(step));
+}
+
+struct change *steps_join(const GPtrArray *steps)
+{
+    struct change *joined = NULL;
+    for (guint i = steps->len; i-- > 0;)
+        joined = change_join(change_copy(steps->pdata[i]), joined);
+    return joined;
+}
+
+struct draft *draft_new(struct source *source)
+{
+    struct draft *draft = g_new0(struct draft, 1);
+    draft->source = source;
+    draft->steps = steps_new();
+    draft->future = future_new(source->forest);
+    return draft;
+}
+
+void draft_free(struct draft *draft)
+{
+    if (!draft)
+        return;
+    g_clear_handle_id(&draft->timer, g_source_remove);
+    problem_watch_clear(&draft->problems);
+    future_free(draft->future);
+    plan_free(draft->plan);
+    g_ptr_array_unref(draft->steps);
+    g_free(draft->path);
+    g_free(draft);
+}
+
+static guint64 source_state(const struct source *source)
+{
+    return source->revision + source->forest->revision;
+}
+
+static struct plan *plan_of(struct source *source, const struct change *steps)
+{
+    for (const struct change *part = steps; part; part = part->next)
+        source_want(source, change_resource(part, source->forest));
+    g_autofree char *progress = draft_progress_path(steps, source);
+    struct plan_options options = { .is_draft = true, .keeps_future = true };
+    options.begun = progress ? progress_read(progress) : 0;
+    return plan_steps(source->forest, steps, options);
+}
+
+void draft_replan(struct draft *draft)
+{
+    clock_t started = clock();
+    g_autoptr(change) steps = steps_join(draft->steps);
+    guint edition = draft->future->edition;
+    plan_free(draft->plan);
+    draft->plan = steps ? plan_of(draft->source, steps) : NULL;
+    future_show(draft->future, draft->plan);
+    if (draft->future->edition != edition)
+        problem_watch_clear(&draft->problems);
+    draft->planned_for = source_state(draft->source);
+    draft->planning_took = (gint64)(clock() - started) * 1000 / CLOCKS_PER_SEC;
+    draft->revision++;
+    g_clear_handle_id(&draft->timer, g_source_remove);
+}
+
+static gboolean replan_on_time(void *data)
+{
+    struct draft *draft = data;
+    draft->timer = 0;
+    draft_replan(draft);
+    return G_SOURCE_REMOVE;
+}
+
+void draft_update(struct draft *draft, const char *const *tops)
+{
+    /* In a busy cluster, a long draft must not take all the time there is. */
+    if (!draft->timer && draft->planned_for != source_state(draft->source))
+        draft->timer = g_timeout_add((guint)MAX(REPLAN_AFTER_MS, draft->planning_took * REPLAN_REST_FACTOR),
+                                     replan_on_time, draft);
+    problem_watch_update(&draft->problems, draft->future->forest, tops);
+}
+
+static void note_edit(struct draft *draft)
+{
+    draft->is_unsaved = draft->steps->len > 0;
+    draft_replan(draft);
+}
+
+void draft_add(struct draft *draft, const struct change *steps)
+{
+    steps_append(draft->steps, steps);
+    note_edit(draft);
+}
+
+void draft_drop(struct draft *draft, guint index)
+{
+    g_ptr_array_remove_index(draft->steps, index);
+    note_edit(draft);
+}
+
+void draft_shift(struct draft *draft, guint index, guint to)
+{
+    g_ptr_array_insert(draft->steps, (int)to, g_ptr_array_steal_index(draft->steps, index));
+    note_edit(draft);
+}
+
+guint draft_refused_step(const struct draft *draft)
+{
+    return draft->plan && !plan_allowed(draft->plan) ? draft->plan->steps->len : 0;
+}

@@ -1,0 +1,99 @@
+/* The actions that open a draft, add to it, and end it. */
+#include "tui/app.h"
+
+#include "model/plan/engine.h"
+#include "present/draft_file.h"
+#include "present/spelling.h"
+
+bool source_runs_drafts(const struct source *source)
+{
+    return !source->read_only && (source->is_cluster || source->is_demo);
+}
+
+void draft_open(struct view *view)
+{
+    struct app *app = view->app;
+    struct session *session = app->session;
+    if (!session->source->has_tree)
+        app_say(app, ROLE_WARNING, "a draft can be opened once the forest has been read");
+    else if (session->draft)
+        steps_open(view);
+    else
+        session->draft = draft_new(session->source);
+}
+
+bool draft_take_change(struct app *app, const struct change *change)
+{
+    struct draft *draft = app->session->draft;
+    g_autoptr(plan) plan = plan_new(draft->future->forest, change);
+    const struct resource *resource = change_resource(change, draft->future->forest);
+    if (!plan_allowed(plan)) {
+        app_say(app, ROLE_ERROR, "not added: %s", ((const struct finding *)plan->findings->pdata[0])->message);
+    } else if (!plan->writes->len) {
+        app_say(app, ROLE_TEXT, "not added: it changes nothing");
+    } else if (draft->steps->len + change_count_steps(change) > MOST_DRAFT_STEPS) {
+        app_say(app, ROLE_ERROR, "not added: a draft has at most %d steps", MOST_DRAFT_STEPS);
+    } else {
+        source_want(draft->source, resource);
+        draft_add(draft, change);
+        app_show_result(app, change);
+        return true;
+    }
+    return false;
+}
+
+static void review(struct view *view)
+{
+    if (view->app->session->draft->steps->len)
+        review_open_draft(view->app);
+    else
+        app_say(view->app, ROLE_TEXT, "the draft has no steps yet; any form adds one, and d shows the details");
+}
+
+static void drop_last(struct view *view)
+{
+    struct draft *draft = view->app->session->draft;
+    if (!draft->steps->len) {
+        app_say(view->app, ROLE_TEXT, "the draft has no steps; Esc leaves it");
+        return;
+    }
+    g_autofree char *words = step_words(draft->steps->pdata[draft->steps->len - 1]);
+    app_say(view->app, ROLE_TEXT, "dropped step %u: %s", draft->steps->len, words);
+    draft_drop(draft, draft->steps->len - 1);
+}
+
+static void close_draft(struct app *app, const char *word G_GNUC_UNUSED)
+{
+    session_close_draft(app->session);
+}
+
+static void leave(struct view *view)
+{
+    app_leave_draft(view->app, (struct sequel){ .run = close_draft });
+}
+
+static void save(struct view *view, const char *path)
+{
+    draft_save_as(view, path, NULL);
+}
+
+static bool is_at_tree(const struct view *view)
+{
+    return view == view->app->views->pdata[0];
+}
+
+static bool has_nothing_to_clear(const struct view *view)
+{
+    return is_at_tree(view) && !view->app->tree->filter && !g_hash_table_size(view->app->tree->marked);
+}
+
+/* clang-format off */
+const struct action draft_actions[] = {
+    { "review", { INPUT_ENTER }, "Review the whole draft; one confirmation runs it", "review", .writes = true, .when = is_at_tree, .run = review },
+    { "steps", { 'D' }, "Go to the steps, to reorder or drop them", "steps", .when = is_at_tree, .run = steps_open },
+    { "save", { 's' }, "Save the draft to a file", "save", .run_with = save },
+    { "drop-last", { 'u' }, "Drop the last step", "drop last", .writes = true, .run = drop_last },
+    { "leave", { INPUT_ESCAPE }, "Leave the draft; unsaved steps are asked about", "leave", .when = has_nothing_to_clear, .run = leave },
+    { 0 },
+};
+/* clang-format on */
