@@ -249,6 +249,20 @@ def test_a_given_ca_is_the_only_one_trusted(cluster, forester, judge, private_mo
     assert "not signed by the given certificate-authority" in judge.both_fail(status=UNREACHABLE)
 
 
+def test_authorities_named_by_the_environment_are_trusted(cluster, forester, judge):
+    authority = forester.write("certificates/any name.txt", b"a remark\n" + cluster.server_ca.cert.read_bytes())
+    forester.write("certificates/README", "no certificate")
+    other = forester.write("others/client.pem", cluster.client_ca.cert.read_bytes())
+    judge.install(cluster=NO_CA)
+    judge.both_connect(env={"SSL_CERT_FILE": authority})
+    judge.both_connect(env={"SSL_CERT_DIR": f"absent:{other.parent}:{authority.parent}"})
+    judge.both_connect(env={"SSL_CERT_FILE": authority, "SSL_CERT_DIR": other.parent})
+    message = judge.both_fail(status=UNREACHABLE, env={"SSL_CERT_FILE": other, "SSL_CERT_DIR": other.parent})
+    assert "an authority that this machine trusts" in message
+    judge.install(cluster={"certificate-authority-data": encoded(other)})
+    judge.both_fail(status=UNREACHABLE, env={"SSL_CERT_FILE": authority, "SSL_CERT_DIR": authority.parent})
+
+
 def test_in_a_pod_the_service_account_is_used_when_nothing_else_is(cluster, forester, judge, private_mounts):
     account = forester.write("run/secrets/kubernetes.io/serviceaccount/token", cluster.tokens["viewer"]).parent
     shutil.copy(cluster.server_ca.cert, account / "ca.crt")

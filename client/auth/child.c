@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <glib-unix.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum { OUTPUT_LIMIT = 1 << 20, LINE_LIMIT = 4096, READ_SIZE = 4096, PIPE_CAPACITY = 1 << 16 };
 
@@ -147,7 +150,9 @@ static void set_up(void *data)
     const struct child_order *order = data;
     if (order->access == CHILD_DETACHED)
         setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* elsewhere it outlives a forester that is killed outright */
+#endif
     /* An ignored signal stays ignored across exec, and Ctrl-C must end a prompt. */
     (void)signal(SIGINT, SIG_DFL);
     (void)signal(SIGQUIT, SIG_DFL);
@@ -180,7 +185,8 @@ void child_stop(struct child *child)
     /* GLib may have reaped it already, and then the number is no longer ours to signal. */
     if (waitpid(child->pid, NULL, WNOHANG) == 0) {
         kill_child(child);
-        TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
+        while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
     }
     restore_terminal(child);
     child_free(child);

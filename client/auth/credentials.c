@@ -2,7 +2,9 @@
 
 #include "client/auth/child.h"
 #include "client/auth/exec_plugin.h"
+#include "client/auth/oidc.h"
 #include "model/forest/error.h"
+#include "model/forest/portable.h"
 
 enum {
     FILES_FRESH_S = 60,
@@ -27,6 +29,7 @@ struct credentials {
     unsigned edition;
     gint64 expiry; /* by the wall clock, which goes on during sleep */
     bool rejected;
+    bool renewing; /* an OIDC id-token */
 
     struct child *plugin;
     bool has_run, has_terminal;
@@ -117,7 +120,7 @@ static void on_line(const char *line, void *data)
 {
     struct credentials *credentials = data;
     /* The reason is often followed by the plugin's usage text. */
-    if (!credentials->last_words || !strcasestr(credentials->last_words, "error") || strcasestr(line, "error")) {
+    if (!credentials->last_words || !holds_in_any_case(credentials->last_words, "error") || holds_in_any_case(line, "error")) {
         g_free(credentials->last_words);
         credentials->last_words = g_utf8_make_valid(line, -1);
     }
@@ -185,9 +188,61 @@ static void run_plugin(struct credentials *credentials)
         return_terminal(credentials);
 }
 
+static gint64 when_to_look_again(const struct credentials *credentials)
+{
+    const struct login *login = credentials->connection->login;
+    if (login->exec)
+        return 0;
+    bool renews = login->oidc && oidc_can_renew(login->oidc);
+    return MIN(from_now(FILES_FRESH_S), renews ? oidc_renewal_time(login->oidc) : G_MAXINT64);
+}
+
+/* kubectl may have renewed an id-token meanwhile, and used up the refresh token with it, so the file comes first. */
+static const struct credential *read_or_renew(struct credentials *credentials, bool rejected, GError **error)
+{
+    const struct oidc *oidc = credentials->connection->login->oidc;
+    unsigned edition = credentials->edition;
+    read_files_again(credentials);
+    credentials->expiry = when_to_look_again(credentials);
+    rejected &= edition == credentials->edition;
+    if (!oidc || !oidc_can_renew(oidc) || (!rejected && g_get_real_time() < credentials->expiry))
+        return &credentials->current;
+    credentials->rejected = rejected;
+    credentials->renewing = !backoff_holds(&credentials->after_failure);
+    if (!credentials->renewing)
+        g_propagate_error(error, g_error_copy(credentials->failure));
+    return NULL;
+}
+
+bool credentials_await_renewal(const struct credentials *credentials)
+{
+    return credentials->renewing;
+}
+
+void credentials_renewed(struct credentials *credentials, const cJSON *answer, const GError *failure)
+{
+    struct oidc *oidc = credentials->connection->login->oidc;
+    credentials->renewing = false;
+    g_clear_error(&credentials->failure);
+    if (failure) {
+        credentials->failure = g_error_new(FORESTER_ERROR, ERROR_CREDENTIAL, "cannot renew the OIDC id-token of user %s: %s",
+                                           credentials->connection->user, failure->message);
+        backoff_take(&credentials->after_failure);
+        return;
+    }
+    g_autofree char *warning = oidc_take_tokens(oidc, json_text(answer, "id_token"), json_text(answer, "refresh_token"));
+    if (warning && credentials->terminal.show)
+        credentials->terminal.show(warning, credentials->terminal.data);
+    if (credentials->rejected)
+        backoff_take(&credentials->after_rejection);
+    credentials->after_failure.last_s = 0;
+    read_files_again(credentials);
+    credentials->expiry = MAX(when_to_look_again(credentials), from_now(EXPIRED_USE_S));
+}
+
 const struct credential *credentials_get(struct credentials *credentials, GError **error)
 {
-    if (credentials->plugin)
+    if (credentials->plugin || credentials->renewing)
         return NULL;
     /* While it is too soon to run the plugin again, a rejected credential gets more chances: the fault may have been
      * the server's. */
@@ -195,10 +250,8 @@ const struct credential *credentials_get(struct credentials *credentials, GError
     bool expired = g_get_real_time() >= credentials->expiry;
     if (!rejected && !expired)
         return &credentials->current;
-    if (!credentials->exec) {
-        read_files_again(credentials);
-        return &credentials->current;
-    }
+    if (!credentials->exec)
+        return read_or_renew(credentials, rejected, error);
     if (!backoff_holds(&credentials->after_failure))
         run_plugin(credentials);
     if (!credentials->plugin)
@@ -236,13 +289,13 @@ struct credentials *credentials_new(const struct connection *connection, struct 
         .terminal = terminal,
         .settled = settled,
         .data = data,
-        .expiry = connection->login->exec ? 0 : from_now(FILES_FRESH_S),
         /* Short, so that work resumes soon after the network's return. */
         .after_failure = { .first_s = 1, .longest_s = 3 },
         .after_rejection = { .first_s = 1, .longest_s = 30 },
         /* Long, so that a prompt that was refused does not keep taking the screen. */
         .after_prompt = { .first_s = 15, .longest_s = 300 },
     };
+    credentials->expiry = when_to_look_again(credentials);
     credential_copy(&credentials->current, &connection->login->given);
     return credentials;
 }

@@ -27,7 +27,16 @@ struct field {
 
 static const struct field pair_fields[] = { { "name", TEXT, NULL }, { "value", TEXT, NULL }, { 0 } };
 static const struct field extra_fields[] = { { "*", TEXTS, NULL }, { 0 } };
-static const struct field oidc_fields[] = { { "id-token", TEXT, NULL }, { 0 } };
+static const struct field oidc_fields[] = {
+    { "id-token", TEXT, NULL },
+    { "refresh-token", TEXT, NULL },
+    { "idp-issuer-url", TEXT, NULL },
+    { "client-id", TEXT, NULL },
+    { "client-secret", TEXT, NULL },
+    { "idp-certificate-authority", TEXT, NULL }, /* kubectl does not take it as relative to the file */
+    { "idp-certificate-authority-data", TEXT, NULL },
+    { 0 },
+};
 static const struct field provider_fields[] = { { "name", TEXT, NULL }, { "config", MAPPING, oidc_fields }, { 0 } };
 
 static const struct field exec_fields[] = {

@@ -1,6 +1,7 @@
 #include "client/auth/login.h"
 
 #include "client/auth/exec_plugin.h"
+#include "client/auth/oidc.h"
 #include "client/text/input.h"
 #include "model/forest/error.h"
 
@@ -79,7 +80,7 @@ void login_use_password(struct login *login, const char *name, const char *passw
     g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
     text_replace(&login->given.authorization, g_strconcat("Basic ", encoded, NULL));
     g_clear_pointer(&login->token_file, g_free);
-    g_clear_pointer(&login->oidc_file, g_free);
+    g_clear_pointer(&login->oidc, oidc_free);
     g_clear_pointer(&login->exec, exec_config_free);
 }
 
@@ -99,11 +100,6 @@ static bool resolve_token(struct login *login, const cJSON *user, const struct k
     return true;
 }
 
-static const char *id_token(const struct kubeconfig_entry *user)
-{
-    return user ? json_text(json_get(json_get(user->fields, "auth-provider"), "config"), "id-token") : NULL;
-}
-
 static bool resolve_provider(struct login *login, const struct kubeconfig_entry *user, GError **error)
 {
     const char *name = json_text(json_get(user->fields, "auth-provider"), "name");
@@ -115,9 +111,9 @@ static bool resolve_provider(struct login *login, const struct kubeconfig_entry 
         return refuse(error, "oidc is the only auth-provider; use an exec plugin");
     if (login->given.authorization || login->token_file)
         return true;
-    login->oidc_file = g_strdup(user->file);
-    return credential_set_token(&login->given, id_token(user)) ||
-           refuse(error, "the oidc auth-provider has no id-token; run any kubectl command once to fetch one");
+    login->oidc = oidc_new(user, login->user);
+    return credential_set_token(&login->given, oidc_field(login->oidc, "id-token")) || oidc_can_renew(login->oidc) ||
+           refuse(error, "the oidc auth-provider has no id-token, and no refresh-token to get one with; log in again");
 }
 
 bool login_resolve(struct login *login, const struct kubeconfig_entry *user, const cJSON *cluster,
@@ -173,10 +169,9 @@ void login_read_again(const struct login *login, struct credential *credential)
         pem_read("client-certificate", login->certificate_file, &credential->certificate, NULL);
     if (can_read_again(login->key_file))
         pem_read("client-key", login->key_file, &credential->key, NULL);
-    if (can_read_again(login->oidc_file)) {
-        g_autoptr(kubeconfig) config = kubeconfig_load(login->oidc_file, NULL);
-        if (config)
-            credential_set_token(credential, id_token(g_tree_lookup(config->users, login->user)));
+    if (login->oidc) {
+        oidc_read_again(login->oidc);
+        credential_set_token(credential, oidc_field(login->oidc, "id-token"));
     }
 }
 
@@ -184,8 +179,11 @@ const char *login_advice(const struct login *login)
 {
     if (login->exec)
         return "The credential plugin's login may have expired or be for another cluster: log in again";
-    if (login->oidc_file)
-        return "The OIDC id-token may have expired: run any kubectl command once to renew it";
+    if (login->oidc)
+        return oidc_can_renew(login->oidc)
+                   ? "The OIDC login may be for another cluster, or this machine's clock wrong: log in again"
+                   : "The OIDC id-token may have expired, and like kubectl, forester needs a refresh-token to renew it: "
+                     "log in again";
     if (login->given.certificate)
         return "The client certificate may have expired or be for another cluster: get a new one";
     if (login->given.authorization)
@@ -202,7 +200,7 @@ void login_free(struct login *login)
     g_free(login->token_file);
     g_free(login->certificate_file);
     g_free(login->key_file);
-    g_free(login->oidc_file);
+    oidc_free(login->oidc);
     g_free(login->user);
     exec_config_free(login->exec);
     g_free(login);

@@ -82,6 +82,9 @@ static GError *diagnose_unsent(const struct exchange *exchange, CURLcode result)
     case CURLE_PEER_FAILED_VERIFICATION:
         return diagnose_certificate(exchange);
     case CURLE_SSL_CACERT_BADFILE:
+        if (!connection->authority)
+            return unreachable(connection, "the authorities that this machine trusts cannot be read",
+                               "Check SSL_CERT_FILE and SSL_CERT_DIR");
         return unreachable(connection, "the certificate-authority holds no valid certificate",
                            "Fetch the cluster's kubeconfig again");
     case CURLE_SSL_CERTPROBLEM:

@@ -1,8 +1,11 @@
 #include "client/http/exchange.h"
 
 #include "client/auth/address.h"
+#include "client/http/trust.h"
 
 #define BODY_LIMIT_MIB 64
+#define WARNING "Warning:"
+#define STOP_TRANSFER ((size_t)0xFFFFFFFF) /* CURL_WRITEFUNC_ERROR, since 7.87 */
 
 enum { CONNECT_TIMEOUT_S = 10, KEEPALIVE_S = 30 };
 
@@ -11,38 +14,52 @@ static bool is_get(const struct exchange *exchange)
     return same(exchange->request->method, "GET");
 }
 
-/* When a reused connection dies before any answer, libcurl silently sends the request again on a new one, and no option
- * turns that off. It asks here before each sending. */
+/* Before 7.80, libcurl's trace is its only word that a request has gone out. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
-static int before_sending(void *data, char *remote_ip, char *local_ip, int remote_port, int local_port)
+static int on_trace(CURL *transfer, curl_infotype type, char *text, size_t length, void *data)
 {
-    (void)remote_ip, (void)local_ip, (void)remote_port, (void)local_port;
     struct exchange *exchange = data;
-    if (exchange->sent && !is_get(exchange)) {
-        exchange->stopped = "closed the connection before it answered";
-        return CURL_PREREQFUNC_ABORT;
+    const char *method = exchange->request->method;
+    /* A proxy's CONNECT is traced too. */
+    if (type == CURLINFO_HEADER_OUT && length > strlen(method) && memcmp(text, method, strlen(method)) == 0) {
+        exchange->sent = true;
+        exchange->on_sent(exchange->owner);
+        curl_easy_setopt(transfer, CURLOPT_VERBOSE, 0L);
     }
-    exchange->sent = true;
-    exchange->on_sent(exchange->owner);
-    return CURL_PREREQFUNC_OK;
+    return 0;
 }
 
-/* A header reads: 299 - "text, with backslash escapes". */
-static char *collect_warnings(CURL *transfer)
+static size_t give_body(char *buffer, size_t size, size_t count, void *data)
 {
-    GString *all = g_string_new(NULL);
-    struct curl_header *header;
-    for (size_t i = 0; curl_easy_header(transfer, "Warning", i, CURLH_HEADER, -1, &header) == CURLHE_OK; i++) {
-        const char *quote = strchr(header->value, '"');
-        if (all->len > 0)
-            g_string_append_c(all, '\n');
-        for (const char *at = quote ? quote + 1 : header->value; *at && *at != '"'; at++) {
-            if (*at == '\\' && at[1])
-                at++;
-            g_string_append_c(all, *at);
-        }
+    struct exchange *exchange = data;
+    size_t length = strnlen(exchange->unsent, size * count);
+    memcpy(buffer, exchange->unsent, length);
+    exchange->unsent += length;
+    return length;
+}
+
+/* When a reused connection dies before any answer, libcurl silently sends the request again on a new one, and no option
+ * turns that off. It cannot without the body. */
+static int refuse_rewinding(void *data, curl_off_t offset G_GNUC_UNUSED, int origin G_GNUC_UNUSED)
+{
+    struct exchange *exchange = data;
+    exchange->stopped = "closed the connection before it answered";
+    return CURL_SEEKFUNC_FAIL;
+}
+
+/* The header reads: 299 - "text, with backslash escapes". */
+static void take_warning(struct exchange *exchange, const char *value, size_t length)
+{
+    g_autofree char *text = g_strstrip(g_strndup(value, length));
+    GString *all = g_string_new(exchange->warning);
+    if (all->len > 0)
+        g_string_append_c(all, '\n');
+    for (const char *at = strchr(text, '"') ? strchr(text, '"') + 1 : text; *at && *at != '"'; at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        g_string_append_c(all, *at);
     }
-    return g_string_free(all, all->len == 0);
+    text_replace(&exchange->warning, g_string_free(all, all->len == 0));
 }
 
 static bool pass_on(struct exchange *exchange, const char *bytes, size_t length)
@@ -61,14 +78,17 @@ static size_t on_header(const char *line, size_t size, size_t count, void *data)
     bool is_last = length > 0 && (*line == '\r' || *line == '\n');
     curl_easy_getinfo(exchange->transfer, CURLINFO_RESPONSE_CODE, &status);
     /* Interim answers come before the real headers, and trailers after. */
-    if (!is_last || status < 200 || exchange->status)
+    if (status < 200 || exchange->status)
+        return length;
+    if (length > strlen(WARNING) && g_ascii_strncasecmp(line, WARNING, strlen(WARNING)) == 0)
+        take_warning(exchange, line + strlen(WARNING), length - strlen(WARNING));
+    if (!is_last)
         return length;
     curl_easy_getinfo(exchange->transfer, CURLINFO_RETRY_AFTER, &retry_after);
     exchange->status = (int)status;
     exchange->retry_after = (int)CLAMP(retry_after, 0, 3600);
-    exchange->warning = collect_warnings(exchange->transfer);
     exchange->streaming = exchange->request->stream && status < 300;
-    return !exchange->streaming || pass_on(exchange, "", 0) ? length : CURL_WRITEFUNC_ERROR;
+    return !exchange->streaming || pass_on(exchange, "", 0) ? length : STOP_TRANSFER;
 }
 
 static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
@@ -76,10 +96,10 @@ static size_t on_body(const char *bytes, size_t size, size_t count, void *data)
     struct exchange *exchange = data;
     size_t length = size * count;
     if (exchange->streaming)
-        return length == 0 || pass_on(exchange, bytes, length) ? length : CURL_WRITEFUNC_ERROR;
+        return length == 0 || pass_on(exchange, bytes, length) ? length : STOP_TRANSFER;
     if (exchange->body->len + length > (size_t)BODY_LIMIT_MIB << 20) {
         exchange->stopped = "sent an answer of more than " G_STRINGIFY(BODY_LIMIT_MIB) " MiB";
-        return CURL_WRITEFUNC_ERROR;
+        return STOP_TRANSFER;
     }
     g_string_append_len(exchange->body, bytes, (gssize)length);
     return length;
@@ -96,29 +116,6 @@ static void set_pem(CURL *transfer, CURLoption option, const char *pem)
 {
     struct curl_blob blob = { .data = (char *)pem, .len = strlen(pem), .flags = CURL_BLOB_COPY };
     curl_easy_setopt(transfer, option, &blob);
-}
-
-static void set_trust(CURL *transfer, const struct connection *connection)
-{
-    /* kubectl holds an https:// proxy to the same trust as the server. */
-    static const struct {
-        CURLoption blob, file, folder, peer, host;
-    } sides[] = {
-        { CURLOPT_CAINFO_BLOB, CURLOPT_CAINFO, CURLOPT_CAPATH, CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST },
-        { CURLOPT_PROXY_CAINFO_BLOB, CURLOPT_PROXY_CAINFO, CURLOPT_PROXY_CAPATH, CURLOPT_PROXY_SSL_VERIFYPEER,
-          CURLOPT_PROXY_SSL_VERIFYHOST },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-        if (connection->authority) {
-            set_pem(transfer, sides[i].blob, connection->authority);
-            /* The system's CAs stay trusted beside the blob until their folder is unset. */
-            curl_easy_setopt(transfer, sides[i].file, NULL);
-            curl_easy_setopt(transfer, sides[i].folder, NULL);
-        } else if (connection->insecure) {
-            curl_easy_setopt(transfer, sides[i].peer, 0L);
-            curl_easy_setopt(transfer, sides[i].host, 0L);
-        }
-    }
 }
 
 static void set_route(struct exchange *exchange)
@@ -150,8 +147,10 @@ static void set_route(struct exchange *exchange)
     curl_easy_setopt(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(transfer, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_S);
     curl_easy_setopt(transfer, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_S);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Without this, ending a transfer blocks until its name lookup is over. */
     curl_easy_setopt(transfer, CURLOPT_QUICK_EXIT, 1L);
+#endif
 }
 
 static void set_identity(struct exchange *exchange, const struct credential *credential)
@@ -180,7 +179,13 @@ static void set_request(struct exchange *exchange)
     if (is_get(exchange))
         return;
     curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request->body ? request->body : "");
+    exchange->unsent = request->body && *request->body ? request->body : "{}";
+    curl_easy_setopt(transfer, CURLOPT_POST, 1L);
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE, (long)strlen(exchange->unsent));
+    curl_easy_setopt(transfer, CURLOPT_READFUNCTION, give_body);
+    curl_easy_setopt(transfer, CURLOPT_READDATA, exchange);
+    curl_easy_setopt(transfer, CURLOPT_SEEKFUNCTION, refuse_rewinding);
+    curl_easy_setopt(transfer, CURLOPT_SEEKDATA, exchange);
     add_header(exchange, "Content-Type", request->content_type ? request->content_type : "application/json");
     exchange->headers = curl_slist_append(exchange->headers, "Expect:");
 }
@@ -194,14 +199,15 @@ struct exchange *exchange_new(const struct connection *connection, const struct 
     exchange->request = request;
     exchange->body = g_string_new(NULL);
     set_route(exchange);
-    set_trust(transfer, connection);
+    trust_apply(transfer, connection);
     set_identity(exchange, credential);
     set_request(exchange);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, exchange->headers);
     curl_easy_setopt(transfer, CURLOPT_PRIVATE, exchange);
     curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, exchange->detail);
-    curl_easy_setopt(transfer, CURLOPT_PREREQFUNCTION, before_sending);
-    curl_easy_setopt(transfer, CURLOPT_PREREQDATA, exchange);
+    curl_easy_setopt(transfer, CURLOPT_DEBUGFUNCTION, on_trace);
+    curl_easy_setopt(transfer, CURLOPT_DEBUGDATA, exchange);
+    curl_easy_setopt(transfer, CURLOPT_VERBOSE, 1L);
     curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(transfer, CURLOPT_HEADERDATA, exchange);
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);

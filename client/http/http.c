@@ -16,6 +16,9 @@ struct http {
     struct pool *pool;
     GQueue waiting, running, ended; /* each call is in one of these */
     guint turn;                     /* the source that will start and deliver calls */
+    void (*renew)(void *data);
+    void *renewer;
+    bool renewing;
 };
 
 struct http_call {
@@ -168,6 +171,10 @@ static void start_waiting(struct http *http)
         return;
     g_autoptr(GError) error = NULL;
     const struct credential *credential = credentials_get(http->credentials, &error);
+    if (credentials_await_renewal(http->credentials) && !http->renewing) {
+        http->renewing = true;
+        http->renew(http->renewer);
+    }
     for (GList *link = http->waiting.head, *next; link; link = next) {
         next = link->next;
         if (credential)
@@ -272,4 +279,17 @@ void http_reset(struct http *http, const char *why)
 bool http_awaits_credential(const struct http *http)
 {
     return http->waiting.length > 0 && credentials_plugin_runs(http->credentials);
+}
+
+void http_renew_by(struct http *http, void (*start_renewal)(void *data), void *data)
+{
+    http->renew = start_renewal;
+    http->renewer = data;
+}
+
+void http_renewed(struct http *http, const cJSON *answer, const GError *failure)
+{
+    http->renewing = false;
+    credentials_renewed(http->credentials, answer, failure);
+    schedule(http);
 }

@@ -1,5 +1,7 @@
 #include "client/http/trust.h"
 
+#include "client/text/input.h"
+
 #include <unistd.h>
 
 /* NULL if there is no such file. A libcurl that was built for another distribution looks in the wrong place. */
@@ -22,6 +24,33 @@ static const char *host_authorities(void)
         if (access(places[i], R_OK) == 0)
             return places[i];
     return NULL;
+}
+
+static void add_certificates(GString *pem, const char *path)
+{
+    static const char begin[] = "-----BEGIN CERTIFICATE-----", end[] = "-----END CERTIFICATE-----";
+    g_autoptr(GString) text = path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_read_file(path, NULL) : NULL;
+    for (const char *at = text ? text->str : "", *stop; (at = strstr(at, begin)) && (stop = strstr(at, end)); at = stop)
+        g_string_append_printf(pem, "%.*s%s\n", (int)(stop - at), at, end);
+}
+
+/* Go trusts every file in these folders, beside the host's bundle. OpenSSL would find only those named by a hash. */
+static const char *authorities_with(const char *folders)
+{
+    static GString *pem;
+    if (pem)
+        return pem->str;
+    pem = g_string_new(NULL);
+    add_certificates(pem, host_authorities());
+    g_auto(GStrv) list = g_strsplit(folders, ":", -1);
+    for (char **folder = list; *folder; folder++) {
+        g_autoptr(GDir) entries = g_dir_open(*folder, 0, NULL);
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *path = g_build_filename(*folder, name, NULL);
+            add_certificates(pem, path);
+        }
+    }
+    return pem->str;
 }
 
 static void set_files(CURL *transfer, const char *file)
@@ -59,8 +88,9 @@ static void set_authority(CURL *transfer, const char *pem)
 /* kubectl holds an https:// proxy to the same trust as the server. */
 void trust_apply(CURL *transfer, const struct connection *connection)
 {
-    if (connection->authority) {
-        set_authority(transfer, connection->authority);
+    const char *folders = g_getenv("SSL_CERT_DIR");
+    if (connection->authority || (folders && *folders && !connection->insecure)) {
+        set_authority(transfer, connection->authority ? connection->authority : authorities_with(folders));
         /* The system's CAs stay trusted beside it until their folder is unset. */
         curl_easy_setopt(transfer, CURLOPT_CAPATH, NULL);
         curl_easy_setopt(transfer, CURLOPT_PROXY_CAPATH, NULL);

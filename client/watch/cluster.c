@@ -1,11 +1,14 @@
 #include "client/watch/cluster.h"
 
+#include "client/http/renewal.h"
 #include "client/source/settings.h"
 #include "client/watch/discovery.h"
 #include "client/watch/installation.h"
 #include "client/watch/liveness.h"
 #include "client/watch/sender.h"
 #include "client/watch/tenant.h"
+#include "model/forest/portable.h"
+#include "model/forest/release.h"
 #include "model/hnc/progress.h"
 
 enum { LOOK_FOR_HNC_MS = 1500, LOOK_FOR_QUOTAS_MS = 30000 };
@@ -318,6 +321,7 @@ static void cluster_free(struct source *source)
     object_unref(cluster->discovered_for);
     g_clear_handle_id(&cluster->advance_soon, g_source_remove);
     g_clear_handle_id(&cluster->look_again_soon, g_source_remove);
+    renewal_free(cluster->renewal);
     http_free(cluster->hub.http);
     connection_free(cluster->connection);
     g_strfreev(cluster->tops);
@@ -339,7 +343,7 @@ static GStrv subtrees_to_try(const struct source_options *options, const struct 
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     bool named = options->tops && *options->tops;
     if (named)
-        g_strv_builder_addv(names, (const char **)options->tops);
+        words_add_all(names, (const char *const *)options->tops);
     if (!named || (options->with_home && connection->namespace))
         g_strv_builder_add(names, connection->namespace ? connection->namespace : "default");
     return g_strv_builder_end(names);
@@ -357,9 +361,9 @@ static GStrv flags_that_chose(const struct kube_flags *flags, const struct conne
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])
-            g_strv_builder_add_many(words, given[i][0], given[i][1], NULL);
+            WORDS_ADD(words, given[i][0], given[i][1]);
     for (char **group = flags->as_groups; group && *group; group++)
-        g_strv_builder_add_many(words, "--as-group", *group, NULL);
+        WORDS_ADD(words, "--as-group", *group);
     return g_strv_builder_end(words);
 }
 
@@ -405,6 +409,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
                                       .consistent = options->consistent,
                                       .changed = schedule_advance,
                                       .data = cluster };
+    cluster->renewal = renewal_new(cluster->hub.http, connection);
     cluster->tops = subtrees_to_try(options, connection);
     cluster->names_tops = options->tops && *options->tops;
     cluster->tree_only = options->tree_only;

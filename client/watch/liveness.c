@@ -21,6 +21,10 @@ struct liveness {
     bool often, unanswered;
 };
 
+#ifndef CLOCK_BOOTTIME
+#define CLOCK_BOOTTIME CLOCK_MONOTONIC /* which on macOS runs during sleep */
+#endif
+
 /* Unlike the monotonic clock, this one runs while the machine sleeps. */
 static time_t seconds_since_boot(void)
 {

@@ -27,3 +27,6 @@ unsigned credentials_edition(const struct credentials *credentials);
 /* Tells whether the server took that edition. */
 void credentials_report(struct credentials *credentials, unsigned edition, bool accepted);
 bool credentials_plugin_runs(const struct credentials *credentials);
+/* Whether there is no credential until an OIDC provider has been asked, and its answer or the failure handed in. */
+bool credentials_await_renewal(const struct credentials *credentials);
+void credentials_renewed(struct credentials *credentials, const cJSON *answer, const GError *failure);

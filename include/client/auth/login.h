@@ -7,8 +7,8 @@
 struct login {
     struct credential given; /* as of loading */
     char *token_file, *certificate_file, *key_file;
-    char *oidc_file;          /* the kubeconfig in which kubectl renews the id-token */
-    char *user;               /* its name there */
+    char *user;               /* its name in the kubeconfig */
+    struct oidc *oidc;        /* or NULL; changes as its tokens are renewed */
     struct exec_config *exec; /* NULL unless a plugin is the only source */
 };
 

@@ -14,6 +14,7 @@ struct exchange {
     void (*on_sent)(void *owner); /* called from inside libcurl */
     void *owner;
 
+    const char *unsent; /* the rest of the request's body */
     bool sent, streaming;
     int status, retry_after;
     GString *body;

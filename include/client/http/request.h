@@ -19,7 +19,7 @@ struct http_request {
     const char *path;         /* with its query, already escaped */
     const char *accept;       /* NULL means JSON */
     const char *content_type; /* NULL means JSON */
-    const char *body;
+    const char *body; /* of a write; NULL means {} */
     int timeout_ms; /* for the whole exchange, counted from when a credential is at hand; 0 for none */
     /* If set, takes a 2xx body piece by piece, beginning with an empty piece when the headers are in. Returning
      * false ends the call with an error. It must not call into this module. */

@@ -7,6 +7,7 @@
 struct cluster {
     struct source source;
     struct connection *connection;
+    struct renewal *renewal;
     struct feed_hub hub;
     GStrv tops;
     bool names_tops; /* the user did, rather than the context */
