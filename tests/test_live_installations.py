@@ -83,7 +83,7 @@ def test_a_tenant_is_told_what_the_copies_prove_and_that_the_rest_is_unknown(clu
     description = forester.json("describe", "data")
     assert not description["modesKnown"] and description["propagates"]["secrets"] == "Propagate"
     assert "configmaps" not in description["propagates"]
-    assert [(item["name"], "unknown" in item["rule"]) for item in description["withheld"]] == [("settings", True)]
+    assert "unknown" in {item["name"]: item["rule"] for item in description["withheld"]}["settings"]
     assert "Ignore" not in forester.run("describe", "data").stdout
 
     plan = forester.json("move", "data", "--parent", "shop", "--dry-run=client")

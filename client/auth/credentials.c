@@ -120,7 +120,8 @@ static void on_line(const char *line, void *data)
 {
     struct credentials *credentials = data;
     /* The reason is often followed by the plugin's usage text. */
-    if (!credentials->last_words || !holds_in_any_case(credentials->last_words, "error") || holds_in_any_case(line, "error")) {
+    if (!credentials->last_words || !holds_in_any_case(credentials->last_words, "error") ||
+        holds_in_any_case(line, "error")) {
         g_free(credentials->last_words);
         credentials->last_words = g_utf8_make_valid(line, -1);
     }
@@ -225,12 +226,14 @@ void credentials_renewed(struct credentials *credentials, const cJSON *answer, c
     credentials->renewing = false;
     g_clear_error(&credentials->failure);
     if (failure) {
-        credentials->failure = g_error_new(FORESTER_ERROR, ERROR_CREDENTIAL, "cannot renew the OIDC id-token of user %s: %s",
-                                           credentials->connection->user, failure->message);
+        credentials->failure =
+            g_error_new(FORESTER_ERROR, ERROR_CREDENTIAL, "cannot renew the OIDC id-token of user %s: %s",
+                        credentials->connection->user, failure->message);
         backoff_take(&credentials->after_failure);
         return;
     }
-    g_autofree char *warning = oidc_take_tokens(oidc, json_text(answer, "id_token"), json_text(answer, "refresh_token"));
+    g_autofree char *warning =
+        oidc_take_tokens(oidc, json_text(answer, "id_token"), json_text(answer, "refresh_token"));
     if (warning && credentials->terminal.show)
         credentials->terminal.show(warning, credentials->terminal.data);
     if (credentials->rejected)

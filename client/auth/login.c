@@ -182,7 +182,8 @@ const char *login_advice(const struct login *login)
     if (login->oidc)
         return oidc_can_renew(login->oidc)
                    ? "The OIDC login may be for another cluster, or this machine's clock wrong: log in again"
-                   : "The OIDC id-token may have expired, and like kubectl, forester needs a refresh-token to renew it: "
+                   : "The OIDC id-token may have expired, and like kubectl, forester needs a refresh-token to renew "
+                     "it: "
                      "log in again";
     if (login->given.certificate)
         return "The client certificate may have expired or be for another cluster: get a new one";

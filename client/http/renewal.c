@@ -29,8 +29,7 @@ static struct connection *connection_to(const struct renewal *renewal, GUri *add
     g_autofree char *origin = g_strconcat(g_uri_get_scheme(address), "://", place, NULL);
     g_autoptr(kubeconfig) none = kubeconfig_new();
     g_autoptr(connection) made = connection_resolve(none, &(struct kube_flags){ .server = origin }, error);
-    if (!made ||
-        !pem_locate(oidc_config(renewal->oidc), key, NULL, &made->authority_file, &made->authority, error) ||
+    if (!made || !pem_locate(oidc_config(renewal->oidc), key, NULL, &made->authority_file, &made->authority, error) ||
         !pem_read(key, made->authority_file, &made->authority, error))
         return NULL;
     return g_steal_pointer(&made);

@@ -20,7 +20,7 @@ void http_cancel(struct http_call *call);
 void http_reset(struct http *http, const char *why);
 /* True while calls wait for a credential plugin, which may be waiting for a person. */
 bool http_awaits_credential(const struct http *http);
-/* `start_renewal` is called when calls wait for a new OIDC id-token. They go on with http_renewed, which takes the provider's
- * answer or the failure. */
+/* `start_renewal` is called when calls wait for a new OIDC id-token. They go on with http_renewed, which takes the
+ * provider's answer or the failure. */
 void http_renew_by(struct http *http, void (*start_renewal)(void *data), void *data);
 void http_renewed(struct http *http, const cJSON *answer, const GError *failure);

@@ -19,8 +19,8 @@ struct http_request {
     const char *path;         /* with its query, already escaped */
     const char *accept;       /* NULL means JSON */
     const char *content_type; /* NULL means JSON */
-    const char *body; /* of a write; NULL means {} */
-    int timeout_ms; /* for the whole exchange, counted from when a credential is at hand; 0 for none */
+    const char *body;         /* of a write; NULL means {} */
+    int timeout_ms;           /* for the whole exchange, counted from when a credential is at hand; 0 for none */
     /* If set, takes a 2xx body piece by piece, beginning with an empty piece when the headers are in. Returning
      * false ends the call with an error. It must not call into this module. */
     bool (*stream)(const char *bytes, size_t length, void *data);
