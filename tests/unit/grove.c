@@ -2,7 +2,10 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/object_json.h"
+#include "model/hnc/apply.h"
+#include "model/hnc/excerpt.h"
 #include "model/hnc/settle.h"
+#include "model/plan/engine.h"
 
 #define PICK(random, array) (array)[g_rand_int_range(random, 0, G_N_ELEMENTS(array))]
 
@@ -171,6 +174,10 @@ static void fill_in(struct change *change, GRand *random)
             g_strdup(type == &CHANGE_MOVE && !change->on && one_in(random, 4) ? NULL : PICK(random, names));
     if (type == &CHANGE_META || type == &CHANGE_CREATE || type == &CHANGE_MOVE)
         add_values(random, change->edits, type == &CHANGE_MOVE ? 8 : 2, type != &CHANGE_CREATE);
+    if (type == &CHANGE_META && !change->edits[META_LABEL] && !change->edits[META_ANNOTATION])
+        pairs_set(&change->edits[META_LABEL], "env", PICK(random, values));
+    if (type == &CHANGE_CREATE && one_in(random, 4))
+        change->like = g_strdup(existing_name(random));
     if (type == &CHANGE_MODE || type == &CHANGE_PROPAGATE)
         change->resource = g_strdup(type == &CHANGE_MODE || change->on ? "secrets" : "rolebindings");
     if (type == &CHANGE_PROPAGATE || type == &CHANGE_QUOTA)
@@ -199,4 +206,31 @@ struct change *grove_random_change(GRand *random)
     for (int i = 1; i <= 2; i++)
         several[i] = existing_name(random);
     return change_for_each(single, several);
+}
+
+struct change *grove_random_steps(GRand *random, const struct forest *before, guint count)
+{
+    g_autoptr(forest) after = forest_clone(before);
+    struct change *steps = NULL;
+    while (change_count_steps(steps) < count) {
+        g_autoptr(change) step = grove_random_change(random);
+        g_autoptr(plan) alone = plan_new(after, step);
+        EACH_ITEM (const struct write, write, alone->writes) {
+            write_apply(write, after);
+            settle(after);
+        }
+        if (plan_allowed(alone))
+            steps = change_join(steps, g_steal_pointer(&step));
+    }
+    return steps;
+}
+
+bool grove_alike(const struct forest *a, const struct forest *b)
+{
+    g_autoptr(GPtrArray) effects = effects_between(a, b);
+    EACH_ITEM (const struct effect, effect, effects) {
+        g_autofree char *text = effect_text(effect);
+        g_printerr("differs in %s: %s\n", effect->namespace, text);
+    }
+    return effects->len == 0;
 }

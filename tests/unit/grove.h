@@ -19,3 +19,7 @@ void grove_binding(struct forest *forest, const char *namespace, const char *nam
 struct forest *grove_random(GRand *random, bool broken);
 /* A change of any kind, often a refused one. */
 struct change *grove_random_change(GRand *random);
+/* That many steps, each allowed on the forest as those before it leave it. */
+struct change *grove_random_steps(GRand *random, const struct forest *before, guint count);
+/* Whether no fact differs. Those that do are printed. */
+bool grove_alike(const struct forest *a, const struct forest *b);

@@ -24,9 +24,7 @@ static void print_effects(const char *heading, const GPtrArray *effects)
 
 static void assert_alike(const struct forest *a, const struct forest *b, guint32 seed, const char *what)
 {
-    g_autoptr(GPtrArray) effects = effects_between(a, b);
-    print_effects("differs in", effects);
-    if (effects->len)
+    if (!grove_alike(a, b))
         fail_msg("seed %u: %s", seed, what);
 }
 
@@ -171,7 +169,6 @@ static void settling_twice_changes_nothing(G_GNUC_UNUSED void **state)
     }
 }
 
-/* Of a change in one part, also when HNC acts between its steps. */
 static void writes_yield_exactly_the_effects(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GHashTable) effective_types = g_hash_table_new(NULL, NULL);
@@ -240,7 +237,7 @@ static void interrupted_steps_lose_nothing_and_can_be_finished(G_GNUC_UNUSED voi
     for (guint32 seed = 0; seed < 3 * TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(change) asked = grove_random_change(random);
-        if (asked->next ||
+        if (asked->next || asked->like ||
             (asked->type != &CHANGE_CONVERT && asked->type != &CHANGE_MOVE && asked->type != &CHANGE_CREATE))
             continue;
         g_autoptr(forest) before = grove_random(random, seed % 2);
