@@ -17,6 +17,7 @@ struct engine {
     struct baseline *step_start;
     struct extent before_step;
     guint done_already; /* how many first steps need no planning */
+    GHashTable *remade; /* see remade_by; or NULL */
 };
 
 struct engine *engine_new(const struct forest *live, const struct change *upcoming, struct plan_options options)
@@ -29,15 +30,31 @@ struct engine *engine_new(const struct forest *live, const struct change *upcomi
                                         .after = simulation->forest,
                                         .simulation = simulation,
                                         .reliance = reliance_new(),
-                                        .is_resumable = options.is_draft || options.begun };
+                                        .is_resumable = options.is_draft || options.begun,
+ .is_resumed = options.begun > 0 };
     engine->planner.plan->is_draft = options.is_draft;
     engine->change_end = &engine->planner.plan->change;
+    engine->remade = options.begun ? remade_by(upcoming, simulation->forest, options.begun) : NULL;
     return engine;
 }
 
 const struct forest *engine_forest(const struct engine *engine)
 {
     return engine->planner.after;
+}
+
+static bool is_superseded(const struct engine *engine, const struct change *part)
+{
+    void *deleted_in = engine->remade && part->namespace ? g_hash_table_lookup(engine->remade, part->namespace) : NULL;
+    return engine->planner.plan->steps->len <= MAX(engine->done_already, GPOINTER_TO_UINT(deleted_in));
+}
+
+/* Even a deletion that is done with may still be under way, and later steps must find it over. */
+static bool needs_planning(const struct planner *planner, const struct part *part)
+{
+    const struct change *change = part->change;
+    const struct ns *ns = forest_namespace(planner->after, change->namespace);
+    return !part->is_superseded || (change->type == &CHANGE_DELETE && !change->parent && ns && ns_going_by(ns));
 }
 
 static void add_part(struct engine *engine, const struct change *change)
@@ -52,15 +69,12 @@ static void add_part(struct engine *engine, const struct change *change)
                            .first_write = plan->writes->len,
                            .relies_on = g_array_new(false, false, sizeof(guint)),
                            .uid = g_strdup(existing ? existing->uid : NULL),
-                           .is_superseded = plan->steps->len <= engine->done_already };
+                           .is_superseded = is_superseded(engine, change) };
     part->change->joins_previous = false;
     planner->part_has_writes = false;
     reliance_find(planner->reliance, part, plan->parts->len, planner->after);
     g_ptr_array_add(plan->parts, part);
-    bool quota_is_gone = change->type == &CHANGE_QUOTA && change->remove &&
-                         forest_namespace(planner->after, change->namespace) &&
-                         !forest_get(planner->after, &HIERARCHICAL_QUOTAS, change->namespace, change->name);
-    if (!part->is_superseded && !(planner->is_resumable && quota_is_gone))
+    if (needs_planning(planner, part))
         change->type->plan(planner, part->change);
     if (!part->write_count) /* HNC may still be at work on it */
         reliance_note_subject(planner->reliance, plan->parts->len - 1, change->namespace ? change->namespace : "");
@@ -103,7 +117,6 @@ static void add_parts(struct engine *engine, const struct change *step)
 {
     struct planner *planner = &engine->planner;
     bool is_done = planner->plan->steps->len <= engine->done_already;
-    guint errors = planner->plan->errors;
     g_autoptr(change) expanded = step->type->expand && !is_done ? step->type->expand(planner, step) : NULL;
     g_autoptr(GPtrArray) groups =
         step->next && !is_done && !engine->options.keeps_order ? order_related(step, planner->after) : NULL;
@@ -112,7 +125,7 @@ static void add_parts(struct engine *engine, const struct change *step)
     EACH_ITEM (const GPtrArray, related, groups)
         add_related_parts(engine, related);
     for (const struct change *part = expanded ? expanded : step; part && !groups; part = part->next)
-        if (planner->plan->errors == errors || !step->like) /* below a refused creation, all would be refused too */
+        if (!planner_has_refused(planner) || !step->like) /* below a refused creation, all would be refused too */
             add_part(engine, part);
 }
 
@@ -206,6 +219,7 @@ struct plan *engine_finish(struct engine *engine)
     plan->title = plan->change ? change_title(plan->change) : g_strdup("Nothing");
     simulation_free(planner->simulation);
     reliance_free(planner->reliance);
+    g_clear_pointer(&engine->remade, g_hash_table_unref);
     g_free(engine);
     return plan;
 }

@@ -12,6 +12,11 @@ void planner_note(struct planner *planner, const char *format, ...)
     va_end(arguments);
 }
 
+bool planner_has_refused(const struct planner *planner)
+{
+    return ((const struct step *)planner->plan->steps->pdata[planner->plan->at_step - 1])->refused;
+}
+
 const struct ns *planner_namespace(struct planner *planner, const char *name)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
@@ -58,6 +63,8 @@ static bool must_wait(const struct planner *planner, const struct object *target
     const struct part *part = planner->part;
     if (planner->part_has_writes || simulation_has_touched(planner->simulation, target))
         return true;
+    if (target->resource == &NAMESPACES && !forest_namespace(planner->after, target->name))
+        return false; /* a new name is judged by itself */
     for (guint i = 0; i < part->relies_on->len; i++) {
         const struct part *earlier = planner->plan->parts->pdata[g_array_index(part->relies_on, guint, i)];
         if (earlier->step != part->step && earlier->first_write + earlier->write_count > 0)
@@ -111,8 +118,9 @@ bool planner_write(struct planner *planner, enum write_verb verb, const struct r
     write->part = plan->parts->len - 1;
     write->deferred = deferred;
 
-    /* A write that changes nothing is judged too, as HNC would judge it. */
-    g_autoptr(GPtrArray) refusals = write->target ? refusals_of_write(planner->after, write) : findings_new();
+    /* A write that changes nothing is judged too, as HNC would judge it, unless an earlier run has made it. */
+    bool was_made = planner->is_resumed && verb == WRITE_PATCH && write_is_done(write, write->base);
+    g_autoptr(GPtrArray) refusals = write->target && !was_made ? refusals_of_write(planner->after, write) : findings_new();
     EACH_ITEM (const struct finding, refusal, refusals)
         plan_refuse(plan, refusal->code, refusal->subject, "%s", refusal->message);
     if (refusals->len || write_is_done(write, write->base)) {

@@ -50,7 +50,8 @@ void reliance_find(const struct reliance *reliance, struct part *part, guint ind
     const struct change *change = part->change;
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     struct search search = { reliance, part, index, found };
-    for (guint earlier = 0; change->type->whole_forest && earlier < index; earlier++)
+    guint since = GPOINTER_TO_UINT(g_hash_table_lookup(reliance->last_change, ""));
+    for (guint earlier = since ? since - 1 : 0; change->type->whole_forest && earlier < index; earlier++)
         rely_on(&search, earlier);
     if (!change->namespace || index == 0)
         return;

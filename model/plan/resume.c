@@ -92,8 +92,9 @@ static void claim_deletion(struct tally *tally, const char *name, const struct n
                 g_ptr_array_add(gone, child);
         g_ptr_array_set_size(children, 0);
     }
-    claim(tally, name, g_strdup("exists"), !ns);
-    tally->has_sign |= !ns && !tally->has_created;
+    bool is_gone = !ns || ns_going_by(ns);
+    claim(tally, name, g_strdup("exists"), is_gone);
+    tally->has_sign |= is_gone && !tally->has_created;
     tally->has_deleted = true;
 }
 
@@ -111,6 +112,8 @@ static void claim_place(struct tally *tally, const struct change *part, const st
     claims->is_placed = true;
     if (part->parent)
         g_ptr_array_add(claims_on(tally, part->parent)->children, part->namespace);
+    if (part->parent && !forest_namespace(tally->forest, part->parent))
+        g_ptr_array_add(tally->absent, part->parent);
     claim(tally, part->namespace, g_strdup("parent"), ns && same(ns_parent_name(ns), part->parent));
     if (part->type == &CHANGE_CREATE) {
         claim(tally, part->namespace, g_strdup("exists"), ns_stands(ns));
@@ -127,7 +130,7 @@ static void claim_quota(struct tally *tally, const struct change *part)
     g_autofree char *prefix = g_strconcat("quota ", part->name, " ", NULL);
     if (part->remove)
         withdraw(tally, part->namespace, prefix);
-    claim(tally, part->namespace, g_strdup(prefix), part->remove == !quota);
+    claim(tally, part->namespace, g_strdup(prefix), !part->remove || !quota);
     EACH_PAIR (limit, part->limits) {
         g_autofree char *wanted = quota_amount_as_stored(limit->value);
         g_autofree char *present = quota_amount_as_stored(quota ? pairs_get(quota->hard, limit->key) : NULL);
@@ -209,4 +212,19 @@ struct resumption resumption_of(const struct change *steps, const struct forest 
         }
     }
     return found;
+}
+
+GHashTable *remade_by(const struct change *steps, const struct forest *forest, guint begun)
+{
+    g_autoptr(GHashTable) deleted = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *remade = g_hash_table_new(g_str_hash, g_str_equal);
+    guint number = 1;
+    for (const struct change *step = steps; step && number <= begun; step = change_next_step(step), number++) {
+        if (step->type == &CHANGE_DELETE && !step->parent)
+            g_hash_table_insert(deleted, step->namespace, GUINT_TO_POINTER(number));
+        else if (step->type == &CHANGE_CREATE && g_hash_table_contains(deleted, step->namespace) &&
+                 forest_namespace(forest, step->namespace))
+            g_hash_table_insert(remade, step->namespace, g_hash_table_lookup(deleted, step->namespace));
+    }
+    return remade;
 }

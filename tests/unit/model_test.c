@@ -106,7 +106,7 @@ static void the_tightest_limit_leaves_the_least_room(G_GNUC_UNUSED void **state)
     g_autoptr(forest) grown = chain();
     add_quota(grown, &HIERARCHICAL_QUOTAS, "top", "'hard':{'requests.cpu':'8'}", "'requests.cpu':'7500m'");
     add_quota(grown, &HIERARCHICAL_QUOTAS, "mid", "'hard':{'cpu':2}", "'cpu':'1'");
-    add_quota(grown, &HIERARCHICAL_QUOTAS, "leaf", "'hard':{'cpu':'1'},'scopeSelector':{'a':1}", "'cpu':'2'");
+    add_quota(grown, &HIERARCHICAL_QUOTAS, "leaf", "'hard':{'cpu':'1'},'scopes':['BestEffort']", "'cpu':'2'");
     g_autoptr(GArray) limits = ns_limits(forest_namespace(grown, "leaf"));
     assert_int_equal(limits->len, 3);
     const struct limit *limit = &g_array_index(limits, struct limit, 0);

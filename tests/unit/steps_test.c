@@ -9,11 +9,14 @@
 #include "present/draft_file.h"
 #include "present/spelling.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 enum { TRIALS = 1000 };
 
 static void expect(bool holds, guint32 seed, const struct change *steps, const char *what)
 {
     g_autofree char *text = holds ? NULL : draft_text(steps);
+    if (!holds && getenv("ALL")) { printf("seed %u: %s\n%s\n", seed, what, strstr(text, "steps:")); return; }
     if (!holds)
         fail_msg("seed %u: %s\n%s", seed, what, text);
 }
@@ -109,6 +112,7 @@ static void a_list_does_what_its_steps_do_one_by_one(G_GNUC_UNUSED void **state)
             shown += effect_overwrites(effect) || effect_deletes_namespace(effect);
         hidden_losses += shown < whole->overwrites + whole->deleted->len;
     }
+    printf("hidden %u\n", hidden_losses);
     assert_true(hidden_losses > TRIALS / 50);
 }
 
@@ -150,7 +154,7 @@ static guint step_of_write(const struct plan *plan, guint position)
 /* A run notes a step just before its first write, so it may be cut short on either side of that write. */
 static void a_draft_cut_short_anywhere_is_finished_by_a_second_run(G_GNUC_UNUSED void **state)
 {
-    for (guint32 seed = 0; seed < TRIALS / 2; seed++) {
+    for (guint32 seed = 0; seed < 2500; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(forest) halfway = grove_random(random, seed % 2);
         g_autoptr(change) steps = grove_random_steps(random, halfway, 2 + seed % 7);
@@ -166,8 +170,9 @@ static void a_draft_cut_short_anywhere_is_finished_by_a_second_run(G_GNUC_UNUSED
             g_autoptr(forest) finished = forest_clone(halfway);
             g_autoptr(GString) lost = g_string_new(losses->str);
             carry_out(finished, rest, 0, rest->writes->len, lost);
+            const struct finding *refusal = plan_allowed(rest) ? NULL : rest->findings->pdata[0];
             g_autofree char *what = g_strdup_printf("after %u writes, with step %u begun: %s", (cut + 1) / 2,
-                                                    options.begun, plan_allowed(rest) ? "it ends otherwise" : "refused");
+                                                    options.begun, refusal ? refusal->message : "it ends otherwise");
             expect(plan_allowed(rest) && grove_alike(finished, due) && same(lost->str, due_losses->str), seed, steps,
                    what);
         }

@@ -15,10 +15,13 @@ struct planner {
     struct part *part;
     bool part_has_writes;
     bool is_resumable; /* what exists already may be an earlier run's work */
+    bool is_resumed;   /* and there is a record of such a run */
     struct simulation *simulation;
     struct reliance *reliance;
 };
 
+/* Whether the step being planned is refused. Earlier ones may be too, which says nothing about this one. */
+bool planner_has_refused(const struct planner *planner);
 /* The namespace as the writes so far leave it. If there is none the plan is refused. */
 const struct ns *planner_namespace(struct planner *planner, const char *name);
 /* Likewise, and it must be one that HNC manages. */

@@ -10,6 +10,9 @@ struct resumption {
 
 /* `begun` is the last step that an earlier run is known to have begun, from 1; or 0. No later one counts as done. */
 struct resumption resumption_of(const struct change *steps, const struct forest *forest, guint begun);
+/* The namespaces that such a run has deleted and made again, each with the number of the step that deleted it. That
+ * step must not be repeated, whatever else has changed since. Borrows the names. */
+GHashTable *remade_by(const struct change *steps, const struct forest *forest, guint begun);
 /* Whether a namespace exists, and is neither half made nor being deleted. */
 bool ns_stands(const struct ns *ns);
 /* The Namespace or anchor whose deletion is taking this namespace, or NULL. */

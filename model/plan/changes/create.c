@@ -20,6 +20,15 @@ static cJSON *patch_with_values(const struct change *change)
     return patch;
 }
 
+static bool has_values(const struct ns *ns, const struct change *change)
+{
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, change->edits[meta])
+            if (!same(pairs_get(ns_spec_meta(ns, meta), edit->key), edit->value))
+                return false;
+    return true;
+}
+
 static bool create_full(struct planner *planner, const struct change *change, const struct ns *existing)
 {
     const char *name = change->namespace;
@@ -28,10 +37,14 @@ static bool create_full(struct planner *planner, const struct change *change, co
     if (!resumes &&
         !planner_write(planner, WRITE_CREATE, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, mark)))
         return false;
-    cJSON *patch = patch_with_values(change);
-    json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
-    return planner_write(planner, WRITE_PATCH, &HIERARCHIES, name, HIERARCHY_NAME, patch) &&
-           planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, NULL));
+    /* Below a halted ancestor, HNC would refuse even a write that changes nothing. */
+    if (!resumes || !same(ns_parent_name(existing), change->parent) || !has_values(existing, change)) {
+        cJSON *patch = patch_with_values(change);
+        json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
+        if (!planner_write(planner, WRITE_PATCH, &HIERARCHIES, name, HIERARCHY_NAME, patch))
+            return false;
+    }
+    return planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, NULL));
 }
 
 static bool was_created(struct planner *planner, const struct ns *existing, const struct change *change)
@@ -40,11 +53,7 @@ static bool was_created(struct planner *planner, const struct ns *existing, cons
     if (!planner->is_resumable || !ns_stands(existing) || lacks_anchor ||
         !same(ns_parent_name(existing), change->parent))
         return false;
-    bool differs = change->full == (ns_subnamespace_of(existing) != NULL);
-    for (enum meta meta = 0; meta < META_COUNT; meta++)
-        EACH_PAIR (edit, change->edits[meta])
-            differs |= !same(pairs_get(ns_spec_meta(existing, meta), edit->key), edit->value);
-    if (differs)
+    if (change->full == (ns_subnamespace_of(existing) != NULL) || !has_values(existing, change))
         plan_warn(planner->plan, "ExistsOtherwise", change->namespace,
                   "%s is there already and is left as it is, though its kind or its values are not those given",
                   existing->name);

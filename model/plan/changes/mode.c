@@ -66,7 +66,7 @@ static bool is_configurable(struct planner *planner, const struct resource *reso
     else if (!resource_may_propagate(resource))
         plan_refuse(planner->plan, "NotPropagatable", change->resource, "forester cannot preview propagating %s",
                     resource->id);
-    return plan_allowed(planner->plan);
+    return !planner_has_refused(planner);
 }
 
 static void plan_mode(struct planner *planner, const struct change *change)

@@ -40,7 +40,19 @@ static const struct object *find_source(struct planner *planner, const struct ch
                     resource->kind, held->origin);
     else if (takes_selector(change->exception) && !*change->value)
         plan_refuse(planner->plan, "InvalidSelector", "", "the selector must not be empty");
-    return plan_allowed(planner->plan) ? held : NULL;
+    return planner_has_refused(planner) ? NULL : held;
+}
+
+/* The excerpt lacks most namespaces, and the live forest still has those that earlier steps delete. */
+static char *unknown_names(const struct planner *planner, const struct copy_rule *rule)
+{
+    g_autofree char *beyond_excerpt = copy_rule_unknown_names(rule, planner->after, NULL);
+    g_auto(GStrv) names = g_strsplit(beyond_excerpt ? beyond_excerpt : "", ", ", -1);
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+    for (char **name = names; *name; name++)
+        if (!planner_real(planner, &NAMESPACES, NULL, *name))
+            g_ptr_array_add(unknown, *name);
+    return unknown->len ? names_text(unknown, G_MAXUINT) : NULL;
 }
 
 static void plan_propagate(struct planner *planner, const struct change *change)
@@ -63,7 +75,7 @@ static void plan_propagate(struct planner *planner, const struct change *change)
 
     g_autoptr(copy_rule) rule =
         copy_rule_new(planner->after, forest_get(planner->after, resource, change->namespace, change->name));
-    g_autofree char *unknown = copy_rule_unknown_names(rule, planner->live, planner->after);
+    g_autofree char *unknown = unknown_names(planner, rule);
     if (unknown)
         plan_warn(planner->plan, "UnknownNamespace", change->value, "no namespace is called %s", unknown);
     if (change->exception != EXCEPTION_DEFAULT &&

@@ -46,6 +46,8 @@ static struct change *inverse(const struct change *change, const struct object *
 
 static void delete_quota(struct planner *planner, const struct change *change, const struct object *quota)
 {
+    if (!quota && planner->is_resumable)
+        return;
     if (!quota) {
         plan_refuse(planner->plan, "NotFound", change->name, "%s has no quota \"%s\"", change->namespace, change->name);
         return;
@@ -88,7 +90,7 @@ static void plan_quota(struct planner *planner, const struct change *change)
                     forest_gap(planner->live, &HIERARCHICAL_QUOTAS));
     else if (!*change->name)
         plan_refuse(planner->plan, "InvalidName", "", "the name must not be empty");
-    if (!ns || !plan_allowed(planner->plan))
+    if (!ns || planner_has_refused(planner))
         return;
     const struct object *quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
     planner_undo_with(planner, inverse(change, quota));
