@@ -274,7 +274,8 @@ static void find_bad_exception(struct problem_search *search, const struct ns *n
     if (!value || !is_propagating_source(ns->forest, source))
         return;
     g_autoptr(copy_rule) rule = copy_rule_new(ns->forest, source);
-    g_autofree char *unknown = ns->forest->partial ? NULL : copy_rule_unknown_names(rule, ns->forest, NULL);
+    g_autoptr(GPtrArray) names = copy_rule_unknown_names(rule, ns->forest);
+    g_autofree char *unknown = names->len ? names_text(names, G_MAXUINT) : NULL;
     bool several = object_exception_count(source) > 1;
     bool unsupported = exception == EXCEPTION_ALL && forest_runs_v1_0(ns->forest);
     if (!rule->fault && !several && !unknown && !unsupported)

@@ -234,18 +234,18 @@ static bool names_external_ancestor(const struct ns *ns, const char *name)
     return ns && ns_labels_lookup(key, &(struct ns_labels){ .ns = ns }) != NULL;
 }
 
-char *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest, const struct forest *excerpt)
+GPtrArray *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest)
 {
     const struct selector *selectors[] = { rule->select, rule->tree_select };
-    GString *unknown = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(selectors); i++) {
+    GPtrArray *unknown = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(selectors) && !forest->partial; i++) {
         g_auto(GStrv) names = selectors[i] ? selector_namespaces(selectors[i]) : NULL;
         for (char **name = names; name && *name; name++)
-            if (!forest_namespace(forest, *name) && !(excerpt && forest_namespace(excerpt, *name)) &&
+            if (!forest_namespace(forest, *name) &&
                 !names_external_ancestor(forest_namespace(forest, rule->source->namespace), *name))
-                g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", *name);
+                g_ptr_array_add(unknown, g_strdup(*name));
     }
-    return g_string_free(unknown, unknown->len == 0);
+    return unknown;
 }
 
 GPtrArray *source_landings(const struct forest *forest, const struct object *source)

@@ -168,13 +168,19 @@ bool plan_needs_force(const struct plan *plan)
 
 const char *plan_confirmation(const struct plan *plan)
 {
+    guint deletions = 0;
+    EACH_ITEM (const struct part, part, plan->parts)
+        deletions += part->change->type == &CHANGE_DELETE && !part->change->parent && part->write_count;
+    if (deletions > 1) { /* one name must not stand for the deletion of unrelated others */
+        g_autofree char *words = g_strdup_printf("delete %u", plan->deleted->len);
+        return g_intern_string(words);
+    }
+    if (plan->deleted->len)
+        return plan->deleted->pdata[0];
     const struct finding *loss =
         plan_finding(plan, OVERWRITE) ? plan_finding(plan, OVERWRITE) : plan_finding(plan, "CopiesRemoved");
-    const struct change *change = plan->change;
-    if (plan->is_draft && plan->deleted->len)
-        return plan->deleted->pdata[0];
-    if (plan->is_draft && loss)
-        change = ((const struct step *)plan->steps->pdata[loss->step - 1])->change;
+    const struct change *change =
+        loss && loss->step ? ((const struct step *)plan->steps->pdata[loss->step - 1])->change : plan->change;
     return change->namespace ? change->namespace : change->resource;
 }
 

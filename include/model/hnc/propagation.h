@@ -42,8 +42,7 @@ bool copy_rule_selects(const struct copy_rule *rule, label_lookup lookup, void *
 bool copy_rule_alarms_webhook(const struct copy_rule *rule, label_lookup lookup, void *data);
 /* The rule that keeps an ancestor's source from a namespace, or NULL if none does. */
 char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns);
-/* The names in its selectors that no namespace has, with ", " between; or NULL. */
-/* `excerpt`, which may be NULL, has the namespaces that do not exist yet. */
-char *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest, const struct forest *excerpt);
+/* The names in its selectors that no namespace is known to have. The array owns them. */
+GPtrArray *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest);
 /* The names of the descendants that hold a copy of a source now. */
 GPtrArray *source_landings(const struct forest *forest, const struct object *source);

@@ -69,7 +69,7 @@ GPtrArray *plan_findings_by_step(const struct plan *plan);
 /* It deletes a namespace or overwrites an object, so that a name must be typed to confirm it. */
 bool plan_destroys(const struct plan *plan);
 bool plan_needs_force(const struct plan *plan);
-/* The word to type then. */
+/* What to type then: a name, or for several deletions "delete N". */
 const char *plan_confirmation(const struct plan *plan);
 /* Whether `fresh` writes and does the same as `reviewed`, and warns of nothing new. */
 bool plan_equal(const struct plan *reviewed, const struct plan *fresh);

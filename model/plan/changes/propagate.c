@@ -46,12 +46,10 @@ static const struct object *find_source(struct planner *planner, const struct ch
 /* The excerpt lacks most namespaces, and the live forest still has those that earlier steps delete. */
 static char *unknown_names(const struct planner *planner, const struct copy_rule *rule)
 {
-    g_autofree char *beyond_excerpt = copy_rule_unknown_names(rule, planner->after, NULL);
-    g_auto(GStrv) names = g_strsplit(beyond_excerpt ? beyond_excerpt : "", ", ", -1);
-    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    for (char **name = names; *name; name++)
-        if (!planner_real(planner, &NAMESPACES, NULL, *name))
-            g_ptr_array_add(unknown, *name);
+    g_autoptr(GPtrArray) unknown = copy_rule_unknown_names(rule, planner->after);
+    for (guint i = unknown->len; i-- > 0;)
+        if (planner_real(planner, &NAMESPACES, NULL, unknown->pdata[i]))
+            g_ptr_array_remove_index(unknown, i);
     return unknown->len ? names_text(unknown, G_MAXUINT) : NULL;
 }
 
