@@ -40,20 +40,15 @@ static void mention_unused_flags(const struct forest *forest)
     fputc('\n', stderr);
 }
 
-struct source *source_load(const struct options *options, struct source_options wanted, GError **error)
+static bool await(struct source *opened, const struct options *options, const struct source_options *wanted,
+                  GError **error)
 {
-    wanted.terminal = (struct plugin_terminal){ .lend = lend_terminal, .show = show_plugin_line };
-    /* A command that goes on to write cannot tell from an old list whether it overwrites something. */
-    wanted.consistent |= !wanted.once;
-    g_autoptr(source) opened = source_open(&wanted, error);
-    if (!opened)
-        return NULL;
     int seconds = seconds_of(options->request_timeout) ? seconds_of(options->request_timeout) : SILENCE_SECONDS;
     gint64 patience = (gint64)seconds * G_USEC_PER_SEC;
     gint64 started = g_get_monotonic_time();
     gint64 waiting_since = started;
     guint timer = g_timeout_add(TICK_MS, keep_ticking, NULL);
-    while (!is_loaded(opened, &wanted) && !(opened->trouble && opened->trouble_lasts)) {
+    while (!is_loaded(opened, wanted) && !(opened->trouble && opened->trouble_lasts)) {
         g_main_context_iteration(NULL, true);
         gint64 now = g_get_monotonic_time();
         if (source_awaits_login(opened))
@@ -64,11 +59,8 @@ struct source *source_load(const struct options *options, struct source_options 
             break;
     }
     g_source_remove(timer);
-    if (is_loaded(opened, &wanted)) {
-        if (error) /* not while completing a word */
-            mention_unused_flags(opened->forest);
-        return g_steal_pointer(&opened);
-    }
+    if (is_loaded(opened, wanted))
+        return true;
     if (opened->trouble)
         g_set_error_literal(error, FORESTER_ERROR, ERROR_UNREACHABLE, opened->trouble->message);
     else
@@ -76,7 +68,25 @@ struct source *source_load(const struct options *options, struct source_options 
             error, FORESTER_ERROR, ERROR_UNREACHABLE,
             "the server of context %s did not answer within %d s; check the network, or raise --request-timeout",
             opened->name, seconds);
-    return NULL;
+    return false;
+}
+
+bool source_await(struct source *source, const struct options *options, GError **error)
+{
+    return await(source, options, &(struct source_options){ 0 }, error);
+}
+
+struct source *source_load(const struct options *options, struct source_options wanted, GError **error)
+{
+    wanted.terminal = (struct plugin_terminal){ .lend = lend_terminal, .show = show_plugin_line };
+    /* A command that goes on to write cannot tell from an old list whether it overwrites something. */
+    wanted.consistent |= !wanted.once;
+    g_autoptr(source) opened = source_open(&wanted, error);
+    if (!opened || !await(opened, options, &wanted, error))
+        return NULL;
+    if (error) /* not while completing a word */
+        mention_unused_flags(opened->forest);
+    return g_steal_pointer(&opened);
 }
 
 struct source *source_read_once(const struct options *options, char **tops, bool tree_only, GError **error)

@@ -34,11 +34,21 @@ void markdown_code(GString *out, const char *text)
     }
 }
 
-static void end_block(GString *out, guint count, guint most)
+void markdown_end_block(GString *out, guint count, guint most)
 {
     if (count > most)
         g_string_append_printf(out, "\n… and %u more.\n", count - most);
     g_string_append(out, count ? "\n" : "");
+}
+
+void markdown_list(GString *out, const GPtrArray *sentences, guint most)
+{
+    for (guint i = 0; i < MIN(sentences->len, most); i++) {
+        g_string_append(out, "- ");
+        markdown_text(out, sentences->pdata[i]);
+        g_string_append_c(out, '\n');
+    }
+    markdown_end_block(out, sentences->len, most);
 }
 
 void markdown_findings(GString *out, const struct plan *plan, guint most)
@@ -52,7 +62,7 @@ void markdown_findings(GString *out, const struct plan *plan, guint most)
         markdown_text(out, finding->message);
         g_string_append_c(out, '\n');
     }
-    end_block(out, plan->findings->len, most);
+    markdown_end_block(out, plan->findings->len, most);
 }
 
 static void add_row(GString *out, const char *const *cells, size_t count)
@@ -75,7 +85,7 @@ void markdown_access(GString *out, const GPtrArray *access, guint most)
         g_string_append_printf(out, "| %s ", change->gained ? "gained" : "lost");
         add_row(out, (const char *[]){ change->subject, change->role, names }, 3);
     }
-    end_block(out, access->len, most);
+    markdown_end_block(out, access->len, most);
 }
 
 void markdown_effects(GString *out, const GPtrArray *effects, guint most)
@@ -86,7 +96,7 @@ void markdown_effects(GString *out, const GPtrArray *effects, guint most)
         g_autofree char *text = effect_text(effect);
         add_row(out, (const char *[]){ effect->namespace, text }, 2);
     }
-    end_block(out, effects->len, most);
+    markdown_end_block(out, effects->len, most);
 }
 
 static void add_steps(GString *out, const struct plan *plan)
@@ -132,10 +142,6 @@ char *plan_markdown(const struct plan *plan, const char *source)
     g_string_append(out, plan->effects->len ? "### Effects\n\n" : "");
     markdown_effects(out, plan->effects, ROWS_IN_A_TICKET);
     g_string_append(out, plan->notes->len ? "### Notes\n\n" : "");
-    EACH_ITEM (const char, note, plan->notes) {
-        g_string_append(out, "- ");
-        markdown_text(out, note);
-        g_string_append_c(out, '\n');
-    }
+    markdown_list(out, plan->notes, ROWS_IN_A_TICKET);
     return g_string_free(out, false);
 }

@@ -32,6 +32,8 @@ struct source *source_load(const struct options *options, struct source_options 
 /* Likewise without watches, and the subtrees named must exist. */
 struct source *source_read_once(const struct options *options, char **tops, bool tree_only, GError **error);
 struct source *source_read_as(const struct options *options, struct source_options wanted, GError **error);
+/* Waits likewise for what source_want has asked for since. */
+bool source_await(struct source *source, const struct options *options, GError **error);
 enum exit_status exit_status_of(const GError *error);
 
 void print_help(const struct command *command);

@@ -7,7 +7,10 @@
 void markdown_text(GString *out, const char *text);
 void markdown_code(GString *out, const char *text);
 
+/* Ends a list or a table of which at most `most` rows are shown. */
+void markdown_end_block(GString *out, guint count, guint most);
 /* Each adds a list or a table and an empty line, or nothing if there is nothing to say; at most `most` rows. */
+void markdown_list(GString *out, const GPtrArray *sentences, guint most);
 void markdown_findings(GString *out, const struct plan *plan, guint most);
 void markdown_access(GString *out, const GPtrArray *access, guint most);
 void markdown_effects(GString *out, const GPtrArray *effects, guint most);

@@ -1,0 +1,22 @@
+/* What a sync would do, for a terminal and for a pull request. */
+#pragma once
+
+#include "client/files/remarks.h"
+#include "client/source/source.h"
+#include "model/plan/changes/sync.h"
+#include "present/page.h"
+
+struct diff {
+    const struct git_sync *sync;
+    const struct source *source;
+    GPtrArray *remarks; /* the sync's findings and the mistakes in the files, the gravest first */
+};
+
+/* Adds the sync's findings to the remarks, which it borrows. */
+struct diff diff_of(const struct git_sync *sync, const struct source *source, GPtrArray *remarks);
+guint diff_count(const struct diff *diff, enum remark_level level);
+bool diff_has_effects(const struct diff *diff);
+
+void page_diff(struct page *page, const struct diff *diff);
+/* A comment that GitHub accepts, however large the change. */
+char *diff_markdown(const struct diff *diff);

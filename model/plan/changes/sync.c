@@ -1,0 +1,222 @@
+#include "model/plan/changes/sync.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/hnc/excerpt.h"
+#include "model/hnc/settle.h"
+#include "model/plan/engine.h"
+#include "model/plan/simulation.h"
+
+/* The manifests of one revision. */
+struct revision {
+    GPtrArray *declared; /* each name once, in the order read */
+    GHashTable *by_object;
+    const struct object *config;
+};
+
+struct syncing {
+    struct git_sync *sync;
+    struct engine *engine;
+    struct revision files, base;
+    bool has_base;
+    struct sync_record record;
+};
+
+static struct revision revision_of(const GPtrArray *all)
+{
+    struct revision revision = { g_ptr_array_new(), object_set_new(), NULL };
+    EACH_ITEM (struct declared, declared, all)
+        g_hash_table_insert(revision.by_object, object_ref(declared->object), declared);
+    EACH_ITEM (struct declared, declared, all) {
+        if (g_hash_table_lookup(revision.by_object, declared->object) == declared)
+            g_ptr_array_add(revision.declared, declared);
+        if (declared->object->resource == &HNC_CONFIGS)
+            revision.config = declared->object;
+    }
+    return revision;
+}
+
+static void revision_clear(struct revision *revision)
+{
+    g_ptr_array_unref(revision->declared);
+    g_hash_table_unref(revision->by_object);
+}
+
+/* Of the other kinds a forest holds nothing, and HNC makes nothing of them. */
+static bool concerns_hnc(const struct syncing *syncing, const struct resource *resource)
+{
+    const struct forest *present = syncing->sync->present;
+    if (resource == &NAMESPACES || same(resource->group, HNC_GROUP))
+        return true;
+    EACH_PAIR (entry, syncing->files.config ? syncing->files.config->modes : NULL)
+        if (catalog_configures(present->catalog, entry->key, resource))
+            return resource_may_propagate(resource);
+    return resource_may_propagate(resource) &&
+           (forest_mode_entry(present, resource) || !same(forest_mode(present, resource), MODE_IGNORE));
+}
+
+/* A viewer cannot read RoleBindings, yet the files tell who gains and loses access. */
+static void assume_unread(struct syncing *syncing)
+{
+    struct forest *present = syncing->sync->present;
+    const struct revision *known = syncing->has_base ? &syncing->base : &syncing->files;
+    g_autoptr(GPtrArray) unread = g_ptr_array_new();
+    if (known->config && forest_gap(present, &HNC_CONFIGS)) {
+        forest_put(present, object_ref(known->config));
+        g_ptr_array_add(unread, (char *)HNC_CONFIGS.name);
+    }
+    EACH_ITEM (const struct declared, declared, known->declared) {
+        const struct object *object = declared->object;
+        if (!forest_gap(present, object->resource) || !forest_namespace(present, object->namespace) ||
+            !concerns_hnc(syncing, object->resource))
+            continue;
+        forest_put(present, object_ref(object));
+        if (!g_ptr_array_find(unread, object->resource->name, NULL))
+            g_ptr_array_add(unread, (char *)object->resource->name);
+    }
+    g_autofree char *list = names_text(unread, 8);
+    if (unread->len)
+        sync_add_finding(syncing->sync, LEVEL_WARNING, "Unread", NULL,
+                         g_strdup_printf("could not read %s, which are taken to be as the %s", list,
+                                         syncing->has_base ? "base has them" : "files have them"));
+}
+
+static void begin(struct syncing *syncing, const struct forest *live)
+{
+    struct forest *present = syncing->sync->present = forest_clone(live);
+    if (!present->from_cluster && !forest_namespace(present, "default"))
+        forest_put(present, object_new(&NAMESPACES, NULL, "default"));
+    assume_unread(syncing);
+    settle(present);
+    /* Like a change of mode, a sync may reach any namespace. */
+    g_autoptr(change) everywhere = change_new(&CHANGE_MODE, NULL);
+    syncing->engine = engine_new(present, everywhere, (struct plan_options){ .keeps_future = true });
+}
+
+static struct change *put_of(const struct syncing *syncing, const struct sync_step *step)
+{
+    struct object *wanted =
+        object_as_applied(engine_forest(syncing->engine), step->declared, step->former, !syncing->has_base);
+    if (!wanted)
+        return NULL;
+    struct change *put = change_new(&CHANGE_PUT, NULL);
+    put->object = wanted;
+    for (enum meta meta = 0; meta < META_COUNT && (wanted->resource == &ANCHORS || wanted->resource == &HIERARCHIES);
+         meta++)
+        put->edits[meta] = pairs_copy(wanted->own[meta]);
+    return put;
+}
+
+/* A copy that has taken the name is HNC's, and no tool's to prune. */
+static struct change *prune_of(const struct syncing *syncing, const struct sync_step *step)
+{
+    const struct object *gone = step->declared->object;
+    const struct object *current =
+        forest_get(engine_forest(syncing->engine), gone->resource, gone->namespace, gone->name);
+    if (!current || current->origin)
+        return NULL;
+    struct change *prune = change_new(&CHANGE_PRUNE, NULL);
+    prune->object = object_ref(current);
+    return prune;
+}
+
+static bool try_step(struct syncing *syncing, struct sync_step *step)
+{
+    g_clear_pointer(&step->refusals, g_ptr_array_unref);
+    const char *forged = step->prunes ? NULL : forged_tree_label(engine_forest(syncing->engine), step->declared);
+    if (forged) {
+        step->refusals = findings_new();
+        findings_refuse(step->refusals, "TreeLabel", NULL, "only HNC may set the label %s; remove it", forged);
+        return false;
+    }
+    g_autoptr(change) due = step->prunes ? prune_of(syncing, step) : put_of(syncing, step);
+    if (due && !engine_add(syncing->engine, due))
+        step->refusals = engine_take_back(syncing->engine);
+    else if (due)
+        g_ptr_array_add(syncing->record.planned, step);
+    return !step->refusals;
+}
+
+static void retry_until_stuck(struct syncing *syncing, GPtrArray *pending)
+{
+    guint planned = 0;
+    do {
+        guint refused = 0;
+        planned = syncing->record.planned->len;
+        EACH_ITEM (struct sync_step, step, pending)
+            if (!try_step(syncing, step))
+                pending->pdata[refused++] = step;
+        g_ptr_array_set_size(pending, (int)refused);
+    } while (syncing->record.planned->len > planned);
+}
+
+/* Tools prune in different orders. This one deletes the most, as cascading deletion is still on. */
+static int turn_of(const struct resource *resource, bool prunes)
+{
+    if (resource == &NAMESPACES)
+        return 1;
+    return prunes && resource == &ANCHORS ? 0 : 2;
+}
+
+static void run_phase(struct syncing *syncing, bool prunes)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (int turn = 0; turn <= 2; turn++) {
+        EACH_ITEM (const struct declared, declared, prunes ? syncing->base.declared : syncing->files.declared) {
+            const struct object *object = declared->object;
+            if (turn_of(object->resource, prunes) != turn || !concerns_hnc(syncing, object->resource) ||
+                (prunes ? g_hash_table_contains(syncing->files.by_object, object) : declared->is_held_back))
+                continue;
+            struct sync_step *step = g_new(struct sync_step, 1);
+            *step = (struct sync_step){ declared, g_hash_table_lookup(syncing->base.by_object, object), prunes, NULL };
+            g_ptr_array_add(syncing->record.tried, step);
+            g_ptr_array_add(pending, step);
+        }
+    }
+    retry_until_stuck(syncing, pending);
+}
+
+static void step_free(void *data)
+{
+    struct sync_step *step = data;
+    g_clear_pointer(&step->refusals, g_ptr_array_unref);
+    g_free(step);
+}
+
+static void finding_free(void *data)
+{
+    struct sync_finding *finding = data;
+    text_drop((char *)finding->code);
+    g_free(finding->message);
+    change_free(finding->fix);
+    g_free(finding);
+}
+
+struct git_sync *sync_new(const struct forest *live, const GPtrArray *files, const GPtrArray *base)
+{
+    struct git_sync *sync = g_new0(struct git_sync, 1);
+    sync->findings = g_ptr_array_new_with_free_func(finding_free);
+    sync->not_in_files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(step_free);
+    g_autoptr(GPtrArray) planned = g_ptr_array_new();
+    struct syncing syncing = { sync, .files = revision_of(files), .base = revision_of(base), .has_base = base != NULL };
+    syncing.record = (struct sync_record){ syncing.files.declared, tried, planned };
+    begin(&syncing, live);
+    run_phase(&syncing, false);
+    run_phase(&syncing, true);
+    sync->plan = engine_finish(syncing.engine);
+    sync_review(sync, &syncing.record);
+    revision_clear(&syncing.files);
+    revision_clear(&syncing.base);
+    return sync;
+}
+
+void sync_free(struct git_sync *sync)
+{
+    if (!sync)
+        return;
+    plan_free(sync->plan);
+    forest_free(sync->present);
+    g_ptr_array_unref(sync->findings);
+    g_ptr_array_unref(sync->not_in_files);
+    g_free(sync);
+}

@@ -1,0 +1,200 @@
+#include "model/plan/changes/sync_review.h"
+
+#include "model/forest/hierarchy.h"
+#include "model/hnc/problems.h"
+#include "model/plan/simulation.h"
+
+enum { NAMES_SHOWN = 6 };
+
+struct review {
+    struct git_sync *sync;
+    GHashTable *anchors; /* by name, an anchor of the files */
+    GHashTable *used;    /* by namespace, an object of the files that declares it or is in it */
+    GHashTable *moved;   /* the names whose AnchorMoved has been reported */
+};
+
+struct sync_finding *sync_add_finding(struct git_sync *sync, enum level level, const char *code,
+                                      const struct object *object, char *message)
+{
+    struct sync_finding *finding = g_new(struct sync_finding, 1);
+    *finding = (struct sync_finding){ level, text_keep(code), message, object, NULL };
+    g_ptr_array_add(sync->findings, finding);
+    return finding;
+}
+
+static struct change *reanchoring(const char *name, const char *parent)
+{
+    struct change *move = change_new(&CHANGE_MOVE, name);
+    move->parent = g_strdup(parent);
+    move->reanchor = true;
+    return move;
+}
+
+static void report_moved_anchor(struct review *review, const struct sync_step *step)
+{
+    const struct object *old = step->declared->object;
+    const struct object *now = g_hash_table_lookup(review->anchors, old->name);
+    const struct ns *was = forest_namespace(review->sync->present, old->name);
+    const struct ns *is = forest_namespace(review->sync->plan->future, old->name);
+    if (!step->prunes || old->resource != &ANCHORS || !now || !was || !same(ns_subnamespace_of(was), old->namespace) ||
+        (is && !step->refusals))
+        return;
+    g_hash_table_add(review->moved, old->name);
+    sync_add_finding(review->sync, LEVEL_ERROR, "AnchorMoved", now,
+                     g_strdup_printf("the anchor %s goes from %s to %s, which is no move: HNC refuses the new anchor, "
+                                     "and pruning the old one %s",
+                                     old->name, old->namespace, now->namespace,
+                                     is ? "too, until it can DELETE the namespace with all that it holds"
+                                        : "DELETES the namespace with all that it holds"))
+        ->fix = reanchoring(now->name, now->namespace);
+}
+
+static struct change *fix_of(const struct review *review, const struct object *object, const char *code)
+{
+    const struct ns *ns = forest_namespace(review->sync->present, object_subject(object));
+    if (object->resource == &ANCHORS && same(code, "AlreadyExists") && ns)
+        return reanchoring(object->name, object->namespace);
+    if (object->resource == &HIERARCHIES && same(code, "Subnamespace") && object->parent && ns)
+        return reanchoring(object->namespace, object->parent);
+    return NULL;
+}
+
+static void report_refusals(struct review *review, const struct sync_step *step)
+{
+    const struct object *object = step->declared->object;
+    if (!step->refusals || (object->resource == &ANCHORS && g_hash_table_contains(review->moved, object->name)))
+        return;
+    g_autofree char *title = object_title(object);
+    EACH_ITEM (const struct finding, refusal, step->refusals)
+        if (refusal->level == LEVEL_ERROR)
+            sync_add_finding(
+                review->sync, LEVEL_ERROR, refusal->code, object,
+                g_strdup_printf("%s%s is refused: %s", step->prunes ? "pruning " : "", title, refusal->message))
+                ->fix = step->prunes ? NULL : fix_of(review, object, refusal->code);
+}
+
+static void report_deletions(struct review *review, const struct object *pruned, const GPtrArray *effects)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autofree char *title = object_title(pruned);
+    EACH_ITEM (const struct effect, effect, effects) {
+        if (!effect_deletes_namespace(effect) || g_hash_table_contains(review->moved, effect->namespace))
+            continue;
+        const struct object *user = g_hash_table_lookup(review->used, effect->namespace);
+        g_autofree char *use = user ? object_title(user) : NULL;
+        if (user)
+            sync_add_finding(review->sync, LEVEL_ERROR, "PrunedInUse", user,
+                             g_strdup_printf("pruning %s DELETES the namespace %s, though the files still have %s",
+                                             title, effect->namespace, use));
+        else
+            g_ptr_array_add(names, effect->namespace);
+    }
+    g_autofree char *list = names_text(names, NAMES_SHOWN);
+    if (names->len)
+        sync_add_finding(review->sync, LEVEL_WARNING, "Pruned", pruned,
+                         g_strdup_printf("pruning %s DELETES the namespace%s %s with all that %s", title,
+                                         plural(names->len), list, names->len > 1 ? "they hold" : "it holds"));
+}
+
+/* Some warnings are for a change by hand, or are about a state that the sync only passes through. */
+static bool still_matters(const struct git_sync *sync, const char *code, const struct step *step)
+{
+    if (same(code, "CascadingAncestor") || same(code, "QuotaUnknown"))
+        return forest_namespace(sync->present, object_subject(step->change->object)) != NULL;
+    if (!same(code, "Orphans") && !same(code, "Adopts"))
+        return !same(code, "GitOps");
+    const struct forest *lasting = same(code, "Orphans") ? sync->plan->future : sync->present;
+    EACH_ITEM (const struct effect, effect, step->effects) {
+        const struct ns *ns = forest_namespace(lasting, effect->namespace);
+        if (effect->kind == EFFECT_CONDITION && ns && same(ns_own_halt(ns), PARENT_MISSING))
+            return true;
+    }
+    return false;
+}
+
+static void report_warnings(struct review *review, const GPtrArray *planned)
+{
+    struct git_sync *sync = review->sync;
+    EACH_ITEM (const struct finding, warning, sync->plan->findings) {
+        const struct sync_step *cause = warning->step ? planned->pdata[warning->step - 1] : NULL;
+        if (cause && !still_matters(sync, warning->code, sync->plan->steps->pdata[warning->step - 1]))
+            continue;
+        const struct object *object = cause ? cause->declared->object : NULL;
+        struct sync_finding *finding =
+            sync_add_finding(sync, warning->level, warning->code, object, g_strdup(warning->message));
+        if (object && same(warning->code, "UncheckedMove"))
+            finding->fix = reanchoring(object->name, pairs_get(object->meta[META_ANNOTATION], SUBNAMESPACE_OF));
+    }
+}
+
+static char *problem_identity(const struct problem *problem)
+{
+    return g_strjoin(" ", problem->namespace, problem->code, problem->object ? problem->object->name : "", problem->key,
+                     NULL);
+}
+
+/* What HNC accepts, and check would then complain of. Orphans and overwrites have had their warnings. */
+static void report_new_problems(struct review *review, const GPtrArray *files)
+{
+    static const char *const told[] = { PARENT_MISSING, "ClaimableParent", "Overwritten", NULL };
+    g_autoptr(GPtrArray) before = problems_find(review->sync->present);
+    g_autoptr(GPtrArray) after = problems_find(review->sync->plan->future);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) written = object_set_new();
+    EACH_ITEM (const struct problem, problem, before)
+        g_hash_table_add(known, problem_identity(problem));
+    EACH_ITEM (const struct declared, declared, after->len ? files : NULL)
+        g_hash_table_add(written, object_ref(declared->object));
+    EACH_ITEM (const struct problem, problem, after)
+        if (!g_strv_contains(told, problem->code) && g_hash_table_add(known, problem_identity(problem)))
+            sync_add_finding(review->sync, LEVEL_WARNING, problem->code,
+                             problem->object ? g_hash_table_lookup(written, problem->object) : NULL,
+                             g_strdup_printf("%s will have a problem: %s",
+                                             *problem->namespace ? problem->namespace : "HNC", problem->message));
+}
+
+static void find_undeclared(const struct review *review, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) own = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) below = g_hash_table_new(NULL, NULL);
+    EACH_ITEM (const struct declared, declared, files)
+        if (resource_shapes_tree(declared->object->resource))
+            g_hash_table_add(own, (char *)object_subject(declared->object));
+    g_autoptr(GArray) rows = forest_outline(review->sync->plan->future, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct ns *ns = g_array_index(rows, struct outline_row, i).ns;
+        bool is_own = g_hash_table_contains(own, ns->name);
+        if (!is_own && !g_hash_table_contains(below, ns->parent))
+            continue;
+        g_hash_table_add(below, (void *)ns);
+        if (!is_own)
+            g_ptr_array_add(review->sync->not_in_files, g_strdup(ns->name));
+    }
+    names_sort(review->sync->not_in_files);
+}
+
+void sync_review(struct git_sync *sync, const struct sync_record *record)
+{
+    g_autoptr(GHashTable) anchors = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) moved = g_hash_table_new(g_str_hash, g_str_equal);
+    struct review review = { sync, anchors, used, moved };
+    EACH_ITEM (const struct declared, declared, record->files) {
+        struct object *object = (struct object *)declared->object;
+        if (object->resource == &ANCHORS)
+            g_hash_table_insert(anchors, object->name, object);
+        g_hash_table_insert(used, (char *)object_subject(object), object);
+    }
+    EACH_ITEM (const struct sync_step, step, record->tried)
+        report_moved_anchor(&review, step);
+    EACH_ITEM (const struct sync_step, step, record->tried)
+        report_refusals(&review, step);
+    for (guint i = 0; i < record->planned->len; i++) {
+        const struct sync_step *step = record->planned->pdata[i];
+        if (step->prunes)
+            report_deletions(&review, step->declared->object, ((struct step *)sync->plan->steps->pdata[i])->effects);
+    }
+    report_warnings(&review, record->planned);
+    report_new_problems(&review, record->files);
+    find_undeclared(&review, record->files);
+}
