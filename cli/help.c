@@ -120,12 +120,19 @@ static void man_entry(void *sink G_GNUC_UNUSED, const char *term, const char *me
     putchar('\n');
 }
 
+static void add_key(void *data, const char *keys, const char *command, const char *meaning)
+{
+    const struct format *format = data;
+    g_autofree char *term = g_strconcat(keys, *keys && command ? ", " : "", command ? ":" : NULL, command, NULL);
+    format->entry(NULL, term, meaning);
+}
+
 void print_reference(const char *name, key_lister list_keys)
 {
     const struct format markdown = { markdown_heading, markdown_entry, NULL };
     const struct format man = { man_heading, man_entry, NULL };
     const struct format *format = same(name, "man") ? &man : &markdown;
-    list_keys(format->heading, format->entry, NULL);
+    list_keys(format->heading, add_key, (void *)format);
     for (const struct command *command = all_commands(); command->syntax.name; command++) {
         g_autofree char *usage = usage_of(command);
         g_autofree char *heading = g_strstrip(g_strconcat("forester ", command->syntax.name, NULL));

@@ -23,6 +23,7 @@ static enum exit_status run_screen(const struct options *options, char **words, 
                                   .theme = options->theme,
                                   .ascii = options->ascii,
                                   .wall = options->wall,
+                                  .bell = options->bell,
                                   .mouse = !options->no_mouse };
     screen.source.tops = *words || !options->namespace ? words : named;
     struct tui_ending ending = { 0 };

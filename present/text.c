@@ -133,3 +133,8 @@ int text_match_score(const char *pattern, const char *text)
         pattern += alike(*at, *pattern);
     return *pattern ? -1 : 100 * MIN(lead, 9) + MAX(brevity - 900, 0);
 }
+
+bool text_holds(const char *text, const char *pattern)
+{
+    return !pattern || text_match_score(pattern, text) >= UNBROKEN_MATCH;
+}

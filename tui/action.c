@@ -58,8 +58,15 @@ static GString *key_names(const int *keys)
     return names;
 }
 
-void tui_list_keys(void (*heading)(void *sink, const char *text),
-                   void (*entry)(void *sink, const char *keys, const char *help), void *sink)
+void actions_list(const struct action *actions, key_reader entry, void *sink)
+{
+    for (const struct action *action = actions; action->name; action++) {
+        g_autoptr(GString) names = key_names(action->keys);
+        entry(sink, names->str, action->name, action->help);
+    }
+}
+
+void tui_list_keys(void (*heading)(void *sink, const char *text), key_reader entry, void *sink)
 {
     static const struct {
         const char *heading;
@@ -70,17 +77,13 @@ void tui_list_keys(void (*heading)(void *sink, const char *text),
                    { "Keys in a draft's steps", step_actions } };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         heading(sink, tables[i].heading);
-        for (const struct action *action = tables[i].actions; action->name; action++) {
-            g_autoptr(GString) names = key_names(action->keys);
-            g_string_append_printf(names, "%s:%s", names->len ? ", " : "", action->name);
-            entry(sink, names->str, action->help);
-        }
+        actions_list(tables[i].actions, entry, sink);
         for (size_t motion = 0; tables[i].actions == global_actions && motion < G_N_ELEMENTS(motions); motion++) {
             g_autoptr(GString) names = key_names(motions[motion].keys);
-            entry(sink, names->str, motions[motion].help);
+            entry(sink, names->str, NULL, motions[motion].help);
         }
     }
     heading(sink, "Keys in forms and reviews");
     for (size_t i = 0; i < G_N_ELEMENTS(form_keys); i++)
-        entry(sink, form_keys[i][0], form_keys[i][1]);
+        entry(sink, form_keys[i][0], NULL, form_keys[i][1]);
 }

@@ -1,11 +1,13 @@
 #include "tui/activity.h"
 
-enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3 };
+#include "model/forest/names.h"
+#include "present/text.h"
+
+enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3, NAMES_IN_AN_ENTRY = 200, NAMES_BESIDE = 24 };
 
 struct entry {
     gint64 time;
-    char *namespace; /* NULL for a change made here */
-    guint others;    /* how many more namespaces the same happened to */
+    GPtrArray *namespaces; /* that the same happened to; none for a change made here */
     enum role role;
     char *text;
 };
@@ -22,7 +24,7 @@ struct observation {
 static void entry_free(void *data)
 {
     struct entry *entry = data;
-    g_free(entry->namespace);
+    g_ptr_array_unref(entry->namespaces);
     g_free(entry->text);
     g_free(entry);
 }
@@ -45,16 +47,18 @@ static void add(struct activity *activity, const char *namespace, enum role role
     const GList *recent = activity->entries.head;
     for (int i = 0; namespace && recent && i < ENTRIES_MERGED_WITH; i++, recent = recent->next) {
         struct entry *entry = recent->data;
-        bool names_it = g_str_has_prefix(text, "namespace ");
-        if (!names_it && same(entry->text, text) && !same(entry->namespace, namespace) &&
-            now - entry->time < MERGE_SECONDS * G_USEC_PER_SEC) {
-            entry->others++;
+        if (same(entry->text, text) && entry->namespaces->len && entry->namespaces->len < NAMES_IN_AN_ENTRY &&
+            now - entry->time < MERGE_SECONDS * G_USEC_PER_SEC &&
+            !g_ptr_array_find_with_equal_func(entry->namespaces, namespace, g_str_equal, NULL)) {
+            g_ptr_array_add(entry->namespaces, text_keep(namespace));
             g_free(text);
             return;
         }
     }
     struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){ now, g_strdup(namespace), 0, role, text };
+    *entry = (struct entry){ now, g_ptr_array_new_with_free_func((GDestroyNotify)text_drop), role, text };
+    if (namespace)
+        g_ptr_array_add(entry->namespaces, text_keep(namespace));
     g_queue_push_head(&activity->entries, entry);
     if (activity->entries.length > ENTRIES_KEPT)
         entry_free(g_queue_pop_tail(&activity->entries));
@@ -163,18 +167,33 @@ void activity_observe(struct activity *activity, const struct forest *forest, co
         observe_object(&at, either, old, now);
 }
 
-void page_activity(struct page *page, const struct activity *activity, guint most)
+static void add_entry(struct page *page, const struct entry *entry, const char *names)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(entry->time / G_USEC_PER_SEC);
+    g_autofree char *clock = g_date_time_format(time, "%T");
+    bool fit_beside = entry->namespaces->len == 1 || strlen(names) <= NAMES_BESIDE;
+    page_line(page, ROLE_DIM, "%s", clock);
+    if (!entry->namespaces->len)
+        page_cell(page, ROLE_TITLE, "(you)");
+    else if (fit_beside)
+        page_cell(page, ROLE_TEXT, "%s", names);
+    else
+        page_cell(page, ROLE_TEXT, "%u namespaces", entry->namespaces->len);
+    page_cell(page, entry->role, "%s", entry->text);
+    if (!fit_beside)
+        page_remark(page, ROLE_TEXT, "%s", names);
+}
+
+void page_activity(struct page *page, const struct activity *activity, guint most, const char *sought)
 {
     if (!activity->entries.head)
         page_line(page, ROLE_DIM, "Nothing has changed since forester started.");
-    for (const GList *at = activity->entries.head; at && most-- > 0; at = at->next) {
+    for (const GList *at = activity->entries.head; at && most > 0; at = at->next) {
         const struct entry *entry = at->data;
-        g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(entry->time / G_USEC_PER_SEC);
-        g_autofree char *clock = g_date_time_format(time, "%T");
-        page_line(page, ROLE_DIM, "%s", clock);
-        page_cell(page, entry->namespace ? ROLE_TEXT : ROLE_TITLE, "%s", entry->namespace ? entry->namespace : "(you)");
-        if (entry->others)
-            page_add(page, ROLE_DIM, " +%u", entry->others);
-        page_cell(page, entry->role, "%s", entry->text);
+        g_autofree char *names = names_text(entry->namespaces, NAMES_IN_AN_ENTRY);
+        if (!text_holds(entry->text, sought) && !text_holds(names, sought))
+            continue;
+        add_entry(page, entry, names);
+        most--;
     }
 }

@@ -44,18 +44,20 @@ void app_watch_input(struct app *app)
         g_unix_fd_add_full(PRIORITY_KEYS, terminal_input(), G_IO_IN | G_IO_HUP | G_IO_ERR, app->read_keys, app, NULL);
 }
 
-static bool lend_terminal(void *data)
+bool app_lend_terminal(void *data)
 {
     struct app *app = data;
+    if (app->guest)
+        return false;
     g_clear_handle_id(&app->input_watch, g_source_remove);
     terminal_leave();
     return true;
 }
 
-static void take_terminal_back(void *data)
+void app_take_terminal_back(void *data)
 {
     struct app *app = data;
-    if (app->input_watch || app->quitting)
+    if (app->input_watch || app->quitting || app->guest)
         return;
     terminal_return();
     app_watch_input(app);
@@ -72,7 +74,7 @@ static void show_plugin_line(const char *line, void *data)
 
 struct session *app_open_session(struct app *app, struct source_options options, GError **error)
 {
-    options.terminal = (struct plugin_terminal){ lend_terminal, take_terminal_back, show_plugin_line, app };
+    options.terminal = (struct plugin_terminal){ app_lend_terminal, app_take_terminal_back, show_plugin_line, app };
     return session_open(&options, error);
 }
 
@@ -117,6 +119,10 @@ static void switch_context(struct app *app, const char *context)
     tree_free(app->tree);
     session_free(app->session);
     app->session = session;
+    app->kube = options.kube;
+    app->kube.context = NULL;
+    app->problems_rung_for = 0;
+    permits_clear(&app->permits);
     app->tree = tree_new(session);
     app_apply_theme(app);
 }

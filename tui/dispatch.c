@@ -1,11 +1,12 @@
 #include "tui/dispatch.h"
 
 #include "tui/app.h"
+#include "tui/jump.h"
 
 GPtrArray *view_actions(const struct view *view)
 {
-    const struct action *tables[] = { view->app->session->draft ? draft_actions : NULL, view->ops->actions,
-                                      global_actions };
+    const struct action *tables[] = { view->app->user_actions, view->app->session->draft ? draft_actions : NULL,
+                                      view->ops->actions, global_actions };
     GPtrArray *actions = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(tables) && !view->ops->takes_text; i++)
         for (const struct action *action = tables[i]; action && action->name; action++)
@@ -39,6 +40,8 @@ static void perform(const struct action *action, struct view *view, const char *
 {
     if (action_hindrance(action, view))
         app_say(view->app, ROLE_WARNING, "%s is off%s", action->name, action_hindrance(action, view));
+    else if (action->command)
+        jump_run(view, action->command);
     else if (action->run_with)
         action->run_with(view, argument);
     else

@@ -6,6 +6,7 @@
 #include "present/plan_pages.h"
 #include "present/text.h"
 #include "tui/dispatch.h"
+#include "tui/list.h"
 
 enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4, SHORTEST_NAME = 12 };
 
@@ -113,7 +114,8 @@ static void put_action_hints(struct pen *pen, int reserved, struct view *view, b
     g_autoptr(GPtrArray) actions = view_actions(view);
     EACH_ITEM (const struct action, action, actions) {
         if (!action->hint || action_hindrance(action, view) || is_shadowed(action, actions) ||
-            (is_global(action) && !with_global))
+            (is_global(action) && !with_global && action->run != list_search) ||
+            (action->is_offered && !action->is_offered(view)))
             continue;
         g_autoptr(GString) key = g_string_new(NULL);
         key_append_name(key, action->keys[0]);

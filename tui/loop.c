@@ -1,9 +1,9 @@
 /* The loop: reads keys, lets the session and the views catch up, and draws once if anything changed. */
 #include "tui/app.h"
 
-#include "client/source/settings.h"
 #include "present/text.h"
 #include "tui/dispatch.h"
+#include "tui/jump.h"
 #include "tui/terminal.h"
 
 #include <glib-unix.h>
@@ -55,7 +55,7 @@ static gboolean on_input(int fd G_GNUC_UNUSED, GIOCondition condition, void *dat
     struct app *app = data;
     app->quitting |= (condition & (G_IO_HUP | G_IO_ERR | G_IO_NVAL)) != 0;
     struct key key;
-    while (!app->quitting && key_read(&key))
+    while (!app->quitting && !app->guest && key_read(&key))
         take_key(app, &key);
     return G_SOURCE_CONTINUE;
 }
@@ -75,7 +75,7 @@ struct signal_watch {
 static gboolean on_ending_signal(void *data)
 {
     const struct signal_watch *ending = data;
-    /* While a plugin has the terminal, Ctrl-C is for the plugin. */
+    /* While another program has the terminal, Ctrl-C is for that one. */
     if (ending->signal != SIGINT || !terminal_is_away()) {
         ending->app->quitting = true;
         ending->app->signals_heard++;
@@ -104,6 +104,7 @@ static guint64 revisions(const struct app *app)
 static void catch_up(struct app *app)
 {
     session_update(app->session);
+    wall_ring(app);
     enum role role = ROLE_TEXT;
     g_autofree char *news = session_settle_jobs(app->session, &role);
     if (news)
@@ -139,7 +140,7 @@ static void run_loop(struct app *app)
         app_draw(app);
         app->dirty = false;
         app->drawn_at = g_get_monotonic_time();
-        if (app->session->source->stale_since)
+        if (app->session->source->stale_since || (app->wall && app->session->ages.opened))
             draw_after(app, CLOCK_TICK_MS);
     }
 }
@@ -163,26 +164,24 @@ static void run_with_signals(struct app *app, struct tui_ending *ending)
         g_source_remove(watches[i]);
 }
 
-static struct theme *first_theme(const struct tui_options *options, GError **error)
+static struct theme *first_theme(const struct tui_options *options, const struct settings *configured, GError **error)
 {
-    g_autoptr(settings) configured = settings_load(NULL, error);
-    if (!configured)
-        return NULL;
     const char *usual = configured->theme ? configured->theme : "default";
     return theme_load(options->theme ? options->theme : (theme_colors_refused() ? "monochrome" : usual), error);
 }
 
 bool tui_run(const struct tui_options *options, struct tui_ending *ending, GError **error)
 {
-    struct app app = {
-        .options = options, .read_keys = on_input, .wall = options->wall, .theme = first_theme(options, error)
-    };
+    struct app app = { .options = options, .kube = options->source.kube, .read_keys = on_input, .wall = options->wall };
+    app.settings = settings_load(NULL, error);
+    app.theme = app.settings ? first_theme(options, app.settings, error) : NULL;
     app.session = app.theme ? app_open_session(&app, options->source, error) : NULL;
     bool succeeded = app.session && terminal_open(options->mouse, error);
     if (succeeded) {
         if (!g_get_charset(NULL))
             text_set_repertoire(REPERTOIRE_ASCII);
         app.tree = tree_new(app.session);
+        app.user_actions = jump_actions_new(app.settings->commands);
         app.views = g_ptr_array_new_with_free_func(view_free);
         app_apply_theme(&app);
         browser_open(&app);
@@ -193,6 +192,10 @@ bool tui_run(const struct tui_options *options, struct tui_ending *ending, GErro
     tree_free(app.tree);
     session_free(app.session);
     theme_free(app.theme);
+    jump_forget(&app);
+    permits_clear(&app.permits);
+    g_free(app.user_actions);
+    settings_free(app.settings);
     g_free(app.message);
     return succeeded;
 }

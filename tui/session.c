@@ -120,6 +120,7 @@ void session_update(struct session *session)
 {
     const struct source *source = session->source;
     if (source->is_current && !session->was_current) {
+        session->all_read_in = session->has_read_all ? session->all_read_in : source->forest->revision;
         session->has_read_all = true;
         drift_notice_all(session->drift);
         check_drift_soon(session);
@@ -127,6 +128,10 @@ void session_update(struct session *session)
     session->was_current = source->is_current;
     if (source->has_tree)
         problem_watch_update(&session->problems, source->forest, (const char *const *)session->tops);
+    if (session->aged_for != session->problems.revision)
+        problem_ages_note(&session->ages, session->problems.found, session->knows_all_problems);
+    session->aged_for = session->problems.revision;
+    session->knows_all_problems |= session->has_read_all && session->problems.found_in >= session->all_read_in;
     if (session_future(session))
         draft_update(session->draft, (const char *const *)session->tops);
 }
@@ -226,6 +231,7 @@ void session_free(struct session *session)
     forest_unobserve(session->source->forest, session);
     g_ptr_array_unref(session->jobs);
     problem_watch_clear(&session->problems);
+    problem_ages_clear(&session->ages);
     draft_free(session->draft);
     g_ptr_array_unref(session->rehearsed);
     drift_free(session->drift);

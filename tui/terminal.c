@@ -18,6 +18,7 @@ static struct sigaction former_handlers[G_N_ELEMENTS(fatal_signals)];
 static SCREEN *screen;
 static FILE *input;
 static bool away;
+static struct sigaction own_stop_handler;
 
 static void send_sequence(const char *sequence)
 {
@@ -32,10 +33,14 @@ void terminal_leave(void)
     away = true;
     send_sequence(UNMARK_PASTES);
     endwin();
+    /* On being continued, curses would draw over whoever has the terminal. */
+    sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &own_stop_handler);
 }
 
 void terminal_return(void)
 {
+    if (away)
+        sigaction(SIGTSTP, &own_stop_handler, NULL);
     away = false;
     refresh();
     terminal_resize();
@@ -45,6 +50,8 @@ void terminal_return(void)
 /* Not safe in a signal handler, but the program is lost anyway, and the terminal need not be. */
 static void restore_and_die(int number)
 {
+    if (number == SIGQUIT && away)
+        return; /* it was meant for the program that has the terminal */
     for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
         sigaction(fatal_signals[i], &former_handlers[i], NULL);
     terminal_leave(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
@@ -150,11 +157,8 @@ bool terminal_is_away(void)
 
 void terminal_suspend(void)
 {
-    struct sigaction curses_handler;
     terminal_leave();
-    sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &curses_handler);
     kill(0, SIGTSTP);
-    sigaction(SIGTSTP, &curses_handler, NULL);
     terminal_return();
 }
 
@@ -163,4 +167,10 @@ void terminal_copy(const char *text)
     g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
     g_autofree char *sequence = g_strconcat("\033]52;c;", encoded, "\a", NULL);
     send_sequence(sequence);
+}
+
+void terminal_ring(void)
+{
+    if (!away)
+        send_sequence("\a");
 }

@@ -140,6 +140,8 @@ static void arrange(struct tree *tree)
         hide_unmatched(tree);
     else
         hide_folded(tree);
+    if (tree->on_wall && !tree->filter)
+        tree_arrange_for_wall(tree);
     rows_connect(tree->rows);
 
     int kept = find_row(tree, tree->cursor_name, tree->cursor_holder);
@@ -215,6 +217,9 @@ void tree_sync(struct tree *tree)
         choose_first_folds(tree);
         tree->has_first_folds = tree->needs_arranging = true;
     }
+    guint64 walled_for = session->problems.revision << 16 | (guint)tree->area.height;
+    tree->needs_arranging |= tree->on_wall && tree->walled_for != walled_for;
+    tree->walled_for = walled_for;
     if (tree->needs_arranging)
         arrange(tree);
     int awaited = tree->awaited ? find_row(tree, tree->awaited, NULL) : -1;
@@ -315,6 +320,12 @@ void tree_set_filter(struct tree *tree, const char *filter)
         reveal_row(tree, kept);
     else
         arrange(tree);
+}
+
+void tree_set_wall(struct tree *tree, bool on_wall)
+{
+    tree->needs_arranging |= tree->on_wall != on_wall;
+    tree->on_wall = on_wall;
 }
 
 GStrv tree_targets(struct tree *tree)

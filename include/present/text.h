@@ -25,3 +25,5 @@ enum { NAMES_PREFETCHED = 16 };
 enum { UNBROKEN_MATCH = 2000 }; /* the lowest score of a text that holds the pattern in one piece */
 /* Higher is better; negative when the pattern's characters do not all occur in order. Ignores case. */
 int text_match_score(const char *pattern, const char *text);
+/* Whether the pattern is in the text, in one piece and in any case. NULL is in every text. */
+bool text_holds(const char *text, const char *pattern);

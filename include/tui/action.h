@@ -3,9 +3,11 @@
 
 #include "tui/canvas.h"
 #include "tui/keys.h"
+#include "tui/tui.h"
 
 struct app;
 struct view;
+struct user_command;
 
 struct action {
     const char *name; /* for ":"; NULL ends a table */
@@ -17,6 +19,8 @@ struct action {
     void (*run)(struct view *view);
     /* Instead of `run`, for a ":" command that takes a word; NULL when it has none. */
     void (*run_with)(struct view *view, const char *argument);
+    const struct user_command *command;          /* instead of either, for one of the config file's */
+    bool (*is_offered)(const struct view *view); /* in the hint bar; NULL for always */
 };
 
 /* Only `draw` is required. */
@@ -45,6 +49,8 @@ struct view {
 
 extern const struct action global_actions[], tree_actions[], detail_actions[], problem_actions[], mode_actions[],
     draft_actions[], step_actions[];
+
+void actions_list(const struct action *actions, key_reader entry, void *sink);
 
 /* How many rows the key moves a cursor by, or 0. */
 int motion_rows(const struct key *key, int page_height);

@@ -13,5 +13,5 @@ void activity_free(struct activity *activity);
 void activity_observe(struct activity *activity, const struct forest *forest, const struct object *old,
                       const struct object *now);
 void activity_note_own(struct activity *activity, enum role role, const char *text);
-/* The newest first. */
-void page_activity(struct page *page, const struct activity *activity, guint most);
+/* The newest first; only those that hold `sought`, unless that is NULL. */
+void page_activity(struct page *page, const struct activity *activity, guint most, const char *sought);

@@ -1,8 +1,10 @@
 /* The screen's state, and the views that can be opened on it. */
 #pragma once
 
+#include "client/source/settings.h"
 #include "tui/action.h"
 #include "tui/pager.h"
+#include "tui/permits.h"
 #include "tui/tree.h"
 #include "tui/tui.h"
 
@@ -34,7 +36,12 @@ struct steps_pane {
 
 struct app {
     const struct tui_options *options;
+    struct settings *settings;
+    struct action *user_actions;
+    struct kube_flags kube; /* that the session was opened with; borrowed, and its context is not kept */
     struct session *session;
+    struct guest *guest; /* a program that has the terminal, or NULL */
+    struct permits permits;
     struct tree *tree;
     struct detail detail;
     struct steps_pane steps;
@@ -43,6 +50,7 @@ struct app {
     char *message;
     enum role message_role;
     bool wall;
+    guint problems_rung_for;
     bool dirty;
     bool too_small; /* nothing is shown, so nothing may be confirmed */
     bool quitting;
@@ -65,6 +73,9 @@ void app_show_tree(struct app *app);
 /* Shows the tree with the cursor on a namespace, or says why it cannot. */
 bool app_go_to(struct app *app, const char *namespace);
 void app_watch_input(struct app *app);
+/* To another program, unless one has it already. */
+bool app_lend_terminal(void *data);
+void app_take_terminal_back(void *data);
 /* Its credential plugins can borrow the terminal. */
 struct session *app_open_session(struct app *app, struct source_options options, GError **error);
 void app_apply_theme(struct app *app);
@@ -109,6 +120,8 @@ bool detail_take_tab(struct app *app, const struct key *key);
 void detail_open(struct app *app, enum tab tab);
 void detail_clear(struct detail *detail);
 void wall_draw(struct app *app, struct rect area);
+/* Called after every turn of the loop. */
+void wall_ring(struct app *app);
 void filter_open(struct view *view);
 void command_line_open(struct view *view);
 void problems_open(struct view *view);

@@ -7,9 +7,14 @@ struct list_type {
     const char *title;
     void (*build)(struct page *page, struct app *app);
     const struct action *actions; /* or NULL */
+    /* Instead of `build`, for a list that "/" narrows to what holds a text; that is NULL until then. */
+    void (*build_matching)(struct page *page, struct app *app, const char *sought);
 };
 
 /* Takes the place of any other list that is open. `link`, if not NULL, is where the cursor starts. */
 void list_open(struct app *app, const struct list_type *type, const char *link);
 /* The link under the cursor, or NULL. */
 const char *list_selection(const struct view *view);
+/* Whether it is a list that "/" narrows. */
+bool list_is_searchable(const struct view *view);
+void list_search(struct view *view);

@@ -5,6 +5,7 @@
 #include "model/plan/drift.h"
 #include "tui/activity.h"
 #include "tui/draft.h"
+#include "tui/problem_ages.h"
 
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
@@ -22,6 +23,9 @@ struct session {
     guint64 revision;    /* grows when anything here changes that the source's and the forest's do not cover */
 
     struct problem_watch problems;
+    struct problem_ages ages;
+    guint64 aged_for, all_read_in; /* revisions: of the problems, and of the forest when it was first whole */
+    bool knows_all_problems;       /* so that any further one is news */
     struct drift *drift;
     guint lagging;     /* namespaces that HNC is behind with */
     char *lag_example; /* one of them, and how */

@@ -9,7 +9,7 @@ int terminal_input(void);
 /* Follows a change of the window's size. */
 void terminal_resize(void);
 
-/* Hands the terminal to the shell or a credential plugin, and takes it again. */
+/* Hands the terminal to the shell, a credential plugin or another program, and takes it again. */
 void terminal_leave(void);
 void terminal_return(void);
 bool terminal_is_away(void);
@@ -17,3 +17,4 @@ void terminal_suspend(void);
 
 /* Through OSC 52, which reaches the clipboard at the other end of an SSH connection. */
 void terminal_copy(const char *text);
+void terminal_ring(void);

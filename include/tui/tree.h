@@ -13,6 +13,8 @@ struct tree {
     GArray *shown;                               /* the indexes of those that are not hidden */
     guint64 built_for, assessed_for, synced_for; /* the revisions of the outline, the conditions and the forest */
     bool needs_arranging, has_first_folds, filter_is_new;
+    bool on_wall;
+    guint64 walled_for; /* the problems' revision and the height */
     int name_width;
 
     int cursor, top;                   /* positions in `shown` */
@@ -43,11 +45,14 @@ void tree_unfold_below(struct tree *tree, const char *namespace);
 void tree_toggle_all_folds(struct tree *tree);
 /* Also puts the cursor on the best match. */
 void tree_set_filter(struct tree *tree, const char *filter);
+void tree_set_wall(struct tree *tree, bool on_wall);
 /* The marked namespaces, sorted, or else the one under the cursor. */
 GStrv tree_targets(struct tree *tree);
 
 /* tree_filter.c: sets each row's `matches`, and returns the index of the best match, or -1. */
 int rows_match(GArray *rows, const char *filter);
+/* tree_wall.c: sets which rows are hidden and folded. */
+void tree_arrange_for_wall(struct tree *tree);
 /* tree_draw.c */
 void tree_draw(struct tree *tree, struct rect area, bool focused);
 int tree_wanted_width(struct tree *tree);

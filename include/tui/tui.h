@@ -6,7 +6,7 @@
 struct tui_options {
     struct source_options source;
     const char *theme; /* NULL for the configured one */
-    bool ascii, wall, mouse;
+    bool ascii, wall, bell, mouse;
 };
 
 struct tui_ending {
@@ -18,6 +18,7 @@ struct tui_ending {
 /* Returns when the user quits, with the terminal as it was. */
 bool tui_run(const struct tui_options *options, struct tui_ending *ending, GError **error);
 
+/* `keys` may be empty, and `command`, its name after ":", NULL. */
+typedef void (*key_reader)(void *sink, const char *keys, const char *command, const char *help);
 /* Goes through the tables of keys, for help and the manual. */
-void tui_list_keys(void (*heading)(void *sink, const char *text),
-                   void (*entry)(void *sink, const char *keys, const char *help), void *sink);
+void tui_list_keys(void (*heading)(void *sink, const char *text), key_reader entry, void *sink);

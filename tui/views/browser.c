@@ -2,6 +2,7 @@
 #include "tui/app.h"
 
 #include "present/pages.h"
+#include "tui/jump.h"
 
 enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50, FEWEST_ROWS_WITH_STEPS = 14 };
 
@@ -17,6 +18,7 @@ void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bo
 {
     bool is_wide = area.width >= WIDE_COLUMNS && app->session->source->has_tree;
     bool walled = app->wall && !detail_focused && app->session->source->has_tree;
+    tree_set_wall(app->tree, app->wall);
     if (is_wide) {
         int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, area.width - NARROWEST_DETAIL - 1);
         tree_draw(app->tree, rect_take_left(&area, MAX(width, area.width * 2 / 5)), tree_focused);
@@ -145,16 +147,24 @@ static void next_tab(struct view *view)
 static void copy_name(struct view *view)
 {
     const struct row *row = tree_cursor(view->app->tree);
-    if (row)
-        app_copy(view->app, row_name(row), "the name");
+    g_auto(GStrv) targets = tree_targets(view->app->tree);
+    g_autofree char *names = g_strjoinv(" ", targets);
+    if (*targets || row)
+        app_copy(view->app, *targets ? names : row_name(row), *targets && targets[1] ? "the names" : "the name");
 }
 
 static void copy_yaml(struct view *view)
 {
     const struct row *row = tree_cursor(view->app->tree);
-    g_autofree char *yaml = row ? namespace_yaml(row->ns) : NULL;
-    if (yaml)
-        app_copy(view->app, yaml, "the YAML");
+    g_auto(GStrv) targets = tree_targets(view->app->tree);
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (char **name = targets; g_hash_table_size(view->app->tree->marked) && *name; name++) {
+        g_autofree char *yaml = namespace_yaml(forest_namespace(session_forest(view->app->session), *name));
+        g_string_append_printf(all, "%s%s", all->len ? "---\n" : "", yaml);
+    }
+    g_autofree char *own = row && !all->len ? namespace_yaml(row->ns) : NULL;
+    if (own || all->len)
+        app_copy(view->app, own ? own : all->str, "the YAML");
 }
 
 static void click_row(struct view *view, const struct key *key)
@@ -194,16 +204,17 @@ static bool take(struct view *view, const struct key *key)
 
 /* clang-format off */
 const struct action tree_actions[] = {
-    { "move", { 'm' }, "Move the namespace, or the marked ones, to another parent", "move", .writes = true, .run = edit_move },
-    { "add", { 'a' }, "Add a namespace below this one", "add", .writes = true, .run = edit_add },
-    { "labels", { 'e' }, "Edit managed labels and annotations, of the marked ones too", "labels", .writes = true, .run = edit_labels },
-    { "delete", { CONTROL('d') }, "Delete the namespace, or the bad anchor", "delete", .writes = true, .run = edit_delete },
-    { "cascade", { 'C' }, "Turn cascading deletion on or off", .writes = true, .run = edit_cascade },
-    { "convert", { 'T' }, "Turn a subnamespace into a full namespace, or back", .writes = true, .run = edit_convert },
-    { "quota", { 'Q' }, "Set or delete a hierarchical quota", .writes = true, .run = edit_quota },
+    { "move", { 'm' }, "Move the namespace, or the marked ones, to another parent", "move", .writes = true, .is_offered = may_move, .run = edit_move },
+    { "add", { 'a' }, "Add a namespace below this one", "add", .writes = true, .is_offered = may_add, .run = edit_add },
+    { "labels", { 'e' }, "Edit managed labels and annotations, of the marked ones too", "labels", .writes = true, .is_offered = may_label, .run = edit_labels },
+    { "delete", { CONTROL('d') }, "Delete the namespace, the marked ones, or the bad anchor", "delete", .writes = true, .is_offered = may_delete, .run = edit_delete },
+    { "cascade", { 'C' }, "Turn cascading deletion on or off, of the marked ones too", .writes = true, .run = edit_cascade },
+    { "convert", { 'T' }, "Turn a subnamespace into a full namespace or back, the marked ones too", .writes = true, .run = edit_convert },
+    { "quota", { 'Q' }, "Set or delete a hierarchical quota, in the marked ones too", .writes = true, .run = edit_quota },
     { "problems", { 'p' }, "Problems by root cause, with their fixes", "problems", .run = problems_open },
     { "filter", { '/' }, "Filter by part of a name, @SUBJECT, KEY=VALUE or is:root, full, sub, problem", "filter", .run = filter_open },
     { "describe", { INPUT_ENTER, 'd' }, "Go into the details", "details", .run = describe },
+    { "jump", { 'o' }, "Open k9s, or else a shell, in the namespace", "open", .is_offered = jump_is_offered, .run = jump_to_default },
     { "tab", { INPUT_TAB }, "The next tab of the details; 1 to 6 choose one", "tabs", .run = next_tab },
     { "yaml", { 'y' }, "Show the YAML", .run = show_yaml },
     { "next", { 'n' }, "Go to the next problem", "next problem", .run = next_problem },
@@ -215,8 +226,8 @@ const struct action tree_actions[] = {
     { "mark", { 'x' }, "Mark or unmark the namespace", "mark", .run = toggle_mark },
     { "mark-all", { 'X' }, "Mark all that the filter matches", .run = mark_matches },
     { "clear", { INPUT_ESCAPE }, "Clear the filter, then the marks", .run = clear_filter_or_marks },
-    { "copy", { 'c' }, "Copy the name", .run = copy_name },
-    { "copy-yaml", { 'Y' }, "Copy the YAML", .run = copy_yaml },
+    { "copy", { 'c' }, "Copy the name, or the marked ones' names", .run = copy_name },
+    { "copy-yaml", { 'Y' }, "Copy the YAML, of the marked ones too", .run = copy_yaml },
     { 0 },
 };
 /* clang-format on */

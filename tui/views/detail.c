@@ -3,6 +3,7 @@
 
 #include "present/pages.h"
 #include "tui/dispatch.h"
+#include "tui/jump.h"
 
 static void add_overview(struct page *page, const struct ns *ns)
 {
@@ -206,13 +207,14 @@ static void copy_yaml(struct view *view)
 
 /* clang-format off */
 const struct action detail_actions[] = {
-    { "edit", { 'e' }, "Edit what the tab shows: labels, an object's exception, or a quota", "edit", .writes = true, .run = edit },
+    { "edit", { 'e' }, "Edit what the tab shows: labels, an object's exception, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
     { "follow", { INPUT_ENTER }, "Go to an object's or a quota's source; on a subject, filter the tree by it", "follow", .run = follow },
     { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "The next tab; 1 to 6 choose one", "next tab", .run = next_tab },
     { "tab-back", { INPUT_BACK_TAB, INPUT_LEFT, 'h' }, "The previous tab", .run = previous_tab },
-    { "move", { 'm' }, "Move the namespace", "move", .writes = true, .run = edit_move },
+    { "move", { 'm' }, "Move the namespace", "move", .writes = true, .is_offered = may_move, .run = edit_move },
     { "add", { 'a' }, "Add a namespace below this one", .writes = true, .run = edit_add },
-    { "quota", { 'Q' }, "Set or delete a hierarchical quota here", "quota", .writes = true, .run = edit_quota },
+    { "quota", { 'Q' }, "Set or delete a hierarchical quota here", "quota", .writes = true, .is_offered = may_set_quota, .run = edit_quota },
+    { "jump", { 'o' }, "Open k9s, or else a shell, in the namespace", .run = jump_to_default },
     { "copy-yaml", { 'Y' }, "Copy the YAML", "copy YAML", .run = copy_yaml },
     { 0 },
 };

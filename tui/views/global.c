@@ -1,5 +1,5 @@
 /* The actions that work in every view. */
-#include "tui/app.h"
+#include "tui/list.h"
 
 static void quit(struct view *view)
 {
@@ -77,8 +77,9 @@ const struct action global_actions[] = {
     { "open", { 'O' }, "Open a draft's file", .run_with = draft_open_file },
     { "save", { 's' }, "Save the changes rehearsed on files as a draft", .when = is_outside_draft, .run_with = save },
     { "stop", { 0 }, "Stop the running change before its next write", .run = stop },
+    { "search", { '/' }, "Narrow the problems, the activity or the help to what holds a text", "search", .when = list_is_searchable, .run = list_search },
     { "ns", { 0 }, "Go to the namespace of that name", .run_with = go_to_namespace },
-    { "undo", { 'u' }, "Review the inverse of the last change", "undo", .writes = true, .when = is_outside_draft, .run = undo },
+    { "undo", { 'u' }, "Review the inverse of the last change", "undo", .writes = true, .is_offered = may_label, .when = is_outside_draft, .run = undo },
     { "wall", { 'w' }, "Keep problems and activity beside the tree", .run = toggle_wall },
     { "ctx", { 0 }, "Switch context; with no name, list them", .run_with = contexts_open },
     { "theme", { 0 }, "Switch theme; with no name, list them", .run_with = themes_open },

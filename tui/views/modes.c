@@ -29,15 +29,16 @@ static void add(struct view *view)
 
 /* clang-format off */
 const struct action mode_actions[] = {
-    { "edit", { INPUT_ENTER, 'e' }, "Change or unset the resource's mode", "change", .writes = true, .run = edit },
-    { "add", { 'a' }, "Give another resource a mode", "add a resource", .writes = true, .run = add },
+    { "edit", { INPUT_ENTER, 'e' }, "Change or unset the resource's mode", "change", .writes = true, .is_offered = may_set_modes, .run = edit },
+    { "add", { 'a' }, "Give another resource a mode", "add a resource", .writes = true, .is_offered = may_set_modes, .run = add },
     { 0 },
 };
 /* clang-format on */
 
 void modes_open(struct view *view)
 {
-    static const struct list_type type = { "Health: modes, conditions and installation", build, mode_actions };
+    static const struct list_type type = { "Health: modes, conditions and installation", build,
+                                           .actions = mode_actions };
     source_discover(view->app->session->source);
     list_open(view->app, &type, NULL);
 }

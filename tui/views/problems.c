@@ -3,23 +3,32 @@
 #include "model/plan/cures.h"
 #include "present/pages.h"
 #include "present/problems_page.h"
+#include "present/text.h"
 
 enum { PROBLEMS_LISTED = 300 };
 
-static void build(struct page *page, struct app *app)
+static void build(struct page *page, struct app *app, const char *sought)
 {
     const GPtrArray *all = session_problems(app->session);
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
-    EACH_ITEM (struct problem, problem, all)
-        if (listed->len < PROBLEMS_LISTED)
+    guint matching = 0;
+    EACH_ITEM (struct problem, problem, all) {
+        bool matches = text_holds(problem->code, sought) || text_holds(problem->namespace, sought) ||
+                       text_holds(problem->message, sought);
+        if (matches && matching++ < PROBLEMS_LISTED)
             g_ptr_array_add(listed, problem);
-    page_problems(page, listed, app->session->source);
+    }
+    struct source shown = *app->session->source; /* a fix is worked out on the forest that has the problem */
+    shown.forest = (struct forest *)session_forest(app->session);
+    page_problems(page, listed, &shown);
     if (!all)
         page_line(page, ROLE_DIM, "The forest has not been read yet.");
     else if (!all->len)
         page_line(page, ROLE_OK, "✓ No problems.");
-    else if (listed->len < all->len)
-        page_line(page, ROLE_DIM, "… and %u more, which forester check lists", all->len - listed->len);
+    else if (listed->len < matching)
+        page_line(page, ROLE_DIM, "… and %u more, which / narrows and forester check lists", matching - listed->len);
+    if (sought)
+        return;
     page_gap(page);
     page_caveats(page, session_forest(app->session));
 }
@@ -46,6 +55,17 @@ static void fix(struct view *view)
     }
 }
 
+static bool may_fix(const struct view *view)
+{
+    const struct problem *problem = selected(view);
+    struct source *source = view->app->session->source;
+    if (!problem || problem->cure == CURE_NONE)
+        return false;
+    const struct resource *changed = problem->object ? problem->object->resource : &HIERARCHIES;
+    return view->app->session->draft ||
+           source_may(source, "patch", changed, *problem->namespace ? problem->namespace : NULL) != PERMISSION_DENIED;
+}
+
 static void show(struct view *view)
 {
     const struct problem *problem = selected(view);
@@ -57,7 +77,7 @@ static void show(struct view *view)
 
 /* clang-format off */
 const struct action problem_actions[] = {
-    { "fix", { INPUT_ENTER, 'f' }, "Open the form that fixes it, filled in", "fix", .writes = true, .run = fix },
+    { "fix", { INPUT_ENTER, 'f' }, "Open the form that fixes it, filled in", "fix", .writes = true, .is_offered = may_fix, .run = fix },
     { "show", { 't' }, "Show the namespace in the tree", "show in the tree", .run = show },
     { 0 },
 };
@@ -65,6 +85,7 @@ const struct action problem_actions[] = {
 
 void problems_open(struct view *view)
 {
-    static const struct list_type type = { "Problems, by root cause", build, problem_actions };
+    static const struct list_type type = { "Problems, by root cause", .actions = problem_actions,
+                                           .build_matching = build };
     list_open(view->app, &type, NULL);
 }

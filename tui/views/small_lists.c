@@ -3,48 +3,67 @@
 
 #include "present/badges.h"
 #include "present/pages.h"
+#include "present/text.h"
 
-static void add_heading(void *page, const char *text)
+struct help {
+    struct page *page;
+    const char *sought;
+    const char *heading; /* that is yet to be shown, before its first entry */
+};
+
+static void note_heading(void *help, const char *text)
 {
-    page_heading(page, text);
+    ((struct help *)help)->heading = text;
 }
 
-static void add_key(void *page, const char *keys, const char *help)
+static bool begin_entry(struct help *help, enum role role, const char *keys, const char *meaning, const char *command)
 {
-    const char *command = strstr(keys + 1, ", :");
-    page_line(page, ROLE_KEY, "%.*s", command ? (int)(command - keys) : (int)strlen(keys), keys);
-    page_cell(page, ROLE_TEXT, "%s", help);
-    if (command)
-        page_add(page, ROLE_DIM, " %s", command + 2);
+    if (!text_holds(keys, help->sought) && !text_holds(meaning, help->sought) &&
+        !(command && text_holds(command, help->sought)))
+        return false;
+    if (help->heading)
+        page_heading(help->page, g_steal_pointer(&help->heading));
+    page_line(help->page, role, "%s", keys);
+    page_cell(help->page, ROLE_TEXT, "%s", meaning);
+    return true;
 }
 
-static void build_help(struct page *page, struct app *app G_GNUC_UNUSED)
+static void add_key(void *data, const char *keys, const char *command, const char *meaning)
+{
+    struct help *help = data;
+    g_autofree char *typed = command ? g_strconcat(":", command, NULL) : NULL;
+    if (begin_entry(help, ROLE_KEY, *keys || !typed ? keys : typed, meaning, typed) && *keys && typed)
+        page_add(help->page, ROLE_DIM, " %s", typed);
+}
+
+static void build_help(struct page *page, struct app *app, const char *sought)
 {
     static const char *const meanings[] = { NULL, "a bad configuration or anchor; propagation goes on",
                                             "halted by an ancestor",
                                             "the cause of a halt: nothing propagates here or below" };
-    tui_list_keys(add_heading, add_key, page);
-    page_heading(page, "Marks in the tree");
-    for (enum severity severity = SEVERITY_CAUSE; severity > SEVERITY_NONE; severity--) {
-        page_line(page, severity_role(severity), "%s", severity_glyph(severity));
-        page_cell(page, ROLE_TEXT, " %s", meanings[severity]);
-    }
+    struct help help = { page, sought, "Your commands" };
+    actions_list(app->user_actions, add_key, &help);
+    tui_list_keys(note_heading, add_key, &help);
+    note_heading(&help, "Marks in the tree");
+    for (enum severity severity = SEVERITY_CAUSE; severity > SEVERITY_NONE; severity--)
+        begin_entry(&help, severity_role(severity), severity_glyph(severity), meanings[severity], NULL);
+    begin_entry(&help, ROLE_KEY, "+ ~ -", "what a draft makes, changes or moves, and deletes", NULL);
 }
 
 void help_open(struct view *view)
 {
-    static const struct list_type type = { .title = "Help", .build = build_help };
+    static const struct list_type type = { .title = "Help", .build_matching = build_help };
     list_open(view->app, &type, NULL);
 }
 
-static void build_activity(struct page *page, struct app *app)
+static void build_activity(struct page *page, struct app *app, const char *sought)
 {
-    page_activity(page, app->session->activity, 200);
+    page_activity(page, app->session->activity, 200, sought);
 }
 
 void activity_open(struct view *view)
 {
-    static const struct list_type type = { .title = "Activity, newest first", .build = build_activity };
+    static const struct list_type type = { .title = "Activity, newest first", .build_matching = build_activity };
     list_open(view->app, &type, NULL);
 }
 
@@ -75,7 +94,7 @@ void contexts_open(struct view *view, const char *context)
 {
     static const struct action actions[] = { { "switch", { INPUT_ENTER }, .hint = "switch", .run = choose_context },
                                              { 0 } };
-    static const struct list_type type = { "Contexts", build_contexts, actions };
+    static const struct list_type type = { "Contexts", build_contexts, .actions = actions };
     if (context)
         app_switch_context(view->app, context);
     else
@@ -96,7 +115,7 @@ void themes_open(struct view *view, const char *theme)
 {
     static const struct action actions[] = { { "switch", { INPUT_ENTER }, .hint = "try it", .run = choose_theme },
                                              { 0 } };
-    static const struct list_type type = { "Themes", build_themes, actions };
+    static const struct list_type type = { "Themes", build_themes, .actions = actions };
     if (theme)
         app_switch_theme(view->app, theme);
     else

@@ -1,0 +1,117 @@
+#include "tui/permits.h"
+
+#include "model/forest/hierarchy.h"
+#include "tui/app.h"
+
+enum { REST_MS = 150 };
+enum permit { MOVE, ADD, LABEL, DELETE, SET_QUOTA, SET_MODES, EDIT_BINDING };
+
+void permits_clear(struct permits *permits)
+{
+    g_clear_handle_id(&permits->timer, g_source_remove);
+    g_free(permits->namespace);
+    g_free(permits->heading_for);
+    *permits = (struct permits){ 0 };
+}
+
+static gboolean come_to_rest(void *data)
+{
+    struct app *app = data;
+    app->permits.timer = 0;
+    text_replace(&app->permits.namespace, g_strdup(app->permits.heading_for));
+    app->dirty = true;
+    return G_SOURCE_REMOVE;
+}
+
+static const struct ns *subject(struct app *app)
+{
+    struct permits *permits = &app->permits;
+    const struct row *row = tree_cursor(app->tree);
+    if (row && !same(permits->heading_for, row->ns->name)) {
+        text_replace(&permits->heading_for, g_strdup(row->ns->name));
+        g_clear_handle_id(&permits->timer, g_source_remove);
+        permits->timer = g_timeout_add(permits->namespace ? REST_MS : 0, come_to_rest, app);
+    }
+    return forest_namespace(app->session->source->forest, permits->namespace);
+}
+
+static enum permission ask(struct source *source, enum permit permit, const struct ns *ns)
+{
+    const struct object *anchor = ns_anchor(ns);
+    if (anchor && (permit == LABEL || permit == DELETE))
+        return source_may_named(source, permit == LABEL ? "patch" : "delete", &ANCHORS, anchor->namespace, ns->name);
+    switch (permit) {
+    case ADD:
+        return source_may(source, "create", &ANCHORS, ns->name);
+    case DELETE:
+        return source_may_named(source, "delete", &NAMESPACES, ns->name, ns->name);
+    case SET_QUOTA:
+        return source_may(source, "create", &HIERARCHICAL_QUOTAS, ns->name);
+    case SET_MODES:
+        return source_may_named(source, "patch", &HNC_CONFIGS, NULL, HNC_CONFIG_NAME);
+    case EDIT_BINDING:
+        return source_may(source, "patch", &ROLE_BINDINGS, ns->name);
+    default:
+        return source_may_named(source, ns->hierarchy ? "patch" : "create", &HIERARCHIES, ns->name, HIERARCHY_NAME);
+    }
+}
+
+/* What RBAC will not say is offered, and the dry run decides. A cluster's admin costs one question in all. */
+static bool may(const struct view *view, enum permit permit)
+{
+    static const struct resource everything = { .id = "*", .name = "*", .group = "*", .version = "*" };
+    struct app *app = view->app;
+    struct source *source = app->session->source;
+    if (!source->is_cluster || app->session->draft)
+        return true;
+    if (app->permits.everything <= PERMISSION_ASKING)
+        app->permits.everything = source_may(source, "*", &everything, NULL);
+    enum permission answer = app->permits.everything;
+    if (answer == PERMISSION_DENIED) {
+        const struct ns *ns = subject(app);
+        answer = ns ? ask(source, permit, ns) : PERMISSION_ASKING;
+    }
+    if (answer == PERMISSION_DENIED)
+        app->permits.granted &= ~(1U << permit);
+    else if (answer != PERMISSION_ASKING)
+        app->permits.granted |= 1U << permit;
+    return app->permits.granted & 1U << permit;
+}
+
+bool may_move(const struct view *view)
+{
+    return may(view, MOVE);
+}
+
+bool may_add(const struct view *view)
+{
+    return may(view, ADD);
+}
+
+bool may_label(const struct view *view)
+{
+    return may(view, LABEL);
+}
+
+bool may_delete(const struct view *view)
+{
+    return may(view, DELETE);
+}
+
+bool may_set_quota(const struct view *view)
+{
+    return may(view, SET_QUOTA);
+}
+
+bool may_set_modes(const struct view *view)
+{
+    return may(view, SET_MODES);
+}
+
+bool may_edit_tab(const struct view *view)
+{
+    enum tab tab = view->app->detail.tab;
+    if (tab == TAB_OBJECTS || tab == TAB_ACCESS)
+        return may(view, EDIT_BINDING);
+    return may(view, tab == TAB_QUOTA ? SET_QUOTA : LABEL);
+}
