@@ -1,7 +1,7 @@
-#include "tui/permits.h"
+/* Asks RBAC about the selected namespace, so that the hint bar offers only what this user may do. */
+#include "tui/app.h"
 
 #include "model/forest/hierarchy.h"
-#include "tui/app.h"
 
 enum { REST_MS = 150 };
 enum permit { MOVE, ADD, LABEL, DELETE, SET_QUOTA, SET_MODES, EDIT_BINDING };

@@ -4,7 +4,6 @@
 #include "client/source/settings.h"
 #include "tui/action.h"
 #include "tui/pager.h"
-#include "tui/permits.h"
 #include "tui/tree.h"
 #include "tui/tui.h"
 
@@ -32,6 +31,15 @@ struct steps_pane {
     guint cursor; /* the index of a step */
     bool focused;
     bool unfolded; /* the effects of that step are shown */
+};
+
+/* What RBAC lets this user do to the selected namespace. All zeros is a state in which nothing has been asked. */
+struct permits {
+    enum permission everything;
+    char *namespace; /* on which the cursor has come to rest; each question is a request */
+    char *heading_for;
+    guint timer;
+    guint granted; /* the last answers, which stand while the next are awaited */
 };
 
 struct app {
@@ -106,6 +114,17 @@ void draft_save_as(struct view *view, const char *path, const struct sequel *the
 void draft_open_file(struct view *view, const char *path);
 /* What was rehearsed on files, and then the draft's steps. */
 bool session_save_steps(struct session *session, const char *path, GError **error);
+
+/* permits.c */
+void permits_clear(struct permits *permits);
+bool may_move(const struct view *view);
+bool may_add(const struct view *view);
+bool may_label(const struct view *view);
+bool may_delete(const struct view *view);
+bool may_set_quota(const struct view *view);
+bool may_set_modes(const struct view *view);
+/* What the details' tab shows. */
+bool may_edit_tab(const struct view *view);
 
 /* frame.c */
 void app_draw(struct app *app);
