@@ -13,6 +13,11 @@ def select(terminal: Terminal, name: str) -> None:
     terminal.wait_gone(f"/{name} ")
 
 
+def go_to(terminal: Terminal, name: str) -> None:
+    """Likewise by the exact name, without waiting: later keys are read after these."""
+    terminal.type(f":ns {name}\r")
+
+
 def tree_row(screen: str, name: str) -> str:
     """The tree's part of the line that shows a namespace, or nothing."""
     found = re.search(rf"^[^a-z\n]* {re.escape(name)}( \(\d+\))? +(full|sub|external|unmanaged)[^│\n]*", screen, re.M)

@@ -1,0 +1,263 @@
+"""Drafts in the UI."""
+
+import os
+import re
+import signal
+
+import pytest
+
+from harness.api import manifest
+from harness.screens import confirm, go_to, tree_row
+from harness.system import wait_until
+
+
+def draft_of(*steps):
+    return {"apiVersion": "forester/v1", "kind": "Draft", "steps": list(steps)}
+
+
+def add_step(terminal, name, keys):
+    count = int(re.search(r"DRAFT (\d+) step", terminal.wait_for("DRAFT "))[1])
+    go_to(terminal, name)
+    terminal.type(keys)
+    return terminal.wait_for(f"DRAFT {count + 1} step")
+
+
+def save(terminal, name):
+    terminal.type(f"s\x15{name}\r")
+    terminal.wait_for(f"to {name}")
+
+
+def saved_steps(forester, name, *source):
+    plan = forester.json("apply", name, "--dry-run", *source, status=None)
+    return [step["command"] for step in plan["steps"]]
+
+
+@pytest.fixture
+def drafting(forester):
+    terminal = forester.terminal("--demo", size=(160, 50), env={"NO_COLOR": "1"})
+    terminal.wait_for("acme")
+    terminal.press("D")
+    return terminal
+
+
+@pytest.fixture
+def files(forester):
+    forester.write("forest.yaml", forester.run("snapshot", "--demo").stdout)
+    terminal = forester.terminal("-f", "forest.yaml", size=(160, 50))
+    terminal.wait_for("acme")
+    return terminal
+
+
+def test_the_tree_the_details_and_the_problems_show_the_future(drafting):
+    add_step(drafting, "shop", "mglobex\r")
+    add_step(drafting, "shop", "acart\r")
+    add_step(drafting, "ios", "\x04")
+    screen = add_step(drafting, "reports", "macme\r")
+    assert "~ moved from acme" in tree_row(screen, "shop") and "~ changed" in tree_row(screen, "web")
+    assert "+ new" in tree_row(screen, "cart") and "- DELETED" in tree_row(screen, "ios")
+    assert "ParentMissing" not in tree_row(screen, "reports")
+    go_to(drafting, "cart")
+    drafting.wait_for("globex › shop › cart", "after the draft", re.compile(r"\d+ problems → \d+").search)
+    drafting.press("p")
+    assert "ParentMissing" not in drafting.wait_for("Problems, by root cause")
+    drafting.press("Escape", "Escape", "y")
+    screen = drafting.wait_gone("DRAFT")
+    assert "ParentMissing" in tree_row(screen, "reports") and tree_row(screen, "ios") and "cart" not in screen
+
+
+def test_a_folded_row_does_not_hide_a_deletion(drafting):
+    add_step(drafting, "ios", "\x04")
+    go_to(drafting, "globex")
+    drafting.press("Space")
+    drafting.wait_for(lambda screen: "DELETIONS below" in tree_row(screen, "globex"))
+
+
+def test_steps_are_reordered_and_dropped(drafting):
+    add_step(drafting, "acme", "alab\r")
+    add_step(drafting, "lab", "abench\r")
+    add_step(drafting, "acme", "astore\r")
+    drafting.type("DkK")
+    drafting.wait_for("DRAFT ✗ step 1", "1 create bench --parent lab  ✗ refused", "(not planned)")
+    drafting.type("J\r")
+    drafting.wait_for("DRAFT 3 steps", "bench: namespace")
+    drafting.type("x")
+    drafting.wait_for("DRAFT 2 steps", "dropped step 2: create bench --parent lab")
+    drafting.type("qu")
+    screen = drafting.wait_for("DRAFT 1 step ")
+    assert tree_row(screen, "lab") and not tree_row(screen, "store") and not tree_row(screen, "bench")
+
+
+def test_a_step_that_is_refused_or_changes_nothing_is_not_added(drafting):
+    go_to(drafting, "shop")
+    drafting.press("C-d")
+    drafting.wait_for("not added: ", "DRAFT 0 steps")
+    drafting.type("m\r")
+    drafting.wait_for("not added: it changes nothing", "DRAFT 0 steps")
+
+
+def test_every_form_makes_a_step_that_is_saved_as_its_command(drafting, forester):
+    add_step(drafting, "etl", "eteam=a\t\tacme.io/billing-account=it's \"x\": #1\r")
+    add_step(drafting, "shop", "C\r")
+    add_step(drafting, "kafka", "T\r")
+    add_step(drafting, "globex", "Qcaps\tpods=70\r")
+    add_step(drafting, "acme", "ashop2\x1b[Zshop\r")
+    drafting.type("Maservices\r")
+    drafting.wait_for("DRAFT 6 steps")
+    save(drafting, "all.yaml")
+    steps = saved_steps(forester, "all.yaml", "--demo")
+    assert [step.split()[0] for step in steps] == ["label", "cascade", "convert", "quota", "create", "mode"]
+    assert "--like shop" in steps[4]
+    effects = forester.json("apply", "all.yaml", "--dry-run", "--demo")["effects"]
+    assert any(effect.get("after") == "it's \"x\": #1" for effect in effects)
+
+
+def test_a_file_is_opened_and_a_bad_one_leaves_the_draft_alone(drafting, forester):
+    forester.write("good.yaml", draft_of("create lab --parent acme", "label lab team=lab"))
+    forester.write("bad.yaml", "apiVersion: forester/v1\nkind: Draft\nsteps:\n  - create a --parent acme\n  - mvoe a\n")
+    drafting.type("Ogood.yaml\r")
+    drafting.wait_for("DRAFT 2 steps", "Draft good.yaml ─")
+    drafting.type(":open bad.yaml\r")
+    drafting.wait_for("bad.yaml:5", "DRAFT 2 steps")
+    drafting.press("Escape")
+    drafting.wait_gone("DRAFT")
+
+
+def test_saving_asks_before_it_replaces_another_file_and_a_failure_loses_nothing(drafting, forester):
+    notes = forester.write("notes.txt", "mine")
+    add_step(drafting, "acme", "alab\r")
+    drafting.type("s\x15notes.txt\r")
+    drafting.wait_for("notes.txt exists. Replace it?")
+    drafting.press("Escape")
+    drafting.type("qs\x15missing/draft.yaml\r")
+    drafting.wait_for("not saved: ", "DRAFT 1 step", "(unsaved)")
+    assert notes.read_text() == "mine"
+
+
+@pytest.mark.parametrize("keys", [["Escape"], ["q"], ["C-c"], ["O", "x", "Enter"]])
+def test_leaving_with_unsaved_steps_asks_first(drafting, keys):
+    add_step(drafting, "acme", "alab\r")
+    drafting.press(*keys)
+    drafting.wait_for("The draft has 1 unsaved step. Discard it?")
+    drafting.press("Enter", "Escape")
+    assert "DRAFT 1 step" in drafting.wait_gone("Discard it?")
+
+
+def test_a_signal_keeps_the_unsaved_steps(drafting, forester):
+    add_step(drafting, "acme", "alab\r")
+    os.kill(drafting.pid, signal.SIGHUP)
+    assert drafting.wait_exit() == -signal.SIGHUP
+    [kept] = forester.state.glob("unsaved-*.yaml")
+    assert saved_steps(forester, kept, "--demo") == ["create lab --parent acme"]
+    wait_until(lambda: str(kept).encode() in drafting.output(), "the file's name")
+
+
+def test_on_files_a_draft_is_saved_but_not_run(files, forester):
+    files.press("D")
+    add_step(files, "acme", "alab\r")
+    files.type("\ry")
+    files.wait_for("It cannot be run on files; s saves it.")
+    save(files, "lab.yaml")
+    files.press("q")
+    assert files.wait_exit() == 0
+    assert saved_steps(forester, "lab.yaml", "-f", "forest.yaml") == ["create lab --parent acme"]
+
+
+def test_changes_rehearsed_on_files_are_asked_about_and_can_become_a_draft(files, forester):
+    go_to(files, "acme")
+    files.type("alab\r")
+    confirm(files)
+    files.press("q")
+    files.wait_for("1 change was made in memory only")
+    files.type("s\r")
+    assert files.wait_exit() == 0
+    assert saved_steps(forester, "draft.yaml", "-f", "forest.yaml") == ["create lab --parent acme"]
+
+
+def test_a_draft_fits_the_smallest_terminal(forester):
+    forester.write("long.yaml", draft_of(*(f"create n{number} --parent acme" for number in range(300))))
+    terminal = forester.terminal("--demo", size=(80, 24))
+    terminal.wait_for("acme")
+    terminal.type("Olong.yaml\r")
+    terminal.wait_for("DRAFT 300 steps", "300 create n299 --parent acme", "NAMESPACE", "Enter review", "Esc leave")
+    terminal.type("Dg")
+    terminal.wait_for("create n0 --parent acme")
+
+
+def watch(forester, cluster, *args):
+    forester.use(cluster)
+    terminal = forester.terminal(*args, size=(160, 50))
+    terminal.wait_for("● live")
+    terminal.press("D")
+    return terminal
+
+
+def test_read_only_drafts_but_sends_nothing(cluster, forester):
+    cluster.namespace("acme")
+    cluster.namespace("shop")
+    cluster.audit.clear()
+    terminal = watch(forester, cluster, "--read-only")
+    add_step(terminal, "shop", "macme\r")
+    terminal.type("\ry")
+    terminal.wait_for("It cannot be run read-only")
+    save(terminal, "move.yaml")
+    assert not cluster.audit.writes() and not cluster.parent_of("shop")
+
+
+def test_a_step_that_the_cluster_invalidates_is_marked_and_the_rest_stays_live(cluster, forester):
+    cluster.namespace("acme")
+    cluster.namespace("shop")
+    terminal = watch(forester, cluster)
+    add_step(terminal, "shop", "macme\r")
+    cluster.namespace("cart", "shop")
+    cluster.namespace("elsewhere")
+    terminal.wait_for(lambda screen: tree_row(screen, "cart") and tree_row(screen, "elsewhere"))
+    cluster.set_parent("acme", "shop")
+    terminal.wait_for("DRAFT ✗ step 1", "cycle")
+    cluster.set_parent("acme", None)
+    terminal.wait_for("DRAFT 1 step", lambda screen: "moved" in tree_row(screen, "shop"))
+
+
+def test_a_key_stops_a_run_and_the_draft_shows_what_is_left(cluster, forester):
+    cluster.namespace("acme")
+    terminal = watch(forester, cluster)
+    add_step(terminal, "acme", "alab\r")
+    add_step(terminal, "lab", "abench\r")
+    terminal.type("\r")
+    terminal.wait_for("Press y", "the server accepts")
+    terminal.press("y")
+    wait_until(lambda: cluster.get("SubnamespaceAnchor", "lab", "acme"), "the first write")
+    terminal.wait_for("step 2 of 2", "stop before the next write")  # no controller makes the namespace
+    terminal.press("s")
+    terminal.wait_for("written: step 1", "not written: step 2")
+    terminal.press("Escape")
+    terminal.wait_for("DRAFT 2 steps", "(unsaved)")
+
+
+def test_twenty_steps_made_in_the_ui_run_against_hnc(hnc, forester):
+    hnc.needs("keys")
+    old, new = hnc.namespace(hnc.name("old")), hnc.namespace(hnc.name("new"))
+    teams = [hnc.namespace(name, old) for name in hnc.names("red", "green", "blue")]
+    apps = [hnc.subnamespace(f"{team}-app", team) for team in teams]
+    hnc.create(manifest("Role", "reader", new, rules=[]))
+    terminal = watch(forester, hnc, old, new)
+    add_step(terminal, new, "eenv=prod\r")
+    for team in teams:
+        add_step(terminal, team, f"m{new}\r")
+        add_step(terminal, team, f"eteam={team}\r")
+        add_step(terminal, team, f"a{team}-ci\r")
+        add_step(terminal, f"{team}-ci", f"a{team}-job\r")
+    add_step(terminal, teams[0], f"m{old}\r")
+    add_step(terminal, teams[0], f"m{new}\r")
+    add_step(terminal, apps[0], "T\r")
+    add_step(terminal, apps[0], f"m{teams[1]}\r")
+    add_step(terminal, apps[1], "\x04")
+    add_step(terminal, teams[2], "C\r")
+    assert "DRAFT 20 steps" in add_step(terminal, old, f"a{old}-rest\r")
+    assert hnc.children_of(old) == sorted(teams) and not hnc.children_of(new)
+    terminal.press("Enter")
+    assert "DRAFT" not in confirm(terminal, apps[1])
+    assert hnc.children_of(new) == sorted(teams) and hnc.children_of(old) == [f"{old}-rest"]
+    assert hnc.parent_of(apps[0]) == teams[1] and not hnc.get("Namespace", apps[1])
+    for team in teams:
+        assert hnc.labels_of(f"{team}-job").items() >= {("env", "prod"), ("team", team)}
+        assert hnc.get("Role", "reader", f"{team}-job")
