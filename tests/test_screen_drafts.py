@@ -79,7 +79,7 @@ def test_steps_are_reordered_and_dropped(drafting):
     drafting.type("DkK")
     drafting.wait_for("DRAFT ✗ step 1", "1 create bench --parent lab  ✗ refused", "(not planned)")
     drafting.type("J\r")
-    drafting.wait_for("DRAFT 3 steps", "bench: namespace")
+    drafting.wait_for("DRAFT 3 steps", "lab: anchor bench: none → Ok")
     drafting.type("x")
     drafting.wait_for("DRAFT 2 steps", "dropped step 2: create bench --parent lab")
     drafting.type("qu")
@@ -96,10 +96,10 @@ def test_a_step_that_is_refused_or_changes_nothing_is_not_added(drafting):
 
 
 def test_every_form_makes_a_step_that_is_saved_as_its_command(drafting, forester):
-    add_step(drafting, "etl", "eteam=a\t\tacme.io/billing-account=it's \"x\": #1\r")
+    add_step(drafting, "default", "eteam=a\t\tacme.io/billing-account=it's \"x\": #1\r")
     add_step(drafting, "shop", "C\r")
     add_step(drafting, "kafka", "T\r")
-    add_step(drafting, "globex", "Qcaps\tpods=70\r")
+    add_step(drafting, "partners", "Qcaps\tpods=70\r")
     add_step(drafting, "acme", "ashop2\x1b[Zshop\r")
     drafting.type("Maservices\r")
     drafting.wait_for("DRAFT 6 steps")
@@ -178,7 +178,7 @@ def test_a_draft_fits_the_smallest_terminal(forester):
     terminal = forester.terminal("--demo", size=(80, 24))
     terminal.wait_for("acme")
     terminal.type("Olong.yaml\r")
-    terminal.wait_for("DRAFT 300 steps", "300 create n299 --parent acme", "NAMESPACE", "Enter review", "Esc leave")
+    terminal.wait_for("DRAFT 300 steps", "300  create n299 --parent acme", "NAMESPACE", "Enter review", "Esc leave")
     terminal.type("Dg")
     terminal.wait_for("create n0 --parent acme")
 

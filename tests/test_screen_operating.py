@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_deleting_takes_the_marks_and_never_the_row_under_the_cursor(demo):
     assert "37 namespaces" in screen and tree_row(screen, "android") and not tree_row(screen, "ios")
 
 
-@pytest.mark.parametrize("keys, held", [("C\r", lambda cluster, name: cluster.hierarchy(name)["spec"].get(
+@pytest.mark.parametrize("keys, held", [("C\r", lambda cluster, name: cluster.hierarchy(name).get("spec", {}).get(
     "allowCascadingDeletion")), ("Qcaps\tpods=5\r", lambda cluster, name: cluster.get(
         "HierarchicalResourceQuota", "caps", name))])
 def test_an_action_applies_to_every_marked_namespace(forest, forester, keys, held):
@@ -66,8 +67,8 @@ def test_problems_activity_and_help_are_searched(forest, forester):
     terminal = watch(forester, forest)
     forest.namespace("legacy", "kube-system")
     forest.namespace("orphan", "gone")
-    terminal.wait_for("2 problems")
-    for key, sought, kept, dropped in [("p", "ORPH", "ParentMissing", "IllegalParent"), ("A", "legacy", "legacy", "orphan"),
+    terminal.wait_for(lambda screen: tree_row(screen, "orphan"))
+    for key, sought, kept, dropped in [("p", "ORPH", "ParentMissing", "IllegalParent"), ("A", "gone", "orphan", "kube-system"),
                                        ("?", "fold", "Fold or unfold", "Copy the name")]:
         terminal.type(key)
         terminal.wait_for(dropped)
@@ -154,7 +155,7 @@ sys.exit(int(input()))
 def with_programs(forester, *names):
     for name in names:
         forester.write(f"bin/{name}", RECORDER).chmod(0o755)
-    return {"PATH": f"{forester.home / 'bin'}:{find_program('kubectl').parent}:/usr/bin:/bin"}
+    return {"PATH": f"{forester.home / 'bin'}:{Path(find_program('kubectl')).parent}:/usr/bin:/bin"}
 
 
 def seen(forester, terminal):

@@ -5,8 +5,11 @@
 
 GPtrArray *view_actions(const struct view *view)
 {
-    const struct action *tables[] = { view->app->user_actions, view->app->session->draft ? draft_actions : NULL,
-                                      view->ops->actions, global_actions };
+    /* In the tree, a draft gives Enter and Esc another meaning. */
+    const struct action *drafting = view->app->session->draft ? draft_actions : NULL;
+    bool at_tree = view->ops->actions == tree_actions;
+    const struct action *tables[] = { view->app->user_actions, at_tree ? drafting : view->ops->actions,
+                                      at_tree ? view->ops->actions : drafting, global_actions };
     GPtrArray *actions = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(tables) && !view->ops->takes_text; i++)
         for (const struct action *action = tables[i]; action && action->name; action++)

@@ -251,6 +251,8 @@ void app_draw(struct app *app)
         draw_views(app, app->views->len - 1, screen, message_line);
         if (!app_top_view(app)->ops->on_message_line)
             draw_message(app, message_line, screen);
+        canvas_scroll(app->tree->area, app->tree->top - app->drawn_top);
+        app->drawn_top = app->tree->top;
     }
     canvas_end();
 }

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define CONTEXT_VARIABLE "FORESTER_CONTEXT"
 #define NAMESPACE_VARIABLE "FORESTER_NAMESPACE"
@@ -120,8 +121,11 @@ static void start(struct app *app, const struct user_command *command, const cha
     }
     g_autoptr(GError) error = NULL;
     GPid pid = 0;
-    if (g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-                               &pid, terminal_input(), -1, -1, &error)) {
+    int keyboard = dup(terminal_input()); /* GLib closes what it is given, even descriptor 0 */
+    bool started = g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                                          NULL, NULL, &pid, keyboard, -1, -1, &error);
+    close(keyboard);
+    if (started) {
         guest->watch = g_child_watch_add(pid, on_exit_of_guest, app);
     } else {
         app_say(app, ROLE_ERROR, "%s", error->message);

@@ -99,10 +99,10 @@ static void reveal_cursor(struct pager *pager)
 void pager_draw(struct pager *pager, struct rect area, bool focused)
 {
     int count = pager_height(pager, area.width);
-    struct rect footer = rect_take_bottom(&area, count > area.height && area.height > 2);
+    struct rect footer = rect_take_bottom(&area, count > area.height && area.height > 2 && !pager->is_excerpt);
     pager->area = area;
     int cursor = focused ? cursor_row(pager) : -1;
-    if ((focused || pager->follows_link) && cursor_row(pager) >= 0 && !pager->scrolled_away)
+    if ((focused || pager->is_excerpt) && cursor_row(pager) >= 0 && !pager->scrolled_away)
         reveal_cursor(pager);
     pager->top = CLAMP(pager->top, 0, MAX(count - area.height, 0));
     for (int row = 0; row < area.height && pager->top + row < count; row++) {

@@ -69,6 +69,7 @@ struct app {
     GUnixFDSourceFunc read_keys;
     guint input_watch, frame_timer;
     gint64 drawn_at;
+    int drawn_top; /* the tree's first row in the last frame */
 };
 
 /* Shown until the next key. */

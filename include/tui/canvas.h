@@ -18,6 +18,8 @@ bool canvas_has_colors(void);
 /* `header_color` is the background of the top bar, or COLOR_TERMINAL for the theme's. */
 void canvas_use_theme(const struct theme *theme, short header_color);
 struct rect canvas_begin(void);
+/* Just before the end of a frame in which what the rectangle shows has moved up by so many rows. */
+void canvas_scroll(struct rect rows, int by);
 void canvas_end(void);
 void canvas_fill(struct rect rect, enum role role);
 /* A line across the rectangle's first row, with a title if that is not NULL. */

@@ -12,7 +12,7 @@ struct pager {
     int width, top;
     char *link;         /* under the cursor, or NULL */
     bool scrolled_away; /* from the cursor, which otherwise stays in view */
-    bool follows_link;  /* also while it is not focused */
+    bool is_excerpt;    /* of a longer list, around its one link: that stays in view, and rows are not counted */
     struct rect area;
 };
 

@@ -138,7 +138,7 @@ void steps_draw(struct app *app, struct rect area)
     area = rect_with_margin(area);
     if (draft->plan)
         put_total(pen_at(rect_take_bottom(&area, 1), 0), draft);
-    app->steps.pager.follows_link = true;
+    app->steps.pager.is_excerpt = true;
     pager_draw(&app->steps.pager, area, app->steps.focused);
 }
 
