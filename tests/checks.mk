@@ -105,11 +105,13 @@ $(FUZZERS:%=run-fuzzer-%): run-fuzzer-%: $(BUILD)/%_fuzz
 		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*)
 
 PLAN_TIMER := $(BUILD)/tests/bench/plan_timer
-$(PLAN_TIMER): %: %.o $(LIBRARY)
+STEPS_TIMER := $(BUILD)/tests/bench/steps_timer
+$(PLAN_TIMER) $(STEPS_TIMER): %: %.o $(LIBRARY)
 	@$(LINK)
 
-bench: $(PROGRAM) $(PLAN_TIMER)
+bench: $(PROGRAM) $(PLAN_TIMER) $(STEPS_TIMER)
 	.ci/deps.sh bench
-	FORESTER=$(abspath $(PROGRAM)) PLAN_TIMER=$(abspath $(PLAN_TIMER)) PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
+	FORESTER=$(abspath $(PROGRAM)) PLAN_TIMER=$(abspath $(PLAN_TIMER)) STEPS_TIMER=$(abspath $(STEPS_TIMER)) \
+		PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
 
 .PHONY: unit $(UNIT_RUNS) check test sanitize sanitized-objects lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench

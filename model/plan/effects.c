@@ -11,50 +11,52 @@ const char *effect_kind_name(enum effect_kind kind)
     return names[kind];
 }
 
-static char *exception_fact(const struct object *held)
+/* A fact is borrowed from the forest, or if it has to be spelt out, from `spelt`, which the caller frees. */
+static const char *exception_fact(const struct object *held, char **spelt)
 {
     const char *value = NULL;
     enum exception exception = held && !held->origin ? object_exception(held, &value) : EXCEPTION_DEFAULT;
-    return value ? g_strdup_printf("%s=%s", exception_name(exception), value) : NULL;
+    return value ? *spelt = g_strdup_printf("%s=%s", exception_name(exception), value) : NULL;
 }
 
-static char *namespace_fact(const struct ns *ns, enum effect_kind kind, const char *key, const struct object *subject)
+static const char *namespace_fact(const struct ns *ns, enum effect_kind kind, const char *key,
+                                  const struct object *subject, char **spelt)
 {
     const struct object *held = subject && ns->objects ? g_tree_lookup(ns->objects, subject) : NULL;
     switch (kind) {
     case EFFECT_NAMESPACE:
-        return g_strdup(ns_kind(ns));
+        return ns_kind(ns);
     case EFFECT_PARENT:
-        return g_strdup(ns_parent_name(ns));
+        return ns_parent_name(ns);
     case EFFECT_CASCADE:
-        return ns->hierarchy && ns->hierarchy->cascade ? g_strdup("true") : NULL;
+        return ns->hierarchy && ns->hierarchy->cascade ? "true" : NULL;
     case EFFECT_LABEL:
-        return g_strdup(pairs_get(ns->self->meta[META_LABEL], key));
+        return pairs_get(ns->self->meta[META_LABEL], key);
     case EFFECT_ANNOTATION:
-        return g_strdup(pairs_get(ns->self->meta[META_ANNOTATION], key));
+        return pairs_get(ns->self->meta[META_ANNOTATION], key);
     case EFFECT_CONDITION:
-        return ns_condition(ns, key) ? g_strdup(ns_condition(ns, key)->reason) : NULL;
+        return ns_condition(ns, key) ? ns_condition(ns, key)->reason : NULL;
     case EFFECT_ANCHOR:
         held = forest_get(ns->forest, &ANCHORS, ns->name, key);
-        return held ? g_strdup(held->state ? held->state : "") : NULL;
+        return held ? (held->state ? held->state : "") : NULL;
     case EFFECT_OBJECT:
-        return held ? g_strdup(held->origin ? held->origin : ns->name) : NULL;
+        return held ? (held->origin ? held->origin : ns->name) : NULL;
     case EFFECT_EXCEPTION:
-        return exception_fact(held);
+        return exception_fact(held, spelt);
     case EFFECT_QUOTA:
-        return quota_amount_as_stored(held ? pairs_get(held->hard, strchr(key, '/') + 1) : NULL);
+        return *spelt = quota_amount_as_stored(held ? pairs_get(held->hard, strchr(key, '/') + 1) : NULL);
     case EFFECT_MODE:
         break;
     }
     return NULL;
 }
 
-static char *fact(const struct forest *forest, const struct ns *ns, enum effect_kind kind, const char *key,
-                  const struct object *subject)
+static const char *fact(const struct forest *forest, const struct ns *ns, enum effect_kind kind, const char *key,
+                        const struct object *subject, char **spelt)
 {
     if (kind == EFFECT_MODE)
-        return g_strdup(forest->config ? pairs_get(forest->config->modes, key) : NULL);
-    return ns ? namespace_fact(ns, kind, key, subject) : NULL;
+        return forest->config ? pairs_get(forest->config->modes, key) : NULL;
+    return ns ? namespace_fact(ns, kind, key, subject, spelt) : NULL;
 }
 
 struct comparison {
@@ -65,18 +67,35 @@ struct comparison {
     bool only_vanished; /* the keys come from the forest before, and those that remain have been compared */
 };
 
+/* An effect and its texts are one allocation, as a large plan has hundreds of thousands. */
+static struct effect *effect_new(struct effect model)
+{
+    char **texts[] = { &model.namespace, &model.key, &model.before, &model.after };
+    size_t size = sizeof model;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        size += *texts[i] ? strlen(*texts[i]) + 1 : 0;
+    struct effect *effect = g_malloc(size);
+    char *room = (char *)(effect + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        char *start = room;
+        room = *texts[i] ? g_stpcpy(room, *texts[i]) + 1 : room;
+        *texts[i] = *texts[i] ? start : NULL;
+    }
+    *effect = model;
+    return effect;
+}
+
 static void compare(struct comparison *at, enum effect_kind kind, const char *key, const struct object *subject)
 {
-    g_autofree char *after = fact(at->after, at->is, kind, key, subject);
-    if (after && at->only_vanished)
+    g_autofree char *spelt_after = NULL;
+    const char *after = fact(at->after, at->is, kind, key, subject, &spelt_after);
+    if (!after != at->only_vanished)
         return;
-    g_autofree char *before = fact(at->before, at->was, kind, key, subject);
-    if (same(before, after) || (!after && !at->only_vanished))
-        return;
-    struct effect *effect = g_new(struct effect, 1);
-    *effect = (struct effect){ text_keep(at->namespace), kind, text_keep(key), text_keep(before), text_keep(after),
-                               object_ref(subject) };
-    g_ptr_array_add(at->effects, effect);
+    g_autofree char *spelt_before = NULL;
+    const char *before = fact(at->before, at->was, kind, key, subject, &spelt_before);
+    if (!same(before, after))
+        g_ptr_array_add(at->effects, effect_new((struct effect){ (char *)at->namespace, kind, (char *)key,
+                                                                 (char *)before, (char *)after, object_ref(subject) }));
 }
 
 static void compare_object(struct comparison *at, const struct object *held)
@@ -112,7 +131,8 @@ static void compare_facts_of(struct comparison *at, const struct ns *ns, const s
         compare(at, EFFECT_CASCADE, "", NULL);
         for (enum meta meta = 0; meta < META_COUNT; meta++)
             EACH_PAIR (pair, ns->self->meta[meta])
-                if (forest_manages_key(at->after, meta, pair->key))
+                if (!(other && same(pairs_get(other->self->meta[meta], pair->key), pair->value)) &&
+                    forest_manages_key(at->after, meta, pair->key))
                     compare(at, meta == META_LABEL ? EFFECT_LABEL : EFFECT_ANNOTATION, pair->key, NULL);
         compare(at, EFFECT_CONDITION, ACTIVITIES_HALTED, NULL);
         compare(at, EFFECT_CONDITION, BAD_CONFIGURATION, NULL);
@@ -149,10 +169,6 @@ static void compare_modes(struct comparison *at, const struct object *config)
 static void effect_free(void *data)
 {
     struct effect *effect = data;
-    text_drop(effect->namespace);
-    text_drop(effect->key);
-    text_drop(effect->before);
-    text_drop(effect->after);
     object_unref(effect->subject);
     g_free(effect);
 }
@@ -209,7 +225,8 @@ bool effect_is_real(const struct effect *effect, const struct forest *forest)
     /* A label that went along with its namespace was not removed. */
     if (!ns && effect->kind != EFFECT_MODE)
         return effect_deletes_namespace(effect);
-    g_autofree char *now = fact(forest, ns, effect->kind, effect->key, effect->subject);
+    g_autofree char *spelt = NULL;
+    const char *now = fact(forest, ns, effect->kind, effect->key, effect->subject, &spelt);
     if (now && effect->kind == EFFECT_OBJECT && effect->after &&
         !binds_alike(effect->subject, g_tree_lookup(ns->objects, effect->subject)))
         return false;

@@ -14,15 +14,22 @@ static char *namespaces_where(const struct planner *planner, const struct step *
                               bool (*concerns)(const struct planner *planner, const struct effect *effect))
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     /* Traffic gets in even while a policy is gone only between two writes. */
     bool on_the_way = concerns == drops_network_policy;
     for (guint i = 0; i < (on_the_way ? step->write_count : 1); i++)
         EACH_ITEM (const struct effect, effect,
                    on_the_way ? planner->plan->write_effects->pdata[step->first_write + i] : step->effects)
-            if (concerns(planner, effect) && g_hash_table_add(seen, effect->namespace))
+            if (concerns(planner, effect))
                 g_ptr_array_add(names, effect->namespace);
-    return names->len ? names_text(names, NAMES_IN_A_WARNING) : NULL;
+    if (!names->len)
+        return NULL;
+    names_sort(names);
+    guint kept = 0;
+    EACH_ITEM (char, name, names)
+        if (!kept || !same(name, names->pdata[kept - 1]))
+            names->pdata[kept++] = name;
+    g_ptr_array_set_size(names, (int)kept);
+    return names_text(names, NAMES_IN_A_WARNING);
 }
 
 /* Write by write, as the step's own effects would hide an object that is overwritten and then removed. */
@@ -60,15 +67,16 @@ static bool is_adopted(const struct planner *planner, const struct effect *effec
 
 static bool enters_halted_tree(const struct planner *planner, const struct effect *effect)
 {
-    const struct ns *ns = forest_namespace(planner->after, effect->namespace);
-    return effect->kind == EFFECT_PARENT && ns && ns_halted_by(ns);
+    return effect->kind == EFFECT_PARENT && ns_halted_by(forest_namespace(planner->after, effect->namespace));
 }
 
 static bool comes_under_cascade(const struct planner *planner, const struct effect *effect)
 {
+    if (effect->kind != EFFECT_PARENT)
+        return false;
     const struct ns *was = forest_namespace(planner->before, effect->namespace);
     const struct ns *is = forest_namespace(planner->after, effect->namespace);
-    return effect->kind == EFFECT_PARENT && was && is && !ns_cascade_source(was) && ns_cascade_source(is);
+    return was && is && !ns_cascade_source(was) && ns_cascade_source(is);
 }
 
 static bool comes_under_unseen(const struct planner *planner, const struct effect *effect)
@@ -121,8 +129,8 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
 static void warn_of_quotas(struct planner *planner, const struct step *step)
 {
     EACH_ITEM (const struct effect, effect, step->effects) {
-        const struct ns *moved = forest_namespace(planner->after, effect->namespace);
-        if (effect->kind != EFFECT_PARENT || !moved || !forest_namespace(planner->before, moved->name))
+        const struct ns *moved = effect->kind == EFFECT_PARENT ? forest_namespace(planner->after, effect->namespace) : NULL;
+        if (!moved || !forest_namespace(planner->before, moved->name))
             continue;
         g_autoptr(GArray) limits = ns_limits(moved->parent);
         for (guint i = 0; i < limits->len; i++)

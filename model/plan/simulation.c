@@ -157,12 +157,15 @@ GPtrArray *baseline_objects(const struct baseline *baseline)
 struct baseline *simulation_mark(struct simulation *simulation, enum mark mark)
 {
     struct baseline *baseline = &simulation->baselines[mark];
-    if (!g_hash_table_size(simulation->baselines[MARK_START].touched))
-        return &simulation->baselines[MARK_START];
+    /* An earlier mark that nothing has changed since is the present already. */
+    for (enum mark earlier = MARK_START; earlier < mark; earlier++)
+        if (simulation->baselines[earlier].forest && !g_hash_table_size(simulation->baselines[earlier].touched))
+            return &simulation->baselines[earlier];
     if (!baseline->forest)
         *baseline = (struct baseline){ forest_clone(simulation->forest), object_set_new() };
-    g_autoptr(GPtrArray) objects = baseline_objects(baseline);
-    EACH_ITEM (const struct object, object, objects)
+    GHashTableIter touched;
+    void *object = NULL;
+    for (g_hash_table_iter_init(&touched, baseline->touched); g_hash_table_iter_next(&touched, &object, NULL);)
         forest_follow(baseline->forest, simulation->forest, object);
     g_hash_table_remove_all(baseline->touched);
     return baseline;
