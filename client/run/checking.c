@@ -90,6 +90,14 @@ static void next_request(struct run *run)
     run_note_progress(run);
 }
 
+static void retry_or_give_up(struct run *run, const struct verdict *verdict)
+{
+    if (verdict->answer == ANSWER_BUSY && run_back_off(run, verdict))
+        return;
+    g_autofree char *cause = verdict_text(verdict);
+    run_finish(run, RUN_UNCONFIRMED, g_strdup_printf("nothing was written, because the dry run failed: %s", cause));
+}
+
 static void was_checked(const struct verdict *verdict, void *data)
 {
     struct run *run = data;
@@ -100,8 +108,6 @@ static void was_checked(const struct verdict *verdict, void *data)
         run_await_newer(run, write);
         run_note_progress(run);
         run_say(run, g_strdup(verdict->message));
-    } else if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS)) {
-        run_back_off(run, verdict);
     } else if (verdict->answer == ANSWER_REFUSED) {
         add_verdict(run, LEVEL_ERROR, verdict->by_webhook ? "Denied" : "Refused",
                     g_strdup_printf("%s refuses%s%s: %s", verdict->by_webhook ? "HNC" : "the server", title ? " " : "",
@@ -112,8 +118,7 @@ static void was_checked(const struct verdict *verdict, void *data)
             add_verdict(run, LEVEL_WARNING, "ServerWarning", g_strdup_printf("the server warns: %s", verdict->message));
         next_request(run);
     } else {
-        run_finish(run, RUN_UNCONFIRMED,
-                   g_strdup_printf("nothing was written, because the dry run failed: %s", verdict->message));
+        retry_or_give_up(run, verdict);
     }
     run_advance(run);
 }
@@ -128,8 +133,8 @@ static void namespace_was_checked(const struct verdict *verdict, void *data)
                     g_strdup_printf("the anchor would be accepted, but the cluster refuses the namespace %s: %s. If "
                                     "HNC itself is exempt from that, apply the manifest of -o yaml",
                                     write_at_hand(run)->target->name, verdict->message));
-    if (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS))
-        run_back_off(run, verdict);
+    if (verdict->answer == ANSWER_BUSY && !verdict->by_webhook)
+        retry_or_give_up(run, verdict);
     else
         next_request(run);
     run_advance(run);

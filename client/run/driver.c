@@ -4,7 +4,7 @@
 #include "client/run/progress.h"
 #include "client/run/proof.h"
 
-enum { TICK_MS = 20 };
+enum { TICK_MS = 20, GRACE_SECONDS = 5 };
 
 static void (*const handlers[])(struct run *run) = {
     [RUN_PREPARING] = run_prepare, [RUN_CHECKING] = run_ask_server,      [RUN_REVIEW] = NULL, [RUN_WRITING] = run_write,
@@ -26,6 +26,13 @@ static void give_up(struct run *run)
     run_finish(run, RUN_UNCONFIRMED, g_strdup(run->attempts ? "interrupted" : "interrupted; nothing was written"));
 }
 
+/* A conversion that has begun gets a moment to end, so that no namespace is left between two kinds. */
+static bool may_stop(const struct run *run)
+{
+    bool is_in_grace = run_now(run) - run->machine->interrupted_at < (gint64)GRACE_SECONDS * G_USEC_PER_SEC;
+    return run->machine->next_send != SEND_READ_BACK && !(is_in_grace && run_is_amid_part(run));
+}
+
 void run_advance(struct run *run)
 {
     struct machine *machine = run->machine;
@@ -34,7 +41,7 @@ void run_advance(struct run *run)
         phase = run->phase;
         if (machine->in_flight || phase == RUN_OVER)
             break;
-        if (run->interrupted && machine->next_send != SEND_READ_BACK)
+        if (run->interrupted && may_stop(run))
             give_up(run);
         else if (handlers[phase] && run_now(run) >= machine->not_before)
             handlers[phase](run);
@@ -110,6 +117,8 @@ void run_await_hnc(struct run *run)
 
 void run_interrupt(struct run *run)
 {
+    if (!run->interrupted)
+        run->machine->interrupted_at = run_now(run);
     run->interrupted = true;
     run_advance(run);
 }

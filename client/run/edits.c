@@ -206,10 +206,9 @@ static void was_carried_over(const struct verdict *verdict, void *data)
 {
     struct run *run = data;
     run->machine->in_flight = false;
-    if ((verdict->answer == ANSWER_CONFLICT || verdict->answer == ANSWER_BUSY) &&
-        run->machine->conflicts++ < MOST_CONFLICTS)
+    if (verdict->answer == ANSWER_CONFLICT && run->machine->conflicts++ < MOST_CONFLICTS)
         run_pause(run, RETRY_PAUSE_MS * (int)run->machine->conflicts);
-    else
+    else if (verdict->answer != ANSWER_BUSY || !run_back_off(run, verdict))
         conclude(run, verdict->answer == ANSWER_ACCEPTED ? NULL : verdict->message);
     run_advance(run);
 }

@@ -2,7 +2,7 @@
 
 #include "model/plan/engine.h"
 
-enum { BUSY_PAUSE_MS = 250, LONGEST_RETRY_AFTER_SECONDS = 30 };
+enum { BUSY_PAUSE_MS = 250, LONGEST_RETRY_AFTER_SECONDS = 60 };
 
 #define TO(phase) (1U << (phase))
 
@@ -32,10 +32,21 @@ void run_pause(struct run *run, int milliseconds)
     run->machine->not_before = run_now(run) + (gint64)milliseconds * 1000;
 }
 
-void run_back_off(struct run *run, const struct verdict *verdict)
+bool run_back_off(struct run *run, const struct verdict *verdict)
 {
-    run_pause(run, MAX(BUSY_PAUSE_MS, 1000 * MIN(verdict->retry_after, LONGEST_RETRY_AFTER_SECONDS)));
-    run_say(run, g_strdup(verdict->message));
+    int longest = run->options.patience_seconds ? run->options.patience_seconds : LONGEST_RETRY_AFTER_SECONDS;
+    if (verdict->retry_after > longest || run_has_waited(run, SERVER_PATIENCE_SECONDS))
+        return false;
+    run->machine->not_before = run_now(run) + MAX(BUSY_PAUSE_MS, verdict->retry_after * (gint64)1000) * 1000;
+    run_say(run, verdict_text(verdict));
+    return true;
+}
+
+char *verdict_text(const struct verdict *verdict)
+{
+    return verdict->answer == ANSWER_BUSY && verdict->retry_after
+               ? g_strdup_printf("%s (the server asks to wait %d s)", verdict->message, verdict->retry_after)
+               : g_strdup(verdict->message);
 }
 
 bool run_has_idled(const struct run *run, int seconds)

@@ -115,14 +115,14 @@ static void was_answered(const struct verdict *verdict, void *data)
         settle_attempt(run, ATTEMPT_DONE);
     } else if (verdict->answer == ANSWER_CONFLICT && machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
-    } else if (may_catch_up || (verdict->answer == ANSWER_BUSY && !run_has_waited(run, SERVER_PATIENCE_SECONDS))) {
-        run_back_off(run, verdict);
     } else if (verdict->answer == ANSWER_LOST && machine->next_send == SEND_WRITE) {
         machine->next_send = SEND_READ_BACK;
         run_note_progress(run);
-    } else {
+    } else if (!(may_catch_up || verdict->answer == ANSWER_BUSY) || !run_back_off(run, verdict)) {
         bool refused = verdict->answer == ANSWER_REFUSED || verdict->answer == ANSWER_CONFLICT;
-        fail_attempt(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, g_strdup(verdict->message));
+        fail_attempt(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, verdict_text(verdict));
+        if (verdict->answer == ANSWER_BUSY && verdict->retry_after) /* that holds for the other parts too */
+            machine->stop_at = machine->part + 1;
     }
     run_advance(run);
 }
@@ -136,6 +136,20 @@ static bool plan_is_as_reviewed(struct run *run)
     return plan_allowed(fresh) && plan_equal(run->plan, fresh);
 }
 
+/* What HNC does in a subtree that one write wakes and the next halts again depends on whether it gets there in time. */
+static char *waking_awaited(const struct run *run, guint position)
+{
+    const struct effect *unreal = NULL;
+    bool wakes = false;
+    EACH_ITEM (const struct effect, effect, run->plan->write_effects->pdata[position]) {
+        wakes |= effect->kind == EFFECT_CONDITION && same(effect->key, ACTIVITIES_HALTED) && !effect->after;
+        if (effect->kind == EFFECT_OBJECT && effect_is_observable(effect, run->source->forest) &&
+            !effect_is_real(effect, run->source->forest))
+            unreal = effect;
+    }
+    return wakes && unreal ? g_strdup_printf("HNC to update the copies in %s", unreal->namespace) : NULL;
+}
+
 static char *obstacle(struct run *run, const struct write *write)
 {
     if (!run->source->is_current)
@@ -144,7 +158,8 @@ static char *obstacle(struct run *run, const struct write *write)
         return g_strdup("the newer version that the server spoke of");
     if (run->position > part_at_hand(run)->first_write && !attempt_has_echoed(run, run->position - 1))
         return g_strdup("the write before to show");
-    return write_awaits(write, run->source->forest);
+    char *waking = run->position > part_at_hand(run)->first_write ? waking_awaited(run, run->position - 1) : NULL;
+    return waking ? waking : write_awaits(write, run->source->forest);
 }
 
 static void note_step(struct run *run, guint step)
@@ -251,6 +266,12 @@ static bool write_part(struct run *run, const struct part *part)
     return true;
 }
 
+bool run_is_amid_part(const struct run *run)
+{
+    const struct part *part = run->phase == RUN_WRITING ? part_at_hand(run) : NULL;
+    return part && run->position > part->first_write && run->position < part->first_write + part->write_count;
+}
+
 void run_write(struct run *run)
 {
     if (run->machine->next_send == SEND_READ_BACK) {
@@ -259,7 +280,7 @@ void run_write(struct run *run)
         return;
     }
     for (; part_at_hand(run); run->machine->part++)
-        if (!write_part(run, part_at_hand(run)))
+        if (!write_part(run, part_at_hand(run)) || run->interrupted)
             return;
     if (run->plan->is_draft && run->machine->noted_step &&
         run_count_settled(run, 0, run->plan->writes->len) == run->plan->writes->len)

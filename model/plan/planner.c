@@ -67,9 +67,12 @@ static bool must_wait(const struct planner *planner, const struct object *target
         return false; /* a new name is judged by itself */
     for (guint i = 0; i < part->relies_on->len; i++) {
         const struct part *earlier = planner->plan->parts->pdata[g_array_index(part->relies_on, guint, i)];
-        if (earlier->step != part->step && earlier->first_write + earlier->write_count > 0)
+        if (earlier->step != part->step && (planner->is_resumed || earlier->first_write + earlier->write_count > 0))
             return true;
     }
+    const char *parent = part->change->parent;
+    if (forest_namespace(planner->after, parent) && !forest_namespace(planner->live, parent))
+        return true;
     const struct ns *was = forest_namespace(planner->before, target->namespace);
     const struct ns *is = forest_namespace(planner->after, target->namespace);
     if (!is || !was || !forest_namespace(planner->live, target->namespace))

@@ -86,7 +86,7 @@ static bool status_shows_mode(const struct forest *live, const struct resource *
         if (same(json_text(entry, "resource"), resource->name) && same(group ? group : "", resource->group))
             shown = json_text(entry, "mode");
     }
-    return same(shown ? shown : MODE_IGNORE, forest_mode(live, resource));
+    return same(shown, forest_mode_entry(live, resource) ? forest_mode(live, resource) : NULL);
 }
 
 static bool edits_anchor(const struct ns *ns, const struct change *part)

@@ -19,7 +19,7 @@ struct forest *grove_new(void)
 {
     g_autoptr(policy) flags = policy_from_flags((const char *[]){
         "--excluded-namespace=kube-system", "--managed-namespace-label=env", "--managed-namespace-label=team",
-        "--managed-namespace-annotation=note", "--nopropagation-label=stay=here", NULL });
+        "--managed-namespace-label=theirs", "--managed-namespace-annotation=note", "--nopropagation-label=stay=here", NULL });
     struct forest *forest = forest_new();
     forest_set_policy(forest, flags);
     forest->has_quotas = true;
@@ -168,7 +168,8 @@ struct forest *grove_random(GRand *random, bool broken)
 static void fill_in(struct change *change, GRand *random)
 {
     const struct change_type *type = change->type;
-    change->on = change->full = change->reanchor = change->remove = one_in(random, 2);
+    change->on = change->full = change->remove = one_in(random, 2);
+    change->reanchor = type == &CHANGE_MOVE && change->on;
     if (type == &CHANGE_MOVE || type == &CHANGE_CREATE || (type == &CHANGE_DELETE && change->on))
         change->parent =
             g_strdup(type == &CHANGE_MOVE && !change->on && one_in(random, 4) ? NULL : PICK(random, names));

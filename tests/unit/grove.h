@@ -3,7 +3,8 @@
 
 #include "model/plan/plan.h"
 
-/* Empty, under a policy that manages the labels env and team and the annotation note, and excludes kube-system. */
+/* Empty, under a policy that manages the labels env, team and theirs and the annotation note, and excludes kube-system.
+ * Nothing here sets theirs. */
 struct forest *grove_new(void);
 
 /* JSON is written with ' for ". */

@@ -15,7 +15,7 @@ struct machine {
     struct object *outdated; /* the version that was last sent against */
     bool awaits_newer;
     guint conflicts;
-    gint64 waiting_since, not_before;
+    gint64 waiting_since, not_before, interrupted_at;
     guint64 forest_reviewed; /* the revision at which the plan was last found to be as reviewed */
     bool has_read_consistently;
     guint noted_step;
@@ -32,8 +32,9 @@ void run_finish(struct run *run, enum run_end end, char *status);
 void run_note_progress(struct run *run);
 /* Nothing is done for that long. */
 void run_pause(struct run *run, int milliseconds);
-/* Likewise for a busy server, which may have said how long. */
-void run_back_off(struct run *run, const struct verdict *verdict);
+/* Likewise for a busy server, and for as long as it asks. False, with no pause, if that is past the run's patience. */
+bool run_back_off(struct run *run, const struct verdict *verdict);
+char *verdict_text(const struct verdict *verdict);
 /* Whether nothing has come of the last `seconds`. */
 bool run_has_idled(const struct run *run, int seconds);
 /* Likewise, for as long as the options say. */
@@ -47,6 +48,9 @@ void run_refresh_target(struct run *run, const struct write *write);
 /* After a conflict, nothing is tried until the forest has a newer version of the write's object. */
 void run_await_newer(struct run *run, const struct write *write);
 bool run_has_newer(struct run *run, const struct write *write);
+
+/* Whether some of a part's writes have had their turn, and some have not. */
+bool run_is_amid_part(const struct run *run);
 
 /* One for each phase that does anything. */
 void run_prepare(struct run *run);

@@ -97,7 +97,8 @@ bool run_can_confirm(const struct run *run);
 bool run_confirm(struct run *run, guint64 edition);
 /* For a plan with no writes and some lag: follows the cluster until HNC has caught up. */
 void run_await_hnc(struct run *run);
-/* Ends a confirmed run early. A write on its way is still answered, so that the account is exact. */
+/* Ends a confirmed run early, between two parts if the one at hand ends within seconds. A write on its way is still
+ * answered, so that the account is exact. */
 void run_interrupt(struct run *run);
 
 guint run_count_attempts(const struct run *run, enum attempt_state state);

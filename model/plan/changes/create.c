@@ -13,10 +13,10 @@ static void warn_of_wiped(struct planner *planner, const struct ns *existing, co
                           own->value, existing->name);
 }
 
-static cJSON *patch_with_values(const struct change *change)
+static cJSON *patch_with_values(const struct change *change, const struct object *holder)
 {
     cJSON *patch = cJSON_CreateObject();
-    patch_spec_meta(patch, NULL, change->edits);
+    patch_spec_meta(patch, holder, change->edits);
     return patch;
 }
 
@@ -39,7 +39,7 @@ static bool create_full(struct planner *planner, const struct change *change, co
         return false;
     /* Below a halted ancestor, HNC would refuse even a write that changes nothing. */
     if (!resumes || !same(ns_parent_name(existing), change->parent) || !has_values(existing, change)) {
-        cJSON *patch = patch_with_values(change);
+        cJSON *patch = patch_with_values(change, resumes ? existing->hierarchy : NULL);
         json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
         if (!planner_write(planner, WRITE_PATCH, &HIERARCHIES, name, HIERARCHY_NAME, patch))
             return false;
@@ -79,7 +79,7 @@ static void plan_create(struct planner *planner, const struct change *change)
     planner_undo_with(planner, undo);
     if (change->full ? create_full(planner, change, existing)
                      : planner_write(planner, WRITE_CREATE, &ANCHORS, change->parent, change->namespace,
-                                     patch_with_values(change)))
+                                     patch_with_values(change, NULL)))
         planner_warn_overridden(planner, change);
 }
 
