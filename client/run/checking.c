@@ -36,10 +36,12 @@ void run_prepare(struct run *run)
     if (awaits_forest(run))
         return;
     g_autoptr(plan) fresh = run_plan_afresh(run);
-    if (plan_allowed(fresh) && plan_destroys(fresh) && !run->machine->has_read_consistently) {
+    if (plan_allowed(fresh) && (plan_destroys(fresh) || fresh->possible_overwrites) &&
+        !run->machine->has_read_consistently) {
         run->machine->has_read_consistently = true;
+        guint64 revision = run->source->forest->revision;
         source_read_consistently(run->source);
-        if (!run->source->is_current)
+        if (!run->source->is_current || run->source->forest->revision != revision)
             return;
     }
     bool is_as_before = run->plan && plan_allowed(run->plan) && plan_allowed(fresh) && plan_equal(run->plan, fresh);

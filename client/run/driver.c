@@ -101,6 +101,7 @@ bool run_confirm(struct run *run, guint64 edition)
     run->confirmed = true;
     run->replanned = false;
     run->machine->conflicts = 0;
+    run->machine->has_read_consistently = false; /* a watch may have come back to another server since */
     run_enter(run, RUN_PREPARING);
     run_advance(run);
     return true;

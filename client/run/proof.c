@@ -68,7 +68,7 @@ bool attempt_has_echoed(const struct run *run, guint position)
         forest_namespace(forest, write->target->namespace ? write->target->namespace : write->target->name);
     bool is_unseen =
         forest_gap(forest, write->target->resource) || (forest->partial && (!holder || holder->unreadable));
-    return attempt->state != ATTEMPT_DONE || current != attempt->replaced || is_unseen;
+    return attempt->state != ATTEMPT_DONE || current != attempt->replaced || attempt->has_arrived || is_unseen;
 }
 
 /* Somebody else's doing, after which no waiting will help. */
@@ -92,8 +92,15 @@ static char *reversal(const struct run *run, const struct part *part)
 {
     const struct change *change = part->change;
     const struct ns *ns = forest_namespace(run->source->forest, change->namespace);
-    if (!ns || ns->unreadable || !part->write_count || !is_whole(run, part) || change->type == &CHANGE_DELETE)
+    if (!part->write_count || !is_whole(run, part) || change->type == &CHANGE_DELETE ||
+        (change->namespace && (!ns || ns->unreadable)))
         return NULL;
+    const struct object *target = ((const struct write *)run->plan->writes->pdata[part->first_write])->target;
+    bool is_of_tree = resource_shapes_tree(target->resource) && change->type != &CHANGE_CASCADE;
+    if (!is_of_tree && !forest_gap(run->source->forest, target->resource) && !part_holds(change, run->source->forest)) {
+        g_autofree char *title = object_title(target);
+        return g_strdup_printf("the edit was reverted or replaced: somebody has changed %s again", title);
+    }
     if ((change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE) && !same(ns_parent_name(ns), change->parent))
         return g_strdup_printf("the write was reverted or replaced: the parent of %s is now %s", ns->name,
                                ns->parent ? ns->parent->name : "none");

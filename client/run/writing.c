@@ -6,6 +6,7 @@
 #include "client/run/guard.h"
 #include "client/run/progress.h"
 #include "client/run/proof.h"
+#include "model/plan/simulation.h"
 
 enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
 
@@ -19,8 +20,19 @@ static const struct part *part_at_hand(const struct run *run)
     return item_at(run->plan->parts, run->machine->part);
 }
 
+/* An object that is made and then deleted by somebody else would look as if the write had yet to show. */
+static void note_arrival(const struct object *old, const struct object *now, void *data)
+{
+    const struct run *run = data;
+    struct attempt *attempt = old ? NULL : g_hash_table_lookup(run->machine->creations, now);
+    if (attempt)
+        attempt->has_arrived = true;
+}
+
 void run_begin_writing(struct run *run)
 {
+    run->machine->creations = object_set_new();
+    forest_observe(run->source->forest, note_arrival, run);
     run->attempts = g_new0(struct attempt, run->plan->writes->len + 1);
     run->machine->proofs = g_new0(struct proof, run->plan->parts->len);
     run->machine->stop_at = run->plan->parts->len;
@@ -38,6 +50,8 @@ void run_drop_attempts(struct run *run)
         proof_clear(&run->machine->proofs[i]);
     g_clear_pointer(&run->attempts, g_free);
     g_clear_pointer(&run->machine->proofs, g_free);
+    forest_unobserve(run->source->forest, run);
+    g_clear_pointer(&run->machine->creations, g_hash_table_unref);
     run_forget_edits(run);
 }
 
@@ -179,6 +193,8 @@ static void send_write(struct run *run, const struct write *write)
     if (machine->next_send == SEND_WRITE) {
         note_step(run, part_at_hand(run)->step + 1);
         run_note_write_sent(run, write);
+        run->attempts[run->position].has_arrived = false;
+        g_hash_table_insert(machine->creations, object_ref(write->target), &run->attempts[run->position]);
     }
     run_send(run, write, write_find(write, run->source->forest), machine->next_send == SEND_DRY_RUN, was_answered);
 }

@@ -129,7 +129,8 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
 static void warn_of_quotas(struct planner *planner, const struct step *step)
 {
     EACH_ITEM (const struct effect, effect, step->effects) {
-        const struct ns *moved = effect->kind == EFFECT_PARENT ? forest_namespace(planner->after, effect->namespace) : NULL;
+        const struct ns *moved =
+            effect->kind == EFFECT_PARENT ? forest_namespace(planner->after, effect->namespace) : NULL;
         if (!moved || !forest_namespace(planner->before, moved->name))
             continue;
         g_autoptr(GArray) limits = ns_limits(moved->parent);

@@ -123,7 +123,8 @@ bool planner_write(struct planner *planner, enum write_verb verb, const struct r
 
     /* A write that changes nothing is judged too, as HNC would judge it, unless an earlier run has made it. */
     bool was_made = planner->is_resumed && verb == WRITE_PATCH && write_is_done(write, write->base);
-    g_autoptr(GPtrArray) refusals = write->target && !was_made ? refusals_of_write(planner->after, write) : findings_new();
+    g_autoptr(GPtrArray) refusals =
+        write->target && !was_made ? refusals_of_write(planner->after, write) : findings_new();
     EACH_ITEM (const struct finding, refusal, refusals)
         plan_refuse(plan, refusal->code, refusal->subject, "%s", refusal->message);
     if (refusals->len || write_is_done(write, write->base)) {

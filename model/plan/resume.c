@@ -214,6 +214,11 @@ struct resumption resumption_of(const struct change *steps, const struct forest 
     return found;
 }
 
+bool part_holds(const struct change *part, const struct forest *forest)
+{
+    return resumption_of(part, forest, 0).done > 0;
+}
+
 GHashTable *remade_by(const struct change *steps, const struct forest *forest, guint begun)
 {
     g_autoptr(GHashTable) deleted = g_hash_table_new(g_str_hash, g_str_equal);

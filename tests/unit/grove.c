@@ -17,9 +17,10 @@ enum { EXISTING = G_N_ELEMENTS(names) - 3 };
 
 struct forest *grove_new(void)
 {
-    g_autoptr(policy) flags = policy_from_flags((const char *[]){
-        "--excluded-namespace=kube-system", "--managed-namespace-label=env", "--managed-namespace-label=team",
-        "--managed-namespace-label=theirs", "--managed-namespace-annotation=note", "--nopropagation-label=stay=here", NULL });
+    g_autoptr(policy) flags = policy_from_flags(
+        (const char *[]){ "--excluded-namespace=kube-system", "--managed-namespace-label=env",
+                          "--managed-namespace-label=team", "--managed-namespace-label=theirs",
+                          "--managed-namespace-annotation=note", "--nopropagation-label=stay=here", NULL });
     struct forest *forest = forest_new();
     forest_set_policy(forest, flags);
     forest->has_quotas = true;

@@ -11,7 +11,8 @@
 static struct toy *two_orgs(void)
 {
     g_autoptr(forest) grown = grove_new();
-    grove_put(grown, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, "", "'spec':{'resources':[{'resource':'secrets','mode':'Propagate'}]}");
+    grove_put(grown, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, "",
+              "'spec':{'resources':[{'resource':'secrets','mode':'Propagate'}]}");
     grove_namespace(grown, "acme", NULL);
     grove_namespace(grown, "globex", NULL);
     grove_namespace(grown, "shop", "acme");
@@ -115,8 +116,8 @@ static void a_move_that_changes_no_copy_is_not_confirmed_by_its_own_write(G_GNUC
 
 static void each_kind_of_change_waits_for_a_sign_of_hnc(G_GNUC_UNUSED void **state)
 {
-    const char *changes[] = { "label acme env=a",     "create api --parent shop", "create api --full --parent shop",
-                              "quota acme q cpu=1",   "mode secrets Ignore",      "mode secrets --unset",
+    const char *changes[] = { "label acme env=a",       "create api --parent shop", "create api --full --parent shop",
+                              "quota acme q cpu=1",     "mode secrets Ignore",      "mode secrets --unset",
                               "mode configmaps Ignore", "convert shop sub" };
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         g_autoptr(toy) cluster = two_orgs();
@@ -140,7 +141,8 @@ static void only_a_step_that_relies_on_another_waits_for_it(G_GNUC_UNUSED void *
 {
     g_autoptr(toy) cluster = two_orgs();
     cluster->controller_is_down = true;
-    g_autoptr(run) draft = carried_out(cluster, "label acme env=a; label globex env=b; move shop --root; cascade globex on");
+    g_autoptr(run) draft =
+        carried_out(cluster, "label acme env=a; label globex env=b; move shop --root; cascade globex on");
     assert_ends(draft, RUN_UNCONFIRMED, "controller may be down");
     const enum attempt_state states[] = { ATTEMPT_DONE, ATTEMPT_DONE, ATTEMPT_SKIPPED, ATTEMPT_SKIPPED };
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
@@ -220,7 +222,8 @@ static bool be_busy_once(struct toy *toy, const struct toy_request *request, str
 {
     if (request->dry_run || !toy->intercepted)
         return false;
-    *verdict = (struct verdict){ .answer = ANSWER_BUSY, .message = "too many requests", .retry_after = (int)toy->intercepted };
+    *verdict =
+        (struct verdict){ .answer = ANSWER_BUSY, .message = "too many requests", .retry_after = (int)toy->intercepted };
     toy->intercepted = 0;
     return true;
 }

@@ -19,7 +19,8 @@ struct machine {
     guint64 forest_reviewed; /* the revision at which the plan was last found to be as reviewed */
     bool has_read_consistently;
     guint noted_step;
-    struct proof *proofs; /* one for each of the plan's parts, from the writing on */
+    struct proof *proofs;  /* one for each of the plan's parts, from the writing on */
+    GHashTable *creations; /* the objects written, each with its latest attempt */
     struct edits *edits;
     guint timer;
 };

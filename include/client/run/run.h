@@ -32,6 +32,7 @@ struct attempt {
     enum attempt_state state;
     char *failure;
     struct object *replaced; /* the version that it was sent against, or NULL */
+    bool has_arrived;        /* the forest has gained its object since */
 };
 
 /* Monotonic microseconds. */

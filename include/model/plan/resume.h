@@ -10,6 +10,8 @@ struct resumption {
 
 /* `begun` is the last step that an earlier run is known to have begun, from 1; or 0. No later one counts as done. */
 struct resumption resumption_of(const struct change *steps, const struct forest *forest, guint begun);
+/* Whether the specs are as a part, which has no next one, asks. */
+bool part_holds(const struct change *part, const struct forest *forest);
 /* The namespaces that such a run has deleted and made again, each with the number of the step that deleted it. That
  * step must not be repeated, whatever else has changed since. Borrows the names. */
 GHashTable *remade_by(const struct change *steps, const struct forest *forest, guint begun);
