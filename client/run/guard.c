@@ -27,6 +27,8 @@ static const struct finding *new_warning(const struct plan *reviewed, const stru
     EACH_ITEM (const struct finding, finding, fresh->findings) {
         /* Halfway through a part, most warnings would be about its own unfinished work. */
         bool is_known = !finding->step || (!is_first_write && !same(finding->code, MAY_OVERWRITE));
+        /* HNC counts a quota's use late, so after a step that moved something the figures mean little. */
+        is_known |= same(finding->code, "QuotaUnknown") || (same(finding->code, "OverQuota") && part->step > 0);
         EACH_ITEM (const struct finding, known, is_known ? NULL : reviewed->findings)
             is_known |= known->step == part->step + 1 && same(known->code, finding->code);
         if (!is_known)

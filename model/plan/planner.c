@@ -106,7 +106,8 @@ static GPtrArray *carry_out(struct planner *planner, const struct write *write)
     g_autoptr(GPtrArray) changed = baseline_namespaces(before);
     GPtrArray *effects = effects_among(before->forest, planner->after, changed);
     reliance_note_write(planner->reliance, write->part, write, before, effects);
-    warn_of_races(planner, before->forest, reached);
+    if (resource_shapes_tree(write->target->resource))
+        warn_of_races(planner, before->forest, reached);
     return effects;
 }
 

@@ -56,7 +56,7 @@ static bool was_created(struct planner *planner, const struct ns *existing, cons
     if (change->full == (ns_subnamespace_of(existing) != NULL) || !has_values(existing, change))
         plan_warn(planner->plan, "ExistsOtherwise", change->namespace,
                   "%s is there already and is left as it is, though its kind or its values are not those given",
-                  existing->name);
+                  change->namespace);
     return true;
 }
 
