@@ -68,7 +68,8 @@ def test_problems_activity_and_help_are_searched(forest, forester):
     forest.namespace("legacy", "kube-system")
     forest.namespace("orphan", "gone")
     terminal.wait_for(lambda screen: tree_row(screen, "orphan"))
-    for key, sought, kept, dropped in [("p", "ORPH", "ParentMissing", "IllegalParent"), ("A", "gone", "orphan", "kube-system"),
+    for key, sought, kept, dropped in [("p", "ORPH", "ParentMissing", "IllegalParent"),
+                                       ("A", "gone", "orphan", "kube-system"),
                                        ("?", "fold", "Fold or unfold", "Copy the name")]:
         terminal.type(key)
         terminal.wait_for(dropped)

@@ -17,15 +17,17 @@ static void open_quota(struct form *form)
 
 static struct change *build_quota(struct form *form)
 {
-    g_autoptr(change) quotas = change_copy(form->seed);
+    bool removes = form_field(form, (int)form->fields->len - 1)->chosen;
+    const struct pair *original = same(form_text(form, 0), form->seed->name) ? form->original[0] : NULL;
+    g_autoptr(pair) limits = removes ? NULL : form_edits(form, GROUP_LIMITS, original);
+    struct change *quotas = removes || limits ? change_copy(form->seed) : NULL;
     for (struct change *quota = quotas; quota; quota = quota->next) {
         text_replace(&quota->name, g_strdup(form_text(form, 0)));
-        quota->remove = form_field(form, (int)form->fields->len - 1)->chosen;
-        const struct pair *original = same(quota->name, form->seed->name) ? form->original[0] : NULL;
+        quota->remove = removes;
         pairs_free(quota->limits);
-        quota->limits = quota->remove ? NULL : form_edits(form, GROUP_LIMITS, original);
+        quota->limits = pairs_copy(limits);
     }
-    return quotas->remove || quotas->limits ? g_steal_pointer(&quotas) : NULL;
+    return quotas;
 }
 
 const struct form_type QUOTA_FORM = { &CHANGE_QUOTA, open_quota, .build = build_quota };

@@ -79,7 +79,7 @@ static int deepest_first(const void *a, const void *b, void *forest)
         depths++;
     for (const struct ns *ns = first; ns; ns = ns_outline_parent(ns))
         depths--;
-    return depths ? depths : strcmp(first->name, second->name);
+    return depths ? depths : strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 /* With marks it is those, and never the row under the cursor. */
