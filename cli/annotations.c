@@ -98,3 +98,19 @@ cJSON *sarif_log(const GPtrArray *remarks)
     }
     return log;
 }
+
+cJSON *remark_json(const struct remark *remark)
+{
+    cJSON *item = cJSON_CreateObject();
+    json_add_text(item, "namespace", remark->namespace);
+    json_add_text(item, "level", remark_level_name(remark->level));
+    json_add_text(item, "code", remark->code);
+    json_add_text(item, "message", remark->message);
+    cJSON_AddNumberToObject(item, "affected", remark->affected);
+    json_add_text(item, "fix", remark->cure);
+    if (remark->file) {
+        json_add_text(item, "file", remark->file);
+        cJSON_AddNumberToObject(item, "line", remark->line);
+    }
+    return item;
+}

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/annotations.h"
+#include "cli/check_watch.h"
 #include "cli/output.h"
 #include "client/files/file_problems.h"
 #include "model/forest/hierarchy.h"
@@ -15,18 +16,6 @@ struct report {
     GPtrArray *remarks;          /* on the files */
 };
 
-static void add_problem(GPtrArray *all, const struct problem *problem, const struct source *source)
-{
-    const struct object *object = problem->object;
-    g_autofree char *command = problem_command(problem, source);
-    struct remark *remark =
-        remark_on_file(all, problem->level == LEVEL_ERROR ? REMARK_ERROR : REMARK_WARNING, problem->code,
-                       object ? object->file : NULL, object ? object->line : 0, "%s", problem->message);
-    text_replace(&remark->namespace, g_strdup(problem->namespace));
-    remark->cure = g_strdup(command ? command : problem->advice);
-    remark->affected = problem->affected;
-}
-
 static int gravest_first(const void *a, const void *b)
 {
     return (int)(*(struct remark *const *)b)->level - (int)(*(struct remark *const *)a)->level;
@@ -37,7 +26,7 @@ static GPtrArray *merged(struct report *report)
 {
     GPtrArray *all = remarks_new();
     EACH_ITEM (const struct problem, problem, report->problems)
-        add_problem(all, problem, report->source);
+        remark_on_problem(all, problem, report->source);
     gsize length = 0;
     g_autofree void **remarks = g_ptr_array_steal(report->remarks, &length);
     for (gsize i = 0; i < length; i++)
@@ -51,19 +40,8 @@ static cJSON *report_json(const GPtrArray *all, const struct forest *forest)
     cJSON *json = cJSON_CreateObject();
     cJSON *problems = cJSON_AddArrayToObject(json, "problems");
     cJSON *notes = cJSON_CreateArray();
-    EACH_ITEM (const struct remark, remark, all) {
-        cJSON *item = json_append_object(remark->level == REMARK_NOTE ? notes : problems);
-        json_add_text(item, "namespace", remark->namespace);
-        json_add_text(item, "level", remark_level_name(remark->level));
-        json_add_text(item, "code", remark->code);
-        json_add_text(item, "message", remark->message);
-        cJSON_AddNumberToObject(item, "affected", remark->affected);
-        json_add_text(item, "fix", remark->cure);
-        if (remark->file) {
-            json_add_text(item, "file", remark->file);
-            cJSON_AddNumberToObject(item, "line", remark->line);
-        }
-    }
+    EACH_ITEM (const struct remark, remark, all)
+        cJSON_AddItemToArray(remark->level == REMARK_NOTE ? notes : problems, remark_json(remark));
     json_add_filled(json, "notes", notes);
     json_add_caveats(json, forest);
     return json;
@@ -127,6 +105,8 @@ static bool holds_nothing(const struct forest *forest)
 
 static enum exit_status run_check(const struct options *options, char **words, GError **error)
 {
+    if (options->watch)
+        return watch_problems(options, words, error);
     g_autoptr(GPtrArray) remarks = remarks_new();
     struct options linting = *options;
     linting.file.remarks = remarks;

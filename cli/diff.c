@@ -71,6 +71,7 @@ static enum exit_status run_diff(const struct options *options, char **words, GE
     if (!files || (options->bases && !base))
         return exit_status_of(*error);
     proposal_want_resources(files, present);
+    source_want(present, &CLUSTER_ROLE_BINDINGS);
     if (!source_await(present, options, error))
         return exit_status_of(*error);
     g_autoptr(git_sync) planned = proposal_sync(files, base, present->forest);

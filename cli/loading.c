@@ -20,6 +20,11 @@ static void show_plugin_line(const char *line, void *data G_GNUC_UNUSED)
     fputc('\n', stderr);
 }
 
+struct plugin_terminal command_terminal(void)
+{
+    return (struct plugin_terminal){ .lend = lend_terminal, .show = show_plugin_line };
+}
+
 static gboolean keep_ticking(void *data G_GNUC_UNUSED)
 {
     return G_SOURCE_CONTINUE;
@@ -78,7 +83,7 @@ bool source_await(struct source *source, const struct options *options, GError *
 
 struct source *source_load(const struct options *options, struct source_options wanted, GError **error)
 {
-    wanted.terminal = (struct plugin_terminal){ .lend = lend_terminal, .show = show_plugin_line };
+    wanted.terminal = command_terminal();
     /* A command that goes on to write cannot tell from an old list whether it overwrites something. */
     wanted.consistent |= !wanted.once;
     g_autoptr(source) opened = source_open(&wanted, error);

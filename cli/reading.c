@@ -7,6 +7,7 @@
 #include "model/forest/error.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/json.h"
+#include "present/access_page.h"
 #include "present/badges.h"
 #include "present/pages.h"
 #include "present/rows.h"
@@ -126,7 +127,9 @@ static void print_yaml_item(const cJSON *item, void *count G_GNUC_UNUSED)
 static enum exit_status run_snapshot(const struct options *options, char **words G_GNUC_UNUSED, GError **error)
 {
     g_autoptr(source) loaded = source_read_once(options, (char *[]){ options->namespace, NULL }, false, error);
-    if (!loaded)
+    if (loaded)
+        source_want(loaded, &CLUSTER_ROLE_BINDINGS);
+    if (!loaded || !source_await(loaded, options, error))
         return exit_status_of(*error);
     bool as_json = same(options->output, "json");
     guint count = 0;

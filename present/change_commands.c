@@ -1,5 +1,7 @@
 #include "present/change_commands.h"
 
+#include "model/hnc/access.h"
+
 static bool is_edit(const char *word)
 {
     return strchr(word, '=') || g_str_has_suffix(word, "-");
@@ -162,6 +164,29 @@ static struct change *build_quota(const struct options *options, char **words, G
     return read_edits(&quota->limits, words + 2, true, error) ? g_steal_pointer(&quota) : NULL;
 }
 
+static struct change *build_binding(const struct change_type *type, char **words, GError **error)
+{
+    g_autoptr(change) binding = change_new(type, words[0]);
+    binding->role = g_strdup(words[1]);
+    for (char **word = words + 2; *word; word++) {
+        if (!subjects_add(&binding->subjects, *word)) {
+            usage_fail(error, "\"%s\" is not " SUBJECT_FORMS, *word);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&binding);
+}
+
+static struct change *build_grant(const struct options *options G_GNUC_UNUSED, char **words, GError **error)
+{
+    return build_binding(&CHANGE_GRANT, words, error);
+}
+
+static struct change *build_revoke(const struct options *options G_GNUC_UNUSED, char **words, GError **error)
+{
+    return build_binding(&CHANGE_REVOKE, words, error);
+}
+
 /* clang-format off */
 const struct change_command change_commands[] = {
     { { "move", "NAMESPACE... --parent P | --root", "Give namespaces another parent", FLAGS_PLACE | FLAGS_MOVE | FLAGS_VALUES, 1, -1, -1, NULL }, .build = build_move },
@@ -174,6 +199,8 @@ const struct change_command change_commands[] = {
     { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", FLAGS_MODE, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove" }, .build = build_mode },
     { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", FLAGS_PROPAGATE | FLAGS_NAMESPACE, 1, 1, 0, NULL }, .build = build_propagate },
     { { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", FLAGS_QUOTA, 2, -1, 1, NULL }, .build = build_quota },
+    { { "grant", "NAMESPACE CLUSTERROLE SUBJECT...", "Give group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME a role in a subtree", 0, 3, -1, 1, NULL }, .build = build_grant, .yields_to_namespace = true },
+    { { "revoke", "NAMESPACE CLUSTERROLE SUBJECT...", "Take such a role away, where it was granted", 0, 3, -1, 1, NULL }, .build = build_revoke, .yields_to_namespace = true },
     { { 0 }, .build = NULL },
 };
 /* clang-format on */

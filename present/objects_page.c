@@ -1,7 +1,6 @@
 /* What flows down to a namespace, and what does not. */
 #include "present/pages.h"
 
-#include "model/hnc/access.h"
 #include "model/hnc/flow.h"
 
 enum { LANDINGS_NAMED = 4 };
@@ -81,31 +80,4 @@ void page_objects(struct page *page, const struct ns *ns)
         page_remark(page, ROLE_TEXT, "%s", event->conditions->message);
     }
     page_propagating_kinds(page, ns->forest);
-}
-
-void page_access(struct page *page, const struct ns *ns)
-{
-    if (page_gap_of(page, ns->forest, &ROLE_BINDINGS))
-        page_gap(page);
-    g_autoptr(GPtrArray) grants = ns_grants(ns);
-    if (grants->len)
-        page_columns(page, "SUBJECT\tROLE\tGRANTED BY");
-    else if (!forest_gap(ns->forest, &ROLE_BINDINGS))
-        page_line(page, ROLE_DIM, "No RoleBinding gives access here.");
-    EACH_ITEM (const struct grant, grant, grants) {
-        const char *origin = grant->binding->origin;
-        g_autofree char *key =
-            g_strdup_printf("%s/%s %s", origin ? origin : ns->name, grant->binding->name, grant->subject);
-        page_line(page, ROLE_TEXT, "%s", grant->subject);
-        page_cell(page, ROLE_TEXT, "%s", grant->role);
-        page_cell(page, origin ? ROLE_INFO : ROLE_TEXT, "%s", origin ? origin : ns->name);
-        page_add(page, ROLE_DIM, " (%s)", grant->binding->name);
-        if (origin && ns_reason(ns, ACTIVITIES_HALTED))
-            page_add(page, ROLE_HALTED, " frozen");
-        if (grant->is_void)
-            page_add(page, ROLE_WARNING, " grants nothing: the Role is not here");
-        page_link(page, key);
-    }
-    page_gap(page);
-    page_line(page, ROLE_DIM, "ClusterRoleBindings are not counted.");
 }

@@ -14,7 +14,7 @@ char *problem_command(const struct problem *problem, const struct source *source
 
 char *problem_key(const struct problem *problem)
 {
-    return g_strjoin("/", problem->namespace, problem->code, problem->message, NULL);
+    return problem_identity(problem);
 }
 
 void page_problems(struct page *page, const GPtrArray *problems, const struct source *source)
@@ -32,6 +32,19 @@ void page_problems(struct page *page, const GPtrArray *problems, const struct so
         page_remark(page, ROLE_TEXT, "%s", problem->message);
         page_remark(page, ROLE_DIM, "fix: %s%s%s", problem->advice, command ? ": " : "", command ? command : "");
     }
+}
+
+struct remark *remark_on_problem(GPtrArray *remarks, const struct problem *problem, const struct source *source)
+{
+    const struct object *object = problem->object;
+    g_autofree char *command = problem_command(problem, source);
+    struct remark *remark = remark_on_file(remarks, problem->level == LEVEL_ERROR ? REMARK_ERROR : REMARK_WARNING,
+                                           g_intern_string(problem->code), object ? object->file : NULL,
+                                           object ? object->line : 0, "%s", problem->message);
+    text_replace(&remark->namespace, g_strdup(problem->namespace));
+    remark->cure = g_strdup(command ? command : problem->advice);
+    remark->affected = problem->affected;
+    return remark;
 }
 
 static void add_remark(struct page *page, const struct remark *remark)

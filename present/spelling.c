@@ -1,5 +1,7 @@
 #include "present/spelling.h"
 
+#include "model/hnc/access.h"
+
 struct words {
     GString *before, *flags;
     bool needs_dashes; /* one of the words would pass for a flag */
@@ -96,6 +98,14 @@ static const char *add_rest(struct words *words, const struct change *change)
         add_exception(words, change);
         return "propagate";
     }
+    if (change->role) {
+        add_word(words, change->role);
+        EACH_PAIR (subject, change->subjects) {
+            g_autofree char *word = subject_word(subject);
+            add_word(words, word);
+        }
+        return type == &CHANGE_GRANT ? "grant" : "revoke";
+    }
     add_word(words, change->name);
     add_edits(words, NULL, change->remove ? NULL : change->limits);
     add_flag(words, change->remove ? "--delete" : NULL, NULL);
@@ -107,7 +117,7 @@ static char *spell(const struct change *step, const char *program, GStrv source_
     g_autoptr(GString) before = g_string_new(NULL);
     g_autoptr(GString) flags = g_string_new(NULL);
     struct words words = { before, flags, false };
-    for (const struct change *part = step; part && (part == step || part->joins_previous); part = part->next)
+    for (const struct change *part = step; part == step || (part && part->joins_previous); part = part->next)
         if (part->namespace && part->type != &CHANGE_PROPAGATE)
             add_word(&words, part->namespace);
     const char *name = add_rest(&words, step);

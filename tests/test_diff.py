@@ -56,7 +56,8 @@ def test_a_move_shows_who_loses_what(diff):
 
 def test_what_is_refused_for_its_order_is_retried(diff):
     plan = diff([*without("HierarchyConfiguration/acme/hierarchy", "HierarchyConfiguration/data/hierarchy"),
-                 admins("c"), anchor("c", "b"), anchor("b", "web"), hierarchy("acme", parent="data"), hierarchy("data")])
+                 admins("c"), anchor("c", "b"), anchor("b", "web"),
+                 hierarchy("acme", parent="data"), hierarchy("data")])
     assert plan["findings"] == []
     assert {("c", "namespace", "", None, "sub"), ("acme", "parent", "", None, "data")} < effects_of(plan)
 
@@ -115,7 +116,8 @@ def test_moving_an_anchor_is_an_error_whose_fix_works(diff, forester, below):
     files = [*without("SubnamespaceAnchor/shop/web"), anchor("web", "data"), *below]
     plan = diff(files, FOREST + below, FOREST + below, status=1)
     [error] = plan["findings"]
-    assert (error["code"], error["fix"]) == ("AnchorMoved", "forester move web --parent data --reanchor -f present.json")
+    assert (error["code"], error["file"]) == ("AnchorMoved", "new.json")
+    assert error["fix"] == "forester move web --parent data --reanchor -f present.json"
     assert (("web", "namespace", "", "sub", None) in effects_of(plan)) == (not below)
     forester.run(*error["fix"].split()[1:], "--dry-run")
     assert diff(files, FOREST + below, files, flags=["--exit-code"])["findings"] == []

@@ -67,7 +67,8 @@ class Repository:
     def edit_hierarchy(self):
         old = self.pick("HierarchyConfiguration")
         name = old["metadata"]["namespace"] if old and self.random.random() < .85 else self.random.choice(self.names)
-        self.put(full(name, self.random.choice([None, *self.names]), self.labels(), cascade=self.random.random() < .3)[1])
+        parent = self.random.choice([None, *self.names])
+        self.put(full(name, parent, self.labels(), cascade=self.random.random() < .3)[1])
 
     def edit_anchor(self):
         if old := self.pick("SubnamespaceAnchor"):
@@ -201,7 +202,8 @@ def test_a_viewer_sees_access_change_and_sends_only_reads(cluster, forester):
 def test_a_kind_that_the_files_begin_to_propagate_is_read(cluster, forester):
     cluster.namespace("shop", cluster.namespace("acme"))
     cluster.apply(manifest("LimitRange", "limits", "acme"))
-    forester.write("new.json", manifest("HNCConfiguration", "config", spec={"resources": [{"resource": "limitranges"}]}))
+    forester.write("new.json", manifest("HNCConfiguration", "config",
+                                        spec={"resources": [{"resource": "limitranges"}]}))
     forester.use(cluster)
     assert ("shop", "object", "limitranges/limits", None, "acme") in effects_of(forester.json("diff", "new.json"))
     forester.write("snapshot.yaml", forester.run("snapshot").stdout)
@@ -217,7 +219,7 @@ def test_an_export_rebuilds_the_forest_and_does_not_drift(hnc, forester):
     hnc.subnamespace(dev, hnc.subnamespace(web, hnc.namespace(shop, acme), {"team": "web"}))
     for item in [admins(acme), quota(shop, {"cpu": "4"}), secret("token", acme) | {"stringData": {"k": "hush"}},
                  manifest("Role", "reader", shop, rules=[{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]),
-                 manifest("ConfigMap", "proxy", acme, annotations={f"propagate.{HNC}/treeSelect": web}, data={"a": "b"})]:
+                 manifest("ConfigMap", "proxy", acme, annotations={f"propagate.{HNC}/treeSelect": web})]:
         hnc.apply(item)
 
     def facts(prefix=hnc.prefix):

@@ -63,11 +63,12 @@ static void take_object(struct intake *intake, const cJSON *json, const char *fi
     const char *namespace = json_text(json_get(json, "metadata"), "namespace");
     bool is_homeless = !namespace || !*namespace;
     bool is_ours = g_str_has_prefix(api_version, HNC_GROUP "/") || same(kind, NAMESPACES.kind) ||
-                   same(kind, ROLES.kind) || same(kind, ROLE_BINDINGS.kind);
+                   same(kind, ROLES.kind) || same(kind, ROLE_BINDINGS.kind) || same(kind, CLUSTER_ROLE_BINDINGS.kind);
     if (is_homeless && !is_ours && !repository->options->namespace)
         return;
     const struct resource *resource = catalog_resource_of(repository->forest->catalog, api_version, kind);
-    if (resource->cluster_scoped && resource != &NAMESPACES && resource != &HNC_CONFIGS)
+    if (resource->cluster_scoped && resource != &NAMESPACES && resource != &HNC_CONFIGS &&
+        resource != &CLUSTER_ROLE_BINDINGS)
         return;
     g_autoptr(cJSON) placed = NULL;
     if (is_homeless && !resource->cluster_scoped) {

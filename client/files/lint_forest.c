@@ -124,7 +124,7 @@ void lint_outcome(struct repository *repository, const struct forest *settled)
     EACH_ITEM (const struct manifest, manifest, repository->manifests) {
         const struct object *object = manifest->object;
         const struct ns *ns = forest_namespace(settled, object->namespace ? object->namespace : object->name);
-        if (manifest->is_state || !ns || ns->unmanaged || object->resource == &HNC_CONFIGS)
+        if (manifest->is_state || !ns || ns->unmanaged || (!object->namespace && object->resource != &NAMESPACES))
             continue;
         if (object->resource == &NAMESPACES)
             lint_namespace_values(repository->remarks, object, ns);

@@ -82,6 +82,8 @@ void snapshot_items(const struct forest *forest, void (*take)(const cJSON *item,
         hand_over(policy_to_deployment(forest->policy), take, data);
     if (forest->config)
         hand_over(object_to_json(forest->config), take, data);
+    EACH_VALUE (const struct object, binding, forest->cluster_rbac)
+        hand_over(object_to_json(binding), take, data);
     EACH_VALUE (const struct ns, ns, forest->nodes) {
         g_autoptr(GPtrArray) contents = ns_contents(ns);
         EACH_ITEM (const struct object, held, contents)

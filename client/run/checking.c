@@ -9,8 +9,13 @@ enum { NEWER_SECONDS = 3 };
 static bool awaits_forest(struct run *run)
 {
     const struct source *source = run->source;
-    for (const struct change *part = run->change; part && source->is_current; part = part->next)
+    for (const struct change *part = run->change; part && source->is_current; part = part->next) {
         source_want(run->source, change_resource(part, source->forest));
+        if (part->role)
+            source_want(run->source, &CLUSTER_ROLE_BINDINGS);
+        if (part->type == &CHANGE_GRANT)
+            source_want(run->source, &CLUSTER_ROLES);
+    }
     if (source->is_current)
         return false;
     run->machine->waiting_since = MAX(run->machine->waiting_since, source->trouble ? 0 : source_progress_at(source));
@@ -36,6 +41,11 @@ void run_prepare(struct run *run)
     if (awaits_forest(run))
         return;
     g_autoptr(plan) fresh = run_plan_afresh(run);
+    if (fresh->access->len) {
+        source_want(run->source, &CLUSTER_ROLE_BINDINGS);
+        if (!run->source->is_current)
+            return;
+    }
     if (plan_allowed(fresh) && (plan_destroys(fresh) || fresh->possible_overwrites) &&
         !run->machine->has_read_consistently) {
         run->machine->has_read_consistently = true;

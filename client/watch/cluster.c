@@ -175,9 +175,9 @@ static void choose_scope(struct cluster *cluster)
     forest->partial = partial;
     for (guint i = cluster->feeds->len; partial && i-- > 0;) {
         struct feed *feed = cluster->feeds->pdata[i];
-        bool stays = feed->spec.resource == &HNC_CONFIGS ||
+        bool stays = feed->spec.resource == &HNC_CONFIGS || resource_is_cluster_rbac(feed->spec.resource) ||
                      (resource_shapes_tree(feed->spec.resource) && feed->state == FEED_FORBIDDEN);
-        feed->spec.unstored = stays && feed->spec.resource != &HNC_CONFIGS;
+        feed->spec.unstored = stays && resource_shapes_tree(feed->spec.resource);
         if (!stays) {
             feed_forget(feed);
             g_ptr_array_remove_index(cluster->feeds, i);
@@ -195,6 +195,9 @@ static void follow_all(struct cluster *cluster)
         discover(cluster);
     if (!cluster->tree_only)
         follow(cluster, &HNC_CONFIGS);
+    EACH_ITEM (const struct resource, resource, cluster->source.has_tree ? cluster->wanted : NULL)
+        if (resource_is_cluster_rbac(resource))
+            follow(cluster, resource);
     if (cluster->tenant) {
         tenant_advance(cluster->tenant, resources);
         return;

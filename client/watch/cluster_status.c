@@ -47,6 +47,11 @@ static void count_feed(struct tally *tally, const struct feed *feed)
     bool in_tree = resource_shapes_tree(resource);
     if (feed->spec.unstored)
         return;
+    /* No effect of HNC's turns on these, so they leave no gap; what needs them says if there are none. */
+    if (resource_is_cluster_rbac(resource)) {
+        tally->loading |= feed->state == FEED_LOADING;
+        return;
+    }
     if (feed->state == FEED_STALE ||
         (in_tree && (feed->state == FEED_FAILING || (feed->state == FEED_ABSENT && !feed->spec.name))))
         tally->broken = tally->broken ? tally->broken : feed;

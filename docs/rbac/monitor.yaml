@@ -18,6 +18,10 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [get, list, watch]
+  # Read only on demand: for `access`, and for the review of a change that alters access.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings]
+    verbs: [get, list, watch]
   # The webhook's service tells where HNC is installed, when that is not hnc-system.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]

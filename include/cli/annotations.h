@@ -7,3 +7,5 @@
 void print_github_annotations(const GPtrArray *remarks);
 /* A SARIF 2.1.0 log. */
 cJSON *sarif_log(const GPtrArray *remarks);
+/* As check's JSON has it. */
+cJSON *remark_json(const struct remark *remark);

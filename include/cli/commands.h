@@ -27,6 +27,8 @@ extern const struct command COMMAND_TREE, COMMAND_DESCRIBE, COMMAND_ACCESS, COMM
 
 enum exit_status run_change(const struct options *options, const struct change *change, GError **error);
 
+/* For a credential plugin. */
+struct plugin_terminal command_terminal(void);
 /* Opens a source and waits, for a bounded time, until what was asked for has been read. */
 struct source *source_load(const struct options *options, struct source_options wanted, GError **error);
 /* Likewise without watches, and the subtrees named must exist. */

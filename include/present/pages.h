@@ -10,8 +10,6 @@ void page_overview(struct page *page, const struct ns *ns);
 void page_labels(struct page *page, const struct ns *ns);
 /* Links are "RESOURCE/NAMESPACE/NAME" of the object. */
 void page_objects(struct page *page, const struct ns *ns);
-/* Links are "NAMESPACE/BINDING SUBJECT". */
-void page_access(struct page *page, const struct ns *ns);
 /* Links are "NAMESPACE/NAME/RESOURCE" of the limit. */
 void page_quota(struct page *page, const struct ns *ns);
 char *namespace_yaml(const struct ns *ns);

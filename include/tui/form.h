@@ -55,7 +55,7 @@ struct form_type {
 };
 
 extern const struct form_type MOVE_FORM, CREATE_FORM, META_FORM, CASCADE_FORM, CONVERT_FORM, MODE_FORM, PROPAGATE_FORM,
-    QUOTA_FORM;
+    QUOTA_FORM, GRANT_FORM, REVOKE_FORM;
 
 struct form {
     struct view view;

@@ -18,3 +18,5 @@ const char *list_selection(const struct view *view);
 /* Whether it is a list that "/" narrows. */
 bool list_is_searchable(const struct view *view);
 void list_search(struct view *view);
+/* Narrows it to that text, as if it had been typed. */
+void list_seek(struct view *view, const char *text);

@@ -60,6 +60,7 @@ struct forest *forest_new_like(const struct forest *model)
     forest->inferred_modes = pairs_copy(model->inferred_modes);
     forest->read_at = model->read_at;
     forest->config = object_ref(model->config);
+    forest->cluster_rbac = model->cluster_rbac ? g_tree_ref(model->cluster_rbac) : NULL;
     forest->gaps = pairs_copy(model->gaps);
     forest->from_cluster = model->from_cluster;
     forest->partial = model->partial;
@@ -95,6 +96,7 @@ void forest_free(struct forest *forest)
     g_tree_unref(forest->nodes);
     g_hash_table_unref(forest->index);
     object_unref(forest->config);
+    g_clear_pointer(&forest->cluster_rbac, g_tree_unref);
     catalog_unref(forest->catalog);
     policy_unref(forest->policy);
     policy_unref(forest->typed_policy);
@@ -289,9 +291,30 @@ static bool keeps_outline(const struct object *old, const struct object *now)
     return resource != &ANCHORS || (old && now && same(old->state, STATE_OK) && same(now->state, STATE_OK));
 }
 
+static int compare_objects(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return object_compare(a, b);
+}
+
+static void replace_cluster_rbac(struct forest *forest, const struct object *old, struct object *now)
+{
+    if (!forest->cluster_rbac)
+        forest->cluster_rbac = g_tree_new_full(compare_objects, NULL, NULL, (GDestroyNotify)object_unref);
+    if (now)
+        g_tree_replace(forest->cluster_rbac, now, now);
+    else
+        g_tree_remove(forest->cluster_rbac, old);
+    forest->revision++;
+    forest->detail_revisions++;
+}
+
 static void replace(struct forest *forest, const struct object *found, struct object *now)
 {
     struct object *old = (struct object *)found;
+    if (resource_is_cluster_rbac((now ? now : old)->resource)) {
+        replace_cluster_rbac(forest, old, now);
+        return;
+    }
     if ((now ? now : old)->resource == &HNC_CONFIGS)
         forest->config = now;
     else
@@ -375,6 +398,9 @@ const struct object *forest_get(const struct forest *forest, const struct resour
 {
     if (resource == &HNC_CONFIGS)
         return forest->config;
+    const struct object identity = { .resource = resource, .name = (char *)name };
+    if (resource_is_cluster_rbac(resource))
+        return forest->cluster_rbac ? g_tree_lookup(forest->cluster_rbac, &identity) : NULL;
     const struct ns *ns = forest_node(forest, resource == &NAMESPACES ? name : namespace);
     if (!ns)
         return NULL;
@@ -383,7 +409,7 @@ const struct object *forest_get(const struct forest *forest, const struct resour
     if (resource == &HIERARCHIES)
         return ns->hierarchy;
     GTree *tree = resource == &ANCHORS ? ns->anchors : ns->objects;
-    return tree ? g_tree_lookup(tree, &(struct object){ .resource = resource, .name = (char *)name }) : NULL;
+    return tree ? g_tree_lookup(tree, &identity) : NULL;
 }
 
 /* A NULL resource stands for all of them. */
@@ -406,6 +432,10 @@ GPtrArray *forest_list(const struct forest *forest, const struct resource *resou
     if (resource == &HNC_CONFIGS) {
         if (forest->config)
             g_ptr_array_add(list, object_ref(forest->config));
+    } else if (resource_is_cluster_rbac(resource)) {
+        EACH_VALUE (const struct object, held, forest->cluster_rbac)
+            if (held->resource == resource)
+                g_ptr_array_add(list, object_ref(held));
     } else if (!namespace) {
         EACH_VALUE (const struct ns, ns, forest->nodes)
             collect(list, ns, resource);

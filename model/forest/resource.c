@@ -4,11 +4,11 @@
 
 #define CORE(name, kind, aliases, shape, cluster_scoped)                                                               \
     {                                                                                                                  \
-        name, name, "", "v1", kind, aliases, shape, cluster_scoped, NULL, false                                        \
+        name, name, "", "v1", kind, aliases, NULL, shape, cluster_scoped, false                                        \
     }
 #define GROUPED(name, group, version, kind, aliases, shape, cluster_scoped)                                            \
     {                                                                                                                  \
-        name "." group, name, group, version, kind, aliases, shape, cluster_scoped, NULL, false                        \
+        name "." group, name, group, version, kind, aliases, NULL, shape, cluster_scoped, false                        \
     }
 #define HNC(name, kind, aliases, shape, cluster_scoped)                                                                \
     GROUPED(name, HNC_GROUP, HNC_VERSION, kind, aliases, shape, cluster_scoped)
@@ -27,12 +27,16 @@ const struct resource HIERARCHICAL_QUOTAS =
 const struct resource ROLES = GROUPED("roles", RBAC_GROUP, "v1", "Role", "", SHAPE_PLAIN, false);
 const struct resource ROLE_BINDINGS =
     GROUPED("rolebindings", RBAC_GROUP, "v1", "RoleBinding", "", SHAPE_BINDING, false);
+const struct resource CLUSTER_ROLES = GROUPED("clusterroles", RBAC_GROUP, "v1", "ClusterRole", "", SHAPE_PLAIN, true);
+const struct resource CLUSTER_ROLE_BINDINGS =
+    GROUPED("clusterrolebindings", RBAC_GROUP, "v1", "ClusterRoleBinding", "", SHAPE_BINDING, true);
 const struct resource NETWORK_POLICIES =
     GROUPED("networkpolicies", "networking.k8s.io", "v1", "NetworkPolicy", "netpol", SHAPE_PLAIN, false);
 
 static const struct resource *const named[] = {
-    &NAMESPACES,    &RESOURCE_QUOTAS,  &EVENTS,      &SECRETS, &CONFIG_MAPS, &ROLES,
-    &ROLE_BINDINGS, &NETWORK_POLICIES, &HIERARCHIES, &ANCHORS, &HNC_CONFIGS, &HIERARCHICAL_QUOTAS,
+    &NAMESPACES,    &RESOURCE_QUOTAS,       &EVENTS,      &SECRETS, &CONFIG_MAPS, &ROLES,
+    &ROLE_BINDINGS, &NETWORK_POLICIES,      &HIERARCHIES, &ANCHORS, &HNC_CONFIGS, &HIERARCHICAL_QUOTAS,
+    &CLUSTER_ROLES, &CLUSTER_ROLE_BINDINGS,
 };
 
 static const struct resource common[] = {
@@ -52,8 +56,6 @@ static const struct resource common[] = {
     GROUPED("ingresses", "networking.k8s.io", "v1", "Ingress", "ing", SHAPE_PLAIN, false),
     GROUPED("poddisruptionbudgets", "policy", "v1", "PodDisruptionBudget", "pdb", SHAPE_PLAIN, false),
     GROUPED("horizontalpodautoscalers", "autoscaling", "v2", "HorizontalPodAutoscaler", "hpa", SHAPE_PLAIN, false),
-    GROUPED("clusterroles", RBAC_GROUP, "v1", "ClusterRole", "", SHAPE_PLAIN, true),
-    GROUPED("clusterrolebindings", RBAC_GROUP, "v1", "ClusterRoleBinding", "", SHAPE_PLAIN, true),
 };
 
 struct catalog {
@@ -67,6 +69,11 @@ struct catalog {
 char *resource_api_version(const struct resource *resource)
 {
     return g_strconcat(resource->group, *resource->group ? "/" : "", resource->version, NULL);
+}
+
+bool resource_is_cluster_rbac(const struct resource *resource)
+{
+    return resource == &CLUSTER_ROLE_BINDINGS || resource == &CLUSTER_ROLES;
 }
 
 bool resource_shapes_tree(const struct resource *resource)

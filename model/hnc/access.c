@@ -1,5 +1,12 @@
 #include "model/hnc/access.h"
 
+#include "model/forest/hierarchy.h"
+#include "model/forest/names.h"
+
+#define ACCOUNT_KIND "ServiceAccount"
+#define ACCOUNT_TEXT "serviceaccount "
+#define ACCOUNT_USER_TEXT "user system:serviceaccount:"
+
 static void grant_free(void *data)
 {
     struct grant *grant = data;
@@ -17,10 +24,48 @@ int grant_order(const void *a, const void *b)
     return order ? order : strcmp(left->role, right->role);
 }
 
-static char *subject_text(const struct pair *subject)
+char *subject_text(const struct pair *subject, const char *home)
 {
     g_autofree char *kind = g_ascii_strdown(subject->key, -1);
+    if (home && same(subject->key, ACCOUNT_KIND) && !strchr(subject->value, '/'))
+        return g_strconcat(kind, " ", home, "/", subject->value, NULL);
     return g_strconcat(kind, " ", subject->value, NULL);
+}
+
+char *subject_word(const struct pair *subject)
+{
+    char *word = subject_text(subject, NULL);
+    word[strlen(subject->key)] = ':';
+    return word;
+}
+
+static bool is_account_name(const char *name)
+{
+    g_auto(GStrv) parts = g_strsplit(name, "/", 2);
+    return parts[0] && parts[1] && !namespace_name_fault(parts[0]) && !object_name_fault(parts[1]);
+}
+
+bool subjects_add(struct pair **subjects, const char *word)
+{
+    static const char *const kinds[] = { "Group", "User", ACCOUNT_KIND, NULL };
+    size_t length = strcspn(word, ":");
+    const char *const *kind = kinds;
+    while (*kind && (strlen(*kind) != length || g_ascii_strncasecmp(*kind, word, length) != 0))
+        kind++;
+    const char *name = word[length] ? word + length + 1 : "";
+    if (!*kind || !*name || !g_utf8_validate(name, -1, NULL) || (same(*kind, ACCOUNT_KIND) && !is_account_name(name)))
+        return false;
+    EACH_PAIR (subject, *subjects)
+        if (same(subject->key, *kind) && same(subject->value, name))
+            return true;
+    pairs_append(subjects, *kind, name);
+    return true;
+}
+
+const char *binding_role(const struct object *binding)
+{
+    return binding->role && g_str_has_prefix(binding->role, "ClusterRole/") ? strchr(binding->role, '/') + 1
+                                                                            : binding->role;
 }
 
 bool binding_lacks_role(const struct forest *forest, const struct object *binding)
@@ -46,20 +91,124 @@ GPtrArray *ns_quota_editors(const struct ns *ns)
     return subjects;
 }
 
-GPtrArray *ns_grants(const struct ns *ns)
+static GPtrArray *grants_among(const struct forest *forest, GTree *objects)
 {
     GPtrArray *grants = g_ptr_array_new_with_free_func(grant_free);
-    EACH_VALUE (const struct object, held, ns ? ns->objects : NULL) {
-        EACH_PAIR (subject, held->resource == &ROLE_BINDINGS && held->role ? held->subjects : NULL) {
-            const char *role = g_str_has_prefix(held->role, "ClusterRole/") ? strchr(held->role, '/') + 1 : held->role;
+    EACH_VALUE (const struct object, held, objects) {
+        EACH_PAIR (subject, held->resource->shape == SHAPE_BINDING && held->role ? held->subjects : NULL) {
             struct grant *grant = g_new(struct grant, 1);
-            *grant = (struct grant){ subject_text(subject), g_strdup(role), object_ref(held),
-                                     binding_lacks_role(ns->forest, held) };
+            *grant = (struct grant){ subject_text(subject, held->namespace), g_strdup(binding_role(held)),
+                                     object_ref(held), binding_lacks_role(forest, held) };
             g_ptr_array_add(grants, grant);
         }
     }
     g_ptr_array_sort(grants, grant_order);
     return grants;
+}
+
+GPtrArray *ns_grants(const struct ns *ns)
+{
+    return grants_among(ns ? ns->forest : NULL, ns ? ns->objects : NULL);
+}
+
+GPtrArray *cluster_grants(const struct forest *forest)
+{
+    return grants_among(forest, forest->cluster_rbac);
+}
+
+bool forest_knows_cluster_bindings(const struct forest *forest)
+{
+    EACH_VALUE (const struct object, held, forest->cluster_rbac)
+        if (held->resource == &CLUSTER_ROLE_BINDINGS)
+            return true;
+    return !forest->from_cluster;
+}
+
+const char *grant_source(const struct grant *grant)
+{
+    return grant->binding->origin ? grant->binding->origin : grant->binding->namespace;
+}
+
+/* "NAMESPACE:NAME" for a service account in either of its spellings, and NULL for any other subject. */
+static char *account_of(const char *subject)
+{
+    if (g_str_has_prefix(subject, ACCOUNT_TEXT))
+        return g_strdelimit(g_strdup(subject + strlen(ACCOUNT_TEXT)), "/", ':');
+    return g_str_has_prefix(subject, ACCOUNT_USER_TEXT) ? g_strdup(subject + strlen(ACCOUNT_USER_TEXT)) : NULL;
+}
+
+static bool subject_includes(const char *whole, const char *part)
+{
+    if (same(whole, part))
+        return true;
+    if (same(whole, "group system:authenticated"))
+        return !same(part, "group system:unauthenticated") && !same(part, "user system:anonymous");
+    g_autofree char *account = account_of(part);
+    if (!account)
+        return false;
+    g_autofree char *other = account_of(whole);
+    g_autofree char *neighbours =
+        g_strdup_printf("group system:serviceaccounts:%.*s", (int)strcspn(account, ":"), account);
+    return same(other, account) || same(whole, neighbours) || same(whole, "group system:serviceaccounts");
+}
+
+static bool role_includes(const char *whole, const char *part)
+{
+    return same(whole, part) || same(whole, "cluster-admin") ||
+           (same(whole, "admin") && (same(part, "edit") || same(part, "view"))) ||
+           (same(whole, "edit") && same(part, "view"));
+}
+
+const struct grant *grant_covering(const GPtrArray *grants, const char *subject, const char *role)
+{
+    EACH_ITEM (const struct grant, grant, grants)
+        if (!grant->is_void && role_includes(grant->role, role) && subject_includes(grant->subject, subject))
+            return grant;
+    return NULL;
+}
+
+bool grant_admits(const struct grant *grant, const char *asked)
+{
+    if (same(grant->subject, asked) || same(strchr(grant->subject, ' ') + 1, asked))
+        return true;
+    g_autoptr(pair) named = NULL;
+    g_autofree char *subject = subjects_add(&named, asked) ? subject_text(named, NULL) : NULL;
+    if (!subject)
+        subject = g_strconcat(is_account_name(asked) ? ACCOUNT_TEXT : "user ", asked, NULL);
+    /* Kubernetes binds a few such roles to everyone, and they open no namespace. */
+    bool is_everyones = g_str_has_prefix(grant->role, "system:") && g_str_has_prefix(grant->subject, "group system:");
+    return same(grant->subject, subject) || (!is_everyones && subject_includes(grant->subject, subject));
+}
+
+bool binding_names(const struct object *binding, const struct pair *subject)
+{
+    g_autofree char *sought = subject_text(subject, NULL);
+    EACH_PAIR (bound, binding->subjects) {
+        g_autofree char *text = subject_text(bound, binding->namespace);
+        if (same(text, sought))
+            return true;
+    }
+    return false;
+}
+
+const struct object *ns_binding_for(const struct ns *ns, const char *role, const struct pair *subject, bool inherited)
+{
+    EACH_VALUE (const struct object, held, ns->objects)
+        if (held->resource == &ROLE_BINDINGS && (held->origin != NULL) == inherited && same(binding_role(held), role) &&
+            binding_names(held, subject))
+            return held;
+    return NULL;
+}
+
+GPtrArray *ns_binding_copies(const struct ns *ns, const char *role)
+{
+    GPtrArray *copies = g_ptr_array_new();
+    g_autoptr(GPtrArray) subtree = ns_subtree(ns);
+    EACH_ITEM (const struct ns, member, subtree)
+        EACH_VALUE (struct object, held, ns_halted_by(member) || member->self->deleting ? NULL : member->objects)
+            if (held->resource == &ROLE_BINDINGS && same(held->origin, ns->name) && same(binding_role(held), role))
+                g_ptr_array_add(copies, held);
+    return copies;
 }
 
 bool ns_grants_to(const struct ns *ns, const char *text)

@@ -6,6 +6,7 @@
 #include "model/hnc/inheritance.h"
 #include "model/hnc/progress.h"
 #include "model/hnc/propagation.h"
+#include "model/hnc/quota.h"
 
 struct problem_search {
     const struct forest *forest;
@@ -184,6 +185,25 @@ static void find_idle_quota(struct problem_search *search, const struct ns *ns, 
                                                      quota->name, forest_quota_caveat(forest)) });
 }
 
+static void find_full_limits(struct problem_search *search, const struct ns *ns, struct object *quota)
+{
+    EACH_PAIR (hard, forest_enforces_quotas(ns->forest, NULL) == CERTAINLY_NOT ? NULL : quota->hard) {
+        struct limit limit;
+        int percent = limit_read(&limit, quota, hard->key) ? limit_percent(&limit) : -1;
+        if (percent < NEARLY_FULL_PERCENT)
+            continue;
+        g_autofree char *use = limit_use_text(&limit);
+        g_autofree char *advice = g_strdup_printf("free some, or raise the limit with quota %s %s %s=QUANTITY",
+                                                  ns->name, quota->name, hard->key);
+        report(search, ns,
+               (struct problem){ LEVEL_WARNING, percent < 100 ? "QuotaNearlyFull" : "QuotaFull", .object = quota,
+                                 .affected = subtree_size(ns), .key = hard->key, .advice = advice,
+                                 .message = g_strdup_printf(
+                                     "the quota %s has %d%% of its %s in use (%s)%s", quota->name, percent, hard->key,
+                                     use, percent < 100 ? "" : ", so whatever needs more is refused") });
+    }
+}
+
 static void report_value(struct problem_search *search, const struct ns *ns, enum meta meta, const char *key,
                          struct problem problem)
 {
@@ -313,8 +333,10 @@ static void find_in_namespace(struct problem_search *search, const struct ns *ns
     find_bad_anchors(search, ns);
     find_waiting_anchors(search, ns);
     EACH_VALUE (struct object, held, ns->objects) {
-        if (held->resource == &HIERARCHICAL_QUOTAS)
+        if (held->resource == &HIERARCHICAL_QUOTAS) {
             find_idle_quota(search, ns, held);
+            find_full_limits(search, ns, held);
+        }
         if (held->displaces)
             report_displaced(search, ns, held);
         if (held->origin)
@@ -404,6 +426,14 @@ GPtrArray *problems_find(const struct forest *forest)
 {
     g_autoptr(problem_search) search = problem_search_new(forest);
     return problem_search_continue(search, G_MAXUINT);
+}
+
+char *problem_identity(const struct problem *problem)
+{
+    const struct object *object = problem->object;
+    return g_strdup_printf("%s/%s/%s/%s/%s/%s", problem->namespace, problem->code, object ? object->resource->id : "",
+                           object ? object->name : "", problem->key ? meta_noun(problem->meta) : "",
+                           problem->key ? problem->key : (*problem->namespace ? "" : problem->message));
 }
 
 static bool concerns(const struct problem *problem, const struct forest *forest, const char *const *tops)

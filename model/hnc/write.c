@@ -126,6 +126,8 @@ bool write_fits(const struct write *write, const struct object *current)
         return false;
     if (write->patch)
         return agree_on_edited_fields(write, current, write->base);
+    if (current && current->resource == &ROLE_BINDINGS)
+        return same(current->role, write->base->role) && pairs_equal(current->subjects, write->base->subjects);
     return !current || current->resource == &NAMESPACES || specs_agree(current, write->base);
 }
 

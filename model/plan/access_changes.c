@@ -68,8 +68,13 @@ GPtrArray *access_changes(const struct forest *before, const struct forest *afte
         record_missing(changes, has, had, true, name);
     }
     GPtrArray *list = g_ptr_array_new_with_free_func(access_change_free);
-    EACH_VALUE (struct access_change, change, changes)
-        g_ptr_array_add(list, change);
+    g_autoptr(GPtrArray) everywhere = g_tree_nnodes(changes) ? cluster_grants(after) : NULL;
+    EACH_VALUE (struct access_change, change, changes) {
+        if (grant_covering(everywhere, change->subject, change->role))
+            access_change_free(change);
+        else
+            g_ptr_array_add(list, change);
+    }
     return list;
 }
 

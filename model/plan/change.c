@@ -42,6 +42,8 @@ struct change *change_copy_part(const struct change *change, const char *namespa
     object_ref(copy->object);
     copy->like = g_strdup(change->like);
     copy->value = g_strdup(change->value);
+    copy->role = g_strdup(change->role);
+    copy->subjects = pairs_copy(change->subjects);
     copy->limits = pairs_copy(change->limits);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         copy->edits[meta] = pairs_copy(change->edits[meta]);
@@ -117,6 +119,8 @@ void change_free(struct change *change)
         g_free(change->value);
         g_free(change->like);
         object_unref(change->object);
+        g_free(change->role);
+        pairs_free(change->subjects);
         pairs_free(change->limits);
         for (enum meta meta = 0; meta < META_COUNT; meta++)
             pairs_free(change->edits[meta]);

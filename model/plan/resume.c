@@ -3,6 +3,7 @@
 #include "model/plan/resume.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/hnc/access.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/quota.h"
 
@@ -175,6 +176,9 @@ static void claim_part(struct tally *tally, const struct change *part)
         claim_quota(tally, part);
     else if (type == &CHANGE_MODE || type == &CHANGE_PROPAGATE)
         claim_of_resource(tally, part);
+    EACH_PAIR (subject, part->subjects)
+        claim(tally, part->namespace, g_strjoin(" ", "role", part->role, subject->key, subject->value, NULL),
+              ns && (ns_binding_for(ns, part->role, subject, false) != NULL) == (type == &CHANGE_GRANT));
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         EACH_PAIR (edit, part->edits[meta])
             claim(tally, part->namespace, g_strjoin(" ", meta_noun(meta), edit->key, NULL),

@@ -2,6 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/object_json.h"
+#include "model/hnc/access.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/settle.h"
@@ -94,6 +95,28 @@ static bool edits_anchor(const struct ns *ns, const struct change *part)
     return ns && ns_anchor(ns) && (part->edits[META_LABEL] || part->edits[META_ANNOTATION]);
 }
 
+/* A copy whose subjects change is no effect. */
+static char *subjects_awaited(const struct ns *ns, const char *role)
+{
+    g_autoptr(GPtrArray) copies = ns_binding_copies(ns, role);
+    EACH_ITEM (const struct object, copy, copies) {
+        const struct object *source = forest_get(ns->forest, &ROLE_BINDINGS, ns->name, copy->name);
+        if (source && !pairs_equal(source->subjects, copy->subjects))
+            return g_strdup_printf("the subjects of RoleBinding %s in %s", copy->name, copy->namespace);
+    }
+    return NULL;
+}
+
+static bool binding_leaves_sign(const struct forest *live, const struct change *part, const GPtrArray *effects)
+{
+    EACH_ITEM (const struct effect, effect, effects)
+        if (!same(effect->namespace, part->namespace))
+            return true;
+    const struct ns *ns = effects->len ? NULL : forest_namespace(live, part->namespace);
+    g_autoptr(GPtrArray) copies = ns ? ns_binding_copies(ns, part->role) : NULL;
+    return copies && copies->len;
+}
+
 char *sign_awaited(const struct forest *live, const struct change *part)
 {
     const struct resource *resource = part->type == &CHANGE_MODE ? change_resource(part, live) : NULL;
@@ -102,6 +125,8 @@ char *sign_awaited(const struct forest *live, const struct change *part)
     const struct ns *ns = forest_namespace(live, part->namespace);
     if (!ns || ns->unreadable || ns->self->deleting)
         return NULL;
+    if (part->type == &CHANGE_REVOKE)
+        return subjects_awaited(ns, part->role);
     const struct object *quota =
         part->type == &CHANGE_QUOTA ? forest_get(live, &HIERARCHICAL_QUOTAS, ns->name, part->name) : NULL;
     if (quota && quota->status_lags)
@@ -115,6 +140,8 @@ char *sign_awaited(const struct forest *live, const struct change *part)
 bool part_leaves_sign(const struct forest *live, const struct change *part, const GPtrArray *effects)
 {
     const struct change_type *type = part->type;
+    if (part->role)
+        return binding_leaves_sign(live, part, effects);
     EACH_ITEM (const struct effect, effect, effects)
         if (effect->kind != EFFECT_CASCADE && effect->kind != EFFECT_EXCEPTION && effect->kind != EFFECT_QUOTA)
             return true;

@@ -1,6 +1,8 @@
 /* What a plan cannot know, and what its effects alone would leave unsaid. */
 #include "model/plan/planner.h"
 
+#include "model/hnc/access.h"
+
 static void warn_of_gaps(struct planner *planner)
 {
     const struct forest *live = planner->live;
@@ -55,8 +57,16 @@ static void warn_of_void_bindings(struct planner *planner)
         plan_warn(planner->plan, "RoleMissing", NULL, "%s", phrase);
 }
 
+static void note_unread_bindings(struct planner *planner)
+{
+    const struct access_change *first = item_at(planner->plan->access, 0); /* losses come first */
+    if (first && !first->gained && !forest_knows_cluster_bindings(planner->live))
+        planner_note(planner, "ClusterRoleBindings were not read, and one may still give the access that is lost here");
+}
+
 void warn_of_unknowns(struct planner *planner)
 {
+    note_unread_bindings(planner);
     warn_of_gaps(planner);
     warn_of_assumed_policy(planner);
     warn_of_unknown_modes(planner);

@@ -7,7 +7,8 @@
 enum { QUICK_PLAN_US = 5000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
 
 static const struct form_type *const form_types[] = { &MOVE_FORM,    &CREATE_FORM, &META_FORM,      &CASCADE_FORM,
-                                                      &CONVERT_FORM, &MODE_FORM,   &PROPAGATE_FORM, &QUOTA_FORM };
+                                                      &CONVERT_FORM, &MODE_FORM,   &PROPAGATE_FORM, &QUOTA_FORM,
+                                                      &GRANT_FORM,   &REVOKE_FORM };
 
 const struct forest *form_forest(const struct form *form)
 {

@@ -1,9 +1,11 @@
 /* The details of the namespace under the cursor: a pane beside the tree, and a view once the user goes into it. */
 #include "tui/app.h"
 
+#include "present/access_page.h"
 #include "present/pages.h"
 #include "tui/dispatch.h"
 #include "tui/jump.h"
+#include "tui/views/access.h"
 
 static void add_overview(struct page *page, const struct ns *ns)
 {
@@ -47,6 +49,8 @@ static const struct ns *refresh_page(struct app *app)
         return row->ns;
     if (!same_subject)
         pager_rewind(&detail->pager);
+    if (detail->tab == TAB_ACCESS)
+        source_want(app->session->source, &CLUSTER_ROLE_BINDINGS);
     struct page *page = page_new();
     tabs[detail->tab].add(page, row->ns);
     pager_show(&detail->pager, page);
@@ -149,8 +153,12 @@ static void follow(struct view *view)
     } else if (limit && app_go_to(app, limit[0])) {
         detail_open(app, TAB_QUOTA);
     } else if (app->detail.tab == TAB_ACCESS && app->detail.pager.link) {
-        g_auto(GStrv) words = g_strsplit(app->detail.pager.link, " ", 3);
-        g_autofree char *filter = g_strconcat("@", words[2], NULL);
+        g_auto(GStrv) parts = access_link(app->detail.pager.link);
+        if (!*parts[LINK_NAMESPACE]) { /* the filter goes by RoleBindings alone */
+            access_follow_subject(view);
+            return;
+        }
+        g_autofree char *filter = g_strconcat("@", strchr(parts[LINK_SUBJECT], ' ') + 1, NULL);
         tree_set_filter(app->tree, filter);
         app_show_tree(app);
     }
@@ -170,16 +178,15 @@ static void edit(struct view *view)
 {
     struct app *app = view->app;
     g_auto(GStrv) limit = selection(app, TAB_QUOTA);
-    g_autofree char *binding = app->detail.tab == TAB_ACCESS ? g_strdup(app->detail.pager.link) : NULL;
+    g_auto(GStrv) grant = access_link(app->detail.tab == TAB_ACCESS ? app->detail.pager.link : NULL);
     if (selected_object(app)) {
         edit_exception(app, selected_object(app));
     } else if (limit) {
         g_autoptr(change) quota = change_new(&CHANGE_QUOTA, limit[0]);
         quota->name = g_strdup(limit[1]);
         form_open(app, quota);
-    } else if (binding) {
-        g_auto(GStrv) parts = g_strsplit_set(binding, "/ ", 3);
-        if (go_to_object(app, ROLE_BINDINGS.id, parts[0], parts[1]))
+    } else if (grant && *grant[LINK_SOURCE]) {
+        if (go_to_object(app, ROLE_BINDINGS.id, grant[LINK_SOURCE], grant[LINK_BINDING]))
             app_say(app, ROLE_TEXT, "this is the binding's source; e sets where it propagates");
     } else if (app->detail.tab == TAB_QUOTA) {
         edit_quota(view);
@@ -209,6 +216,9 @@ static void copy_yaml(struct view *view)
 const struct action detail_actions[] = {
     { "edit", { 'e' }, "Edit what the tab shows: labels, an object's exception, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
     { "follow", { INPUT_ENTER }, "Go to an object's or a quota's source; on a subject, filter the tree by it", "follow", .run = follow },
+    { "grant", { '+' }, "In the Access tab: grant a role here and below", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },
+    { "revoke", { '-' }, "In the Access tab: revoke the role, where it was granted", "revoke", .writes = true, .when = shows_access_tab, .is_offered = may_revoke, .run = access_revoke },
+    { "where", { 'W' }, "In the Access tab: list where else the subject gets in", "where else", .when = shows_access_tab, .run = access_follow_subject },
     { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "The next tab; 1 to 6 choose one", "next tab", .run = next_tab },
     { "tab-back", { INPUT_BACK_TAB, INPUT_LEFT, 'h' }, "The previous tab", .run = previous_tab },
     { "move", { 'm' }, "Move the namespace", "move", .writes = true, .is_offered = may_move, .run = edit_move },

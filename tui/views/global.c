@@ -1,5 +1,6 @@
 /* The actions that work in every view. */
 #include "tui/list.h"
+#include "tui/views/access.h"
 
 static void quit(struct view *view)
 {
@@ -73,6 +74,7 @@ const struct action global_actions[] = {
     { "problems", { 'p' }, "Problems by root cause, with their fixes", .run = problems_open },
     { "activity", { 'A' }, "Changes as they happen, ours and others'", "activity", .run = activity_open },
     { "modes", { 'M' }, "Health: which resources propagate, and which HNC this is", "modes", .run = modes_open },
+    { "access", { 'R' }, "Who has which role where; / or a name narrows it to one subject", .run_with = access_open },
     { "draft", { 'D' }, "Open a draft, in which every form adds a step and nothing is written", "draft", .run = draft_open },
     { "open", { 'O' }, "Open a draft's file", .run_with = draft_open_file },
     { "save", { 's' }, "Save the changes rehearsed on files as a draft", .when = is_outside_draft, .run_with = save },

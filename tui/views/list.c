@@ -71,6 +71,11 @@ void list_search(struct view *view)
     line_ask(view, (struct line_request){ .sign = "/", .verb = "keep", .done = seek, .is_live = true });
 }
 
+void list_seek(struct view *view, const char *text)
+{
+    seek(view, text, NULL);
+}
+
 void list_open(struct app *app, const struct list_type *type, const char *link)
 {
     EACH_ITEM (struct view, view, app->views)

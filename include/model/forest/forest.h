@@ -38,6 +38,7 @@ struct forest {
     GHashTable *index;
     size_t namespace_count;
     struct object *config; /* the HNCConfiguration, or NULL */
+    GTree *cluster_rbac;   /* shared with excerpts, and not observed; NULL until there is any */
     struct catalog *catalog;
     struct policy *policy;       /* NULL when unknown */
     struct policy *typed_policy; /* from the command line, whether or not it counts; or NULL */

@@ -20,17 +20,19 @@ enum shape {
 struct resource {
     const char *id; /* NAME or NAME.GROUP */
     const char *name, *group, *version, *kind;
-    const char *aliases; /* short names, with a space between */
+    const char *aliases;  /* short names, with a space between */
+    const char *singular; /* NULL when it is the kind in lower case */
     enum shape shape;
     bool cluster_scoped;
-    const char *singular; /* NULL when it is the kind in lower case */
-    bool is_virtual;      /* it cannot be both listed and deleted, like reviews and metrics: nothing is stored */
+    bool is_virtual; /* it cannot be both listed and deleted, like reviews and metrics: nothing is stored */
 };
 
 extern const struct resource NAMESPACES, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIERARCHICAL_QUOTAS, RESOURCE_QUOTAS,
-    EVENTS, ROLES, ROLE_BINDINGS, SECRETS, CONFIG_MAPS, NETWORK_POLICIES;
+    EVENTS, ROLES, ROLE_BINDINGS, SECRETS, CONFIG_MAPS, NETWORK_POLICIES, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS;
 
 char *resource_api_version(const struct resource *resource);
+/* ClusterRoles and their bindings, which are read only when they are wanted. */
+bool resource_is_cluster_rbac(const struct resource *resource);
 bool resource_shapes_tree(const struct resource *resource);
 /* Roles and RoleBindings: HNC propagates them whatever its configuration says. */
 bool resource_always_propagates(const struct resource *resource);

@@ -1,4 +1,4 @@
-/* Who has which role where, as far as RoleBindings say. */
+/* Who has which role where, by RoleBindings and ClusterRoleBindings. */
 #pragma once
 
 #include "model/forest/forest.h"
@@ -21,3 +21,30 @@ int grant_order(const void *a, const void *b);
 GPtrArray *ns_grants(const struct ns *ns);
 /* Whether a RoleBinding here names a subject that contains `text`. */
 bool ns_grants_to(const struct ns *ns, const char *text);
+/* The namespace whose binding it is, or was copied from; NULL for a ClusterRoleBinding. */
+const char *grant_source(const struct grant *grant);
+
+/* Like ns_grants, for the ClusterRoleBindings. */
+GPtrArray *cluster_grants(const struct forest *forest);
+/* Every cluster has some, so none means that they were not read. */
+bool forest_knows_cluster_bindings(const struct forest *forest);
+/* One of the grants that gives the subject all that the role does, as far as Kubernetes itself says so: by its built-in
+ * groups, and by cluster-admin, admin, edit and view each holding the next. NULL if there is none. */
+const struct grant *grant_covering(const GPtrArray *grants, const char *subject, const char *role);
+/* Whether it lets in whom a person names: by a subject's word, its text or its bare name. */
+bool grant_admits(const struct grant *grant, const char *asked);
+
+#define SUBJECT_FORMS "group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME"
+
+/* Adds the subject that a word of those forms names, unless it is there. False for any other word. */
+bool subjects_add(struct pair **subjects, const char *word);
+char *subject_word(const struct pair *subject);
+/* As in struct grant. A service account that names no namespace is in `home`. */
+char *subject_text(const struct pair *subject, const char *home);
+/* A binding's role, as in struct grant. */
+const char *binding_role(const struct object *binding);
+bool binding_names(const struct object *binding, const struct pair *subject);
+/* A RoleBinding here, own or else inherited, of that role and subject; or NULL. */
+const struct object *ns_binding_for(const struct ns *ns, const char *role, const struct pair *subject, bool inherited);
+/* The copies of its own bindings of a role, in the descendants that HNC keeps up to date. */
+GPtrArray *ns_binding_copies(const struct ns *ns, const char *role);

@@ -24,13 +24,16 @@ struct problem {
     guint affected; /* how many namespaces */
     enum cure cure;
     enum meta meta;        /* of the key */
-    char *key;             /* NULL unless it is about one label or annotation */
+    char *key;             /* NULL unless it is about one label, annotation or limit */
     char *advice;          /* the cure in words */
     struct object *object; /* the one at fault, which knows its file and line; may be NULL */
 };
 
 /* Errors first, then by how many namespaces they affect. The array owns the problems. */
 GPtrArray *problems_find(const struct forest *forest);
+
+/* Tells it from every other, and stays the same while the figures in its message change. */
+char *problem_identity(const struct problem *problem);
 
 /* The same in slices. Once the forest has changed, a search can only be freed. */
 struct problem_search *problem_search_new(const struct forest *forest);

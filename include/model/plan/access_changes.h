@@ -9,8 +9,8 @@ struct access_change {
     GPtrArray *namespaces; /* names */
 };
 
-/* In the namespaces named, which are sorted; given NULL, in all. A role that another binding still grants is not lost.
- */
+/* In the namespaces named, which are sorted; given NULL, in all. A role that another binding still grants is not lost,
+ * and what a ClusterRoleBinding gives everywhere is neither lost nor gained. */
 GPtrArray *access_changes(const struct forest *before, const struct forest *after, const GPtrArray *names);
 bool access_changes_equal(const GPtrArray *a, const GPtrArray *b);
 /* A sentence for each RoleBinding that the effects bring to namespaces that lack its Role. The array owns them. */

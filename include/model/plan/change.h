@@ -21,7 +21,7 @@ struct change_type {
 };
 
 extern const struct change_type CHANGE_MOVE, CHANGE_CREATE, CHANGE_DELETE, CHANGE_META, CHANGE_CASCADE, CHANGE_CONVERT,
-    CHANGE_MODE, CHANGE_PROPAGATE, CHANGE_QUOTA;
+    CHANGE_MODE, CHANGE_PROPAGATE, CHANGE_QUOTA, CHANGE_GRANT, CHANGE_REVOKE;
 
 struct change {
     const struct change_type *type;
@@ -33,6 +33,8 @@ struct change {
     char *value;                    /* mode: NULL to unset. propagate: the selector */
     enum exception exception;       /* propagate */
     struct pair *limits;            /* quota */
+    char *role;                     /* grant, revoke: a ClusterRole's name, or Role/NAME */
+    struct pair *subjects;          /* grant, revoke: as in a RoleBinding */
     bool reanchor;                  /* move */
     bool full;                      /* create, convert */
     bool on;                        /* cascade */

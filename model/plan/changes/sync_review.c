@@ -127,12 +127,6 @@ static void report_warnings(struct review *review, const GPtrArray *planned)
     }
 }
 
-static char *problem_identity(const struct problem *problem)
-{
-    return g_strjoin(" ", problem->namespace, problem->code, problem->object ? problem->object->name : "", problem->key,
-                     NULL);
-}
-
 /* What HNC accepts, and check would then complain of. Orphans and overwrites have had their warnings. */
 static void report_new_problems(struct review *review, const GPtrArray *files)
 {

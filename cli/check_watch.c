@@ -1,0 +1,226 @@
+#include "cli/check_watch.h"
+
+#include "cli/annotations.h"
+#include "cli/output.h"
+#include "client/open.h"
+#include "model/forest/error.h"
+#include "model/forest/json.h"
+#include "present/pages.h"
+#include "present/problems_page.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+
+enum {
+    TICK_MS = 500,
+    TICKS_BETWEEN_LOOKS = 30, /* at an unchanged forest, since some problems come with time alone */
+    TICKS_TO_BELIEVE = 2,     /* as the several watches do not deliver one change at one instant */
+    TICKS_TO_BELIEVE_PENDING = 30,
+    REST_FACTOR = 20, /* keeps the search of a large, busy forest to a twentieth of a core */
+};
+
+enum view { VIEW_UNKNOWN, VIEW_LIVE, VIEW_STALE };
+
+struct sighting {
+    GPtrArray *remarks; /* holds its one remark, as last seen */
+    const struct resource *resource;
+    guint64 first_tick, last_tick, gone_tick;
+    bool is_open, in_partial_view;
+};
+
+struct watch {
+    struct source *source;
+    char **tops;
+    bool as_json, is_over;
+    enum view view;
+    guint troubled_ticks;
+    GTree *sightings; /* by the problem's identity */
+    guint64 tick, next_look, rests_until, looked_at_revision;
+    struct pair *gaps;
+    GError **error;
+};
+
+static void print_event(struct watch *watch, const char *event, const struct remark *problem, const char *cause)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+    g_autofree char *line = NULL;
+    if (watch->as_json) {
+        g_autoptr(cJSON) json = cJSON_CreateObject();
+        json_add_text(json, "event", event);
+        json_add_text(json, "time", time);
+        json_add_text(json, "cause", cause);
+        if (problem)
+            cJSON_AddItemToObject(json, "problem", remark_json(problem));
+        line = json_print(json);
+        fputs(line, stdout);
+    } else if (problem) {
+        line = g_strdup_printf("%s %-8s %s %s %s: %s", time, event, remark_level_name(problem->level), problem->code,
+                               *problem->namespace ? problem->namespace : "HNCConfiguration", problem->message);
+        print_in_role(stdout, same(event, "resolved") ? ROLE_OK : ROLE_TEXT, line);
+    } else {
+        line =
+            g_strdup_printf("%s %-8s %s%s%s", time, event, watch->source->name, cause ? ": " : "", cause ? cause : "");
+        print_in_role(stdout, ROLE_DIM, line);
+    }
+    if ((putchar('\n') == EOF || fflush(stdout) == EOF) && !*watch->error)
+        g_set_error(watch->error, FORESTER_ERROR, ERROR_INPUT, "cannot write to standard output: %s",
+                    g_strerror(errno));
+}
+
+static void sighting_free(void *data)
+{
+    g_ptr_array_unref(((struct sighting *)data)->remarks);
+    g_free(data);
+}
+
+/* Returns whether it has yet to be believed. */
+static bool note_problem(struct watch *watch, const struct problem *problem, bool is_first_look)
+{
+    g_autofree char *identity = problem_identity(problem);
+    struct sighting *sighting = g_tree_lookup(watch->sightings, identity);
+    if (!sighting) {
+        sighting = g_new(struct sighting, 1);
+        *sighting = (struct sighting){ remarks_new(), problem->object ? problem->object->resource : NULL, watch->tick,
+                                       .in_partial_view = watch->source->forest->partial };
+        g_tree_insert(watch->sightings, g_steal_pointer(&identity), sighting);
+    }
+    g_ptr_array_set_size(sighting->remarks, 0);
+    const struct remark *remark = remark_on_problem(sighting->remarks, problem, watch->source);
+    sighting->last_tick = watch->tick;
+    bool is_pending = same(problem->code, "AnchorPending") || same(problem->code, "ConditionPending");
+    guint64 patience = is_pending ? TICKS_TO_BELIEVE_PENDING : (is_first_look ? 0 : TICKS_TO_BELIEVE);
+    if (!sighting->is_open && watch->tick - sighting->first_tick >= patience) {
+        sighting->is_open = true;
+        print_event(watch, "opened", remark, NULL);
+    }
+    return !sighting->is_open;
+}
+
+/* A problem that has only gone out of sight is not resolved. Returns whether the end of one has yet to be believed. */
+static bool close_vanished(struct watch *watch)
+{
+    const struct forest *forest = watch->source->forest;
+    g_autoptr(GPtrArray) over = g_ptr_array_new();
+    bool awaits = false;
+    for (GTreeNode *node = first_node(watch->sightings); node; node = g_tree_node_next(node)) {
+        struct sighting *sighting = g_tree_node_value(node);
+        const struct remark *remark = sighting->remarks->pdata[0];
+        const struct ns *ns = forest_namespace(forest, remark->namespace);
+        bool is_hidden = (sighting->resource && forest_gap(forest, sighting->resource)) ||
+                         (ns ? ns->unreadable : forest->partial && !sighting->in_partial_view);
+        if (sighting->last_tick == watch->tick || (sighting->is_open && is_hidden)) {
+            sighting->gone_tick = 0;
+            continue;
+        }
+        sighting->gone_tick = sighting->gone_tick ? sighting->gone_tick : watch->tick;
+        if (sighting->is_open && watch->tick - sighting->gone_tick < TICKS_TO_BELIEVE) {
+            awaits = true;
+            continue;
+        }
+        if (sighting->is_open)
+            print_event(watch, "resolved", remark, NULL);
+        g_ptr_array_add(over, g_tree_node_key(node));
+    }
+    EACH_ITEM (const char, identity, over)
+        g_tree_remove(watch->sightings, identity);
+    return awaits;
+}
+
+static void mention_gaps(struct watch *watch, bool is_first_look)
+{
+    const struct forest *forest = watch->source->forest;
+    if (!is_first_look && pairs_equal(watch->gaps, forest->gaps))
+        return;
+    pairs_free(watch->gaps);
+    watch->gaps = pairs_copy(forest->gaps);
+    g_autoptr(page) caveats = page_new();
+    page_caveats(caveats, forest);
+    print_page(stderr, caveats);
+}
+
+static void look(struct watch *watch)
+{
+    struct forest *forest = watch->source->forest;
+    bool is_first_look = !watch->next_look;
+    gint64 started = g_get_monotonic_time();
+    forest->read_at = g_get_real_time() / G_USEC_PER_SEC; /* of a live view, no news is news too */
+    g_autoptr(GPtrArray) problems = problems_find(forest);
+    problems_keep_within(problems, forest, (const char *const *)watch->tops);
+    watch->rests_until = watch->tick + (guint64)(g_get_monotonic_time() - started) * REST_FACTOR / 1000 / TICK_MS;
+    mention_gaps(watch, is_first_look);
+    bool awaits = false;
+    EACH_ITEM (const struct problem, problem, problems)
+        awaits |= note_problem(watch, problem, is_first_look);
+    awaits |= close_vanished(watch);
+    watch->looked_at_revision = forest->revision;
+    watch->next_look = watch->tick + (awaits ? 1 : TICKS_BETWEEN_LOOKS);
+}
+
+static bool finds_tops(const struct watch *watch)
+{
+    for (char **name = watch->tops; *name && !watch->next_look; name++) {
+        if (!forest_namespace(watch->source->forest, *name)) {
+            g_set_error(watch->error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"", *name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static gboolean tick(void *data)
+{
+    struct watch *watch = data;
+    const struct source *source = watch->source;
+    watch->tick++;
+    watch->troubled_ticks = source->trouble ? watch->troubled_ticks + 1 : 0;
+    if (watch->troubled_ticks >= TICKS_TO_BELIEVE && watch->view != VIEW_STALE) {
+        watch->view = VIEW_STALE;
+        print_event(watch, "stale", NULL, source->trouble->message);
+    }
+    if (!source->is_current || !finds_tops(watch))
+        return G_SOURCE_CONTINUE;
+    if (watch->view != VIEW_LIVE)
+        print_event(watch, "live", NULL, NULL);
+    watch->view = VIEW_LIVE;
+    if (watch->tick >= watch->rests_until &&
+        (watch->tick >= watch->next_look || source->forest->revision != watch->looked_at_revision))
+        look(watch);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean stop(void *data)
+{
+    ((struct watch *)data)->is_over = true;
+    return G_SOURCE_CONTINUE;
+}
+
+static int compare_text(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+enum exit_status watch_problems(const struct options *options, char **tops, GError **error)
+{
+    if (options->demo || options_name_files(options))
+        usage_fail(error, "--watch follows a cluster, and files are read only once");
+    else if (!same(options->output, "text") && !same(options->output, "json"))
+        usage_fail(error, "with --watch, -o takes text|json, not \"%s\"", options->output);
+    struct source_options wanted = options_for_source(options);
+    wanted.tops = tops;
+    wanted.read_only = true;
+    wanted.terminal = command_terminal();
+    g_autoptr(source) followed = *error ? NULL : source_open(&wanted, error);
+    if (!followed)
+        return exit_status_of(*error);
+    g_autoptr(GTree) sightings = g_tree_new_full(compare_text, NULL, g_free, sighting_free);
+    struct watch watch = { followed, tops, same(options->output, "json"), .sightings = sightings, .error = error };
+    const guint sources[] = { g_timeout_add(TICK_MS, tick, &watch), g_unix_signal_add(SIGTERM, stop, &watch),
+                              g_unix_signal_add(SIGINT, stop, &watch) };
+    while (!watch.is_over && !*error)
+        g_main_context_iteration(NULL, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        g_source_remove(sources[i]);
+    pairs_free(watch.gaps);
+    return *error ? exit_status_of(*error) : EXIT_DONE;
+}

@@ -1,0 +1,254 @@
+/* Granting and revoking a role, through RoleBindings that HNC then copies down. */
+#include "model/plan/planner.h"
+
+#include "model/forest/object_json.h"
+#include "model/forest/typos.h"
+#include "model/hnc/access.h"
+
+enum { LONGEST_STEM = 240, NAMES_IN_A_NOTE = 1000, NAMES_IN_A_WARNING = 4 };
+
+static bool names_local_role(const char *role)
+{
+    return g_str_has_prefix(role, "Role/");
+}
+
+static const struct ns *find_namespace(struct planner *planner, const struct change *change)
+{
+    const char *name = change->role + (names_local_role(change->role) ? strlen("Role/") : 0);
+    const struct ns *ns = planner_namespace(planner, change->namespace);
+    const char *gap = forest_gap(planner->live, &ROLE_BINDINGS);
+    bool is_valid =
+        *name && !strpbrk(name, "/%") && !same(name, ".") && !same(name, "..") && g_utf8_validate(name, -1, NULL);
+    if (!is_valid)
+        plan_refuse(planner->plan, "InvalidName", change->role, "\"%s\" is neither a ClusterRole's name nor Role/NAME",
+                    change->role);
+    else if (gap)
+        plan_refuse(planner->plan, "Unreadable", NULL, "RoleBindings could not be read: %s", gap);
+    return is_valid && !gap ? ns : NULL;
+}
+
+static bool name_is_taken(const GPtrArray *relatives, const char *name)
+{
+    EACH_ITEM (const struct ns, ns, relatives)
+        if (forest_get(ns->forest, &ROLE_BINDINGS, ns->name, name))
+            return true;
+    return false;
+}
+
+/* It has the namespace's name in it, since HNC lets a binding overwrite another of the same name further down. */
+static char *free_name(const struct ns *ns, const char *role, const struct pair *subject)
+{
+    g_autofree char *words = g_strjoin("-", ns->name, role, subject->value, NULL);
+    g_autofree char *stem = g_ascii_strdown(words, (gssize)MIN(strlen(words), LONGEST_STEM));
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_DIGITS, '-');
+    g_autoptr(GPtrArray) relatives = ns_subtree(ns);
+    g_ptr_array_extend_and_steal(relatives, ns_ancestry(ns));
+    char *name = g_strdup(stem);
+    for (guint number = 2; name_is_taken(relatives, name); number++)
+        text_replace(&name, g_strdup_printf("%s-%u", stem, number));
+    return name;
+}
+
+/* Takes the subjects. A binding without any is deleted, and one that does not exist is created. */
+static bool write_binding(struct planner *planner, const struct change *change, const char *name, struct pair *subjects)
+{
+    g_autoptr(object) binding = object_new(&ROLE_BINDINGS, change->namespace, name);
+    g_autofree char *role = g_strconcat(names_local_role(change->role) ? "" : "ClusterRole/", change->role, NULL);
+    binding->role = text_keep(role);
+    binding->subjects = subjects;
+    if (!subjects)
+        return planner_write(planner, WRITE_DELETE, &ROLE_BINDINGS, change->namespace, name, NULL);
+    bool exists = forest_get(planner->after, &ROLE_BINDINGS, change->namespace, name) != NULL;
+    g_autoptr(cJSON) manifest = object_to_manifest(binding);
+    cJSON *patch = cJSON_CreateObject();
+    cJSON_AddItemToObject(patch, "subjects", cJSON_DetachItemFromObjectCaseSensitive(manifest, "subjects"));
+    if (!exists)
+        cJSON_AddItemToObject(patch, "roleRef", cJSON_DetachItemFromObjectCaseSensitive(manifest, "roleRef"));
+    return planner_write(planner, exists ? WRITE_PATCH : WRITE_CREATE, &ROLE_BINDINGS, change->namespace, name, patch);
+}
+
+static void add_to_undo(struct planner *planner, const struct change *change, const struct pair *subject)
+{
+    if (!planner->part->inverse) {
+        planner_undo_with(
+            planner, change_new(change->type == &CHANGE_GRANT ? &CHANGE_REVOKE : &CHANGE_GRANT, change->namespace));
+        planner->part->inverse->role = g_strdup(change->role);
+    }
+    pairs_append(&planner->part->inverse->subjects, subject->key, subject->value);
+}
+
+/* RBAC accepts a binding to a role that does not exist, and whoever makes one of that name decides what it gives. */
+static void warn_of_unknown_role(struct planner *planner, const char *role)
+{
+    g_autoptr(GPtrArray) roles = forest_list(planner->live, &CLUSTER_ROLES, NULL);
+    if (names_local_role(role) || !roles->len || forest_get(planner->live, &CLUSTER_ROLES, NULL, role))
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH_ITEM (const struct object, known, roles)
+        g_ptr_array_add(names, known->name);
+    g_ptr_array_add(names, NULL);
+    const char *meant = word_meant(role, (const char *const *)names->pdata);
+    plan_warn(planner->plan, "RoleMissing", role, "there is no ClusterRole \"%s\", so this grants nothing yet%s%s%s",
+              role, meant ? "; did you mean " : "", meant ? meant : "", meant ? "?" : "");
+}
+
+/* What gives it to the subject here besides the namespace's own bindings of that role, in words; or NULL. */
+static char *other_source(const struct ns *ns, const char *role, const struct pair *subject)
+{
+    g_autofree char *who = subject_text(subject, NULL);
+    g_autoptr(GPtrArray) grants = ns_grants(ns);
+    g_ptr_array_extend_and_steal(grants, cluster_grants(ns->forest));
+    const struct grant *grant = grant_covering(grants, who, role);
+    if (!grant)
+        return NULL;
+    return g_strdup_printf("%s %s%s%s, which gives %s to %s", grant->binding->resource->kind, grant->binding->name,
+                           grant_source(grant) ? " of " : "", grant_source(grant) ? grant_source(grant) : "",
+                           grant->role, grant->subject);
+}
+
+static void note_reach(struct planner *planner, const struct change *change, const char *binding)
+{
+    g_autoptr(GPtrArray) names =
+        source_landings(planner->after, forest_get(planner->after, &ROLE_BINDINGS, change->namespace, binding));
+    g_ptr_array_insert(names, 0, change->namespace);
+    g_autofree char *list = names_text(names, NAMES_IN_A_NOTE);
+    planner_note(planner, "%s %s %u namespace%s: %s", change->role,
+                 change->type == &CHANGE_GRANT ? "reaches" : "reached", names->len, plural(names->len), list);
+}
+
+static void plan_grant(struct planner *planner, const struct change *change)
+{
+    g_autofree char *made = NULL;
+    EACH_PAIR (subject, find_namespace(planner, change) ? change->subjects : NULL) {
+        const struct ns *ns = forest_namespace(planner->after, change->namespace);
+        const struct object *own = ns_binding_for(ns, change->role, subject, false);
+        g_autofree char *who = subject_text(subject, NULL);
+        g_autofree char *other = other_source(ns, change->role, subject);
+        if (own) {
+            planner_note(planner, "RoleBinding %s gives it to %s already", own->name, who);
+            continue;
+        }
+        if (other)
+            planner_note(planner, "%s has it here already, through %s", who, other);
+        g_autoptr(pair) subjects = NULL;
+        pairs_append(&subjects, subject->key, subject->value);
+        text_replace(&made, free_name(ns, change->role, subject));
+        if (!write_binding(planner, change, made, g_steal_pointer(&subjects)))
+            return;
+        add_to_undo(planner, change, subject);
+    }
+    if (!made)
+        return;
+    note_reach(planner, change, made);
+    warn_of_unknown_role(planner, change->role);
+    const struct ns *ns = forest_namespace(planner->after, change->namespace);
+    if (ns->children && ns_halted_by(ns))
+        plan_warn(planner->plan, "HaltedTree", NULL,
+                  "%s is halted: the role reaches its descendants once it is repaired", ns->name);
+}
+
+static void refuse_revoking(struct planner *planner, const struct ns *ns, const char *role, const struct pair *subject)
+{
+    const struct object *copy = ns_binding_for(ns, role, subject, true);
+    g_autofree char *who = subject_text(subject, NULL);
+    g_autofree char *word = subject_word(subject);
+    g_autofree char *other = other_source(ns, role, subject);
+    if (copy)
+        plan_refuse(planner->plan, "Inherited", word,
+                    "%s inherits this from RoleBinding %s in %s, so revoke it there: revoke %s %s %s. Or hold the "
+                    "binding back from %s, with propagate and --tree-select",
+                    ns->name, copy->name, copy->origin, copy->origin, role, word, ns->name);
+    else if (other && !planner->is_resumable)
+        plan_refuse(planner->plan, "NotFound", word, "no RoleBinding in %s gives %s to %s, who has it through %s",
+                    ns->name, role, who, other);
+    else if (!planner->is_resumable)
+        plan_refuse(planner->plan, "NotFound", word, "no RoleBinding in %s gives %s to %s; access %s lists them",
+                    ns->name, role, who, ns->name);
+}
+
+static struct pair *remaining_subjects(const struct object *binding, const struct change *change)
+{
+    struct pair *remaining = NULL;
+    EACH_PAIR (bound, binding->subjects) {
+        g_autofree char *text = subject_text(bound, binding->namespace);
+        bool goes = false;
+        EACH_PAIR (subject, change->subjects) {
+            g_autofree char *revoked = subject_text(subject, NULL);
+            goes |= same(text, revoked);
+        }
+        if (!goes)
+            pairs_append(&remaining, bound->key, bound->value);
+    }
+    return remaining;
+}
+
+static void warn_of_access_left(struct planner *planner, const struct change *change, const struct pair *subject)
+{
+    const struct ns *top = forest_namespace(planner->after, change->namespace);
+    g_autofree char *who = subject_text(subject, NULL);
+    g_autofree char *other = other_source(top, change->role, subject);
+    if (other) {
+        plan_warn(planner->plan, "StillGranted", NULL, "%s keeps this access through %s", who, other);
+        return;
+    }
+    g_autoptr(GPtrArray) subtree = ns_subtree(top);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH_ITEM (const struct ns, ns, subtree) {
+        g_autoptr(GPtrArray) grants = ns_grants(ns);
+        if (grant_covering(grants, who, change->role))
+            g_ptr_array_add(names, ns->name);
+    }
+    g_autofree char *list = names_text(names, NAMES_IN_A_WARNING);
+    if (names->len)
+        plan_warn(planner->plan, "StillGranted", NULL, "%s keeps this access in %s, through %s", who, list,
+                  ns_halted_by(top) ? "copies that are frozen while the tree is halted" : "bindings made there");
+}
+
+/* A new binding would have no exception, and so reach further than this one did. */
+static void plan_undo_of_revoking(struct planner *planner, const struct change *change, const struct pair *subject,
+                                  const struct object *binding)
+{
+    g_autofree char *who = subject_text(subject, NULL);
+    if (object_exception_count(binding))
+        g_ptr_array_add(planner->plan->losses,
+                        g_strdup_printf("%s in RoleBinding %s, which has an exception", who, binding->name));
+    else
+        add_to_undo(planner, change, subject);
+}
+
+static void plan_revoke(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = find_namespace(planner, change);
+    guint errors = planner->plan->errors;
+    EACH_PAIR (subject, ns ? change->subjects : NULL) {
+        const struct object *own = ns_binding_for(ns, change->role, subject, false);
+        if (own)
+            plan_undo_of_revoking(planner, change, subject, own);
+        else
+            refuse_revoking(planner, ns, change->role, subject);
+    }
+    if (!ns || planner->plan->errors > errors)
+        return;
+    g_autoptr(GPtrArray) bindings = forest_list(planner->after, &ROLE_BINDINGS, change->namespace);
+    EACH_ITEM (const struct object, binding, bindings) {
+        g_autoptr(pair) remaining = remaining_subjects(binding, change);
+        if (binding->origin || !same(binding_role(binding), change->role) || pairs_equal(remaining, binding->subjects))
+            continue;
+        note_reach(planner, change, binding->name);
+        if (!write_binding(planner, change, binding->name, g_steal_pointer(&remaining)))
+            return;
+    }
+    EACH_PAIR (subject, change->subjects)
+        warn_of_access_left(planner, change, subject);
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    size_t count = pairs_count(change->subjects);
+    g_autofree char *who = count == 1 ? subject_text(change->subjects, NULL) : g_strdup_printf("%zu subjects", count);
+    return g_strdup_printf(change->type == &CHANGE_GRANT ? "Grant %s to %s in %s" : "Revoke %s from %s in %s",
+                           change->role, who, subject);
+}
+
+const struct change_type CHANGE_GRANT = { .title = title, .plan = plan_grant };
+const struct change_type CHANGE_REVOKE = { .title = title, .plan = plan_revoke };
