@@ -3,6 +3,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/json.h"
+#include "model/forest/object_json.h"
 #include "model/forest/release.h"
 #include "model/hnc/access.h"
 #include "model/hnc/flow.h"
@@ -31,8 +32,37 @@ void json_add_caveats(cJSON *json, const struct forest *forest)
     add_installation(json_section(json, "hnc"), forest);
 }
 
-cJSON *tree_entry_json(const struct ns *ns)
+static void add_use(cJSON *json, const struct limit *limit)
 {
+    g_autofree char *used = limit->use_known ? quantity_format(limit->used) : NULL;
+    int percent = limit_percent(limit);
+    json_add_text(json, "resource", limit->resource);
+    json_add_text(json, "hard", pairs_get(limit->quota->hard, limit->resource));
+    json_add_text_or_null(json, "used", used);
+    cJSON_AddItemToObject(json, "percent", percent < 0 ? cJSON_CreateNull() : cJSON_CreateNumber(percent));
+}
+
+static void add_columns(cJSON *json, const struct row *row)
+{
+    g_autofree char *created = namespace_creation_time(row->ns->self);
+    json_add_text_or_null(json, "created", created);
+    cJSON_AddNumberToObject(json, "depth", row->level);
+    cJSON_AddNumberToObject(json, "descendants", row->below);
+    cJSON_AddBoolToObject(json, "cascade", row->cascades);
+    struct limit fullest;
+    if (ns_fullest_limit(row->ns, &fullest)) {
+        json_add_text(json_section(json, "quota"), "name", fullest.quota->name);
+        add_use(json_section(json, "quota"), &fullest);
+    } else {
+        cJSON_AddNullToObject(json, "quota");
+    }
+    g_autoptr(pair) labels = ns_plain_meta(row->ns, META_LABEL);
+    cJSON_AddItemToObject(json, "namespaceLabels", pairs_to_map(labels));
+}
+
+cJSON *tree_entry_json(const struct row *row)
+{
+    const struct ns *ns = row->ns;
     cJSON *json = cJSON_CreateObject();
     json_add_text(json, "name", ns->name);
     json_add_text_or_null(json, "parent", ns_parent_name(ns));
@@ -60,6 +90,7 @@ cJSON *tree_entry_json(const struct ns *ns)
             json_add_text(bad_anchors, anchor->name, anchor_shown_state(ns->forest, anchor));
     json_add_filled(json, "badAnchors", bad_anchors);
     json_add_filled(json, "pendingAnchors", pending_anchors);
+    add_columns(json, row);
     return json;
 }
 
@@ -150,6 +181,19 @@ static void add_access(cJSON *json, const struct ns *ns)
     }
 }
 
+static void add_shares(cJSON *json, const struct ns *ns, const struct limit *limit)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "shares");
+    g_autoptr(GArray) shares = ns_shares(ns, limit->resource);
+    for (guint i = 0; i < shares->len; i++) {
+        const struct share *share = &g_array_index(shares, struct share, i);
+        g_autofree char *used = quantity_format(share->used);
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "namespace", share->ns->name);
+        json_add_text(item, "used", used);
+    }
+}
+
 static void add_limits(cJSON *json, const struct ns *ns)
 {
     cJSON_AddBoolToObject(json, "quotasInstalled", ns->forest->has_quotas);
@@ -157,22 +201,24 @@ static void add_limits(cJSON *json, const struct ns *ns)
     g_autoptr(GArray) limits = ns_limits(ns);
     for (guint i = 0; i < limits->len; i++) {
         const struct limit *limit = &g_array_index(limits, struct limit, i);
-        g_autofree char *used = limit->use_known ? quantity_format(limit->used) : NULL;
         cJSON *item = json_append_object(list);
         json_add_text(item, "quota", limit->quota->name);
         json_add_text(item, "from", limit->quota->namespace);
-        json_add_text(item, "resource", limit->resource);
-        json_add_text(item, "hard", pairs_get(limit->quota->hard, limit->resource));
-        json_add_text_or_null(item, "used", used);
+        add_use(item, limit);
         cJSON_AddBoolToObject(item, "tightest", limit_is_tightest(limit, limits));
         g_autoptr(GPtrArray) editors = ns_quota_editors(forest_node(ns->forest, limit->quota->namespace));
         json_add_names(item, "editableBy", editors);
+        if (same(limit->quota->namespace, ns->name) && !quota_is_scoped(limit->quota))
+            add_shares(item, ns, limit);
     }
 }
 
 cJSON *description_json(const struct ns *ns)
 {
-    cJSON *json = tree_entry_json(ns);
+    struct row row = row_alone(ns);
+    cJSON *json = tree_entry_json(&row);
+    g_autoptr(pair) annotations = ns_plain_meta(ns, META_ANNOTATION);
+    cJSON_AddItemToObject(json, "namespaceAnnotations", pairs_to_map(annotations));
     add_place(json, ns);
     add_values(json, ns, META_LABEL);
     add_values(json, ns, META_ANNOTATION);

@@ -35,11 +35,15 @@ void print_in_role(FILE *stream, enum role role, const char *text)
     print_clean(stream, role, clean);
 }
 
-void print_page(FILE *stream, const struct page *page)
+int stream_width(FILE *stream)
 {
     struct winsize size;
-    bool bounded = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-    g_autoptr(GPtrArray) rows = page_layout(page, bounded ? size.ws_col : UNLIMITED_WIDTH);
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : UNLIMITED_WIDTH;
+}
+
+void print_page(FILE *stream, const struct page *page)
+{
+    g_autoptr(GPtrArray) rows = page_layout(page, stream_width(stream));
     fflush(stdout); /* so that both streams read in order */
     EACH_ITEM (const struct page_row, row, rows) {
         int column = 0;

@@ -2,6 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/hnc/progress.h"
+#include "model/hnc/quota.h"
 
 const char *severity_glyph(enum severity severity)
 {
@@ -22,10 +23,20 @@ const char *ns_kind_word(const struct ns *ns)
     return ns_external_manager(ns) ? "external" : ns_kind(ns);
 }
 
+const char *row_kind_word(const struct row *row)
+{
+    return row->anchor ? "anchor" : ns_kind_word(row->ns);
+}
+
+const char *badge_words(const struct badge *badge)
+{
+    return strchr(badge->text, ' ') + 1;
+}
+
 static struct badge badge(enum role role, const char *glyph, const char *word)
 {
     struct badge made = { .role = role };
-    g_snprintf(made.text, sizeof made.text, "%s%s%s", glyph, *glyph ? " " : "", word);
+    g_snprintf(made.text, sizeof made.text, "%s %s", glyph, word);
     return made;
 }
 
@@ -50,6 +61,10 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
         badges[count++] = condition_badge(trouble.severity, trouble.reason);
     if (ns_reason(ns, BAD_CONFIGURATION))
         badges[count++] = condition_badge(SEVERITY_WARNING, ns_reason(ns, BAD_CONFIGURATION));
+    if (row->quota_percent >= NEARLY_FULL_PERCENT) {
+        g_autofree char *use = g_strdup_printf("quota %d%%", row->quota_percent);
+        badges[count++] = condition_badge(SEVERITY_WARNING, use);
+    }
     if (ns->self->deleting)
         badges[count++] = badge(ROLE_WARNING, "…", "Terminating");
     if (ns->unreadable)

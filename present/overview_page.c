@@ -167,6 +167,27 @@ void page_labels(struct page *page, const struct ns *ns)
     add_values(page, ns, META_ANNOTATION);
 }
 
+static void add_other_values(struct page *page, const struct ns *ns, enum meta meta)
+{
+    g_autoptr(pair) values = ns_plain_meta(ns, meta);
+    bool is_first = true;
+    EACH_PAIR (pair, values) {
+        if (!ns->unmanaged && forest_manages_key(ns->forest, meta, pair->key))
+            continue;
+        if (is_first)
+            page_heading(page, meta == META_LABEL ? "Other labels" : "Other annotations");
+        is_first = false;
+        page_line(page, ROLE_TEXT, "%s", pair->key);
+        page_cell(page, ROLE_TEXT, "%s", *pair->value ? pair->value : "\"\"");
+    }
+}
+
+void page_other_labels(struct page *page, const struct ns *ns)
+{
+    add_other_values(page, ns, META_LABEL);
+    add_other_values(page, ns, META_ANNOTATION);
+}
+
 /* A snapshot's stand-ins for the finalizers and the time of deletion would mislead here. */
 static void add_document(GString *yaml, cJSON *json)
 {

@@ -1,6 +1,7 @@
 #include "present/rows.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/hnc/quota.h"
 
 enum { ROWS_PREFETCHED = 8 };
 
@@ -19,6 +20,14 @@ static void add_bad_anchors(GArray *rows, int holder)
     }
 }
 
+static int level_of(const struct ns *ns)
+{
+    int level = 0;
+    while ((ns = ns_outline_parent(ns)))
+        level++;
+    return level;
+}
+
 GArray *rows_build(const struct forest *forest, const char *const *tops)
 {
     g_autoptr(GArray) outline = forest_outline(forest, tops);
@@ -28,8 +37,9 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
         const struct outline_row *entry = &g_array_index(outline, struct outline_row, i);
         while (parent >= 0 && g_array_index(rows, struct row, parent).depth >= entry->depth)
             parent = g_array_index(rows, struct row, parent).parent;
-        g_array_append_val(
-            rows, ((struct row){ .ns = entry->ns, .name = entry->ns->name, .depth = entry->depth, .parent = parent }));
+        struct row row = { .ns = entry->ns, .name = entry->ns->name, .depth = entry->depth, .parent = parent };
+        row.level = parent < 0 ? level_of(row.ns) : g_array_index(rows, struct row, parent).level + 1;
+        g_array_append_val(rows, row);
         parent = (int)rows->len - 1;
         if (entry->ns->anchors_not_ok)
             add_bad_anchors(rows, parent);
@@ -46,6 +56,32 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
     return rows;
 }
 
+/* `above` is the row of its parent, or NULL. */
+static void assess(struct row *row, const struct row *above)
+{
+    const struct ns *ns = row->ns;
+    struct limit fullest;
+    row->quota_percent = (gint16)(!row->anchor && ns_fullest_limit(ns, &fullest) ? limit_percent(&fullest) : -1);
+    row->severity = row->anchor ? SEVERITY_WARNING : ns_trouble(ns).severity;
+    if (row->quota_percent >= NEARLY_FULL_PERCENT)
+        row->severity = MAX(row->severity, SEVERITY_WARNING);
+    row->worst_below = SEVERITY_NONE;
+    if (above)
+        row->cascades =
+            (above->cascades && ns_inherits_from(ns)) || (ns->hierarchy && ns->hierarchy->cascade && !ns->unmanaged);
+    else
+        row->cascades = ns_cascade_source(ns) != NULL;
+}
+
+struct row row_alone(const struct ns *ns)
+{
+    struct row row = { .ns = ns, .name = ns->name, .level = level_of(ns), .parent = -1 };
+    g_autoptr(GArray) outline = forest_outline(ns->forest, (const char *[]){ ns->name, NULL });
+    row.below = (int)outline->len - 1;
+    assess(&row, NULL);
+    return row;
+}
+
 void rows_assess(GArray *rows)
 {
     for (guint i = 0; i < rows->len; i++) {
@@ -54,8 +90,7 @@ void rows_assess(GArray *rows)
             __builtin_prefetch(&row[2 * ROWS_PREFETCHED].ns->hierarchy);
             __builtin_prefetch(row[ROWS_PREFETCHED].ns->hierarchy);
         }
-        row->severity = row->anchor ? SEVERITY_WARNING : ns_trouble(row->ns).severity;
-        row->worst_below = SEVERITY_NONE;
+        assess(row, row->parent < 0 ? NULL : &g_array_index(rows, struct row, row->parent));
     }
     for (guint i = rows->len; i-- > 0;) {
         const struct row *row = &g_array_index(rows, struct row, i);
@@ -69,6 +104,17 @@ void rows_assess(GArray *rows)
 const char *row_name(const struct row *row)
 {
     return row->name;
+}
+
+void rows_hide_unmatched(GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++)
+        g_array_index(rows, struct row, i).hidden = !g_array_index(rows, struct row, i).matches;
+    for (guint i = rows->len; i-- > 0;) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        if (!row->hidden && row->parent >= 0)
+            g_array_index(rows, struct row, row->parent).hidden = false;
+    }
 }
 
 void rows_connect(GArray *rows)

@@ -8,6 +8,8 @@
 
 void page_overview(struct page *page, const struct ns *ns);
 void page_labels(struct page *page, const struct ns *ns);
+/* Those on the Namespace that HNC does not manage. */
+void page_other_labels(struct page *page, const struct ns *ns);
 /* Links are "RESOURCE/NAMESPACE/NAME" of the object. */
 void page_objects(struct page *page, const struct ns *ns);
 /* Links are "NAMESPACE/NAME/RESOURCE" of the limit. */

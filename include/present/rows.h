@@ -7,21 +7,28 @@ struct row {
     const struct ns *ns;         /* for a bad anchor, its holder */
     const struct object *anchor; /* or NULL */
     const char *name;            /* of whichever it is; held here, as a filter reads every one */
-    int depth;
-    int parent;         /* the index of the row above it in the tree, or -1 */
-    int below;          /* how many namespaces are under it */
-    guint8 severity;    /* enum severity, its own */
-    guint8 worst_below; /* enum severity */
-    bool has_children;
-    bool is_deleted;                    /* by a draft; `ns` is then the live forest's */
-    bool matches, folded, hidden, last; /* set by whoever shows the rows; `last` by rows_connect */
+    int depth;                   /* among these rows */
+    int level;                   /* in the whole forest */
+    int parent;                  /* the index of the row above it in the tree, or -1 */
+    int below;                   /* how many namespaces are under it */
+    gint16 quota_percent;        /* of the fullest limit among its own quotas, or -1 */
+    guint8 severity;             /* enum severity, its own */
+    guint8 worst_below;          /* enum severity */
+    bool has_children : 1;
+    bool cascades : 1;                                  /* by its own setting or an ancestor's */
+    bool is_deleted : 1;                                /* by a draft; `ns` is then the live forest's */
+    bool matches : 1, folded : 1, hidden : 1, last : 1; /* set by whoever shows the rows; `last` by rows_connect */
 };
 
 /* Parents first. `tops` is as for forest_outline. The rows are valid until the outline's revision changes. */
 GArray *rows_build(const struct forest *forest, const char *const *tops);
-/* Brings the severities up to date with the conditions. */
+/* A namespace's row outside any tree. */
+struct row row_alone(const struct ns *ns);
+/* Brings the severities, quota use and cascading up to date. */
 void rows_assess(GArray *rows);
 const char *row_name(const struct row *row);
+/* Hides all but the matches and their ancestors. */
+void rows_hide_unmatched(GArray *rows);
 /* Works out which rows are the last of their siblings that are not hidden. */
 void rows_connect(GArray *rows);
 /* The lines before a row, ending in a branch. The outer levels of a very deep tree are left out. */

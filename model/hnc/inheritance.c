@@ -48,6 +48,15 @@ struct pair *ns_applied_meta(const struct ns *ns, enum meta meta)
     return applied;
 }
 
+struct pair *ns_plain_meta(const struct ns *ns, enum meta meta)
+{
+    struct pair *plain = NULL;
+    EACH_PAIR (pair, ns->self->meta[meta])
+        if (!g_str_has_suffix(pair->key, TREE_LABEL_SUFFIX) && !g_str_has_prefix(pair->key, HNC_GROUP "/"))
+            pairs_append(&plain, pair->key, pair->value);
+    return plain;
+}
+
 struct inherited ns_inherit(const struct ns *ns, enum meta meta, const struct inherited *above)
 {
     struct inherited here = { ns_own_meta(ns, meta), NULL };
@@ -134,4 +143,11 @@ const char *ns_labels_lookup(const char *key, void *ns_labels)
     gint64 depth = tree_depth(labels, key);
     g_snprintf(labels->depth, sizeof labels->depth, "%" G_GINT64_FORMAT, depth);
     return depth < 0 ? NULL : labels->depth;
+}
+
+const char *ns_labels_lookup_any(const char *key, void *ns_labels)
+{
+    const struct ns *ns = ((struct ns_labels *)ns_labels)->ns;
+    return ns->unmanaged && !same(key, NAME_LABEL) ? pairs_get(ns->self->meta[META_LABEL], key)
+                                                   : ns_labels_lookup(key, ns_labels);
 }

@@ -13,6 +13,8 @@ const char *ns_illegal_key(const struct ns *ns, enum meta meta);
 
 /* The managed values that are on the Namespace now. */
 struct pair *ns_applied_meta(const struct ns *ns, enum meta meta);
+/* All that is on the Namespace, but for the bookkeeping of HNC and Kubernetes. */
+struct pair *ns_plain_meta(const struct ns *ns, enum meta meta);
 
 /* What is in force in a namespace and handed down from it: by key, the values and the namespaces that set them. */
 struct inherited {
@@ -48,3 +50,5 @@ struct ns_labels {
     GHashTable *levels; /* likewise for each ancestor, by name */
 };
 const char *ns_labels_lookup(const char *key, void *ns_labels);
+/* Likewise where the namespace may be unmanaged, and so lack HNC's labels. */
+const char *ns_labels_lookup_any(const char *key, void *ns_labels);

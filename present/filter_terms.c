@@ -1,0 +1,267 @@
+#include "present/filter_terms.h"
+
+#include "model/forest/error.h"
+#include "model/forest/names.h"
+#include "present/text.h"
+
+#define SPACES " \t\r\n"
+#define OPERATORS "=!<>"
+
+enum { TERM_SHOWN = 40 };
+
+static const char *const sort_words[SORT_COUNT] = {
+    "root", "leaf", "full", "sub", "external", "unmanaged", "cascade", "problem", "halted", "terminating", "anchor",
+};
+
+static const struct measure {
+    const char *word;
+    enum test_kind kind;
+    const char *advice;
+} measures[] = {
+    { "age", TEST_AGE, "compare age by < or > with a time such as 90m, 12h or 30d" },
+    { "depth", TEST_DEPTH, "compare depth with a whole number, as in depth>2" },
+    { "descendants", TEST_DESCENDANTS, "compare descendants with a whole number, as in descendants>10" },
+    { "quota", TEST_QUOTA, "compare quota with a whole percentage, as in quota>80" },
+};
+
+static bool refuse(GError **error, const char *reason)
+{
+    g_set_error_literal(error, FORESTER_ERROR, ERROR_INPUT, reason);
+    return false;
+}
+
+static void test_free(void *data)
+{
+    struct test *test = data;
+    g_free(test->word);
+    selector_free(test->selector);
+    g_free(test);
+}
+
+void term_free(void *data)
+{
+    struct term *term = data;
+    g_free(term->text);
+    g_free(term->key);
+    g_clear_pointer(&term->tests, g_ptr_array_unref);
+    g_free(term->why_no_test);
+    g_free(term);
+}
+
+static struct term *term_new(const char *text, size_t length)
+{
+    struct term *term = g_new0(struct term, 1);
+    term->text = g_strndup(text, length);
+    term->tests = g_ptr_array_new_with_free_func(test_free);
+    return term;
+}
+
+static struct test *add_test(struct term *term)
+{
+    struct test *test = g_new0(struct test, 1);
+    g_ptr_array_add(term->tests, test);
+    return test;
+}
+
+/* A beginning will do, so that the tree follows the typing. */
+static bool parse_sort(struct test *test, const char *typed, GError **error)
+{
+    bool is_known = false;
+    test->kind = TEST_SORT;
+    for (enum sort_of_row sort = 0; sort < SORT_COUNT; sort++)
+        is_known |= test->sorts[sort] = g_str_has_prefix(sort_words[sort], typed);
+    return is_known || refuse(error, "is: takes root, leaf, full, sub, external, unmanaged, cascade, problem, halted, "
+                                     "terminating or anchor");
+}
+
+/* Moves past the digits. The limit keeps an age in seconds far from overflowing. */
+static bool take_number(const char **at, gint64 *number)
+{
+    size_t length = strspn(*at, "0123456789");
+    *number = g_ascii_strtoll(*at, NULL, 10);
+    *at += length;
+    return length > 0 && length < 10;
+}
+
+static bool parse_age(const char *at, gint64 *seconds)
+{
+    static const char units[] = "smhdwy";
+    static const gint64 lengths[] = { 1, 60, 3600, 86400, 604800, 31536000 };
+    do {
+        gint64 count = 0;
+        const char *unit = take_number(&at, &count) && *at ? strchr(units, *at++) : NULL;
+        if (!unit || *seconds > G_MAXINT64 / 2)
+            return false;
+        *seconds += count * lengths[unit - units];
+    } while (*at);
+    return true;
+}
+
+static bool parse_comparison(struct test *test, const struct measure *measure, const char *text, GError **error)
+{
+    g_autofree char *sign = g_strndup(text, strspn(text, OPERATORS));
+    const char *amount = text + strlen(sign) + strspn(text + strlen(sign), SPACES);
+    bool is_order = g_strv_contains((const char *[]){ "<", "<=", ">", ">=", NULL }, sign);
+    bool is_equation = g_strv_contains((const char *[]){ "=", "==", "!=", NULL }, sign);
+    bool is_valid = measure->kind == TEST_AGE ? is_order && parse_age(amount, &test->bound)
+                                              : (is_order || is_equation) && take_number(&amount, &test->bound) &&
+                                                    (!*amount || (measure->kind == TEST_QUOTA && same(amount, "%")));
+    if (is_equation) {
+        g_autofree char *whole = g_strconcat(measure->word, text, NULL);
+        test->selector = selector_parse_kubernetes(whole, NULL);
+    }
+    test->word = g_strdup(measure->word);
+    test->kind = is_valid ? measure->kind : TEST_LABELS;
+    test->if_less = strpbrk(sign, "<!") != NULL;
+    test->if_greater = strpbrk(sign, ">!") != NULL;
+    test->if_equal = strchr(sign, '=') && *sign != '!';
+    return is_valid || test->selector || refuse(error, measure->advice);
+}
+
+static bool parse_test(struct test *test, const char *text, GError **error)
+{
+    const char *plain = *text == '!' ? text + 1 + strspn(text + 1, SPACES) : text;
+    test->negated = plain != text;
+    if (g_str_has_prefix(plain, "is:"))
+        return parse_sort(test, plain + strlen("is:"), error);
+    if (g_str_has_prefix(plain, "under:")) {
+        test->kind = TEST_UNDER;
+        test->word = g_strdup(plain + strlen("under:"));
+        return *test->word || refuse(error, "under: takes a namespace");
+    }
+    test->negated = false;
+    for (const struct measure *measure = measures; measure < measures + G_N_ELEMENTS(measures); measure++) {
+        const char *rest = g_str_has_prefix(text, measure->word) ? text + strlen(measure->word) : "";
+        rest += strspn(rest, SPACES);
+        if (strspn(rest, OPERATORS))
+            return parse_comparison(test, measure, rest, error);
+    }
+    if (!*text)
+        return refuse(error, "a comma must stand between two conditions");
+    if (text[strcspn(text, OPERATORS ":")] == ':')
+        return refuse(error, "only is and under take a colon");
+    test->selector = selector_parse_kubernetes(text, error);
+    return test->selector != NULL;
+}
+
+static bool is_one_word(const char *text)
+{
+    return !strpbrk(text, SPACES OPERATORS ",():");
+}
+
+static bool parse_tests(struct term *term, GError **error)
+{
+    enum test_kind previous = TEST_LABELS;
+    for (const char *at = term->text;; at++) {
+        const char *start = at;
+        for (bool in_set = false; *at && (in_set || *at != ','); at++)
+            in_set = *at == '(' || (in_set && *at != ')');
+        g_autofree char *text = g_strstrip(g_strndup(start, (size_t)(at - start)));
+        /* It would ask for a label of that name, which nobody means. */
+        if (*text && is_one_word(text) && (previous == TEST_SORT || previous == TEST_UNDER))
+            return refuse(error, "is: and under: take one word each");
+        struct test *test = add_test(term);
+        if (!parse_test(test, text, error))
+            return false;
+        previous = test->kind;
+        if (!*at)
+            return true;
+    }
+}
+
+static bool could_be_in_name(const char *text)
+{
+    while (g_ascii_isalnum(*text) || *text == '-')
+        text++;
+    return !*text;
+}
+
+static bool parse_term(struct term *term, GError **error)
+{
+    if (*term->text == '@') {
+        *add_test(term) = (struct test){ .kind = TEST_SUBJECT, .word = g_strdup(term->text + 1) };
+        return true;
+    }
+    term->is_name = is_one_word(term->text);
+    if (could_be_in_name(term->text)) {
+        g_clear_pointer(&term->tests, g_ptr_array_unref);
+        return true;
+    }
+    if (term->is_name && key_fault(term->text))
+        return refuse(error, "it is neither part of a name nor a label's key");
+    /* An annotation's value may be any text, and its key may have capitals anywhere. */
+    size_t key_length = strcspn(term->text, "=");
+    g_autofree char *lower = g_ascii_strdown(term->text, (gssize)key_length);
+    term->key = term->text[key_length] && !key_fault(lower) ? g_strndup(term->text, key_length) : NULL;
+    g_autoptr(GError) fault = NULL;
+    if (parse_tests(term, &fault))
+        return true;
+    g_clear_pointer(&term->tests, g_ptr_array_unref);
+    term->why_no_test = g_strdup(fault->message);
+    return term->key || refuse(error, fault->message);
+}
+
+static bool begins_set(const char *text)
+{
+    const char *in = g_str_has_prefix(text, "not") ? text + strlen("not") : text;
+    return g_str_has_prefix(in, "in") && in[2 + strspn(in + 2, SPACES)] == '(';
+}
+
+/* Whether it ends in a comma or an operator. "KEY=" is whole: it stands for any value. */
+static bool awaits_more(const char *word, const char *end)
+{
+    const char *part = end;
+    while (part > word && part[-1] != ',')
+        part--;
+    const char *sign = part + strcspn(part, OPERATORS SPACES);
+    return sign + strspn(sign, OPERATORS) == end && (sign == part || (sign < end && (*sign != '=' || end - sign > 1)));
+}
+
+/* A space ends a term, but not where Kubernetes allows one inside a selector. */
+static const char *term_end(const char *start)
+{
+    for (const char *word = start;;) {
+        const char *rest = word != start && begins_set(word) ? word + strcspn(word, ")") : word;
+        const char *end = rest + strcspn(rest, SPACES);
+        const char *next = end + strspn(end, SPACES);
+        bool is_joined =
+            awaits_more(rest, end) || begins_set(next) || strspn(next, ",=<>") || g_str_has_prefix(next, "!=");
+        if (!*next || *start == '@' || !is_joined)
+            return end;
+        word = next;
+    }
+}
+
+static void name_in_error(GError **error, const char *text)
+{
+    g_autofree char *shown = text_abridge(text, TERM_SHOWN);
+    g_prefix_error(error, "\"%s\" is not understood: ", shown);
+}
+
+bool terms_parse(GPtrArray *terms, const char *text, GError **error)
+{
+    for (const char *at = text + strspn(text, SPACES); *at; at += strspn(at, SPACES)) {
+        /* A subject's name may hold spaces, so one that comes first is the whole filter. */
+        const char *end = *text == '@' ? text + strlen(text) : term_end(at);
+        struct term *term = term_new(at, (size_t)(end - at));
+        g_ptr_array_add(terms, term);
+        if (!parse_term(term, error)) {
+            name_in_error(error, term->text);
+            return false;
+        }
+        at = end;
+    }
+    return true;
+}
+
+struct term *term_of_selector(const char *text, GError **error)
+{
+    struct selector *parsed = selector_parse_kubernetes(text, error);
+    if (!parsed) {
+        name_in_error(error, text);
+        return NULL;
+    }
+    struct term *term = term_new(text, strlen(text));
+    add_test(term)->selector = parsed;
+    return term;
+}

@@ -1,0 +1,162 @@
+"""The filter language, columns and sorting, through `tree`."""
+
+import re
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from harness.api import HNC, manifest
+from harness.installation import binding
+from harness.manifests import anchor, full, quota, save
+from harness.system import wait_until
+
+SELECTORS = [
+    "env=prod", "env==prod", "env!=prod", "!env", "env,tier", "env=prod,tier=2", "env = prod , tier != 2",
+    "env in (prod, dev)", "env notin (prod),tier", "env in(dev,)", "tier>2", "tier < 10", "env=prod,env=dev",
+    "acme.io/owner", "kubernetes.io/metadata.name in (web,kube-system)", f"acme.tree.{HNC}/depth",
+    f"acme.tree.{HNC}/depth=2", f"!{HNC}/included-namespace"]
+
+
+def found(forester, *args):
+    return forester.run("tree", "-o", "name", *args).stdout.split()
+
+
+@pytest.fixture
+def live(cluster, forester):
+    forester.use(cluster)
+    cluster.namespace("acme", labels={"env": "prod", "acme.io/owner": "sre"})
+    cluster.namespace("shop", "acme", labels={"env": "prod", "tier": "2"})
+    cluster.namespace("data", "acme", labels={"env": "dev", "tier": "10"})
+    cluster.namespace("blank", "acme", labels={"env": "", "tier": "gold"})
+    cluster.subnamespace("web", "shop")
+    cluster.configure("shop", allowCascadingDeletion=True)
+    cluster.apply(quota("shop", {"cpu": "2100m", "pods": "10"}, {"cpu": "2", "pods": "1"}))
+    cluster.apply(quota("data", {"memory": "1Gi", "services": "0"}, {"memory": "512Mi", "services": "0"}))
+    cluster.apply(binding("devs", "edit", "web devs", "web", "Group"))
+    return cluster
+
+
+def test_selectors_find_what_the_server_finds(live, forester):
+    for selector in [*SELECTORS, "env", "env=", ""]:
+        expected = sorted(re.findall("namespace/(.*)", live.kubectl("get", "ns", "-o", "name", "-l", selector)))
+        assert sorted(found(forester, "-l", selector)) == expected, selector
+        if selector in SELECTORS:
+            assert sorted(found(forester, "--filter", selector)) == expected, selector
+
+
+def test_the_other_terms_on_a_cluster(live, forester):
+    for terms, expected in [("quota>80", "shop"), ("quota<=50%", "data"), ("is:cascade", "shop web"),
+                            ("under:acme is:leaf", "blank data web"), ("age<1h depth>=2", "web"), ("age>1d", ""),
+                            ("@web devs", "web"), ("is:problem", "shop"), ("descendants>0", "acme shop")]:
+        assert found(forester, "--filter", terms) == expected.split(), terms
+    assert found(forester, "shop", "--filter", "depth=1", "-l", "env") == ["shop"]
+
+
+def test_only_what_is_asked_about_is_read(live, forester):
+    def lists(*args):
+        live.audit.clear()
+        forester.run("tree", *args)
+        return {request.resource for request in live.audit.requests("admin")}
+
+    plain = lists()
+    assert not plain & {"hierarchicalresourcequotas", "resourcequotas", "rolebindings"}
+    assert lists("--filter", "env!=dev age<1d", "-L", "env", "--sort-by", "age") == plain
+    assert lists("--sort-by", "quota") == lists("-o", "wide") == plain | {"hierarchicalresourcequotas"}
+
+
+def test_what_cannot_be_read_is_not_taken_for_nothing(live, forester):
+    forester.use(live, "viewer")
+    result = forester.run("tree", "--filter", "@web devs")
+    assert result.stdout == "" and "rolebindings not read" in result.stderr
+
+
+def test_a_tenant_gets_the_columns_of_its_subtree(live, forester):
+    live.admit("admin", "shop", "web")
+    forester.use(live, "tenant")
+    assert found(forester, "shop", "--filter", "quota>90") == ["shop"]
+
+
+def test_columns_on_a_cluster(live, forester):
+    table = forester.run("tree", "acme", "-o", "wide", "-L", "tier,acme.io/owner", "--sort-by=-quota").stdout
+    assert [re.sub(r"<?\dm", "AGE", line).strip("│├└─ ").split() for line in table.splitlines()] == [
+        "NAMESPACE KIND AGE DESCENDANTS QUOTA CASCADE TIER OWNER STATUS".split(),
+        "acme full AGE 4 - - - sre".split(), "shop full AGE 1 95% on 2 - ! quota 95%".split(),
+        "web sub AGE 0 - on - -".split(), "data full AGE 0 50% - 10 -".split(), "blank full AGE 0 - - gold -".split()]
+
+
+def aged(name, days, **metadata):
+    created = datetime.now(timezone.utc) - timedelta(days=days)
+    item = manifest("Namespace", name, **metadata)
+    item["metadata"]["creationTimestamp"] = f"{created:%Y-%m-%dT%H:%M:%SZ}"
+    return item
+
+
+@pytest.fixture
+def files(forester):
+    path = save(forester.home / "forest.json", full("top"), full("old", "top"), full("new", "top"), full("mid", "top"),
+                anchor("leaf", "mid"), full("lost", "gone"), full("a", "b"), full("b", "a"),
+                aged("old", 400, labels={"size": "10", "quota": "gold"},
+                     annotations={"url": "https://x/?a=b,c", "hosts": "a,b", "sum": "QQ=="}),
+                aged("new", 0.1, labels={"size": "9", "zone": ""}), aged("mid", 8, labels={"size": "big", "age": "3"}))
+    return ["-f", path]
+
+
+@pytest.mark.parametrize("terms, expected", [
+    ("age>1w", "mid old"), ("age > 1w2d", "old"), ("age<=3h", "new"), ("age>1y,size=10", "old"),
+    ("under:top", "mid leaf new old"), ("!under:top is:root", "top"), ("under:gone", "lost"), ("under:a", "b"),
+    ("depth=2", "leaf"), ("depth!=0 !is:leaf", "b mid"), ("descendants==4", "top"), ("is:halted", "a b lost"),
+    ("size in (9, 10) ol", "old"), ("size, !zone d", "mid old"), ("! size under:top", "leaf"),
+    # These meant the same before there were selectors.
+    ("size=", "mid new old"), ("size= ne", "new"), ("url=https://x/?a=b,c", "old"), ("hosts=a,b", "old"),
+    ("sum=QQ== ol", "old"), ("quota=gold", "old"), ("age=3", "mid"), ("is:su", "leaf"), ("LEAF", "leaf"),
+    ("lf", "leaf"), ("  is:r   o ", "top"), ("size", "")])
+def test_a_filter(forester, files, terms, expected):
+    assert found(forester, *files, "--filter", terms) == expected.split()
+
+
+def test_a_label_keeps_its_name_from_a_comparison(forester):
+    path = save(forester.home / "forest.json", full("top"), full("kid", "top"), aged("top", 1, labels={"depth": "1"}))
+    assert found(forester, "-f", path, "--filter", "depth=1") == ["top"]
+    assert found(forester, "-f", path, "--filter", "depth>0") == ["kid"]
+
+
+@pytest.mark.parametrize("term", [
+    "is:leef", "under:", "size:3", "age>3", "age>1x", "age>>1d", "quota>lots", "depth>-1", "age>99999999999d",
+    "env in (a", "env in (a b)", "a=b,", "a=b,,c", "env=pr*d", "shop*", "=x", "!", "is:root,sub", "size>big", "é"])
+def test_a_term_that_is_not_understood_is_named(forester, files, term):
+    result = forester.run("tree", *files, "--filter", f"is:full {term}", status=2)
+    assert result.stdout == "" and f'{term}" is not understood: ' in result.stderr
+
+
+@pytest.mark.parametrize("flags, status, message", [
+    ("--filter under:tpo", 1, "under:tpo names no namespace"), ("-l is:root", 2, '"is:root" is not understood'),
+    ("-L a/b/c", 2, '-L: the label key "a/b/c"'), ("--sort-by size", 2, '"size" is not name, kind'),
+    ("--filter zzz", 0, "no namespace matches"), ("--filter lf", 0, "in one piece")])
+def test_no_mistake_passes_in_silence(forester, files, flags, status, message):
+    assert message in forester.run("tree", *files, *flags.split(), status=status).stderr
+
+
+@pytest.mark.parametrize("flags, expected", [
+    ("--sort-by age", "top new mid leaf old"), ("--sort-by -age", "top old mid leaf new"),
+    ("--sort-by=-descendants", "top mid leaf new old"), ("--sort-by -name", "top old new mid leaf"),
+    ("--sort-by label:size", "top new old mid leaf"), ("-L zone --sort-by -zone", "top new mid leaf old"),
+    ("-L age --sort-by label:age", "top mid leaf new old")])
+def test_siblings_are_sorted_and_keep_their_subtrees(forester, files, flags, expected):
+    assert found(forester, "top", *files, *flags.split()) == expected.split()
+
+
+def test_a_drawn_tree_keeps_the_ancestors_of_its_matches(forester, files):
+    assert forester.run("tree", *files, "--filter", "leaf").stdout == "top\n└─ mid\n  └─ leaf [sub]\n"
+
+
+def test_every_column_fits_80_cells_beside_a_readable_name(forester):
+    names = [f"{'department-' * 4}{level}" for level in range(30)]
+    path = save(forester.home / "forest.json", *map(full, names, [None, *names]),
+                quota(names[0], {"pods": 1}, {"pods": 1}))
+    terminal = forester.terminal("-f", path, "tree", "-o", "wide", "-L", "a,b,c", size=(80, 40))
+    wait_until(lambda: terminal.status() == 0, "the end")
+    lines = terminal.wait_for("no room for label:b, label:c").splitlines()
+    assert lines[0].split() == "NAMESPACE KIND AGE DESC QUOTA CASC A STATUS".split()
+    assert lines[1].endswith("! quota 100%")
+    for level, line in enumerate(lines[1:31]):
+        assert re.search(rf" ?depa\S*ment-{level} +full ", line), line
