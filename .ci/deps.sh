@@ -71,6 +71,13 @@ tool() {
     fi
 }
 
+# Mermaid's parser exists only as JavaScript. Its test is skipped without it.
+mermaid() {
+    [ ! -d build/tools/mermaid/node_modules/mermaid ] || return 0
+    has npm || from_debian npm
+    npm install --prefix build/tools/mermaid --silent --no-audit --no-fund --ignore-scripts mermaid@11.17.2 jsdom@26.1.0
+}
+
 control_plane() {
     from_debian python3 openssl
     tool kubernetes-server=1.34 kube-apiserver
@@ -92,7 +99,8 @@ for group; do
         ;;
     develop)
         from_debian libcmocka-dev python3-pytest python3-pytest-xdist python3-yaml tmux screen xz-utils dpkg-dev \
-            bash-completion zsh fish clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy
+            bash-completion zsh fish clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy graphviz
+        mermaid
         control_plane
         if has micromamba; then dist_libraries; fi
         ;;
