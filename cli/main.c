@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "present/text.h"
+#include "present/view_options.h"
 #include "tui/tui.h"
 
 #include <errno.h>
@@ -18,9 +19,16 @@ static enum exit_status run_screen(const struct options *options, char **words, 
                    *words ? " is not a command, and " : "");
         return EXIT_USAGE;
     }
+    g_auto(view_options) view = { 0 };
+    if (!view_options_read(&view, options, error))
+        return EXIT_USAGE;
     char *named[] = { options->namespace, NULL };
     struct tui_options screen = { .source = options_for_source(options),
                                   .theme = options->theme,
+                                  .filter = options->filter,
+                                  .selector = options->selector,
+                                  .order = view.order,
+                                  .label_keys = view.label_keys,
                                   .ascii = options->ascii,
                                   .wall = options->wall,
                                   .bell = options->bell,

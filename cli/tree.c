@@ -28,6 +28,14 @@ static void print_names(const struct listing *listing)
     }
 }
 
+/* Only what bears on the tree: a snapshot may lack more. */
+static cJSON *unread_json(const struct forest *forest)
+{
+    cJSON *unread = cJSON_CreateObject();
+    json_add_text(unread, HIERARCHICAL_QUOTAS.id, forest_gap(forest, &HIERARCHICAL_QUOTAS));
+    return unread;
+}
+
 /* An entry at a time, like the next, so that a large forest is never held twice. */
 static void print_as_json(const struct listing *listing)
 {
@@ -38,7 +46,7 @@ static void print_as_json(const struct listing *listing)
         if (text)
             printf("%s\n%s", printed++ ? "," : "", text);
     }
-    g_autoptr(cJSON) gaps = pairs_to_map(listing->forest->gaps);
+    g_autoptr(cJSON) gaps = unread_json(listing->forest);
     g_autofree char *unread = json_print(gaps);
     printf("\n], \"partial\": %s, \"unread\": %s}\n", listing->forest->partial ? "true" : "false", unread);
 }
@@ -57,7 +65,7 @@ static void print_as_yaml(const struct listing *listing)
     }
     g_autoptr(cJSON) rest = cJSON_CreateObject();
     cJSON_AddBoolToObject(rest, "partial", listing->forest->partial);
-    cJSON_AddItemToObject(rest, "unread", pairs_to_map(listing->forest->gaps));
+    cJSON_AddItemToObject(rest, "unread", unread_json(listing->forest));
     g_autofree char *text = yaml_write(rest);
     printf("%s%s", printed ? "" : " []\n", text);
 }
@@ -177,7 +185,8 @@ static enum exit_status run_tree(const struct options *options, char **words, GE
         return exit_status_of(*error);
     format->print(&listing);
     bool is_for_people = same(format->name, "text") || same(format->name, "wide");
-    if (loaded->forest->partial || (loaded->is_cluster ? loaded->forest->gaps != NULL : is_for_people))
+    bool lacks_asked = loaded->forest->gaps && (loaded->is_cluster || view.filter);
+    if (loaded->forest->partial || lacks_asked || (!loaded->is_cluster && is_for_people))
         print_caveats(loaded->forest);
     return EXIT_DONE;
 }

@@ -21,7 +21,7 @@ static const struct {
     int full, least;
 } fixed_widths[COLUMN_LABEL] = {
     [COLUMN_KIND] = { 10, 10 }, [COLUMN_AGE] = { 6, 5 },     [COLUMN_DESCENDANTS] = { 13, 6 },
-    [COLUMN_QUOTA] = { 7, 6 },  [COLUMN_CASCADE] = { 9, 5 },
+    [COLUMN_QUOTA] = { 7, 7 },  [COLUMN_CASCADE] = { 9, 6 },
 };
 
 char *row_label(const struct row *row, const char *key)
@@ -67,7 +67,7 @@ char *column_cell(const char *column, const struct row *row, gint64 now)
 {
     if (column_kind_of(column) == COLUMN_KIND)
         return g_strdup(row_kind_word(row));
-    char *cell = row->anchor ? NULL : cell_of_namespace(column, row, now);
+    char *cell = row->anchor || row->is_deleted ? NULL : cell_of_namespace(column, row, now);
     return cell ? cell : g_strdup("");
 }
 
@@ -85,14 +85,14 @@ enum role column_role(const char *column, const struct row *row)
     }
 }
 
-/* As in kubectl, a label's heading is its key without the prefix. */
+/* It leaves room for the sign of an order. As in kubectl, a label's heading is its key without the prefix. */
 char *column_heading(const char *column, int width)
 {
     const char *key = column_label(column);
     if (!key)
-        return g_ascii_strup(column, (int)strlen(column) < width ? -1 : 4);
+        return g_ascii_strup(column, (int)strlen(column) + 1 < width ? -1 : 4);
     g_autofree char *heading = g_ascii_strup(strchr(key, '/') ? strchr(key, '/') + 1 : key, -1);
-    return text_abridge(heading, width - 1);
+    return text_abridge(heading, width - 2);
 }
 
 static int label_width(const char *column, const GArray *rows)
@@ -120,15 +120,15 @@ GArray *columns_measure(const char *const *columns, const GArray *rows)
 
 static int least_width(const char *column, int need)
 {
-    return column_label(column) ? MIN(need - 1, LEAST_LABEL) : fixed_widths[column_kind_of(column)].least;
+    return column_label(column) ? MIN(need, LEAST_LABEL) : fixed_widths[column_kind_of(column)].least;
 }
 
 int columns_least_width(const char *const *columns, const GArray *needs, int name_need)
 {
-    int width = MIN(name_need, READABLE_NAME) + LEAST_STATUS;
+    int width = LEAST_STATUS;
     for (guint i = 0; i < needs->len; i++)
         width += least_width(columns[i], g_array_index(needs, int, i));
-    return width;
+    return width + MIN(MIN(name_need, READABLE_NAME), (2 * width + 2) / 3);
 }
 
 int columns_full_width(const GArray *needs, int name_need)
@@ -149,7 +149,7 @@ static void grow(int *width, int wanted, int *spare)
 
 struct column_layout columns_fit(const char *const *columns, const GArray *needs, int name_need, int width)
 {
-    struct column_layout layout = { MIN(MIN(name_need, READABLE_NAME), MAX(width - LEAST_STATUS, width / 2)),
+    struct column_layout layout = { MIN(MIN(name_need, READABLE_NAME), width * 2 / 5),
                                     g_array_new(false, false, sizeof(int)) };
     int status = LEAST_STATUS;
     int spare = width - layout.name - status;

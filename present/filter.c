@@ -55,6 +55,15 @@ bool filter_is_of_names(const struct filter *self)
     return true;
 }
 
+bool filter_asks_age(const struct filter *self)
+{
+    EACH_ITEM (const struct term, term, self->terms)
+        EACH_ITEM (const struct test, test, term->tests)
+            if (test->kind == TEST_AGE)
+                return true;
+    return false;
+}
+
 static const struct row *row_at(const struct search *search, guint index)
 {
     return &g_array_index(search->rows, struct row, index);

@@ -35,6 +35,8 @@ static void add_deleted_in(GArray *rows, GHashTable *deleted, int parent)
         parent < 0 ? (struct row){ .name = "", .depth = -1 } : g_array_index(rows, struct row, parent);
     EACH_ITEM (const struct ns, ns, above.anchor ? NULL : g_hash_table_lookup(deleted, above.name)) {
         struct row row = { .ns = ns, .name = ns->name, .depth = above.depth + 1, .parent = parent, .is_deleted = true };
+        row.level = parent < 0 ? 0 : above.level + 1;
+        row.quota_percent = -1;
         g_array_append_val(rows, row);
         if (parent >= 0)
             g_array_index(rows, struct row, parent).has_children = true;

@@ -81,7 +81,7 @@ static void add_users(struct page *page, const struct ns *ns, const struct limit
 
 static void add_tightest(struct page *page, const struct limit *limit)
 {
-    g_autofree char *room = quantity_format_like(limit_room(limit), limit->hard);
+    g_autofree char *room = quantity_format(limit_room(limit));
     page_line(page, ROLE_TEXT, "  %s", limit->resource);
     page_cell(page, limit_room(limit).value > 0 ? ROLE_TEXT : ROLE_ERROR, "%s%s left",
               limit->use_known ? "" : "at most ", room);

@@ -90,7 +90,8 @@ void rows_assess(GArray *rows)
             __builtin_prefetch(&row[2 * ROWS_PREFETCHED].ns->hierarchy);
             __builtin_prefetch(row[ROWS_PREFETCHED].ns->hierarchy);
         }
-        assess(row, row->parent < 0 ? NULL : &g_array_index(rows, struct row, row->parent));
+        if (!row->is_deleted)
+            assess(row, row->parent < 0 ? NULL : &g_array_index(rows, struct row, row->parent));
     }
     for (guint i = rows->len; i-- > 0;) {
         const struct row *row = &g_array_index(rows, struct row, i);

@@ -3,9 +3,11 @@
 import re
 
 import pytest
+import yaml
 
 from harness.api import manifest
 from harness.manifests import quota
+from harness.system import wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +50,43 @@ def test_a_quota_is_in_one_unit_with_the_share_of_each_child(cluster, forester):
     assert forester.json("describe", "shop")["limits"][0]["shares"] == [
         {"namespace": "web", "used": "1500m"}, {"namespace": "pay", "used": "400m"},
         {"namespace": "shop", "used": "100m"}]
+
+
+def test_the_details_show_ordinary_labels(forester):
+    forester.terminal("shop").wait_for("Other labels", "istio-injection", "shop@example.com")
+
+
+def single_reads(cluster):
+    return [(request.resource, request.name) for request in cluster.audit.requests("admin")
+            if request.verb == "get" and request.name and "web" in (request.name, request.namespace)]
+
+
+def test_the_yaml_is_the_servers_and_is_read_only_when_shown(cluster, forester):
+    cluster.patch("Namespace", "web", metadata={"finalizers": ["example.com/keep"]})
+    expected = [cluster.get("Namespace", "web"), cluster.hierarchy("web"),
+                cluster.get("SubnamespaceAnchor", "web", "shop")]
+    cluster.audit.clear()
+    terminal = forester.terminal("web", size=(160, 90))
+    terminal.wait_for("● live", "Ancestry")
+    assert single_reads(cluster) == []
+    terminal.press("y")
+    screen = terminal.wait_for("- example.com/keep", *(item["metadata"]["uid"] for item in expected))
+    assert "managedFields" not in screen and "Rebuilt" not in screen
+    terminal.press("Y")
+    terminal.wait_for("sent the YAML")
+    for item in expected:
+        del item["metadata"]["managedFields"]
+    assert list(yaml.safe_load_all(wait_until(lambda: terminal.tmux("show-buffer"), "the clipboard"))) == expected
+    cluster.patch("Namespace", "web", metadata={"finalizers": ["example.com/other"]})
+    terminal.wait_for("- example.com/other")
+
+
+def test_yaml_that_is_not_the_servers_says_so(cluster, forester, tcp_relay):
+    forester.use(cluster, server=tcp_relay.url)
+    terminal = forester.terminal("pay", size=(200, 50))
+    terminal.wait_for("● live", "Ancestry")
+    tcp_relay.refuse()
+    terminal.press("y")
+    terminal.wait_for("# Rebuilt from the fields that forester keeps", "parent: shop")
+    terminal.press("Y")
+    terminal.wait_for("nothing was copied")

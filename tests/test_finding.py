@@ -153,10 +153,10 @@ def test_every_column_fits_80_cells_beside_a_readable_name(forester):
     names = [f"{'department-' * 4}{level}" for level in range(30)]
     path = save(forester.home / "forest.json", *map(full, names, [None, *names]),
                 quota(names[0], {"pods": 1}, {"pods": 1}))
-    terminal = forester.terminal("-f", path, "tree", "-o", "wide", "-L", "a,b,c", size=(80, 40))
+    terminal = forester.terminal("-f", path, "tree", "-o", "wide", "-L", "a,b", size=(80, 40))
     wait_until(lambda: terminal.status() == 0, "the end")
-    lines = terminal.wait_for("no room for label:b, label:c").splitlines()
-    assert lines[0].split() == "NAMESPACE KIND AGE DESC QUOTA CASC A STATUS".split()
+    lines = terminal.wait_for("no room for label:a, label:b").splitlines()
+    assert lines[0].split() == "NAMESPACE KIND AGE DESC QUOTA CASC STATUS".split()
     assert lines[1].endswith("! quota 100%")
     for level, line in enumerate(lines[1:31]):
         assert re.search(rf" ?depa\S*ment-{level} +full ", line), line

@@ -116,6 +116,9 @@ static void switch_context(struct app *app, const char *context)
     }
     app_show_tree(app);
     detail_clear(&app->detail);
+    struct tree *tree = tree_new(session);
+    tree_set_columns(tree, (const char *const *)app->tree->columns);
+    tree_set_order(tree, app->tree->order);
     tree_free(app->tree);
     session_free(app->session);
     app->session = session;
@@ -123,7 +126,7 @@ static void switch_context(struct app *app, const char *context)
     app->kube.context = NULL;
     app->problems_rung_for = 0;
     permits_clear(&app->permits);
-    app->tree = tree_new(session);
+    app->tree = tree;
     app_apply_theme(app);
 }
 

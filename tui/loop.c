@@ -2,6 +2,7 @@
 #include "tui/app.h"
 
 #include "present/text.h"
+#include "present/view_options.h"
 #include "tui/dispatch.h"
 #include "tui/jump.h"
 #include "tui/terminal.h"
@@ -9,7 +10,7 @@
 #include <glib-unix.h>
 #include <signal.h>
 
-enum { FRAME_GAP_MS = 25, LOADING_FRAME_GAP_MS = 100, CLOCK_TICK_MS = 1000 };
+enum { FRAME_GAP_MS = 25, LOADING_FRAME_GAP_MS = 100, CLOCK_TICK_MS = 1000, AGE_TICK_MS = 5000 };
 
 static void view_free(void *data)
 {
@@ -142,6 +143,8 @@ static void run_loop(struct app *app)
         app->drawn_at = g_get_monotonic_time();
         if (app->session->source->stale_since || (app->wall && app->session->ages.opened))
             draw_after(app, CLOCK_TICK_MS);
+        else if (tree_follows_clock(app->tree))
+            draw_after(app, AGE_TICK_MS);
     }
 }
 
@@ -170,6 +173,20 @@ static struct theme *first_theme(const struct tui_options *options, const struct
     return theme_load(options->theme ? options->theme : (theme_colors_refused() ? "monochrome" : usual), error);
 }
 
+static struct tree *first_tree(const struct app *app)
+{
+    const struct tui_options *options = app->options;
+    struct tree *tree = tree_new(app->session);
+    GStrv usual = app->settings->columns ? app->settings->columns : tree->columns;
+    g_auto(GStrv) columns = columns_with_labels((const char *const *)usual, options->label_keys);
+    tree_set_columns(tree, (const char *const *)columns);
+    if (options->order || app->settings->sort_by)
+        tree_set_order(tree, options->order ? options->order : app->settings->sort_by);
+    if (options->filter || options->selector)
+        tree_set_filters(tree, options->filter, options->selector);
+    return tree;
+}
+
 bool tui_run(const struct tui_options *options, struct tui_ending *ending, GError **error)
 {
     struct app app = { .options = options, .kube = options->source.kube, .read_keys = on_input, .wall = options->wall };
@@ -180,7 +197,7 @@ bool tui_run(const struct tui_options *options, struct tui_ending *ending, GErro
     if (succeeded) {
         if (!g_get_charset(NULL))
             text_set_repertoire(REPERTOIRE_ASCII);
-        app.tree = tree_new(app.session);
+        app.tree = first_tree(&app);
         app.user_actions = jump_actions_new(app.settings->commands);
         app.views = g_ptr_array_new_with_free_func(view_free);
         app_apply_theme(&app);

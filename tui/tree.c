@@ -1,6 +1,7 @@
 #include "tui/tree.h"
 
 #include "model/forest/hierarchy.h"
+#include "present/columns.h"
 #include "present/future_rows.h"
 #include "present/text.h"
 
@@ -21,7 +22,16 @@ struct tree *tree_new(struct session *session)
     tree->folded = name_set();
     tree->marked = name_set();
     tree->lit = name_set();
+    tree->order = g_strdup(column_names[COLUMN_NAME]);
+    tree_set_columns(tree, (const char *[]){ column_names[COLUMN_KIND], NULL });
     return tree;
+}
+
+static void drop_filter(struct tree *tree)
+{
+    g_clear_pointer(&tree->filter, g_free);
+    g_clear_pointer(&tree->parsed, filter_free);
+    g_clear_error(&tree->filter_fault);
 }
 
 void tree_free(struct tree *tree)
@@ -36,7 +46,10 @@ void tree_free(struct tree *tree)
     g_free(tree->cursor_name);
     g_free(tree->cursor_holder);
     g_free(tree->awaited);
-    g_free(tree->filter);
+    drop_filter(tree);
+    g_strfreev(tree->columns);
+    g_clear_pointer(&tree->column_needs, g_array_unref);
+    g_free(tree->order);
     g_free(tree);
 }
 
@@ -102,18 +115,19 @@ static void choose_first_folds(struct tree *tree)
 /* A filter shows its matches and their ancestors, whatever is folded. */
 static void hide_unmatched(struct tree *tree)
 {
-    int best = rows_match(tree->rows, tree->filter);
-    if (best >= 0 && tree->filter_is_new)
-        remember(tree, row_of(tree, best));
-    tree->filter_is_new = false;
-    for (int i = 0; i < (int)tree->rows->len; i++) {
-        struct row *row = row_of(tree, i);
-        row->hidden = true;
-        tree->match_count += row->matches;
-        for (struct row *at = row; row->matches && at && at->hidden;
-             at = at->parent < 0 ? NULL : row_of(tree, at->parent))
-            at->hidden = false;
+    struct matches matches = { .best = -1 };
+    tree->matched_at = g_get_real_time() / G_USEC_PER_SEC;
+    if (tree->parsed) {
+        g_clear_error(&tree->filter_fault);
+        filter_match(tree->parsed, tree->rows, tree->matched_at, &matches, &tree->filter_fault);
     }
+    for (int i = 0; !tree->parsed && i < (int)tree->rows->len; i++)
+        row_of(tree, i)->matches = false;
+    if (matches.best >= 0 && tree->filter_is_new)
+        remember(tree, row_of(tree, matches.best));
+    tree->filter_is_new &= !tree->rows->len;
+    tree->match_count = matches.count;
+    rows_hide_unmatched(tree->rows);
     for (int i = 0; i < (int)tree->rows->len; i++) {
         struct row *row = row_of(tree, i);
         row->folded = row->has_children;
@@ -184,35 +198,72 @@ static gboolean is_gone(void *name, void *value G_GNUC_UNUSED, void *forest)
 static void reveal_row(struct tree *tree, int index)
 {
     if (tree->filter && row_of(tree, index)->hidden)
-        g_clear_pointer(&tree->filter, g_free);
+        drop_filter(tree);
     for (int at = row_of(tree, index)->parent; at >= 0; at = row_of(tree, at)->parent)
         g_hash_table_remove(tree->folded, row_of(tree, at)->ns->name);
     remember(tree, row_of(tree, index));
     arrange(tree);
 }
 
+static bool is_sorted(const struct tree *tree)
+{
+    return !same(tree->order, column_names[COLUMN_NAME]);
+}
+
+/* Labels, bindings and cascading change without any revision of their own. */
+static bool shows_details(const struct tree *tree)
+{
+    for (char **column = tree->columns; *column; column++)
+        if (column_label(*column) || column_kind_of(*column) == COLUMN_CASCADE)
+            return true;
+    return is_sorted(tree) || (tree->parsed && !filter_is_of_names(tree->parsed));
+}
+
+static void build_rows(struct tree *tree)
+{
+    const struct session *session = tree->session;
+    g_array_unref(tree->rows);
+    tree->rows = rows_build(session_forest(session), (const char *const *)session->tops);
+    if (session_future(session))
+        tree->rows = rows_with_deleted(tree->rows, session_future(session));
+    tree->name_width = widest_name(tree);
+    tree->built_for = session_outline_revision(session);
+    g_hash_table_foreach_remove(tree->marked, is_gone, (void *)session_forest(session));
+}
+
+static void follow_forest(struct tree *tree)
+{
+    const struct session *session = tree->session;
+    const struct forest *forest = session_forest(session);
+    guint64 marks = forest->condition_revision + forest->quota_revision;
+    bool is_outdated = session->source->has_tree && tree->built_for != session_outline_revision(session);
+    bool has_news = tree->synced_for != session_forest_revision(session) && shows_details(tree);
+    if (is_outdated)
+        build_rows(tree);
+    else if (has_news || tree->assessed_for != marks)
+        rows_assess(tree->rows);
+    tree->assessed_for = marks;
+    if (is_outdated || has_news) {
+        tree->synced_for = session_forest_revision(session);
+        tree->needs_sorting |= is_sorted(tree);
+        tree->needs_arranging = true;
+        g_clear_pointer(&tree->column_needs, g_array_unref);
+    }
+    if (tree->needs_sorting)
+        rows_sort(tree->rows, tree->order);
+    tree->needs_arranging |= tree->needs_sorting;
+    tree->needs_sorting = false;
+    if (!tree->column_needs)
+        tree->column_needs = columns_measure((const char *const *)tree->columns, tree->rows);
+}
+
 void tree_sync(struct tree *tree)
 {
     const struct session *session = tree->session;
     const struct source *source = session->source;
-    const struct forest *forest = session_forest(session);
-    if (source->has_tree && tree->built_for != session_outline_revision(session)) {
-        g_array_unref(tree->rows);
-        tree->rows = rows_build(forest, (const char *const *)session->tops);
-        if (session_future(session))
-            tree->rows = rows_with_deleted(tree->rows, session_future(session));
-        tree->name_width = widest_name(tree);
-        tree->built_for = session_outline_revision(session);
-        g_hash_table_foreach_remove(tree->marked, is_gone, (void *)forest);
-        tree->needs_arranging = true;
-    } else if (tree->assessed_for != forest->condition_revision) {
-        rows_assess(tree->rows);
-    }
-    tree->assessed_for = forest->condition_revision;
-    /* A filter may ask about labels, subjects and problems too. */
+    follow_forest(tree);
     tree->needs_arranging |=
-        tree->filter && strpbrk(tree->filter, "=@:") && tree->synced_for != session_forest_revision(session);
-    tree->synced_for = session_forest_revision(session);
+        tree->parsed && filter_asks_age(tree->parsed) && tree->matched_at != g_get_real_time() / G_USEC_PER_SEC;
     if (source->has_tree && !tree->has_first_folds && tree->area.height) {
         choose_first_folds(tree);
         tree->has_first_folds = tree->needs_arranging = true;
@@ -284,7 +335,7 @@ void tree_set_folded(struct tree *tree, const struct row *row, bool folded)
 
 void tree_unfold_below(struct tree *tree, const char *namespace)
 {
-    g_clear_pointer(&tree->filter, g_free);
+    drop_filter(tree);
     if (!tree_reveal(tree, namespace))
         return;
     g_autoptr(GPtrArray) subtree = ns_subtree(tree_cursor(tree)->ns);
@@ -308,18 +359,53 @@ void tree_toggle_all_folds(struct tree *tree)
     tree->needs_arranging = true;
 }
 
-void tree_set_filter(struct tree *tree, const char *filter)
+void tree_set_filters(struct tree *tree, const char *terms, const char *selector)
 {
-    tree_sync(tree);
-    g_free(tree->filter);
-    tree->filter = filter && filter[strspn(filter, " ")] ? g_strdup(filter) : NULL;
-    tree->filter_is_new = true;
+    bool has_terms = terms && terms[strspn(terms, " ")];
+    char *text = selector ? g_strjoin(" ", "-l", selector, terms, NULL) : g_strdup(has_terms ? terms : NULL);
+    drop_filter(tree);
+    tree->filter = text;
+    tree->parsed = text ? filter_parse(terms, selector, &tree->filter_fault) : NULL;
+    tree->filter_is_new = tree->needs_arranging = true;
     tree->top = 0;
+    follow_forest(tree);
     int kept = tree->filter ? -1 : find_row(tree, tree->cursor_name, tree->cursor_holder);
     if (kept >= 0)
         reveal_row(tree, kept);
     else
         arrange(tree);
+}
+
+void tree_set_filter(struct tree *tree, const char *filter)
+{
+    tree_set_filters(tree, filter, NULL);
+}
+
+/* Like the next, it leaves the work to tree_sync, since the rows may be of a forest that has changed. */
+void tree_set_columns(struct tree *tree, const char *const *columns)
+{
+    g_strfreev(tree->columns);
+    tree->columns = g_strdupv((char **)columns);
+    g_clear_pointer(&tree->column_needs, g_array_unref);
+}
+
+void tree_set_order(struct tree *tree, const char *order)
+{
+    text_replace(&tree->order, g_strdup(order));
+    tree->needs_sorting = true;
+}
+
+const char *tree_order_sign(const struct tree *tree, const char *column)
+{
+    if (!is_sorted(tree) || !same(order_column(tree->order), column))
+        return "";
+    return *tree->order == '-' ? "↓" : "↑";
+}
+
+bool tree_follows_clock(const struct tree *tree)
+{
+    return g_strv_contains((const char *const *)tree->columns, column_names[COLUMN_AGE]) ||
+           (tree->parsed && filter_asks_age(tree->parsed));
 }
 
 void tree_set_wall(struct tree *tree, bool on_wall)

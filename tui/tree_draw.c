@@ -1,30 +1,29 @@
 #include "tui/tree.h"
 
 #include "present/badges.h"
+#include "present/columns.h"
 #include "present/future_rows.h"
 #include "present/pages.h"
 #include "present/text.h"
 #include "tui/pager.h"
 
-enum {
-    MARK_WIDTH = 1,
-    FOLD_WIDTH = 2,
-    KIND_WIDTH = 10,
-    STATUS_WIDTH = 28,
-    NARROWEST_STATUS = 18,
-    NARROWEST_NAME = 16,
-    SHORTEST_NAME = 8
-};
+enum { MARK_WIDTH = 1, FOLD_WIDTH = 2, NARROWEST_NAME = 16, SHORTEST_NAME = 8 };
+
+static int name_need(const struct tree *tree)
+{
+    return FOLD_WIDTH + MAX(tree->name_width + 1, NARROWEST_NAME);
+}
 
 int tree_wanted_width(struct tree *tree)
 {
     tree_sync(tree);
-    return MARK_WIDTH + FOLD_WIDTH + MAX(tree->name_width + 1, NARROWEST_NAME) + KIND_WIDTH + STATUS_WIDTH;
+    return MARK_WIDTH + columns_full_width(tree->column_needs, name_need(tree));
 }
 
-static int name_column(struct tree *tree, int width)
+int tree_least_width(struct tree *tree)
 {
-    return MIN(tree_wanted_width(tree) - KIND_WIDTH - STATUS_WIDTH, width - KIND_WIDTH - NARROWEST_STATUS) - MARK_WIDTH;
+    tree_sync(tree);
+    return MARK_WIDTH + columns_least_width((const char *const *)tree->columns, tree->column_needs, name_need(tree));
 }
 
 /* The rows below a row follow it directly. */
@@ -37,7 +36,7 @@ static void put_worst_below(struct pen *pen, const struct tree *tree, const stru
     struct badge badges[MOST_BADGES];
     if (row_badges(worst, badges))
         pen_put(pen, badges[0].role, "%s %s below", severity_glyph(row->worst_below),
-                worst->anchor ? "bad anchor" : strchr(badges[0].text, ' ') + 1);
+                worst->anchor ? "bad anchor" : badge_words(&badges[0]));
 }
 
 static enum role name_role(const struct tree *tree, const struct row *row)
@@ -67,7 +66,17 @@ static void put_name(struct pen *pen, const struct tree *tree, int index, int wi
     pen->x += width;
 }
 
-static void draw_row(struct tree *tree, int position, struct pen pen, int name_width, bool focused)
+static void put_cells(struct pen *pen, const struct tree *tree, const struct row *row, const GArray *widths)
+{
+    for (guint i = 0; i < widths->len; i++) {
+        int width = g_array_index(widths, int, i);
+        g_autofree char *cell = column_cell(tree->columns[i], row, g_get_real_time() / G_USEC_PER_SEC);
+        g_autofree char *shown = text_abridge(cell, width - 1);
+        pen_column(pen, width, column_role(tree->columns[i], row), "%s", shown);
+    }
+}
+
+static void draw_row(struct tree *tree, int position, struct pen pen, const struct column_layout *layout, bool focused)
 {
     const struct row *row = tree_row_at(tree, position);
     bool marked = !row->anchor && g_hash_table_contains(tree->marked, row->ns->name);
@@ -85,8 +94,8 @@ static void draw_row(struct tree *tree, int position, struct pen pen, int name_w
         pen_put(&pen, ROLE_KEY, "%s", marked ? "◆" : "›");
     else
         pen_put(&pen, fate ? fate_role : ROLE_LINES, "%s", fate ? fate : " ");
-    put_name(&pen, tree, g_array_index(tree->shown, int, position), name_width);
-    pen_column(&pen, KIND_WIDTH, ROLE_DIM, "%s", row->anchor ? "anchor" : ns_kind_word(row->ns));
+    put_name(&pen, tree, g_array_index(tree->shown, int, position), layout->name);
+    put_cells(&pen, tree, row, layout->widths);
     g_autofree char *fate_text = fate ? fate_words(row, session_future(tree->session)) : NULL;
     if (fate)
         pen_put(&pen, fate_role, "%s %s  ", fate, fate_text);
@@ -96,11 +105,38 @@ static void draw_row(struct tree *tree, int position, struct pen pen, int name_w
         pen_put(&pen, ROLE_OK, "← receives it  ");
     struct badge badges[MOST_BADGES];
     int count = row_badges(row, badges);
-    bool worse_below = row->folded && row->worst_below > row->severity;
+    /* Its own quota is no reason to hide a warning below. */
+    bool worse_below = row->folded && row->worst_below > ns_trouble(row->ns).severity;
     if (worse_below)
         put_worst_below(&pen, tree, row);
     for (int i = 0; i < count; i++)
         pen_put(&pen, badges[i].role, "%s%s", i || worse_below ? "  " : "", badges[i].text);
+}
+
+static void explain_no_match(struct page *notice, const struct tree *tree)
+{
+    static const char *const terms[][2] = {
+        { "pay", "part of a name" },
+        { "env=prod  env!=prod  !env", "labels, as in kubectl's -l" },
+        { "is:root  is:leaf  is:sub", "also full, cascade, problem, halted" },
+        { "under:shop", "its descendants" },
+        { "age>30d  depth<2  quota>80", "also descendants" },
+        { "@acme-sre", "where that subject has a role" },
+    };
+    const struct resource *asked[] = { &ROLE_BINDINGS, &HIERARCHICAL_QUOTAS };
+    bool is_unknown = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(asked) && !tree->filter_fault; i++)
+        if (filter_reads(tree->parsed, asked[i]))
+            is_unknown |= page_gap_of(notice, session_forest(tree->session), asked[i]);
+    if (tree->filter_fault)
+        page_line(notice, ROLE_WARNING, "%s", tree->filter_fault->message);
+    else if (!is_unknown)
+        page_line(notice, ROLE_DIM, "Nothing matches.");
+    page_gap(notice);
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
+        page_line(notice, ROLE_KEY, "%s", terms[i][0]);
+        page_cell(notice, ROLE_DIM, "%s", terms[i][1]);
+    }
 }
 
 static void draw_absence(const struct tree *tree, struct rect area)
@@ -117,12 +153,8 @@ static void draw_absence(const struct tree *tree, struct rect area)
         page_line(notice, ROLE_TEXT, source_awaits_login(source) ? "Logging in to %s…" : "Reading %s…", source->name);
         if (source->forest->namespace_count)
             page_add(notice, ROLE_DIM, " %zu so far", source->forest->namespace_count);
-    } else if (tree->filter && strchr(tree->filter, '@') && forest_gap(source->forest, &ROLE_BINDINGS)) {
-        page_gap_of(notice, source->forest, &ROLE_BINDINGS);
     } else if (tree->filter) {
-        page_line(notice, ROLE_DIM,
-                  "Nothing matches. A filter takes part of a name, @SUBJECT, KEY=VALUE, and is:root, "
-                  "is:full, is:sub or is:problem.");
+        explain_no_match(notice, tree);
     } else if (tops && *tops) {
         page_line(notice, ROLE_WARNING, "There is no namespace %s.", tops);
     } else {
@@ -130,6 +162,28 @@ static void draw_absence(const struct tree *tree, struct rect area)
     }
     rect_take_top(&area, 1);
     page_draw(notice, rect_with_margin(area));
+}
+
+static void put_heading(struct pen *pen, const struct tree *tree, const char *column, const char *text, int width)
+{
+    int next = pen->x + width;
+    pen_put(pen, ROLE_TITLE, "%s", text);
+    pen_put(pen, ROLE_KEY, "%s", tree_order_sign(tree, column));
+    pen->x = MAX(pen->x, next);
+}
+
+static void put_headings(struct pen *pen, const struct tree *tree, const struct column_layout *layout)
+{
+    put_heading(pen, tree, column_names[COLUMN_NAME], " NAMESPACE", MARK_WIDTH + layout->name);
+    for (guint i = 0; i < layout->widths->len; i++) {
+        int width = g_array_index(layout->widths, int, i);
+        g_autofree char *text = column_heading(tree->columns[i], width);
+        put_heading(pen, tree, tree->columns[i], text, width);
+    }
+    put_heading(pen, tree, column_names[COLUMN_STATUS], "STATUS", 0);
+    guint left_out = tree->column_needs->len - layout->widths->len;
+    if (left_out)
+        pen_put(pen, ROLE_DIM, " +%u col%s", left_out, plural(left_out));
 }
 
 void tree_draw(struct tree *tree, struct rect area, bool focused)
@@ -145,17 +199,17 @@ void tree_draw(struct tree *tree, struct rect area, bool focused)
     tree->top = CLAMP(tree->top, tree->cursor - area.height + 1, tree->cursor);
     tree->top = CLAMP(tree->top, 0, MAX(count - area.height, 0));
 
-    int name_width = name_column(tree, area.width);
-    pen_column(&heading, MARK_WIDTH + name_width, ROLE_TITLE, " NAMESPACE");
-    pen_column(&heading, KIND_WIDTH, ROLE_TITLE, "KIND");
-    pen_put(&heading, ROLE_TITLE, "STATUS");
+    struct column_layout layout =
+        columns_fit((const char *const *)tree->columns, tree->column_needs, name_need(tree), area.width - MARK_WIDTH);
+    put_headings(&heading, tree, &layout);
     if (count > area.height)
         pen_put(&heading, ROLE_DIM, "  %s%s %d/%d", tree->top ? "↑" : " ", tree->top + area.height < count ? "↓" : " ",
                 tree->cursor + 1, count);
     g_autoptr(GPtrArray) on_screen = g_ptr_array_new();
     for (int row = 0; row < area.height && tree->top + row < count; row++) {
-        draw_row(tree, tree->top + row, pen_at(area, row), name_width, focused);
+        draw_row(tree, tree->top + row, pen_at(area, row), &layout, focused);
         g_ptr_array_add(on_screen, tree_row_at(tree, tree->top + row)->ns->name);
     }
     source_focus(tree->session->source, on_screen);
+    g_array_unref(layout.widths);
 }

@@ -14,6 +14,7 @@ AUTO_FREE(filter, filter_free)
 bool filter_reads(const struct filter *filter, const struct resource *resource);
 /* If so, its matches change only when the rows do. */
 bool filter_is_of_names(const struct filter *filter);
+bool filter_asks_age(const struct filter *filter);
 
 struct matches {
     guint count;

@@ -13,6 +13,15 @@ enum { WIDE_COLUMNS = 100 }; /* from here on the details stand beside the tree *
 
 enum tab { TAB_OVERVIEW, TAB_LABELS, TAB_OBJECTS, TAB_ACCESS, TAB_QUOTA, TAB_YAML, TAB_COUNT };
 
+/* What the details read from the server only while it is looked at. */
+struct detail_reads {
+    struct originals *originals; /* the last to arrive, which stay on screen while newer ones are read */
+    struct originals *arriving;
+    guint pause; /* a timer, so that a cursor that only passes by asks for nothing */
+    bool has_paused;
+    struct originals *for_clipboard;
+};
+
 /* The details of the namespace under the cursor. */
 struct detail {
     enum tab tab;
@@ -20,6 +29,8 @@ struct detail {
     char *shown_name; /* these three say what the pager holds */
     enum tab shown_tab;
     guint64 shown_revision;
+    bool is_outdated; /* for another reason */
+    struct detail_reads reads;
     struct rect tabs; /* as last drawn, like the next; empty when it was not */
     struct rect area;
 };
@@ -143,6 +154,9 @@ void wall_draw(struct app *app, struct rect area);
 /* Called after every turn of the loop. */
 void wall_ring(struct app *app);
 void filter_open(struct view *view);
+/* Without an argument, each opens the panel that chooses both. */
+void columns_open(struct view *view, const char *names);
+void order_open(struct view *view, const char *order);
 void command_line_open(struct view *view);
 void problems_open(struct view *view);
 void modes_open(struct view *view);

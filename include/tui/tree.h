@@ -1,7 +1,7 @@
 /* The tree on screen. The user's place is kept by name, so that it survives any change of the forest. */
 #pragma once
 
-#include "present/rows.h"
+#include "present/filter.h"
 #include "tui/canvas.h"
 #include "tui/session.h"
 
@@ -12,10 +12,14 @@ struct tree {
     GArray *rows;                                /* struct row; call tree_sync before reading these two */
     GArray *shown;                               /* the indexes of those that are not hidden */
     guint64 built_for, assessed_for, synced_for; /* the revisions of the outline, the conditions and the forest */
-    bool needs_arranging, has_first_folds, filter_is_new;
+    bool needs_sorting, needs_arranging, has_first_folds, filter_is_new;
     bool on_wall;
     guint64 walled_for; /* the problems' revision and the height */
     int name_width;
+
+    GStrv columns;        /* between the name and the status */
+    GArray *column_needs; /* their widths, as columns_measure gives them */
+    char *order;
 
     int cursor, top;                   /* positions in `shown` */
     char *cursor_name;                 /* of the row under the cursor */
@@ -23,8 +27,11 @@ struct tree {
     char *awaited;                     /* a namespace to go to once it appears */
     GHashTable *folded, *marked, *lit; /* sets of names */
     char *filter;                      /* NULL when there is none */
+    struct filter *parsed;             /* NULL too when it is not understood */
+    GError *filter_fault;
     guint match_count;
-    struct rect area; /* of the rows, as last drawn */
+    gint64 matched_at; /* seconds since 1970 */
+    struct rect area;  /* of the rows, as last drawn */
 };
 
 struct tree *tree_new(struct session *session);
@@ -45,14 +52,22 @@ void tree_unfold_below(struct tree *tree, const char *namespace);
 void tree_toggle_all_folds(struct tree *tree);
 /* Also puts the cursor on the best match. */
 void tree_set_filter(struct tree *tree, const char *filter);
+/* Likewise from the command line, where there may be a selector as well. Either may be NULL. */
+void tree_set_filters(struct tree *tree, const char *terms, const char *selector);
+void tree_set_columns(struct tree *tree, const char *const *columns);
+void tree_set_order(struct tree *tree, const char *order);
+/* An arrow if the tree is sorted by that column, and otherwise "". */
+const char *tree_order_sign(const struct tree *tree, const char *column);
+/* Whether what it shows changes with the time alone. */
+bool tree_follows_clock(const struct tree *tree);
 void tree_set_wall(struct tree *tree, bool on_wall);
 /* The marked namespaces, sorted, or else the one under the cursor. */
 GStrv tree_targets(struct tree *tree);
 
-/* tree_filter.c: sets each row's `matches`, and returns the index of the best match, or -1. */
-int rows_match(GArray *rows, const char *filter);
 /* tree_wall.c: sets which rows are hidden and folded. */
 void tree_arrange_for_wall(struct tree *tree);
 /* tree_draw.c */
 void tree_draw(struct tree *tree, struct rect area, bool focused);
 int tree_wanted_width(struct tree *tree);
+/* Any less would leave a column out. */
+int tree_least_width(struct tree *tree);

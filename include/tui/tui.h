@@ -5,7 +5,9 @@
 
 struct tui_options {
     struct source_options source;
-    const char *theme; /* NULL for the configured one */
+    const char *theme;                     /* NULL for the configured one */
+    const char *filter, *selector, *order; /* each valid, or NULL */
+    GStrv label_keys;
     bool ascii, wall, bell, mouse;
 };
 

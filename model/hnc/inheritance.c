@@ -48,11 +48,16 @@ struct pair *ns_applied_meta(const struct ns *ns, enum meta meta)
     return applied;
 }
 
+bool key_is_bookkeeping(const char *key)
+{
+    return g_str_has_suffix(key, TREE_LABEL_SUFFIX) || g_str_has_prefix(key, HNC_GROUP "/");
+}
+
 struct pair *ns_plain_meta(const struct ns *ns, enum meta meta)
 {
     struct pair *plain = NULL;
     EACH_PAIR (pair, ns->self->meta[meta])
-        if (!g_str_has_suffix(pair->key, TREE_LABEL_SUFFIX) && !g_str_has_prefix(pair->key, HNC_GROUP "/"))
+        if (!key_is_bookkeeping(pair->key))
             pairs_append(&plain, pair->key, pair->value);
     return plain;
 }

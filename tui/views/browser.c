@@ -1,7 +1,7 @@
 /* The view that is always there: the tree, and beside it the details. */
 #include "tui/app.h"
 
-#include "present/pages.h"
+#include "tui/detail_reads.h"
 #include "tui/jump.h"
 
 enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50, FEWEST_ROWS_WITH_STEPS = 14 };
@@ -16,7 +16,8 @@ static int room_for_steps(struct app *app, struct rect area)
 
 void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bool detail_focused)
 {
-    bool is_wide = area.width >= WIDE_COLUMNS && app->session->source->has_tree;
+    bool is_wide = area.width >= MAX(WIDE_COLUMNS, tree_least_width(app->tree) + NARROWEST_DETAIL + 1) &&
+                   app->session->source->has_tree;
     bool walled = app->wall && !detail_focused && app->session->source->has_tree;
     tree_set_wall(app->tree, app->wall);
     if (is_wide) {
@@ -110,6 +111,8 @@ static void mark_matches(struct view *view)
     tree_sync(tree);
     if (!tree->filter)
         app_say(view->app, ROLE_TEXT, "X marks all that a filter matches; / starts one");
+    else if (tree->filter_fault)
+        app_say(view->app, ROLE_WARNING, "nothing was marked: %s", tree->filter_fault->message);
     for (guint i = 0; i < tree->rows->len; i++) {
         const struct row *row = &g_array_index(tree->rows, struct row, i);
         if (row->matches && is_markable(row))
@@ -155,16 +158,7 @@ static void copy_name(struct view *view)
 
 static void copy_yaml(struct view *view)
 {
-    const struct row *row = tree_cursor(view->app->tree);
-    g_auto(GStrv) targets = tree_targets(view->app->tree);
-    g_autoptr(GString) all = g_string_new(NULL);
-    for (char **name = targets; g_hash_table_size(view->app->tree->marked) && *name; name++) {
-        g_autofree char *yaml = namespace_yaml(forest_namespace(session_forest(view->app->session), *name));
-        g_string_append_printf(all, "%s%s", all->len ? "---\n" : "", yaml);
-    }
-    g_autofree char *own = row && !all->len ? namespace_yaml(row->ns) : NULL;
-    if (own || all->len)
-        app_copy(view->app, own ? own : all->str, "the YAML");
+    detail_copy_yaml(view->app);
 }
 
 static void click_row(struct view *view, const struct key *key)
@@ -212,7 +206,9 @@ const struct action tree_actions[] = {
     { "convert", { 'T' }, "Turn a subnamespace into a full namespace or back, the marked ones too", .writes = true, .run = edit_convert },
     { "quota", { 'Q' }, "Set or delete a hierarchical quota, in the marked ones too", .writes = true, .run = edit_quota },
     { "problems", { 'p' }, "Problems by root cause, with their fixes", "problems", .run = problems_open },
-    { "filter", { '/' }, "Filter by part of a name, @SUBJECT, KEY=VALUE or is:root, full, sub, problem", "filter", .run = filter_open },
+    { "filter", { '/' }, "Filter by part of a name, a label selector, is:leaf, under:NAME, age>1d, quota>80 or @SUBJECT", "filter", .run = filter_open },
+    { "columns", { 'L' }, "Choose the columns; the command takes them, as in age,quota,label:team", .run_with = columns_open },
+    { "sort", { 'S' }, "Sort siblings by a column; the command takes one, after - to reverse it", .run_with = order_open },
     { "describe", { INPUT_ENTER, 'd' }, "Go into the details", "details", .run = describe },
     { "jump", { 'o' }, "Open k9s, or else a shell, in the namespace", "open", .is_offered = jump_is_offered, .run = jump_to_default },
     { "tab", { INPUT_TAB }, "The next tab of the details; 1 to 6 choose one", "tabs", .run = next_tab },

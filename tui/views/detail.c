@@ -3,29 +3,48 @@
 
 #include "present/access_page.h"
 #include "present/pages.h"
+#include "tui/detail_reads.h"
 #include "tui/dispatch.h"
 #include "tui/jump.h"
 #include "tui/views/access.h"
 
+static void add_labels(struct page *page, const struct ns *ns)
+{
+    if (!ns->unmanaged)
+        page_labels(page, ns);
+    page_other_labels(page, ns);
+}
+
 static void add_overview(struct page *page, const struct ns *ns)
 {
     page_overview(page, ns);
-    if (!ns->unmanaged && !ns->unreadable)
-        page_labels(page, ns);
+    if (!ns->unreadable)
+        add_labels(page, ns);
 }
 
-static void add_yaml(struct page *page, const struct ns *ns)
+static void add_yaml(struct page *page, struct app *app, const struct ns *ns)
 {
-    g_autofree char *yaml = namespace_yaml(ns);
+    const char *why_not = why_not_on_server(app, ns);
+    const struct originals *read = why_not ? NULL : detail_originals(app, ns);
+    why_not = read ? originals_fault(read) : why_not;
+    if (!read && !why_not) {
+        page_line(page, ROLE_DIM, "Reading…");
+        return;
+    }
+    if (why_not)
+        page_line(page, read ? ROLE_WARNING : ROLE_DIM, "# Rebuilt from the fields that forester keeps: %s", why_not);
+    g_autofree char *yaml = why_not ? namespace_yaml(ns) : originals_yaml(read);
     page_verbatim(page, ROLE_TEXT, yaml);
 }
 
+/* Each has one of the two functions. */
 static const struct {
     const char *name;
     void (*add)(struct page *page, const struct ns *ns);
+    void (*add_from_server)(struct page *page, struct app *app, const struct ns *ns);
 } tabs[TAB_COUNT] = {
-    { "Overview", add_overview }, { "Labels", page_labels }, { "Objects", page_objects },
-    { "Access", page_access },    { "Quota", page_quota },   { "YAML", add_yaml },
+    { "Overview", .add = add_overview }, { "Labels", .add = add_labels }, { "Objects", .add = page_objects },
+    { "Access", .add = page_access },    { "Quota", .add = page_quota },  { "YAML", .add_from_server = add_yaml },
 };
 
 enum { TAB_GAP = 2 };
@@ -33,6 +52,7 @@ enum { TAB_GAP = 2 };
 void detail_clear(struct detail *detail)
 {
     pager_clear(&detail->pager);
+    detail_reads_clear(&detail->reads);
     g_clear_pointer(&detail->shown_name, g_free);
 }
 
@@ -45,14 +65,20 @@ static const struct ns *refresh_page(struct app *app)
         return NULL;
     guint64 revision = session_forest_revision(app->session);
     bool same_subject = same(detail->shown_name, row->ns->name) && detail->shown_tab == detail->tab;
-    if (same_subject && detail->shown_revision == revision)
+    if (same_subject && detail->shown_revision == revision && !detail->is_outdated)
         return row->ns;
-    if (!same_subject)
+    if (!same_subject) {
         pager_rewind(&detail->pager);
+        detail_reads_forget(&detail->reads);
+    }
+    detail->is_outdated = false;
     if (detail->tab == TAB_ACCESS)
         source_want(app->session->source, &CLUSTER_ROLE_BINDINGS);
     struct page *page = page_new();
-    tabs[detail->tab].add(page, row->ns);
+    if (tabs[detail->tab].add)
+        tabs[detail->tab].add(page, row->ns);
+    else
+        tabs[detail->tab].add_from_server(page, app, row->ns);
     pager_show(&detail->pager, page);
     g_free(detail->shown_name);
     detail->shown_name = g_strdup(row->ns->name);
@@ -209,7 +235,7 @@ static void previous_tab(struct view *view)
 
 static void copy_yaml(struct view *view)
 {
-    view_command(view->app->views->pdata[0], "copy-yaml");
+    detail_copy_yaml(view->app);
 }
 
 /* clang-format off */

@@ -47,7 +47,8 @@ static void draw_filter(struct view *view, struct rect area)
     const struct tree *tree = view->app->tree;
     g_autofree char *count = g_strdup_printf("%u match%s", tree->match_count, tree->match_count == 1 ? "" : "es");
     draw_line((struct prompt *)view, area, "/",
-              tree->filter ? count : "a name, @SUBJECT, KEY=VALUE, is:root, is:problem");
+              tree->filter ? (tree->filter_fault ? "not understood" : count)
+                           : "a name, env!=prod, is:leaf, under:NAME, age>1d, quota>80");
 }
 
 static bool take_filter(struct view *view, const struct key *key)

@@ -13,7 +13,9 @@ const char *ns_illegal_key(const struct ns *ns, enum meta meta);
 
 /* The managed values that are on the Namespace now. */
 struct pair *ns_applied_meta(const struct ns *ns, enum meta meta);
-/* All that is on the Namespace, but for the bookkeeping of HNC and Kubernetes. */
+/* Whether HNC keeps that key on Namespaces for its own use. */
+bool key_is_bookkeeping(const char *key);
+/* All the others that are on the Namespace. */
 struct pair *ns_plain_meta(const struct ns *ns, enum meta meta);
 
 /* What is in force in a namespace and handed down from it: by key, the values and the namespaces that set them. */
