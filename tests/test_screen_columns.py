@@ -6,7 +6,7 @@ import pytest
 
 from harness.api import HNC
 from harness.manifests import quota
-from harness.screens import confirm, tree_row
+from harness.screens import tree_row
 
 
 @pytest.fixture
@@ -40,7 +40,9 @@ def test_a_filter_follows_the_cluster_and_marks_its_matches(live, forester):
     live.apply(quota("shop", {"pods": "10"}, {"pods": "2"}))
     wait_shown(terminal, "acme pay shop")
     terminal.type("XC\r")
-    confirm(terminal)
+    terminal.wait_for("Press y", lambda screen: "asking the" not in screen)
+    terminal.press("y")
+    terminal.wait_for("on for 2 namespaces: stored")
     assert [name for name in ("acme", "data", "pay", "shop", "web")
             if live.hierarchy(name).get("spec", {}).get("allowCascadingDeletion")] == ["pay", "shop"]
     terminal.type("/is:cascade is:leaf\r")
@@ -91,8 +93,9 @@ def test_a_column_gives_way_before_a_name_does(forester):
     forester.write(".config/forester/config.yaml", "columns: [kind, age, descendants, quota, cascade, label:team]\n")
     terminal = forester.terminal("--demo", size=(110, 24))
     assert "Overview" not in terminal.wait_for("TEAM")  # and the details give way before a column does
-    terminal.resize(56, 24)
-    assert tree_row(terminal.wait_for("+3 cols"), "platform")
+    terminal.resize(80, 24)
+    terminal.type(":columns kind age descendants quota cascade label:team label:env label:acme.io/tier\r")
+    assert tree_row(terminal.wait_for("+2 cols"), "kube-node-lease")
 
 
 def test_a_full_quota_shows_through_a_fold(live, forester):
