@@ -164,14 +164,21 @@ guint64 session_forest_revision(const struct session *session)
 /* A draft's tree also shows the live namespaces that it deletes. */
 guint64 session_outline_revision(const struct session *session)
 {
+    if (!session_future(session))
+        return outline_pace_revision(&session->pace);
     return future_edition(session) + forest_outline_revision(session_forest(session)) +
-           (session_future(session) ? forest_outline_revision(session->source->forest) : 0);
+           forest_outline_revision(session->source->forest);
+}
+
+guint64 session_members_revision(const struct session *session)
+{
+    return session_future(session) ? session_outline_revision(session) : outline_pace_members(&session->pace);
 }
 
 guint64 session_revision(const struct session *session)
 {
     const struct draft *draft = session->draft;
-    return session->revision + session->problems.revision + session->source->revision +
+    return session->revision + session->pace.moves_shown + session->problems.revision + session->source->revision +
            session_forest_revision(session) + (draft ? draft->revision + draft->problems.revision : 0);
 }
 
@@ -218,6 +225,7 @@ struct session *session_open(const struct source_options *options, GError **erro
     session->rehearsed = steps_new();
     session->jobs = g_ptr_array_new_with_free_func(job_free);
     forest_observe(session->source->forest, observe, session);
+    outline_pace_init(&session->pace, session->source->forest);
     return session;
 }
 
@@ -229,6 +237,7 @@ void session_free(struct session *session)
     for (size_t i = 0; i < G_N_ELEMENTS(timers); i++)
         g_clear_handle_id(timers[i], g_source_remove);
     forest_unobserve(session->source->forest, session);
+    outline_pace_clear(&session->pace);
     g_ptr_array_unref(session->jobs);
     problem_watch_clear(&session->problems);
     problem_ages_clear(&session->ages);

@@ -6,6 +6,7 @@
 #include "tui/activity.h"
 #include "tui/draft.h"
 #include "tui/problem_ages.h"
+#include "tui/outline_pace.h"
 
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
@@ -22,6 +23,7 @@ struct session {
     GHashTable *flashes; /* name → struct flash */
     guint64 revision;    /* grows when anything here changes that the source's and the forest's do not cover */
 
+    struct outline_pace pace;
     struct problem_watch problems;
     struct problem_ages ages;
     guint64 aged_for, all_read_in; /* revisions: of the problems, and of the forest when it was first whole */
@@ -53,6 +55,8 @@ const GPtrArray *session_problems(const struct session *session);
 /* Each changes whenever that forest, or its outline, changes or gives way to another. */
 guint64 session_forest_revision(const struct session *session);
 guint64 session_outline_revision(const struct session *session);
+/* Likewise, but it may stay the same while namespaces only move. */
+guint64 session_members_revision(const struct session *session);
 /* Changes whenever anything does that can be shown. */
 guint64 session_revision(const struct session *session);
 void session_close_draft(struct session *session);

@@ -26,7 +26,7 @@ static void list_names(struct form *form)
 {
     struct picker *picker = &form->picker;
     guint64 revision =
-        session_outline_revision(form->view.app->session) + catalog_resources(form_forest(form)->catalog)->len;
+        session_members_revision(form->view.app->session) + catalog_resources(form_forest(form)->catalog)->len;
     if (picker->names && picker->listed_for == revision)
         return;
     picker->listed_for = revision;
