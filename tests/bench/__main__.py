@@ -9,12 +9,13 @@ from pathlib import Path
 from harness.forester import Forester
 from harness.system import Word, find_program
 
-from . import live, offline, steps
+from . import drafting, live, offline, steps
 from .forest import filled_cluster
 from .report import machine, print_table
 from .subjects import Subjects
 
-LIVE = {section.__name__: section for section in (live.tree, live.start, live.idle, live.change, live.keys, live.storm)}
+LIVE = {section.__name__: section for section in (
+    live.tree, live.start, live.idle, live.change, live.keys, live.storm, drafting.drafting)}
 OFFLINE = {section.__name__: section for section in (offline.scaling, offline.plan, steps.drafts, steps.selectors)}
 
 
