@@ -55,7 +55,7 @@ def test_the_tree_the_details_and_the_problems_show_the_future(drafting):
     screen = add_step(drafting, "reports", "macme\r")
     assert "~ moved from acme" in tree_row(screen, "shop") and "~ changed" in tree_row(screen, "web")
     assert "+ new" in tree_row(screen, "cart") and "- DELETED" in tree_row(screen, "ios")
-    assert "ParentMissing" not in tree_row(screen, "reports")
+    assert "ParentMissing" not in tree_row(screen, "reports") and "move shop --parent globex  ! OVERWRITES 1" in screen
     go_to(drafting, "cart")
     drafting.wait_for("globex › shop › cart", "after the draft", re.compile(r"\d+ problems → \d+").search)
     drafting.press("p")

@@ -40,6 +40,19 @@ static void add_findings(struct page *page, const GPtrArray *findings, guint mos
         page_remark(page, ROLE_WARNING, "… and %u more", findings->len - most);
 }
 
+/* Room is short beside the tree, and a finding must not be seen without its step. */
+static void count_findings(struct page *page, const GPtrArray *findings)
+{
+    guint overwrites = 0;
+    EACH_ITEM (const struct finding, finding, findings)
+        overwrites += same(finding->code, OVERWRITE);
+    if (overwrites)
+        page_add(page, ROLE_ERROR, "  ! OVERWRITES %u", overwrites);
+    if (findings && findings->len > overwrites)
+        page_add(page, ROLE_WARNING, "  ! %u warning%s", findings->len - overwrites,
+                 plural(findings->len - overwrites));
+}
+
 static void add_effects(struct page *page, const GPtrArray *effects)
 {
     for (guint i = 0; i < MIN(effects->len, EFFECTS_OF_A_STEP); i++) {
@@ -74,13 +87,16 @@ static void add_steps(struct page *page, const struct app *app)
     guint first = at_hand - MIN(at_hand, STEPS_AROUND);
     for (guint i = first; i < MIN(at_hand + STEPS_AROUND, draft->steps->len); i++) {
         const struct step *step = item_at(plan->steps, i);
-        bool is_unfolded = app->steps.focused && app->steps.unfolded && i == at_hand;
+        bool is_unfolded = app->steps.focused && app->steps.unfolded;
         g_autofree char *words = step_words(draft->steps->pdata[i]);
         page_line(page, ROLE_DIM, "%u", i + 1);
         page_cell(page, step && step->refused ? ROLE_ERROR : ROLE_TEXT, "%s", words);
         add_standing(page, step, run);
-        if (i == at_hand)
-            page_link(page, "at hand");
+        if (i != at_hand) {
+            count_findings(page, step && !step->refused ? item_at(findings, i) : NULL);
+            continue;
+        }
+        page_link(page, "at hand");
         add_findings(page, item_at(findings, i), is_unfolded ? G_MAXUINT : FINDINGS_OF_A_STEP);
         if (is_unfolded && step && !step->refused)
             add_effects(page, step->effects);
