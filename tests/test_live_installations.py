@@ -72,7 +72,8 @@ def test_the_config_file_states_what_cannot_be_read(cluster, forester, tenant):
     plan = forester.json("propagate", "roles/dev", "-n", "shop", "--all", "--dry-run", status=1)
     assert codes_of(plan, "error") == {"Unsupported"}
     forester.write(".config/forester/config.yaml", {"contexts": {"test": {"policy": ["--enable-hrq=false"]}}})
-    assert codes_of(forester.json("quota", "shop", "q", "cpu=1", "--dry-run", status=1), "error") == {"QuotaNotEnforced"}
+    plan = forester.json("quota", "shop", "compute", "cpu=1", "--dry-run", status=1)
+    assert codes_of(plan, "error") == {"QuotaNotEnforced"}
 
 
 def test_a_tenant_is_told_what_the_copies_prove_and_that_the_rest_is_unknown(cluster, forester, tenant):

@@ -10,7 +10,7 @@ from harness.installation import crd, deployment
 from harness.manifests import admins, full, modes, quota, save, secret
 
 FOREST = [*full("acme"), *full("globex"), *full("shop", "acme")]
-V1_0, V1_1 = (deployment([], image=f"gcr.io/k8s-staging-multitenancy/hnc-manager:{tag}") for tag in ("v1.0.0", "v1.1.0"))
+V1_0, V1_1 = (deployment([], image=f"registry.example/hnc-manager:{tag}") for tag in ("v1.0.0", "v1.1.0"))
 
 
 def manager(*args, deployment_name="hnc-controller-manager", replicas=1, beside=(), **container):

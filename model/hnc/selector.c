@@ -311,6 +311,17 @@ bool selector_matches(const struct selector *self, label_lookup lookup, void *da
     return true;
 }
 
+/* The last, as a selector that is written for one namespace usually goes from the general to the particular. */
+const char *selector_needed_label(const struct selector *self, const GPtrArray **values)
+{
+    const struct requirement *needed = NULL;
+    EACH_ITEM (const struct requirement, requirement, self->requirements)
+        if (!requirement->negated && !requirement->replaced && !requirement->side)
+            needed = requirement;
+    *values = needed ? needed->values : NULL;
+    return needed ? needed->key : NULL;
+}
+
 GStrv selector_namespaces(const struct selector *self)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();

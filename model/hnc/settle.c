@@ -1,21 +1,20 @@
 #include "model/hnc/settle.h"
 
 #include "model/forest/hierarchy.h"
-#include "model/hnc/inheritance.h"
-#include "model/hnc/propagation.h"
+#include "model/hnc/upstream.h"
 
 /* What a namespace hands down to its children. */
 struct handed_down {
     const char *name;
     struct inherited meta[META_COUNT];
     const struct ns *halted_by;
-    guint rule_count; /* how many of the walk's rules come from it and above */
+    struct upstream_mark sources;
 };
 
 struct walk {
     struct forest *forest;
     GArray *path;            /* from above the tree's top down to the parent of the namespace at hand */
-    GPtrArray *rules;        /* their sources, highest first */
+    struct upstream *sources; /* theirs */
     struct ns_labels labels; /* of the namespace at hand */
 };
 
@@ -195,11 +194,7 @@ static void receive(struct forest *forest, const struct ns *ns, const struct obj
 
 static void settle_objects(struct walk *walk, const struct ns *ns)
 {
-    g_autoptr(GTree) due = g_tree_new(object_compare);
-    EACH_ITEM (const struct copy_rule, rule, walk->rules)
-        if (!g_tree_lookup(due, rule->source) && copy_rule_selects(rule, ns_labels_lookup, &walk->labels))
-            g_tree_insert(due, rule->source, rule->source);
-
+    g_autoptr(GTree) due = upstream_due(walk->sources, &walk->labels);
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     EACH_VALUE (struct object, held, ns->objects)
         if (held->origin && !g_tree_lookup(due, held) && !same(forest_mode(walk->forest, held->resource), MODE_IGNORE))
@@ -218,7 +213,7 @@ static void add_rules(struct walk *walk, const struct ns *ns)
             continue;
         g_autoptr(copy_rule) rule = copy_rule_new(walk->forest, held);
         if (!rule->barrier)
-            g_ptr_array_add(walk->rules, g_steal_pointer(&rule));
+            upstream_add(walk->sources, g_steal_pointer(&rule), ns->self ? &walk->labels : NULL);
     }
 }
 
@@ -226,7 +221,7 @@ static void begin_tree(struct walk *walk, const struct ns *top)
 {
     struct handed_down above = { 0 };
     g_array_set_size(walk->path, 0);
-    g_ptr_array_set_size(walk->rules, 0);
+    upstream_rewind(walk->sources, (struct upstream_mark){ 0 });
     g_hash_table_remove_all(walk->labels.levels);
     walk->labels.top = top;
     if (ns_is_out_of_sight(top->parent)) {
@@ -234,7 +229,7 @@ static void begin_tree(struct walk *walk, const struct ns *top)
             above.meta[meta] = ns_inherit(top->parent, meta, NULL);
         add_rules(walk, top->parent);
     }
-    above.rule_count = walk->rules->len;
+    above.sources = upstream_mark(walk->sources);
     g_array_append_val(walk->path, above);
 }
 
@@ -245,7 +240,8 @@ static const struct handed_down *step_to(struct walk *walk, const struct ns *ns,
         g_hash_table_remove(walk->labels.levels, g_array_index(walk->path, struct handed_down, i).name);
     g_array_set_size(walk->path, depth + 1);
     const struct handed_down *above = &g_array_index(walk->path, struct handed_down, depth);
-    g_ptr_array_set_size(walk->rules, (int)above->rule_count);
+    upstream_rewind(walk->sources, above->sources);
+    upstream_enter(walk->sources, ns);
     walk->labels.ns = ns;
     walk->labels.level = depth;
     g_hash_table_insert(walk->labels.levels, ns->name, GUINT_TO_POINTER(depth));
@@ -268,7 +264,7 @@ static void settle_namespace(struct walk *walk, const struct ns *ns, guint depth
     }
     if (ns->children)
         add_rules(walk, ns);
-    handed.rule_count = walk->rules->len;
+    handed.sources = upstream_mark(walk->sources);
     g_array_append_val(walk->path, handed);
 }
 
@@ -283,10 +279,10 @@ static void handed_down_clear(void *data)
 static void settle_rows(struct forest *forest, const GArray *rows, guint settled)
 {
     g_autoptr(GArray) path = g_array_new(false, true, sizeof(struct handed_down));
-    g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func((GDestroyNotify)copy_rule_free);
+    g_autoptr(upstream) sources = upstream_new();
     g_array_set_clear_func(path, handed_down_clear);
     g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
-    struct walk walk = { forest, path, rules, { .levels = levels } };
+    struct walk walk = { forest, path, sources, { .levels = levels } };
     for (guint i = 0; i < rows->len; i++) {
         const struct outline_row *row = &g_array_index(rows, struct outline_row, i);
         if (row->depth == 0)

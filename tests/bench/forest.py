@@ -1,5 +1,6 @@
 """Large, settled forests, with their objects as HNC leaves them."""
 
+import itertools
 import json
 import sys
 import tempfile
@@ -10,7 +11,8 @@ from pathlib import Path
 
 from harness.api import HNC, manifest, path_of
 from harness.cluster import StillCluster, pairs
-from harness.installation import binding
+from harness.installation import binding, deployment
+from harness.manifests import anchor, modes, quota, secret
 from harness.system import ROOT, Json
 
 DATA = ROOT / "build" / "bench-data"
@@ -70,10 +72,42 @@ def one_parent(size: int) -> Iterator[Json]:
         yield from objects_of(["parent", child], [], True)
 
 
+def deep_chain(size: int) -> Iterator[Json]:
+    """As a repository holds it. On a cluster, its tree labels alone would grow with the square of the depth."""
+    yield from objects_of(["parent"], [], False)
+    names = ["parent", *(f"level{number:06}" for number in range(1, size))]
+    yield from (anchor(name, above) for above, name in zip(names, names[1:]))
+
+
+def many_exceptions(size: int) -> Iterator[Json]:
+    """The parent has a Secret for each child."""
+    for item in one_parent(size + 1):
+        yield item
+        if item["kind"] == "SubnamespaceAnchor":
+            child = item["metadata"]["name"]
+            yield secret(f"key-{child}", "parent", treeSelect=child)
+            yield manifest("Secret", f"key-{child}", child, {f"{HNC}/inherited-from": "parent"})
+
+
+def many_quotas(size: int) -> Iterator[Json]:
+    """Each namespace has a quota, and the ResourceQuota in which HNC counts its use."""
+    for item in one_parent(size):
+        yield item
+        if item["kind"] == "Namespace":
+            name = item["metadata"]["name"]
+            share = size if name == "parent" else 1
+            yield quota(name, {"cpu": str(4 * share), "pods": str(20 * share)}, {"cpu": str(share), "pods": str(share)})
+            yield manifest("ResourceQuota", f"hrq.{HNC}", name, spec={"hard": {"cpu": "4", "pods": "20"}},
+                           status={"used": {"cpu": "1", "pods": "1"}})
+
+
 def as_file(shape: Callable[[int], Iterator[Json]], size: int, folder: Path) -> Path:
+    """Beside the shape, it has HNC's flags, its modes, and a root called `elsewhere` to move things to."""
     path = folder / f"{shape.__name__}-{size}.json"
-    path.write_text('{"apiVersion": "v1", "kind": "List", "items": [\n' + ",\n".join(map(json.dumps, shape(size)))
-                    + "\n]}\n")
+    items = itertools.chain([deployment(), modes()], objects_of(["elsewhere"], [], False), shape(size))
+    if not path.exists():
+        path.write_text('{"apiVersion": "v1", "kind": "List", "items": [\n' + ",\n".join(map(json.dumps, items))
+                        + "\n]}\n")
     return path
 
 

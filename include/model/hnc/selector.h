@@ -20,3 +20,5 @@ bool selector_is_empty(const struct selector *selector);
 bool selector_matches(const struct selector *selector, label_lookup lookup, void *data);
 /* The namespaces whose tree labels the selector mentions. */
 GStrv selector_namespaces(const struct selector *selector);
+/* A key without which nothing matches, or NULL. It must have one of the `values`, unless there are none. */
+const char *selector_needed_label(const struct selector *selector, const GPtrArray **values);
