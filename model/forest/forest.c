@@ -19,6 +19,7 @@ static struct forest *forest_new_with(struct catalog *catalog)
     forest->nodes = g_tree_new(compare_names);
     forest->index = g_hash_table_new(g_str_hash, g_str_equal);
     forest->catalog = catalog;
+    forest->landings = g_new0(struct landings, 1);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         forest->spec_keys[meta] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return forest;
@@ -103,6 +104,8 @@ void forest_free(struct forest *forest)
     pairs_free(forest->inferred_modes);
     pairs_free(forest->gaps);
     g_slist_free_full(forest->observers, g_free);
+    g_clear_pointer(&forest->landings->names, g_tree_unref);
+    g_free(forest->landings);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         g_hash_table_unref(forest->spec_keys[meta]);
     g_free(forest);

@@ -248,14 +248,37 @@ GPtrArray *copy_rule_unknown_names(const struct copy_rule *rule, const struct fo
     return unknown;
 }
 
-GPtrArray *source_landings(const struct forest *forest, const struct object *source)
+static int compare_identities(const void *a, const void *b, void *data G_GNUC_UNUSED)
 {
-    GPtrArray *landings = g_ptr_array_new();
-    g_autoptr(GPtrArray) subtree = ns_subtree(forest_node(forest, source->namespace));
+    return object_compare(a, b);
+}
+
+static GTree *find_landings(const struct ns *origin)
+{
+    GTree *landings = g_tree_new_full(compare_identities, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) subtree = ns_subtree(origin);
     EACH_ITEM (struct ns, ns, subtree) {
-        const struct object *held = ns->objects ? g_tree_lookup(ns->objects, source) : NULL;
-        if (held && same(held->origin, source->namespace))
-            g_ptr_array_add(landings, ns->name);
+        EACH_VALUE (struct object, held, ns->objects) {
+            if (!same(held->origin, origin->name))
+                continue;
+            GPtrArray *names = g_tree_lookup(landings, held);
+            if (!names)
+                g_tree_insert(landings, held, names = g_ptr_array_new());
+            g_ptr_array_add(names, ns->name);
+        }
     }
     return landings;
+}
+
+/* Callers go through the sources of one namespace, so one walk of its subtree answers for all of them. */
+GPtrArray *source_landings(const struct forest *forest, const struct object *source)
+{
+    struct landings *known = forest->landings;
+    const struct ns *origin = forest_node(forest, source->namespace);
+    if (!known->names || known->origin != origin || known->revision != forest->revision) {
+        g_clear_pointer(&known->names, g_tree_unref);
+        *known = (struct landings){ origin, forest->revision, find_landings(origin) };
+    }
+    GPtrArray *names = g_tree_lookup(known->names, source);
+    return names ? g_ptr_array_ref(names) : g_ptr_array_new();
 }

@@ -33,6 +33,13 @@ struct clues {
     bool quotas_counted, allows_propagate; /* seen in objects that a server holds */
 };
 
+/* The last answer of source_landings, which holds for that revision. */
+struct landings {
+    const struct ns *origin;
+    guint64 revision;
+    GTree *names; /* a list for each of its sources; or NULL */
+};
+
 struct forest {
     GTree *nodes; /* struct ns, by name */
     GHashTable *index;
@@ -56,6 +63,7 @@ struct forest {
     guint64 condition_revision;        /* grows when a condition may have changed */
     guint64 quota_revision;            /* grows when a hierarchical quota changes */
     GSList *observers;
+    struct landings *landings;
 };
 
 struct forest *forest_new(void);

@@ -44,5 +44,5 @@ bool copy_rule_alarms_webhook(const struct copy_rule *rule, label_lookup lookup,
 char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns);
 /* The names in its selectors that no namespace is known to have. The array owns them. */
 GPtrArray *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest);
-/* The names of the descendants that hold a copy of a source now. */
+/* The names of the descendants that hold a copy of a source now. The list is shared, and must stay as it is. */
 GPtrArray *source_landings(const struct forest *forest, const struct object *source);
