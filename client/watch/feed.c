@@ -208,8 +208,7 @@ static void list_ended(struct feed *feed, const struct http_reply *reply)
     g_free(feed->continuation);
     feed->continuation = continuation && *continuation ? g_strdup(continuation) : NULL;
     if (!feed->continuation) {
-        feed_drop_unlisted(feed, feed->listed);
-        g_clear_pointer(&feed->listed, g_hash_table_unref);
+        feed_end_list(feed);
         remember_version(feed, rest);
         feed->has_place = feed->version != NULL;
         feed->wants_latest = false;
@@ -277,8 +276,7 @@ static int prepare_list(struct feed *feed, GString *path)
         api_add_query(path, "continue", feed->continuation);
         return LIST_TIMEOUT_MS;
     }
-    g_clear_pointer(&feed->listed, g_hash_table_unref);
-    feed->listed = g_hash_table_new(NULL, NULL);
+    feed_begin_list(feed);
     feed->read_at = g_get_monotonic_time();
     /* Version 0 is served from the cache, several times faster; the last version seen keeps the view from going back
      * in time. A poll has no watch to catch up with, so it asks for the latest. */

@@ -26,23 +26,42 @@ void feed_store(struct feed *feed, const cJSON *item, bool deleted)
     bool unchanged = held && held->version && same(held->version, read->version);
     if (feed->listed)
         g_hash_table_add(feed->listed, unchanged ? (void *)held : read);
-    if (!unchanged)
-        forest_put(forest, g_steal_pointer(&read));
+    if (unchanged)
+        return;
+    object_share_lists(read);
+    forest_put(forest, g_steal_pointer(&read));
 }
 
-void feed_drop_unlisted(struct feed *feed, GHashTable *listed)
+static GPtrArray *known_objects(const struct feed *feed)
 {
-    struct forest *forest = feed->hub->forest;
-    if (feed->spec.unstored)
-        return;
-    g_autoptr(GPtrArray) known =
-        forest_list(forest, feed->spec.resource, feed->spec.name ? feed->spec.name : feed->spec.namespace);
+    return forest_list(feed->hub->forest, feed->spec.resource,
+                       feed->spec.name ? feed->spec.name : feed->spec.namespace);
+}
+
+void feed_begin_list(struct feed *feed)
+{
+    g_autoptr(GPtrArray) known = feed->spec.unstored ? NULL : known_objects(feed);
+    g_clear_pointer(&feed->listed, g_hash_table_unref);
+    if (known && known->len)
+        feed->listed = g_hash_table_new(NULL, NULL);
+}
+
+static void drop_all_but(struct feed *feed, GHashTable *kept)
+{
+    g_autoptr(GPtrArray) known = feed->spec.unstored ? NULL : known_objects(feed);
     EACH_ITEM (const struct object, held, known)
-        if (!listed || !g_hash_table_contains(listed, held))
-            forest_remove(forest, held->resource, held->namespace, held->name);
+        if (!kept || !g_hash_table_contains(kept, held))
+            forest_remove(feed->hub->forest, held->resource, held->namespace, held->name);
+}
+
+void feed_end_list(struct feed *feed)
+{
+    if (feed->listed)
+        drop_all_but(feed, feed->listed);
+    g_clear_pointer(&feed->listed, g_hash_table_unref);
 }
 
 void feed_forget(struct feed *feed)
 {
-    feed_drop_unlisted(feed, NULL);
+    drop_all_but(feed, NULL);
 }

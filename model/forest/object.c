@@ -1,13 +1,29 @@
 #include "model/forest/object.h"
 
+static struct object *allocate(const struct object *model, const char *version, const char *uid)
+{
+    size_t version_size = version ? strlen(version) + 1 : 0;
+    size_t uid_size = uid ? strlen(uid) + 1 : 0;
+    struct object *object = g_malloc(MAX(sizeof *object, offsetof(struct object, texts) + version_size + uid_size));
+    *object = *model;
+    object->version = version ? memcpy(object->texts, version, version_size) : NULL;
+    object->uid = uid ? memcpy(object->texts + version_size, uid, uid_size) : NULL;
+    object->shares_lists = false;
+    g_ref_count_init(&object->references);
+    return object;
+}
+
+struct object *object_new_stored(const struct resource *resource, const char *namespace, const char *name,
+                                 const char *version, const char *uid)
+{
+    return allocate(
+        &(struct object){ .resource = resource, .namespace = text_keep(namespace), .name = text_keep(name) }, version,
+        uid);
+}
+
 struct object *object_new(const struct resource *resource, const char *namespace, const char *name)
 {
-    struct object *object = g_new0(struct object, 1);
-    g_ref_count_init(&object->references);
-    object->resource = resource;
-    object->namespace = text_keep(namespace);
-    object->name = text_keep(name);
-    return object;
+    return object_new_stored(resource, namespace, name, NULL, NULL);
 }
 
 /* The members of the unions that an object's shape uses, or NULL. */
@@ -43,15 +59,17 @@ static struct slots slots_of(struct object *object)
 
 struct object *object_clone(const struct object *object)
 {
-    struct object *clone = g_memdup2(object, sizeof *object);
-    g_ref_count_init(&clone->references);
+    return object_clone_at(object, object->version);
+}
+
+struct object *object_clone_at(const struct object *object, const char *version)
+{
+    struct object *clone = allocate(object, version, object->uid);
     text_share(clone->namespace);
     text_share(clone->name);
     text_share(clone->origin);
     text_share(clone->rest);
     text_share(clone->file);
-    clone->uid = g_strdup(object->uid);
-    clone->version = g_strdup(object->version);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         clone->meta[meta] = pairs_copy(object->meta[meta]);
     struct slots slots = slots_of(clone);
@@ -62,6 +80,16 @@ struct object *object_clone(const struct object *object)
     for (const struct condition *at = object->conditions; at && at->type; at++)
         conditions_add(&clone->conditions, at->type, at->reason, at->message);
     return clone;
+}
+
+void object_share_lists(struct object *object)
+{
+    struct slots slots = slots_of(object);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        object->meta[meta] = pairs_share(object->meta[meta]);
+    for (size_t i = 0; i < G_N_ELEMENTS(slots.lists) && slots.lists[i]; i++)
+        *slots.lists[i] = pairs_share(*slots.lists[i]);
+    object->shares_lists = true;
 }
 
 struct object *object_propagated(const struct object *source, const char *namespace)
@@ -96,14 +124,13 @@ void object_unref(struct object *object)
     text_drop(object->origin);
     text_drop(object->rest);
     text_drop(object->file);
-    g_free(object->uid);
-    g_free(object->version);
+    void (*drop_list)(struct pair *) = object->shares_lists ? pairs_drop_shared : pairs_free;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
-        pairs_free(object->meta[meta]);
+        drop_list(object->meta[meta]);
     struct slots slots = slots_of(object);
     text_drop(slots.text ? *slots.text : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(slots.lists) && slots.lists[i]; i++)
-        pairs_free(*slots.lists[i]);
+        drop_list(*slots.lists[i]);
     conditions_free(object->conditions);
     g_free(object);
 }

@@ -47,21 +47,24 @@ static void note_tree_label(struct object *namespace, const cJSON *label)
     }
 }
 
-static gint64 seconds_at(const char *timestamp)
+static guint32 seconds_at(const char *timestamp)
 {
     g_autoptr(GDateTime) time = timestamp ? g_date_time_new_from_iso8601(timestamp, NULL) : NULL;
-    return time ? g_date_time_to_unix(time) : 0;
+    return time ? (guint32)CLAMP(g_date_time_to_unix(time), 0, G_MAXUINT32) : 0;
+}
+
+/* Nothing else is deleted, which a uid guards, or waited for. */
+static bool has_lifetime(const struct resource *resource)
+{
+    return resource == &NAMESPACES || (same(resource->group, HNC_GROUP) && resource != &HIERARCHIES);
 }
 
 static void read_metadata(struct object *object, const cJSON *metadata)
 {
-    object->version = g_strdup(filled_text(metadata, "resourceVersion"));
     object->deleting = filled_text(metadata, "deletionTimestamp") != NULL;
     object->has_finalizers = cJSON_GetArraySize(json_get(metadata, "finalizers")) > 0;
-    if (object->resource == &NAMESPACES || (is_hnc_object(object) && object->resource != &HIERARCHIES)) {
-        object->uid = g_strdup(filled_text(metadata, "uid")); /* guards a deletion; nothing else is deleted */
+    if (has_lifetime(object->resource))
         object->since = seconds_at(json_text(metadata, object->deleting ? "deletionTimestamp" : "creationTimestamp"));
-    }
     if (object->resource == &NAMESPACES)
         object->created = object->deleting ? seconds_at(json_text(metadata, "creationTimestamp")) : object->since;
 
@@ -246,7 +249,8 @@ struct object *object_from_json(const struct resource *resource, const cJSON *js
     const char *namespace = resource->cluster_scoped ? NULL : filled_text(metadata, "namespace");
     if (!name || (!namespace && !resource->cluster_scoped))
         return NULL;
-    g_autoptr(object) read = object_new(resource, namespace, name);
+    g_autoptr(object) read = object_new_stored(resource, namespace, name, filled_text(metadata, "resourceVersion"),
+ has_lifetime(resource) ? filled_text(metadata, "uid") : NULL);
     read_metadata(read, metadata);
     return read_body(read, json) ? g_steal_pointer(&read) : NULL;
 }

@@ -113,6 +113,49 @@ void pairs_free(struct pair *pairs)
     g_free(pairs);
 }
 
+/* How many hold each shared list. */
+static GHashTable *holders;
+
+/* Equal texts are kept at one address. */
+static guint hash_pairs(const void *pairs)
+{
+    guint hash = 0;
+    EACH_PAIR (pair, pairs)
+        hash = (hash * 31 + g_direct_hash(pair->key)) * 31 + g_direct_hash(pair->value);
+    return hash;
+}
+
+static gboolean are_equal_pairs(const void *a, const void *b)
+{
+    return pairs_equal(a, b);
+}
+
+struct pair *pairs_share(struct pair *pairs)
+{
+    if (!pairs)
+        return NULL;
+    if (!holders)
+        holders = g_hash_table_new(hash_pairs, are_equal_pairs);
+    void *shared = NULL, *count = NULL;
+    if (g_hash_table_lookup_extended(holders, pairs, &shared, &count))
+        pairs_free(pairs);
+    else
+        shared = pairs;
+    g_hash_table_insert(holders, shared, GUINT_TO_POINTER(GPOINTER_TO_UINT(count) + 1));
+    return shared;
+}
+
+void pairs_drop_shared(struct pair *pairs)
+{
+    guint count = pairs ? GPOINTER_TO_UINT(g_hash_table_lookup(holders, pairs)) : 0;
+    if (count > 1) {
+        g_hash_table_insert(holders, pairs, GUINT_TO_POINTER(count - 1));
+    } else if (pairs) {
+        g_hash_table_remove(holders, pairs);
+        pairs_free(pairs);
+    }
+}
+
 cJSON *pairs_to_map(const struct pair *pairs)
 {
     cJSON *map = cJSON_CreateObject();

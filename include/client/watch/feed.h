@@ -51,7 +51,7 @@ struct feed {
     bool watching; /* the call is a watch */
     guint timer;   /* for the next try, or for a watch to be answered and to catch up */
     struct splitter *splitter;
-    GHashTable *listed; /* the objects seen by the list under way */
+    GHashTable *listed; /* the objects seen by the list under way; NULL if it found none in the forest */
     char *version, *continuation;
     bool may_lag;      /* it was filled from a cache, or has since been away, perhaps to come back to another server */
     bool wants_latest; /* until a list has been read past every cache */
@@ -71,7 +71,8 @@ bool feed_is_listing(const struct feed *feed);
 
 /* feed_store.c */
 void feed_store(struct feed *feed, const cJSON *item, bool deleted);
-/* Removes from the forest those of its objects that are not in the set. */
-void feed_drop_unlisted(struct feed *feed, GHashTable *listed);
+/* Its objects that are not stored between these two calls are removed from the forest. */
+void feed_begin_list(struct feed *feed);
+void feed_end_list(struct feed *feed);
 /* Removes them all. */
 void feed_forget(struct feed *feed);

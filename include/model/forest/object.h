@@ -14,20 +14,12 @@ struct object {
     const struct resource *resource;
     char *namespace; /* NULL when cluster-scoped */
     char *name;
-    char *uid, *version;
+    const char *uid, *version;
     struct pair *meta[META_COUNT];
     struct condition *conditions;
     char *origin; /* of a copy, the namespace of its source */
     char *rest;   /* JSON of the fields that are passed through unread, such as those that forks add */
     char *file;   /* where it was read, if from a file */
-    gint64 since; /* when it was made or, if it is being deleted, when that began; 0 unless a server said so */
-    int line;
-    grefcount references;
-    bool deleting, has_finalizers;
-    bool displaces;   /* a copy that settle() put in the place of a manifest, whose file and line it has */
-    bool cascade;     /* a hierarchy's allowCascadingDeletion */
-    bool scoped;      /* a quota counts only some pods */
-    bool status_lags; /* a quota's status does not yet show the limits of its spec */
 
     /* Only the members of the resource's shape may be touched. */
     union {
@@ -50,11 +42,29 @@ struct object {
         };
         struct pair *modes; /* HNC's configuration: resource id and mode */
     };
+
+    /* The small members are last and packed, as a forest holds several objects for each namespace. */
+    guint32 since; /* when it was made or, if it is being deleted, when that began; 0 unless a server said so */
+    int line;
+    grefcount references;
+    bool deleting : 1, has_finalizers : 1;
+    bool displaces : 1;    /* a copy that settle() put in the place of a manifest, whose file and line it has */
+    bool cascade : 1;      /* a hierarchy's allowCascadingDeletion */
+    bool scoped : 1;       /* a quota counts only some pods */
+    bool status_lags : 1;  /* a quota's status does not yet show the limits of its spec */
+    bool shares_lists : 1; /* see object_share_lists */
+    char texts[];          /* of `version` and `uid` */
 };
 
 struct object *object_new(const struct resource *resource, const char *namespace, const char *name);
+/* One that a server holds. `version` and `uid` may be NULL. */
+struct object *object_new_stored(const struct resource *resource, const char *namespace, const char *name,
+                                 const char *version, const char *uid);
 /* A copy that may be edited until it is put in a forest. */
 struct object *object_clone(const struct object *object);
+struct object *object_clone_at(const struct object *object, const char *version);
+/* Saves memory, since siblings and copies mostly have equal lists. Only its clones may be edited afterwards. */
+void object_share_lists(struct object *object);
 /* The copy that HNC makes of a source in another namespace. */
 struct object *object_propagated(const struct object *source, const char *namespace);
 struct object *object_ref(const struct object *object);

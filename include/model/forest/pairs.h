@@ -29,6 +29,9 @@ void pairs_edit(struct pair **pairs, const struct pair *edits);
 struct pair *pairs_copy(const struct pair *pairs);
 void pairs_free(struct pair *pairs);
 AUTO_FREE(pair, pairs_free)
+/* Takes a list, and gives an equal one that others may hold too. It must stay as it is until it is dropped. */
+struct pair *pairs_share(struct pair *pairs);
+void pairs_drop_shared(struct pair *pairs);
 
 /* As a JSON object, and as the list of key and value that HNC's specs use. */
 cJSON *pairs_to_map(const struct pair *pairs);
