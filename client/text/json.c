@@ -2,7 +2,7 @@
 
 #include <stdalign.h>
 
-enum { BLOCK_BYTES = 64 * 1024, FEW_KEYS = 16 };
+enum { BLOCK_BYTES = 16 * 1024, FEW_KEYS = 16 };
 
 struct json_arena {
     GPtrArray *blocks; /* the first is used again by each parse */

@@ -2,20 +2,48 @@
 
 #include "model/forest/json.h"
 
+/* GRefString does the same behind a lock and a header of 32 bytes, which is twice the size of most names. */
+struct kept_text {
+    guint holders;
+    char text[];
+};
+
+static GHashTable *kept_texts;
+
+static struct kept_text *header_of(char *kept)
+{
+    return (void *)(kept - offsetof(struct kept_text, text));
+}
+
 char *text_keep(const char *text)
 {
-    return text ? g_ref_string_new_intern(text) : NULL;
+    if (!text)
+        return NULL;
+    if (!kept_texts)
+        kept_texts = g_hash_table_new(g_str_hash, g_str_equal);
+    char *known = g_hash_table_lookup(kept_texts, text);
+    if (known)
+        return text_share(known);
+    size_t size = strlen(text) + 1;
+    struct kept_text *kept = g_malloc(sizeof *kept + size);
+    kept->holders = 1;
+    g_hash_table_add(kept_texts, memcpy(kept->text, text, size));
+    return kept->text;
 }
 
 char *text_share(char *kept)
 {
-    return kept ? g_ref_string_acquire(kept) : NULL;
+    if (kept)
+        header_of(kept)->holders++;
+    return kept;
 }
 
 void text_drop(char *kept)
 {
-    if (kept)
-        g_ref_string_release(kept);
+    if (!kept || --header_of(kept)->holders)
+        return;
+    g_hash_table_remove(kept_texts, kept);
+    g_free(header_of(kept));
 }
 
 size_t pairs_count(const struct pair *pairs)
