@@ -106,12 +106,14 @@ $(FUZZERS:%=run-fuzzer-%): run-fuzzer-%: $(BUILD)/%_fuzz
 
 PLAN_TIMER := $(BUILD)/tests/bench/plan_timer
 STEPS_TIMER := $(BUILD)/tests/bench/steps_timer
-$(PLAN_TIMER) $(STEPS_TIMER): %: %.o $(LIBRARY)
+YAML_BASELINE := $(BUILD)/tests/bench/yaml_baseline
+$(PLAN_TIMER) $(STEPS_TIMER) $(YAML_BASELINE): %: %.o $(LIBRARY)
 	@$(LINK)
 
-bench: $(PROGRAM) $(PLAN_TIMER) $(STEPS_TIMER)
+bench: $(PROGRAM) $(PLAN_TIMER) $(STEPS_TIMER) $(YAML_BASELINE)
 	.ci/deps.sh bench
 	FORESTER=$(abspath $(PROGRAM)) PLAN_TIMER=$(abspath $(PLAN_TIMER)) STEPS_TIMER=$(abspath $(STEPS_TIMER)) \
+		YAML_BASELINE=$(abspath $(YAML_BASELINE)) \
 		PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
 
 .PHONY: unit $(UNIT_RUNS) check test sanitize sanitized-objects lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench

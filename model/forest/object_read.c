@@ -250,7 +250,7 @@ struct object *object_from_json(const struct resource *resource, const cJSON *js
     if (!name || (!namespace && !resource->cluster_scoped))
         return NULL;
     g_autoptr(object) read = object_new_stored(resource, namespace, name, filled_text(metadata, "resourceVersion"),
- has_lifetime(resource) ? filled_text(metadata, "uid") : NULL);
+                                               has_lifetime(resource) ? filled_text(metadata, "uid") : NULL);
     read_metadata(read, metadata);
     return read_body(read, json) ? g_steal_pointer(&read) : NULL;
 }

@@ -13,9 +13,9 @@ struct handed_down {
 
 struct walk {
     struct forest *forest;
-    GArray *path;            /* from above the tree's top down to the parent of the namespace at hand */
+    GArray *path;             /* from above the tree's top down to the parent of the namespace at hand */
     struct upstream *sources; /* theirs */
-    struct ns_labels labels; /* of the namespace at hand */
+    struct ns_labels labels;  /* of the namespace at hand */
 };
 
 static bool creates_namespace(const struct forest *forest, const struct object *anchor)

@@ -1,4 +1,4 @@
-"""Measures forester beside curl, kubectl and k9s, and prints Markdown tables."""
+"""Measures forester beside curl, kubectl and k9s, and prints the table of docs/performance.md."""
 
 import argparse
 import subprocess
@@ -9,22 +9,23 @@ from pathlib import Path
 from harness.forester import Forester
 from harness.system import Word, find_program
 
-from . import drafting, live, offline, steps
+from . import drafting, live, offline, repository, steps
 from .forest import filled_cluster
-from .report import machine, print_table
+from .report import machine, print_header, print_rows
 from .subjects import Subjects
 
 LIVE = {section.__name__: section for section in (
     live.tree, live.start, live.idle, live.change, live.keys, live.storm, drafting.drafting)}
-OFFLINE = {section.__name__: section for section in (offline.scaling, offline.plan, steps.drafts, steps.selectors)}
+OFFLINE = {section.__name__: section for section in (
+    offline.shapes, offline.largest, offline.plan, steps.drafts, steps.selectors, repository.repository)}
 
 
 def parse_arguments() -> argparse.Namespace:
     sections = [*LIVE, *OFFLINE]
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("sections", nargs="*", default=sections, help=f"any of: {' '.join(sections)} (default: all)")
-    parser.add_argument("--sizes", type=lambda text: sorted(map(int, text.split(","))), default="1000,10000",
-                        help="multiples of 1000; scaling adds ten times the largest (default: %(default)s)")
+    parser.add_argument("--sizes", type=lambda text: sorted(map(int, text.split(","))), default="10000",
+                        help="namespaces in the cluster, in multiples of 1000 (default: %(default)s)")
     parser.add_argument("--trials", type=int, default=5, help="of which the median is shown (default: %(default)s)")
     args = parser.parse_args()
     if unknown := set(args.sections) - set(sections):
@@ -48,14 +49,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         forester = Forester(Path(folder))
         print(f"{machine()}. {versions(forester)}. Medians of {args.trials} trials.")
+        print_header()
         if wanted := [LIVE[name] for name in args.sections if name in LIVE]:
             for size in args.sizes:
                 with filled_cluster(size) as cluster:
                     subjects = Subjects(cluster, forester, size, args.trials)
-                    print_table(f"At {size:,} namespaces", (row for section in wanted for row in section(subjects)))
+                    print_rows(f"A cluster of {size:,} namespaces",
+                               (row for section in wanted for row in section(subjects)))
         if from_files := [OFFLINE[name] for name in args.sections if name in OFFLINE]:
-            print_table("With `-f`", (row for section in from_files
-                                      for row in section(forester, args.sizes, args.trials)))
+            print_rows("Files", (row for section in from_files for row in section(forester, args.sizes, args.trials)))
 
 
 main()

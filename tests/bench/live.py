@@ -18,7 +18,9 @@ from .probes import ROWS, Session, median_cost, run
 from .report import Row, count, duration, memory, percent
 from .subjects import Subjects, shown_count
 
-IDLE_SECONDS = {"forester": 20, "k9s": 10}
+IDLE_SECONDS = {"forester": 12, "k9s": 6}  # forester asks a silent server for a sign of life every 10 s
+LIMIT_FACTOR, MOST_MEBIBYTES = 1.1, 28
+KEY_SECONDS, FORM_SECONDS = 0.008, 0.004
 ESCAPE, BACKSPACE, UNFOLD_OR_FOLD_ALL = "\x1b", "\x7f", "*"
 NAMESPACE_WATCH, HIERARCHY_WATCH = r"/namespaces\?", r"/hierarchyconfigurations\?"
 
@@ -35,8 +37,10 @@ def tree(subjects: Subjects) -> Iterator[Row]:
     command: list[Word] = [subjects.forester.program, "tree"]
     ours, limit = beside_limit(subjects, lambda: run(command, subjects.env).seconds)
     kubectl = median_cost([run(subjects.kubectl(), subjects.env) for _ in subjects.trials_of("kubectl")])
-    yield Row("Complete tree, `tree`", duration, ours, 1.5 * limit, {"limit": limit, "kubectl": kubectl.seconds})
-    yield Row("Peak memory, `tree`", memory, run(command, subjects.env).mebibytes, 40, {"kubectl": kubectl.mebibytes})
+    yield Row("Complete tree, `tree`", duration, ours, LIMIT_FACTOR * limit,
+              {"curl": limit, "kubectl": kubectl.seconds})
+    yield Row("Peak memory, `tree`", memory, run(command, subjects.env).mebibytes, MOST_MEBIBYTES,
+              {"kubectl": kubectl.mebibytes})
 
 
 def start(subjects: Subjects) -> Iterator[Row]:
@@ -50,8 +54,8 @@ def start(subjects: Subjects) -> Iterator[Row]:
 
     trials, peer_trials = subjects.trials_of("forester"), subjects.trials_of("k9s")
     ours, limit = beside_limit(subjects, lambda: to_complete("forester"))
-    yield Row("Complete tree, UI", duration, ours, 1.5 * limit,
-              {"limit": limit, "k9s, a flat list,": median(to_complete("k9s") for _ in peer_trials)})
+    yield Row("Complete tree, UI", duration, ours, LIMIT_FACTOR * limit,
+              {"curl": limit, "k9s, a flat list,": median(to_complete("k9s") for _ in peer_trials)})
 
     mute = TcpRelay(subjects.cluster.port)
     mute.go_silent()
@@ -80,7 +84,7 @@ def idle(subjects: Subjects) -> Iterator[Row]:
     ours, k9s = watch_idle("forester"), watch_idle("k9s")
     yield Row("Share of a core, idle", percent, ours[0], 0.002, {"k9s": k9s[0]})
     yield Row("Bytes a minute to the terminal, idle", count, ours[1], 0, {"k9s": k9s[1]})
-    yield Row("Peak memory, UI with objects watched", memory, ours[2], 40, {"k9s": k9s[2]})
+    yield Row("Peak memory, UI with objects watched", memory, ours[2], MOST_MEBIBYTES, {"k9s": k9s[2]})
 
 
 def change(subjects: Subjects) -> Iterator[Row]:
@@ -152,10 +156,14 @@ def key_times(session: Session, rounds: int) -> dict[str, list[float]]:
     return times
 
 
+def nearly_slowest(seconds: list[float]) -> float:
+    return quantiles(seconds, n=100, method="inclusive")[98]
+
+
 def key_row(when: str, times: dict[str, list[float]]) -> Row:
-    slowest = {kind: quantiles(values, n=100, method="inclusive")[98] for kind, values in times.items()}
+    slowest = {kind: nearly_slowest(values) for kind, values in times.items()}
     each = ", ".join(f"{kind} {duration(value)}" for kind, value in slowest.items())
-    return Row(f"A key to its frame{when}, 99th percentile ({each})", duration, max(slowest.values()), 0.01)
+    return Row(f"A key to its frame{when}, 99th percentile ({each})", duration, max(slowest.values()), KEY_SECONDS)
 
 
 def keys(subjects: Subjects) -> Iterator[Row]:
@@ -163,11 +171,12 @@ def keys(subjects: Subjects) -> Iterator[Row]:
         within = [session.bytes_for_key(key) for key in "j" * 12 + "k" * 12]
         session.send(UNFOLD_OR_FOLD_ALL + "j" * ROWS)
         scrolling = [session.bytes_for_key(key) for key in "j" * ORG_SIZE]
-        for what, sizes in (("within the screen", within), ("scrolling, all unfolded", scrolling)):
-            yield Row(f"Bytes per cursor move, {what}: the mean", count, mean(sizes), 1000)
-            yield Row(f"Bytes per cursor move, {what}: the most", count, max(sizes), 1000)
+        yield Row("Bytes for a cursor move, worst case", count, max(within + scrolling), 1000,
+                  {"the mean": mean(within + scrolling)})
         session.send(UNFOLD_OR_FOLD_ALL)
-        yield key_row("", key_times(session, 5 * subjects.trials))
+        times = key_times(session, 5 * subjects.trials)
+        yield Row("A form's check, 99th percentile", duration, nearly_slowest(times.pop("form's check")), FORM_SECONDS)
+        yield key_row("", times)
 
 
 def made_up_events(subjects: Subjects, what: str) -> Iterator[tuple[str, Json]]:
@@ -228,4 +237,5 @@ def storm(subjects: Subjects) -> Iterator[Row]:
             relay.send_event(NAMESPACE_WATCH, {"type": "ADDED", "object": last})
             session.wait_for(lambda screen: shown_count("forester", screen) == before + 1)
             session.rest(2)
-            yield Row("Peak memory after 100,000 events", memory, session.peak_mebibytes(), 40, {"before them": peak})
+            yield Row("Peak memory after 100,000 events", memory, session.peak_mebibytes(), 1.05 * peak,
+                      {"before them": peak})

@@ -8,25 +8,40 @@ from statistics import median
 from harness.forester import Forester
 from harness.system import Word
 
-from .forest import ORG_SIZE, as_file, is_halted, one_parent, org_name, wide_forest
-from .probes import median_costs
+from .forest import (ORG_SIZE, as_file, deep_chain, is_halted, many_exceptions, many_quotas, one_parent, org_name,
+                     wide_forest)
+from .probes import median_costs, run
 from .report import Row, duration, memory
 from .subjects import plain_environment
 
+SHAPES = {one_parent: ("one parent of {:,}", 1000), deep_chain: ("a chain {:,} deep", 1000),
+          many_exceptions: ("{:,} children with a `treeSelect` Secret each", 400),
+          many_quotas: ("{:,} namespaces with a quota each", 1000)}
+TENFOLD_COST = 12  # what ten times the input may cost
 
-def scaling(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
-    """Ten times the namespaces may cost twelve times as much."""
-    sizes = [*sizes, 10 * sizes[-1]]
-    for shape in (wide_forest, one_parent):
-        costs = median_costs([[forester.program, "tree", "-f", as_file(shape, size, forester.home)] for size in sizes],
-                             plain_environment(forester), trials)
-        for what, unit, values in zip(("time", "peak memory"), (duration, memory), zip(*costs)):
-            for index, size in enumerate(sizes):
-                row = Row(f"`tree`, {shape.__name__.replace('_', ' ')} of {size:,}: {what}", unit, values[index])
-                if index:
-                    row.at_most = values[index - 1] * 1.2 * size / sizes[index - 1]
-                    row.others = {f"of {sizes[index - 1]:,}": values[index - 1]}
-                yield row
+
+def commands(moved: str) -> dict[str, list[Word]]:
+    return {"`tree`": ["tree"], "A move": ["move", moved, "--parent", "elsewhere", "--dry-run"]}
+
+
+def shapes(forester: Forester, _sizes: list[int], trials: int) -> Iterator[Row]:
+    for shape, (title, size) in SHAPES.items():
+        files = [as_file(shape, count, forester.home) for count in (size, 10 * size)]
+        for name, words in commands("parent").items():
+            small, large = median_costs([[forester.program, *words, "-f", file] for file in files],
+                                        plain_environment(forester), trials)
+            yield Row(f"{name}, {title.format(10 * size)}", duration, large.seconds, TENFOLD_COST * small.seconds,
+                      {f"{size:,}:": small.seconds})
+
+
+def largest(forester: Forester, _sizes: list[int], _trials: int) -> Iterator[Row]:
+    files = [as_file(wide_forest, size, forester.home) for size in (10_000, 100_000)]
+    for name, words in commands(org_name(0)).items():
+        small, large = (run([forester.program, *words, "-f", file], plain_environment(forester)) for file in files)
+        yield Row(f"{name}, 100,000 namespaces, once", duration, large.seconds, TENFOLD_COST * small.seconds,
+                  {"10,000:": small.seconds})
+    yield Row("Peak memory of that move", memory, large.mebibytes, TENFOLD_COST * small.mebibytes,
+              {"10,000:": small.mebibytes})
 
 
 def plan(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:

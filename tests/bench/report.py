@@ -42,8 +42,12 @@ class Row:
         return [self.what, self.unit(self.value), "; ".join(others), target]
 
 
-def print_table(title: str, rows: Iterable[Row]) -> None:
-    print(f"\n| {title} | forester | Others (forester ÷ other) | Target, at most |\n|---|---|---|---|")
+def print_header() -> None:
+    print("\n| | forester | Others (forester ÷ other) | Target, at most |\n|---|---|---|---|")
+
+
+def print_rows(title: str, rows: Iterable[Row]) -> None:
+    print(f"| **{title}** | | | |")
     for row in rows:
         print(f"| {' | '.join(row.cells())} |", flush=True)
 

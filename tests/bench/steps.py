@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from harness.drafts import draft
 from harness.forester import Forester
-from harness.manifests import modes, secret
-from harness.system import Json, Word
+from harness.system import Word
 
-from .forest import ORG_SIZE, as_file, is_halted, objects_of, one_parent, org_name, wide_forest
+from .forest import ORG_SIZE, as_file, is_halted, many_exceptions, org_name, wide_forest
 from .probes import median_costs
 from .report import Row, duration
 from .subjects import plain_environment
@@ -67,17 +66,9 @@ def drafts(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
               timed(forester, forest, short, trials).planning, 0.05)
 
 
-def secret_for_each_child(size: int) -> Iterator[Json]:
-    yield modes()
-    yield from one_parent(size + 1)
-    yield from objects_of(["elsewhere"], [], False)
-    for number in range(1, size + 1):
-        yield secret(f"key{number}", "parent", treeSelect=f"child{number:06}")
-
-
 def selectors(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
     move = draft(forester, "move parent --parent elsewhere")
-    few, many = (timed(forester, as_file(secret_for_each_child, size, forester.home), move, trials).planning
+    few, many = (timed(forester, as_file(many_exceptions, size, forester.home), move, trials).planning
                  for size in (400, 4000))
     yield Row("Planning a move of 4,000 children, each with a `treeSelect` Secret", duration, many, 12 * few,
               {"of 400": few})

@@ -12,7 +12,7 @@ from harness.system import Word, find_program
 
 from .probes import Session
 
-PEER_TRIALS = 3
+PEER_TRIALS = 1
 TREE_KINDS = ["Namespace", "HierarchyConfiguration", "SubnamespaceAnchor"]
 # How each UI shows the number of namespaces, once it has them all.
 COUNTS = {"forester": r"\blive\b.*?([\d,]+) namespaces", "k9s": r"(?i)namespaces\(all\)\[([\d,]+)\]"}
@@ -41,7 +41,7 @@ class Subjects:
         self.env = plain_environment(self.forester)
 
     def trials_of(self, program: str) -> range:
-        """The peers are slow, and far enough behind that fewer trials tell."""
+        """The peers are slow, and far enough behind that one trial tells."""
         return range(self.trials if program == "forester" else min(self.trials, PEER_TRIALS))
 
     def curl(self) -> list[Word]:

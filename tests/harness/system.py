@@ -24,9 +24,10 @@ class MissingProgram(Exception):
 
 
 def find_program(name: str) -> str:
-    """Prefers what `make deps` installed."""
-    folders = [*map(str, sorted(ROOT.glob("build/tools/*/bin"))), os.environ.get("PATH", os.defpath)]
-    path = shutil.which(name, path=os.pathsep.join(folders))
+    """Prefers the folder that KUBERNETES_BIN names, and then what `make deps` installed."""
+    folders = [os.environ.get("KUBERNETES_BIN"), *map(str, sorted(ROOT.glob("build/tools/*/bin"))),
+               os.environ.get("PATH", os.defpath)]
+    path = shutil.which(name, path=os.pathsep.join(filter(None, folders)))
     if not path:
         raise MissingProgram(f"{name} is missing. Put it on PATH, or install micromamba and run `make deps`")
     return path
