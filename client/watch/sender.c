@@ -145,7 +145,8 @@ void sender_write(struct sender *sender, const struct write *write, const struct
     const char *method = write_method(write, current);
     bool creates = same(method, "POST");
     /* Without a version the server would apply the write unguarded. No object has version 1, so that is a conflict. */
-    g_autoptr(object) guarded = creates ? NULL : object_clone_at(current, current->version ? current->version : "1");
+    g_autoptr(object) guarded =
+        creates ? NULL : object_clone_stored(current, current->version ? current->version : "1", current->uid);
     g_autoptr(cJSON) json = write_body(write, guarded, dry_run);
     g_autofree char *body = json_print(json);
     g_autoptr(GString) path = api_path(target->resource, target->namespace, creates ? NULL : target->name);

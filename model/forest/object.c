@@ -59,12 +59,12 @@ static struct slots slots_of(struct object *object)
 
 struct object *object_clone(const struct object *object)
 {
-    return object_clone_at(object, object->version);
+    return object_clone_stored(object, object->version, object->uid);
 }
 
-struct object *object_clone_at(const struct object *object, const char *version)
+struct object *object_clone_stored(const struct object *object, const char *version, const char *uid)
 {
-    struct object *clone = allocate(object, version, object->uid);
+    struct object *clone = allocate(object, version, uid);
     text_share(clone->namespace);
     text_share(clone->name);
     text_share(clone->origin);

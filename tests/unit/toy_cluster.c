@@ -46,10 +46,10 @@ static void publish(struct toy *toy)
     g_ptr_array_sort(changed, by_identity);
     EACH_ITEM (const struct object, object, changed) {
         const struct object *stored = forest_get(toy->server, object->resource, object->namespace, object->name);
-        struct event event = { object_clone(stored ? stored : object), !stored };
-        text_replace(&event.object->version, g_strdup_printf("%u", ++toy->versions));
-        if (!event.object->uid && (object->resource == &NAMESPACES || object->resource == &ANCHORS))
-            event.object->uid = g_strdup(event.object->version);
+        const struct object *latest = stored ? stored : object;
+        g_autofree char *version = g_strdup_printf("%u", ++toy->versions);
+        bool is_born = !latest->uid && (object->resource == &NAMESPACES || object->resource == &ANCHORS);
+        struct event event = { object_clone_stored(latest, version, is_born ? version : latest->uid), !stored };
         if (stored)
             forest_put(toy->server, object_ref(event.object));
         g_ptr_array_add(toy->events, g_memdup2(&event, sizeof event));

@@ -62,7 +62,7 @@ struct object *object_new_stored(const struct resource *resource, const char *na
                                  const char *version, const char *uid);
 /* A copy that may be edited until it is put in a forest. */
 struct object *object_clone(const struct object *object);
-struct object *object_clone_at(const struct object *object, const char *version);
+struct object *object_clone_stored(const struct object *object, const char *version, const char *uid);
 /* Saves memory, since siblings and copies mostly have equal lists. Only its clones may be edited afterwards. */
 void object_share_lists(struct object *object);
 /* The copy that HNC makes of a source in another namespace. */
