@@ -46,6 +46,7 @@ def make_tenant(hnc, root, *below):
 
 
 def test_each_write_is_real_when_the_command_ends(hnc, forester):
+    hnc.needs("keys")
     acme, globex, shop, web = hnc.names("acme", "globex", "shop", "web")
     hnc.namespace(acme)
     hnc.create(binding("sre", "admin", "sre", acme))
@@ -71,10 +72,11 @@ def test_each_write_is_real_when_the_command_ends(hnc, forester):
     assert (hnc.parent_of(shop), hnc.labels_of(web)["env"]) == (globex, "dev")
     assert not hnc.get("RoleBinding", "sre", shop)
 
-    forester.run("quota", shop, "compute", "cpu=1500m", "--yes")
-    assert hnc.get("HierarchicalResourceQuota", "compute", shop)["spec"]["hard"] == {"cpu": "1500m"}
-    forester.run("quota", shop, "compute", "--delete", "--yes")
-    assert not hnc.get("HierarchicalResourceQuota", "compute", shop)
+    if hnc.has("quotas"):
+        forester.run("quota", shop, "compute", "cpu=1500m", "--yes")
+        assert hnc.get("HierarchicalResourceQuota", "compute", shop)["spec"]["hard"] == {"cpu": "1500m"}
+        forester.run("quota", shop, "compute", "--delete", "--yes")
+        assert not hnc.get("HierarchicalResourceQuota", "compute", shop)
 
     forester.run("cascade", globex, "on", "--yes")
     assert hnc.hierarchy(globex)["spec"]["allowCascadingDeletion"] is True
@@ -147,6 +149,7 @@ def run_and_kill(forester, relay, command, after_writes):
 
 @pytest.mark.parametrize("change, steps", [("full", 2), ("sub", 2), ("reanchor", 5)])
 def test_a_conversion_killed_at_any_step_loses_nothing_and_can_be_finished(hnc, forester, relay, change, steps):
+    hnc.needs("keys")
     old, new = hnc.namespace(hnc.name("old")), hnc.namespace(hnc.name("new"))
     for step in range(1, steps + 1):
         web = hnc.name(f"web{step}")
@@ -205,6 +208,7 @@ def test_a_401_from_hnc_is_a_verdict_not_a_bad_credential(hnc, forester):
 
 
 def test_a_tenant_changes_their_own_subtree(hnc, forester):
+    hnc.needs("keys")
     acme, shop, data, web = hnc.names("acme", "shop", "data", "web")
     hnc.namespace(acme)
     for name in shop, data:
@@ -240,13 +244,14 @@ def test_a_tenant_sees_subnamespaces_come_and_go(hnc, forester, follow):
 def test_without_its_webhook_nothing_is_written(hnc, forester):
     acme = hnc.namespace(hnc.name("acme"))
     hnc.stop_manager()
-    result = forester.run("label", acme, "env=prod", "--yes", status=3)
+    result = forester.run("cascade", acme, "on", "--yes", status=3)
     assert "nothing was written" in result.stderr and "failed calling webhook" in result.stderr
     assert hnc.audit.writes() == []
     assert acme in forester.run("tree", acme).stdout
 
 
 def test_200_namespaces_are_annotated_in_one_go(hnc, forester):
+    hnc.needs("keys")
     names = hnc.names(*(f"team{number}" for number in range(200)))
     for name in names:
         hnc.create(manifest("Namespace", name))

@@ -50,26 +50,30 @@ def trial(hnc, forester):
     hnc.patch("HNCConfiguration", "config", spec={"resources": [{"resource": "secrets", "mode": "Propagate"}]})
     for name, env in (acme, "prod"), (globex, "dev"):
         hnc.namespace(name)
-        hnc.configure(name, labels=pairs({"env": env}))
+        hnc.configure(name, labels=pairs(hnc.managed({"env": env})))
         hnc.create(admins(name))
     hnc.namespace(shop, acme)
-    hnc.subnamespace(web, shop, {"team": "web"})
+    hnc.subnamespace(web, shop, hnc.managed({"team": "web"}))
     hnc.namespace(api, web)
     hnc.create(secret("key", web))
-    hnc.create(secret("key", globex, select="env=dev"))
+    hnc.create(secret("key", globex, **{"select": "env=dev"} if hnc.has("keys") else {"treeSelect": shop}))
     hnc.create(secret("tls", acme))
     return Trial(hnc, forester)
 
 
-def test_each_kind_of_edit_does_what_its_preview_said(trial):
+def test_each_kind_of_edit_does_what_its_preview_said(trial, hnc):
+    """What the installation lacks is refused."""
+    needs = {"label": "keys", "annotate": "keys", "quota": "quotas", "mode": "AllowPropagate"}
+    label = " --label team=new" * hnc.has("keys")
     for command in [
             "label @web @api team=new", "annotate @acme linkerd.io/inject=enabled", "cascade @shop on",
-            "create @db --parent @shop --label team=db", "create @ops --full --parent @acme --label team=ops",
+            f"create @db --parent @shop{label}", f"create @ops --full --parent @acme{label}",
             "convert @web full", "convert @api sub", "move @db --parent @globex --reanchor",
             "propagate secrets/tls -n @acme --tree-select !@web", "propagate secrets/tls -n @acme --default",
             "quota @acme compute cpu=4 secrets=50", "quota @acme compute cpu-", "quota @acme compute --delete",
             "mode secrets AllowPropagate", "mode secrets Propagate"]:
-        assert trial.change(command)["effects"], command
+        feature = needs.get(command.split()[0])
+        assert bool(trial.change(command)["effects"]) == (not feature or hnc.has(feature)), command
     assert "Overwrite" in codes_of(trial.change("move @shop --parent @globex"), "warning")
     assert trial.change("convert @web sub")["effects"]
     assert trial.change("convert @api full")["effects"]

@@ -13,7 +13,7 @@ def names(hnc):
     top, team, app = hnc.names("top", "team", "app")
     hnc.namespace(top)
     hnc.namespace(team, top)
-    hnc.subnamespace(app, team, labels={"team": "blue"})
+    hnc.subnamespace(app, team, labels=hnc.managed({"team": "blue"}))
     return top, team, app
 
 
@@ -25,6 +25,7 @@ def watch(forester, hnc, *subtrees, user="admin"):
 
 
 def test_the_three_forms_and_undo(hnc, forester, names):
+    hnc.needs("keys")
     top, team, app = names
     other, added = hnc.namespace(hnc.name("other")), hnc.name("added")
     terminal = watch(forester, hnc, top, other)
@@ -83,6 +84,7 @@ def test_an_orphan_is_made_from_the_screen_and_repaired_there(hnc, forester, nam
 
 
 def test_a_mode_an_exception_and_a_quota(hnc, forester, names):
+    hnc.needs("AllowPropagate", "quotas")
     top, team, app = names
     hnc.create(manifest("ConfigMap", "settings", top))
     terminal = watch(forester, hnc, top)
@@ -113,6 +115,7 @@ def test_a_tenant_works_in_a_partial_view(hnc, forester, names):
 
 
 def test_the_header_says_when_the_webhook_fails(hnc, forester, names):
+    hnc.needs("keys")
     terminal = watch(forester, hnc, names[0])
     hnc.stop_manager()
     terminal.type("eenv=prod\r")
@@ -120,6 +123,7 @@ def test_the_header_says_when_the_webhook_fails(hnc, forester, names):
 
 
 def test_re_anchoring_a_full_namespace_is_undone(hnc, forester, names):
+    hnc.needs("keys")
     top, team, app = names
     other = hnc.namespace(hnc.name("other"))
     terminal = watch(forester, hnc, top, other)

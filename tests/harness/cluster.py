@@ -215,6 +215,10 @@ class HncCluster(Cluster):
         """One of `keys` (managed labels and annotations), `quotas` and `AllowPropagate`."""
         return self.variant.has(feature)
 
+    def managed(self, values: Json) -> Json:
+        """Managed labels or annotations, for a test that can do without them where no key is managed."""
+        return values if self.has("keys") else {}
+
     def needs(self, *features: str) -> None:
         if lacking := [feature for feature in features if not self.has(feature)]:
             pytest.skip(f"this installation of HNC has no {' or '.join(lacking)}")
