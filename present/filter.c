@@ -77,8 +77,8 @@ static const char *label_or_annotation(const struct ns *ns, const char *key)
 
 static bool key_is_in_use(const struct search *search, const char *key)
 {
-    EACH_VALUE (const struct ns, ns, search->forest->nodes)
-        if (ns->self && label_or_annotation(ns, key))
+    for (guint i = 0; i < search->rows->len; i++)
+        if (label_or_annotation(row_at(search, i)->ns, key))
             return true;
     return false;
 }

@@ -1,23 +1,25 @@
 #include "present/columns.h"
 
+#include "model/hnc/inheritance.h"
 #include "present/badges.h"
 
 struct place {
     int row, parent;
     enum { RANK_ANCHOR, RANK_KNOWN, RANK_UNKNOWN } rank;
     gint64 number;
-    char *text; /* decides between equal numbers; or NULL */
+    const char *text; /* decides between equal numbers; or NULL */
     const char *name;
 };
 
 /* Values that are numbers go by size, ahead of the others. */
 static bool weigh_label(struct place *place, const struct row *row, const char *key)
 {
-    place->text = row_label(row, key);
-    if (!place->text || !g_ascii_isdigit(*place->text) ||
-        !g_ascii_string_to_signed(place->text, 10, 0, G_MAXINT64, &place->number, NULL))
-        place->number = G_MAXINT64;
-    return place->text != NULL;
+    struct ns_labels labels = { .ns = row->ns };
+    const char *value = ns_labels_lookup_any(key, &labels);
+    bool is_number = value && *value && !value[strspn(value, "0123456789")];
+    place->number = is_number ? g_ascii_strtoll(value, NULL, 10) : G_MAXINT64;
+    place->text = is_number ? NULL : value; /* a tree label's value would not outlive this call */
+    return value != NULL;
 }
 
 /* Returns whether the row's value is known. */
@@ -26,7 +28,7 @@ static bool weigh(struct place *place, const struct row *row, enum column_kind k
     switch (kind) {
     case COLUMN_NAME:
     case COLUMN_KIND:
-        place->text = g_strdup(kind == COLUMN_NAME ? row->name : row_kind_word(row));
+        place->text = kind == COLUMN_NAME ? row->name : row_kind_word(row);
         return true;
     case COLUMN_AGE:
         place->number = -row->ns->self->created;
@@ -58,7 +60,7 @@ static int compare_places(const void *a, const void *b, void *direction)
     if (left->rank != right->rank)
         return (int)left->rank - (int)right->rank;
     int order = (left->number > right->number) - (left->number < right->number);
-    order = order ? order : g_strcmp0(left->text, right->text);
+    order = order || left->text == right->text ? order : g_strcmp0(left->text, right->text);
     return order ? order * *(int *)direction : strcmp(left->name, right->name);
 }
 
@@ -92,12 +94,11 @@ void rows_sort(GArray *rows, const char *order)
         sizes[before[i].parent + 1] += ++sizes[i + 1];
     moved_to[0] = -1;
     for (guint i = 0; i < count; i++) {
-        struct place *place = &g_array_index(places, struct place, i);
+        const struct place *place = &g_array_index(places, struct place, i);
         int index = moved_to[place->row + 1] = moved_to[place->parent + 1] + 1 + taken_below[place->parent + 1];
         taken_below[place->parent + 1] += sizes[place->row + 1];
         struct row *row = &g_array_index(rows, struct row, index);
         *row = before[place->row];
         row->parent = moved_to[place->parent + 1];
-        g_free(place->text);
     }
 }

@@ -52,16 +52,28 @@ GArray *rows_build(const struct forest *forest, const char *const *tops)
         above->has_children = true;
         above->below += row->below + (row->anchor ? 0 : 1);
     }
+    rows_read_quotas(rows);
     rows_assess(rows);
     return rows;
+}
+
+static void read_quota(struct row *row)
+{
+    struct limit fullest;
+    bool is_known = !row->anchor && !row->is_deleted && ns_fullest_limit(row->ns, &fullest);
+    row->quota_percent = (gint16)(is_known ? limit_percent(&fullest) : -1);
+}
+
+void rows_read_quotas(GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++)
+        read_quota(&g_array_index(rows, struct row, i));
 }
 
 /* `above` is the row of its parent, or NULL. */
 static void assess(struct row *row, const struct row *above)
 {
     const struct ns *ns = row->ns;
-    struct limit fullest;
-    row->quota_percent = (gint16)(!row->anchor && ns_fullest_limit(ns, &fullest) ? limit_percent(&fullest) : -1);
     row->severity = row->anchor ? SEVERITY_WARNING : ns_trouble(ns).severity;
     if (row->quota_percent >= NEARLY_FULL_PERCENT)
         row->severity = MAX(row->severity, SEVERITY_WARNING);
@@ -78,6 +90,7 @@ struct row row_alone(const struct ns *ns)
     struct row row = { .ns = ns, .name = ns->name, .level = level_of(ns), .parent = -1 };
     g_autoptr(GArray) outline = forest_outline(ns->forest, (const char *[]){ ns->name, NULL });
     row.below = (int)outline->len - 1;
+    read_quota(&row);
     assess(&row, NULL);
     return row;
 }

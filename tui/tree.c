@@ -240,8 +240,11 @@ static void follow_forest(struct tree *tree)
     bool has_news = tree->synced_for != session_forest_revision(session) && shows_details(tree);
     if (is_outdated)
         build_rows(tree);
-    else if (has_news || tree->assessed_for != marks)
+    else if (tree->quotas_for != forest->quota_revision)
+        rows_read_quotas(tree->rows);
+    if (!is_outdated && (has_news || tree->assessed_for != marks))
         rows_assess(tree->rows);
+    tree->quotas_for = forest->quota_revision;
     tree->assessed_for = marks;
     if (is_outdated || has_news) {
         tree->synced_for = session_forest_revision(session);

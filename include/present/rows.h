@@ -24,7 +24,9 @@ struct row {
 GArray *rows_build(const struct forest *forest, const char *const *tops);
 /* A namespace's row outside any tree. */
 struct row row_alone(const struct ns *ns);
-/* Brings the severities, quota use and cascading up to date. */
+/* Brings the use of quotas up to date, after which the rows need assessing. */
+void rows_read_quotas(GArray *rows);
+/* Likewise the severities and cascading. */
 void rows_assess(GArray *rows);
 const char *row_name(const struct row *row);
 /* Hides all but the matches and their ancestors. */

@@ -11,7 +11,8 @@ struct tree {
     struct session *session;
     GArray *rows;                                /* struct row; call tree_sync before reading these two */
     GArray *shown;                               /* the indexes of those that are not hidden */
-    guint64 built_for, assessed_for, synced_for; /* the revisions of the outline, the conditions and the forest */
+    /* The revisions of the outline, the quotas, those and the conditions, and the forest. */
+    guint64 built_for, quotas_for, assessed_for, synced_for;
     bool needs_sorting, needs_arranging, has_first_folds, filter_is_new;
     bool on_wall;
     guint64 walled_for; /* the problems' revision and the height */

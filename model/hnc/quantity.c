@@ -7,7 +7,7 @@
 #define ONE ((nanos)1000000000)
 #define LARGEST (G_MAXINT64 * ONE)
 
-enum { NANO_PLACES = 9 };
+enum { NANO_PLACES = 9, SIMPLE_DIGITS = 9 };
 
 /* By powers of 1000 from nano, and of 1024 from one. */
 static const char *const decimal_suffixes[] = { "n", "u", "m", "", "k", "M", "G", "T", "P", "E" };
@@ -22,12 +22,12 @@ struct scale {
 static bool parse_suffix(const char *suffix, struct scale *scale)
 {
     for (int i = 0; i < (int)G_N_ELEMENTS(decimal_suffixes); i++)
-        if (same(suffix, decimal_suffixes[i])) {
+        if (*suffix == *decimal_suffixes[i] && same(suffix, decimal_suffixes[i])) {
             scale->tens = 3 * i - NANO_PLACES;
             return true;
         }
     for (int i = 0; i < (int)G_N_ELEMENTS(binary_suffixes); i++)
-        if (same(suffix, binary_suffixes[i])) {
+        if (*suffix == *binary_suffixes[i] && same(suffix, binary_suffixes[i])) {
             scale->kibis = i;
             return true;
         }
@@ -59,6 +59,27 @@ static nanos shift_digits(const GString *digits, gint64 shift)
     return value + (kept + strspn(digits->str + kept, "0") < digits->len);
 }
 
+static nanos scale_digits(const char *whole, size_t whole_length, const char *fraction, size_t fraction_length,
+                          struct scale scale)
+{
+    g_autoptr(GString) digits = g_string_new_len(whole, (gssize)whole_length);
+    g_string_append_len(digits, fraction, (gssize)fraction_length);
+    for (int i = 0; i < scale.kibis; i++)
+        multiply_by_1024(digits);
+    return shift_digits(digits, scale.tens + NANO_PLACES - (gint64)fraction_length);
+}
+
+/* Nearly all are short integers, which no suffix can overflow, and the tree reads those of every quota. */
+static nanos scale_integer(const char *digits, size_t length, struct scale scale)
+{
+    nanos value = 0;
+    for (size_t i = 0; i < length; i++)
+        value = value * 10 + (digits[i] - '0');
+    for (gint64 thousands = (scale.tens + NANO_PLACES) / 3; thousands > 0; thousands--)
+        value *= 1000;
+    return value << 10 * scale.kibis;
+}
+
 bool quantity_parse(const char *text, struct quantity *quantity, GError **error)
 {
     const char *whole = text + (*text == '-' || *text == '+');
@@ -73,11 +94,9 @@ bool quantity_parse(const char *text, struct quantity *quantity, GError **error)
         return false;
     }
 
-    g_autoptr(GString) digits = g_string_new_len(whole, (gssize)whole_length);
-    g_string_append_len(digits, fraction, (gssize)fraction_length);
-    for (int i = 0; i < scale.kibis; i++)
-        multiply_by_1024(digits);
-    nanos value = shift_digits(digits, scale.tens + NANO_PLACES - (gint64)fraction_length);
+    bool is_simple = !fraction_length && whole_length <= SIMPLE_DIGITS && !scale.exponent;
+    nanos value = is_simple ? scale_integer(whole, whole_length, scale)
+                            : scale_digits(whole, whole_length, fraction, fraction_length, scale);
     value = MIN(value, LARGEST);
     *quantity = (struct quantity){ .value = *text == '-' ? -value : value,
                                    .binary = scale.kibis > 0,
