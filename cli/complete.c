@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "model/forest/hierarchy.h"
+#include "model/hnc/column.h"
 
 struct completion {
     struct options *options;
@@ -52,6 +53,8 @@ static void suggest_values(const struct completion *completion, const struct fla
         suggest_all(completion, theme_names());
     else if (same(flag->name, "output") && command->formats)
         suggest_all(completion, g_strsplit(command->formats, "|", -1));
+    else if (same(flag->name, "sort-by"))
+        suggest_all(completion, g_strdupv((char **)column_names));
     else if (same(flag->name, "dry-run"))
         suggest_all(completion, g_strsplit("client|server", "|", -1));
     else if (g_strv_contains(take_namespaces, flag->name))

@@ -155,7 +155,7 @@ static bool choose_rows(const struct listing *listing, const struct filter *filt
     if (filter && !filter_match(filter, listing->rows, listing->now, &matches, error))
         return false;
     if (!matches.count)
-        print_complaint("no namespace matches");
+        print_complaint(matches.lacks_ages ? AGES_UNKNOWN : "no namespace matches");
     else if (matches.scattered)
         print_complaint("no name holds those letters in one piece, so these are the names that hold them in order");
     rows_hide_unmatched(listing->rows);

@@ -240,6 +240,9 @@ bool filter_match(const struct filter *self, GArray *rows, gint64 now, struct ma
     *matches = (struct matches){ .best = -1 };
     if (!rows->len)
         return true;
+    matches->lacks_ages = filter_asks_age(self);
+    for (guint i = 0; matches->lacks_ages && i < rows->len; i++)
+        matches->lacks_ages = !g_array_index(rows, struct row, i).ns->self->created;
     if (!match_all(self, rows, now, matches, error))
         return false;
     EACH_ITEM (const struct term, term, self->terms)

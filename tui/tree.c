@@ -127,6 +127,7 @@ static void hide_unmatched(struct tree *tree)
         remember(tree, row_of(tree, matches.best));
     tree->filter_is_new &= !tree->rows->len;
     tree->match_count = matches.count;
+    tree->lacks_ages = matches.lacks_ages;
     rows_hide_unmatched(tree->rows);
     for (int i = 0; i < (int)tree->rows->len; i++) {
         struct row *row = row_of(tree, i);

@@ -131,7 +131,7 @@ static void explain_no_match(struct page *notice, const struct tree *tree)
     if (tree->filter_fault)
         page_line(notice, ROLE_WARNING, "%s", tree->filter_fault->message);
     else if (!is_unknown)
-        page_line(notice, ROLE_DIM, "Nothing matches.");
+        page_line(notice, ROLE_DIM, "Nothing matches%s.", tree->lacks_ages ? ", and " AGES_UNKNOWN : "");
     page_gap(notice);
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
         page_line(notice, ROLE_KEY, "%s", terms[i][0]);

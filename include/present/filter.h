@@ -16,10 +16,13 @@ bool filter_reads(const struct filter *filter, const struct resource *resource);
 bool filter_is_of_names(const struct filter *filter);
 bool filter_asks_age(const struct filter *filter);
 
+#define AGES_UNKNOWN "no namespace's age is known: the files give no creationTimestamp"
+
 struct matches {
     guint count;
     int best;       /* the index of a row, or -1 */
     bool scattered; /* no name holds the letters in one piece */
+    bool lacks_ages; /* it asks about age, and no namespace's is known */
 };
 
 /* Sets each row's `matches`. `now` is in seconds since 1970. It fails, and nothing matches, when a term makes no sense

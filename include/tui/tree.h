@@ -31,6 +31,7 @@ struct tree {
     struct filter *parsed;             /* NULL too when it is not understood */
     GError *filter_fault;
     guint match_count;
+    bool lacks_ages;
     gint64 matched_at; /* seconds since 1970 */
     struct rect area;  /* of the rows, as last drawn */
 };
