@@ -1,0 +1,6 @@
+/* What Kubernetes, HNC and common add-ons put into every namespace by themselves. */
+#pragma once
+
+#include "model/forest/resource.h"
+
+bool is_furniture(const struct resource *resource, const char *name);
