@@ -15,7 +15,8 @@ static enum exit_status run_apply(const struct options *options, char **words, G
     g_autoptr(cJSON) expected = steps && options->expect ? expectation_read(options->expect, error) : NULL;
     if (!steps || (options->expect && !expected))
         return EXIT_USAGE;
-    return run_request(options, &(struct request_to_change){ steps, from_stdin ? "stdin" : words[0], expected }, error);
+    return run_request(
+        options, &(struct request_to_change){ steps, from_stdin ? "stdin" : words[0], .expected = expected }, error);
 }
 
 const struct command COMMAND_APPLY = {

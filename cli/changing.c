@@ -1,5 +1,6 @@
 #include "cli/changing.h"
 
+#include "cli/consent.h"
 #include "cli/expect.h"
 #include "cli/output.h"
 #include "cli/plan_json.h"
@@ -7,10 +8,10 @@
 #include "present/draft_file.h"
 #include "present/markdown.h"
 #include "present/plan_pages.h"
+#include "present/recovery_pages.h"
 
 #include <glib-unix.h>
 #include <signal.h>
-#include <termios.h>
 #include <unistd.h>
 
 enum { GROUPS_OF_A_KIND = 1000 };
@@ -48,11 +49,22 @@ static void show_progress(const struct run *run)
         fputs(" (Ctrl-C stops)", stderr);
 }
 
-static void await_decision_or_end(struct run *run)
+static void mention_trouble(struct errand *errand)
 {
+    g_autofree char *trouble = errand_take_trouble(errand);
+    if (trouble && isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+    if (trouble)
+        print_complaint(trouble);
+}
+
+static void await_decision_or_end(struct errand *errand)
+{
+    const struct run *run = errand->run;
     guint64 shown = 0;
     while (run->phase != RUN_REVIEW && run->phase != RUN_OVER) {
         g_main_context_iteration(NULL, true);
+        mention_trouble(errand);
         if (run->revision != shown && run->attempts)
             show_progress(run);
         shown = run->revision;
@@ -75,15 +87,16 @@ static bool is_ignored(int signal)
 }
 
 /* Returns the signal that cut the run short, or 0. */
-static int confirm_and_follow(struct run *run)
+static int confirm_and_follow(struct errand *errand)
 {
+    struct run *run = errand->run;
     struct ending endings[] = { { run, .signal = SIGINT }, { run, .signal = SIGTERM }, { run, .signal = SIGHUP } };
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (!is_ignored(endings[i].signal))
             endings[i].watch = g_unix_signal_add(endings[i].signal, note_signal, &endings[i]);
     if (!run_confirm(run, run->edition))
         run_await_hnc(run);
-    await_decision_or_end(run);
+    await_decision_or_end(errand);
     int arrived = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         g_clear_handle_id(&endings[i].watch, g_source_remove);
@@ -92,8 +105,9 @@ static int confirm_and_follow(struct run *run)
     return arrived;
 }
 
-static void print_review(FILE *stream, const struct run *run)
+static void print_review(FILE *stream, const struct errand *errand, const char *peril)
 {
+    const struct run *run = errand->run;
     g_autoptr(page) review = page_new();
     if (run->replanned)
         page_line(review, ROLE_WARNING,
@@ -105,9 +119,17 @@ static void print_review(FILE *stream, const struct run *run)
     page_findings(review, run->plan);
     page_gap(review);
     page_summary(review, run->plan, GROUPS_OF_A_KIND);
+    if (errand->contents) {
+        page_heading(review, "What goes with it");
+        page_contents(review, errand->contents, GROUPS_OF_A_KIND);
+    }
     page_steps(review, run);
     if (plan_allowed(run->plan) && run->plan->parts->len == 1 && !run->plan->is_draft)
         page_requests(review, run->plan);
+    if (peril) {
+        page_gap(review);
+        page_line(review, ROLE_ERROR, "%s", peril);
+    }
     print_page(stream, review);
 }
 
@@ -121,49 +143,6 @@ static enum exit_status print_manifests(const struct run *run)
     g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);
     fputs(yaml, stdout);
     return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
-}
-
-static gboolean note_input(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *arrived)
-{
-    *(bool *)arrived = true;
-    return G_SOURCE_REMOVE;
-}
-
-/* The watches go on while the question stands, so that the answer meets a current forest. */
-static bool ask(const struct plan *plan)
-{
-    const char *word = plan_destroys(plan) ? plan_confirmation(plan) : NULL;
-    g_autofree char *question = word ? g_strdup_printf("Type %s to confirm: ", word) : g_strdup("Go ahead? [y/N] ");
-    tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed before this plan was shown is no answer to it */
-    fputc('\n', stderr);
-    print_in_role(stderr, ROLE_TITLE, question);
-    bool arrived = false;
-    g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, note_input, &arrived);
-    while (!arrived)
-        g_main_context_iteration(NULL, true);
-    char answer[512] = "";
-    if (!fgets(answer, sizeof answer, stdin))
-        return false;
-    g_strstrip(answer);
-    return word ? same(answer, word) : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
-}
-
-static bool obtain_consent(const struct options *options, const struct run *run, GError **error)
-{
-    if (!options->yes && !isatty(STDIN_FILENO))
-        return usage_fail(error,
-                          "nothing was written: without a terminal, give --yes%s, or --dry-run for the plan alone",
-                          plan_needs_force(run->plan) ? " --force" : "");
-    const char *refusal = NULL;
-    if (!options->yes)
-        refusal = ask(run->plan) ? NULL : "not confirmed";
-    else if (run->replanned)
-        refusal = "the cluster changed meanwhile; run the command again to accept the new plan";
-    else if (plan_needs_force(run->plan) && !options->force)
-        refusal = "this overwrites an object or deletes several namespaces, so --yes needs --force as well";
-    if (refusal)
-        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: %s", refusal);
-    return !refusal;
 }
 
 /* Says where in its file a draft is refused. */
@@ -188,17 +167,34 @@ static bool meets_expectation(const struct request_to_change *request, const str
     return !breach;
 }
 
-static void show_plan(const struct options *options, const struct run *run, bool asks)
+static void print_markdown(const struct errand *errand, const char *peril)
 {
+    g_autofree char *plan = plan_markdown(errand->run->plan, errand->run->source->name);
+    g_autoptr(GString) markdown = g_string_new(plan);
+    if (errand->contents)
+        markdown_contents(markdown, errand->contents);
+    if (peril)
+        g_string_append_printf(markdown, "\n**%s**\n", peril);
+    fputs(markdown->str, stdout);
+}
+
+static void show_plan(const struct options *options, struct errand *errand, bool asks)
+{
+    const struct run *run = errand->run;
+    if (errand_update(errand))
+        print_complaint("the backup was of the earlier plan, and has been removed");
+    while (errand->contents && !errand->contents->is_done)
+        g_main_context_iteration(NULL, true);
+    g_autofree char *peril = errand_peril(errand, options->backup != NULL);
     bool as_text = same(options->output, "text");
     if (as_text)
-        print_review(stdout, run);
-    if (same(options->output, "markdown")) {
-        g_autofree char *markdown = plan_markdown(run->plan, run->source->name);
-        fputs(markdown, stdout);
-    }
+        print_review(stdout, errand, peril);
+    if (same(options->output, "markdown"))
+        print_markdown(errand, peril);
     if (asks && !(as_text && isatty(STDOUT_FILENO)))
-        print_review(stderr, run);
+        print_review(stderr, errand, peril);
+    else if (peril && !as_text && options->yes && !options->dry_run)
+        print_complaint(peril);
     if (run->begun > run->plan->steps->len && !run->plan->writes->len && as_text) {
         g_autofree char *note =
             g_strdup_printf("this draft has been run here; to run it anew, remove %s", run->options.progress_file);
@@ -206,70 +202,146 @@ static void show_plan(const struct options *options, const struct run *run, bool
     }
 }
 
-static enum exit_status carry_out(const struct options *options, const struct request_to_change *request,
-                                  struct run *run, int *ended_by, GError **error)
+static bool back_up(const struct options *options, struct errand *errand, GError **error)
 {
-    bool as_text = same(options->output, "text");
-    while (run->phase == RUN_REVIEW) {
-        bool stops = options->dry_run || !run->source->is_cluster || !(run_can_confirm(run) || run->lag);
-        show_plan(options, run, !stops && !run->lag && !options->yes && isatty(STDIN_FILENO));
-        locate_refusal(request, run->plan);
-        if (!meets_expectation(request, run, error))
-            return EXIT_REFUSED;
-        if (stops && as_text && !options->dry_run && run_can_confirm(run))
-            print_complaint("files are never modified; -o yaml prints the manifests to commit");
-        if (stops)
-            return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
-        if (!run->lag && !obtain_consent(options, run, error))
-            return exit_status_of(*error);
-        *ended_by = confirm_and_follow(run);
+    errand_back_up(errand, options->backup);
+    while (!errand->backup->is_done)
+        g_main_context_iteration(NULL, true);
+    if (errand->backup->error) {
+        g_propagate_prefixed_error(error, g_error_copy(errand->backup->error), "nothing was written: ");
+        return false;
     }
+    g_autoptr(page) account = page_new();
+    page_backup(account, errand->backup);
+    bool as_text = same(options->output, "text");
+    if (as_text)
+        putchar('\n');
+    print_page(as_text ? stdout : stderr, account);
+    return true;
+}
+
+/* JSON is printed once the outcome is known, so its first line goes ahead, to show that printing works. */
+static bool clear_to_write(const struct options *options, struct errand *errand, bool asks, GError **error)
+{
+    if (!check_seen(stdout, error) || (asks && !check_seen(stderr, error)) ||
+        !obtain_consent(options, errand->run, error))
+        return false;
+    if (same(options->output, "json"))
+        print_json_opening();
+    return check_seen(stdout, error) && (!options->backup || back_up(options, errand, error));
+}
+
+static void mention_stop(const struct options *options, const struct run *run)
+{
+    if (same(options->output, "text") && !options->dry_run && run_can_confirm(run))
+        print_complaint("files are never modified; -o yaml prints the manifests to commit");
+    if (options->backup && plan_allowed(run->plan))
+        print_complaint("nothing is written, so no backup is made");
+}
+
+static enum exit_status print_outcome(const struct options *options, const struct errand *errand)
+{
+    static const enum exit_status statuses[] = { EXIT_DONE, EXIT_REFUSED, EXIT_UNREACHED };
+    const struct run *run = errand->run;
+    bool as_text = same(options->output, "text");
     g_autoptr(page) outcome = page_new();
     page_outcome(outcome, run);
+    if (run_count_attempts(run, ATTEMPT_DONE) && errand->recording.is_stored && !errand->undo)
+        page_line(outcome, ROLE_DIM, "This is change %u in forester history.", errand->recording.id);
     if (as_text && run->attempts)
         putchar('\n');
     if (!same(options->output, "json") || run->end != RUN_SUCCEEDED)
         print_page(run->end == RUN_SUCCEEDED && as_text ? stdout : stderr, outcome);
-    static const enum exit_status statuses[] = { EXIT_DONE, EXIT_REFUSED, EXIT_UNREACHED };
     return statuses[run->end];
 }
 
-enum exit_status run_request(const struct options *options, const struct request_to_change *request, GError **error)
+static enum exit_status carry_out(const struct options *options, const struct request_to_change *request,
+                                  struct errand *errand, int *ended_by, GError **error)
 {
-    const struct change *change = request->change;
-    bool as_manifests = same(options->output, "yaml");
-    bool local_only = as_manifests || same(options->dry_run, "client");
+    const struct run *run = errand->run;
+    while (run->phase == RUN_REVIEW) {
+        bool stops = options->dry_run || !run->source->is_cluster || !(run_can_confirm(run) || run->lag);
+        bool asks = !stops && !run->lag && !options->yes && isatty(STDIN_FILENO);
+        show_plan(options, errand, asks);
+        locate_refusal(request, run->plan);
+        if (!meets_expectation(request, run, error))
+            return EXIT_REFUSED;
+        if (stops) {
+            mention_stop(options, run);
+            return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
+        }
+        if (!run->lag && !clear_to_write(options, errand, asks, error))
+            return exit_status_of(*error);
+        *ended_by = confirm_and_follow(errand);
+    }
+    return print_outcome(options, errand);
+}
+
+static bool is_local_only(const struct options *options)
+{
+    return same(options->output, "yaml") || same(options->dry_run, "client");
+}
+
+struct source *load_for_change(const struct options *options, const struct change *change, GError **error)
+{
+    if (options->backup && !backup_check_path(options->backup, error))
+        return NULL;
     g_auto(GStrv) involved = involved_namespaces(change);
     struct source_options wanted = options_for_source(options);
     wanted.tops = involved;
     wanted.with_home = true;
-    wanted.once = local_only;
-    g_autoptr(source) loaded = source_load(options, wanted, error);
-    if (!loaded)
-        return exit_status_of(*error);
-    if (loaded->read_only && !local_only && (loaded->is_cluster || !request->draft)) {
+    wanted.once = is_local_only(options);
+    return source_load(options, wanted, error);
+}
+
+static struct errand *start_errand(struct source *source, const struct options *options,
+                                   const struct request_to_change *request)
+{
+    const struct change *change = request->change;
+    g_autofree char *progress = request->draft || change->like ? draft_progress_path(change, source) : NULL;
+    struct run_options how = { .local_only = is_local_only(options),
+                               .patience_seconds = seconds_of(options->timeout),
+                               .is_draft = request->draft != NULL,
+                               .progress_file = progress };
+    return request->undo ? errand_undoing(source, journal_of_user(), request->undo, how)
+                         : errand_new(source, journal_of_user(), change, how);
+}
+
+enum exit_status run_request_on(struct source *source, const struct options *options,
+                                const struct request_to_change *request, GError **error)
+{
+    if (source->read_only && !is_local_only(options) && (source->is_cluster || !request->draft)) {
+        undo_free(request->undo);
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED,
                     "read-only mode is on, so nothing is sent; --dry-run=client and -o yaml still work");
         return EXIT_REFUSED;
     }
-    g_autofree char *progress = request->draft || change->like ? draft_progress_path(change, loaded) : NULL;
-    g_autoptr(run) running = run_new(loaded, change,
-                                     (struct run_options){ .local_only = local_only,
-                                                           .patience_seconds = seconds_of(options->timeout),
-                                                           .is_draft = request->draft != NULL,
-                                                           .progress_file = progress });
-    await_decision_or_end(running);
-    if (as_manifests && running->phase == RUN_REVIEW)
-        return meets_expectation(request, running, error) ? print_manifests(running) : EXIT_REFUSED;
+    g_autoptr(errand) started = start_errand(source, options, request);
+    const struct run *run = started->run;
+    await_decision_or_end(started);
+    if (same(options->output, "yaml") && run->phase == RUN_REVIEW) {
+        if (options->backup)
+            print_complaint("nothing is written, so no backup is made");
+        return meets_expectation(request, run, error) ? print_manifests(run) : EXIT_REFUSED;
+    }
     int ended_by = 0;
-    enum exit_status status = carry_out(options, request, running, &ended_by, error);
-    if (same(options->output, "json") && running->plan)
-        print_json(run_json(running));
+    enum exit_status status = carry_out(options, request, started, &ended_by, error);
+    if (!options->dry_run)
+        errand_note_needless_undo(started);
+    mention_trouble(started);
+    if (same(options->output, "json") && run->plan)
+        print_json(errand_json(started));
     if (ended_by) { /* a shell stops its script only if the command dies of the signal */
         fflush(stdout);
         raise(ended_by);
     }
     return status;
+}
+
+enum exit_status run_request(const struct options *options, const struct request_to_change *request, GError **error)
+{
+    g_autoptr(source) loaded = load_for_change(options, request->change, error);
+    return loaded ? run_request_on(loaded, options, request, error) : exit_status_of(*error);
 }
 
 enum exit_status run_change(const struct options *options, const struct change *change, GError **error)

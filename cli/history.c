@@ -1,4 +1,186 @@
-#include "cli/commands.h"
+/* forester history and forester undo. */
+#include "cli/history.h"
 
-const struct command COMMAND_HISTORY = { 0 };
-const struct command COMMAND_UNDO = { 0 };
+#include "cli/changing.h"
+#include "cli/output.h"
+#include "model/forest/error.h"
+#include "model/forest/json.h"
+#include "present/draft_file.h"
+#include "present/recovery_pages.h"
+
+#include <unistd.h>
+
+/* Without a word, 0. */
+static bool read_id(const char *word, guint *id, GError **error)
+{
+    guint64 number = 0;
+    if (word && !g_ascii_string_to_unsigned(word, 10, 1, G_MAXINT, &number, NULL))
+        return usage_fail(error, "\"%s\" is not the id of a change; forester history lists them", word);
+    *id = (guint)number;
+    return true;
+}
+
+static void add_entry(cJSON *list, const struct entry *entry)
+{
+    cJSON *item = json_append_object(list);
+    cJSON_AddNumberToObject(item, "id", entry->id);
+    json_add_text(item, "time", entry->time);
+    json_add_text(item, "context", entry->context);
+    json_add_text_or_null(item, "server", entry->server);
+    json_add_text_or_null(item, "user", entry->user);
+    json_add_names(item, "steps", entry->steps);
+    json_add_text(item, "outcome", entry->outcome);
+    cJSON *reverse = cJSON_AddArrayToObject(item, "reverse");
+    for (guint i = entry->parts->len; i-- > 0;) {
+        const struct entry_part *part = &g_array_index(entry->parts, struct entry_part, i);
+        for (const cJSON *words = part->state && part->undo ? part->undo->child : NULL; words; words = words->next)
+            cJSON_AddItemToArray(reverse, cJSON_Duplicate(words, false));
+    }
+    json_add_names(item, "losses", entry->losses);
+    cJSON_AddBoolToObject(item, "undone", entry->is_undone);
+    if (entry->undoes)
+        cJSON_AddNumberToObject(item, "undoes", entry->undoes);
+    if (entry->is_running)
+        cJSON_AddTrueToObject(item, "running");
+    json_add_text(item, "backup", entry->backup);
+}
+
+static void print_as_json(const GPtrArray *entries)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(json, "changes");
+    EACH_ITEM (const struct entry, entry, entries) {
+        g_autofree char *fault =
+            g_strdup_printf("change %u is left out: %s", entry->id, entry->fault ? entry->fault : "");
+        if (entry->fault)
+            print_complaint(fault);
+        else
+            add_entry(list, entry);
+    }
+    print_json(json);
+}
+
+static void add_ways_on(struct page *page, const struct entry *entry)
+{
+    page_ways_on(page, entry, (const char *const[]){ "--context", entry->context, NULL });
+}
+
+static void print_as_text(const GPtrArray *entries, bool in_full)
+{
+    g_autoptr(page) history = page_new();
+    const struct entry *last = item_at(entries, entries->len - 1);
+    if (!last)
+        page_line(history, ROLE_TEXT, "No change has been recorded.");
+    else if (in_full)
+        page_entry(history, last);
+    else
+        page_history_columns(history);
+    EACH_ITEM (const struct entry, entry, in_full ? NULL : entries)
+        page_history_row(history, entry);
+    if (last && !last->fault && !last->is_undone &&
+        (same(last->outcome, "interrupted") || (in_full && entry_is_unfinished(last)))) {
+        page_gap(history);
+        page_line(history, ROLE_WARNING, "Change %u did not come to its end.", last->id);
+        add_ways_on(history, last);
+    }
+    print_page(stdout, history);
+}
+
+static bool print_as_draft(const struct entry *entry, GError **error)
+{
+    g_autoptr(change) steps = entry_change(entry, error);
+    g_autofree char *draft = steps ? draft_text(steps) : NULL;
+    if (draft)
+        fputs(draft, stdout);
+    return draft != NULL;
+}
+
+static enum exit_status run_history(const struct options *options, char **words, GError **error)
+{
+    guint id = 0;
+    if (!read_id(words[0], &id, error))
+        return EXIT_USAGE;
+    if (same(options->output, "yaml") && !id) {
+        usage_fail(error, "-o yaml prints one change as a draft; give its id");
+        return EXIT_USAGE;
+    }
+    g_autoptr(GPtrArray) all = journal_entries(journal_of_user(), error);
+    if (*error)
+        return EXIT_USAGE;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    EACH_ITEM (struct entry, entry, all)
+        if (id ? entry->id == id : !options->kube.context || same(entry->context, options->kube.context))
+            g_ptr_array_add(chosen, entry);
+    const struct entry *named = id ? item_at(chosen, 0) : NULL;
+    if (id && (!named || named->fault)) {
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "cannot show change %u: %s", id,
+                    named ? named->fault : "it is not in the journal");
+        return EXIT_REFUSED;
+    }
+    if (named && same(options->output, "yaml"))
+        return print_as_draft(named, error) ? EXIT_DONE : EXIT_REFUSED;
+    if (same(options->output, "json"))
+        print_as_json(chosen);
+    else
+        print_as_text(chosen, id != 0);
+    return EXIT_DONE;
+}
+
+/* Who sees only some subtrees must name them before the cluster can be told by more than its address. */
+static struct undo *likely_undo(const struct options *options, const GPtrArray *entries, guint id)
+{
+    g_autoptr(connection) chosen = connection_load(&options->kube, NULL);
+    return chosen ? undo_new(entries, id, (struct whereabouts){ .server = chosen->server }, NULL) : NULL;
+}
+
+static enum exit_status run_undo(const struct options *options, char **words, GError **error)
+{
+    guint id = 0;
+    if (!read_id(words[0], &id, error))
+        return EXIT_USAGE;
+    if (options->demo || options_name_files(options)) {
+        usage_fail(error, "only changes to a cluster are recorded, so undo cannot take files or --demo");
+        return EXIT_USAGE;
+    }
+    g_autoptr(GPtrArray) entries = journal_entries(journal_of_user(), error);
+    if (*error)
+        return EXIT_USAGE;
+    g_autoptr(undo) likely = likely_undo(options, entries, id);
+    g_autoptr(source) loaded = load_for_change(options, likely ? likely->steps : NULL, error);
+    struct undo *chosen = loaded ? undo_new(entries, id, source_whereabouts(loaded), error) : NULL;
+    if (!chosen)
+        return exit_status_of(*error);
+    return run_request_on(loaded, options, &(struct request_to_change){ chosen->steps, .undo = chosen }, error);
+}
+
+/* A script's standard error may never be read, so the report stands until a terminal has shown it. */
+void report_interrupted(const struct source *source)
+{
+    g_autoptr(GPtrArray) entries =
+        source->is_cluster ? journal_unnoticed(journal_of_user(), source_whereabouts(source)) : NULL;
+    EACH_ITEM (const struct entry, entry, entries) {
+        g_autoptr(page) report = page_new();
+        g_autofree char *interruption = entry_interruption(entry);
+        page_line(report, ROLE_WARNING, "forester: %s", interruption);
+        page_ways_on(report, entry, (const char *const *)source->chosen_by);
+        print_page(stderr, report);
+    }
+    if (entries && entries->len && isatty(STDERR_FILENO))
+        journal_mark_noticed(journal_of_user(), entries);
+}
+
+const struct command COMMAND_HISTORY = {
+    .syntax = { "history", "[ID]", "List the changes made from this account, or show one", FLAGS_OUTPUT, 0, 1, 0,
+                NULL },
+    .formats = "text|json|yaml",
+    .run = run_history,
+    .yields_to_namespace = true,
+};
+
+const struct command COMMAND_UNDO = {
+    .syntax = { "undo", "[ID]", "Take back a change; by default this cluster's latest that still stands",
+                FLAGS_CHANGE | FLAGS_OUTPUT, 0, 1, 0, NULL },
+    .formats = "text|json|yaml|markdown",
+    .run = run_undo,
+    .yields_to_namespace = true,
+};

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/history.h"
 #include "cli/output.h"
 #include "client/open.h"
 #include "model/forest/error.h"
@@ -89,8 +90,10 @@ struct source *source_load(const struct options *options, struct source_options 
     g_autoptr(source) opened = source_open(&wanted, error);
     if (!opened || !await(opened, options, &wanted, error))
         return NULL;
-    if (error) /* not while completing a word */
+    if (error) { /* not while completing a word */
         mention_unused_flags(opened->forest);
+        report_interrupted(opened);
+    }
     return g_steal_pointer(&opened);
 }
 

@@ -68,9 +68,21 @@ void print_complaint(const char *message)
     }
 }
 
+#define JSON_OPENING "{\n"
+
+static bool json_is_open;
+
+void print_json_opening(void)
+{
+    if (!json_is_open)
+        fputs(JSON_OPENING, stdout);
+    json_is_open = true;
+}
+
 void print_json(cJSON *value)
 {
     g_autofree char *text = json_print_pretty(value);
-    puts(text);
+    puts(text + (json_is_open ? strlen(JSON_OPENING) : 0));
+    json_is_open = false;
     cJSON_Delete(value);
 }

@@ -112,7 +112,7 @@ cJSON *plan_json(const struct plan *plan)
     return describe(plan, NULL);
 }
 
-cJSON *run_json(const struct run *run)
+static cJSON *run_json(const struct run *run)
 {
     static const char *const ends[] = { "done", "refused", "unconfirmed" };
     cJSON *json = describe(run->plan, run);
@@ -125,5 +125,63 @@ cJSON *run_json(const struct run *run)
     add_effects(json, "unmet", run->unmet);
     if (run->remarks->len)
         json_add_names(json, "remarks", run->remarks);
+    return json;
+}
+
+static void add_claims(cJSON *json, const GPtrArray *claims)
+{
+    static const char *const fates[] = {
+        [DATA_UNBOUND] = "unbound", [DATA_DELETED] = "deleted", [DATA_KEPT] = "retained", [DATA_UNKNOWN] = "unknown"
+    };
+    cJSON *list = cJSON_AddArrayToObject(json, "claims");
+    EACH_ITEM (const struct held, claim, claims) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "name", claim->name);
+        json_add_text_or_null(item, "size", claim->size);
+        json_add_text_or_null(item, "volume", claim->volume);
+        json_add_text(item, "data", fates[claim->fate]);
+    }
+}
+
+void json_add_contents(cJSON *json, const struct contents *contents)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "contents");
+    EACH_ITEM (const struct holding, holding, contents->holdings) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "namespace", holding->namespace);
+        json_add_text(item, "resource", holding->resource->id);
+        cJSON *names = cJSON_AddArrayToObject(item, "names");
+        cJSON *balancers = cJSON_CreateArray();
+        EACH_ITEM (const struct held, held, holding->objects) {
+            cJSON_AddItemToArray(names, cJSON_CreateString(held->name));
+            if (held->is_load_balancer)
+                cJSON_AddItemToArray(balancers, cJSON_CreateString(held->name));
+        }
+        json_add_filled(item, "loadBalancers", balancers);
+        if (same(holding->resource->id, CLAIMS))
+            add_claims(item, holding->objects);
+    }
+    list = cJSON_AddArrayToObject(json, "contentsUnknown");
+    EACH_ITEM (const struct unlisted, unlisted, contents->unlisted) {
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "resource", unlisted->what);
+        json_add_names(item, "namespaces", unlisted->namespaces);
+        json_add_text(item, "reason", unlisted->why);
+    }
+}
+
+cJSON *errand_json(const struct errand *errand)
+{
+    cJSON *json = run_json(errand->run);
+    if (errand->contents && errand->contents->is_done)
+        json_add_contents(json, errand->contents);
+    else if (!errand->run->plan->deleted->len)
+        cJSON_AddArrayToObject(json, "contents");
+    if (errand->backup && errand->backup->is_done && !errand->backup->error)
+        json_add_text(json, "backup", errand->backup->path);
+    if (errand->undo)
+        cJSON_AddNumberToObject(json, "undoes", errand->undo->id);
+    if (errand->recording.is_stored)
+        cJSON_AddNumberToObject(json, "change", errand->recording.id);
     return json;
 }

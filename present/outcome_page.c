@@ -96,7 +96,9 @@ static void add_writes(struct page *page, const struct run *run)
         add_unmade_writes(page, run, ATTEMPT_SKIPPED, UNTRIED_LISTED);
     if (run->phase == RUN_OVER && done && !is_whole)
         page_line(page, ROLE_TEXT, "%s again to finish it.",
-                  run->plan->is_draft ? "Apply the draft" : "Make the same change");
+                  run->options.again    ? run->options.again
+                  : run->plan->is_draft ? "Apply the draft"
+                                        : "Make the same change");
 }
 
 static void add_verification(struct page *page, const struct run *run)

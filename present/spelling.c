@@ -7,7 +7,7 @@ struct words {
     bool needs_dashes; /* one of the words would pass for a flag */
 };
 
-static void append_quoted(GString *text, const char *word)
+void append_quoted(GString *text, const char *word)
 {
     bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=,:@+")];
     g_autofree char *quoted = g_shell_quote(word);

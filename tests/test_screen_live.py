@@ -248,13 +248,13 @@ def test_keys_are_answered_while_a_plugin_waits(forest, forester):
     assert terminal.wait_exit() == 0
 
 
-def test_undo_warns_when_somebody_has_changed_the_value_since(forest, forester):
+def test_undo_is_refused_when_somebody_has_changed_the_value_since(forest, forester):
     terminal = watch(forester, forest)
     move(terminal, "shop", "globex")
     forest.set_parent("shop", "default")
     terminal.wait_for("default › shop")
     terminal.press("u")
-    terminal.wait_for("somebody has changed the HierarchyConfiguration of shop since")
+    terminal.wait_for("Refused", "somebody has changed shop since")
 
 
 def test_the_selected_problem_stays_in_view_as_others_arrive(forest, forester):

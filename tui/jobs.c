@@ -1,10 +1,13 @@
 /* The changes that a session has under way. */
 #include "tui/session.h"
 
-struct job *session_start_job(struct session *session, const struct change *change, struct run_options options)
+#include "present/recovery_pages.h"
+
+struct job *session_add_job(struct session *session, struct errand *errand)
 {
     struct job *job = g_new0(struct job, 1);
-    job->run = run_new(session->source, change, options);
+    job->errand = errand;
+    job->run = errand->run;
     job->on_screen = true;
     g_ptr_array_add(session->jobs, job);
     return job;
@@ -33,7 +36,7 @@ bool session_is_writing(const struct session *session)
 bool session_runs_draft(const struct session *session)
 {
     EACH_ITEM (const struct job, job, session->jobs)
-        if (job->run->options.is_draft && job->was_confirmed && !job->announced)
+        if (job->runs_draft && job->was_confirmed && !job->announced)
             return true;
     return false;
 }
@@ -56,44 +59,39 @@ static void settle_draft(struct session *session, bool succeeded)
         draft_replan(session->draft);
 }
 
-static void record_undo(struct session *session, const struct run *run)
+const GPtrArray *session_history(struct session *session, bool afresh)
 {
-    g_clear_pointer(&session->last_writes, g_ptr_array_unref);
-    g_clear_pointer(&session->last_losses, g_ptr_array_unref);
-    session->last_writes = g_ptr_array_ref(run->plan->writes);
-    session->last_losses = g_ptr_array_ref(run->plan->losses);
-    change_free(session->undo);
-    session->undo = run_inverse(run);
-    activity_note_own(session->activity, ROLE_TEXT, run->plan->title);
+    if (afresh || session->history_of != journal_revision(session->journal))
+        g_clear_pointer(&session->history, g_ptr_array_unref);
+    if (!session->history)
+        session->history = journal_entries(session->journal, NULL);
+    session->history_of = journal_revision(session->journal);
+    return session->history;
 }
 
-GStrv session_undo_cautions(const struct session *session)
+/* Once, as soon as it is known which cluster this is. */
+static char *interruption_news(struct session *session)
 {
-    g_autoptr(GStrvBuilder) cautions = g_strv_builder_new();
-    g_autoptr(GPtrArray) edited = g_ptr_array_new_with_free_func(g_free);
-    guint position = 0;
-    EACH_ITEM (const struct write, write, session->last_writes) {
-        const struct write *next = item_at(session->last_writes, ++position);
-        const struct object *current = write_find(write, session->source->forest);
-        bool is_last_step = !next || next->part != write->part;
-        if (is_last_step && !write_is_done(write, current) && !write_fits(write, current))
-            g_ptr_array_add(edited, object_title(write->target));
+    if (session->has_looked_back || !session->source->has_tree)
+        return NULL;
+    session->has_looked_back = true;
+    g_autoptr(GPtrArray) entries = journal_unnoticed(session->journal, source_whereabouts(session->source));
+    EACH_ITEM (const struct entry, entry, entries) {
+        g_autofree char *interruption = entry_interruption(entry);
+        activity_note_own(session->activity, ROLE_WARNING, interruption);
     }
-    g_autofree char *titles = names_text(edited, 3);
-    g_autofree char *losses = names_text(session->last_losses, 6);
-    g_autofree char *since = g_strconcat("somebody has changed ", titles, " since; this may undo their edit too", NULL);
-    g_autofree char *lost = g_strconcat("this cannot come back: ", losses, NULL);
-    if (edited->len)
-        g_strv_builder_add(cautions, since);
-    if (session->last_losses->len)
-        g_strv_builder_add(cautions, lost);
-    return g_strv_builder_end(cautions);
+    journal_mark_noticed(session->journal, entries);
+    const struct entry *last = item_at(entries, entries->len - 1);
+    return last ? g_strdup_printf("change %u was interrupted; H to finish or reverse it: %s", last->id, last->title)
+                : NULL;
 }
 
 static const char *undo_advice(const struct job *job)
 {
-    if (job->undoes)
-        return " · u redoes";
+    if (!job->errand->recording.is_stored)
+        return " · not in the journal; u undoes until you quit";
+    if (job->errand->undo)
+        return " · u goes further back";
     return job->run->plan->losses->len ? " · u undoes what it can" : " · u undoes";
 }
 
@@ -124,20 +122,33 @@ static char *ending(const struct job *job)
     if (!run->expected && run->unwitnessed)
         return g_strdup_printf("✓ %s: stored; HNC gives no sign of acting on it%s", title, undo_advice(job));
     guint real = run->expected - run->unobservable;
-    return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s%s", job->undoes ? "Undo" : title, real, plural(real),
+    return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s%s", title, real, plural(real),
                            run->unobservable ? ", the rest cannot be read" : "",
                            run->source->is_cluster ? "" : " in memory", undo_advice(job));
 }
 
+static void note_backup(struct session *session, const struct backup *backup)
+{
+    g_autofree char *note =
+        g_strdup_printf("saved %u object%s in %s", backup->objects, plural(backup->objects), backup->path);
+    activity_note_own(session->activity, ROLE_TEXT, note);
+}
+
 char *session_settle_jobs(struct session *session, enum role *role)
 {
-    char *message = NULL;
+    char *message = interruption_news(session);
+    *role = ROLE_WARNING;
     for (guint i = session->jobs->len; i-- > 0;) {
         struct job *job = session->jobs->pdata[i];
         const struct run *run = job->run;
-        if (!job->undo_recorded && run->phase >= RUN_VERIFYING && run_count_attempts(run, ATTEMPT_DONE)) {
-            job->undo_recorded = true;
-            record_undo(session, run);
+        errand_update(job->errand);
+        if (!message && (message = errand_take_trouble(job->errand)))
+            activity_note_own(session->activity, ROLE_WARNING, message);
+        if (!job->has_written && run->phase >= RUN_VERIFYING && run_count_attempts(run, ATTEMPT_DONE)) {
+            job->has_written = true;
+            activity_note_own(session->activity, ROLE_TEXT, run->plan->title);
+            if (job->errand->backup)
+                note_backup(session, job->errand->backup);
             record_rehearsal(session, run);
         }
         bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);
@@ -147,7 +158,7 @@ char *session_settle_jobs(struct session *session, enum role *role)
             *role = run->phase == RUN_OVER && run->end == RUN_SUCCEEDED ? ROLE_OK : ROLE_ERROR;
             activity_note_own(session->activity, *role, message);
             session->revision++;
-            if (run->options.is_draft)
+            if (job->runs_draft)
                 settle_draft(session, *role == ROLE_OK);
         }
         if (!job->on_screen && (!job->was_confirmed || job->announced))

@@ -190,7 +190,7 @@ void session_close_draft(struct session *session)
 
 static void job_free(void *data)
 {
-    run_free(((struct job *)data)->run);
+    errand_free(((struct job *)data)->errand);
     g_free(data);
 }
 
@@ -224,6 +224,7 @@ struct session *session_open(const struct source_options *options, GError **erro
     session->drift = drift_new();
     session->rehearsed = steps_new();
     session->jobs = g_ptr_array_new_with_free_func(job_free);
+    session->journal = session->source->is_cluster ? journal_of_user() : journal_in_memory();
     forest_observe(session->source->forest, observe, session);
     outline_pace_init(&session->pace, session->source->forest);
     return session;
@@ -246,9 +247,8 @@ void session_free(struct session *session)
     drift_free(session->drift);
     activity_free(session->activity);
     g_hash_table_unref(session->flashes);
-    change_free(session->undo);
-    g_clear_pointer(&session->last_writes, g_ptr_array_unref);
-    g_clear_pointer(&session->last_losses, g_ptr_array_unref);
+    g_clear_pointer(&session->history, g_ptr_array_unref);
+    journal_release(session->journal);
     g_strfreev(session->tops);
     g_free(session->lag_example);
     source_free(session->source);

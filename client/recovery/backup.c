@@ -45,7 +45,6 @@ static void saved_free(void *data)
 /* Takes the manifest. */
 static void keep(struct gathering *gathering, const struct resource *resource, cJSON *manifest)
 {
-    g_autoptr(cJSON) taken = manifest;
     const char *name = json_text(json_get(manifest, "metadata"), "name");
     const char *home = json_text(json_get(manifest, "metadata"), "namespace");
     const char *namespace = home ? home : "";
@@ -63,6 +62,7 @@ static void keep(struct gathering *gathering, const struct resource *resource, c
         g_hash_table_add(gathering->selecting, g_strjoin(" ", namespace, name, NULL));
     if (same(resource->id, CLAIMS) && json_text(spec, "volumeName"))
         g_ptr_array_add(gathering->kept_volumes, g_strdup(json_text(spec, "volumeName")));
+    cJSON_Delete(manifest);
 }
 
 static void take_object(const struct reading *reading, const cJSON *item, void *data)

@@ -8,7 +8,7 @@
 
 static const char *const keys_of_others[] = {
     NAME_LABEL,
-    INCLUDED_NAMESPACE,
+    (INCLUDED_NAMESPACE),
     "kubectl.kubernetes.io/last-applied-configuration",
     "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",

@@ -18,6 +18,8 @@ void print_caveats(const struct forest *forest);
 void print_complaint(const char *message);
 /* Takes the value. */
 void print_json(cJSON *value);
+/* The first line of the object that print_json will be given next. */
+void print_json_opening(void);
 
 cJSON *tree_entry_json(const struct row *row);
 cJSON *description_json(const struct ns *ns);

@@ -1,8 +1,10 @@
 /* A plan and its outcome as JSON. Scripts rely on it: fields may be added, but none may go or change its meaning. */
 #pragma once
 
-#include "client/run/run.h"
+#include "present/errand.h"
 
 /* A plan that no server has been asked about. Its findings are in the order of the plan's. */
 cJSON *plan_json(const struct plan *plan);
-cJSON *run_json(const struct run *run);
+cJSON *errand_json(const struct errand *errand);
+/* Adds contents and contentsUnknown. */
+void json_add_contents(cJSON *json, const struct contents *contents);

@@ -8,3 +8,5 @@
 char *step_words(const struct change *step);
 /* The whole command line, with the flags that choose the source. */
 char *change_command(const struct change *step, const struct source *source);
+/* Adds a space and the word, quoted if a shell would need that. */
+void append_quoted(GString *text, const char *word);

@@ -164,8 +164,12 @@ void activity_open(struct view *view);
 void help_open(struct view *view);
 void contexts_open(struct view *view, const char *context);
 void themes_open(struct view *view, const char *theme);
-/* `form` closes along with the review once something is written; it may be NULL. `cautions` marks an undo. */
-void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions);
+/* `form` closes along with the review once something is written; it may be NULL. */
+void review_open(struct app *app, const struct change *change, struct view *form);
+/* Takes the errand, which has a title. */
+void review_open_errand(struct app *app, struct errand *errand);
+void history_open(struct view *view);
+void undo_latest(struct view *view);
 
 void review_open_draft(struct app *app);
 bool source_runs_drafts(const struct source *source);

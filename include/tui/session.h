@@ -1,8 +1,8 @@
 /* One source on screen, and what is kept about it: activity, problems, the controller's lag, and changes under way. */
 #pragma once
 
-#include "client/run/run.h"
 #include "model/plan/drift.h"
+#include "present/errand.h"
 #include "tui/activity.h"
 #include "tui/draft.h"
 #include "tui/problem_ages.h"
@@ -10,9 +10,11 @@
 
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
-    struct run *run;
-    bool on_screen, undoes;
-    bool was_confirmed, undo_recorded, announced;
+    struct errand *errand;
+    struct run *run; /* the errand's */
+    bool on_screen;
+    bool runs_draft; /* the one that is open */
+    bool was_confirmed, has_written, announced;
 };
 
 struct session {
@@ -32,6 +34,7 @@ struct session {
     guint lagging;     /* namespaces that HNC is behind with */
     char *lag_example; /* one of them, and how */
     bool has_read_all, was_current;
+    bool has_looked_back; /* for interrupted changes */
     guint drift_timer, lag_timer, flash_timer;
 
     struct draft *draft;  /* or NULL */
@@ -39,8 +42,9 @@ struct session {
     bool has_unsaved_rehearsal;
 
     GPtrArray *jobs;
-    struct change *undo;                  /* the inverse of the last change, or NULL */
-    GPtrArray *last_writes, *last_losses; /* of its plan; NULL before the first change */
+    struct journal *journal;
+    GPtrArray *history; /* its entries, once they have been asked for */
+    guint64 history_of; /* the journal's revision then */
 };
 
 struct session *session_open(const struct source_options *options, GError **error);
@@ -63,11 +67,12 @@ void session_close_draft(struct session *session);
 /* Whether a row has just changed; when folded, also one below it. */
 bool session_flashes(const struct session *session, const char *namespace, bool folded);
 
-struct job *session_start_job(struct session *session, const struct change *change, struct run_options options);
+/* Takes the errand. */
+struct job *session_add_job(struct session *session, struct errand *errand);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
 char *session_settle_jobs(struct session *session, enum role *role);
-/* What an undo cannot bring back, and what it would take from somebody else. */
-GStrv session_undo_cautions(const struct session *session);
+/* The journal's entries. Those of other processes are read only `afresh`. */
+const GPtrArray *session_history(struct session *session, bool afresh);
 const struct job *session_running_job(const struct session *session);
 bool session_is_writing(const struct session *session);
 bool session_runs_draft(const struct session *session);

@@ -123,7 +123,7 @@ static void submit(struct form *form)
     else if (form->view.app->session->draft)
         form->view.closed = draft_take_change(form->view.app, form->plan->change);
     else
-        review_open(form->view.app, form->plan->change, &form->view, NULL);
+        review_open(form->view.app, form->plan->change, &form->view);
 }
 
 static void move_focus(struct form *form, int step)
@@ -248,5 +248,5 @@ void form_open(struct app *app, const struct change *change)
     if (app->session->draft)
         draft_take_change(app, change);
     else
-        review_open(app, change, NULL, NULL);
+        review_open(app, change, NULL);
 }

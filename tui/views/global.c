@@ -23,19 +23,6 @@ static void close_or_quit(struct view *view)
         quit(view);
 }
 
-static void undo(struct view *view)
-{
-    const struct session *session = view->app->session;
-    g_auto(GStrv) cautions = session->last_writes ? session_undo_cautions(session) : NULL;
-    if (session->undo)
-        review_open(view->app, session->undo, NULL, cautions);
-    else if (cautions)
-        app_say(view->app, ROLE_WARNING, "the last change cannot be undone%s%s", *cautions ? "; " : "",
-                *cautions ? *cautions : "");
-    else
-        app_say(view->app, ROLE_TEXT, "there is nothing to undo: no change has been made here yet");
-}
-
 static void stop(struct view *view)
 {
     const struct job *job = session_running_job(view->app->session);
@@ -81,7 +68,8 @@ const struct action global_actions[] = {
     { "stop", { 0 }, "Stop the running change before its next write", .run = stop },
     { "search", { '/' }, "Narrow the problems, the activity or the help to what holds a text", "search", .when = list_is_searchable, .run = list_search },
     { "ns", { 0 }, "Go to the namespace of that name", .run_with = go_to_namespace },
-    { "undo", { 'u' }, "Review the inverse of the last change", "undo", .writes = true, .is_offered = may_label, .when = is_outside_draft, .run = undo },
+    { "undo", { 'u' }, "Review the reverse of the latest change that still stands", "undo", .writes = true, .is_offered = may_label, .when = is_outside_draft, .run = undo_latest },
+    { "history", { 'H' }, "The journal of changes, to undo or finish one", .when = is_outside_draft, .run = history_open },
     { "wall", { 'w' }, "Keep problems and activity beside the tree", .run = toggle_wall },
     { "ctx", { 0 }, "Switch context; with no name, list them", .run_with = contexts_open },
     { "theme", { 0 }, "Switch theme; with no name, list them", .run_with = themes_open },

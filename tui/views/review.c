@@ -3,9 +3,10 @@
 
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
+#include "present/recovery_pages.h"
 #include "tui/editor.h"
 
-enum { GROUPS_OF_A_KIND = 6, CHROME_ROWS = 3, NAME_FIELD_WIDTH = 30 };
+enum { GROUPS_OF_A_KIND = 6, LINES_OF_A_KIND_IN_DETAIL = 1000, CHROME_ROWS = 3, NAME_FIELD_WIDTH = 30 };
 enum sheet { SHEET_SUMMARY, SHEET_DETAILS, SHEET_PATCH, SHEET_YAML, SHEET_COUNT };
 
 struct review {
@@ -13,19 +14,25 @@ struct review {
     struct view *form;
     struct job *job;
     char *title;
-    GStrv cautions; /* set for an undo */
-    guint64 drawn;  /* the edition that was last on screen */
+    char *backup_path; /* as chosen, or NULL */
+    guint64 drawn;     /* the edition that was last on screen */
     enum sheet sheet;
     struct pager pager;
     guint64 built_for;
     struct editor typed;
     bool shows_only; /* a draft that cannot be run from here */
     guint64 agreed;  /* the edition that was confirmed ahead of the dry run, or 0 */
+    bool backs_up;   /* it is confirmed, and waits for its backup */
+    bool has_shown_result;
+    bool is_needless; /* an undo that found nothing to do */
 };
 
 static void add_summary(struct page *page, const struct review *review)
 {
     const struct run *run = review->job->run;
+    const struct errand *errand = review->job->errand;
+    if (errand->backup)
+        page_backup(page, errand->backup);
     if (run->attempts || run->phase == RUN_OVER || !run->plan) {
         page_outcome(page, run);
         return;
@@ -34,19 +41,35 @@ static void add_summary(struct page *page, const struct review *review)
         page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
     page_verdict(page, run);
     page_findings(page, run->plan);
-    for (char **caution = review->cautions; caution && *caution && plan_allowed(run->plan); caution++) {
-        page_line(page, ROLE_WARNING, "!");
-        page_cell(page, ROLE_WARNING, "%s", *caution);
-    }
+    g_autofree char *peril = errand_peril(errand, review->backup_path != NULL);
+    if (peril)
+        page_line(page, ROLE_ERROR, "%s", peril);
+    if (review->backup_path && !errand->backup)
+        page_line(page, ROLE_TEXT, "A backup is saved first, in %s; it holds Secrets.", review->backup_path);
+    if (review->is_needless)
+        page_line(page, ROLE_TEXT, "It now counts as undone, so u goes further back.");
     page_gap(page);
     page_summary(page, run->plan, GROUPS_OF_A_KIND);
+    if (errand->contents) {
+        page_heading(page, "What goes with it");
+        page_contents(page, errand->contents, GROUPS_OF_A_KIND);
+    }
     page_steps(page, run);
+}
+
+static void add_details(struct page *page, const struct errand *errand)
+{
+    page_effects(page, errand->run->plan->effects);
+    if (errand->contents) {
+        page_heading(page, "What goes with it");
+        page_contents(page, errand->contents, LINES_OF_A_KIND_IN_DETAIL);
+    }
 }
 
 static void refresh_page(struct review *review, bool forced)
 {
     const struct run *run = review->job->run;
-    if (!forced && review->built_for == run->revision)
+    if (!forced && review->built_for == errand_revision(review->job->errand))
         return;
     struct page *page = page_new();
     enum sheet sheet = run->plan && plan_allowed(run->plan) ? review->sheet : SHEET_SUMMARY;
@@ -54,19 +77,20 @@ static void refresh_page(struct review *review, bool forced)
     if (sheet == SHEET_SUMMARY)
         add_summary(page, review);
     else if (sheet == SHEET_DETAILS)
-        page_effects(page, run->plan->effects);
+        add_details(page, review->job->errand);
     else if (sheet == SHEET_PATCH)
         page_requests(page, run->plan);
     else
         page_verbatim(page, ROLE_TEXT, yaml);
     pager_show(&review->pager, page);
-    review->built_for = run->revision;
+    review->built_for = errand_revision(review->job->errand);
 }
 
 static bool asks(const struct review *review)
 {
     const struct run *run = review->job->run;
-    return !review->shows_only && (run_can_confirm(run) || (run->phase == RUN_CHECKING && plan_allowed(run->plan)));
+    return !review->shows_only && !review->backs_up &&
+           (run_can_confirm(run) || (run->phase == RUN_CHECKING && plan_allowed(run->plan)));
 }
 
 static bool is_running(const struct review *review)
@@ -108,6 +132,8 @@ static void draw(struct view *view, struct rect area)
     review->drawn = run->edition;
     if (review->agreed) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
+    } else if (review->backs_up) {
+        pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the backup is saved.");
     } else if (asks_for_name(review)) {
         pen_put(&pen, ROLE_TITLE, "Type %s to confirm: ", plan_confirmation(run->plan));
         editor_draw(&review->typed, &pen, CLAMP((int)strlen(plan_confirmation(run->plan)) + 4, 12, NAME_FIELD_WIDTH),
@@ -122,6 +148,11 @@ static void draw(struct view *view, struct rect area)
         draw_sheets(review, pen);
 }
 
+static bool is_backed_up(const struct errand *errand)
+{
+    return errand->backup && errand->backup->is_done && !errand->backup->error;
+}
+
 static void confirm(struct review *review)
 {
     struct run *run = review->job->run;
@@ -134,11 +165,49 @@ static void confirm(struct review *review)
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
     } else if (run->phase == RUN_CHECKING) {
         review->agreed = run->edition;
+    } else if (review->backup_path && !is_backed_up(review->job->errand)) {
+        review->sheet = SHEET_SUMMARY;
+        review->backs_up = true;
+        errand_back_up(review->job->errand, review->backup_path);
+        pager_rewind(&review->pager);
     } else {
         review->sheet = SHEET_SUMMARY;
         review->job->was_confirmed = true;
         run_confirm(run, review->drawn);
     }
+}
+
+static bool offers_backup(const struct review *review)
+{
+    const struct run *run = review->job->run;
+    return run->plan && asks(review) && run->source->is_cluster &&
+           (plan_destroys(run->plan) || run->plan->endangered->len) && !is_backed_up(review->job->errand);
+}
+
+static void take_backup_path(struct view *view, const char *text, void *data G_GNUC_UNUSED)
+{
+    struct review *review = (struct review *)view;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path =
+        g_str_has_prefix(text, "~/") ? g_build_filename(g_get_home_dir(), text + 1, NULL) : g_strdup(text);
+    if (backup_check_path(path, &error))
+        review->backup_path = g_canonicalize_filename(path, NULL);
+    else
+        app_say(view->app, ROLE_ERROR, "%s", error->message);
+    refresh_page(review, true);
+}
+
+static void toggle_backup(struct review *review)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    g_autofree char *name = g_strdup_printf("~/forester-backup-%s.yaml", time);
+    if (!review->backup_path)
+        line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  a new file; it will hold Secrets",
+                                                       "choose", .done = take_backup_path });
+    g_clear_pointer(&review->backup_path, g_free);
+    g_clear_pointer(&review->job->errand->backup, backup_free); /* one that failed */
+    refresh_page(review, true);
 }
 
 static void close_review(struct review *review)
@@ -178,13 +247,15 @@ static bool take(struct view *view, const struct key *key)
         close_review(review);
     } else if (key->code == 's' && is_running(review)) {
         run_interrupt(review->job->run);
-    } else if (key->code == 's' && run->options.is_draft && !may_be_name) {
+    } else if (key->code == 's' && review->job->runs_draft && !may_be_name) {
         close_review(review);
         draft_save_as(app_top_view(view->app), NULL, NULL);
     } else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB) {
         review->sheet = (review->sheet + (key->code == INPUT_TAB ? 1 : SHEET_COUNT - 1)) % SHEET_COUNT;
         pager_rewind(&review->pager);
         refresh_page(review, true);
+    } else if (key->code == CONTROL('o') && offers_backup(review)) {
+        toggle_backup(review);
     } else if (key->code == CONTROL('y') && run->plan && plan_allowed(run->plan)) {
         g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);
         app_copy(view->app, yaml, "the manifests");
@@ -205,13 +276,28 @@ static bool update(struct view *view)
         review->agreed = 0;
         return true;
     }
+    struct errand *errand = review->job->errand;
+    if (review->backs_up && (!errand->backup || errand->backup->is_done)) {
+        review->backs_up = false;
+        if (is_backed_up(errand))
+            confirm(review);
+        return true;
+    }
+    if (!review->is_needless && errand_note_needless_undo(errand)) {
+        review->is_needless = true;
+        refresh_page(review, true);
+        return true;
+    }
     if (run->phase == RUN_REVIEW && run->lag && !review->shows_only && run->source->is_cluster) {
         review->job->was_confirmed = true; /* there is nothing to write, only HNC to wait for */
         run_await_hnc(review->job->run);
     }
     if (run->phase == RUN_OVER && run->end == RUN_SUCCEEDED && review->job->announced) {
-        app_show_result(view->app, run->change);
-        close_review(review);
+        if (!review->has_shown_result)
+            app_show_result(view->app, run->change);
+        review->has_shown_result = true;
+        if (!errand->backup) /* how to restore it is to be read first */
+            close_review(review);
     }
     return false;
 }
@@ -222,10 +308,18 @@ static const char *const *hints(struct view *view)
                                           "Esc", "back",  NULL };
     static const char *const by_name[] = { "Enter", "confirm", "Tab", "details, patch, YAML", "^Y", "copy manifests",
                                            "Esc",   "back",    NULL };
+#define OTHER_HINTS "Tab", "details, patch, YAML", "^Y", "copy manifests", "Esc", "back", NULL
+    static const char *const with_backup[2][2][11] = {
+        { { "y", "apply", "^O", "back up first", OTHER_HINTS }, { "y", "apply", "^O", "no backup", OTHER_HINTS } },
+        { { "Enter", "confirm", "^O", "back up first", OTHER_HINTS },
+          { "Enter", "confirm", "^O", "no backup", OTHER_HINTS } },
+    };
     static const char *const running[] = { "s", "stop before the next write", "Esc", "go on in the background", NULL };
     static const char *const shown[] = { "s", "save", "Tab", "details, patch, YAML", "Esc", "back", NULL };
     static const char *const ended[] = { "Esc", "back", NULL };
     const struct review *review = (struct review *)view;
+    if (offers_backup(review))
+        return with_backup[asks_for_name(review)][review->backup_path != NULL];
     if (asks(review))
         return asks_for_name(review) ? by_name : by_key;
     if (is_running(review))
@@ -239,11 +333,11 @@ static void clear(struct view *view)
     review->job->on_screen = false;
     pager_clear(&review->pager);
     editor_clear(&review->typed);
-    g_strfreev(review->cautions);
+    g_free(review->backup_path);
     g_free(review->title);
 }
 
-static struct review *review_new(struct app *app, const struct change *change, struct run_options options)
+static struct review *review_new(struct app *app, struct errand *errand, const char *title)
 {
     static const struct view_ops ops = { .draw = draw,
                                          .panel_height = panel_height,
@@ -253,20 +347,25 @@ static struct review *review_new(struct app *app, const struct change *change, s
                                          .hints = hints,
                                          .clear = clear };
     struct review *review = app_open_view(app, &ops, sizeof *review);
-    review->job = session_start_job(app->session, change, options);
+    review->job = session_add_job(app->session, errand);
+    review->title = g_strdup(title);
+    errand_update(errand);
     editor_init(&review->typed, NULL);
+    refresh_page(review, true);
     return review;
 }
 
-void review_open(struct app *app, const struct change *change, struct view *form, GStrv cautions)
+void review_open_errand(struct app *app, struct errand *errand)
 {
-    struct review *review = review_new(app, change, (struct run_options){ 0 });
+    review_new(app, errand, errand->title);
+}
+
+void review_open(struct app *app, const struct change *change, struct view *form)
+{
+    const struct session *session = app->session;
     g_autofree char *title = change_title(change);
-    review->title = g_strconcat(cautions ? "To undo the last change: " : "", title, NULL);
-    review->form = form;
-    review->cautions = g_strdupv(cautions);
-    review->job->undoes = cautions != NULL;
-    refresh_page(review, true);
+    review_new(app, errand_new(session->source, session->journal, change, (struct run_options){ 0 }), title)->form =
+        form;
 }
 
 void review_open_draft(struct app *app)
@@ -275,9 +374,10 @@ void review_open_draft(struct app *app)
     g_autoptr(change) steps = steps_join(draft->steps);
     g_autofree char *progress = draft_progress_path(steps, draft->source);
     bool runs = source_runs_drafts(draft->source);
-    struct review *review = review_new(
-        app, steps, (struct run_options){ .is_draft = true, .local_only = !runs, .progress_file = progress });
-    review->title = g_strdup(draft->plan->title);
+    struct run_options options = { .is_draft = true, .local_only = !runs, .progress_file = progress };
+    struct review *review =
+        review_new(app, errand_new(draft->source, app->session->journal, steps, options), draft->plan->title);
+    review->job->runs_draft = true;
     review->shows_only = !runs;
     refresh_page(review, true);
 }

@@ -59,6 +59,7 @@ struct run_options {
     const char *progress_file; /* where to note how far it has come; or NULL */
     struct run_clock clock;    /* by default the system's, and the main loop drives the run; else call run_advance */
     struct run_hooks hooks;
+    const char *again; /* how to start it anew, such as "Run forester undo"; NULL for a change or a draft */
 };
 
 struct run {

@@ -1,0 +1,58 @@
+#include "cli/consent.h"
+
+#include "cli/output.h"
+#include "model/forest/error.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+#include <termios.h>
+#include <unistd.h>
+
+static gboolean note_input(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *arrived)
+{
+    *(bool *)arrived = true;
+    return G_SOURCE_REMOVE;
+}
+
+/* The watches go on while the question stands, so that the answer meets a current forest. */
+static bool ask(const struct plan *plan)
+{
+    const char *word = plan_destroys(plan) ? plan_confirmation(plan) : NULL;
+    g_autofree char *question = word ? g_strdup_printf("Type %s to confirm: ", word) : g_strdup("Go ahead? [y/N] ");
+    tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed before this plan was shown is no answer to it */
+    fputc('\n', stderr);
+    print_in_role(stderr, ROLE_TITLE, question);
+    bool arrived = false;
+    g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, note_input, &arrived);
+    while (!arrived)
+        g_main_context_iteration(NULL, true);
+    char answer[512] = "";
+    if (!fgets(answer, sizeof answer, stdin))
+        return false;
+    g_strstrip(answer);
+    return word ? same(answer, word) : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
+}
+
+bool obtain_consent(const struct options *options, const struct run *run, GError **error)
+{
+    if (!options->yes && !isatty(STDIN_FILENO))
+        return usage_fail(error,
+                          "nothing was written: without a terminal, give --yes%s, or --dry-run for the plan alone",
+                          plan_needs_force(run->plan) ? " --force" : "");
+    const char *refusal = NULL;
+    if (!options->yes)
+        refusal = ask(run->plan) ? NULL : "not confirmed";
+    else if (run->replanned)
+        refusal = "the cluster changed meanwhile; run the command again to accept the new plan";
+    else if (plan_needs_force(run->plan) && !options->force)
+        refusal = "this overwrites an object or deletes several namespaces, so --yes needs --force as well";
+    if (refusal)
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: %s", refusal);
+    return !refusal;
+}
+
+bool check_seen(FILE *stream, GError **error)
+{
+    return (fflush(stream) == 0 && !ferror(stream)) ||
+           usage_fail(error, "nothing was written, because the plan could not be printed: %s", g_strerror(errno));
+}

@@ -1,0 +1,38 @@
+/* A run, with all that makes it recoverable. Both front ends make every change through one. */
+#pragma once
+
+#include "client/recovery/backup.h"
+#include "client/recovery/contents.h"
+#include "present/recording.h"
+
+struct errand {
+    struct run *run;
+    char *title;               /* in place of its plan's, or NULL */
+    struct undo *undo;         /* or NULL */
+    struct contents *contents; /* of the namespaces that the plan deletes, or NULL if it deletes none */
+    struct backup *backup;     /* of the plan under review or being written, or NULL */
+    guint64 backed_up;         /* the edition that it is of */
+    struct recording recording;
+};
+
+struct errand *errand_new(struct source *source, struct journal *journal, const struct change *change,
+                          struct run_options options);
+/* Takes the undo. */
+struct errand *errand_undoing(struct source *source, struct journal *journal, struct undo *undo,
+                              struct run_options options);
+/* Makes the steps of an entry again; those whose result holds count as done. */
+struct errand *errand_finishing(struct source *source, struct journal *journal, const struct entry *entry,
+                                GError **error);
+void errand_free(struct errand *errand);
+AUTO_FREE(errand, errand_free)
+
+/* Keeps the contents and the backup in step with the plan. Returns whether a backup had to be removed for that. */
+bool errand_update(struct errand *errand);
+/* Of the plan under review. Confirm it only once that is done, without an error. */
+void errand_back_up(struct errand *errand, const char *path);
+/* If it is an undo that found nothing to write, has the next one go further back. Returns whether it is. */
+bool errand_note_needless_undo(struct errand *errand);
+/* Grows whenever there is something new to show. */
+guint64 errand_revision(const struct errand *errand);
+/* Why it is not in the journal, once; otherwise NULL. */
+char *errand_take_trouble(struct errand *errand);

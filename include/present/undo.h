@@ -1,0 +1,27 @@
+/* From an entry of the journal to the steps that take it back, and to the reasons not to. */
+#pragma once
+
+#include "client/recovery/journal.h"
+#include "model/plan/plan.h"
+
+struct undo {
+    guint id;
+    char *title;
+    struct change *steps;
+    GArray *origins;      /* guint: for each step, the part of the entry that it reverses */
+    GPtrArray *reversals; /* those parts, the last first */
+    GHashTable *uids;     /* what each namespace must still be */
+    GPtrArray *cautions;  /* sentences on what does not come back */
+};
+
+/* Whether an undo without an id may take it: it wrote something, stands, and is not itself an undo. */
+bool entry_awaits_undo(const struct entry *entry, const GPtrArray *entries);
+/* For an id of 0, the latest such change of this cluster. */
+struct undo *undo_new(const GPtrArray *entries, guint id, struct whereabouts here, GError **error);
+void undo_free(struct undo *undo);
+AUTO_FREE(undo, undo_free)
+
+/* Refuses a plan of its steps where the forest is no longer as the change left it, and adds the cautions. */
+void undo_vet(const struct undo *undo, struct plan *plan, const struct forest *forest);
+/* The steps that the entry was made with. */
+struct change *entry_change(const struct entry *entry, GError **error);

@@ -1,0 +1,249 @@
+"""Undo, each time by a new process."""
+
+import shlex
+from contextlib import closing
+
+import pytest
+
+from harness import faults
+from harness.cluster import pairs
+from harness.drafts import draft
+from harness.facts import codes_of, read_facts
+from harness.http_relay import Exchange, HttpRelay
+from harness.manifests import admins, quota, secret
+from harness.screens import confirm, select, tree_row
+from harness.system import wait_until
+
+# The feature of HNC that each needs. @ stands for the test's prefix.
+CHANGES = [
+    ("", "move @shop --parent @globex"), ("", "move @shop @api --root"), ("", "move @web --parent @globex --reanchor"),
+    ("", "move @api --parent @globex --reanchor"), ("keys", "label @shop @web env=dev team-"),
+    ("keys", "annotate @acme acme.io/contact=Zoë"), ("", "cascade @acme on"), ("", "convert @web full"),
+    ("", "convert @api sub"), ("", "mode secrets Remove"), ("", "mode configmaps Propagate"),
+    ("", "propagate secrets/tls -n @acme --tree-select '!@web'"), ("quotas", "quota @acme fresh pods=9"),
+    ("quotas", "quota @shop compute cpu=8 memory=1Gi"), ("quotas", "quota @shop compute --delete"),
+    ("", "grant @shop view group:auditors"), ("", "revoke @acme admin group:@acme-sre"),
+    ("", "create @new --parent @shop")]
+
+
+def words(cluster, command):
+    return shlex.split(command.replace("@", cluster.prefix))
+
+
+@pytest.fixture
+def forest(hnc, forester):
+    acme, globex, shop, web, api = hnc.names("acme", "globex", "shop", "web", "api")
+    hnc.patch("HNCConfiguration", "config", spec={"resources": [{"resource": "secrets", "mode": "Propagate"}]})
+    for name in acme, globex:
+        hnc.namespace(name)
+        hnc.create(admins(name))
+    hnc.namespace(shop, acme)
+    hnc.subnamespace(web, shop, {"team": "web"} if hnc.variant.has("keys") else None)
+    hnc.namespace(api, shop)
+    hnc.create(secret("tls", acme))
+    if hnc.variant.has("quotas"):
+        hnc.create(quota(shop, {"cpu": "4"}))
+    wait_until(lambda: all(hnc.get("Secret", "tls", name) and hnc.get("RoleBinding", f"{acme}-admins", name)
+                           for name in (shop, web, api)), "the copies")
+    forester.use(hnc)
+    return lambda: read_facts(hnc, hnc.prefix)
+
+
+def test_each_kind_of_change_is_undone_leaving_the_forest_as_it_was(forest, hnc, forester):
+    before = forest()
+    for feature, command in CHANGES:
+        if not feature or hnc.variant.has(feature):
+            number = forester.json(*words(hnc, command), "--yes", "--force")["change"]
+            assert forest() != before, command
+            undone = forester.json("undo", "--yes", "--force")
+            assert (undone["undoes"], undone["outcome"]) == (number, "done"), command
+            wait_until(lambda: forest() == before,
+                       lambda: f"{command} to be undone: {forest().items() ^ before.items()}")
+    assert "every change made here has been undone" in forester.run("undo", "--yes", status=1).stderr
+
+
+def test_undo_goes_further_back_each_time_even_past_a_deletion(forest, hnc, forester):
+    states = [forest()]
+    steps = words(hnc, "'create @top --full --root' 'move @shop --parent @top' 'cascade @shop on' "
+                       "'move @api --parent @globex'")
+    for command in [["apply", draft(forester, *steps)], words(hnc, "delete @shop")]:
+        forester.run(*command, "--yes", "--force")
+        states.append(forest())
+    plan = forester.json("undo", "--yes")
+    assert "everything that was in" in str(plan["findings"]) and forest() == states[1]
+    forester.run("undo", "--yes")
+    assert forest() == states[0]
+    assert [(each["undone"], each.get("undoes")) for each in forester.json("history")["changes"]] == [
+        (True, None), (True, None), (False, 2), (False, 1)]
+
+
+@pytest.fixture
+def still(cluster, forester):
+    for name in "acme", "globex":
+        cluster.namespace(name)
+    cluster.namespace("shop", "acme")
+    cluster.create(quota("acme", {"cpu": "4"}))
+    forester.use(cluster)
+    return cluster
+
+
+def change(forester, *args):
+    """Without a controller a change is written, but need not be confirmed."""
+    assert forester.run(*args, "--yes", "--timeout", "1", status=None).returncode in (0, 3)
+
+
+def refusal(cluster, forester, *args):
+    cluster.audit.clear()
+    plan = forester.json("undo", *args, "--yes", "--force", status=1)
+    assert not cluster.audit.writes()
+    return codes_of(plan, "error"), plan["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("command, edit, now", [
+    ("move shop --parent globex", lambda cluster: cluster.set_parent("shop", "default"), "move shop --parent default"),
+    ("label shop env=dev", lambda cluster: cluster.configure("shop", labels=pairs({"env": "qa"})), "label shop env=qa"),
+    ("quota acme compute cpu=8", lambda cluster: cluster.apply(quota("acme", {"cpu": "6"})), "cpu=6"),
+    ("quota shop compute cpu=1", lambda cluster: cluster.apply(quota("shop", {"pods": "6"})), "pods=6")])
+def test_undo_is_refused_where_somebody_has_changed_the_same_field(still, forester, command, edit, now):
+    change(forester, *command.split())
+    edit(still)
+    codes, message = refusal(still, forester)
+    assert codes == {"ChangedSince"} and now in message
+
+
+def test_undo_keeps_what_somebody_has_set_beside_it(still, forester):
+    change(forester, "label", "shop", "env=dev")
+    still.configure("shop", labels=pairs({"env": "dev", "team": "web"}), allowCascadingDeletion=True)
+    change(forester, "undo")
+    assert still.hierarchy("shop")["spec"] == {"parent": "acme", "labels": pairs({"team": "web"}),
+                                               "allowCascadingDeletion": True}
+
+
+@pytest.mark.parametrize("command", ["cascade shop on", "create shop --full --parent acme"])
+def test_undo_is_refused_where_a_namespace_was_deleted_and_made_again(still, forester, command):
+    if command.startswith("create"):
+        still.begin_test()
+        still.namespace("acme")
+    change(forester, *command.split())
+    still.begin_test()
+    still.namespace("acme")
+    still.namespace("shop", "acme")
+    still.configure("shop", allowCascadingDeletion=True)
+    plan = forester.json("undo", "--yes", status=1)
+    assert any(each["code"] == "Remade" and each["message"].startswith("shop has since been deleted and made again")
+               for each in plan["findings"]) and not still.audit.writes()
+
+
+def test_a_cluster_is_known_by_itself_and_not_by_its_address(still, hnc, forester, http_relay):
+    change(forester, "cascade", "shop", "on")
+    forester.use(hnc)
+    assert "another cluster" in forester.run("undo", "1", "--yes", status=1).stderr
+    assert "another cluster" in forester.run("undo", "--yes", status=1).stderr
+    assert not hnc.audit.writes()
+    forester.use(still, server=http_relay.url)
+    change(forester, "undo")
+    assert not still.hierarchy("shop")["spec"].get("allowCascadingDeletion")
+
+
+def test_what_was_taken_back_by_hand_counts_as_undone(still, forester):
+    change(forester, "cascade", "acme", "on")
+    change(forester, "cascade", "shop", "on")
+    still.configure("shop", allowCascadingDeletion=False)
+    for flags, number in (["--dry-run"], 2), (["--yes"], 2), (["--dry-run"], 1):
+        assert forester.json("undo", *flags)["undoes"] == number
+
+
+def test_an_undo_is_undone_by_its_id_and_then_stands_like_any_change(still, forester):
+    change(forester, "cascade", "shop", "on")
+    change(forester, "undo")
+    assert "undone already, by change 2" in forester.run("undo", "1", "--yes", status=1).stderr
+    change(forester, "undo", "2")
+    assert still.hierarchy("shop")["spec"]["allowCascadingDeletion"]
+    assert forester.json("undo", "--dry-run")["undoes"] == 3
+
+
+def test_a_change_without_a_reverse_is_never_passed_over(still, forester):
+    still.anchor("shop", "globex", state="Conflict")
+    change(forester, "cascade", "shop", "on")
+    change(forester, "delete", "shop", "--anchor-in", "globex")
+    said = forester.run("undo", "--yes", status=1).stderr
+    assert "change 2 cannot be undone; this cannot come back: anchor shop in globex" in said and "change 1" in said
+
+
+def test_only_the_parts_that_were_written_are_undone(still, forester, http_relay):
+    forester.use(still, server=http_relay.url)
+    http_relay.inject(faults.status(403), path="/globex/hierarchyconfigurations", dry_run=False)
+    forester.run("label", "shop", "globex", "env=dev", "--yes", "--timeout", "1", status=None)
+    still.configure("globex", labels=pairs({"env": "dev"}))
+    assert [step["command"] for step in forester.json("undo", "--dry-run")["steps"]] == ["label shop env-"]
+
+
+def test_an_undo_that_stopped_halfway_goes_on_from_there(forest, hnc, forester):
+    before = forest()
+    steps = words(hnc, "'move @globex --parent @acme' 'cascade @globex on' 'cascade @globex off' 'move @globex --root' "
+                       "'cascade @globex on'")
+    forester.run("apply", draft(forester, *steps), "--yes")
+    with closing(HttpRelay(hnc)) as relay:
+        relay.inject(Exchange.forward, "PATCH", dry_run=False, times=3)
+        relay.inject(faults.status(403), "PATCH", dry_run=False)
+        forester.use(hnc, server=relay.url)
+        assert "forester undo" in forester.run("undo", "--yes", status=1).stderr
+        assert len(forester.json("undo", "--yes")["steps"]) == 2
+    assert forest() == before
+
+
+def test_a_tenant_undoes_its_own_change(hnc, forester):
+    acme, shop = hnc.names("acme", "shop")
+    hnc.namespace(acme)
+    hnc.namespace(shop, acme)
+    hnc.admit("admin", acme)
+    wait_until(lambda: hnc.api("tenant").allowed("list", "secrets", "", shop), "the rights below")
+    forester.use(hnc, "tenant")
+    forester.run("cascade", shop, "on", "--yes")
+    forester.run("undo", "--yes")
+    assert not hnc.hierarchy(shop)["spec"].get("allowCascadingDeletion")
+
+
+@pytest.mark.parametrize("args, status, cause", [
+    (["undo", "seven"], 2, "is not the id"), (["undo", "0"], 2, "is not the id"), (["undo", "--demo"], 2, "files"),
+    (["undo", "7"], 1, "no change 7"), (["undo"], 1, "no change has been made"), (["history", "7"], 1, "not in the"),
+    (["history", "-o", "yaml"], 2, "give its id")])
+def test_what_names_no_change_is_refused(cluster, forester, args, status, cause):
+    forester.use(cluster)
+    assert cause in forester.run(*args, status=status).stderr
+
+
+def test_in_the_demo_a_second_u_goes_further_back_and_nothing_is_stored(demo, forester):
+    for name in "shop", "data":
+        select(demo, name)
+        demo.press("C", "Enter")
+        confirm(demo)
+    for number in 2, 1:
+        demo.press("u")
+        demo.wait_for(f"Undo change {number}")
+        confirm(demo)
+    demo.press("u")
+    demo.wait_for("every change made here has been undone")
+    assert not forester.state.exists()
+
+
+def test_the_screen_undoes_what_commands_did_and_the_other_way_round(forest, hnc, forester):
+    before = forest()
+    shop, api, globex = hnc.names("shop", "api", "globex")
+    forester.run("move", api, "--parent", globex, "--yes")
+    forester.run("cascade", shop, "on", "--yes")
+    terminal = forester.terminal(hnc.name("acme"), globex, size=(160, 50))
+    terminal.wait_for("● live", lambda screen: tree_row(screen, api))
+    for number in 2, 1:
+        terminal.press("u")
+        terminal.wait_for(f"Undo change {number}", "the server accepts")
+        assert "u goes further back" in confirm(terminal)
+    assert forest() == before
+    terminal.press("H")
+    terminal.wait_for("done, undone", f"move {api} --parent {shop}  (undoes 1)")
+    terminal.press("Enter")
+    terminal.wait_for("Undo change 4", "the server accepts")
+    confirm(terminal)
+    assert hnc.parent_of(api) == globex
+    forester.run("undo", "--yes")
+    assert forest() == before

@@ -1,0 +1,124 @@
+/* The journal's changes to the source on screen, and the ways back from them. */
+#include "tui/list.h"
+
+#include "model/forest/portable.h"
+#include "present/recovery_pages.h"
+
+enum { STEPS_SHOWN = 4 };
+
+static bool mentions(const struct entry *entry, const char *sought)
+{
+    EACH_ITEM (const char, step, entry->steps)
+        if (holds_in_any_case(step, sought))
+            return true;
+    return false;
+}
+
+static void add_remarks(struct page *page, const struct entry *entry)
+{
+    for (guint i = 1; i < MIN(entry->steps->len, STEPS_SHOWN); i++)
+        page_remark(page, ROLE_DIM, "%s", (const char *)entry->steps->pdata[i]);
+    if (entry_is_unfinished(entry))
+        page_remark(page, ROLE_WARNING, "It did not come to its end: f finishes it%s.",
+                    entry_count_parts(entry, PART_UNWRITTEN) < entry->parts->len ? ", and Enter reverses it" : "");
+}
+
+static void build(struct page *page, struct app *app, const char *sought)
+{
+    const GPtrArray *entries = session_history(app->session, false);
+    struct whereabouts here = source_whereabouts(app->session->source);
+    guint shown = 0;
+    guint elsewhere = 0;
+    for (guint i = entries->len; i-- > 0;) {
+        const struct entry *entry = entries->pdata[i];
+        bool belongs = entry->fault || entry_is_from(entry, here);
+        elsewhere += !belongs;
+        if (!belongs || (sought && !mentions(entry, sought)))
+            continue;
+        if (!shown++)
+            page_history_columns(page);
+        page_history_row(page, entry);
+        add_remarks(page, entry);
+    }
+    if (!shown)
+        page_line(page, ROLE_DIM, sought ? "No change matches." : "No change has been made here yet.");
+    page_gap(page);
+    if (elsewhere)
+        page_line(page, ROLE_DIM, "forester history also lists %u change%s to other clusters.", elsewhere,
+                  plural(elsewhere));
+}
+
+/* An id of 0 stands for the latest. */
+static void review_undo(struct app *app, guint id)
+{
+    struct session *session = app->session;
+    if (!session->source->has_tree) {
+        app_say(app, ROLE_WARNING, "the cluster has not been read yet");
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    struct undo *undo = undo_new(session_history(session, true), id, source_whereabouts(session->source), &error);
+    if (undo)
+        review_open_errand(app, errand_undoing(session->source, session->journal, undo, (struct run_options){ 0 }));
+    else
+        app_say(app, ROLE_WARNING, "%s", error->message);
+}
+
+void undo_latest(struct view *view)
+{
+    review_undo(view->app, 0);
+}
+
+static const struct entry *selected(const struct view *view)
+{
+    const char *link = list_selection(view);
+    return link ? entries_find(session_history(view->app->session, false), (guint)g_ascii_strtoull(link, NULL, 10))
+                : NULL;
+}
+
+static void undo_selected(struct view *view)
+{
+    if (selected(view))
+        review_undo(view->app, selected(view)->id);
+}
+
+static bool can_finish(const struct view *view)
+{
+    return selected(view) && entry_is_unfinished(selected(view));
+}
+
+static void finish(struct view *view)
+{
+    const struct session *session = view->app->session;
+    const struct entry *entry = selected(view);
+    if (!can_finish(view)) {
+        app_say(view->app, ROLE_TEXT, "there is nothing to finish");
+        return;
+    }
+    if (entry->undoes) {
+        review_undo(view->app, entry->undoes);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    struct errand *errand = errand_finishing(session->source, session->journal, entry, &error);
+    if (errand)
+        review_open_errand(view->app, errand);
+    else
+        app_say(view->app, ROLE_WARNING, "%s", error->message);
+}
+
+/* clang-format off */
+const struct action history_actions[] = {
+    { "reverse", { INPUT_ENTER, 'u' }, "Review the reverse of this change", "undo this one", .writes = true, .run = undo_selected },
+    { "finish", { 'f' }, "Review the rest of a change that did not come to its end", "finish", .writes = true, .run = finish, .is_offered = can_finish },
+    { 0 },
+};
+/* clang-format on */
+
+void history_open(struct view *view)
+{
+    static const struct list_type type = { "History, the newest first", .actions = history_actions,
+                                           .build_matching = build };
+    session_history(view->app->session, true);
+    list_open(view->app, &type, NULL);
+}
