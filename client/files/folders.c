@@ -2,7 +2,6 @@
 
 #include "client/files/kustomization.h"
 #include "client/files/remarks.h"
-#include "model/forest/names.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,6 +18,7 @@ struct search {
     GPtrArray *files, *remarks, *globs;
     size_t top_length;
     GHashTable *visited; /* of struct identity, so that links neither loop nor repeat a file */
+    bool has_linked_file;
 };
 
 static void search_folder(struct search *search, const char *path);
@@ -74,18 +74,33 @@ static void fail_with_errno(struct search *search, const char *path)
     remark_on_file(search->remarks, REMARK_BROKEN, "BrokenFile", path, 0, "%s", g_strerror(errno));
 }
 
-static void search_entry(struct search *search, DIR *folder, const char *name, const char *path)
+struct entry {
+    bool is_regular; /* as the folder says, which spares asking about each file */
+    char name[];
+};
+
+static int entry_order(const void *a, const void *b)
 {
+    return strcmp((*(struct entry *const *)a)->name, (*(struct entry *const *)b)->name);
+}
+
+static void search_entry(struct search *search, DIR *folder, const struct entry *entry, const char *path)
+{
+    const char *name = entry->name;
     struct stat status;
     if (is_excluded(search, path))
         return;
-    if (fstatat(dirfd(folder), name, &status, 0) != 0) {
+    if (entry->is_regular) {
+        if (may_hold_manifests(name))
+            g_ptr_array_add(search->files, g_strdup(path));
+    } else if (fstatat(dirfd(folder), name, &status, 0) != 0) {
         bool is_dead_link = errno == ENOENT || errno == ELOOP;
         if (!is_dead_link || may_hold_manifests(name))
             fail_with_errno(search, path);
     } else if (S_ISDIR(status.st_mode) && visit_once(search, &status)) {
         search_folder(search, path);
-    } else if (S_ISREG(status.st_mode) && may_hold_manifests(name) && visit_once(search, &status)) {
+    } else if (S_ISREG(status.st_mode) && may_hold_manifests(name)) {
+        search->has_linked_file = true;
         g_ptr_array_add(search->files, g_strdup(path));
     }
 }
@@ -97,24 +112,40 @@ static void search_folder(struct search *search, const char *path)
         fail_with_errno(search, path);
         return;
     }
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            g_ptr_array_add(names, g_strdup(entry->d_name));
-    names_sort(names);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+    for (const struct dirent *found; (found = readdir(folder));) {
+        if (found->d_name[0] == '.')
+            continue;
+        size_t size = strlen(found->d_name) + 1;
+        struct entry *entry = g_malloc(sizeof *entry + size);
+        entry->is_regular = found->d_type == DT_REG;
+        g_strlcpy(entry->name, found->d_name, size);
+        g_ptr_array_add(entries, entry);
+    }
+    g_ptr_array_sort(entries, entry_order);
     const char *separator = g_str_has_suffix(path, "/") ? "" : "/";
-    EACH_ITEM (const char, name, names) {
-        g_autofree char *inner = g_strconcat(path, separator, name, NULL);
-        search_entry(search, folder, name, inner);
+    EACH_ITEM (const struct entry, entry, entries) {
+        g_autofree char *inner = g_strconcat(path, separator, entry->name, NULL);
+        search_entry(search, folder, entry, inner);
     }
     closedir(folder);
+}
+
+static void drop_repeated_files(struct search *search)
+{
+    g_autoptr(GPtrArray) all = search->files;
+    search->files = g_ptr_array_new_with_free_func(g_free);
+    struct stat status;
+    EACH_ITEM (const char, path, all)
+        if (stat(path, &status) != 0 || visit_once(search, &status))
+            g_ptr_array_add(search->files, g_strdup(path));
 }
 
 GPtrArray *folder_files(const char *folder, GStrv excluded, GStrv skipped, GPtrArray *remarks)
 {
     g_autoptr(GHashTable) visited = g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
     g_autoptr(GPtrArray) globs = g_ptr_array_new_with_free_func(g_free);
-    struct search search = { g_ptr_array_new_with_free_func(g_free), remarks, globs, strlen(folder), visited };
+    struct search search = { g_ptr_array_new_with_free_func(g_free), remarks, globs, strlen(folder), visited, false };
     for (char **glob = excluded; glob && *glob; glob++) {
         const char *bare = without_leading(without_leading(without_leading(*glob, "./"), "**/"), "/");
         g_ptr_array_add(globs, g_strndup(bare, strlen(bare) - g_str_has_suffix(bare, "/")));
@@ -127,5 +158,7 @@ GPtrArray *folder_files(const char *folder, GStrv excluded, GStrv skipped, GPtrA
         fail_with_errno(&search, folder);
     else if (visit_once(&search, &status))
         search_folder(&search, folder);
+    if (search.has_linked_file)
+        drop_repeated_files(&search);
     return search.files;
 }
