@@ -149,6 +149,8 @@ def test_grant_and_revoke_are_confirmed_on_hnc(hnc, forester):
     assert [item["metadata"]["name"] for item in hnc.items("RoleBinding", web)] == ["both"]
     forester.run("revoke", acme, "view", "user:ann", "--yes")
     assert [each["name"] for each in hnc.get("RoleBinding", "both", web)["subjects"]] == ["bo"]
+    forester.run("undo", "--yes")
+    assert ("user ann", acme) in {(row["subject"], row["from"]) for row in forester.json("access", web)["access"]}
 
 
 @pytest.fixture

@@ -167,6 +167,16 @@ def test_a_problem_that_the_sync_brings_is_a_warning(diff):
     assert (finding["code"], finding["file"]) == ("UnknownNamespace", "new.json")
 
 
+def test_what_is_no_effect_but_reaches_far_is_a_warning(diff):
+    base = [*FOREST, manifest("Role", "r", "shop", rules=[]), manifest("Role", "r", "data"),
+            binding("old", "view", "a")]
+    files = [*FOREST, manifest("Role", "r", "shop", rules=[{"verbs": ["*"]}]), manifest("Role", "r", "data", rules=[]),
+             binding("new", "admin", "a")]
+    assert [(each["code"], each["file"]) for each in diff(files, base, base)["findings"]] == [
+        ("ClusterAccess", "new.json"), ("ClusterAccess", "old.json"), ("CopiesChange", "new.json")]
+    assert diff(base, base, base)["findings"] == []
+
+
 def test_an_unresolved_object_is_neither_applied_nor_pruned(diff):
     plan = diff([*without("HierarchyConfiguration/data/hierarchy"), hierarchy("data", parent="${root}")])
     assert ([finding["code"] for finding in plan["findings"]], plan["effects"]) == (["Unresolved"], [])

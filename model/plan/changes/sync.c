@@ -1,6 +1,7 @@
 #include "model/plan/changes/sync.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/hnc/access.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/settle.h"
 #include "model/plan/engine.h"
@@ -175,6 +176,28 @@ static void run_phase(struct syncing *syncing, bool prunes)
     retry_until_stuck(syncing, pending);
 }
 
+/* They are none of HNC's, so they are no steps; but a verdict that kept silent about them would mislead. */
+static void warn_of_cluster_bindings(struct syncing *syncing, bool prunes)
+{
+    const struct forest *present = syncing->sync->present;
+    EACH_ITEM (const struct declared, declared, prunes ? syncing->base.declared : syncing->files.declared) {
+        const struct object *binding = declared->object;
+        if (binding->resource != &CLUSTER_ROLE_BINDINGS || declared->is_held_back ||
+            (prunes && g_hash_table_contains(syncing->files.by_object, binding)))
+            continue;
+        const struct declared *former = g_hash_table_lookup(syncing->base.by_object, binding);
+        const struct object *current = forest_get(present, binding->resource, NULL, binding->name);
+        if (!forest_knows_cluster_bindings(present))
+            current = syncing->has_base ? (former ? former->object : NULL) : binding;
+        bool is_so = current && same(current->role, binding->role) && pairs_equal(current->subjects, binding->subjects);
+        if (prunes ? current != NULL : !is_so)
+            sync_add_finding(syncing->sync, LEVEL_WARNING, "ClusterAccess", binding,
+                             g_strdup_printf("ClusterRoleBinding %s is %s, which changes access in every namespace; "
+                                             "the access shown here leaves that out",
+                                             binding->name, prunes ? "pruned" : (current ? "changed" : "created")));
+    }
+}
+
 static void step_free(void *data)
 {
     struct sync_step *step = data;
@@ -203,6 +226,8 @@ struct git_sync *sync_new(const struct forest *live, const GPtrArray *files, con
     begin(&syncing, live);
     run_phase(&syncing, false);
     run_phase(&syncing, true);
+    warn_of_cluster_bindings(&syncing, false);
+    warn_of_cluster_bindings(&syncing, true);
     sync->plan = engine_finish(syncing.engine);
     sync_review(sync, &syncing.record);
     revision_clear(&syncing.files);

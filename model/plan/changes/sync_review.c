@@ -127,10 +127,21 @@ static void report_warnings(struct review *review, const GPtrArray *planned)
     }
 }
 
-/* What HNC accepts, and check would then complain of. Orphans and overwrites have had their warnings. */
-static void report_new_problems(struct review *review, const GPtrArray *files)
+static bool has_had_its_warning(const struct plan *plan, const struct problem *problem)
 {
     static const char *const told[] = { PARENT_MISSING, "ClaimableParent", "Overwritten", NULL };
+    if (!same(problem->code, "QuotaFull"))
+        return g_strv_contains(told, problem->code);
+    g_autofree char *limit = g_strjoin("/", problem->namespace, problem->object->name, problem->key, NULL);
+    EACH_ITEM (const struct finding, warning, plan->findings)
+        if (same(warning->code, "OverQuota") && same(warning->subject, limit))
+            return true;
+    return false;
+}
+
+/* What HNC accepts, and check would then complain of. */
+static void report_new_problems(struct review *review, const GPtrArray *files)
+{
     g_autoptr(GPtrArray) before = problems_find(review->sync->present);
     g_autoptr(GPtrArray) after = problems_find(review->sync->plan->future);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -140,11 +151,39 @@ static void report_new_problems(struct review *review, const GPtrArray *files)
     EACH_ITEM (const struct declared, declared, after->len ? files : NULL)
         g_hash_table_add(written, object_ref(declared->object));
     EACH_ITEM (const struct problem, problem, after)
-        if (!g_strv_contains(told, problem->code) && g_hash_table_add(known, problem_identity(problem)))
+        if (g_hash_table_add(known, problem_identity(problem)) && !has_had_its_warning(review->sync->plan, problem))
             sync_add_finding(review->sync, LEVEL_WARNING, problem->code,
                              problem->object ? g_hash_table_lookup(written, problem->object) : NULL,
                              g_strdup_printf("%s will have a problem: %s",
                                              *problem->namespace ? problem->namespace : "HNC", problem->message));
+}
+
+static bool content_differs(const cJSON *a, const cJSON *b)
+{
+    const cJSON *field;
+    cJSON_ArrayForEach (field, a)
+        if (!same(field->string, "metadata") && !cJSON_Compare(field, json_get(b, field->string), true))
+            return true;
+    return false;
+}
+
+/* A forest holds no Role's rules and no ConfigMap's data, but the two revisions do. */
+static void note_new_content(struct git_sync *sync, const struct sync_step *step)
+{
+    const struct object *object = step->declared->object;
+    const cJSON *now = step->declared->json;
+    const cJSON *before = step->former ? step->former->json : NULL;
+    if (step->prunes || step->refusals || object->resource->shape != SHAPE_PLAIN || !now || !before ||
+        !(content_differs(now, before) || content_differs(before, now)))
+        return;
+    const struct object *source = forest_get(sync->plan->future, object->resource, object->namespace, object->name);
+    g_autoptr(GPtrArray) landings = source && !source->origin ? source_landings(sync->plan->future, source) : NULL;
+    if (!landings || !landings->len)
+        return;
+    g_autofree char *title = object_title(object);
+    g_autofree char *list = names_text(landings, NAMES_SHOWN);
+    sync_add_finding(sync, LEVEL_WARNING, "CopiesChange", object,
+                     g_strdup_printf("the content of %s changes, and so do its copies in %s", title, list));
 }
 
 static void find_undeclared(const struct review *review, const GPtrArray *files)
@@ -189,6 +228,8 @@ void sync_review(struct git_sync *sync, const struct sync_record *record)
             report_deletions(&review, step->declared->object, ((struct step *)sync->plan->steps->pdata[i])->effects);
     }
     report_warnings(&review, record->planned);
+    EACH_ITEM (const struct sync_step, step, record->tried)
+        note_new_content(sync, step);
     report_new_problems(&review, record->files);
     find_undeclared(&review, record->files);
 }
