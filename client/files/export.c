@@ -6,6 +6,7 @@
 #include "model/forest/names.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/excerpt.h"
+#include "model/hnc/furniture.h"
 #include "model/hnc/propagation.h"
 
 enum { NAMES_SHOWN = 5, LONGEST_FILE_STEM = 120 };
@@ -181,21 +182,11 @@ static void add_hierarchy(struct exporter *exporter, const struct ns *ns)
         add(exporter, ns, hierarchy, NULL);
 }
 
-/* Kubernetes, Istio and HNC make these in each namespace by themselves. */
-static bool is_made_by_cluster(const struct object *object)
-{
-    if (object->resource == &CONFIG_MAPS)
-        return same(object->name, "kube-root-ca.crt") || same(object->name, "istio-ca-root-cert") ||
-               same(object->name, "openshift-service-ca.crt");
-    return (object->resource == &RESOURCE_QUOTAS && g_str_has_prefix(object->name, USAGE_QUOTA_NAME)) ||
-           (same(object->resource->id, "serviceaccounts") && same(object->name, "default"));
-}
-
 static void add_held(struct exporter *exporter, const struct ns *ns, const struct object *held)
 {
     if (held->resource == &HIERARCHICAL_QUOTAS)
         add(exporter, ns, held, NULL);
-    if (!is_propagating_source(ns->forest, held) || held->deleting || is_made_by_cluster(held))
+    if (!is_propagating_source(ns->forest, held) || held->deleting || is_furniture(held->resource, held->name))
         return;
     if (held->resource == &SECRETS) {
         g_autoptr(GPtrArray) landings = source_landings(ns->forest, held);

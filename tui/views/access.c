@@ -71,7 +71,8 @@ static bool may_in(const struct view *view, const char *verb, const char *namesp
 static bool may_revoke_link(const struct view *view, const char *link)
 {
     g_auto(GStrv) parts = access_link(link);
-    return parts && may_in(view, "delete", parts[LINK_SOURCE]);
+    const struct row *row = tree_cursor(view->app->tree); /* a page has no cursor until it is first drawn */
+    return may_in(view, "delete", parts ? parts[LINK_SOURCE] : (row ? row->ns->name : NULL));
 }
 
 static bool may_revoke_selected(const struct view *view)
