@@ -7,6 +7,7 @@
 #include "model/forest/json.h"
 #include "present/access_page.h"
 #include "present/pages.h"
+#include "present/authors.h"
 
 void print_caveats(const struct forest *forest)
 {
@@ -15,12 +16,27 @@ void print_caveats(const struct forest *forest)
     print_page(stderr, caveats);
 }
 
-static void add_description(struct page *page, const struct ns *ns)
+/* NULL for files. Nothing else is being read, so the forest stays as it is meanwhile. */
+static struct originals *read_originals(struct source *source, const struct ns *ns)
+{
+    if (!source->is_cluster || ns->unreadable)
+        return NULL;
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    ns_add_own_objects(ns, objects);
+    struct originals *read = originals_start(source, objects, NULL, NULL);
+    while (!originals_are_done(read))
+        g_main_context_iteration(NULL, true);
+    return read;
+}
+
+static void add_description(struct page *page, const struct ns *ns, const struct originals *read)
 {
     page_heading(page, ns->name);
     page_overview(page, ns);
     page_labels(page, ns);
     page_other_labels(page, ns);
+    if (read)
+        page_authors(page, ns, read);
     page_gap(page);
     page_objects(page, ns);
     page_heading(page, "Access");
@@ -39,14 +55,18 @@ static enum exit_status run_describe(const struct options *options, char **words
     fputs(as_list ? "{\"namespaces\": [\n" : "", stdout);
     for (char **name = words; *name; name++) {
         const struct ns *ns = forest_namespace(loaded->forest, *name);
+        g_autoptr(originals) read = read_originals(loaded, ns);
         if (name != words)
             fputs(as_json ? ",\n" : "\n---\n\n", stdout);
         if (as_json) {
-            print_json(description_json(ns));
+            cJSON *json = description_json(ns);
+            if (read && !originals_fault(read))
+                json_add_authors(json, ns, read);
+            print_json(json);
             continue;
         }
         g_autoptr(page) description = page_new();
-        add_description(description, ns);
+        add_description(description, ns, read);
         print_page(stdout, description);
     }
     fputs(as_list ? "]}\n" : "", stdout);

@@ -185,9 +185,10 @@ def test_an_undo_that_stopped_halfway_goes_on_from_there(forest, hnc, forester):
     forester.run("apply", draft(forester, *steps), "--yes")
     with closing(HttpRelay(hnc)) as relay:
         relay.inject(Exchange.forward, "PATCH", dry_run=False, times=3)
-        relay.inject(faults.status(403), "PATCH", dry_run=False)
+        relay.inject(faults.status(500), "PATCH", dry_run=False, times=None)
         forester.use(hnc, server=relay.url)
-        assert "forester undo" in forester.run("undo", "--yes", status=1).stderr
+        assert "forester undo" in forester.run("undo", "--yes", "--timeout", "2", status=3).stderr
+        relay.restore()
         assert len(forester.json("undo", "--yes")["steps"]) == 2
     assert forest() == before
 
@@ -247,3 +248,38 @@ def test_the_screen_undoes_what_commands_did_and_the_other_way_round(forest, hnc
     assert hnc.parent_of(api) == globex
     forester.run("undo", "--yes")
     assert forest() == before
+
+
+def test_a_revoked_subject_returns_to_the_bindings_that_it_was_in(hnc, forester):
+    acme = hnc.namespace(hnc.name("acme"))
+    shared = admins(acme, "shared")
+    shared["subjects"].insert(0, shared["subjects"][0] | {"name": "others"})
+    for item in shared, admins(acme, "alone"):
+        hnc.create(item)
+
+    def bindings():
+        return {each["metadata"]["name"]: each["subjects"] for each in hnc.items("RoleBinding", acme)}
+
+    before = bindings()
+    forester.use(hnc)
+    forester.run("revoke", acme, "admin", f"group:{acme}-sre", "--yes")
+    assert list(bindings()) == ["shared"]
+    forester.run("undo", "--yes")
+    assert bindings() == before
+    assert "cannot be changed" in forester.run("grant", acme, "view", "user:x", "--binding", "alone", status=1).stdout
+
+
+def test_the_details_say_who_last_set_the_parent_and_the_labels_and_only_when_asked(still, forester):
+    still.kubectl("label", "namespace", "shop", "backup=nightly")
+    change(forester, "label", "shop", "env=dev")
+    authors = forester.json("describe", "shop")["changedBy"]
+    assert {field: each["manager"] for field, each in authors.items()} == {
+        "parent": "harness", "labels": "forester", "otherLabels": "kubectl-label"}
+    line = f"forester, at or before {authors['labels']['time']}"
+    assert line in forester.run("describe", "shop").stdout
+    still.audit.clear()
+    terminal = forester.terminal("shop", size=(160, 50))
+    terminal.wait_for("● live", "Ancestry")
+    assert not [each for each in still.audit.requests("admin") if each.verb == "get" and each.namespace == "shop"]
+    terminal.press("Tab")
+    terminal.wait_for("Last set by", line)

@@ -7,12 +7,20 @@
 #include "tui/dispatch.h"
 #include "tui/jump.h"
 #include "tui/views/access.h"
+#include "present/authors.h"
 
 static void add_labels(struct page *page, const struct ns *ns)
 {
     if (!ns->unmanaged)
         page_labels(page, ns);
     page_other_labels(page, ns);
+}
+
+static void add_labels_and_authors(struct page *page, struct app *app, const struct ns *ns)
+{
+    add_labels(page, ns);
+    if (!why_not_on_server(app, ns) && !ns->unreadable)
+        page_authors(page, ns, detail_originals(app, ns));
 }
 
 static void add_overview(struct page *page, const struct ns *ns)
@@ -43,7 +51,7 @@ static const struct {
     void (*add)(struct page *page, const struct ns *ns);
     void (*add_from_server)(struct page *page, struct app *app, const struct ns *ns);
 } tabs[TAB_COUNT] = {
-    { "Overview", .add = add_overview }, { "Labels", .add = add_labels }, { "Objects", .add = page_objects },
+    { "Overview", .add = add_overview }, { "Labels", .add_from_server = add_labels_and_authors }, { "Objects", .add = page_objects },
     { "Access", .add = page_access },    { "Quota", .add = page_quota },  { "YAML", .add_from_server = add_yaml },
 };
 
