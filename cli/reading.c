@@ -6,8 +6,8 @@
 #include "client/text/yaml.h"
 #include "model/forest/json.h"
 #include "present/access_page.h"
-#include "present/pages.h"
 #include "present/authors.h"
+#include "present/pages.h"
 
 void print_caveats(const struct forest *forest)
 {

@@ -177,9 +177,12 @@ static struct change *build_binding(const struct change_type *type, char **words
     return g_steal_pointer(&binding);
 }
 
-static struct change *build_grant(const struct options *options G_GNUC_UNUSED, char **words, GError **error)
+static struct change *build_grant(const struct options *options, char **words, GError **error)
 {
-    return build_binding(&CHANGE_GRANT, words, error);
+    struct change *grant = build_binding(&CHANGE_GRANT, words, error);
+    if (grant)
+        grant->name = g_strdup(options->binding);
+    return grant;
 }
 
 static struct change *build_revoke(const struct options *options G_GNUC_UNUSED, char **words, GError **error)
@@ -199,7 +202,7 @@ const struct change_command change_commands[] = {
     { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", FLAGS_MODE, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove" }, .build = build_mode },
     { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", FLAGS_PROPAGATE | FLAGS_NAMESPACE, 1, 1, 0, NULL }, .build = build_propagate },
     { { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", FLAGS_QUOTA, 2, -1, 1, NULL }, .build = build_quota },
-    { { "grant", "NAMESPACE CLUSTERROLE SUBJECT...", "Give group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME a role in a subtree", 0, 3, -1, 1, NULL }, .build = build_grant, .yields_to_namespace = true },
+    { { "grant", "NAMESPACE CLUSTERROLE SUBJECT...", "Give group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME a role in a subtree", FLAGS_GRANT, 3, -1, 1, NULL }, .build = build_grant, .yields_to_namespace = true },
     { { "revoke", "NAMESPACE CLUSTERROLE SUBJECT...", "Take such a role away, where it was granted", 0, 3, -1, 1, NULL }, .build = build_revoke, .yields_to_namespace = true },
     { { 0 }, .build = NULL },
 };

@@ -74,6 +74,7 @@ const struct flag flags[] = {
     { "root", 0, FLAG_SWITCH, AT(root), FLAGS_PLACE, NULL, "No parent" },
     { "reanchor", 0, FLAG_SWITCH, AT(reanchor), FLAGS_MOVE, NULL, "End as a subnamespace of the parent" },
     { "full", 0, FLAG_SWITCH, AT(full), FLAGS_CREATE, NULL, "A full namespace" },
+    { "binding", 0, FLAG_TEXT, AT(binding), FLAGS_GRANT, "NAME", "Add the subjects to this RoleBinding, which is made if need be" },
     { "like", 0, FLAG_TEXT, AT(like), FLAGS_CREATE, "NAMESPACE", "With that subtree's shape, managed labels and annotations, and quotas" },
     { "label", 0, FLAG_LIST, AT(labels), FLAGS_VALUES, "K=V", "A managed label in the same write; repeatable" },
     { "annotation", 0, FLAG_LIST, AT(annotations), FLAGS_VALUES, "K=V", "A managed annotation in the same write; repeatable" },

@@ -104,6 +104,7 @@ static const char *add_rest(struct words *words, const struct change *change)
             g_autofree char *word = subject_word(subject);
             add_word(words, word);
         }
+        add_flag(words, change->name ? "--binding" : NULL, change->name);
         return type == &CHANGE_GRANT ? "grant" : "revoke";
     }
     add_word(words, change->name);

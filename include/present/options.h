@@ -26,6 +26,7 @@ enum flag_set {
     FLAGS_EXPORT = 1 << 18,
     FLAGS_TREE = 1 << 19,
     FLAGS_ACCESS = 1 << 20,
+    FLAGS_GRANT = 1 << 21,
     FLAGS_EVERYWHERE = FLAGS_SOURCE | FLAGS_POLICY | FLAGS_GENERAL,
 };
 
@@ -54,7 +55,7 @@ struct options {
     struct file_options file;
     GStrv files, policy, labels, annotations, bases, label_columns;
     char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
-    char *like, *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
+    char *binding, *like, *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
     gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
     gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code, watch, bell;
 

@@ -2,12 +2,12 @@
 #include "tui/app.h"
 
 #include "present/access_page.h"
+#include "present/authors.h"
 #include "present/pages.h"
 #include "tui/detail_reads.h"
 #include "tui/dispatch.h"
 #include "tui/jump.h"
 #include "tui/views/access.h"
-#include "present/authors.h"
 
 static void add_labels(struct page *page, const struct ns *ns)
 {
@@ -51,8 +51,9 @@ static const struct {
     void (*add)(struct page *page, const struct ns *ns);
     void (*add_from_server)(struct page *page, struct app *app, const struct ns *ns);
 } tabs[TAB_COUNT] = {
-    { "Overview", .add = add_overview }, { "Labels", .add_from_server = add_labels_and_authors }, { "Objects", .add = page_objects },
-    { "Access", .add = page_access },    { "Quota", .add = page_quota },  { "YAML", .add_from_server = add_yaml },
+    { "Overview", .add = add_overview }, { "Labels", .add_from_server = add_labels_and_authors },
+    { "Objects", .add = page_objects },  { "Access", .add = page_access },
+    { "Quota", .add = page_quota },      { "YAML", .add_from_server = add_yaml },
 };
 
 enum { TAB_GAP = 2 };

@@ -29,7 +29,7 @@ struct change {
     char *parent;                   /* move, create: NULL for a root. delete: where a bad anchor is */
     struct pair *edits[META_COUNT]; /* meta, create, move */
     char *resource;                 /* mode, propagate: as typed */
-    char *name;                     /* propagate, quota: the object's */
+    char *name;                     /* propagate, quota: the object's. grant: the binding's, or NULL */
     char *value;                    /* mode: NULL to unset. propagate: the selector */
     enum exception exception;       /* propagate */
     struct pair *limits;            /* quota */

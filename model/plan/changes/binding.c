@@ -12,13 +12,17 @@ static bool names_local_role(const char *role)
     return g_str_has_prefix(role, "Role/");
 }
 
+static bool is_rbac_name(const char *name)
+{
+    return *name && !strpbrk(name, "/%") && !same(name, ".") && !same(name, "..") && g_utf8_validate(name, -1, NULL);
+}
+
 static const struct ns *find_namespace(struct planner *planner, const struct change *change)
 {
     const char *name = change->role + (names_local_role(change->role) ? strlen("Role/") : 0);
     const struct ns *ns = planner_namespace(planner, change->namespace);
     const char *gap = forest_gap(planner->live, &ROLE_BINDINGS);
-    bool is_valid =
-        *name && !strpbrk(name, "/%") && !same(name, ".") && !same(name, "..") && g_utf8_validate(name, -1, NULL);
+    bool is_valid = is_rbac_name(name);
     if (!is_valid)
         plan_refuse(planner->plan, "InvalidName", change->role, "\"%s\" is neither a ClusterRole's name nor Role/NAME",
                     change->role);
@@ -70,8 +74,7 @@ static bool write_binding(struct planner *planner, const struct change *change, 
 static void add_to_undo(struct planner *planner, const struct change *change, const struct pair *subject)
 {
     if (!planner->part->inverse) {
-        planner_undo_with(
-            planner, change_new(change->type == &CHANGE_GRANT ? &CHANGE_REVOKE : &CHANGE_GRANT, change->namespace));
+        planner_undo_with(planner, change_new(&CHANGE_REVOKE, change->namespace));
         planner->part->inverse->role = g_strdup(change->role);
     }
     pairs_append(&planner->part->inverse->subjects, subject->key, subject->value);
@@ -116,6 +119,27 @@ static void note_reach(struct planner *planner, const struct change *change, con
                  change->type == &CHANGE_GRANT ? "reaches" : "reached", names->len, plural(names->len), list);
 }
 
+/* The subjects of the binding that is named, with this one among them; NULL if it has it, or cannot take it. */
+static struct pair *joined_subjects(struct planner *planner, const struct change *change, const struct pair *subject)
+{
+    const struct object *binding = forest_get(planner->after, &ROLE_BINDINGS, change->namespace, change->name);
+    if (!is_rbac_name(change->name))
+        plan_refuse(planner->plan, "InvalidName", change->name, "\"%s\" cannot be a RoleBinding's name", change->name);
+    else if (binding && binding->origin)
+        plan_refuse(planner->plan, "Copy", change->name,
+                    "RoleBinding %s is a copy, which cannot be edited; its source is in %s", change->name,
+                    binding->origin);
+    else if (binding && !same(binding_role(binding), change->role))
+        plan_refuse(planner->plan, "InvalidName", change->name,
+                    "RoleBinding %s gives %s, and a binding's role cannot be changed", change->name,
+                    binding_role(binding));
+    if (!plan_allowed(planner->plan) || (binding && binding_names(binding, subject)))
+        return NULL;
+    struct pair *subjects = pairs_copy(binding ? binding->subjects : NULL);
+    pairs_append(&subjects, subject->key, subject->value);
+    return subjects;
+}
+
 static void plan_grant(struct planner *planner, const struct change *change)
 {
     g_autofree char *made = NULL;
@@ -124,18 +148,20 @@ static void plan_grant(struct planner *planner, const struct change *change)
         const struct object *own = ns_binding_for(ns, change->role, subject, false);
         g_autofree char *who = subject_text(subject, NULL);
         g_autofree char *other = other_source(ns, change->role, subject);
-        if (own) {
+        g_autoptr(pair) subjects = change->name ? joined_subjects(planner, change, subject) : NULL;
+        if (own && !subjects)
             planner_note(planner, "RoleBinding %s gives it to %s already", own->name, who);
+        if (change->name ? !subjects : own != NULL)
             continue;
-        }
         if (other)
             planner_note(planner, "%s has it here already, through %s", who, other);
-        g_autoptr(pair) subjects = NULL;
-        pairs_append(&subjects, subject->key, subject->value);
-        text_replace(&made, free_name(ns, change->role, subject));
+        if (!own)
+            add_to_undo(planner, change, subject);
+        if (!subjects)
+            pairs_append(&subjects, subject->key, subject->value);
+        text_replace(&made, change->name ? g_strdup(change->name) : free_name(ns, change->role, subject));
         if (!write_binding(planner, change, made, g_steal_pointer(&subjects)))
             return;
-        add_to_undo(planner, change, subject);
     }
     if (!made)
         return;
@@ -204,29 +230,33 @@ static void warn_of_access_left(struct planner *planner, const struct change *ch
                   ns_halted_by(top) ? "copies that are frozen while the tree is halted" : "bindings made there");
 }
 
-/* A new binding would have no exception, and so reach further than this one did. */
-static void plan_undo_of_revoking(struct planner *planner, const struct change *change, const struct pair *subject,
-                                  const struct object *binding)
+/* A binding that is made again would have no exception, and so reach further than this one did. */
+static void plan_undo_of_revoking(struct planner *planner, const struct change *change, const struct object *binding,
+                                  bool is_deleted)
 {
-    g_autofree char *who = subject_text(subject, NULL);
-    if (object_exception_count(binding))
-        g_ptr_array_add(planner->plan->losses,
-                        g_strdup_printf("%s in RoleBinding %s, which has an exception", who, binding->name));
-    else
-        add_to_undo(planner, change, subject);
+    GPtrArray *losses = planner->plan->losses;
+    if (is_deleted && object_exception_count(binding)) {
+        g_ptr_array_add(losses, g_strdup_printf("RoleBinding %s, which has an exception", binding->name));
+        return;
+    }
+    if (is_deleted && (binding->meta[META_LABEL] || binding->meta[META_ANNOTATION]))
+        g_ptr_array_add(losses, g_strdup_printf("the labels and annotations of RoleBinding %s", binding->name));
+    struct change *grant = change_new(&CHANGE_GRANT, change->namespace);
+    grant->role = g_strdup(change->role);
+    grant->name = g_strdup(binding->name);
+    EACH_PAIR (subject, change->subjects)
+        if (binding_names(binding, subject))
+            pairs_append(&grant->subjects, subject->key, subject->value);
+    planner->part->inverse = change_join(planner->part->inverse, grant);
 }
 
 static void plan_revoke(struct planner *planner, const struct change *change)
 {
     const struct ns *ns = find_namespace(planner, change);
     guint errors = planner->plan->errors;
-    EACH_PAIR (subject, ns ? change->subjects : NULL) {
-        const struct object *own = ns_binding_for(ns, change->role, subject, false);
-        if (own)
-            plan_undo_of_revoking(planner, change, subject, own);
-        else
+    EACH_PAIR (subject, ns ? change->subjects : NULL)
+        if (!ns_binding_for(ns, change->role, subject, false))
             refuse_revoking(planner, ns, change->role, subject);
-    }
     if (!ns || planner->plan->errors > errors)
         return;
     g_autoptr(GPtrArray) bindings = forest_list(planner->after, &ROLE_BINDINGS, change->namespace);
@@ -235,6 +265,7 @@ static void plan_revoke(struct planner *planner, const struct change *change)
         if (binding->origin || !same(binding_role(binding), change->role) || pairs_equal(remaining, binding->subjects))
             continue;
         note_reach(planner, change, binding->name);
+        plan_undo_of_revoking(planner, change, binding, !remaining);
         if (!write_binding(planner, change, binding->name, g_steal_pointer(&remaining)))
             return;
     }
