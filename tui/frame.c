@@ -36,7 +36,7 @@ static char *counts_text(const struct session *session, bool brief)
     g_string_append_printf(text, "%zu %s%s ", count, brief ? "ns" : "namespace", brief ? "" : plural(count));
     if (problems || (coming && coming->len))
         g_string_append_printf(text, "· %u problem%s ", problems, plural(problems));
-    if (coming && coming->len != problems)
+    if (coming && session->draft->steps->len && (problems || coming->len))
         g_string_append_printf(text, "→ %u ", coming->len);
     return g_string_free(text, false);
 }
