@@ -41,6 +41,7 @@ def problems(check):
 @pytest.mark.parametrize("objects, release, enforced", [
     ([], None, None),
     ([V1_0], "v1.0", False),
+    ([deployment(["--webhooks-only"], image="hnc-manager:v1.0.0")], "v1.0", False),
     ([V1_1], "v1.1", False),
     ([deployment(["--enable-hrq"], image="registry:5000/hnc-manager:v1.1.0-pfnet.3@sha256:00")], "v1.1", True),
     ([deployment(["--enable-hrq"], image="hnc-manager:1.0.7")], "v1.1", True),

@@ -131,7 +131,6 @@ static struct policy *policy_new(const struct manager *manager)
     policy->manager->name = g_strdup(manager->name);
     policy->manager->tag = g_strdup(manager->tag);
     policy->quotas = manager->is_excerpt || manager->only_webhooks ? UNCERTAIN : CERTAINLY_NOT;
-    policy->needs_v1_1 = manager->only_webhooks;
     return policy;
 }
 
