@@ -4,6 +4,15 @@
 #include "client/text/yaml.h"
 #include "model/forest/json.h"
 
+static bool each_has_text(const cJSON *list, const char *key)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, list)
+        if (!json_text(item, key))
+            return false;
+    return cJSON_IsArray(list);
+}
+
 cJSON *expectation_read(const char *path, GError **error)
 {
     g_autoptr(GString) text = input_read_file(path, error);
@@ -11,7 +20,7 @@ cJSON *expectation_read(const char *path, GError **error)
         return NULL;
     g_autoptr(cJSON) plan = cJSON_Parse(text->str);
     plan = plan ? plan : yaml_read(path, text->str, text->len, NULL);
-    if (cJSON_IsArray(json_get(plan, "steps")) && cJSON_IsArray(json_get(plan, "writes")))
+    if (each_has_text(json_get(plan, "steps"), "command") && each_has_text(json_get(plan, "writes"), "name"))
         return g_steal_pointer(&plan);
     input_fail(error, path, 0, "this is not a draft's plan; --expect takes the output of apply --dry-run -o json");
     return NULL;

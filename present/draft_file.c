@@ -33,7 +33,7 @@ static bool has_only_step_flags(const struct options *options, GError **error)
 
 struct change *step_from_words(const char *text, GError **error)
 {
-    g_autofree char *line = g_strconcat("forester ", text, NULL);
+    g_autofree char *line = g_strconcat(g_str_has_prefix(text, "forester ") ? "" : "forester ", text, NULL);
     g_auto(GStrv) words = NULL;
     int count = 0;
     if (!g_shell_parse_argv(line, &count, &words, NULL)) {
