@@ -195,9 +195,9 @@ static void show_plan(const struct options *options, struct errand *errand, bool
         print_review(stderr, errand, peril);
     else if (peril && !as_text && options->yes && !options->dry_run)
         print_complaint(peril);
-    if (run->begun > run->plan->steps->len && !run->plan->writes->len && as_text) {
-        g_autofree char *note =
-            g_strdup_printf("this draft has been run here; to run it anew, remove %s", run->options.progress_file);
+    if (run->begun && run->plan->is_draft && as_text) {
+        g_autofree char *note = g_strdup_printf(
+            "this draft has been run here before; to plan it from its start, remove %s", run->options.progress_file);
         print_complaint(note);
     }
 }

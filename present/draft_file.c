@@ -65,7 +65,7 @@ static bool check_header(const char *name, const cJSON *draft, GError **error)
                               "unknown key \"%s\"; a draft has apiVersion, kind and steps", member->string);
     const cJSON *steps = json_get(draft, "steps");
     int line = yaml_line(steps ? steps : draft);
-    if (!cJSON_IsArray(steps) || !steps->child)
+    if (!cJSON_IsArray(steps) || !cJSON_GetArraySize(steps))
         return input_fail(error, name, line, "steps must list at least one command, each after a dash");
     return cJSON_GetArraySize(steps) <= MOST_DRAFT_STEPS ||
            input_fail(error, name, line, "the draft has %d steps, over the limit of %d; split it",

@@ -304,7 +304,7 @@ def test_a_bulk_change_gives_an_exact_account(cluster, forester, http_relay):
     assert "written 4 of 6" in result.stderr and "frozen" in result.stderr and "somebody else" in result.stderr
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_change_gives_an_exact_account(cluster, forester, http_relay, ending):
     names = [cluster.namespace(f"team-{number}", "acme") for number in range(3)]
     busy = http_relay.inject(faults.too_many_requests, "PATCH", "/team-1/", dry_run=False, times=None)

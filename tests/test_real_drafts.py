@@ -39,6 +39,8 @@ REORGANISATION = [
     "label @acme env-",
 ]
 
+WRITES = 37
+
 
 class Trial:
     def __init__(self, hnc, forester, relay):
@@ -61,6 +63,7 @@ class Trial:
                       "--yes", "--force"]
         self.before = read_facts(hnc, hnc.prefix)
         self.plan = forester.json(*self.apply, "--dry-run")
+        assert len(self.plan["writes"]) == WRITES
 
     def uid(self, name):
         return self.hnc.get("Namespace", name)["metadata"]["uid"]
@@ -143,7 +146,7 @@ def label_as_another_writer(hnc, request, key):
 
 
 # One pass has an edit before every write. RACED_WRITES=1 gives each write a pass of its own as well.
-@pytest.mark.parametrize("only", [None, *range(37 if os.environ.get("RACED_WRITES") else 0)])
+@pytest.mark.parametrize("only", [None, *range(WRITES if os.environ.get("RACED_WRITES") else 0)])
 def test_another_writers_edit_before_a_write_is_kept(trial, hnc, forester, only):
     def edit(request):
         key = f"acme.io/theirs{trial.written}"
@@ -182,13 +185,14 @@ def test_without_a_controller_a_change_is_not_so_already(hnc, forester):
     web = hnc.subnamespace(hnc.name("web"), acme)
     hnc.webhooks_off()
     hnc.stop_manager()
-    changes = [["label", globex, "env=dev"], ["move", shop, "--root"], ["create", hnc.name("api"), "--parent", globex],
-               ["delete", web]]
+    changes = [["label", globex, "env=dev"], ["move", shop, "--root"], ["delete", web]]
+    forester.run("create", hnc.name("api"), "--parent", globex, "--yes", "--timeout=1s", status=3)
     for change in changes:
         for _ in "first", "again":
             result = forester.run(*change, "--yes", "--timeout=1s", status=3)
-            assert "controller may be down" in result.stderr and "so already" not in result.stdout
-    assert "not even terminating" in result.stderr and "Deleted" not in result.stdout
+            assert "controller" in result.stderr and "so already" not in result.stdout
+    assert "a finalizer" in result.stderr and "not even terminating" in result.stderr
+    assert "Deleted" not in result.stdout
     hnc.start_manager()
     for change in changes[:2]:
         forester.run(*change, "--yes", "--timeout=60s")

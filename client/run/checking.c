@@ -4,7 +4,7 @@
 #include "client/run/proof.h"
 #include "model/forest/json.h"
 
-enum { NEWER_SECONDS = 3 };
+enum { NEWER_SECONDS = 3, SETTLING_SECONDS = 2, SETTLING_PAUSE_MS = 100 };
 
 static bool awaits_forest(struct run *run)
 {
@@ -36,11 +36,24 @@ static void begin_review(struct run *run)
     run_enter(run, RUN_REVIEW);
 }
 
+/* What is left of a draft can depend on how far HNC has come with the last run's writes, so it gets a moment. */
+static bool awaits_earlier_run(struct run *run, const struct plan *plan)
+{
+    bool may_wait = run->begun && !run->plan && plan->writes->len && !run->options.local_only &&
+                    !run_has_idled(run, SETTLING_SECONDS);
+    g_autofree char *lag = may_wait ? plan_lag(plan, run->source) : NULL;
+    if (lag)
+        run_pause(run, SETTLING_PAUSE_MS);
+    return lag != NULL;
+}
+
 void run_prepare(struct run *run)
 {
     if (awaits_forest(run))
         return;
     g_autoptr(plan) fresh = run_plan_afresh(run);
+    if (awaits_earlier_run(run, fresh))
+        return;
     if (fresh->access->len) {
         source_want(run->source, &CLUSTER_ROLE_BINDINGS);
         if (!run->source->is_current)

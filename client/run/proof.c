@@ -194,7 +194,7 @@ static char *effect_obstacle(const struct effect *effect, const struct forest *f
         return deletion_obstacle(ns);
     if (ns->self->deleting)
         return g_strdup_printf("%s is terminating, and HNC changes nothing there", ns->name);
-    if (complaint)
+    if (complaint && effect->subject)
         return g_strdup_printf("HNC cannot write %s %s in %s: %s", effect->subject->resource->kind,
                                effect->subject->name, ns->name, complaint);
     if (held && held->deleting && held->has_finalizers)
@@ -275,6 +275,8 @@ void proof_refresh(struct run *run, guint index)
 char *plan_lag(const struct plan *plan, const struct source *source)
 {
     EACH_ITEM (const struct part, part, source->is_cluster ? plan->parts : NULL) {
+        if (part->write_count)
+            continue;
         g_autoptr(GPtrArray) outstanding = effects_outstanding(source->forest, part->change);
         EACH_ITEM (const struct effect, effect, outstanding) {
             g_autofree char *text = effect_text(effect);

@@ -31,7 +31,7 @@ struct engine *engine_new(const struct forest *live, const struct change *upcomi
                                         .simulation = simulation,
                                         .reliance = reliance_new(),
                                         .is_resumable = options.is_draft || options.begun,
- .is_resumed = options.begun > 0 };
+                                        .is_resumed = options.begun > 0 };
     engine->planner.plan->is_draft = options.is_draft;
     engine->change_end = &engine->planner.plan->change;
     engine->remade = options.begun ? remade_by(upcoming, simulation->forest, options.begun) : NULL;

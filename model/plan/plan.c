@@ -52,10 +52,11 @@ void plan_free(struct plan *plan)
     g_free(plan);
 }
 
-/* The figures in a warning about a quota move with every pod, so it goes by the limit that it is about. */
+/* A quota's figures move with every pod, and what holds up a deletion changes too, so these go by their subject. */
 static char *identity(guint step, const char *code, const char *subject, const char *message)
 {
-    return g_strdup_printf("%u %s %s", step, code, same(code, "OverQuota") ? subject : message);
+    bool is_fluid = subject && (same(code, "OverQuota") || same(code, "Terminating"));
+    return g_strdup_printf("%u %s %s", step, code, is_fluid ? subject : message);
 }
 
 static char *identity_of(const struct finding *finding)
@@ -193,8 +194,15 @@ bool plan_has_warning(const struct plan *plan, const struct finding *warning)
 bool plan_equal(const struct plan *reviewed, const struct plan *fresh)
 {
     if (reviewed->writes->len != fresh->writes->len || reviewed->deleted->len != fresh->deleted->len ||
-        !effects_equal(reviewed->effects, fresh->effects) || !access_changes_equal(reviewed->access, fresh->access))
+        reviewed->steps->len != fresh->steps->len)
         return false;
+    /* Not the net effects: they include a deletion that is under way, and shrink as it goes on. */
+    for (guint i = 0; i < reviewed->steps->len; i++) {
+        const struct step *step = reviewed->steps->pdata[i];
+        if (step->write_count &&
+            !access_changes_equal(step->access, ((const struct step *)fresh->steps->pdata[i])->access))
+            return false;
+    }
     for (guint i = 0; i < reviewed->writes->len; i++)
         if (!write_equal(reviewed->writes->pdata[i], fresh->writes->pdata[i]) ||
             !effects_equal(reviewed->write_effects->pdata[i], fresh->write_effects->pdata[i]))

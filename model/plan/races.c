@@ -53,7 +53,8 @@ static const struct object *find_threat(const struct object *own, const struct n
 {
     const struct ns *old_top = forest_namespace(was->forest, top);
     const struct ns *new_top = forest_namespace(is->forest, top);
-    bool stays_awake = old_top && new_top && !ns_condition(was, ACTIVITIES_HALTED) && !ns_condition(is, ACTIVITIES_HALTED);
+    bool stays_awake =
+        old_top && new_top && !ns_condition(was, ACTIVITIES_HALTED) && !ns_condition(is, ACTIVITIES_HALTED);
     /* A namespace that is itself moved gets its new parent and its new tree labels at once. */
     const struct object *threat =
         threat_to(own, stays_awake ? new_top : is, was, same(ns_parent_name(was), ns_parent_name(is)));

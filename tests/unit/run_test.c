@@ -3,9 +3,11 @@
 #include "grove.h"
 #include "toy_cluster.h"
 
+#include "client/run/progress.h"
 #include "model/forest/hierarchy.h"
-#include "model/hnc/inheritance.h"
 #include "present/draft_file.h"
+
+#include <glib/gstdio.h>
 
 /* acme holds the full namespace shop, which holds the subnamespace web. globex is another root. */
 static struct toy *two_orgs(void)
@@ -292,6 +294,23 @@ static void nothing_is_sent_while_the_forest_is_stale(G_GNUC_UNUSED void **state
     assert_int_equal(cluster->writes, 0);
 }
 
+static void a_record_of_progress_in_the_first_format_is_read(G_GNUC_UNUSED void **state)
+{
+    const struct {
+        const char *text;
+        guint begun;
+    } records[] = { { "{\"apiVersion\": \"forester/v1\", \"kind\": \"DraftProgress\", \"begun\": 7}\n", 7 },
+                    { "{\"apiVersion\": \"forester/v2\", \"begun\": 7}", 0 },
+                    { "{\"apiVersion\": \"forester/v1\", \"beg", 0 } };
+    g_autofree char *path = NULL;
+    g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(records); i++) {
+        assert_true(g_file_set_contents(path, records[i].text, -1, NULL));
+        assert_int_equal(progress_read(path), records[i].begun);
+    }
+    progress_forget(path);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +328,7 @@ int main(void)
         cmocka_unit_test(an_interruption_stops_between_steps),
         cmocka_unit_test(an_interruption_does_not_wait_long_for_a_step_that_is_stuck),
         cmocka_unit_test(nothing_is_sent_while_the_forest_is_stale),
+        cmocka_unit_test(a_record_of_progress_in_the_first_format_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

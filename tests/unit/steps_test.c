@@ -192,7 +192,9 @@ static void assert_reads_back(const struct change *step, const struct forest *fo
 
 static void a_step_reads_back_from_its_words(G_GNUC_UNUSED void **state)
 {
-    static const char *const texts[] = { "", "it's", "a b", "-x", "x-", "#", "$HOME `id` \\", "\"", "a=b", "two\nlines" };
+    static const char *const texts[] = {
+        "", "it's", "a b", "-x", "x-", "#", "$HOME `id` \\", "\"", "a=b", "two\nlines"
+    };
     for (guint32 seed = 0; seed < TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(forest) before = grove_random(random, false);

@@ -28,5 +28,5 @@ void proof_refresh(struct run *run, guint part);
 /* Whether the forest has heard of a write that was made. */
 bool attempt_has_echoed(const struct run *run, guint position);
 
-/* Of a plan with no writes: something that HNC has yet to do for it to be so, or NULL. */
+/* Something that HNC has yet to do for the plan's parts that need no write to be so, or NULL. */
 char *plan_lag(const struct plan *plan, const struct source *source);

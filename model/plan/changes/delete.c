@@ -121,7 +121,7 @@ static void plan_delete(struct planner *planner, const struct change *change)
     if (!planner_real(planner, &NAMESPACES, NULL, ns->name)) {
         plan_refuse(planner->plan, "NotFound", NULL, "HNC has not created %s yet", ns->name);
     } else if (ns_going_by(ns)) {
-        plan_warn(planner->plan, "Terminating", NULL, "%s is already being deleted%s%s", ns->name,
+        plan_warn(planner->plan, "Terminating", ns->name, "%s is already being deleted%s%s", ns->name,
                   ns->self->conditions ? ": " : "", ns->self->conditions ? ns->self->conditions->message : "");
         if (planner->plan->is_draft)
             planner_let_deletion_finish(planner, ns_going_by(ns));

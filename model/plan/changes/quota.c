@@ -1,7 +1,7 @@
 #include "model/plan/planner.h"
 
-#include "model/hnc/access.h"
 #include "model/forest/release.h"
+#include "model/hnc/access.h"
 #include "model/hnc/quota.h"
 
 #define MEBIBYTE_NANOS ((nanos)1024 * 1024 * 1000000000)
