@@ -3,11 +3,13 @@
 import base64
 import json
 import re
+from contextlib import closing
 
 import pytest
 
 from harness import faults, installation
 from harness.api import HNC, manifest
+from harness.stand_in import StandIn
 from harness.system import wait_until
 
 WIDGETS = "/apis/acme.io/v1/namespaces/{}/widgets"
@@ -133,7 +135,8 @@ def test_a_mode_takes_kubectls_names_and_reads_the_resource_on_demand(cluster, f
     for name in "wg", "Widget", "widget", "widgets.acme.io":
         assert copies(forester.json("mode", name, "Propagate", "--dry-run")) == {
             ("shop", "widgets.acme.io/gear"), ("web", "widgets.acme.io/gear")}
-    forester.run("mode", "wg", "AllowPropagate", "--yes")
+    with closing(StandIn(cluster)):
+        forester.run("mode", "wg", "AllowPropagate", "--yes")
     assert cluster.get("HNCConfiguration", "config")["spec"]["resources"] == [
         {"group": "acme.io", "resource": "widgets", "mode": "AllowPropagate"}]
 

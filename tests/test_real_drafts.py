@@ -93,6 +93,7 @@ class Trial:
 
 @pytest.fixture
 def trial(hnc, forester):
+    hnc.needs("keys")
     with closing(HttpRelay(hnc)) as relay:
         forester.use(hnc, server=relay.url)
         yield Trial(hnc, forester, relay)
@@ -179,6 +180,7 @@ def test_a_move_is_confirmed_only_once_the_tree_labels_have_moved(hnc, forester)
 
 
 def test_without_a_controller_a_change_is_not_so_already(hnc, forester):
+    hnc.needs("keys")
     forester.use(hnc)
     acme, globex = hnc.namespace(hnc.name("acme")), hnc.namespace(hnc.name("globex"))
     shop = hnc.namespace(hnc.name("shop"), acme)

@@ -68,7 +68,9 @@ static char *difference(const struct plan *reviewed, guint position, const struc
 enum guard_verdict guard_write(const struct plan *reviewed, guint position, const struct forest *live, char **why)
 {
     const struct part *part = reviewed->parts->pdata[((const struct write *)reviewed->writes->pdata[position])->part];
-    g_autoptr(plan) fresh = plan_new(live, part->change);
+    /* What is done of it already is this run's work, or for some of a revocation's subjects, an earlier run's. */
+    bool is_begun = position > part->first_write || (reviewed->is_draft && part->change->type == &CHANGE_REVOKE);
+    g_autoptr(plan) fresh = plan_steps(live, part->change, (struct plan_options){ .begun = is_begun });
     *why = difference(reviewed, position, fresh, live);
     if (*why)
         return GUARD_DIFFERS;

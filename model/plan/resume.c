@@ -20,6 +20,7 @@ struct tally {
     GPtrArray *absent; /* names that are claimed to exist, and do not */
     guint untrue;
     bool has_created, has_deleted, has_sign;
+    bool is_on_record; /* the step at hand is known to have been written */
 };
 
 const struct object *ns_going_by(const struct ns *ns)
@@ -152,7 +153,8 @@ static void claim_of_resource(struct tally *tally, const struct change *part)
     const char *value = NULL;
     bool is_set = source && object_exception(source, &value) == part->exception &&
                   (part->exception > EXCEPTION_TREE_SELECT || same(value, part->value));
-    claim(tally, part->namespace, fact, is_set);
+    bool has_gone_since = tally->is_on_record && (!source || source->origin);
+    claim(tally, part->namespace, fact, is_set || has_gone_since);
 }
 
 static void claim_part(struct tally *tally, const struct change *part)
@@ -205,6 +207,7 @@ struct resumption resumption_of(const struct change *steps, const struct forest 
     /* Nothing here knows all that a copy of a subtree makes, so only a later step's beginning shows that it is done. */
     for (const struct change *step = steps; step && (!step->like || number < begun);
          step = change_next_step(step), number++) {
+        tally.is_on_record = number < begun;
         for (const struct change *part = step, *end = change_next_step(step); part != end; part = part->next)
             claim_part(&tally, part);
         if (!tally.untrue)

@@ -2,6 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/object_json.h"
+#include "model/hnc/access.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/settle.h"
@@ -190,13 +191,18 @@ static void fill_in(struct change *change, GRand *random)
     if (type == &CHANGE_PROPAGATE)
         change->exception = random_exception(random, &value);
     change->value = g_strdup(value);
+    if (type == &CHANGE_GRANT || type == &CHANGE_REVOKE) {
+        change->role = g_strdup("admin");
+        for (int i = 0; i < 1 + change->on; i++)
+            subjects_add(&change->subjects, one_in(random, 2) ? "user:one" : "user:two");
+    }
 }
 
 struct change *grove_random_change(GRand *random)
 {
     const struct change_type *types[] = { &CHANGE_MOVE,  &CHANGE_MOVE,     &CHANGE_CREATE,  &CHANGE_DELETE,
                                           &CHANGE_META,  &CHANGE_CASCADE,  &CHANGE_CONVERT, &CHANGE_MODE,
-                                          &CHANGE_QUOTA, &CHANGE_PROPAGATE };
+                                          &CHANGE_QUOTA, &CHANGE_PROPAGATE, &CHANGE_GRANT, &CHANGE_REVOKE };
     const struct change_type *type = PICK(random, types);
     const char *name =
         type == &CHANGE_CREATE && !one_in(random, 3) ? names[EXISTING + one_in(random, 2)] : existing_name(random);

@@ -192,7 +192,7 @@ static void writes_yield_exactly_the_effects(G_GNUC_UNUSED void **state)
         }
         bulk += asked->next && real->len;
     }
-    assert_int_equal(g_hash_table_size(effective_types), 9);
+    assert_int_equal(g_hash_table_size(effective_types), 11);
     assert_true(bulk > 100);
 }
 
@@ -215,7 +215,11 @@ static void undoing_restores_the_facts_unless_something_is_lost(G_GNUC_UNUSED vo
         if (plan_finding(undoing, "Conflict"))
             continue;
         g_autoptr(forest) restored = after_plan(after, undoing);
-        assert_alike(before, restored, seed, planned->title);
+        g_autoptr(GPtrArray) access = access_changes(before, restored, NULL);
+        if (access->len)
+            fail_msg("seed %u: %s", seed, planned->title);
+        if (asked->type != &CHANGE_REVOKE) /* the access comes back in a binding of another name */
+            assert_alike(before, restored, seed, planned->title);
         undone++;
     }
     assert_true(undone > TRIALS / 2);

@@ -179,7 +179,7 @@ static void refuse_revoking(struct planner *planner, const struct ns *ns, const 
     g_autofree char *who = subject_text(subject, NULL);
     g_autofree char *word = subject_word(subject);
     g_autofree char *other = other_source(ns, role, subject);
-    if (copy)
+    if (copy && !planner->is_resumed)
         plan_refuse(planner->plan, "Inherited", word,
                     "%s inherits this from RoleBinding %s in %s, so revoke it there: revoke %s %s %s. Or hold the "
                     "binding back from %s, with propagate and --tree-select",
