@@ -39,7 +39,7 @@ REORGANISATION = [
     "label @acme env-",
 ]
 
-WRITES = 37
+WRITES = 33
 
 
 class Trial:
