@@ -2,11 +2,13 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
+#include "cli/plan_json.h"
 #include "client/files/snapshot.h"
 #include "client/text/yaml.h"
 #include "model/forest/json.h"
 #include "present/access_page.h"
 #include "present/authors.h"
+#include "present/holdings_page.h"
 #include "present/pages.h"
 
 void print_caveats(const struct forest *forest)
@@ -27,6 +29,14 @@ static struct originals *read_originals(struct source *source, const struct ns *
     while (!originals_are_done(read))
         g_main_context_iteration(NULL, true);
     return read;
+}
+
+static struct contents *read_contents(struct source *source, const struct ns *ns)
+{
+    struct contents *held = holdings_start(source, ns->name, NULL, NULL);
+    while (!held->is_done)
+        g_main_context_iteration(NULL, true);
+    return held;
 }
 
 static void add_description(struct page *page, const struct ns *ns, const struct originals *read)
@@ -56,17 +66,24 @@ static enum exit_status run_describe(const struct options *options, char **words
     for (char **name = words; *name; name++) {
         const struct ns *ns = forest_namespace(loaded->forest, *name);
         g_autoptr(originals) read = read_originals(loaded, ns);
+        g_autoptr(contents) held = options->contents ? read_contents(loaded, ns) : NULL;
         if (name != words)
             fputs(as_json ? ",\n" : "\n---\n\n", stdout);
         if (as_json) {
             cJSON *json = description_json(ns);
             if (read && !originals_fault(read))
                 json_add_authors(json, ns, read);
+            if (held)
+                json_add_contents(json, held);
             print_json(json);
             continue;
         }
         g_autoptr(page) description = page_new();
         add_description(description, ns, read);
+        if (held) {
+            page_heading(description, "Contents");
+            page_holdings(description, held);
+        }
         print_page(stdout, description);
     }
     fputs(as_list ? "]}\n" : "", stdout);
@@ -106,7 +123,7 @@ static enum exit_status run_snapshot(const struct options *options, char **words
 
 const struct command COMMAND_DESCRIBE = {
     .syntax = { "describe", "NAMESPACE...", "Print each namespace's place, labels, objects, access and quota",
-                FLAGS_OUTPUT, 1, -1, -1, NULL },
+                FLAGS_OUTPUT | FLAGS_DESCRIBE, 1, -1, -1, NULL },
     .formats = "text|json",
     .run = run_describe,
 };

@@ -56,6 +56,7 @@ const struct flag flags[] = {
     { "selector", 'l', FLAG_TEXT, AT(selector), FLAGS_TREE, "SELECTOR", "Only namespaces whose labels match" },
     { "label-columns", 'L', FLAG_LIST, AT(label_columns), FLAGS_TREE, "KEY", "A column for that label; repeatable" },
     { "sort-by", 0, FLAG_TEXT, AT(sort_by), FLAGS_TREE, "COLUMN", "The order of siblings: name, kind, age, descendants, quota, cascade, status or label:KEY; a - in front reverses it" },
+    { "contents", 0, FLAG_SWITCH, AT(contents), FLAGS_DESCRIBE, NULL, "Also list what it holds, with a request for each kind of object" },
     { "subject", 0, FLAG_TEXT, AT(subject), FLAGS_ACCESS, "NAME", "Only where this user, group or service account gets in" },
 
     { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },

@@ -8,6 +8,7 @@ import yaml
 from harness.api import manifest
 from harness.manifests import quota
 from harness.system import wait_until
+from harness.workloads import claim, deployment, password, service
 
 
 @pytest.fixture(autouse=True)
@@ -90,3 +91,46 @@ def test_yaml_that_is_not_the_servers_says_so(cluster, forester, tcp_relay):
     terminal.wait_for("# Rebuilt from the fields that forester keeps", "parent: shop")
     terminal.press("Y")
     terminal.wait_for("nothing was copied")
+
+
+@pytest.fixture
+def tenant(cluster):
+    """Its names are this test's own, since Services and claims outlast a test."""
+    busy, idle = cluster.names("busy", "idle")
+    cluster.namespace(idle, cluster.namespace(busy))
+    deployment(cluster, busy, "api")
+    service(cluster, busy, "front", "LoadBalancer")
+    claim(cluster, busy, "db", "20Gi")
+    cluster.create(password("key", busy, "hunter2"))
+    cluster.audit.clear()
+    return busy, idle
+
+
+def workload_lists(cluster):
+    return [request.namespace for request in cluster.audit.requests("admin") if request.resource == "services"]
+
+
+def test_the_contents_are_read_on_demand(cluster, forester, tenant):
+    busy, idle = tenant
+    terminal = forester.terminal(busy)
+    terminal.wait_for("● live", "Ancestry")
+    assert workload_lists(cluster) == []
+    terminal.press("7")
+    assert re.search(r"Deployment +1 +api\n", terminal.wait_for("front (LoadBalancer)", "db (20Gi)"))
+    deployment(cluster, busy, "worker")
+    terminal.press("7")
+    terminal.wait_for("api, worker")
+    terminal.press("j")
+    terminal.wait_for("Nothing of its own.")
+    assert workload_lists(cluster) == [busy, busy, idle]
+
+
+def test_describe_lists_the_contents_when_asked(cluster, forester, tenant):
+    assert "contents" not in forester.json("describe", tenant[0]) and workload_lists(cluster) == []
+    busy, idle = forester.json("describe", *tenant, "--contents")["namespaces"]
+    assert {each["resource"]: each["names"] for each in busy["contents"]} == {
+        "persistentvolumeclaims": ["db"], "deployments.apps": ["api"], "services": ["front"], "secrets": ["key"]}
+    assert idle["contents"] == idle["contentsUnknown"] == []
+    forester.use(cluster, "viewer")
+    text = forester.run("describe", tenant[0], "--contents").stdout
+    assert re.search(r"\nContents\n(.+\n)*Deployment +1 +api\n", text) and re.search("may not list .*secrets", text)

@@ -1,5 +1,6 @@
 #include "tui/detail_reads.h"
 
+#include "present/holdings_page.h"
 #include "present/pages.h"
 
 enum { PAUSE_MS = 80 };
@@ -8,6 +9,7 @@ void detail_reads_forget(struct detail_reads *reads)
 {
     g_clear_pointer(&reads->originals, originals_free);
     g_clear_pointer(&reads->arriving, originals_free);
+    g_clear_pointer(&reads->contents, contents_free);
     g_clear_handle_id(&reads->pause, g_source_remove);
     reads->has_paused = false;
 }
@@ -66,6 +68,15 @@ const struct originals *detail_originals(struct app *app, const struct ns *ns)
     if (!reads->arriving && !(reads->originals && originals_are_of(reads->originals, objects)))
         reads->arriving = originals_start(app->session->source, objects, show_news, app);
     return reads->originals;
+}
+
+const struct contents *detail_contents(struct app *app, const struct ns *ns)
+{
+    struct detail_reads *reads = &app->detail.reads;
+    struct source *source = app->session->source;
+    if (!reads->contents && (!source->is_cluster || has_rested(app)))
+        reads->contents = holdings_start(source, ns->name, show_news, app);
+    return reads->contents && reads->contents->is_done ? reads->contents : NULL;
 }
 
 static void copy_originals(void *data)

@@ -20,8 +20,8 @@ bool filter_asks_age(const struct filter *filter);
 
 struct matches {
     guint count;
-    int best;       /* the index of a row, or -1 */
-    bool scattered; /* no name holds the letters in one piece */
+    int best;        /* the index of a row, or -1 */
+    bool scattered;  /* no name holds the letters in one piece */
     bool lacks_ages; /* it asks about age, and no namespace's is known */
 };
 

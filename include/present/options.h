@@ -27,6 +27,7 @@ enum flag_set {
     FLAGS_TREE = 1 << 19,
     FLAGS_ACCESS = 1 << 20,
     FLAGS_GRANT = 1 << 21,
+    FLAGS_DESCRIBE = 1 << 22,
     FLAGS_EVERYWHERE = FLAGS_SOURCE | FLAGS_POLICY | FLAGS_GENERAL,
 };
 
@@ -57,7 +58,7 @@ struct options {
     char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
     char *binding, *like, *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
     gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
-    gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code, watch, bell;
+    gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code, watch, bell, contents;
 
     GStrv words;           /* what is not a flag */
     bool first_is_literal; /* the first word came after "--", so it is no command */

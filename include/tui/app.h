@@ -11,12 +11,13 @@
 
 enum { WIDE_COLUMNS = 100 }; /* from here on the details stand beside the tree */
 
-enum tab { TAB_OVERVIEW, TAB_LABELS, TAB_OBJECTS, TAB_ACCESS, TAB_QUOTA, TAB_YAML, TAB_COUNT };
+enum tab { TAB_OVERVIEW, TAB_LABELS, TAB_OBJECTS, TAB_ACCESS, TAB_QUOTA, TAB_YAML, TAB_CONTENTS, TAB_COUNT };
 
 /* What the details read from the server only while it is looked at. */
 struct detail_reads {
     struct originals *originals; /* the last to arrive, which stay on screen while newer ones are read */
     struct originals *arriving;
+    struct contents *contents;
     guint pause; /* a timer, so that a cursor that only passes by asks for nothing */
     bool has_paused;
     struct originals *for_clipboard;
@@ -31,7 +32,8 @@ struct detail {
     guint64 shown_revision;
     bool is_outdated; /* for another reason */
     struct detail_reads reads;
-    struct rect tabs; /* as last drawn, like the next; empty when it was not */
+    enum tab first_tab; /* those before it have scrolled out of sight */
+    struct rect tabs;   /* as last drawn, like the next; empty when it was not */
     struct rect area;
 };
 

@@ -1,6 +1,7 @@
 /* The details' own requests to the server. */
 #pragma once
 
+#include "client/recovery/contents.h"
 #include "client/source/originals.h"
 #include "tui/app.h"
 
@@ -11,5 +12,7 @@ void detail_reads_clear(struct detail_reads *reads);
 const char *why_not_on_server(const struct app *app, const struct ns *ns);
 /* NULL until they arrive, which changes the session's revision. */
 const struct originals *detail_originals(struct app *app, const struct ns *ns);
+/* Likewise. They are read once, and again after detail_reads_forget. */
+const struct contents *detail_contents(struct app *app, const struct ns *ns);
 /* The YAML of the marked namespaces, or of the one under the cursor. */
 void detail_copy_yaml(struct app *app);

@@ -9,8 +9,8 @@ enum { LEVELS_DRAWN = 12 }; /* deeper rows give their depth as a number */
 
 struct tree {
     struct session *session;
-    GArray *rows;                                /* struct row; call tree_sync before reading these two */
-    GArray *shown;                               /* the indexes of those that are not hidden */
+    GArray *rows;  /* struct row; call tree_sync before reading these two */
+    GArray *shown; /* the indexes of those that are not hidden */
     /* The revisions of the outline, the quotas, those and the conditions, and the forest. */
     guint64 built_for, quotas_for, assessed_for, synced_for;
     bool needs_sorting, needs_arranging, has_first_folds, filter_is_new;

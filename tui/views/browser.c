@@ -211,7 +211,7 @@ const struct action tree_actions[] = {
     { "sort", { 'S' }, "Sort siblings by a column; the command takes one, after - to reverse it", .run_with = order_open },
     { "describe", { INPUT_ENTER, 'd' }, "Go into the details", "details", .run = describe },
     { "jump", { 'o' }, "Open k9s, or else a shell, in the namespace", "open", .is_offered = jump_is_offered, .run = jump_to_default },
-    { "tab", { INPUT_TAB }, "The next tab of the details; 1 to 6 choose one", "tabs", .run = next_tab },
+    { "tab", { INPUT_TAB }, "The next tab of the details; 1 to 7 choose one", "tabs", .run = next_tab },
     { "yaml", { 'y' }, "Show the YAML", .run = show_yaml },
     { "next", { 'n' }, "Go to the next problem", "next problem", .run = next_problem },
     { "previous", { 'N' }, "Go to the previous problem", .run = previous_problem },

@@ -3,6 +3,7 @@
 
 #include "present/access_page.h"
 #include "present/authors.h"
+#include "present/holdings_page.h"
 #include "present/pages.h"
 #include "tui/detail_reads.h"
 #include "tui/dispatch.h"
@@ -45,15 +46,38 @@ static void add_yaml(struct page *page, struct app *app, const struct ns *ns)
     page_verbatim(page, ROLE_TEXT, yaml);
 }
 
+static void add_contents(struct page *page, struct app *app, const struct ns *ns)
+{
+    const struct source *source = app->session->source;
+    if (!forest_namespace(source->forest, ns->name)) {
+        page_line(page, ROLE_DIM, "It does not exist yet.");
+        return;
+    }
+    const struct contents *held = detail_contents(app, ns);
+    if (!held) {
+        page_line(page, ROLE_DIM, "Reading…");
+        return;
+    }
+    page_holdings(page, held);
+    if (session_future(app->session))
+        page_line(page, ROLE_DIM, "This is before the draft's steps.");
+    if (source->is_cluster)
+        page_line(page, ROLE_DIM, "This is not live: 7 reads it again.");
+}
+
 /* Each has one of the two functions. */
 static const struct {
     const char *name;
     void (*add)(struct page *page, const struct ns *ns);
     void (*add_from_server)(struct page *page, struct app *app, const struct ns *ns);
 } tabs[TAB_COUNT] = {
-    { "Overview", .add = add_overview }, { "Labels", .add_from_server = add_labels_and_authors },
-    { "Objects", .add = page_objects },  { "Access", .add = page_access },
-    { "Quota", .add = page_quota },      { "YAML", .add_from_server = add_yaml },
+    { "Overview", .add = add_overview },
+    { "Labels", .add_from_server = add_labels_and_authors },
+    { "Objects", .add = page_objects },
+    { "Access", .add = page_access },
+    { "Quota", .add = page_quota },
+    { "YAML", .add_from_server = add_yaml },
+    { "Contents", .add_from_server = add_contents },
 };
 
 enum { TAB_GAP = 2 };
@@ -96,6 +120,32 @@ static const struct ns *refresh_page(struct app *app)
     return row->ns;
 }
 
+static int tabs_width(enum tab first, enum tab last, int gap)
+{
+    int width = -gap;
+    for (enum tab tab = first; tab <= last; tab++)
+        width += (int)strlen(tabs[tab].name) + gap;
+    return width;
+}
+
+static int tab_gap(const struct detail *detail)
+{
+    return tabs_width(0, TAB_COUNT - 1, TAB_GAP) <= detail->tabs.width ? TAB_GAP : 1;
+}
+
+static void draw_tabs(struct detail *detail, bool focused)
+{
+    detail->first_tab = 0;
+    while (detail->first_tab < detail->tab &&
+           tabs_width(detail->first_tab, detail->tab, tab_gap(detail)) > detail->tabs.width)
+        detail->first_tab++;
+    struct pen pen = pen_at(detail->tabs, 0);
+    for (enum tab tab = detail->first_tab; tab < TAB_COUNT; tab++) {
+        pen_put(&pen, tab == detail->tab ? (focused ? ROLE_CURSOR : ROLE_MATCH) : ROLE_DIM, "%s", tabs[tab].name);
+        pen.x += tab_gap(detail);
+    }
+}
+
 void detail_draw(struct app *app, struct rect area, bool focused)
 {
     struct detail *detail = &app->detail;
@@ -110,11 +160,7 @@ void detail_draw(struct app *app, struct rect area, bool focused)
         pen_put(&title, ROLE_DIM, "  %s",
                 tree_cursor(app->tree)->is_deleted ? "as it is now; the draft deletes it" : "after the draft");
     detail->tabs = rect_take_top(&area, 1);
-    struct pen pen = pen_at(detail->tabs, 0);
-    for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
-        pen_put(&pen, tab == detail->tab ? (focused ? ROLE_CURSOR : ROLE_MATCH) : ROLE_DIM, "%s", tabs[tab].name);
-        pen.x += TAB_GAP;
-    }
+    draw_tabs(detail, focused);
     rect_take_top(&area, area.height > 8);
     pager_draw(&detail->pager, area, focused);
 }
@@ -126,9 +172,13 @@ bool detail_take_tab(struct app *app, const struct key *key)
         detail->tab = (detail->tab + (key->code == INPUT_TAB ? 1 : TAB_COUNT - 1)) % TAB_COUNT;
     } else if (key->code >= '1' && key->code < '1' + TAB_COUNT) {
         detail->tab = (enum tab)(key->code - '1');
+        detail_reads_forget(&detail->reads); /* so that the same digit reads again */
+        detail->is_outdated = true;
     } else if (key->code == INPUT_CLICK && rect_holds(detail->tabs, key->x, key->y)) {
-        int x = key->x - detail->tabs.x;
-        for (detail->tab = 0; detail->tab + 1 < TAB_COUNT && (x -= (int)strlen(tabs[detail->tab].name) + TAB_GAP) >= 0;)
+        int gap = tab_gap(detail);
+        detail->tab = detail->first_tab;
+        while (detail->tab + 1 < TAB_COUNT &&
+               key->x - detail->tabs.x >= tabs_width(detail->first_tab, detail->tab, gap) + gap)
             detail->tab++;
     } else {
         return false;
@@ -254,7 +304,7 @@ const struct action detail_actions[] = {
     { "grant", { '+' }, "In the Access tab: grant a role here and below", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },
     { "revoke", { '-' }, "In the Access tab: revoke the role, where it was granted", "revoke", .writes = true, .when = shows_access_tab, .is_offered = may_revoke, .run = access_revoke },
     { "where", { 'W' }, "In the Access tab: list where else the subject gets in", "where else", .when = shows_access_tab, .run = access_follow_subject },
-    { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "The next tab; 1 to 6 choose one", "next tab", .run = next_tab },
+    { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "The next tab; 1 to 7 choose one", "next tab", .run = next_tab },
     { "tab-back", { INPUT_BACK_TAB, INPUT_LEFT, 'h' }, "The previous tab", .run = previous_tab },
     { "move", { 'm' }, "Move the namespace", "move", .writes = true, .is_offered = may_move, .run = edit_move },
     { "add", { 'a' }, "Add a namespace below this one", .writes = true, .run = edit_add },
