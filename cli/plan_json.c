@@ -8,11 +8,14 @@ static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
     cJSON *list = cJSON_AddArrayToObject(json, key);
     EACH_ITEM (const struct effect, effect, effects) {
         cJSON *item = json_append_object(list);
-        json_add_text(item, "namespace", effect->namespace);
-        json_add_text(item, "kind", effect_kind_name(effect->kind));
-        json_add_text(item, "key", effect->key);
-        json_add_text_or_null(item, "before", effect->before);
-        json_add_text_or_null(item, "after", effect->after);
+        const char *fields[][2] = { { "namespace", effect->namespace },
+                                    { "kind", effect_kind_name(effect->kind) },
+                                    { "key", effect->key },
+                                    { "before", effect->before },
+                                    { "after", effect->after } };
+        for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) /* borrowed, as there can be hundreds of thousands */
+            cJSON_AddItemToObjectCS(item, fields[i][0],
+                                    fields[i][1] ? cJSON_CreateStringReference(fields[i][1]) : cJSON_CreateNull());
     }
 }
 

@@ -3,7 +3,8 @@
 
 #include "present/errand.h"
 
-/* A plan that no server has been asked about. Its findings are in the order of the plan's. */
+/* A plan that no server has been asked about. Its findings are in the order of the plan's, whose texts it
+ * borrows. */
 cJSON *plan_json(const struct plan *plan);
 cJSON *errand_json(const struct errand *errand);
 /* Adds contents and contentsUnknown. */

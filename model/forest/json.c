@@ -68,16 +68,23 @@ cJSON *json_touched(const cJSON *document, const cJSON *patch)
 /* cJSON escapes the C0 controls only, but terminals obey DEL and the C1 ones too, and some reverse text on request. */
 static char *harden(char *printed)
 {
-    g_autofree char *valid = g_utf8_make_valid(printed, -1);
-    cJSON_free(printed);
-    GString *text = g_string_sized_new(strlen(valid));
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (character >= 0x7f && character <= 0xffff && !g_unichar_isprint(character))
+    GString *text = g_string_sized_new(strlen(printed));
+    for (const char *at = printed; *at;) {
+        const char *plain = at;
+        while (*at && (guchar)*at < 0x7f)
+            at++;
+        g_string_append_len(text, plain, at - plain);
+        if (!*at)
+            break;
+        gunichar character = g_utf8_get_char_validated(at, -1);
+        bool is_valid = g_unichar_validate(character);
+        if (is_valid && character <= 0xffff && !g_unichar_isprint(character))
             g_string_append_printf(text, "\\u%04x", character);
         else
-            g_string_append_unichar(text, character);
+            g_string_append_unichar(text, is_valid ? character : 0xfffd);
+        at = is_valid ? g_utf8_next_char(at) : at + 1;
     }
+    cJSON_free(printed);
     return g_string_free(text, false);
 }
 
