@@ -2,6 +2,8 @@
 
 #include "present/markdown.h"
 
+#define CANNOT "This cannot be undone: "
+
 enum { NAMES_IN_A_LINE = 5, MOST_NAMES_IN_A_LINE = 50, KINDS_NAMED = 8 };
 enum { ROWS_OF_A_KIND_IN_A_TICKET = 50, UNLIMITED_WIDTH = 1 << 20 };
 
@@ -137,16 +139,16 @@ char *errand_peril(const struct errand *errand, bool with_backup)
     guint deleted = is_read ? contents_count_claims(contents, DATA_DELETED) : 0;
     guint unknown = is_read ? contents_count_claims(contents, DATA_UNKNOWN) : 0;
     if (deleted || unknown)
-        return g_strdup_printf("This %s the data of %u volume%s, which no backup holds. It cannot be undone.",
+        return g_strdup_printf(CANNOT "it %s the data of %u volume%s, which no backup holds.",
                                deleted ? "destroys" : "may destroy", deleted ? deleted : unknown,
                                plural(deleted ? deleted : unknown));
-    const char *remedy = with_backup ? "only the backup brings the objects back" : "only a backup would bring it back";
+    const char *remedy = with_backup ? "which only the backup brings back" : "which only a backup would bring back";
     if (is_read && contents->holdings->len)
-        return g_strdup_printf("This destroys what the namespaces hold. It cannot be undone: %s.", remedy);
+        return g_strdup_printf(CANNOT "it destroys what the namespaces hold, %s.", remedy);
     if (contents && (!is_read || contents->unlisted->len))
-        return g_strdup_printf("This destroys whatever the namespaces hold. It cannot be undone: %s.", remedy);
+        return g_strdup_printf(CANNOT "it destroys whatever the namespaces hold, %s.", remedy);
     if (errand->run->plan->overwrites)
-        return g_strdup_printf("This destroys what is overwritten. It cannot be undone: %s.", remedy);
+        return g_strdup_printf(CANNOT "it destroys what it overwrites, %s.", remedy);
     return NULL;
 }
 

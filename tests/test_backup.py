@@ -82,7 +82,7 @@ def test_a_deleted_tenant_is_restored_equal(hnc, forester):
 
     said = forester.run("delete", shop, "--yes", "--force", "--backup", "shop.yaml").stdout
     path = forester.home / "shop.yaml"
-    assert "It cannot be undone" in said and not any(hnc.get("Namespace", name) for name in names)
+    assert "This cannot be undone" in said and not any(hnc.get("Namespace", name) for name in names)
     assert f"kubectl apply -f '{path}'" in said and path.stat().st_mode & 0o777 == 0o600
     assert "It holds Secrets, with their values, and not the data of volumes" in path.read_text()
     assert [file for file in forester.home.rglob("*") if file.is_file() and encoded("hunter2") in file.read_text()

@@ -111,7 +111,7 @@ def test_files_do_not_show_a_namespace_to_be_empty(forester):
 @pytest.mark.parametrize("output", ["text", "json"])
 def test_a_script_is_told_of_the_loss_and_needs_no_further_flag(tenant, cluster, forester, output):
     result = forester.run("delete", tenant[1], "--yes", "--timeout", "1", "-o", output, status=3)  # no controller runs
-    assert "It cannot be undone" in (result.stdout if output == "text" else result.stderr)
+    assert "This cannot be undone" in (result.stdout if output == "text" else result.stderr)
     assert [write.verb for write in cluster.audit.writes()] == ["delete"]
 
 

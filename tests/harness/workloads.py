@@ -22,7 +22,7 @@ def core(api: Api, plural: str, namespace: str, name: str, kind: str, metadata: 
 def claim(api: Api, namespace: str, name: str, size: str, policy: str = "") -> None:
     """With a reclaim policy it has a volume, bound as the controller would."""
     volume = f"{namespace}-{name}" if policy else None
-    modes = {"accessModes": ["ReadWriteOnce"]}
+    modes: Json = {"accessModes": ["ReadWriteOnce"]}
     if volume:
         core(api, "persistentvolumes", "", volume, "PersistentVolume", spec={
             "capacity": {"storage": size}, "persistentVolumeReclaimPolicy": policy, **modes,
