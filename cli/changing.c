@@ -4,17 +4,15 @@
 #include "cli/expect.h"
 #include "cli/output.h"
 #include "cli/plan_json.h"
+#include "cli/plan_output.h"
 #include "model/forest/error.h"
 #include "present/draft_file.h"
-#include "present/markdown.h"
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
 
 #include <glib-unix.h>
 #include <signal.h>
 #include <unistd.h>
-
-enum { GROUPS_OF_A_KIND = 1000 };
 
 struct ending {
     struct run *run;
@@ -49,22 +47,22 @@ static void show_progress(const struct run *run)
         fputs(" (Ctrl-C stops)", stderr);
 }
 
-static void mention_trouble(struct errand *errand)
+static void mention_trouble(struct recoverable_run *recoverable)
 {
-    g_autofree char *trouble = errand_take_trouble(errand);
+    g_autofree char *trouble = recoverable_run_take_trouble(recoverable);
     if (trouble && isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
     if (trouble)
         print_complaint(trouble);
 }
 
-static void await_decision_or_end(struct errand *errand)
+static void await_decision_or_end(struct recoverable_run *recoverable)
 {
-    const struct run *run = errand->run;
+    const struct run *run = recoverable->run;
     guint64 shown = 0;
     while (run->phase != RUN_REVIEW && run->phase != RUN_OVER) {
         g_main_context_iteration(NULL, true);
-        mention_trouble(errand);
+        mention_trouble(recoverable);
         if (run->revision != shown && run->attempts)
             show_progress(run);
         shown = run->revision;
@@ -87,62 +85,22 @@ static bool is_ignored(int signal)
 }
 
 /* Returns the signal that cut the run short, or 0. */
-static int confirm_and_follow(struct errand *errand)
+static int confirm_and_follow(struct recoverable_run *recoverable)
 {
-    struct run *run = errand->run;
+    struct run *run = recoverable->run;
     struct ending endings[] = { { run, .signal = SIGINT }, { run, .signal = SIGTERM }, { run, .signal = SIGHUP } };
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (!is_ignored(endings[i].signal))
             endings[i].watch = g_unix_signal_add(endings[i].signal, note_signal, &endings[i]);
     if (!run_confirm(run, run->edition))
         run_await_hnc(run);
-    await_decision_or_end(errand);
+    await_decision_or_end(recoverable);
     int arrived = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         g_clear_handle_id(&endings[i].watch, g_source_remove);
         arrived = endings[i].arrived ? endings[i].signal : arrived;
     }
     return arrived;
-}
-
-static void print_review(FILE *stream, const struct errand *errand, const char *peril)
-{
-    const struct run *run = errand->run;
-    g_autoptr(page) review = page_new();
-    if (run->replanned)
-        page_line(review, ROLE_WARNING,
-                  "The cluster changed after the plan was made, and nothing was written. It is now:");
-    page_line(review, ROLE_TITLE, "%s", run->plan->title);
-    if (run->source->is_cluster)
-        page_add(review, ROLE_TEXT, "  (context %s)", run->source->name);
-    page_verdict(review, run);
-    page_findings(review, run->plan);
-    page_gap(review);
-    page_summary(review, run->plan, GROUPS_OF_A_KIND);
-    if (errand->contents) {
-        page_heading(review, "What goes with it");
-        page_contents(review, errand->contents, GROUPS_OF_A_KIND);
-    }
-    page_steps(review, run);
-    if (plan_allowed(run->plan) && run->plan->parts->len == 1 && !run->plan->is_draft)
-        page_requests(review, run->plan);
-    if (peril) {
-        page_gap(review);
-        page_line(review, ROLE_ERROR, "%s", peril);
-    }
-    print_page(stream, review);
-}
-
-static enum exit_status print_manifests(const struct run *run)
-{
-    g_autoptr(page) findings = page_new();
-    page_findings(findings, run->plan);
-    if (plan_allowed(run->plan) && !run->plan->writes->len)
-        page_verdict(findings, run);
-    print_page(stderr, findings);
-    g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);
-    fputs(yaml, stdout);
-    return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
 }
 
 /* Says where in its file a draft is refused. */
@@ -167,52 +125,17 @@ static bool meets_expectation(const struct request_to_change *request, const str
     return !breach;
 }
 
-static void print_markdown(const struct errand *errand, const char *peril)
+static bool back_up(const struct options *options, struct recoverable_run *recoverable, GError **error)
 {
-    g_autofree char *plan = plan_markdown(errand->run->plan, errand->run->source->name);
-    g_autoptr(GString) markdown = g_string_new(plan);
-    if (errand->contents)
-        markdown_contents(markdown, errand->contents);
-    if (peril)
-        g_string_append_printf(markdown, "\n**%s**\n", peril);
-    fputs(markdown->str, stdout);
-}
-
-static void show_plan(const struct options *options, struct errand *errand, bool asks)
-{
-    const struct run *run = errand->run;
-    if (errand_update(errand))
-        print_complaint("the backup was of the earlier plan, and has been removed");
-    while (errand->contents && !errand->contents->is_done)
+    recoverable_run_back_up(recoverable, options->backup);
+    while (!recoverable->backup->is_done)
         g_main_context_iteration(NULL, true);
-    g_autofree char *peril = errand_peril(errand, options->backup != NULL);
-    bool as_text = same(options->output, "text");
-    if (as_text)
-        print_review(stdout, errand, peril);
-    if (same(options->output, "markdown"))
-        print_markdown(errand, peril);
-    if (asks && !(as_text && isatty(STDOUT_FILENO)))
-        print_review(stderr, errand, peril);
-    else if (peril && !as_text && options->yes && !options->dry_run)
-        print_complaint(peril);
-    if (run->begun && run->plan->is_draft && as_text) {
-        g_autofree char *note = g_strdup_printf(
-            "this draft has been run here before; to plan it from its start, remove %s", run->options.progress_file);
-        print_complaint(note);
-    }
-}
-
-static bool back_up(const struct options *options, struct errand *errand, GError **error)
-{
-    errand_back_up(errand, options->backup);
-    while (!errand->backup->is_done)
-        g_main_context_iteration(NULL, true);
-    if (errand->backup->error) {
-        g_propagate_prefixed_error(error, g_error_copy(errand->backup->error), "nothing was written: ");
+    if (recoverable->backup->error) {
+        g_propagate_prefixed_error(error, g_error_copy(recoverable->backup->error), "nothing was written: ");
         return false;
     }
     g_autoptr(page) account = page_new();
-    page_backup(account, errand->backup);
+    page_backup(account, recoverable->backup);
     bool as_text = same(options->output, "text");
     if (as_text)
         putchar('\n');
@@ -221,14 +144,15 @@ static bool back_up(const struct options *options, struct errand *errand, GError
 }
 
 /* JSON is printed once the outcome is known, so its first line goes ahead, to show that printing works. */
-static bool clear_to_write(const struct options *options, struct errand *errand, bool asks, GError **error)
+static bool clear_to_write(const struct options *options, struct recoverable_run *recoverable, bool asks,
+                           GError **error)
 {
     if (!check_seen(stdout, error) || (asks && !check_seen(stderr, error)) ||
-        !obtain_consent(options, errand->run, error))
+        !obtain_consent(options, recoverable->run, error))
         return false;
     if (same(options->output, "json"))
         print_json_opening();
-    return check_seen(stdout, error) && (!options->backup || back_up(options, errand, error));
+    return check_seen(stdout, error) && (!options->backup || back_up(options, recoverable, error));
 }
 
 static void mention_stop(const struct options *options, const struct run *run)
@@ -239,15 +163,15 @@ static void mention_stop(const struct options *options, const struct run *run)
         print_complaint("nothing is written, so no backup is made");
 }
 
-static enum exit_status print_outcome(const struct options *options, const struct errand *errand)
+static enum exit_status print_outcome(const struct options *options, const struct recoverable_run *recoverable)
 {
     static const enum exit_status statuses[] = { EXIT_DONE, EXIT_REFUSED, EXIT_UNREACHED };
-    const struct run *run = errand->run;
+    const struct run *run = recoverable->run;
     bool as_text = same(options->output, "text");
     g_autoptr(page) outcome = page_new();
     page_outcome(outcome, run);
-    if (run_count_attempts(run, ATTEMPT_DONE) && errand->recording.is_stored && !errand->undo)
-        page_line(outcome, ROLE_DIM, "This is change %u in forester history.", errand->recording.id);
+    if (run_count_attempts(run, ATTEMPT_DONE) && recoverable->recording.is_stored && !recoverable->undo)
+        page_line(outcome, ROLE_DIM, "This is change %u in forester history.", recoverable->recording.id);
     if (as_text && run->attempts)
         putchar('\n');
     if (!same(options->output, "json") || run->end != RUN_SUCCEEDED)
@@ -256,13 +180,13 @@ static enum exit_status print_outcome(const struct options *options, const struc
 }
 
 static enum exit_status carry_out(const struct options *options, const struct request_to_change *request,
-                                  struct errand *errand, int *ended_by, GError **error)
+                                  struct recoverable_run *recoverable, int *ended_by, GError **error)
 {
-    const struct run *run = errand->run;
+    const struct run *run = recoverable->run;
     while (run->phase == RUN_REVIEW) {
         bool stops = options->dry_run || !run->source->is_cluster || !(run_can_confirm(run) || run->lag);
         bool asks = !stops && !run->lag && !options->yes && isatty(STDIN_FILENO);
-        show_plan(options, errand, asks);
+        show_plan(options, recoverable, asks);
         locate_refusal(request, run->plan);
         if (!meets_expectation(request, run, error))
             return EXIT_REFUSED;
@@ -270,11 +194,11 @@ static enum exit_status carry_out(const struct options *options, const struct re
             mention_stop(options, run);
             return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
         }
-        if (!run->lag && !clear_to_write(options, errand, asks, error))
+        if (!run->lag && !clear_to_write(options, recoverable, asks, error))
             return exit_status_of(*error);
-        *ended_by = confirm_and_follow(errand);
+        *ended_by = confirm_and_follow(recoverable);
     }
-    return print_outcome(options, errand);
+    return print_outcome(options, recoverable);
 }
 
 static bool is_local_only(const struct options *options)
@@ -294,8 +218,8 @@ struct source *load_for_change(const struct options *options, const struct chang
     return source_load(options, wanted, error);
 }
 
-static struct errand *start_errand(struct source *source, const struct options *options,
-                                   const struct request_to_change *request)
+static struct recoverable_run *start_run(struct source *source, const struct options *options,
+                                         const struct request_to_change *request)
 {
     const struct change *change = request->change;
     g_autofree char *progress = request->draft || change->like ? draft_progress_path(change, source) : NULL;
@@ -303,8 +227,8 @@ static struct errand *start_errand(struct source *source, const struct options *
                                .patience_seconds = seconds_of(options->timeout),
                                .is_draft = request->draft != NULL,
                                .progress_file = progress };
-    return request->undo ? errand_undoing(source, journal_of_user(), request->undo, how)
-                         : errand_new(source, journal_of_user(), change, how);
+    return request->undo ? recoverable_run_undoing(source, journal_of_user(), request->undo, how)
+                         : recoverable_run_new(source, journal_of_user(), change, how);
 }
 
 enum exit_status run_request_on(struct source *source, const struct options *options,
@@ -316,7 +240,7 @@ enum exit_status run_request_on(struct source *source, const struct options *opt
                     "read-only mode is on, so nothing is sent; --dry-run=client and -o yaml still work");
         return EXIT_REFUSED;
     }
-    g_autoptr(errand) started = start_errand(source, options, request);
+    g_autoptr(recoverable_run) started = start_run(source, options, request);
     const struct run *run = started->run;
     await_decision_or_end(started);
     if (same(options->output, "yaml") && run->phase == RUN_REVIEW) {
@@ -327,10 +251,10 @@ enum exit_status run_request_on(struct source *source, const struct options *opt
     int ended_by = 0;
     enum exit_status status = carry_out(options, request, started, &ended_by, error);
     if (!options->dry_run)
-        errand_note_needless_undo(started);
+        recoverable_run_note_needless_undo(started);
     mention_trouble(started);
     if (same(options->output, "json") && run->plan)
-        print_json(errand_json(started));
+        print_json(recoverable_run_json(started));
     if (ended_by) { /* a shell stops its script only if the command dies of the signal */
         fflush(stdout);
         raise(ended_by);

@@ -74,9 +74,9 @@ static void print_as_text(const GPtrArray *entries, bool in_full)
     else if (in_full)
         page_entry(history, last);
     else
-        page_history_columns(history);
+        page_history_columns(history, true);
     EACH_ITEM (const struct entry, entry, in_full ? NULL : entries)
-        page_history_row(history, entry);
+        page_history_row(history, entry, true);
     if (last && !last->fault && !last->is_undone &&
         (same(last->outcome, "interrupted") || (in_full && entry_is_unfinished(last)))) {
         page_gap(history);
@@ -130,7 +130,7 @@ static enum exit_status run_history(const struct options *options, char **words,
 static struct undo *likely_undo(const struct options *options, const GPtrArray *entries, guint id)
 {
     g_autoptr(connection) chosen = connection_load(&options->kube, NULL);
-    return chosen ? undo_new(entries, id, (struct whereabouts){ .server = chosen->server }, NULL) : NULL;
+    return chosen ? undo_new(entries, id, (struct cluster_identity){ .server = chosen->server }, NULL) : NULL;
 }
 
 static enum exit_status run_undo(const struct options *options, char **words, GError **error)
@@ -147,7 +147,7 @@ static enum exit_status run_undo(const struct options *options, char **words, GE
         return EXIT_USAGE;
     g_autoptr(undo) likely = likely_undo(options, entries, id);
     g_autoptr(source) loaded = load_for_change(options, likely ? likely->steps : NULL, error);
-    struct undo *chosen = loaded ? undo_new(entries, id, source_whereabouts(loaded), error) : NULL;
+    struct undo *chosen = loaded ? undo_new(entries, id, source_identity(loaded), error) : NULL;
     if (!chosen)
         return exit_status_of(*error);
     return run_request_on(loaded, options, &(struct request_to_change){ chosen->steps, .undo = chosen }, error);
@@ -157,7 +157,7 @@ static enum exit_status run_undo(const struct options *options, char **words, GE
 void report_interrupted(const struct source *source)
 {
     g_autoptr(GPtrArray) entries =
-        source->is_cluster ? journal_unnoticed(journal_of_user(), source_whereabouts(source)) : NULL;
+        source->is_cluster ? journal_unnoticed(journal_of_user(), source_identity(source)) : NULL;
     EACH_ITEM (const struct entry, entry, entries) {
         g_autoptr(page) report = page_new();
         g_autofree char *interruption = entry_interruption(entry);

@@ -173,18 +173,18 @@ void json_add_contents(cJSON *json, const struct contents *contents)
     }
 }
 
-cJSON *errand_json(const struct errand *errand)
+cJSON *recoverable_run_json(const struct recoverable_run *recoverable)
 {
-    cJSON *json = run_json(errand->run);
-    if (errand->contents && errand->contents->is_done)
-        json_add_contents(json, errand->contents);
-    else if (!errand->run->plan->deleted->len)
+    cJSON *json = run_json(recoverable->run);
+    if (recoverable->contents && recoverable->contents->is_done)
+        json_add_contents(json, recoverable->contents);
+    else if (!recoverable->run->plan->deleted->len)
         cJSON_AddArrayToObject(json, "contents");
-    if (errand->backup && errand->backup->is_done && !errand->backup->error)
-        json_add_text(json, "backup", errand->backup->path);
-    if (errand->undo)
-        cJSON_AddNumberToObject(json, "undoes", errand->undo->id);
-    if (errand->recording.is_stored)
-        cJSON_AddNumberToObject(json, "change", errand->recording.id);
+    if (recoverable->backup && recoverable->backup->is_done && !recoverable->backup->error)
+        json_add_text(json, "backup", recoverable->backup->path);
+    if (recoverable->undo)
+        cJSON_AddNumberToObject(json, "undoes", recoverable->undo->id);
+    if (recoverable->recording.is_stored)
+        cJSON_AddNumberToObject(json, "change", recoverable->recording.id);
     return json;
 }

@@ -130,11 +130,11 @@ void markdown_contents(GString *out, const struct contents *contents)
     }
 }
 
-char *errand_peril(const struct errand *errand, bool with_backup)
+char *irreversible_loss_warning(const struct recoverable_run *recoverable, bool with_backup)
 {
-    const struct contents *contents = errand->contents;
+    const struct contents *contents = recoverable->contents;
     bool is_read = contents && contents->is_done;
-    if (!errand->run->source->is_cluster || !plan_allowed(errand->run->plan))
+    if (!recoverable->run->source->is_cluster || !plan_allowed(recoverable->run->plan))
         return NULL;
     guint deleted = is_read ? contents_count_claims(contents, DATA_DELETED) : 0;
     guint unknown = is_read ? contents_count_claims(contents, DATA_UNKNOWN) : 0;
@@ -147,7 +147,7 @@ char *errand_peril(const struct errand *errand, bool with_backup)
         return g_strdup_printf(CANNOT "it destroys what the namespaces hold, %s.", remedy);
     if (contents && (!is_read || contents->unlisted->len))
         return g_strdup_printf(CANNOT "it destroys whatever the namespaces hold, %s.", remedy);
-    if (errand->run->plan->overwrites)
+    if (recoverable->run->plan->overwrites)
         return g_strdup_printf(CANNOT "it destroys what it overwrites, %s.", remedy);
     return NULL;
 }

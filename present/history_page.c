@@ -21,19 +21,20 @@ static void add_outcome(struct page *page, const struct entry *entry)
         page_cell(page, same(entry->outcome, "done") ? ROLE_OK : ROLE_WARNING, "%s", entry->outcome);
 }
 
-void page_history_columns(struct page *page)
+void page_history_columns(struct page *page, bool wide)
 {
-    page_columns(page, "ID\tTIME\tCONTEXT\tUSER\tOUTCOME\tCHANGE");
+    page_columns(page, wide ? "ID\tTIME\tCONTEXT\tUSER\tOUTCOME\tCHANGE" : "ID\tTIME\tUSER\tOUTCOME\tCHANGE");
 }
 
-void page_history_row(struct page *page, const struct entry *entry)
+void page_history_row(struct page *page, const struct entry *entry, bool wide)
 {
     g_autofree char *id = g_strdup_printf("%u", entry->id);
     g_autofree char *time = entry->fault ? g_strdup("") : local_time(entry->time);
     page_line(page, ROLE_TITLE, "%s", id);
     page_link(page, id);
     page_cell(page, ROLE_DIM, "%s", time);
-    page_cell(page, ROLE_TEXT, "%s", entry->context ? entry->context : "");
+    if (wide)
+        page_cell(page, ROLE_TEXT, "%s", entry->context ? entry->context : "");
     page_cell(page, ROLE_TEXT, "%s", entry->user ? entry->user : "");
     if (entry->fault) {
         page_cell(page, ROLE_WARNING, "unknown");
@@ -48,7 +49,7 @@ void page_history_row(struct page *page, const struct entry *entry)
     if (entry->undoes)
         page_add(page, ROLE_DIM, "  (undoes %u)", entry->undoes);
     if (entry->backup)
-        page_add(page, ROLE_DIM, "  (backup %s)", entry->backup);
+        page_add(page, ROLE_DIM, "  (backed up)");
 }
 
 static void add_fact(struct page *page, const char *label, const char *text)

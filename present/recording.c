@@ -4,7 +4,7 @@
 #include "present/spelling.h"
 
 /* An open entry. It has only the plan's parts that write. */
-struct tape {
+struct open_entry {
     guint part, number; /* the next one to account for, in the plan and in the entry */
     bool has_begun;     /* that one has */
     bool has_noted_undone;
@@ -51,7 +51,7 @@ static GError **trouble_of(struct recording *recording)
 
 static void begin(struct recording *recording, const struct run *run)
 {
-    struct whereabouts here = source_whereabouts(run->source);
+    struct cluster_identity here = source_identity(run->source);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format(now, "%FT%TZ");
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
@@ -72,7 +72,7 @@ static void begin(struct recording *recording, const struct run *run)
     add_parts(header, recording, run);
     g_autoptr(GPtrArray) unnoticed = journal_unnoticed(recording->journal, here);
     journal_mark_noticed(recording->journal, unnoticed); /* whoever makes a change has moved on */
-    recording->tape = g_new0(struct tape, 1);
+    recording->entry = g_new0(struct open_entry, 1);
     recording->id = journal_begin(recording->journal, header, trouble_of(recording));
     recording->is_stored = !recording->trouble;
 }
@@ -84,38 +84,38 @@ static void add_line(struct recording *recording, guint id, cJSON *line)
     cJSON_Delete(line);
 }
 
-static cJSON *state_line(const struct tape *tape, enum part_state state)
+static cJSON *state_line(const struct open_entry *entry, enum part_state state)
 {
     cJSON *line = cJSON_CreateObject();
-    cJSON_AddNumberToObject(line, "part", tape->number);
+    cJSON_AddNumberToObject(line, "part", entry->number);
     json_add_text(line, "state", part_state_names[state]);
     return line;
 }
 
 static void begin_part(struct recording *recording, const struct run *run, const struct change *change)
 {
-    struct tape *tape = recording->tape;
+    struct open_entry *entry = recording->entry;
     const struct ns *ns =
         change->type == &CHANGE_CREATE ? forest_namespace(run->source->forest, change->namespace) : NULL;
-    cJSON *line = state_line(tape, PART_BEGUN);
+    cJSON *line = state_line(entry, PART_BEGUN);
     if (change->type == &CHANGE_CREATE && (!ns || ns->self->deleting)) {
-        pairs_append(&tape->unborn, change->namespace, ns ? ns->self->uid : NULL);
+        pairs_append(&entry->unborn, change->namespace, ns ? ns->self->uid : NULL);
         cJSON_AddNullToObject(json_section(line, "uids"), change->namespace);
     }
-    tape->has_begun = true;
+    entry->has_begun = true;
     add_line(recording, recording->id, line);
 }
 
 static void note_births(struct recording *recording, const struct forest *forest)
 {
-    g_autoptr(pair) awaited = g_steal_pointer(&recording->tape->unborn);
+    g_autoptr(pair) awaited = g_steal_pointer(&recording->entry->unborn);
     g_autoptr(cJSON) line = cJSON_CreateObject();
     EACH_PAIR (unborn, awaited) {
         const struct ns *ns = forest_namespace(forest, unborn->key);
         if (ns && ns->self->uid && !same(ns->self->uid, unborn->value))
             json_add_text(json_section(line, "uids"), ns->name, ns->self->uid);
         else
-            pairs_append(&recording->tape->unborn, unborn->key, unborn->value);
+            pairs_append(&recording->entry->unborn, unborn->key, unborn->value);
     }
     if (line->child)
         add_line(recording, recording->id, g_steal_pointer(&line));
@@ -132,12 +132,12 @@ static enum part_state state_of(const struct run *run, const struct part *part)
 
 static void account_up_to(struct recording *recording, const struct run *run, guint end)
 {
-    for (struct tape *tape = recording->tape; tape->part < end; tape->part++) {
-        const struct part *part = run->plan->parts->pdata[tape->part];
-        if (tape->has_begun && state_of(run, part) != PART_BEGUN)
-            add_line(recording, recording->id, state_line(tape, state_of(run, part)));
-        tape->has_begun = false;
-        tape->number += part->write_count > 0;
+    for (struct open_entry *entry = recording->entry; entry->part < end; entry->part++) {
+        const struct part *part = run->plan->parts->pdata[entry->part];
+        if (entry->has_begun && state_of(run, part) != PART_BEGUN)
+            add_line(recording, recording->id, state_line(entry, state_of(run, part)));
+        entry->has_begun = false;
+        entry->number += part->write_count > 0;
     }
 }
 
@@ -152,8 +152,8 @@ static void end(struct recording *recording, const char *outcome)
     json_add_text(line, "outcome", outcome);
     add_line(recording, recording->id, line);
     journal_end(recording->journal, recording->id, same(outcome, "interrupted"));
-    pairs_free(recording->tape->unborn);
-    g_clear_pointer(&recording->tape, g_free);
+    pairs_free(recording->entry->unborn);
+    g_clear_pointer(&recording->entry, g_free);
 }
 
 void recording_note_undone(struct recording *recording)
@@ -166,18 +166,18 @@ void recording_note_undone(struct recording *recording)
 void recording_observe(struct recording *recording, const struct run *run, bool is_sending)
 {
     static const char *const outcomes[] = { "done", "refused", "unconfirmed" };
-    if (!recording->tape && is_sending)
+    if (!recording->entry && is_sending)
         begin(recording, run);
-    struct tape *tape = recording->tape;
-    if (!tape)
+    struct open_entry *entry = recording->entry;
+    if (!entry)
         return;
     const struct write *write = is_sending ? run->plan->writes->pdata[run->position] : NULL;
     account_up_to(recording, run, write ? write->part : run->plan->parts->len);
     note_births(recording, run->source->forest);
-    if (write && !tape->has_begun)
+    if (write && !entry->has_begun)
         begin_part(recording, run, ((const struct part *)run->plan->parts->pdata[write->part])->change);
-    if (!write && recording->undo && !tape->has_noted_undone && is_all_written(run)) {
-        tape->has_noted_undone = true;
+    if (!write && recording->undo && !entry->has_noted_undone && is_all_written(run)) {
+        entry->has_noted_undone = true;
         recording_note_undone(recording);
     }
     if (!run->attempts) /* its first write met a newer version, and it is planned again */
@@ -188,7 +188,7 @@ void recording_observe(struct recording *recording, const struct run *run, bool 
 
 void recording_clear(struct recording *recording, const struct run *run)
 {
-    if (recording->tape) {
+    if (recording->entry) {
         note_births(recording, run->source->forest);
         end(recording, is_all_written(run) ? "unconfirmed" : "interrupted");
     }

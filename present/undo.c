@@ -1,16 +1,9 @@
 #include "present/undo.h"
 
 #include "model/forest/error.h"
-#include "model/plan/engine.h"
 #include "present/draft_file.h"
-#include "present/spelling.h"
 
 enum { LOSSES_NAMED = 6 };
-
-struct reversal {
-    struct change *made, *inverse;
-    bool may_be_half_done; /* so that a state which is neither the old nor the new one proves nothing */
-};
 
 static void reversal_free(void *data)
 {
@@ -56,12 +49,13 @@ static bool takes_back(const struct entry *entry, const GPtrArray *entries)
     return does;
 }
 
-bool entry_awaits_undo(const struct entry *entry, const GPtrArray *entries)
+/* Whether an undo without an id may take it. */
+static bool entry_awaits_undo(const struct entry *entry, const GPtrArray *entries)
 {
     return !entry->fault && !entry->is_undone && wrote_anything(entry) && !takes_back(entry, entries);
 }
 
-static const struct entry *latest_change(const GPtrArray *entries, struct whereabouts here, GError **error)
+static const struct entry *latest_change(const GPtrArray *entries, struct cluster_identity here, GError **error)
 {
     bool has_any = false;
     for (guint i = entries->len; i-- > 0;) {
@@ -79,7 +73,8 @@ static const struct entry *latest_change(const GPtrArray *entries, struct wherea
                                  : "no change has been made here yet");
 }
 
-static const struct entry *named_change(const GPtrArray *entries, guint id, struct whereabouts here, GError **error)
+static const struct entry *named_change(const GPtrArray *entries, guint id, struct cluster_identity here,
+                                        GError **error)
 {
     const struct entry *entry = entries_find(entries, id);
     if (!entry)
@@ -192,21 +187,26 @@ static void add_cautions(struct undo *undo, const struct entry *entry)
         g_ptr_array_add(undo->cautions, g_strdup_printf("its backup was %s, which is no longer there", file));
 }
 
-static void *refuse_as_final(const struct undo *undo, const GPtrArray *entries, struct whereabouts here, GError **error)
+static guint change_before(guint id, const GPtrArray *entries, struct cluster_identity here)
+{
+    guint before = 0;
+    EACH_ITEM (const struct entry, entry, entries)
+        if (entry->id < id && entry_is_from(entry, here) && entry_awaits_undo(entry, entries))
+            before = entry->id;
+    return before;
+}
+
+static void *refuse_as_final(const struct undo *undo, GError **error)
 {
     g_autoptr(GString) reasons = g_string_new(NULL);
     EACH_ITEM (const char, caution, undo->cautions)
         g_string_append_printf(reasons, "; %s", caution);
-    guint before = 0;
-    EACH_ITEM (const struct entry, entry, entries)
-        if (entry->id < undo->id && entry_is_from(entry, here) && entry_awaits_undo(entry, entries))
-            before = entry->id;
-    if (before)
-        g_string_append_printf(reasons, ". The one before it is change %u", before);
+    if (undo->before)
+        g_string_append_printf(reasons, ". To go further back, undo change %u", undo->before);
     return refuse(error, "change %u cannot be undone%s", undo->id, reasons->str);
 }
 
-struct undo *undo_new(const GPtrArray *entries, guint id, struct whereabouts here, GError **error)
+struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identity here, GError **error)
 {
     const struct entry *entry = id ? named_change(entries, id, here, error) : latest_change(entries, here, error);
     if (!entry)
@@ -215,6 +215,7 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct whereabouts her
         return refuse(error, "change %u is still being written", entry->id);
     g_autoptr(undo) made = g_new(struct undo, 1);
     *made = (struct undo){ entry->id,
+                           change_before(entry->id, entries, here),
                            g_strdup_printf("Undo change %u: %s", entry->id, entry->title),
                            .origins = g_array_new(false, false, sizeof(guint)),
                            .reversals = g_ptr_array_new_with_free_func(reversal_free),
@@ -224,98 +225,5 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct whereabouts her
     add_cautions(made, entry);
     if (!read_reversals(made, entry, entries, error))
         return NULL;
-    return made->steps ? g_steal_pointer(&made) : refuse_as_final(made, entries, here, error);
-}
-
-static void refuse_if_remade(const struct undo *undo, struct plan *plan, const struct forest *forest, const char *name)
-{
-    const struct ns *ns = name ? forest_namespace(forest, name) : NULL;
-    const char *expected = ns ? g_hash_table_lookup(undo->uids, name) : NULL;
-    if (expected && ns->self->uid && !same(expected, ns->self->uid))
-        plan_refuse(plan, "Remade", name,
-                    "%s has since been deleted and made again, so it is not the namespace of change %u: its UID is %s, "
-                    "and was %s",
-                    name, undo->id, ns->self->uid, expected);
-}
-
-static struct plan *try_out(const struct forest *forest, const struct change *change)
-{
-    return plan_steps(forest, change, (struct plan_options){ .is_draft = true });
-}
-
-/* A part's inverse spells the present values of just the fields that it sets. */
-static char *present_values(const struct plan *plan)
-{
-    const struct part *last = item_at(plan->parts, plan->parts->len - 1);
-    return last && last->inverse ? step_words(last->inverse) : NULL;
-}
-
-static bool would_drop_others_limits(const struct reversal *reversal, const struct forest *forest)
-{
-    const struct change *inverse = reversal->inverse;
-    const struct object *quota = inverse && inverse->type == &CHANGE_QUOTA && inverse->remove
-                                     ? forest_get(forest, &HIERARCHICAL_QUOTAS, inverse->namespace, inverse->name)
-                                     : NULL;
-    EACH_PAIR (limit, quota ? quota->hard : NULL)
-        if (!pairs_get(reversal->made->limits, limit->key))
-            return true;
-    return false;
-}
-
-/* A field is as the change left it if making the change again would write nothing. */
-static bool refuse_if_changed(const struct undo *undo, const struct reversal *reversal, struct plan *plan,
-                              const struct forest *forest)
-{
-    g_autofree char *left = step_words(reversal->made);
-    g_autoptr(plan) again = try_out(forest, reversal->made);
-    g_autofree char *found = present_values(again);
-    bool holds = plan_allowed(again) ? !again->writes->len : same(found, left);
-    if (holds && !would_drop_others_limits(reversal, forest))
-        return false;
-    g_autoptr(plan) back = try_out(forest, reversal->inverse);
-    if (!back->writes->len)
-        return false;
-    const char *subject = reversal->made->namespace ? reversal->made->namespace : reversal->made->resource;
-    g_autofree char *now = present_values(back);
-    if (reversal->may_be_half_done)
-        plan_warn(plan, "PartlyWritten", subject,
-                  "%s was left halfway, so it cannot be told whether somebody has changed it since", subject);
-    else
-        plan_refuse(plan, "ChangedSince", subject, "somebody has changed %s since: change %u left it at `%s`%s%s%s",
-                    subject, undo->id, left, now ? ", and it is now at `" : "", now ? now : "", now ? "`" : "");
-    return !reversal->may_be_half_done;
-}
-
-/* Each part is looked at on the forest as taking back the later ones will leave it. */
-static void refuse_others_edits(const struct undo *undo, struct plan *plan, const struct forest *forest)
-{
-    g_autoptr(change) reach = change_copy(undo->steps);
-    EACH_ITEM (const struct reversal, reversal, undo->reversals)
-        reach = change_join(change_copy(reversal->made), reach);
-    struct engine *engine = engine_new(forest, reach, (struct plan_options){ .is_draft = true });
-    bool goes_on = true;
-    EACH_ITEM (const struct reversal, reversal, undo->reversals) {
-        goes_on = goes_on && !refuse_if_changed(undo, reversal, plan, engine_forest(engine));
-        for (const struct change *step = reversal->inverse; goes_on && step; step = change_next_step(step))
-            goes_on = engine_add(engine, step);
-    }
-    plan_free(engine_finish(engine));
-}
-
-void undo_vet(const struct undo *undo, struct plan *plan, const struct forest *forest)
-{
-    guint errors = plan->errors;
-    EACH_ITEM (const struct reversal, reversal, undo->reversals) {
-        refuse_if_remade(undo, plan, forest, reversal->made->parent);
-        for (const struct change *part = reversal->inverse; part; part = part->next) {
-            refuse_if_remade(undo, plan, forest, part->namespace);
-            refuse_if_remade(undo, plan, forest, part->parent);
-        }
-    }
-    if (plan->errors == errors && (plan->writes->len || errors))
-        refuse_others_edits(undo, plan, forest);
-    EACH_ITEM (const char, caution, undo->cautions)
-        plan_warn(plan, "CannotComeBack", NULL, "%s", caution);
-    if (!plan_allowed(plan))
-        plan_cut_at_refusal(plan);
+    return made->steps ? g_steal_pointer(&made) : refuse_as_final(made, error);
 }

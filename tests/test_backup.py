@@ -87,6 +87,7 @@ def test_a_deleted_tenant_is_restored_equal(hnc, forester):
     assert "It holds Secrets, with their values, and not the data of volumes" in path.read_text()
     assert [file for file in forester.home.rglob("*") if file.is_file() and encoded("hunter2") in file.read_text()
             ] == [path] and encoded("hunter2") not in said
+    assert "finalizers" not in path.read_text()
     assert f"kubectl apply -f '{path}'" in forester.run("undo", "--dry-run").stdout
 
     restore(hnc, path)
@@ -165,6 +166,30 @@ def test_a_draft_saves_what_each_of_its_steps_takes(shop, cluster, forester):
                  "b.yaml", "--timeout", "1", status=None)
     assert [kind for kind, _, _ in objects_in(forester.home / "b.yaml")] == [
         "Namespace", "Secret", "HierarchicalResourceQuota"]
+
+
+def test_an_object_that_may_be_overwritten_is_saved_too(shop, cluster, forester):
+    acme, globex = (cluster.namespace(name) for name in cluster.names("acme", "globex"))
+    cluster.patch("HNCConfiguration", "config", spec={"resources": [{"resource": "secrets", "mode": "Propagate"}]})
+    cluster.configure(acme, labels=pairs({"env": "prod"}))
+    cluster.set_parent(shop, acme)
+    cluster.create(password("key", globex, "theirs", {f"propagate.{HNC}/select": "env=prod"}))
+    said = forester.run("move", shop, "--parent", globex, "--yes", "--backup", "b.yaml", "--timeout", "1", status=3)
+    assert "MAY be overwritten" in said.stdout
+    assert objects_in(forester.home / "b.yaml")["Secret", shop, "key"]["data"] == {"password": encoded("hunter2")}
+
+
+def test_the_backup_of_a_plan_that_has_changed_is_removed(shop, cluster, forester, http_relay):
+    cluster.configure(shop, allowCascadingDeletion=True)
+    hold = faults.Hold()
+    reading = http_relay.inject(hold, path="/serviceaccounts/default")
+    forester.use(cluster, server=http_relay.url)
+    command = start(forester, "delete", shop, "--yes", "--force", "--backup", "b.yaml")
+    reading.wait_hit()
+    cluster.subnamespace(cluster.name("late"), shop)
+    hold.release()
+    assert "has been removed" in command.communicate()[1] and command.returncode == 1
+    assert not (forester.home / "b.yaml").exists() and not cluster.audit.writes()
 
 
 @pytest.mark.parametrize("name, cause", [("taken.yaml", "never replaces"), ("link.yaml", "never replaces"),

@@ -157,12 +157,12 @@ def test_foresters_side_by_side_each_get_an_entry(shop, forester):
 @pytest.mark.parametrize("room", [0, 100, "header"])
 def test_a_full_disk_is_mentioned_and_spoils_nothing(shop, forester, journal, room):
     forester.run(*CASCADE)
-    size = (journal / "1.jsonl").read_text().index("\n") + 35 if room == "header" else room
+    size = (journal / "1.jsonl").read_text().index("\n") + 10 if room == "header" else room
     command = start(forester, "cascade", "acme", "on", "--yes", "--timeout", "1", largest_file=size)
     assert command.communicate()[1].count("cannot write the journal") == 1 and command.returncode == 0
     assert shop.hierarchy("acme")["spec"]["allowCascadingDeletion"]
     assert [each["outcome"] for each in changes(forester)] == ["done", *["interrupted"] * (room == "header")]
-    assert forester.json("undo", "--yes")["undoes"] == len(changes(forester)) - 1
+    assert forester.json("undo", "--yes")["undoes"] == (2 if room == "header" else 1)
 
 
 def test_without_a_place_for_the_journal_the_screen_still_undoes_its_own_change(shop, forester):

@@ -105,10 +105,11 @@ def refusal(cluster, forester, *args):
     ("quota acme compute cpu=8", lambda cluster: cluster.apply(quota("acme", {"cpu": "6"})), "cpu=6"),
     ("quota shop compute cpu=1", lambda cluster: cluster.apply(quota("shop", {"pods": "6"})), "pods=6")])
 def test_undo_is_refused_where_somebody_has_changed_the_same_field(still, forester, command, edit, now):
+    change(forester, "cascade", "globex", "on")
     change(forester, *command.split())
     edit(still)
     codes, message = refusal(still, forester)
-    assert codes == {"ChangedSince"} and now in message
+    assert codes == {"ChangedSince"} and now in message and message.endswith("undo change 1")
 
 
 def test_undo_keeps_what_somebody_has_set_beside_it(still, forester):

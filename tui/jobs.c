@@ -3,11 +3,11 @@
 
 #include "present/recovery_pages.h"
 
-struct job *session_add_job(struct session *session, struct errand *errand)
+struct job *session_add_job(struct session *session, struct recoverable_run *recoverable)
 {
     struct job *job = g_new0(struct job, 1);
-    job->errand = errand;
-    job->run = errand->run;
+    job->recoverable = recoverable;
+    job->run = recoverable->run;
     job->on_screen = true;
     g_ptr_array_add(session->jobs, job);
     return job;
@@ -75,7 +75,7 @@ static char *interruption_news(struct session *session)
     if (session->has_looked_back || !session->source->has_tree)
         return NULL;
     session->has_looked_back = true;
-    g_autoptr(GPtrArray) entries = journal_unnoticed(session->journal, source_whereabouts(session->source));
+    g_autoptr(GPtrArray) entries = journal_unnoticed(session->journal, source_identity(session->source));
     EACH_ITEM (const struct entry, entry, entries) {
         g_autofree char *interruption = entry_interruption(entry);
         activity_note_own(session->activity, ROLE_WARNING, interruption);
@@ -88,9 +88,9 @@ static char *interruption_news(struct session *session)
 
 static const char *undo_advice(const struct job *job)
 {
-    if (!job->errand->recording.is_stored)
+    if (!job->recoverable->recording.is_stored)
         return " · not in the journal; u undoes until you quit";
-    if (job->errand->undo)
+    if (job->recoverable->undo)
         return " · u goes further back";
     return job->run->plan->losses->len ? " · u undoes what it can" : " · u undoes";
 }
@@ -141,14 +141,14 @@ char *session_settle_jobs(struct session *session, enum role *role)
     for (guint i = session->jobs->len; i-- > 0;) {
         struct job *job = session->jobs->pdata[i];
         const struct run *run = job->run;
-        errand_update(job->errand);
-        if (!message && (message = errand_take_trouble(job->errand)))
+        recoverable_run_update(job->recoverable);
+        if (!message && (message = recoverable_run_take_trouble(job->recoverable)))
             activity_note_own(session->activity, ROLE_WARNING, message);
         if (!job->has_written && run->phase >= RUN_VERIFYING && run_count_attempts(run, ATTEMPT_DONE)) {
             job->has_written = true;
             activity_note_own(session->activity, ROLE_TEXT, run->plan->title);
-            if (job->errand->backup)
-                note_backup(session, job->errand->backup);
+            if (job->recoverable->backup)
+                note_backup(session, job->recoverable->backup);
             record_rehearsal(session, run);
         }
         bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);

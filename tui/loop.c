@@ -98,7 +98,7 @@ static guint64 revisions(const struct app *app)
     const struct session *session = app->session;
     guint64 sum = session_revision(session);
     EACH_ITEM (const struct job, job, session->jobs)
-        sum += errand_revision(job->errand);
+        sum += recoverable_run_revision(job->recoverable);
     return sum + source_awaits_login(session->source);
 }
 

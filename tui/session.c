@@ -190,7 +190,7 @@ void session_close_draft(struct session *session)
 
 static void job_free(void *data)
 {
-    errand_free(((struct job *)data)->errand);
+    recoverable_run_free(((struct job *)data)->recoverable);
     g_free(data);
 }
 

@@ -5,8 +5,8 @@
 #include "model/forest/json.h"
 #include "model/forest/names.h"
 #include "model/forest/object_json.h"
+#include "model/hnc/defaults.h"
 #include "model/hnc/excerpt.h"
-#include "model/hnc/furniture.h"
 #include "model/hnc/propagation.h"
 
 enum { NAMES_SHOWN = 5, LONGEST_FILE_STEM = 120 };
@@ -186,7 +186,7 @@ static void add_held(struct exporter *exporter, const struct ns *ns, const struc
 {
     if (held->resource == &HIERARCHICAL_QUOTAS)
         add(exporter, ns, held, NULL);
-    if (!is_propagating_source(ns->forest, held) || held->deleting || is_furniture(held->resource, held->name))
+    if (!is_propagating_source(ns->forest, held) || held->deleting || is_in_every_namespace(held->resource, held->name))
         return;
     if (held->resource == &SECRETS) {
         g_autoptr(GPtrArray) landings = source_landings(ns->forest, held);

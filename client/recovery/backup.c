@@ -125,11 +125,12 @@ static void give_advice(struct backup *backup)
     g_autofree char *file = g_shell_quote(backup->path);
     g_autofree char *volumes = names_text(gathering->kept_volumes, NAMES_SHOWN);
     if (!backup->objects) {
-        advise(backup, "The change deletes and overwrites nothing, so there is nothing to restore.");
+        advise(backup, "The change takes nothing that would need restoring.");
         return;
     }
-    advise(backup, "It holds %s, and not the data of volumes.",
-           backup->secrets ? "Secrets, with their values" : "no Secrets this time");
+    advise(backup, "%s",
+           backup->secrets ? "It holds Secrets, with their values, and not the data of volumes."
+                           : "It holds objects, though no Secrets this time, and not the data of volumes.");
     if (gathering->overwrites && !gathering->reverts)
         advise(backup, "HNC refuses to replace a copy, so first take the change back: forester undo");
     advise(backup, "To restore it: kubectl apply %s-f %s", gathering->has_large ? "--server-side " : "", file);
@@ -227,7 +228,8 @@ static void refuse_if_unlisted(struct backup *backup, const struct contents *con
     g_autofree char *what = names_text(kinds, NAMES_SHOWN);
     g_autofree char *where = names_text(first->namespaces, NAMES_SHOWN);
     g_set_error(&backup->error, FORESTER_ERROR, first->is_forbidden ? ERROR_REFUSED : ERROR_UNREACHABLE,
-                "the backup would be incomplete, as %s could not be listed in %s: %s", what, where, first->why);
+                "the backup would be incomplete, as %s could not be listed in %s: %s%s", what, where, first->why,
+                first->is_forbidden ? ". It takes the right to list every kind there" : "");
 }
 
 /* Only what the doomed namespaces hold is read whole, so that no other Secret's value leaves the server. */

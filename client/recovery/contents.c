@@ -4,7 +4,7 @@
 #include "client/watch/cluster.h"
 #include "client/watch/discovery.h"
 #include "model/forest/names.h"
-#include "model/hnc/furniture.h"
+#include "model/hnc/defaults.h"
 
 enum { VOLUMES_READ_BY_NAME = 8, TOKEN_SUFFIX_LENGTH = 5 };
 
@@ -77,7 +77,7 @@ static struct held *add_held(struct contents *contents, const struct resource *r
     struct survey *survey = contents->survey;
     const char *kept = namespace ? g_hash_table_lookup(survey->names, namespace) : NULL;
     g_autofree char *key = kept ? g_strjoin(" ", kept, resource->id, name, NULL) : NULL;
-    if (!kept || is_furniture(resource, name) || g_hash_table_contains(survey->index, key))
+    if (!kept || is_in_every_namespace(resource, name) || g_hash_table_contains(survey->index, key))
         return NULL;
     g_autofree char *place = g_strjoin(" ", kept, resource->id, NULL);
     struct holding *holding = g_hash_table_lookup(survey->index, place);

@@ -85,6 +85,9 @@ struct entry *entry_parse(guint id, const char *text)
             take_header(entry, line);
         take_news(entry, line);
     }
+    bool is_silent = !entry->has_ended && entry_count_parts(entry, PART_UNWRITTEN) == entry->parts->len;
+    for (guint i = 0; is_silent && i < entry->parts->len; i++)
+        g_array_index(entry->parts, struct entry_part, i).state = PART_BEGUN;
     entry->is_finished = entry_count_parts(entry, PART_WRITTEN) == entry->parts->len;
     return entry;
 }
@@ -109,17 +112,17 @@ guint entry_count_parts(const struct entry *entry, enum part_state state)
     return count;
 }
 
-struct whereabouts source_whereabouts(const struct source *source)
+struct cluster_identity source_identity(const struct source *source)
 {
     const struct ns *system = forest_namespace(source->forest, "kube-system");
     if (!source->is_cluster)
-        return (struct whereabouts){ 0 };
-    return (struct whereabouts){ ((const struct cluster *)source)->connection->server,
-                                 system ? system->self->uid : NULL };
+        return (struct cluster_identity){ 0 };
+    return (struct cluster_identity){ ((const struct cluster *)source)->connection->server,
+                                      system ? system->self->uid : NULL };
 }
 
 /* An address alone proves little: tunnels lead one port to many clusters, and many ports to one. */
-bool entry_is_from(const struct entry *entry, struct whereabouts here)
+bool entry_is_from(const struct entry *entry, struct cluster_identity here)
 {
     return !entry->fault &&
            (entry->cluster && here.cluster ? same(entry->cluster, here.cluster) : same(entry->server, here.server));

@@ -143,6 +143,16 @@ static void fail_to_store(const struct journal *journal, int cause, GError **err
                 g_strerror(cause));
 }
 
+static void drop_marker(const struct journal *journal, struct record *record, guint id, bool file_stays)
+{
+    if (record->marker < 0)
+        return;
+    if (!file_stays)
+        remove_file(journal, id, MARKER);
+    close(record->marker);
+    record->marker = -1;
+}
+
 /* Creating the file claims the id, against any other forester. */
 static bool store_header(const struct journal *journal, struct record *record, guint *id)
 {
@@ -163,8 +173,10 @@ static bool store_header(const struct journal *journal, struct record *record, g
                   private_file_sync(fd, path);
     int cause = errno;
     close(fd);
-    if (!stored)
+    if (!stored) { /* the id may go to another forester */
+        drop_marker(journal, record, *id, false);
         remove_file(journal, *id, ENTRY);
+    }
     errno = cause;
     return stored;
 }
@@ -201,6 +213,9 @@ void journal_add(struct journal *journal, guint id, const cJSON *line, GError **
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0 || !private_file_append(fd, text, strlen(text))) {
         fail_to_store(journal, errno, error);
+        /* The progress so far would pass for all that was written. A header alone says that any part may have been. */
+        if (record && fd >= 0 && ftruncate(fd, (off_t)strcspn(record->text->str, "\n") + 1) != 0)
+            remove_file(journal, id, ENTRY);
         if (record)
             record->is_stored = false;
     }
@@ -212,10 +227,7 @@ void journal_end(struct journal *journal, guint id, bool needs_notice)
 {
     struct record *record = record_of(journal, id);
     record->is_open = false;
-    if (record->marker >= 0 && !needs_notice)
-        remove_file(journal, id, MARKER);
-    if (record->marker >= 0)
-        close(record->marker);
+    drop_marker(journal, record, id, needs_notice);
     if (record->is_stored)
         g_hash_table_remove(journal->records, GUINT_TO_POINTER(id));
     journal->revision++;
@@ -276,7 +288,7 @@ GPtrArray *journal_entries(const struct journal *journal, GError **error)
     return entries;
 }
 
-GPtrArray *journal_unnoticed(const struct journal *journal, struct whereabouts here)
+GPtrArray *journal_unnoticed(const struct journal *journal, struct cluster_identity here)
 {
     g_autoptr(GPtrArray) ids = list_ids(journal, MARKER, NULL);
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);

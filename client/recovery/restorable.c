@@ -1,7 +1,7 @@
 #include "client/recovery/restorable.h"
 
 #include "model/forest/json.h"
-#include "model/hnc/furniture.h"
+#include "model/hnc/defaults.h"
 
 #define BOUND_BY_CONTROLLER "pv.kubernetes.io/bound-by-controller"
 #define ACCOUNT_TOKEN "kubernetes.io/service-account-token"
@@ -23,8 +23,7 @@ static const char *const keys_of_others[] = {
 };
 
 /* Others stay, since HNC does not propagate an object that has any. */
-static const char *const finalizers_of_others[] = { HNC_GROUP,
-                                                    "kubernetes.io/pvc-protection",
+static const char *const finalizers_of_others[] = { "kubernetes.io/pvc-protection",
                                                     "service.kubernetes.io/load-balancer-cleanup",
                                                     "batch.kubernetes.io/job-tracking",
                                                     "foregroundDeletion",
@@ -55,7 +54,8 @@ static cJSON *clean_metadata(const struct forest *forest, const struct resource 
     }
     cJSON *finalizers = cJSON_CreateArray();
     cJSON_ArrayForEach (entry, json_get(metadata, "finalizers"))
-        if (cJSON_IsString(entry) && !g_strv_contains(finalizers_of_others, entry->valuestring))
+        if (cJSON_IsString(entry) && !g_strv_contains(finalizers_of_others, entry->valuestring) &&
+            !g_str_has_prefix(entry->valuestring, HNC_GROUP))
             cJSON_AddItemToArray(finalizers, cJSON_Duplicate(entry, false));
     json_add_filled(clean, "finalizers", finalizers);
     return clean;
@@ -130,7 +130,7 @@ cJSON *restorable_manifest(const struct forest *forest, const struct resource *r
         if (!g_strv_contains(rewritten, field->string))
             cJSON_AddItemToObject(manifest, field->string, cJSON_Duplicate(field, true));
     clean_fields(manifest, resource->id, object, claim);
-    bool comes_back = is_furniture(resource, json_text(metadata, "name")) && !is_customized_account(manifest);
+    bool comes_back = is_in_every_namespace(resource, json_text(metadata, "name")) && !is_customized_account(manifest);
     return comes_back ? NULL : g_steal_pointer(&manifest);
 }
 

@@ -1,11 +1,11 @@
 /* A plan and its outcome as JSON. Scripts rely on it: fields may be added, but none may go or change its meaning. */
 #pragma once
 
-#include "present/errand.h"
+#include "present/recoverable_run.h"
 
 /* A plan that no server has been asked about. Its findings are in the order of the plan's, whose texts it
  * borrows. */
 cJSON *plan_json(const struct plan *plan);
-cJSON *errand_json(const struct errand *errand);
+cJSON *recoverable_run_json(const struct recoverable_run *recoverable);
 /* Adds contents and contentsUnknown. */
 void json_add_contents(cJSON *json, const struct contents *contents);

@@ -13,7 +13,7 @@ struct recording {
     guint id;        /* 0 until something is sent */
     bool is_stored;  /* its beginning is on the disk */
     GError *trouble; /* why the journal lacks it; the owner may take this */
-    struct tape *tape;
+    struct open_entry *entry;
 };
 
 /* As struct run_hooks has it. */

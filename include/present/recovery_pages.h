@@ -2,19 +2,19 @@
  */
 #pragma once
 
-#include "present/errand.h"
 #include "present/page.h"
+#include "present/recoverable_run.h"
 
 /* By kind, with at most `most` lines for each, or a line that says that they are being read. */
 void page_contents(struct page *page, const struct contents *contents, guint most);
 void markdown_contents(GString *out, const struct contents *contents);
 /* A sentence on the data that the plan destroys, or may; NULL if it is known to destroy none. */
-char *errand_peril(const struct errand *errand, bool with_backup);
+char *irreversible_loss_warning(const struct recoverable_run *recoverable, bool with_backup);
 void page_backup(struct page *page, const struct backup *backup);
 
-/* One line for an entry, below page_history_columns; its link is the id. */
-void page_history_columns(struct page *page);
-void page_history_row(struct page *page, const struct entry *entry);
+/* One line for an entry, below page_history_columns; its link is the id. Only a wide one has the context. */
+void page_history_columns(struct page *page, bool wide);
+void page_history_row(struct page *page, const struct entry *entry, bool wide);
 void page_entry(struct page *page, const struct entry *entry);
 /* Such as "change 7, Move web under shop, was interrupted after 1 of 3 parts". */
 char *entry_interruption(const struct entry *entry);

@@ -4,8 +4,15 @@
 #include "client/recovery/journal.h"
 #include "model/plan/plan.h"
 
+/* One part of the change, and its reverse. */
+struct reversal {
+    struct change *made, *inverse;
+    bool may_be_half_done; /* so that a state which is neither the old nor the new one proves nothing */
+};
+
 struct undo {
     guint id;
+    guint before; /* the change that is next in turn, or 0 */
     char *title;
     struct change *steps;
     GArray *origins;      /* guint: for each step, the part of the entry that it reverses */
@@ -14,10 +21,8 @@ struct undo {
     GPtrArray *cautions;  /* sentences on what does not come back */
 };
 
-/* Whether an undo without an id may take it: it wrote something, stands, and is not itself an undo. */
-bool entry_awaits_undo(const struct entry *entry, const GPtrArray *entries);
-/* For an id of 0, the latest such change of this cluster. */
-struct undo *undo_new(const GPtrArray *entries, guint id, struct whereabouts here, GError **error);
+/* For an id of 0, the latest change of this cluster that wrote something, stands, and is not itself an undo. */
+struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identity here, GError **error);
 void undo_free(struct undo *undo);
 AUTO_FREE(undo, undo_free)
 

@@ -168,8 +168,8 @@ void contexts_open(struct view *view, const char *context);
 void themes_open(struct view *view, const char *theme);
 /* `form` closes along with the review once something is written; it may be NULL. */
 void review_open(struct app *app, const struct change *change, struct view *form);
-/* Takes the errand, which has a title. */
-void review_open_errand(struct app *app, struct errand *errand);
+/* Takes the run, which has a title. */
+void review_open_run(struct app *app, struct recoverable_run *recoverable);
 void history_open(struct view *view);
 void undo_latest(struct view *view);
 

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "model/plan/drift.h"
-#include "present/errand.h"
+#include "present/recoverable_run.h"
 #include "tui/activity.h"
 #include "tui/draft.h"
-#include "tui/problem_ages.h"
 #include "tui/outline_pace.h"
+#include "tui/problem_ages.h"
 
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
-    struct errand *errand;
-    struct run *run; /* the errand's */
+    struct recoverable_run *recoverable;
+    struct run *run; /* the one inside that */
     bool on_screen;
     bool runs_draft; /* the one that is open */
     bool was_confirmed, has_written, announced;
@@ -67,8 +67,8 @@ void session_close_draft(struct session *session);
 /* Whether a row has just changed; when folded, also one below it. */
 bool session_flashes(const struct session *session, const char *namespace, bool folded);
 
-/* Takes the errand. */
-struct job *session_add_job(struct session *session, struct errand *errand);
+/* Takes the run. */
+struct job *session_add_job(struct session *session, struct recoverable_run *recoverable);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
 char *session_settle_jobs(struct session *session, enum role *role);
 /* The journal's entries. Those of other processes are read only `afresh`. */

@@ -18,6 +18,8 @@ static void add_remarks(struct page *page, const struct entry *entry)
 {
     for (guint i = 1; i < MIN(entry->steps->len, STEPS_SHOWN); i++)
         page_remark(page, ROLE_DIM, "%s", (const char *)entry->steps->pdata[i]);
+    if (entry->backup)
+        page_remark(page, ROLE_DIM, "backup: %s", entry->backup);
     if (entry_is_unfinished(entry))
         page_remark(page, ROLE_WARNING, "It did not come to its end: f finishes it%s.",
                     entry_count_parts(entry, PART_UNWRITTEN) < entry->parts->len ? ", and Enter reverses it" : "");
@@ -26,7 +28,7 @@ static void add_remarks(struct page *page, const struct entry *entry)
 static void build(struct page *page, struct app *app, const char *sought)
 {
     const GPtrArray *entries = session_history(app->session, false);
-    struct whereabouts here = source_whereabouts(app->session->source);
+    struct cluster_identity here = source_identity(app->session->source);
     guint shown = 0;
     guint elsewhere = 0;
     for (guint i = entries->len; i-- > 0;) {
@@ -36,8 +38,8 @@ static void build(struct page *page, struct app *app, const char *sought)
         if (!belongs || (sought && !mentions(entry, sought)))
             continue;
         if (!shown++)
-            page_history_columns(page);
-        page_history_row(page, entry);
+            page_history_columns(page, false);
+        page_history_row(page, entry, false);
         add_remarks(page, entry);
     }
     if (!shown)
@@ -57,9 +59,10 @@ static void review_undo(struct app *app, guint id)
         return;
     }
     g_autoptr(GError) error = NULL;
-    struct undo *undo = undo_new(session_history(session, true), id, source_whereabouts(session->source), &error);
+    struct undo *undo = undo_new(session_history(session, true), id, source_identity(session->source), &error);
     if (undo)
-        review_open_errand(app, errand_undoing(session->source, session->journal, undo, (struct run_options){ 0 }));
+        review_open_run(app,
+                        recoverable_run_undoing(session->source, session->journal, undo, (struct run_options){ 0 }));
     else
         app_say(app, ROLE_WARNING, "%s", error->message);
 }
@@ -100,9 +103,9 @@ static void finish(struct view *view)
         return;
     }
     g_autoptr(GError) error = NULL;
-    struct errand *errand = errand_finishing(session->source, session->journal, entry, &error);
-    if (errand)
-        review_open_errand(view->app, errand);
+    struct recoverable_run *recoverable = recoverable_run_finishing(session->source, session->journal, entry, &error);
+    if (recoverable)
+        review_open_run(view->app, recoverable);
     else
         app_say(view->app, ROLE_WARNING, "%s", error->message);
 }

@@ -30,9 +30,9 @@ struct review {
 static void add_summary(struct page *page, const struct review *review)
 {
     const struct run *run = review->job->run;
-    const struct errand *errand = review->job->errand;
-    if (errand->backup)
-        page_backup(page, errand->backup);
+    const struct recoverable_run *recoverable = review->job->recoverable;
+    if (recoverable->backup)
+        page_backup(page, recoverable->backup);
     if (run->attempts || run->phase == RUN_OVER || !run->plan) {
         page_outcome(page, run);
         return;
@@ -41,35 +41,35 @@ static void add_summary(struct page *page, const struct review *review)
         page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
     page_verdict(page, run);
     page_findings(page, run->plan);
-    g_autofree char *peril = errand_peril(errand, review->backup_path != NULL);
-    if (peril)
-        page_line(page, ROLE_ERROR, "%s", peril);
-    if (review->backup_path && !errand->backup)
+    g_autofree char *loss_warning = irreversible_loss_warning(recoverable, review->backup_path != NULL);
+    if (loss_warning)
+        page_line(page, ROLE_ERROR, "%s", loss_warning);
+    if (review->backup_path && !recoverable->backup)
         page_line(page, ROLE_TEXT, "A backup is saved first, in %s; it holds Secrets.", review->backup_path);
     if (review->is_needless)
         page_line(page, ROLE_TEXT, "It now counts as undone, so u goes further back.");
     page_gap(page);
     page_summary(page, run->plan, GROUPS_OF_A_KIND);
-    if (errand->contents) {
+    if (recoverable->contents) {
         page_heading(page, "What goes with it");
-        page_contents(page, errand->contents, GROUPS_OF_A_KIND);
+        page_contents(page, recoverable->contents, GROUPS_OF_A_KIND);
     }
     page_steps(page, run);
 }
 
-static void add_details(struct page *page, const struct errand *errand)
+static void add_details(struct page *page, const struct recoverable_run *recoverable)
 {
-    page_effects(page, errand->run->plan->effects);
-    if (errand->contents) {
+    page_effects(page, recoverable->run->plan->effects);
+    if (recoverable->contents) {
         page_heading(page, "What goes with it");
-        page_contents(page, errand->contents, LINES_OF_A_KIND_IN_DETAIL);
+        page_contents(page, recoverable->contents, LINES_OF_A_KIND_IN_DETAIL);
     }
 }
 
 static void refresh_page(struct review *review, bool forced)
 {
     const struct run *run = review->job->run;
-    if (!forced && review->built_for == errand_revision(review->job->errand))
+    if (!forced && review->built_for == recoverable_run_revision(review->job->recoverable))
         return;
     struct page *page = page_new();
     enum sheet sheet = run->plan && plan_allowed(run->plan) ? review->sheet : SHEET_SUMMARY;
@@ -77,13 +77,13 @@ static void refresh_page(struct review *review, bool forced)
     if (sheet == SHEET_SUMMARY)
         add_summary(page, review);
     else if (sheet == SHEET_DETAILS)
-        add_details(page, review->job->errand);
+        add_details(page, review->job->recoverable);
     else if (sheet == SHEET_PATCH)
         page_requests(page, run->plan);
     else
         page_verbatim(page, ROLE_TEXT, yaml);
     pager_show(&review->pager, page);
-    review->built_for = errand_revision(review->job->errand);
+    review->built_for = recoverable_run_revision(review->job->recoverable);
 }
 
 static bool asks(const struct review *review)
@@ -148,9 +148,9 @@ static void draw(struct view *view, struct rect area)
         draw_sheets(review, pen);
 }
 
-static bool is_backed_up(const struct errand *errand)
+static bool is_backed_up(const struct recoverable_run *recoverable)
 {
-    return errand->backup && errand->backup->is_done && !errand->backup->error;
+    return recoverable->backup && recoverable->backup->is_done && !recoverable->backup->error;
 }
 
 static void confirm(struct review *review)
@@ -165,10 +165,10 @@ static void confirm(struct review *review)
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
     } else if (run->phase == RUN_CHECKING) {
         review->agreed = run->edition;
-    } else if (review->backup_path && !is_backed_up(review->job->errand)) {
+    } else if (review->backup_path && !is_backed_up(review->job->recoverable)) {
         review->sheet = SHEET_SUMMARY;
         review->backs_up = true;
-        errand_back_up(review->job->errand, review->backup_path);
+        recoverable_run_back_up(review->job->recoverable, review->backup_path);
         pager_rewind(&review->pager);
     } else {
         review->sheet = SHEET_SUMMARY;
@@ -181,7 +181,7 @@ static bool offers_backup(const struct review *review)
 {
     const struct run *run = review->job->run;
     return run->plan && asks(review) && run->source->is_cluster &&
-           (plan_destroys(run->plan) || run->plan->endangered->len) && !is_backed_up(review->job->errand);
+           (plan_destroys(run->plan) || run->plan->endangered->len) && !is_backed_up(review->job->recoverable);
 }
 
 static void take_backup_path(struct view *view, const char *text, void *data G_GNUC_UNUSED)
@@ -206,7 +206,7 @@ static void toggle_backup(struct review *review)
         line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  a new file; it will hold Secrets",
                                                        "choose", .done = take_backup_path });
     g_clear_pointer(&review->backup_path, g_free);
-    g_clear_pointer(&review->job->errand->backup, backup_free); /* one that failed */
+    g_clear_pointer(&review->job->recoverable->backup, backup_free); /* one that failed */
     refresh_page(review, true);
 }
 
@@ -276,14 +276,14 @@ static bool update(struct view *view)
         review->agreed = 0;
         return true;
     }
-    struct errand *errand = review->job->errand;
-    if (review->backs_up && (!errand->backup || errand->backup->is_done)) {
+    struct recoverable_run *recoverable = review->job->recoverable;
+    if (review->backs_up && (!recoverable->backup || recoverable->backup->is_done)) {
         review->backs_up = false;
-        if (is_backed_up(errand))
+        if (is_backed_up(recoverable))
             confirm(review);
         return true;
     }
-    if (!review->is_needless && errand_note_needless_undo(errand)) {
+    if (!review->is_needless && recoverable_run_note_needless_undo(recoverable)) {
         review->is_needless = true;
         refresh_page(review, true);
         return true;
@@ -296,7 +296,7 @@ static bool update(struct view *view)
         if (!review->has_shown_result)
             app_show_result(view->app, run->change);
         review->has_shown_result = true;
-        if (!errand->backup) /* how to restore it is to be read first */
+        if (!recoverable->backup) /* how to restore it is to be read first */
             close_review(review);
     }
     return false;
@@ -337,7 +337,7 @@ static void clear(struct view *view)
     g_free(review->title);
 }
 
-static struct review *review_new(struct app *app, struct errand *errand, const char *title)
+static struct review *review_new(struct app *app, struct recoverable_run *recoverable, const char *title)
 {
     static const struct view_ops ops = { .draw = draw,
                                          .panel_height = panel_height,
@@ -347,25 +347,25 @@ static struct review *review_new(struct app *app, struct errand *errand, const c
                                          .hints = hints,
                                          .clear = clear };
     struct review *review = app_open_view(app, &ops, sizeof *review);
-    review->job = session_add_job(app->session, errand);
+    review->job = session_add_job(app->session, recoverable);
     review->title = g_strdup(title);
-    errand_update(errand);
+    recoverable_run_update(recoverable);
     editor_init(&review->typed, NULL);
     refresh_page(review, true);
     return review;
 }
 
-void review_open_errand(struct app *app, struct errand *errand)
+void review_open_run(struct app *app, struct recoverable_run *recoverable)
 {
-    review_new(app, errand, errand->title);
+    review_new(app, recoverable, recoverable->title);
 }
 
 void review_open(struct app *app, const struct change *change, struct view *form)
 {
     const struct session *session = app->session;
     g_autofree char *title = change_title(change);
-    review_new(app, errand_new(session->source, session->journal, change, (struct run_options){ 0 }), title)->form =
-        form;
+    review_new(app, recoverable_run_new(session->source, session->journal, change, (struct run_options){ 0 }), title)
+        ->form = form;
 }
 
 void review_open_draft(struct app *app)
@@ -376,7 +376,7 @@ void review_open_draft(struct app *app)
     bool runs = source_runs_drafts(draft->source);
     struct run_options options = { .is_draft = true, .local_only = !runs, .progress_file = progress };
     struct review *review =
-        review_new(app, errand_new(draft->source, app->session->journal, steps, options), draft->plan->title);
+        review_new(app, recoverable_run_new(draft->source, app->session->journal, steps, options), draft->plan->title);
     review->job->runs_draft = true;
     review->shows_only = !runs;
     refresh_page(review, true);

@@ -48,10 +48,10 @@ AUTO_FREE(entry, entry_free)
 guint entry_count_parts(const struct entry *entry, enum part_state state);
 
 /* Which cluster a source is. Both are NULL for files. */
-struct whereabouts {
+struct cluster_identity {
     const char *server;
     const char *cluster; /* the UID of kube-system; NULL if that cannot be seen */
 };
 
-struct whereabouts source_whereabouts(const struct source *source);
-bool entry_is_from(const struct entry *entry, struct whereabouts here);
+struct cluster_identity source_identity(const struct source *source);
+bool entry_is_from(const struct entry *entry, struct cluster_identity here);

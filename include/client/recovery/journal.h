@@ -27,6 +27,6 @@ guint64 journal_revision(const struct journal *journal);
 /* Both give struct entry, oldest first. The error says why the stored ones are missing. */
 GPtrArray *journal_entries(const struct journal *journal, GError **error);
 /* The interrupted changes of a cluster that nobody has been told of. */
-GPtrArray *journal_unnoticed(const struct journal *journal, struct whereabouts here);
+GPtrArray *journal_unnoticed(const struct journal *journal, struct cluster_identity here);
 void journal_mark_noticed(const struct journal *journal, const GPtrArray *entries);
 const struct entry *entries_find(const GPtrArray *entries, guint id);

@@ -1,8 +1,8 @@
-#include "model/hnc/furniture.h"
+#include "model/hnc/defaults.h"
 
 #include "model/forest/vocabulary.h"
 
-bool is_furniture(const struct resource *resource, const char *name)
+bool is_in_every_namespace(const struct resource *resource, const char *name)
 {
     if (resource == &CONFIG_MAPS)
         return same(name, "kube-root-ca.crt") || same(name, "istio-ca-root-cert") ||

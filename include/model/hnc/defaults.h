@@ -3,4 +3,4 @@
 
 #include "model/forest/resource.h"
 
-bool is_furniture(const struct resource *resource, const char *name);
+bool is_in_every_namespace(const struct resource *resource, const char *name);

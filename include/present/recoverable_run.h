@@ -5,7 +5,7 @@
 #include "client/recovery/contents.h"
 #include "present/recording.h"
 
-struct errand {
+struct recoverable_run {
     struct run *run;
     char *title;               /* in place of its plan's, or NULL */
     struct undo *undo;         /* or NULL */
@@ -15,24 +15,24 @@ struct errand {
     struct recording recording;
 };
 
-struct errand *errand_new(struct source *source, struct journal *journal, const struct change *change,
-                          struct run_options options);
+struct recoverable_run *recoverable_run_new(struct source *source, struct journal *journal, const struct change *change,
+                                            struct run_options options);
 /* Takes the undo. */
-struct errand *errand_undoing(struct source *source, struct journal *journal, struct undo *undo,
-                              struct run_options options);
+struct recoverable_run *recoverable_run_undoing(struct source *source, struct journal *journal, struct undo *undo,
+                                                struct run_options options);
 /* Makes the steps of an entry again; those whose result holds count as done. */
-struct errand *errand_finishing(struct source *source, struct journal *journal, const struct entry *entry,
-                                GError **error);
-void errand_free(struct errand *errand);
-AUTO_FREE(errand, errand_free)
+struct recoverable_run *recoverable_run_finishing(struct source *source, struct journal *journal,
+                                                  const struct entry *entry, GError **error);
+void recoverable_run_free(struct recoverable_run *recoverable);
+AUTO_FREE(recoverable_run, recoverable_run_free)
 
 /* Keeps the contents and the backup in step with the plan. Returns whether a backup had to be removed for that. */
-bool errand_update(struct errand *errand);
+bool recoverable_run_update(struct recoverable_run *recoverable);
 /* Of the plan under review. Confirm it only once that is done, without an error. */
-void errand_back_up(struct errand *errand, const char *path);
+void recoverable_run_back_up(struct recoverable_run *recoverable, const char *path);
 /* If it is an undo that found nothing to write, has the next one go further back. Returns whether it is. */
-bool errand_note_needless_undo(struct errand *errand);
+bool recoverable_run_note_needless_undo(struct recoverable_run *recoverable);
 /* Grows whenever there is something new to show. */
-guint64 errand_revision(const struct errand *errand);
+guint64 recoverable_run_revision(const struct recoverable_run *recoverable);
 /* Why it is not in the journal, once; otherwise NULL. */
-char *errand_take_trouble(struct errand *errand);
+char *recoverable_run_take_trouble(struct recoverable_run *recoverable);

@@ -1,0 +1,85 @@
+#include "cli/plan_output.h"
+
+#include "cli/output.h"
+#include "present/markdown.h"
+#include "present/plan_pages.h"
+#include "present/recovery_pages.h"
+
+#include <unistd.h>
+
+enum { GROUPS_OF_A_KIND = 1000 };
+
+static void print_review(FILE *stream, const struct recoverable_run *recoverable, const char *loss_warning)
+{
+    const struct run *run = recoverable->run;
+    g_autoptr(page) review = page_new();
+    if (run->replanned)
+        page_line(review, ROLE_WARNING,
+                  "The cluster changed after the plan was made, and nothing was written. It is now:");
+    page_line(review, ROLE_TITLE, "%s", run->plan->title);
+    if (run->source->is_cluster)
+        page_add(review, ROLE_TEXT, "  (context %s)", run->source->name);
+    page_verdict(review, run);
+    page_findings(review, run->plan);
+    page_gap(review);
+    page_summary(review, run->plan, GROUPS_OF_A_KIND);
+    if (recoverable->contents) {
+        page_heading(review, "What goes with it");
+        page_contents(review, recoverable->contents, GROUPS_OF_A_KIND);
+    }
+    page_steps(review, run);
+    if (plan_allowed(run->plan) && run->plan->parts->len == 1 && !run->plan->is_draft)
+        page_requests(review, run->plan);
+    if (loss_warning) {
+        page_gap(review);
+        page_line(review, ROLE_ERROR, "%s", loss_warning);
+    }
+    print_page(stream, review);
+}
+
+enum exit_status print_manifests(const struct run *run)
+{
+    g_autoptr(page) findings = page_new();
+    page_findings(findings, run->plan);
+    if (plan_allowed(run->plan) && !run->plan->writes->len)
+        page_verdict(findings, run);
+    print_page(stderr, findings);
+    g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);
+    fputs(yaml, stdout);
+    return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
+}
+
+static void print_markdown(const struct recoverable_run *recoverable, const char *loss_warning)
+{
+    g_autofree char *plan = plan_markdown(recoverable->run->plan, recoverable->run->source->name);
+    g_autoptr(GString) markdown = g_string_new(plan);
+    if (recoverable->contents)
+        markdown_contents(markdown, recoverable->contents);
+    if (loss_warning)
+        g_string_append_printf(markdown, "\n**%s**\n", loss_warning);
+    fputs(markdown->str, stdout);
+}
+
+void show_plan(const struct options *options, struct recoverable_run *recoverable, bool asks)
+{
+    const struct run *run = recoverable->run;
+    if (recoverable_run_update(recoverable))
+        print_complaint("the backup was of the earlier plan, and has been removed");
+    while (recoverable->contents && !recoverable->contents->is_done)
+        g_main_context_iteration(NULL, true);
+    g_autofree char *loss_warning = irreversible_loss_warning(recoverable, options->backup != NULL);
+    bool as_text = same(options->output, "text");
+    if (as_text)
+        print_review(stdout, recoverable, loss_warning);
+    if (same(options->output, "markdown"))
+        print_markdown(recoverable, loss_warning);
+    if (asks && !(as_text && isatty(STDOUT_FILENO)))
+        print_review(stderr, recoverable, loss_warning);
+    else if (loss_warning && !as_text && options->yes && !options->dry_run)
+        print_complaint(loss_warning);
+    if (run->begun && run->plan->is_draft && as_text) {
+        g_autofree char *note = g_strdup_printf(
+            "this draft has been run here before; to plan it from its start, remove %s", run->options.progress_file);
+        print_complaint(note);
+    }
+}

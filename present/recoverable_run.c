@@ -1,0 +1,124 @@
+#include "present/recoverable_run.h"
+
+#include "present/draft_file.h"
+
+static void vet(struct plan *plan, const struct forest *forest, void *data)
+{
+    const struct recoverable_run *recoverable = data;
+    if (recoverable->title)
+        text_replace(&plan->title, g_strdup(recoverable->title));
+    if (recoverable->undo)
+        undo_vet(recoverable->undo, plan, forest);
+}
+
+static void observe(const struct run *run, bool is_sending, void *data)
+{
+    struct recoverable_run *recoverable = data;
+    recoverable->recording.backup =
+        recoverable->backup && !recoverable->backup->error ? recoverable->backup->path : NULL;
+    recording_observe(&recoverable->recording, run, is_sending);
+}
+
+static struct recoverable_run *start(struct source *source, struct journal *journal, const struct change *change,
+                                     struct undo *undo, const char *title, struct run_options options)
+{
+    struct recoverable_run *recoverable = g_new(struct recoverable_run, 1);
+    *recoverable = (struct recoverable_run){ .title = g_strdup(title),
+                                             .undo = undo,
+                                             .recording = { .journal = journal, .undo = undo } };
+    options.hooks = (struct run_hooks){ vet, observe, recoverable };
+    recoverable->run = run_new(source, change, options);
+    return recoverable;
+}
+
+struct recoverable_run *recoverable_run_new(struct source *source, struct journal *journal, const struct change *change,
+                                            struct run_options options)
+{
+    return start(source, journal, change, NULL, NULL, options);
+}
+
+/* As a draft, so that a step whose result holds counts as done, and nothing follows a step that fails. */
+struct recoverable_run *recoverable_run_undoing(struct source *source, struct journal *journal, struct undo *undo,
+                                                struct run_options options)
+{
+    options.is_draft = true;
+    options.again = "Run forester undo";
+    return start(source, journal, undo->steps, undo, undo->title, options);
+}
+
+struct recoverable_run *recoverable_run_finishing(struct source *source, struct journal *journal,
+                                                  const struct entry *entry, GError **error)
+{
+    g_autoptr(change) steps = entry_change(entry, error);
+    if (!steps)
+        return NULL;
+    g_autofree char *title = g_strdup_printf("Finish change %u: %s", entry->id, entry->title);
+    g_autofree char *progress = change_next_step(steps) || steps->like ? draft_progress_path(steps, source) : NULL;
+    return start(
+        source, journal, steps, NULL, title,
+        (struct run_options){ .is_draft = true, .progress_file = progress, .again = "Press f in the history" });
+}
+
+void recoverable_run_free(struct recoverable_run *recoverable)
+{
+    if (!recoverable)
+        return;
+    recording_clear(&recoverable->recording, recoverable->run);
+    run_free(recoverable->run);
+    backup_free(recoverable->backup);
+    contents_free(recoverable->contents);
+    undo_free(recoverable->undo);
+    g_free(recoverable->title);
+    g_free(recoverable);
+}
+
+bool recoverable_run_update(struct recoverable_run *recoverable)
+{
+    const struct run *run = recoverable->run;
+    const GPtrArray *deleted = run->plan && run->plan->deleted->len ? run->plan->deleted : NULL;
+    if (recoverable->contents && !contents_are_of(recoverable->contents, deleted))
+        g_clear_pointer(&recoverable->contents, contents_free);
+    if (deleted && !recoverable->contents && !run->confirmed)
+        recoverable->contents = contents_start(run->source, deleted, NULL, NULL);
+    if (!recoverable->backup || recoverable->backed_up == run->edition)
+        return false;
+    bool had_file = recoverable->backup->is_done && !recoverable->backup->error;
+    backup_withdraw(recoverable->backup);
+    g_clear_pointer(&recoverable->backup, backup_free);
+    return had_file;
+}
+
+void recoverable_run_back_up(struct recoverable_run *recoverable, const char *path)
+{
+    if (recoverable->backup)
+        backup_withdraw(recoverable->backup);
+    backup_free(recoverable->backup);
+    recoverable->backup = backup_start(recoverable->run->source, recoverable->run->plan, path);
+    recoverable->backed_up = recoverable->run->edition;
+    recoverable->run->revision++;
+}
+
+bool recoverable_run_note_needless_undo(struct recoverable_run *recoverable)
+{
+    const struct plan *plan = recoverable->run->plan;
+    bool is_needless =
+        recoverable->undo && recoverable->run->phase >= RUN_REVIEW && plan && plan_allowed(plan) && !plan->writes->len;
+    if (is_needless)
+        recording_note_undone(&recoverable->recording);
+    return is_needless;
+}
+
+guint64 recoverable_run_revision(const struct recoverable_run *recoverable)
+{
+    enum { STATES = 4 };
+    return STATES * recoverable->run->revision + (recoverable->contents && recoverable->contents->is_done) +
+           (recoverable->backup && recoverable->backup->is_done);
+}
+
+char *recoverable_run_take_trouble(struct recoverable_run *recoverable)
+{
+    g_autoptr(GError) trouble = g_steal_pointer(&recoverable->recording.trouble);
+    return trouble
+               ? g_strconcat(trouble->message, "; going on, but a later forester may not be able to undo this", NULL)
+               : NULL;
+}

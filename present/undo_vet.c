@@ -1,0 +1,103 @@
+/* Whether the forest is still as the change left it. */
+#include "present/undo.h"
+
+#include "model/plan/engine.h"
+#include "present/spelling.h"
+
+static void refuse_if_remade(const struct undo *undo, struct plan *plan, const struct forest *forest, const char *name)
+{
+    const struct ns *ns = name ? forest_namespace(forest, name) : NULL;
+    const char *expected = ns ? g_hash_table_lookup(undo->uids, name) : NULL;
+    if (expected && ns->self->uid && !same(expected, ns->self->uid))
+        plan_refuse(plan, "Remade", name,
+                    "%s has since been deleted and made again, so it is not the namespace of change %u: its UID is %s, "
+                    "and was %s",
+                    name, undo->id, ns->self->uid, expected);
+}
+
+static struct plan *try_out(const struct forest *forest, const struct change *change)
+{
+    return plan_steps(forest, change, (struct plan_options){ .is_draft = true });
+}
+
+/* A part's inverse spells the present values of just the fields that it sets. */
+static char *present_values(const struct plan *plan)
+{
+    const struct part *last = item_at(plan->parts, plan->parts->len - 1);
+    return last && last->inverse ? step_words(last->inverse) : NULL;
+}
+
+static bool would_drop_others_limits(const struct reversal *reversal, const struct forest *forest)
+{
+    const struct change *inverse = reversal->inverse;
+    const struct object *quota = inverse && inverse->type == &CHANGE_QUOTA && inverse->remove
+                                     ? forest_get(forest, &HIERARCHICAL_QUOTAS, inverse->namespace, inverse->name)
+                                     : NULL;
+    EACH_PAIR (limit, quota ? quota->hard : NULL)
+        if (!pairs_get(reversal->made->limits, limit->key))
+            return true;
+    return false;
+}
+
+/* A field is as the change left it if making the change again would write nothing. */
+static bool refuse_if_changed(const struct undo *undo, const struct reversal *reversal, struct plan *plan,
+                              const struct forest *forest)
+{
+    g_autofree char *left = step_words(reversal->made);
+    g_autoptr(plan) again = try_out(forest, reversal->made);
+    g_autofree char *found = present_values(again);
+    bool holds = plan_allowed(again) ? !again->writes->len : same(found, left);
+    if (holds && !would_drop_others_limits(reversal, forest))
+        return false;
+    g_autoptr(plan) back = try_out(forest, reversal->inverse);
+    if (!back->writes->len)
+        return false;
+    const char *subject = reversal->made->namespace ? reversal->made->namespace : reversal->made->resource;
+    g_autofree char *now = present_values(back);
+    if (reversal->may_be_half_done)
+        plan_warn(plan, "PartlyWritten", subject,
+                  "%s was left halfway, so it cannot be told whether somebody has changed it since", subject);
+    else
+        plan_refuse(plan, "ChangedSince", subject, "somebody has changed %s since: change %u left it at `%s`%s%s%s",
+                    subject, undo->id, left, now ? ", and it is now at `" : "", now ? now : "", now ? "`" : "");
+    return !reversal->may_be_half_done;
+}
+
+/* Each part is looked at on the forest as taking back the later ones will leave it. */
+static void refuse_others_edits(const struct undo *undo, struct plan *plan, const struct forest *forest)
+{
+    g_autoptr(change) reach = change_copy(undo->steps);
+    EACH_ITEM (const struct reversal, reversal, undo->reversals)
+        reach = change_join(change_copy(reversal->made), reach);
+    struct engine *engine = engine_new(forest, reach, (struct plan_options){ .is_draft = true });
+    bool goes_on = true;
+    EACH_ITEM (const struct reversal, reversal, undo->reversals) {
+        goes_on = goes_on && !refuse_if_changed(undo, reversal, plan, engine_forest(engine));
+        for (const struct change *step = reversal->inverse; goes_on && step; step = change_next_step(step))
+            goes_on = engine_add(engine, step);
+    }
+    plan_free(engine_finish(engine));
+}
+
+void undo_vet(const struct undo *undo, struct plan *plan, const struct forest *forest)
+{
+    guint errors = plan->errors;
+    EACH_ITEM (const struct reversal, reversal, undo->reversals) {
+        refuse_if_remade(undo, plan, forest, reversal->made->parent);
+        for (const struct change *part = reversal->inverse; part; part = part->next) {
+            refuse_if_remade(undo, plan, forest, part->namespace);
+            refuse_if_remade(undo, plan, forest, part->parent);
+        }
+    }
+    if (plan->errors == errors && (plan->writes->len || errors))
+        refuse_others_edits(undo, plan, forest);
+    EACH_ITEM (const char, caution, undo->cautions)
+        plan_warn(plan, "CannotComeBack", NULL, "%s", caution);
+    if (plan_allowed(plan))
+        return;
+    plan_cut_at_refusal(plan);
+    struct finding *last = plan->findings->pdata[plan->errors - 1];
+    if (undo->before)
+        text_replace(&last->message,
+                     g_strdup_printf("%s. To go further back, undo change %u", last->message, undo->before));
+}
