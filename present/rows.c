@@ -88,8 +88,13 @@ static void assess(struct row *row, const struct row *above)
 struct row row_alone(const struct ns *ns)
 {
     struct row row = { .ns = ns, .name = ns->name, .level = level_of(ns), .parent = -1 };
-    g_autoptr(GArray) outline = forest_outline(ns->forest, (const char *[]){ ns->name, NULL });
-    row.below = (int)outline->len - 1;
+    g_autoptr(GPtrArray) subtree = g_ptr_array_new();
+    g_ptr_array_add(subtree, (void *)ns);
+    EACH_ITEM (const struct ns, member, subtree)
+        EACH_VALUE (struct ns, child, member->children)
+            if (ns_outline_parent(child))
+                g_ptr_array_add(subtree, child);
+    row.below = (int)subtree->len - 1;
     read_quota(&row);
     assess(&row, NULL);
     return row;

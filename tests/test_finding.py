@@ -161,3 +161,9 @@ def test_every_column_fits_80_cells_beside_a_readable_name(forester):
     assert lines[1].endswith("! quota 100%")
     for level, line in enumerate(lines[1:31]):
         assert re.search(rf" ?depa\S*ment-{level} +full ", line), line
+
+
+def test_describe_gives_the_fields_of_the_tree(forester):
+    entries = forester.json("--demo", "tree")["namespaces"]
+    described = forester.json("--demo", "describe", *(entry["name"] for entry in entries))["namespaces"]
+    assert [{key: whole[key] for key in entry} for entry, whole in zip(entries, described)] == entries

@@ -165,6 +165,7 @@ HOSTILE = "x\x1b[2J\x1b]0;t\x07\r\x7f\x9b\u202e\u2028\n---\n%s%n\"'"
 
 
 @pytest.mark.parametrize("command", [
+    *(["tree", "-o", output] for output in ("wide", "csv", "dot")), ["describe", HOSTILE, "it", "--contents"],
     ["tree"], ["tree", "-o", "name"], ["tree", "-o", "json"], ["check"], ["check", "-o", "json"], ["snapshot"],
     ["snapshot", "-o", "json"], ["describe", HOSTILE], ["describe", "it"], ["describe", "it", "-o", "json"],
     ["describe", "no" + HOSTILE], ["label", "top", f"{HOSTILE}={HOSTILE}"], ["create", HOSTILE, "--parent", "top"],
