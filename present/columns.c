@@ -3,6 +3,7 @@
 #include "model/hnc/inheritance.h"
 #include "model/hnc/quota.h"
 #include "present/badges.h"
+#include "present/row_labels.h"
 #include "present/text.h"
 
 enum {
@@ -100,9 +101,9 @@ static int label_width(const char *column, const GArray *rows)
     const char *key = column_label(column);
     g_autofree char *heading = column_heading(column, G_MAXINT);
     size_t widest = strlen(heading);
-    for (guint i = 0; i < rows->len; i++) {
-        struct ns_labels labels = { .ns = g_array_index(rows, struct row, i).ns };
-        const char *value = ns_labels_lookup_any(key, &labels);
+    g_auto(row_labels) labels = { .rows = rows };
+    for (; labels.index < rows->len; labels.index++) {
+        const char *value = row_labels_lookup(key, &labels);
         widest = MAX(widest, value ? strlen(value) : 0);
     }
     return (int)MIN(widest, 63) + 2;

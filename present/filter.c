@@ -3,9 +3,9 @@
 #include "model/forest/error.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/access.h"
-#include "model/hnc/inheritance.h"
 #include "present/badges.h"
 #include "present/filter_terms.h"
+#include "present/row_labels.h"
 #include "present/text.h"
 
 struct filter {
@@ -16,6 +16,7 @@ struct search {
     const GArray *rows;
     const struct forest *forest;
     gint64 now;
+    struct row_labels *labels;
 };
 
 struct filter *filter_parse(const char *terms, const char *selector, GError **error)
@@ -116,11 +117,6 @@ static bool is_of_any_sort(const struct row *row, const struct test *test)
     return false;
 }
 
-static bool labels_match(const struct selector *labels, const struct ns *ns)
-{
-    return selector_matches(labels, ns_labels_lookup_any, &(struct ns_labels){ .ns = ns });
-}
-
 /* What is not known compares with nothing. */
 static bool compares(const struct test *test, bool is_known, gint64 value)
 {
@@ -135,7 +131,8 @@ static bool passes(const struct search *search, const struct test *test, const s
     const struct ns *ns = row->ns;
     switch (test->kind) {
     case TEST_LABELS:
-        return labels_match(test->selector, ns);
+        search->labels->index = (guint)(row - row_at(search, 0));
+        return selector_matches(test->selector, row_labels_lookup, search->labels);
     case TEST_SUBJECT:
         return ns_grants_to(ns, test->word);
     case TEST_SORT:
@@ -216,7 +213,8 @@ static bool apply_term(const struct search *search, const struct term *term, int
 
 static bool match_all(const struct filter *self, GArray *rows, gint64 now, struct matches *matches, GError **error)
 {
-    struct search search = { rows, g_array_index(rows, struct row, 0).ns->forest, now };
+    g_auto(row_labels) labels = { .rows = rows };
+    struct search search = { rows, g_array_index(rows, struct row, 0).ns->forest, now, &labels };
     g_autofree int *scores = g_new0(int, rows->len);
     bool understood = true;
     EACH_ITEM (const struct term, term, self->terms)

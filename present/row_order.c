@@ -1,7 +1,7 @@
 #include "present/columns.h"
 
-#include "model/hnc/inheritance.h"
 #include "present/badges.h"
+#include "present/row_labels.h"
 
 struct place {
     int row, parent;
@@ -12,10 +12,8 @@ struct place {
 };
 
 /* Values that are numbers go by size, ahead of the others. */
-static bool weigh_label(struct place *place, const struct row *row, const char *key)
+static bool weigh_label(struct place *place, const char *value)
 {
-    struct ns_labels labels = { .ns = row->ns };
-    const char *value = ns_labels_lookup_any(key, &labels);
     bool is_number = value && *value && !value[strspn(value, "0123456789")];
     place->number = is_number ? g_ascii_strtoll(value, NULL, 10) : G_MAXINT64;
     place->text = is_number ? NULL : value; /* a tree label's value would not outlive this call */
@@ -23,7 +21,7 @@ static bool weigh_label(struct place *place, const struct row *row, const char *
 }
 
 /* Returns whether the row's value is known. */
-static bool weigh(struct place *place, const struct row *row, enum column_kind kind, const char *key)
+static bool weigh(struct place *place, const struct row *row, enum column_kind kind, const char *label)
 {
     switch (kind) {
     case COLUMN_NAME:
@@ -46,7 +44,7 @@ static bool weigh(struct place *place, const struct row *row, enum column_kind k
         place->number = MAX(row->severity, row->worst_below);
         return true;
     case COLUMN_LABEL:
-        return weigh_label(place, row, key);
+        return weigh_label(place, label);
     }
     return false;
 }
@@ -70,11 +68,14 @@ static GArray *sorted_places(const GArray *rows, const char *order)
     enum column_kind kind = column_kind_of(order_column(order));
     const char *key = column_label(order_column(order));
     GArray *places = g_array_sized_new(false, false, sizeof(struct place), rows->len);
+    g_auto(row_labels) labels = { .rows = rows };
     for (guint i = 0; i < rows->len; i++) {
+        labels.index = i;
         const struct row *row = &g_array_index(rows, struct row, i);
         struct place place = { .row = (int)i, .parent = row->parent, .rank = RANK_ANCHOR, .name = row->name };
         if (!row->anchor)
-            place.rank = weigh(&place, row, kind, key) ? RANK_KNOWN : RANK_UNKNOWN;
+            place.rank =
+                weigh(&place, row, kind, key ? row_labels_lookup(key, &labels) : NULL) ? RANK_KNOWN : RANK_UNKNOWN;
         g_array_append_val(places, place);
     }
     g_array_sort_with_data(places, compare_places, &(int){ *order == '-' ? -1 : 1 });

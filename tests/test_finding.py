@@ -167,3 +167,11 @@ def test_describe_gives_the_fields_of_the_tree(forester):
     entries = forester.json("--demo", "tree")["namespaces"]
     described = forester.json("--demo", "describe", *(entry["name"] for entry in entries))["namespaces"]
     assert [{key: whole[key] for key in entry} for entry, whole in zip(entries, described)] == entries
+
+
+def test_a_selector_sees_the_tree_labels_that_a_column_shows(forester):
+    for ancestor in "acme", "data", "blue", "green", "legacy", "finance", "partners", "kube-system":
+        key = f"{ancestor}.tree.{HNC}/depth"
+        cells = [line.split(",") for line in forester.run("--demo", "tree", "-o", "csv", "-L", key).stdout.splitlines()]
+        assert found(forester, "--demo", "-l", key) == [row[0] for row in cells[1:] if row[-1]]
+        assert found(forester, "--demo", "-l", f"{key}=1") == [row[0] for row in cells if row[-1] == "1"]
