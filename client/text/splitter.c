@@ -241,10 +241,37 @@ static bool end_value(struct splitter *self, char byte, GError **error)
     return end_object(self, error);
 }
 
+static const bool string_stops[256] = { ['"'] = true, ['\\'] = true, ['\n'] = true };
+
+/* Runs through the inside of managedFields without copying it, up to the first thing that needs more thought. */
+static const char *pass_cut(struct splitter *self, const char *at, const char *end)
+{
+    int depth = self->depth;
+    for (; at < end && *at != '\n'; at++) {
+        if (*at == '"') {
+            const char *close = at + 1;
+            while (close < end && !string_stops[(unsigned char)*close])
+                close++;
+            if (close == end || *close != '"')
+                break;
+            at = close;
+        } else if (*at == '{' || *at == '[') {
+            if (depth == MAX_NESTING)
+                break;
+            depth++;
+        } else if (*at == '}' || *at == ']') {
+            if (depth == self->cut_depth + 1)
+                break;
+            depth--;
+        }
+    }
+    self->depth = depth;
+    return at;
+}
+
 /* Copies up to the closing quote, and returns where it stopped: at `end`, after the quote, or on a line break. */
 static const char *scan_string(struct splitter *self, const char *at, const char *end)
 {
-    static const bool stops[256] = { ['"'] = true, ['\\'] = true, ['\n'] = true };
     char *out = self->text + self->length;
     unsigned bits = 0;
     while (at < end && *at != '\n') {
@@ -260,7 +287,7 @@ static const char *scan_string(struct splitter *self, const char *at, const char
             self->plain_ascii = false;
             continue;
         }
-        for (; at < end && !stops[(unsigned char)(byte = *at)]; at++) {
+        for (; at < end && !string_stops[(unsigned char)(byte = *at)]; at++) {
             bits |= (unsigned char)byte;
             *out++ = byte;
         }
@@ -301,6 +328,8 @@ static bool scan_structure(struct splitter *self, char byte, GError **error)
 static bool scan(struct splitter *self, const char *at, const char *end, GError **error)
 {
     while (at < end) {
+        if (self->cut_depth && self->depth > self->cut_depth && !self->in_string && (at = pass_cut(self, at, end)) == end)
+            break;
         if (self->in_string) {
             at = scan_string(self, at, end);
             if (self->in_string && at < end)
