@@ -166,3 +166,12 @@ def test_an_anchor_is_pending_until_hnc_fails_or_makes_no_progress(cluster, fore
 
     cluster.anchor("new", "shop", state="Missing")
     wait_until(lambda: set(problems(forester, None)) == {"AnchorMissingNamespace"}, "HNC's failure to count")
+
+
+def test_every_stored_resource_of_the_core_group_is_known_without_asking(cluster, forester, http_relay):
+    stored = [each for each in cluster.call("GET", "/api/v1")["resources"]
+              if each["namespaced"] and "list" in each["verbs"] and each["name"] != "events"]
+    for each in stored:
+        plan = forester.json("mode", each.get("shortNames", [each["kind"]])[0], "Ignore", "--dry-run=client")
+        assert [effect["key"] for effect in plan["effects"]] == [each["name"]]
+    assert len(stored) > 10 and not {"/api", "/api/v1"} & {request.path for request in http_relay.requests}

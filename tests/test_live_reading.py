@@ -149,7 +149,7 @@ def test_a_server_without_aggregated_discovery_is_asked_group_by_group(forester,
     http_relay.inject(as_before_1_30, path="^/apis?$", times=None)
     assert len(copies(forester.json("mode", "wg", "Propagate", "--dry-run"))) == 2
     assert forester.json("mode", "cm", "Propagate", "--dry-run")["allowed"]
-    assert asked_for(http_relay, "^/apis/acme.io/v1$") and asked_for(http_relay, "^/api/v1$")
+    assert asked_for(http_relay, "^/apis/acme.io/v1$")
 
 
 def test_a_propagated_resource_that_discovery_fails_to_name_is_said_to_be_unread(cluster, forester, follow,

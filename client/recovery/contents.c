@@ -311,6 +311,7 @@ struct contents *contents_start(struct source *source, const GPtrArray *namespac
     survey->lists_widely = survey->readable->len > 1 && !forest->partial;
     survey->reader = reader_new(source, go_on, contents);
     survey->discovery = discovery_start(((struct cluster *)source)->hub.http, survey->catalog, discovered, contents);
+    discovery_add_core(survey->discovery);
     return contents;
 }
 

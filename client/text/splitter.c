@@ -328,7 +328,8 @@ static bool scan_structure(struct splitter *self, char byte, GError **error)
 static bool scan(struct splitter *self, const char *at, const char *end, GError **error)
 {
     while (at < end) {
-        if (self->cut_depth && self->depth > self->cut_depth && !self->in_string && (at = pass_cut(self, at, end)) == end)
+        if (self->cut_depth && self->depth > self->cut_depth && !self->in_string &&
+            (at = pass_cut(self, at, end)) == end)
             break;
         if (self->in_string) {
             at = scan_string(self, at, end);

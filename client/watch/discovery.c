@@ -10,7 +10,7 @@ enum { MOST_TRIES = 3, LONGEST_PAUSE_SECONDS = 5 };
 struct question {
     struct discovery *discovery;
     char *path;
-    char *group; /* NULL for the two lists of groups */
+    char *group; /* NULL for the list of groups */
     struct http_call *call;
     guint tries, timer;
     cJSON *answer;
@@ -105,11 +105,11 @@ static void add_answer(struct catalog *catalog, const cJSON *answer)
 
 static void finish(struct discovery *discovery)
 {
-    const struct question *core = discovery->questions->pdata[0];
-    const struct question *groups = discovery->questions->pdata[1];
-    bool succeeded = core->answer && groups->answer;
+    bool succeeded = true;
+    EACH_ITEM (const struct question, question, discovery->questions)
+        succeeded &= question->answer || question->group;
     if (succeeded) {
-        catalog_withdraw_all(discovery->catalog);
+        catalog_withdraw_groups(discovery->catalog);
         EACH_ITEM (const struct question, question, discovery->questions)
             if (question->answer)
                 add_answer(discovery->catalog, question->answer);
@@ -125,7 +125,7 @@ static void ask(struct discovery *discovery, const char *path, const char *group
 {
     struct question *question = g_new(struct question, 1);
     *question = (struct question){ .discovery = discovery, .path = g_strdup(path), .group = g_strdup(group) };
-    g_ptr_array_insert(discovery->questions, same(group, "") ? 2 : -1, question); /* the core group comes first */
+    g_ptr_array_add(discovery->questions, question);
     discovery->open++;
     send_question(question);
 }
@@ -161,8 +161,6 @@ static void answered(const struct http_reply *reply, void *data)
     }
     question->answer = reply_json(reply);
     /* Servers without aggregated discovery, which came in 1.27, need a request for each version of each group. */
-    if (!question->group && same(json_text(question->answer, "kind"), "APIVersions"))
-        ask(discovery, "/api/v1", "");
     const cJSON *group;
     cJSON_ArrayForEach (group, json_get(question->answer, "groups"))
         if (!question->group && json_text(group, "name"))
@@ -200,9 +198,13 @@ struct discovery *discovery_start(struct http *http, struct catalog *catalog, vo
 {
     struct discovery *discovery = g_new0(struct discovery, 1);
     *discovery = (struct discovery){ http, catalog, g_ptr_array_new_with_free_func(question_free), 0, done, data };
-    ask(discovery, "/api", NULL);
     ask(discovery, "/apis", NULL);
     return discovery;
+}
+
+void discovery_add_core(struct discovery *discovery)
+{
+    ask(discovery, "/api/v1", "");
 }
 
 void discovery_free(struct discovery *discovery)

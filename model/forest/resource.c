@@ -45,6 +45,8 @@ static const struct resource common[] = {
     CORE("services", "Service", "svc", SHAPE_PLAIN, false),
     CORE("endpoints", "Endpoints", "ep", SHAPE_PLAIN, false),
     CORE("pods", "Pod", "po", SHAPE_PLAIN, false),
+    CORE("podtemplates", "PodTemplate", "", SHAPE_PLAIN, false),
+    CORE("replicationcontrollers", "ReplicationController", "rc", SHAPE_PLAIN, false),
     CORE("persistentvolumeclaims", "PersistentVolumeClaim", "pvc", SHAPE_PLAIN, false),
     CORE("persistentvolumes", "PersistentVolume", "pv", SHAPE_PLAIN, true),
     CORE("nodes", "Node", "no", SHAPE_PLAIN, true),
@@ -133,9 +135,11 @@ void catalog_unref(struct catalog *catalog)
     g_rc_box_release_full(catalog, catalog_clear);
 }
 
-void catalog_withdraw_all(struct catalog *catalog)
+void catalog_withdraw_groups(struct catalog *catalog)
 {
-    g_ptr_array_set_size(catalog->served, 0);
+    for (guint i = catalog->served->len; i-- > 0;)
+        if (*((const struct resource *)catalog->served->pdata[i])->group)
+            g_ptr_array_remove_index(catalog->served, i);
     g_ptr_array_set_size(catalog->silent_groups, 0);
 }
 

@@ -6,9 +6,11 @@
 
 struct discovery;
 
-/* Calls `done` once, with the catalog replaced if the server could be asked. */
+/* Calls `done` once, with the catalog's named groups replaced if the server could be asked. */
 struct discovery *discovery_start(struct http *http, struct catalog *catalog, void (*done)(bool succeeded, void *data),
                                   void *data);
+/* Has the core group read too, for a caller that may miss nothing. A catalog knows what that stores today. */
+void discovery_add_core(struct discovery *discovery);
 void discovery_free(struct discovery *discovery);
 
 /* Offers the resource that a CustomResourceDefinition defines. */

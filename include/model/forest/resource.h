@@ -47,8 +47,8 @@ struct catalog *catalog_new(void);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
 
-/* Empties the list before a server's discovery fills it. Resources handed out stay valid. */
-void catalog_withdraw_all(struct catalog *catalog);
+/* Withdraws all but the core group before a server's discovery fills it. Resources handed out stay valid. */
+void catalog_withdraw_groups(struct catalog *catalog);
 /* Notes a group that the server lists but could not describe. What was known of it is offered again. */
 void catalog_add_silent_group(struct catalog *catalog, const char *group);
 const GPtrArray *catalog_silent_groups(const struct catalog *catalog);
