@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta, timezone
+from urllib.parse import quote
 
 import pytest
 
@@ -38,7 +39,8 @@ def live(cluster, forester):
 
 def test_selectors_find_what_the_server_finds(live, forester):
     for selector in [*SELECTORS, "env", "env=", ""]:
-        expected = sorted(re.findall("namespace/(.*)", live.kubectl("get", "ns", "-o", "name", "-l", selector)))
+        listed = live.call("GET", f"/api/v1/namespaces?labelSelector={quote(selector)}")["items"] or []
+        expected = sorted(item["metadata"]["name"] for item in listed)
         assert sorted(found(forester, "-l", selector)) == expected, selector
         if selector in SELECTORS:
             assert sorted(found(forester, "--filter", selector)) == expected, selector
