@@ -1,5 +1,6 @@
 #include "present/recoverable_run.h"
 
+#include "client/run/progress.h"
 #include "present/draft_file.h"
 
 static void vet(struct plan *plan, const struct forest *forest, void *data)
@@ -11,11 +12,21 @@ static void vet(struct plan *plan, const struct forest *forest, void *data)
         undo_vet(recoverable->undo, plan, forest);
 }
 
+/* A draft that is applied again after its undo starts from its first step. */
+static void forget_draft_progress(const struct undo *undo, const struct source *source)
+{
+    g_autofree char *path = undo->original ? draft_progress_path(undo->original, source) : NULL;
+    if (path)
+        progress_forget(path);
+}
+
 static void observe(const struct run *run, bool is_sending, void *data)
 {
     struct recoverable_run *recoverable = data;
     recoverable->recording.backup =
         recoverable->backup && !recoverable->backup->error ? recoverable->backup->path : NULL;
+    if (recoverable->undo && is_sending && !recoverable->recording.id)
+        forget_draft_progress(recoverable->undo, run->source);
     recording_observe(&recoverable->recording, run, is_sending);
 }
 

@@ -18,6 +18,7 @@ void undo_free(struct undo *undo)
     if (!undo)
         return;
     g_free(undo->title);
+    change_free(undo->original);
     change_free(undo->steps);
     g_array_unref(undo->origins);
     g_ptr_array_unref(undo->reversals);
@@ -221,6 +222,7 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identit
                            .reversals = g_ptr_array_new_with_free_func(reversal_free),
                            .uids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                            .cautions = g_ptr_array_new_with_free_func(g_free) };
+    made->original = entry_change(entry, NULL);
     expect_uids(made, entry, entries);
     add_cautions(made, entry);
     if (!read_reversals(made, entry, entries, error))

@@ -73,6 +73,7 @@ def test_undo_goes_further_back_each_time_even_past_a_deletion(forest, hnc, fore
     assert "everything that was in" in str(plan["findings"]) and forest() == states[1]
     forester.run("undo", "--yes")
     assert forest() == states[0]
+    assert "run here before" not in forester.run("apply", "draft.yaml", "--dry-run").stderr
     assert [(each["undone"], each.get("undoes")) for each in forester.json("history")["changes"]] == [
         (True, None), (True, None), (False, 2), (False, 1)]
 

@@ -14,6 +14,7 @@ struct undo {
     guint id;
     guint before; /* the change that is next in turn, or 0 */
     char *title;
+    struct change *original; /* the steps that it takes back, or NULL if they cannot be read */
     struct change *steps;
     GArray *origins;      /* guint: for each step, the part of the entry that it reverses */
     GPtrArray *reversals; /* those parts, the last first */
