@@ -225,3 +225,31 @@ def test_a_policy_that_refuses_the_namespace_behind_an_anchor_is_quoted(hnc, for
         plan = forester.json(*command, "--yes", status=1)
         assert codes_of(plan, "error") == {code} and "names need a cost centre" in plan["findings"][0]["message"]
     assert hnc.audit.writes() == []
+
+
+def test_a_signal_stops_a_draft_between_steps_and_leaves_an_account(trial, forester):
+    process = None
+    trial.around_writes(after=lambda: trial.written == 6 and process.terminate())  # the first of step 3's five
+    process = subprocess.Popen(tied_to_us([forester.program, *trial.apply]), env=forester.environment(),
+                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    account = process.communicate(timeout=120)[1]
+    assert process.returncode == -15 and f"written {trial.written} of {WRITES}" in account
+    assert re.search(r"written: steps 1-[23]\n", account) and re.search(r"not written: steps [34]-20\n", account)
+    again = forester.run(*trial.apply)
+    assert "done already: steps 1-" in again.stdout
+    trial.assert_as_planned()
+
+
+def test_a_tenant_runs_a_draft_in_their_own_subtree(hnc, forester):
+    acme = hnc.namespace(hnc.name("acme"))
+    shop, web, db, mall = hnc.names("shop", "web", "db", "mall")
+    hnc.grant("tenant", "admin", acme)
+    wait_until(lambda: hnc.api("tenant").allowed("create", "subnamespaceanchors", HNC, acme), "the tenant's rights")
+    forester.use(hnc, "tenant", namespace=acme)
+    steps = draft(forester, f"create {shop} --parent {acme}", f"create {web} --parent {shop}",
+                  f"create {db} --parent {web}", f"delete {db}", f"cascade {web} on",
+                  f"create {mall} --parent {acme} --like {shop}")
+    assert re.search(r"(\d+) of \1 effects confirmed\n", forester.run("apply", steps, "--yes").stdout)
+    assert hnc.children_of(acme) == [mall, shop] and hnc.children_of(mall) == [f"{mall}-{web}"]
+    assert hnc.children_of(web) == [] and hnc.hierarchy(web)["spec"]["allowCascadingDeletion"]
+    assert forester.json("apply", steps, "--yes")["writes"] == []

@@ -7,6 +7,7 @@
 #include "model/plan/resume.h"
 #include "model/plan/signs.h"
 
+enum { SIGHT_SECONDS = 8 };
 enum { PATIENCE_SECONDS = 10, DELETION_PATIENCE_SECONDS = 60, STUCK_PATIENCE_SECONDS = 25, REFRESH_EVERY_MS = 300 };
 
 static const struct part *part_at(const struct run *run, guint index)
@@ -142,6 +143,16 @@ static guint drop_real(struct run *run, struct proof *proof)
     return observable;
 }
 
+/* A tenant can read a new namespace only once HNC has copied the RoleBindings there. */
+static bool awaits_sight(const struct run *run, const struct part *part, const struct proof *proof)
+{
+    const struct ns *ns = forest_namespace(run->source->forest, part->change->namespace);
+    EACH_ITEM (const struct effect, effect, ns && ns->unreadable && !part->uid ? proof->unmet : NULL)
+        if (effect->after && effect->subject && effect->subject->resource == &ROLE_BINDINGS)
+            return !run_has_idled(run, SIGHT_SECONDS);
+    return false;
+}
+
 bool proof_check(struct run *run, guint index)
 {
     const struct part *part = part_at(run, index);
@@ -154,6 +165,10 @@ bool proof_check(struct run *run, guint index)
     /* Until then, an effect may only look real because a write before it has not been seen either. */
     if (!has_echoed(run, part) || drop_real(run, proof) > 0)
         return false;
+    if (awaits_sight(run, part, proof)) {
+        proof->checked_at = 0; /* time alone can end this wait */
+        return false;
+    }
     char *sign = run->source->is_cluster && is_whole(run, part) ? sign_awaited(forest, part->change) : NULL;
     if (!same(sign, proof->awaited_sign))
         run_note_progress(run);
