@@ -94,7 +94,14 @@ def test_an_operator_passes_every_dry_run_and_a_monitor_none(cluster, monitor, o
         for change in changes:
             forester.run(*change, "--dry-run", status=status)
     assert len(cluster.audit.dry_runs("operator")) >= len(changes)
-    assert refusals(cluster, "operator") == []
+    # The role keeps Secrets and workloads out of reach, so a deletion says that it could not list them.
+    forester.use(cluster, "operator")
+    plan = forester.json("delete", child, "--dry-run")
+    unknown = {each["resource"].split(".")[0] for each in plan["contentsUnknown"]}
+    listings = tuple(f"/namespaces/{name}/{kind}?limit=500&labelSelector=%21{HNC}%2Finherited-from"
+                     for name in (child, other) for kind in unknown)
+    assert "secrets" in unknown and "configmaps" not in unknown
+    assert [each for each in refusals(cluster, "operator") if not each.endswith(listings)] == []
 
 
 def test_hnc_lets_an_operator_move_between_trees(hnc, forester):

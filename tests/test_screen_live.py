@@ -250,7 +250,12 @@ def test_keys_are_answered_while_a_plugin_waits(forest, forester):
 
 def test_undo_is_refused_when_somebody_has_changed_the_value_since(forest, forester):
     terminal = watch(forester, forest)
-    move(terminal, "shop", "globex")
+    select(terminal, "shop")
+    terminal.type("mglobex\r")
+    apply_review(terminal)
+    terminal.wait_for("✓ written 1 of 1")
+    terminal.press("Escape")
+    terminal.wait_gone("✓ written 1 of 1")
     forest.set_parent("shop", "default")
     terminal.wait_for("default › shop")
     terminal.press("u")
