@@ -56,8 +56,8 @@ def drafts(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
     times = timed(forester, forest, long, trials)
     yield Row(f"Planning 2,000 steps among {size:,} ({times.effects:,.0f} effects)", duration, times.planning,
               2 * times.loading, {"loading the forest": times.loading})
-    whole, tree = median_costs([[forester.program, "-f", forest, *words]
-                                for words in (["apply", long, "--dry-run", "-o", "json"], ["tree"])],
+    commands: list[list[Word]] = [["apply", long, "--dry-run", "-o", "json"], ["tree"]]
+    whole, tree = median_costs([[forester.program, "-f", forest, *words] for words in commands],
                                plain_environment(forester), trials)
     yield Row("`apply -o json` of those steps, with the loading", duration, whole.seconds,
               others={"`tree`": tree.seconds})
