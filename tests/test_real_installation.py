@@ -11,7 +11,8 @@ def test_the_release_and_its_quotas_are_known(hnc, forester):
     found = forester.json("describe", acme)["hnc"]
     assert (found["release"], found["quotasEnforced"]) == (hnc.variant.release or "v1.1", hnc.has("quotas"))
     plan = forester.json("quota", acme, "compute", "secrets=5", "--yes", status=0 if hnc.has("quotas") else 1)
-    assert bool(hnc.items("ResourceQuota", acme)) == hnc.has("quotas") != bool(codes_of(plan, "error"))
+    assert bool(codes_of(plan, "error")) != hnc.has("quotas")
+    wait_until(lambda: bool(hnc.items("ResourceQuota", acme)) == hnc.has("quotas"), "the quota to be enforced")
 
 
 def test_the_copies_are_the_ones_that_the_preview_named(hnc, forester):

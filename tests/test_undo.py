@@ -42,6 +42,9 @@ def forest(hnc, forester):
     hnc.namespace(api, shop)
     hnc.create(secret("tls", acme))
     if hnc.variant.has("quotas"):
+        for name in acme, globex:  # pfnet's fork does not carry out a move under a quota unless the root has one too
+            hnc.create(quota(name, {"cpu": "99"}))
+            wait_until(lambda: hnc.items("ResourceQuota", name), "HNC to enforce it")
         hnc.create(quota(shop, {"cpu": "4"}))
     wait_until(lambda: all(hnc.get("Secret", "tls", name) and hnc.get("RoleBinding", f"{acme}-admins", name)
                            for name in (shop, web, api)), "the copies")

@@ -67,6 +67,7 @@ struct forest *excerpt_for(const struct forest *live, const struct change *parts
         excerpt_add_namespace(excerpt, live, part->parent);
     }
     excerpt_add_subtrees(excerpt, live, tops);
+    note_keys(excerpt, parts);
     excerpt_infer_unseen(excerpt);
     return excerpt;
 }
@@ -74,7 +75,6 @@ struct forest *excerpt_for(const struct forest *live, const struct change *parts
 static struct forest *settled_excerpt(struct simulation *simulation, const struct change *parts)
 {
     struct forest *excerpt = excerpt_for(simulation->live, parts);
-    note_keys(excerpt, parts);
     settle(excerpt);
     simulation->has_all |= needs_all(parts);
     for (const struct change *part = parts; part; part = part->next) {
