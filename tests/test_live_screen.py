@@ -1,9 +1,11 @@
 """Faults and tenants as the terminal UI shows them."""
 
 import re
+from contextlib import closing
 
 import pytest
 
+from harness.stand_in import StandIn
 from harness.system import wait_until
 
 
@@ -61,8 +63,10 @@ def test_a_tenant_gets_a_partial_view_with_working_forms(cluster, forester):
     review_move(terminal, "data", "shop")
     terminal.wait_for("left to the server's dry run")
     terminal.press("y")
-    terminal.wait_for("done")
+    terminal.wait_for("waiting for the tree labels of data")
     assert cluster.parent_of("data") == "shop"
+    with closing(StandIn(cluster)):
+        terminal.wait_for("done")
 
 
 def test_a_form_that_rbac_forbids_says_so_at_once(cluster, forester):

@@ -2,11 +2,13 @@
 
 import json
 import re
+from contextlib import closing
 
 import pytest
 
 from harness import faults
 from harness.screens import select, tree_row
+from harness.stand_in import StandIn
 from harness.system import wait_until
 
 
@@ -32,11 +34,14 @@ def apply_review(terminal):
     terminal.press("y")
 
 
-def move(terminal, name, parent):
+def move(terminal, cluster, name, parent):
     select(terminal, name)
     terminal.type(f"m{parent}\r")
     apply_review(terminal)
-    terminal.wait_for(": done, ")
+    terminal.wait_for(f"waiting for the tree labels of {name}")
+    assert cluster.parent_of(name) == parent
+    with closing(StandIn(cluster)):
+        terminal.wait_for(": done, ")
 
 
 def test_changes_from_outside_appear_and_flash_with_no_key_pressed(forest, forester):
@@ -94,8 +99,7 @@ def test_the_cursor_and_the_folds_stay_put(forest, forester):
 
 def test_each_form_writes_what_it_showed(forest, forester):
     terminal = watch(forester, forest)
-    move(terminal, "shop", "globex")
-    assert forest.parent_of("shop") == "globex"
+    move(terminal, forest, "shop", "globex")
 
     for name, key, holder in [("globex", "acme.io/org", ("HierarchyConfiguration", "hierarchy", "globex")),
                               ("web", "team", ("SubnamespaceAnchor", "web", "shop"))]:
