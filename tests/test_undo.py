@@ -69,6 +69,8 @@ def test_undo_goes_further_back_each_time_even_past_a_deletion(forest, hnc, fore
     states = [forest()]
     steps = words(hnc, "'create @top --full --root' 'move @shop --parent @top' 'cascade @shop on' "
                        "'move @api --parent @globex'")
+    if hnc.has("quotas"):
+        steps.insert(1, f"quota {hnc.name('top')} compute cpu=99")
     for command in [["apply", draft(forester, *steps)], words(hnc, "delete @shop")]:
         forester.run(*command, "--yes", "--force")
         states.append(forest())
