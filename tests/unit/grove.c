@@ -200,9 +200,9 @@ static void fill_in(struct change *change, GRand *random)
 
 struct change *grove_random_change(GRand *random)
 {
-    const struct change_type *types[] = { &CHANGE_MOVE,  &CHANGE_MOVE,     &CHANGE_CREATE,  &CHANGE_DELETE,
-                                          &CHANGE_META,  &CHANGE_CASCADE,  &CHANGE_CONVERT, &CHANGE_MODE,
-                                          &CHANGE_QUOTA, &CHANGE_PROPAGATE, &CHANGE_GRANT, &CHANGE_REVOKE };
+    const struct change_type *types[] = { &CHANGE_MOVE,  &CHANGE_MOVE,      &CHANGE_CREATE,  &CHANGE_DELETE,
+                                          &CHANGE_META,  &CHANGE_CASCADE,   &CHANGE_CONVERT, &CHANGE_MODE,
+                                          &CHANGE_QUOTA, &CHANGE_PROPAGATE, &CHANGE_GRANT,   &CHANGE_REVOKE };
     const struct change_type *type = PICK(random, types);
     const char *name =
         type == &CHANGE_CREATE && !one_in(random, 3) ? names[EXISTING + one_in(random, 2)] : existing_name(random);
