@@ -81,6 +81,7 @@ def test_a_step_is_never_given_to_a_shell(forester, plan):
     assert not (forester.home / "ran").exists()
 
 
+@pytest.mark.unsanitized
 def test_the_limit_on_steps(forester, on):
     steps = [f"label web team=t{number}" for number in range(20_001)]
     assert "20001 steps, over the limit of 20000" in forester.run(*on(), "apply", draft(forester, *steps),

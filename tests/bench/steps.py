@@ -56,6 +56,10 @@ def drafts(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
     times = timed(forester, forest, long, trials)
     yield Row(f"Planning 2,000 steps among {size:,} ({times.effects:,.0f} effects)", duration, times.planning,
               2 * times.loading, {"loading the forest": times.loading})
+    moves = (step for step in reorganisation(size) if step.startswith("move") and "--reanchor" not in step)
+    moving = timed(forester, forest, draft(forester, *itertools.islice(moves, 2000), name="moves.yaml"), trials)
+    yield Row(f"Likewise if each step moves 11 namespaces ({moving.effects:,.0f} effects)", duration, moving.planning,
+              2 * moving.loading, {"loading the forest": moving.loading})
     commands: list[list[Word]] = [["apply", long, "--dry-run", "-o", "json"], ["tree"]]
     whole, tree = median_costs([[forester.program, "-f", forest, *words] for words in commands],
                                plain_environment(forester), trials)
