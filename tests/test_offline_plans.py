@@ -207,7 +207,7 @@ def test_a_change_that_changes_nothing_exits_0(plan):
     "create x --root", "create x --parent acme --label team", "label shop", "label team=a env=b", "cascade shop maybe",
     "convert shop", "mode secrets", "mode secrets Copy", "mode secrets Ignore --unset", "propagate key -n acme --all",
     "propagate secrets/key --all", "propagate secrets/key -n acme --all --none", "quota shop q", "describe",
-    "quota shop q cpu=1 --delete", "tree --force", "tree -o yaml", "delete web --dry-run=maybe", "check --nonsense",
+    "quota shop q cpu=1 --delete", "tree --force", "tree -o xml", "delete web --dry-run=maybe", "check --nonsense",
     "check -f missing.yaml"])
 def test_wrong_usage_exits_2(forester, command):
     result = forester.run("-f", save(forester.home / "forest.json", TWO_ORGS), *command.split(), status=2)

@@ -63,9 +63,9 @@ def drafts(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
     commands: list[list[Word]] = [["apply", long, "--dry-run", "-o", "json"], ["tree"]]
     whole, tree = median_costs([[forester.program, "-f", forest, *words] for words in commands],
                                plain_environment(forester), trials)
-    yield Row("`apply -o json` of those steps, with the loading", duration, whole.seconds,
+    yield Row("`apply -o json` of the first draft, with the loading", duration, whole.seconds,
               others={"`tree`": tree.seconds})
-    yield Row("Planning one of them alone, as a form does: 99th percentile", duration, times.slow_step, 0.004)
+    yield Row("Planning one step alone, as a form does: 99th percentile", duration, times.slow_step, 0.004)
     yield Row("Planning 100 steps, as adding one to a draft does", duration,
               timed(forester, forest, short, trials).planning, 0.05)
 
