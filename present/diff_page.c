@@ -33,6 +33,7 @@ struct diff diff_of(const struct git_sync *sync, const struct source *source, GP
             finding->object ? remark_on_object(remarks, level, finding->code, finding->object, "%s", finding->message)
                             : remark_on_file(remarks, level, finding->code, NULL, 0, "%s", finding->message);
         remark->cure = finding->fix ? change_command(finding->fix, source) : NULL;
+        remark->cure_is_command = finding->fix != NULL;
     }
     g_ptr_array_sort(remarks, gravest_first);
     return (struct diff){ sync, source, remarks };
@@ -137,7 +138,7 @@ static void add_remark(GString *out, const struct remark *remark)
     markdown_text(out, message);
     if (remark->cure && strlen(remark->cure) <= LONGEST_MESSAGE) {
         g_string_append(out, ". Fix: ");
-        (g_str_has_prefix(remark->cure, "forester ") ? markdown_code : markdown_text)(out, remark->cure);
+        (remark->cure_is_command ? markdown_code : markdown_text)(out, remark->cure);
     }
     g_string_append_c(out, '\n');
 }

@@ -43,6 +43,7 @@ struct remark *remark_on_problem(GPtrArray *remarks, const struct problem *probl
                                            object ? object->line : 0, "%s", problem->message);
     text_replace(&remark->namespace, g_strdup(problem->namespace));
     remark->cure = g_strdup(command ? command : problem->advice);
+    remark->cure_is_command = command != NULL;
     remark->affected = problem->affected;
     return remark;
 }

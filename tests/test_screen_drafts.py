@@ -226,7 +226,7 @@ def test_a_key_stops_a_run_and_the_draft_shows_what_is_left(cluster, forester):
     terminal.wait_for("Press y", "the server accepts")
     terminal.press("y")
     wait_until(lambda: cluster.get("SubnamespaceAnchor", "lab", "acme"), "the first write")
-    terminal.wait_for("step 2 of 2", "stop before the next write")  # no controller makes the namespace
+    terminal.wait_for("step 2 of 2", "stop between steps")  # no controller makes the namespace
     terminal.press("s")
     terminal.wait_for("written: step 1", "not written: step 2")
     terminal.press("Escape")

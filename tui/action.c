@@ -26,7 +26,7 @@ static const char *const form_keys[][2] = {
     { "Enter", "On to the review, or into the draft; it never confirms by itself" },
     { "y", "Confirm a review; one that destroys something asks for a name instead" },
     { "Tab (in a review)", "Summary, details, the exact requests, the manifests" },
-    { "s (while it runs)", "Stop before the next write" },
+    { "s (while it runs)", "Stop between steps" },
     { "Ctrl-Y", "Copy the manifests" },
     { "Esc", "From a review, back to the form as it was; from a form, cancel" },
 };

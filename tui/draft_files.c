@@ -3,11 +3,6 @@
 
 #include "present/draft_file.h"
 
-static char *expanded(const char *path)
-{
-    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : g_strdup(path);
-}
-
 static guint steps_to_save(const struct session *session)
 {
     return session->rehearsed->len + (session->draft ? session->draft->steps->len : 0);
@@ -63,7 +58,7 @@ static void save_to(struct view *view, const char *typed, void *then)
     static const struct answer_key answers[] = { { 'y', "replace it", save }, { 0 } };
     const struct draft *draft = view->app->session->draft;
     struct saving *saving = g_new(struct saving, 1);
-    *saving = (struct saving){ expanded(typed), sequel_copy(then) };
+    *saving = (struct saving){ typed_path(typed), sequel_copy(then) };
     if (g_file_test(saving->path, G_FILE_TEST_EXISTS) && !g_file_test(saving->path, G_FILE_TEST_IS_REGULAR)) {
         app_say(view->app, ROLE_ERROR, "not saved: %s is not a file", saving->path);
     } else if (g_file_test(saving->path, G_FILE_TEST_EXISTS) && !(draft && same(draft->path, saving->path))) {
@@ -112,7 +107,7 @@ static void open_in_place(struct app *app, const char *path)
 static void open_typed(struct view *view, const char *typed, void *data G_GNUC_UNUSED)
 {
     /* To the reader a dash is standard input, which is the keyboard here. */
-    g_autofree char *path = expanded(same(typed, "-") ? "./-" : typed);
+    g_autofree char *path = typed_path(same(typed, "-") ? "./-" : typed);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         app_say(view->app, ROLE_ERROR, "%s is not a file", path);
     else

@@ -3,6 +3,7 @@
 #include "client/text/variables.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/typos.h"
+#include "model/hnc/admission.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/propagation.h"
 
@@ -140,10 +141,11 @@ static void lint_place(GPtrArray *remarks, const struct object *object, const st
     bool is_link = object->resource == &ANCHORS || object->resource == &HIERARCHIES;
     const char *holder = ns_subnamespace_of(ns);
     if (is_link && ns->unmanaged && !object->version) {
+        g_autofree char *refusal = refusal_if_unmanaged(ns->forest, ns->name);
         g_autofree char *title = object_title(object);
-        remark_cure(remark_on_object(remarks, REMARK_ERROR, "Unmanaged", object, "HNC refuses %s, since %s is %s",
-                                     title, ns->name, ns->unmanaged),
-                    "put it in a namespace that HNC manages");
+        remark_cure(
+            remark_on_object(remarks, REMARK_ERROR, "Unmanaged", object, "HNC refuses %s, since %s", title, refusal),
+            "put it in a namespace that HNC manages");
     } else if (object->resource == &HIERARCHIES && holder && object->parent && !same(object->parent, holder) &&
                !is_unresolved(object->parent) && !is_unresolved(holder)) {
         remark_cure(remark_on_object(remarks, REMARK_ERROR, "Subnamespace", object,

@@ -193,6 +193,8 @@ struct line_request {
     bool is_live; /* `done` is called after every key, and with no text after Esc */
 };
 void line_ask(struct view *view, struct line_request request);
+/* With a leading ~/ read as a shell would. */
+char *typed_path(const char *text);
 
 /* A question that one key answers; Esc is always no. The list of answers ends at a key of 0. */
 struct answer_key {

@@ -32,7 +32,7 @@ static bool is_shown(const struct tree *tree, const char *column)
     return is_fixed(column) || g_strv_contains((const char *const *)tree->columns, column);
 }
 
-static void offer(GPtrArray *offered, const char *column)
+static void list_once(GPtrArray *offered, const char *column)
 {
     if (!g_ptr_array_find_with_equal_func(offered, column, g_str_equal, NULL))
         g_ptr_array_add(offered, g_strdup(column));
@@ -42,10 +42,10 @@ static GPtrArray *columns_to_offer(struct tree *tree)
 {
     GPtrArray *offered = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *name = column_names; *name; name++)
-        offer(offered, *name);
+        list_once(offered, *name);
     for (char **column = tree->columns; *column; column++)
-        offer(offered, *column);
-    offer(offered, order_column(tree->order));
+        list_once(offered, *column);
+    list_once(offered, order_column(tree->order));
     g_autoptr(GTree) keys = g_tree_new((GCompareFunc)strcmp);
     EACH_VALUE (const struct ns, ns, session_forest(tree->session)->nodes)
         EACH_PAIR (label, ns->self ? ns->self->meta[META_LABEL] : NULL)
@@ -53,7 +53,7 @@ static GPtrArray *columns_to_offer(struct tree *tree)
                 g_tree_insert(keys, label->key, label->key);
     EACH_VALUE (const char, key, keys) {
         g_autofree char *column = g_strconcat(LABEL_COLUMN, key, NULL);
-        offer(offered, column);
+        list_once(offered, column);
     }
     return offered;
 }
@@ -174,7 +174,7 @@ void columns_open(struct view *view, const char *names)
             return;
         }
         if (**word)
-            offer(columns, *word);
+            list_once(columns, *word);
     }
     g_ptr_array_add(columns, NULL);
     tree_set_columns(view->app->tree, (const char *const *)columns->pdata);

@@ -65,7 +65,7 @@ const struct action global_actions[] = {
     { "draft", { 'D' }, "Open a draft, in which every form adds a step and nothing is written", "draft", .run = draft_open },
     { "open", { 'O' }, "Open a draft's file", .run_with = draft_open_file },
     { "save", { 's' }, "Save the changes rehearsed on files as a draft", .when = is_outside_draft, .run_with = save },
-    { "stop", { 0 }, "Stop the running change before its next write", .run = stop },
+    { "stop", { 0 }, "Stop the running change between steps", .run = stop },
     { "search", { '/' }, "Narrow the problems, the activity or the help to what holds a text", "search", .when = list_is_searchable, .run = list_search },
     { "ns", { 0 }, "Go to the namespace of that name", .run_with = go_to_namespace },
     { "undo", { 'u' }, "Review the reverse of the latest change that still stands", "undo", .writes = true, .is_offered = may_label, .when = is_outside_draft, .run = undo_latest },

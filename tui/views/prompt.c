@@ -158,3 +158,8 @@ void line_ask(struct view *view, struct line_request request)
     memcpy(prompt->hints, hints, sizeof hints);
     prompt->request = request;
 }
+
+char *typed_path(const char *text)
+{
+    return g_str_has_prefix(text, "~/") ? g_build_filename(g_get_home_dir(), text + 2, NULL) : g_strdup(text);
+}

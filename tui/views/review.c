@@ -188,8 +188,7 @@ static void take_backup_path(struct view *view, const char *text, void *data G_G
 {
     struct review *review = (struct review *)view;
     g_autoptr(GError) error = NULL;
-    g_autofree char *path =
-        g_str_has_prefix(text, "~/") ? g_build_filename(g_get_home_dir(), text + 1, NULL) : g_strdup(text);
+    g_autofree char *path = typed_path(text);
     if (backup_check_path(path, &error))
         review->backup_path = g_canonicalize_filename(path, NULL);
     else
@@ -314,7 +313,7 @@ static const char *const *hints(struct view *view)
         { { "Enter", "confirm", "^O", "back up first", OTHER_HINTS },
           { "Enter", "confirm", "^O", "no backup", OTHER_HINTS } },
     };
-    static const char *const running[] = { "s", "stop before the next write", "Esc", "go on in the background", NULL };
+    static const char *const running[] = { "s", "stop between steps", "Esc", "go on in the background", NULL };
     static const char *const shown[] = { "s", "save", "Tab", "details, patch, YAML", "Esc", "back", NULL };
     static const char *const ended[] = { "Esc", "back", NULL };
     const struct review *review = (struct review *)view;

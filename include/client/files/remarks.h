@@ -15,7 +15,8 @@ struct remark {
     const char *code;
     char *namespace; /* empty when it is about none */
     char *message;
-    char *cure;            /* or NULL */
+    char *cure; /* or NULL */
+    bool cure_is_command;
     char *file;            /* or NULL */
     int line;              /* or 0 */
     guint affected;        /* how many namespaces */
