@@ -113,7 +113,8 @@ class Syncer:
     def at_rest(self):
         def rests():
             items = self.objects()
-            if any("deletionTimestamp" in item["metadata"] for item in items):
+            if any("deletionTimestamp" in item["metadata"] or item.get("status", {}).get("status") == "Missing"
+                   for item in items):
                 return None
             dump = json.dumps([deployment(self.hnc.variant.flags()), *items])
             settled = self.forester.json("snapshot", "-f", "-", stdin=dump)["items"]
