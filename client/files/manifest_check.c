@@ -224,13 +224,13 @@ static bool check_indentation(const struct place *root, const struct kind *kind)
     return true;
 }
 
-static bool check_visible(const char *text, const cJSON *node, const struct place *root)
+static bool check_visible(const char *written, const cJSON *node, const struct place *root)
 {
-    if (!text || g_str_is_ascii(text))
+    if (!written || g_str_is_ascii(written))
         return true;
-    const char *found = input_find_invisible(text, strlen(text));
+    const char *found = input_find_invisible(written, strlen(written));
     /* Elsewhere in the text it changes no structure, and is reported as a bad key or value. */
-    if (found && found != text && !strchr(":-", found[-1]) && *g_utf8_next_char(found))
+    if (found && found != written && !strchr(":-", found[-1]) && *g_utf8_next_char(found))
         return true;
     g_autofree char *name = found ? input_invisible_name(found) : NULL;
     return !found || input_fail(root->error, root->file, yaml_line(node) ? yaml_line(node) : root->line,

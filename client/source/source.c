@@ -58,11 +58,11 @@ enum permission source_may_named(struct source *source, const char *verb, const 
 {
     bool creates = same(verb, "create");
     /* The server puts a request for one Namespace in that namespace, and a request to create one in none. */
-    if (resource->cluster_scoped)
-    namespace = resource == &NAMESPACES && !creates ? (name ? name : namespace) : NULL;
+    const char *own = resource == &NAMESPACES && !creates ? (name ? name : namespace) : NULL;
+    const char *place = resource->cluster_scoped ? own : namespace;
     if (!source->ops->may)
         return PERMISSION_UNKNOWN;
-    return source->ops->may(source, verb, resource, namespace, creates ? NULL : name);
+    return source->ops->may(source, verb, resource, place, creates ? NULL : name);
 }
 
 bool source_awaits_login(const struct source *source)

@@ -1,6 +1,6 @@
 #include "client/files/manifests.h"
 
-#include "client/files/repository.h"
+#include "client/files/gathering.h"
 #include "client/text/embedded.h"
 #include "client/text/input.h"
 #include "reading.h"

@@ -59,7 +59,7 @@ static inline const char *plural(size_t count)
 /* cJSON's own lookup ignores case, which Kubernetes does not. Both accept NULL and non-objects. */
 static inline cJSON *json_get(const cJSON *object, const char *key)
 {
-    for (cJSON *member = key && cJSON_IsObject(object) ? object->child : NULL; member && member->string;
+    for (cJSON *member = key && object && cJSON_IsObject(object) ? object->child : NULL; member && member->string;
          member = member->next)
         if (*member->string == *key && strcmp(member->string, key) == 0)
             return member;
