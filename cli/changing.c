@@ -85,14 +85,14 @@ static bool is_ignored(int signal)
 }
 
 /* Returns the signal that cut the run short, or 0. */
-static int confirm_and_follow(struct recoverable_run *recoverable)
+static int confirm_and_follow(struct recoverable_run *recoverable, bool holds_to_contents)
 {
     struct run *run = recoverable->run;
     struct ending endings[] = { { run, .signal = SIGINT }, { run, .signal = SIGTERM }, { run, .signal = SIGHUP } };
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (!is_ignored(endings[i].signal))
             endings[i].watch = g_unix_signal_add(endings[i].signal, note_signal, &endings[i]);
-    if (!run_confirm(run, run->edition))
+    if (!recoverable_run_confirm(recoverable, run->edition, holds_to_contents))
         run_await_hnc(run);
     await_decision_or_end(recoverable);
     int arrived = 0;
@@ -115,10 +115,14 @@ static void locate_refusal(const struct request_to_change *request, const struct
     print_complaint(message);
 }
 
-static bool meets_expectation(const struct request_to_change *request, const struct run *run, GError **error)
+static bool meets_expectation(const struct request_to_change *request, const struct recoverable_run *recoverable,
+                              GError **error)
 {
+    const struct run *run = recoverable->run;
     g_autoptr(cJSON) plan = request->expected && plan_allowed(run->plan) ? plan_json(run->plan) : NULL;
     g_autofree char *breach = plan ? expectation_breach(request->expected, plan) : NULL;
+    if (plan && !breach && recoverable->contents)
+        breach = expectation_excess(request->expected, recoverable->contents, run->source->is_cluster);
     if (breach)
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: the plan is not the expected one: %s",
                     breach);
@@ -148,7 +152,7 @@ static bool clear_to_write(const struct options *options, struct recoverable_run
                            GError **error)
 {
     if (!check_seen(stdout, error) || (asks && !check_seen(stderr, error)) ||
-        !obtain_consent(options, recoverable->run, error))
+        !obtain_consent(options, recoverable, error))
         return false;
     if (same(options->output, "json"))
         print_json_opening();
@@ -188,7 +192,7 @@ static enum exit_status carry_out(const struct options *options, const struct re
         bool asks = !stops && !run->lag && !options->yes && isatty(STDIN_FILENO);
         show_plan(options, recoverable, asks);
         locate_refusal(request, run->plan);
-        if (!meets_expectation(request, run, error))
+        if (!meets_expectation(request, recoverable, error))
             return EXIT_REFUSED;
         if (stops) {
             mention_stop(options, run);
@@ -196,7 +200,7 @@ static enum exit_status carry_out(const struct options *options, const struct re
         }
         if (!run->lag && !clear_to_write(options, recoverable, asks, error))
             return exit_status_of(*error);
-        *ended_by = confirm_and_follow(recoverable);
+        *ended_by = confirm_and_follow(recoverable, asks || request->expected);
     }
     return print_outcome(options, recoverable);
 }
@@ -246,7 +250,7 @@ enum exit_status run_request_on(struct source *source, const struct options *opt
     if (same(options->output, "yaml") && run->phase == RUN_REVIEW) {
         if (options->backup)
             print_complaint("nothing is written, so no backup is made");
-        return meets_expectation(request, run, error) ? print_manifests(run) : EXIT_REFUSED;
+        return meets_expectation(request, started, error) ? print_manifests(run) : EXIT_REFUSED;
     }
     int ended_by = 0;
     enum exit_status status = carry_out(options, request, started, &ended_by, error);

@@ -1,12 +1,16 @@
 #include "cli/consent.h"
 
 #include "cli/output.h"
+#include "client/recovery/inventory.h"
 #include "model/forest/error.h"
+#include "model/forest/names.h"
 
 #include <errno.h>
 #include <glib-unix.h>
 #include <termios.h>
 #include <unistd.h>
+
+enum { NAMESPACES_NAMED = 5 };
 
 static gboolean note_input(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *arrived)
 {
@@ -33,19 +37,45 @@ static bool ask(const struct plan *plan)
     return word ? same(answer, word) : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
 }
 
-bool obtain_consent(const struct options *options, const struct run *run, GError **error)
+/* What a write of the plan deletes by name, as the undo of a quota does, is not lost by the way. */
+static char *lost_by_the_way(const struct plan *plan, const struct contents *contents)
 {
+    g_autoptr(inventory) named = inventory_new();
+    EACH_ITEM (const struct write, write, plan->writes)
+        if (write->verb == WRITE_DELETE)
+            inventory_add_object(named, write->target->namespace, write->target->resource->id, write->target->name);
+    return inventory_excess(named, contents, COUNT_UNLISTED | COUNT_CONTROLLED);
+}
+
+/* The words of an undo name no namespace, so --yes alone does not cover what one holds. */
+static char *why_force_is_needed(const struct recoverable_run *recoverable)
+{
+    const struct contents *contents = recoverable->undo ? recoverable->contents : NULL;
+    g_autofree char *lost = contents ? lost_by_the_way(recoverable->run->plan, contents) : NULL;
+    if (lost) {
+        g_autofree char *names = names_text(contents->namespaces, NAMESPACES_NAMED);
+        return g_strdup_printf("this undo deletes %s along with %s, so --yes needs --force as well", names, lost);
+    }
+    return plan_needs_force(recoverable->run->plan)
+               ? g_strdup("this overwrites an object or deletes several namespaces, so --yes needs --force as well")
+               : NULL;
+}
+
+bool obtain_consent(const struct options *options, const struct recoverable_run *recoverable, GError **error)
+{
+    const struct run *run = recoverable->run;
+    g_autofree char *unforced = why_force_is_needed(recoverable);
     if (!options->yes && !isatty(STDIN_FILENO))
         return usage_fail(error,
                           "nothing was written: without a terminal, give --yes%s, or --dry-run for the plan alone",
-                          plan_needs_force(run->plan) ? " --force" : "");
+                          unforced ? " --force" : "");
     const char *refusal = NULL;
     if (!options->yes)
         refusal = ask(run->plan) ? NULL : "not confirmed";
     else if (run->replanned)
         refusal = "the cluster changed meanwhile; run the command again to accept the new plan";
-    else if (plan_needs_force(run->plan) && !options->force)
-        refusal = "this overwrites an object or deletes several namespaces, so --yes needs --force as well";
+    else if (!options->force)
+        refusal = unforced;
     if (refusal)
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: %s", refusal);
     return !refusal;

@@ -1,8 +1,12 @@
 #include "cli/expect.h"
 
+#include "client/recovery/inventory.h"
 #include "client/text/input.h"
 #include "client/text/yaml.h"
 #include "model/forest/json.h"
+#include "model/forest/names.h"
+
+enum { NAMESPACES_NAMED = 5 };
 
 static bool each_has_text(const cJSON *list, const char *key)
 {
@@ -58,26 +62,82 @@ static const cJSON *first_new(const cJSON *known, const cJSON *items)
     return NULL;
 }
 
-static char *describe_new(const char *subject, const char *verb, const cJSON *known, const cJSON *items)
+/* The expected plan is a file, so any member can be missing. */
+static const char *text_or_none(const cJSON *item, const char *key)
 {
-    const cJSON *item = first_new(known, items);
-    g_autofree char *text =
-        item ? (json_text(item, "message") ? g_strdup(json_text(item, "message")) : json_print(item)) : NULL;
-    return item ? g_strdup_printf("%s %s %s", subject, verb, text) : NULL;
+    const char *text = json_text(item, key);
+    return !text ? "none" : *text ? text : "\"\"";
+}
+
+static char *object_words(const cJSON *effect)
+{
+    const char *namespace = text_or_none(effect, "namespace");
+    const char *object = text_or_none(effect, "key");
+    const char *before = json_text(effect, "before");
+    const char *after = json_text(effect, "after");
+    if (!after)
+        return g_strdup_printf("remove %s from %s", object, namespace);
+    if (same(after, namespace))
+        return g_strdup_printf("give %s its own %s", namespace, object);
+    if (same(before, namespace))
+        return g_strdup_printf("overwrite %s in %s with that of %s", object, namespace, after);
+    if (before)
+        return g_strdup_printf("replace the copy of %s in %s, from %s, with that of %s", object, namespace, before,
+                               after);
+    return g_strdup_printf("copy %s from %s into %s", object, after, namespace);
+}
+
+static char *effect_words(const cJSON *effect)
+{
+    const char *kind = text_or_none(effect, "kind");
+    const char *namespace = json_text(effect, "namespace");
+    const char *key = json_text(effect, "key");
+    const char *after = json_text(effect, "after");
+    namespace = namespace && *namespace ? namespace : "the cluster";
+    if (same(kind, "object"))
+        return object_words(effect);
+    if (same(kind, "cascade"))
+        return g_strdup_printf("turn cascading deletion %s in %s", after ? "on" : "off", namespace);
+    if (same(kind, "namespace") && !after)
+        return g_strdup_printf("delete %s", namespace);
+    if (same(kind, "namespace"))
+        return g_strdup_printf("make %s a %snamespace", namespace, same(after, "sub") ? "sub" : "full ");
+    return g_strdup_printf("change the %s%s%s of %s from %s to %s", kind, key && *key ? " " : "", key ? key : "",
+                           namespace, text_or_none(effect, "before"), text_or_none(effect, "after"));
+}
+
+static char *access_words(const cJSON *access)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const cJSON *name;
+    cJSON_ArrayForEach (name, json_get(access, "namespaces"))
+        if (cJSON_IsString(name))
+            g_ptr_array_add(names, name->valuestring);
+    g_autofree char *where = names_text(names, NAMESPACES_NAMED);
+    bool is_gained = cJSON_IsTrue(json_get(access, "gained"));
+    return g_strdup_printf("%s %s %s %s in %s", is_gained ? "grant" : "take", text_or_none(access, "role"),
+                           is_gained ? "to" : "from", text_or_none(access, "subject"), where);
 }
 
 static char *other_outcome(const char *subject, const cJSON *expected, const cJSON *present)
 {
-    const char *lists[] = { "effects", "access" };
-    char *breach = describe_new(subject, "would now be warned that", json_get(expected, "findings"),
-                                json_get(present, "findings"));
-    for (size_t i = 0; !breach && i < G_N_ELEMENTS(lists); i++) {
-        breach = describe_new(subject, "would now also do", json_get(expected, lists[i]), json_get(present, lists[i]));
-        breach = breach ? breach
-                        : describe_new(subject, "would no longer do", json_get(present, lists[i]),
-                                       json_get(expected, lists[i]));
+    static const struct {
+        const char *key;
+        char *(*words)(const cJSON *item);
+    } lists[] = { { "effects", effect_words }, { "access", access_words } };
+    const cJSON *finding = first_new(json_get(expected, "findings"), json_get(present, "findings"));
+    if (finding)
+        return g_strdup_printf("%s would now be warned that %s", subject, text_or_none(finding, "message"));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        const cJSON *then = json_get(expected, lists[i].key);
+        const cJSON *now = json_get(present, lists[i].key);
+        const cJSON *added = first_new(then, now);
+        const cJSON *item = added ? added : first_new(now, then);
+        g_autofree char *words = item ? lists[i].words(item) : NULL;
+        if (words)
+            return g_strdup_printf("%s would %s %s", subject, added ? "now also" : "no longer", words);
     }
-    return breach;
+    return NULL;
 }
 
 static int *count_writes(const cJSON *plan, int steps)
@@ -141,4 +201,30 @@ char *expectation_breach(const cJSON *expected, const cJSON *plan)
     bool is_untouched =
         cJSON_GetArraySize(json_get(expected, "writes")) == cJSON_GetArraySize(json_get(plan, "writes"));
     return breach || !is_untouched ? breach : other_outcome("the draft", expected, plan);
+}
+
+static struct inventory *expected_inventory(const cJSON *expected)
+{
+    struct inventory *inventory = inventory_new();
+    const cJSON *group;
+    const cJSON *item;
+    cJSON_ArrayForEach (group, json_get(expected, "contents")) {
+        const char *namespace = json_text(group, "namespace");
+        cJSON_ArrayForEach (item, json_get(group, "names"))
+            inventory_add_object(inventory, namespace, json_text(group, "resource"), cJSON_GetStringValue(item));
+        cJSON_ArrayForEach (item, json_get(group, "claims"))
+            if (same(json_text(item, "data"), "deleted") || same(json_text(item, "data"), "unknown"))
+                inventory_add_data_at_risk(inventory, namespace, json_text(item, "name"));
+    }
+    cJSON_ArrayForEach (group, json_get(expected, "contentsUnknown"))
+        cJSON_ArrayForEach (item, json_get(group, "namespaces"))
+            inventory_add_unlisted(inventory, cJSON_GetStringValue(item), json_text(group, "resource"));
+    return inventory;
+}
+
+char *expectation_excess(const cJSON *expected, const struct contents *contents, bool is_cluster)
+{
+    g_autoptr(inventory) reviewed = expected_inventory(expected);
+    g_autofree char *excess = inventory_excess(reviewed, contents, is_cluster ? COUNT_UNLISTED : 0);
+    return excess ? g_strconcat("it would now also delete ", excess, NULL) : NULL;
 }

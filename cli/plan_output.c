@@ -9,6 +9,18 @@
 
 enum { GROUPS_OF_A_KIND = 1000 };
 
+/* The way to start afresh matters only to somebody whose draft is not simply carried on. */
+static void add_earlier_run(struct page *review, const struct run *run)
+{
+    if (!run->begun || !run->plan->is_draft)
+        return;
+    if (plan_allowed(run->plan) && run->plan->writes->len)
+        page_line(review, ROLE_TEXT, "Carrying on from an earlier run of this draft; what is done is not repeated.");
+    else
+        page_line(review, ROLE_DIM, "This takes an earlier run of this draft into account, as noted in %s",
+                  run->options.progress_file);
+}
+
 static void print_review(FILE *stream, const struct recoverable_run *recoverable, const char *loss_warning)
 {
     const struct run *run = recoverable->run;
@@ -19,6 +31,8 @@ static void print_review(FILE *stream, const struct recoverable_run *recoverable
     page_line(review, ROLE_TITLE, "%s", run->plan->title);
     if (run->source->is_cluster)
         page_add(review, ROLE_TEXT, "  (context %s)", run->source->name);
+    page_gained_contents(review, recoverable);
+    add_earlier_run(review, run);
     page_verdict(review, run);
     page_findings(review, run->plan);
     page_gap(review);
@@ -62,7 +76,6 @@ static void print_markdown(const struct recoverable_run *recoverable, const char
 
 void show_plan(const struct options *options, struct recoverable_run *recoverable, bool asks)
 {
-    const struct run *run = recoverable->run;
     if (recoverable_run_update(recoverable))
         print_complaint("the backup was of the earlier plan, and has been removed");
     while (recoverable->contents && !recoverable->contents->is_done)
@@ -77,9 +90,4 @@ void show_plan(const struct options *options, struct recoverable_run *recoverabl
         print_review(stderr, recoverable, loss_warning);
     else if (loss_warning && !as_text && options->yes && !options->dry_run)
         print_complaint(loss_warning);
-    if (run->begun && run->plan->is_draft && as_text) {
-        g_autofree char *note = g_strdup_printf(
-            "this draft has been run here before; to plan it from its start, remove %s", run->options.progress_file);
-        print_complaint(note);
-    }
 }

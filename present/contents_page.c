@@ -108,6 +108,12 @@ void page_contents(struct page *page, const struct contents *contents, guint mos
     }
 }
 
+void page_gained_contents(struct page *page, const struct recoverable_run *recoverable)
+{
+    if (recoverable->gained && !recoverable->run->confirmed)
+        page_line(page, ROLE_ERROR, "It would now also delete %s.", recoverable->gained);
+}
+
 void markdown_contents(GString *out, const struct contents *contents)
 {
     g_autoptr(page) table = page_new();

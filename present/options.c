@@ -61,7 +61,7 @@ const struct flag flags[] = {
 
     { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },
     { "yes", 'y', FLAG_SWITCH, AT(yes), FLAGS_CHANGE, NULL, "Do not ask; required without a terminal" },
-    { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, allow overwriting an object or deleting several namespaces" },
+    { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, allow overwriting an object, deleting several namespaces, or an undo that deletes contents" },
     { "backup", 0, FLAG_TEXT, AT(backup), FLAGS_CHANGE, "FILE", "First save what would be deleted or overwritten; the file holds Secrets" },
     { "timeout", 0, FLAG_TEXT, AT(timeout), FLAGS_CHANGE, "DURATION", "How long to wait without progress (10s; 60s for a deletion)" },
 

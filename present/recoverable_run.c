@@ -1,5 +1,6 @@
 #include "present/recoverable_run.h"
 
+#include "client/recovery/inventory.h"
 #include "client/run/progress.h"
 #include "present/draft_file.h"
 
@@ -30,6 +31,26 @@ static void observe(const struct run *run, bool is_sending, void *data)
     recording_observe(&recoverable->recording, run, is_sending);
 }
 
+static enum second_look look_again(void *data)
+{
+    struct recoverable_run *recoverable = data;
+    if (recoverable->gained)
+        return LOOK_CHANGED;
+    if (!recoverable->holds_to_contents)
+        return LOOK_AS_REVIEWED;
+    if (!recoverable->reread)
+        recoverable->reread = contents_start(recoverable->run->source, recoverable->contents->namespaces, NULL, NULL);
+    if (!recoverable->reread->is_done)
+        return LOOK_PENDING;
+    g_autoptr(inventory) confirmed = inventory_of(recoverable->contents);
+    recoverable->gained = inventory_excess(confirmed, recoverable->reread, COUNT_UNLISTED);
+    if (!recoverable->gained)
+        return LOOK_AS_REVIEWED;
+    contents_free(recoverable->contents);
+    recoverable->contents = g_steal_pointer(&recoverable->reread);
+    return LOOK_CHANGED;
+}
+
 static struct recoverable_run *start(struct source *source, struct journal *journal, const struct change *change,
                                      struct undo *undo, const char *title, struct run_options options)
 {
@@ -37,7 +58,7 @@ static struct recoverable_run *start(struct source *source, struct journal *jour
     *recoverable = (struct recoverable_run){ .title = g_strdup(title),
                                              .undo = undo,
                                              .recording = { .journal = journal, .undo = undo } };
-    options.hooks = (struct run_hooks){ vet, observe, recoverable };
+    options.hooks = (struct run_hooks){ vet, observe, look_again, recoverable };
     recoverable->run = run_new(source, change, options);
     return recoverable;
 }
@@ -78,6 +99,8 @@ void recoverable_run_free(struct recoverable_run *recoverable)
     run_free(recoverable->run);
     backup_free(recoverable->backup);
     contents_free(recoverable->contents);
+    contents_free(recoverable->reread);
+    g_free(recoverable->gained);
     undo_free(recoverable->undo);
     g_free(recoverable->title);
     g_free(recoverable);
@@ -97,6 +120,17 @@ bool recoverable_run_update(struct recoverable_run *recoverable)
     backup_withdraw(recoverable->backup);
     g_clear_pointer(&recoverable->backup, backup_free);
     return had_file;
+}
+
+bool recoverable_run_confirm(struct recoverable_run *recoverable, guint64 edition, bool holds_to_contents)
+{
+    if (!run_can_confirm(recoverable->run) || edition != recoverable->run->edition)
+        return false;
+    g_clear_pointer(&recoverable->reread, contents_free);
+    g_clear_pointer(&recoverable->gained, g_free);
+    recoverable_run_update(recoverable);
+    recoverable->holds_to_contents = holds_to_contents && recoverable->contents && recoverable->contents->is_done;
+    return run_confirm(recoverable->run, edition);
 }
 
 void recoverable_run_back_up(struct recoverable_run *recoverable, const char *path)

@@ -6,9 +6,10 @@ import pytest
 
 from harness import faults
 from harness.api import HNC, manifest
+from harness.drafts import draft
 from harness.screens import select
 from harness.system import wait_until
-from harness.workloads import claim, deployment, encoded, password, service
+from harness.workloads import claim, deployment, encoded, owned_pod, password, service
 
 
 @pytest.fixture
@@ -128,3 +129,63 @@ def test_the_review_takes_keys_while_the_contents_load(tenant, cluster, forester
     terminal.wait_for("to confirm: typed", "reading the contents")
     hold.release()
     terminal.wait_for("DATA IS DELETED", "front (LoadBalancer)", "to confirm: typed")
+
+
+def fill(cluster, namespace):
+    cluster.create(password("late", namespace, "hunter2"))
+    return deployment(cluster, namespace, "late")
+
+
+def deletions(cluster):
+    return [write for write in cluster.audit.writes() if write.verb == "delete"]
+
+
+@pytest.mark.parametrize("front", ["command", "screen"])
+def test_what_is_added_after_the_review_gets_a_new_one_unless_a_controller_owns_it(tenant, cluster, forester, front):
+    idle = tenant[2]
+    terminal = forester.terminal(*(["delete", idle] if front == "command" else []), size=(160, 70))
+    if front == "screen":
+        terminal.wait_for("● live")
+        select(terminal, idle)
+        terminal.press("C-d")
+    terminal.wait_for("Empty", "the server accepts", f"Type {idle} to confirm")
+    owner = fill(cluster, idle)
+    terminal.type(f"{idle}\r")
+    terminal.wait_for("nothing was written", f"also delete Deployment {idle}/late", f"Secret {idle}/late",
+                      lambda screen: all(words in screen.partition("also delete")[2]
+                                         for words in ["the server accepts", f"{idle}: late", "to confirm"]))
+    assert not deletions(cluster)
+    owned_pod(cluster, owner)
+    terminal.type(f"{idle}\r")
+    wait_until(lambda: deletions(cluster), "the deletion")
+
+
+def test_expect_refuses_contents_that_the_plan_lacks(tenant, cluster, forester, http_relay):
+    web = tenant[1]
+    forester.use(cluster, server=http_relay.url)
+    apply = ["apply", draft(forester, f"delete {web}")]
+
+    def expecting():
+        reviewed = forester.write("p.json", forester.json(*apply, "--dry-run"))
+        return [*apply, "--yes", "--timeout", "1", "--expect", reviewed]
+
+    command = expecting()
+    owner = fill(cluster, web)
+    assert f"also delete Deployment {web}/late" in forester.run(*command, status=1).stderr
+    command = expecting()
+    cluster.call("DELETE", f"/api/v1/namespaces/{web}/secrets/late")
+    cluster.kubectl("patch", "pv", f"{web}-archive", "-p", '{"spec": {"persistentVolumeReclaimPolicy": "Delete"}}')
+    assert f"the data of the claim {web}/archive" in forester.run(*command, status=1).stderr
+    command = expecting()
+    http_relay.inject(faults.status(503, "the store is down"), path="/leases", times=1)
+    assert f"unknown leases.coordination.k8s.io in {web}" in forester.run(*command, status=1).stderr
+    assert not deletions(cluster)
+    owned_pod(cluster, owner)
+    forester.run(*command, status=3)  # no controller runs
+    assert len(deletions(cluster)) == 1
+
+
+def test_a_plain_script_reads_the_contents_once(tenant, cluster, forester, http_relay):
+    forester.use(cluster, server=http_relay.url)
+    forester.run("delete", tenant[2], "--yes", "--timeout", "1", status=3)
+    assert len([each for each in http_relay.requests if "/statefulsets" in each.path]) == 1

@@ -167,8 +167,9 @@ EXPECTED = ["move shop --parent globex", "label web team=new"]
 
 
 @pytest.mark.parametrize("objects, steps, breach", [
-    ([secret("key", "globex")], EXPECTED, "step 1 would now also do"),
-    ([full("globex", labels={"env": "qa"})], EXPECTED, "step 1 would now also do"),
+    ([secret("key", "globex")], EXPECTED, "step 1 would now also copy secrets/key from globex into shop"),
+    ([full("globex", labels={"env": "qa"})], EXPECTED,
+     "step 1 would now also change the label env of shop from prod to qa"),
     ([full("globex")], EXPECTED, "step 1 would"),
     ([full("globex", labels={"env": "dev"}, cascade=True)], EXPECTED, "step 1 would now be warned"),
     ([admins("globex") | {"subjects": [{"kind": "User", "name": "intern"}]}], EXPECTED, "intern"),
@@ -179,7 +180,7 @@ EXPECTED = ["move shop --parent globex", "label web team=new"]
 def test_expect_refuses_a_plan_that_would_do_anything_else(forester, on, objects, steps, breach):
     reviewed = forester.write("plan.json", forester.json(*on(), "apply", draft(forester, *EXPECTED), "--dry-run"))
     complaint = forester.run(*on(*objects), "apply", draft(forester, *steps), "--expect", reviewed, status=1).stderr
-    assert "not the expected one" in complaint and breach in complaint
+    assert "not the expected one" in complaint and breach in complaint and "{" not in complaint
 
 
 @pytest.mark.parametrize("objects", [[], [full("unrelated")], [full("shop", "globex")]],

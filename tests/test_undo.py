@@ -78,7 +78,7 @@ def test_undo_goes_further_back_each_time_even_past_a_deletion(forest, hnc, fore
     assert "everything that was in" in str(plan["findings"]) and forest() == states[1]
     forester.run("undo", "--yes")
     assert forest() == states[0]
-    assert "run here before" not in forester.run("apply", "draft.yaml", "--dry-run").stderr
+    assert "earlier run" not in forester.run("apply", "draft.yaml", "--dry-run").stdout
     assert [(each["undone"], each.get("undoes")) for each in forester.json("history")["changes"]] == [
         (True, None), (True, None), (False, 2), (False, 1)]
 
@@ -290,3 +290,22 @@ def test_the_details_say_who_last_set_the_parent_and_the_labels_and_only_when_as
     assert not [each for each in still.audit.requests("admin") if each.verb == "get" and each.namespace == "shop"]
     terminal.press("Tab")
     terminal.wait_for("Last set by", line)
+
+
+def test_an_unattended_undo_deletes_what_a_namespace_holds_only_by_force(forest, hnc, forester):
+    shop, idle, used = hnc.names("shop", "idle", "used")
+    for name in idle, used:
+        forester.run("create", name, "--parent", shop, "--yes")
+    hnc.create(secret("late", used))
+    said = forester.run("undo", "--yes", status=1).stderr
+    assert f"Secret {used}/late" in said and "--force" in said and hnc.get("Secret", "late", used)
+    assert "--yes --force" in forester.run("undo", status=2).stderr
+    assert forester.json("undo", "--yes", "--force")["undoes"] == 2
+    assert forester.json("undo", "--yes")["undoes"] == 1
+
+
+def test_a_draft_that_is_run_again_says_so_without_complaint(still, forester):
+    steps = draft(forester, "cascade shop on", "move shop --parent globex", "cascade globex on", "label shop env=dev")
+    change(forester, "apply", steps)
+    again = forester.run("apply", steps, "--dry-run")
+    assert "Carrying on from an earlier run" in again.stdout and not again.stderr.count("remove")

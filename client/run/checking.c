@@ -47,9 +47,19 @@ static bool awaits_earlier_run(struct run *run, const struct plan *plan)
     return lag != NULL;
 }
 
+static enum second_look look_again(struct run *run)
+{
+    const struct run_hooks *hooks = &run->options.hooks;
+    enum second_look look = hooks->look_again ? hooks->look_again(hooks->data) : LOOK_AS_REVIEWED;
+    if (run->machine->awaits_second_look) /* its requests have their own time limits */
+        run->machine->waiting_since = run_now(run);
+    run->machine->awaits_second_look = look == LOOK_PENDING;
+    return look;
+}
+
 void run_prepare(struct run *run)
 {
-    if (awaits_forest(run))
+    if ((run->machine->awaits_second_look && look_again(run) == LOOK_PENDING) || awaits_forest(run))
         return;
     g_autoptr(plan) fresh = run_plan_afresh(run);
     if (awaits_earlier_run(run, fresh))
@@ -68,6 +78,10 @@ void run_prepare(struct run *run)
             return;
     }
     bool is_as_before = run->plan && plan_allowed(run->plan) && plan_allowed(fresh) && plan_equal(run->plan, fresh);
+    enum second_look look = run->confirmed && is_as_before ? look_again(run) : LOOK_AS_REVIEWED;
+    if (look == LOOK_PENDING)
+        return;
+    is_as_before &= look == LOOK_AS_REVIEWED;
     if (run->confirmed && is_as_before) {
         run->machine->forest_reviewed = run->source->forest->revision;
         run_begin_writing(run);

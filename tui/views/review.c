@@ -39,6 +39,7 @@ static void add_summary(struct page *page, const struct review *review)
     }
     if (run->replanned)
         page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
+    page_gained_contents(page, recoverable);
     page_verdict(page, run);
     page_findings(page, run->plan);
     g_autofree char *loss_warning = irreversible_loss_warning(recoverable, review->backup_path != NULL);
@@ -134,6 +135,8 @@ static void draw(struct view *view, struct rect area)
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
     } else if (review->backs_up) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the backup is saved.");
+    } else if (is_running(review) && run->phase == RUN_PREPARING && review->job->recoverable->holds_to_contents) {
+        pen_put(&pen, ROLE_DIM, "Confirmed; checking that nothing has been added.");
     } else if (asks_for_name(review)) {
         pen_put(&pen, ROLE_TITLE, "Type %s to confirm: ", plan_confirmation(run->plan));
         editor_draw(&review->typed, &pen, CLAMP((int)strlen(plan_confirmation(run->plan)) + 4, 12, NAME_FIELD_WIDTH),
@@ -173,7 +176,7 @@ static void confirm(struct review *review)
     } else {
         review->sheet = SHEET_SUMMARY;
         review->job->was_confirmed = true;
-        run_confirm(run, review->drawn);
+        recoverable_run_confirm(review->job->recoverable, review->drawn, true);
     }
 }
 

@@ -18,6 +18,7 @@ struct machine {
     gint64 waiting_since, not_before, interrupted_at;
     guint64 forest_reviewed; /* the revision at which the plan was last found to be as reviewed */
     bool has_read_consistently;
+    bool awaits_second_look;
     guint noted_step;
     struct proof *proofs;  /* one for each of the plan's parts, from the writing on */
     GHashTable *creations; /* the objects written, each with its latest attempt */

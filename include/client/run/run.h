@@ -43,12 +43,16 @@ struct run_clock {
 
 struct run;
 
+enum second_look { LOOK_PENDING, LOOK_AS_REVIEWED, LOOK_CHANGED };
+
 /* Each may be NULL. */
 struct run_hooks {
     /* May add findings to each plan that is made. */
     void (*vet)(struct plan *plan, const struct forest *forest, void *data);
     /* Called just before each real write, with `is_sending`, and as each phase begins. */
     void (*observe)(const struct run *run, bool is_sending, void *data);
+    /* At what was reviewed besides the plan. Asked repeatedly between the confirmation and the first write. */
+    enum second_look (*look_again)(void *data);
     void *data;
 };
 
