@@ -131,3 +131,8 @@ def test_cluster_wide_rights_end_the_partial_view(cluster, follow):
     wait_until(lambda: cluster.api("tenant").allowed("list", "namespaces"), "the right")
     wait_until(lambda: "globex" in (state := follower.ask())["parents"] and not state["partial"], "the whole forest",
                timeout=60)
+
+
+def test_a_change_to_what_cannot_be_read_gets_no_advice_that_it_cannot_take(forester):
+    complaint = forester.run("delete", "globex", "--yes", status=3).stderr
+    assert "nor read any that the change names" in complaint and "-n " not in complaint

@@ -415,6 +415,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
     cluster->renewal = renewal_new(cluster->hub.http, connection);
     cluster->tops = subtrees_to_try(options, connection);
     cluster->names_tops = options->tops && *options->tops;
+    cluster->is_for_change = options->with_home;
     cluster->tree_only = options->tree_only;
     cluster->watch = !options->once;
     cluster->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);

@@ -72,6 +72,20 @@ static void count_feed(struct tally *tally, const struct feed *feed)
     tally->tree_missing |= in_tree && feed->state == FEED_FAILING && !feed->has_loaded;
 }
 
+static const char *obstacle_text(const struct cluster *cluster)
+{
+    if (cluster->source.has_tree)
+        return "you may no longer read your subtree, and cannot tell whether it is gone or only your rights are";
+    if (cluster->is_for_change && cluster->names_tops)
+        return "you may not list every namespace, nor read any that the change names; one that does not exist looks "
+               "the same";
+    if (cluster->is_for_change)
+        return "you may not list every namespace, so make a subtree of yours the context's namespace";
+    return cluster->names_tops ? "you may not list every namespace, so name another subtree of yours"
+                               : "you may not list every namespace, so name a subtree of yours, as in forester "
+                                 "NAMESPACE, or make it the context's namespace";
+}
+
 static GError *find_trouble(const struct cluster *cluster, const struct tally *tally, bool *lasts)
 {
     *lasts = true;
@@ -82,10 +96,8 @@ static GError *find_trouble(const struct cluster *cluster, const struct tally *t
                            cluster->source.name);
     const GError *obstacle = cluster->tenant ? tenant_obstacle(cluster->tenant) : NULL;
     if (obstacle && installation_is_known(cluster->installation))
-        return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE,
-                           "you may not list every namespace, so name %s subtree of yours: forester NAMESPACE, or "
-                           "-n NAMESPACE with a command. The server said: %s",
-                           cluster->names_tops ? "another" : "a", obstacle->message);
+        return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE, "%s. The server said: %s", obstacle_text(cluster),
+                           obstacle->message);
     *lasts = tally->broken &&
              (tally->broken->state == FEED_FAILING || (!tally->broken->server_answered && tally->broken->failures > 2));
     return tally->broken ? g_error_copy(tally->broken->error) : NULL;

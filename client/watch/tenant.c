@@ -9,6 +9,7 @@ struct member {
     struct tenant *tenant;
     char *name;
     char *listed_by;     /* the parent whose status names it */
+    char *last_parent;   /* as its own hierarchy last said */
     GPtrArray *children; /* the names in its own status */
     GPtrArray *entries;  /* struct scheduled_feed: its Namespace, hierarchy, anchors, then other resources */
     gint64 grace_until;
@@ -73,6 +74,7 @@ static void member_free(void *data)
     g_ptr_array_unref(member->entries);
     g_ptr_array_unref(member->children);
     g_free(member->listed_by);
+    g_free(member->last_parent);
     g_free(member->name);
     g_free(member);
 }
@@ -111,6 +113,26 @@ static gboolean drop_if_unreached(void *name G_GNUC_UNUSED, void *value, void *d
     return !reached;
 }
 
+static const struct member *readable_parent(const struct member *member)
+{
+    const struct member *parent =
+        member->last_parent ? g_hash_table_lookup(member->tenant->members, member->last_parent) : NULL;
+    return parent && member_feed(parent, 1)->has_loaded && !is_forbidden(parent) ? parent : NULL;
+}
+
+/* The parent is still read when the member no longer can be, as only it can tell whether the member is gone. */
+static void reach_parent(struct member *member, GPtrArray *reached)
+{
+    const struct ns *ns = forest_node(member->tenant->hub->forest, member->name);
+    if (ns && (ns->parent || (ns->hierarchy && ns->self && !ns->self->deleting)))
+        text_replace(&member->last_parent, g_strdup(ns_parent_name(ns)));
+    if (member->last_parent)
+        reach(member->tenant, reached, member->last_parent, NULL);
+    const struct member *parent = member->listed_by ? NULL : readable_parent(member);
+    if (parent && g_ptr_array_find_with_equal_func(parent->children, member->name, g_str_equal, NULL))
+        member->listed_by = g_strdup(parent->name);
+}
+
 static GPtrArray *find_members(struct tenant *tenant)
 {
     GPtrArray *reached = g_ptr_array_new();
@@ -128,11 +150,8 @@ static GPtrArray *find_members(struct tenant *tenant)
         }
     }
     /* What a subtree inherits comes from its ancestors, so those are read too, as far up as is permitted. */
-    EACH_ITEM (const struct member, member, reached) {
-        const struct ns *ns = forest_node(tenant->hub->forest, member->name);
-        if (ns && ns->parent)
-            reach(tenant, reached, ns->parent->name, NULL);
-    }
+    EACH_ITEM (struct member, member, reached)
+        reach_parent(member, reached);
     g_hash_table_foreach_remove(tenant->members, drop_if_unreached, NULL);
     return reached;
 }
@@ -296,7 +315,7 @@ const GError *tenant_obstacle(const struct tenant *tenant)
     const GError *obstacle = NULL;
     for (char **top = tenant->tops; *top; top++) {
         const struct member *member = g_hash_table_lookup(tenant->members, *top);
-        if (!member || !is_forbidden(member))
+        if (!member || !is_forbidden(member) || readable_parent(member))
             return NULL;
         obstacle = member_feed(member, member_feed(member, 0)->state == FEED_FORBIDDEN ? 0 : 1)->error;
     }

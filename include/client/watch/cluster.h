@@ -10,7 +10,8 @@ struct cluster {
     struct renewal *renewal;
     struct feed_hub hub;
     GStrv tops;
-    bool names_tops; /* the user did, rather than the context */
+    bool names_tops;    /* the user did, rather than the context */
+    bool is_for_change; /* the tops are the namespaces that a change names */
     bool tree_only, watch;
     GPtrArray *feeds;      /* the cluster-wide ones */
     GPtrArray *wanted;     /* resources asked for besides those that propagate */

@@ -19,5 +19,5 @@ bool tenant_is_refreshing(const struct tenant *tenant);
 void tenant_focus(struct tenant *tenant, const GPtrArray *namespaces);
 /* Whether no subtree's hierarchy can be read, which is how HNC's removal looks to a tenant. */
 bool tenant_misses_hierarchy(const struct tenant *tenant);
-/* Why none of the subtrees can be read, or NULL. */
+/* Why none of the subtrees can be read, nor the parent that one had; or NULL. */
 const GError *tenant_obstacle(const struct tenant *tenant);

@@ -1,0 +1,16 @@
+"""A tenant whose context names no namespace, against HNC itself."""
+
+import pytest
+
+from harness.system import wait_until
+
+
+@pytest.mark.parametrize("way", ["delete", "undo"])
+def test_the_parent_confirms_a_deletion(hnc, forester, way):
+    shop, child = hnc.names("shop", "child")
+    hnc.admit("admin", hnc.namespace(shop))
+    forester.use(hnc, "tenant")
+    forester.run("create", child, "--parent", shop, "--yes")
+    wait_until(lambda: forester.run("tree", child, status=None).returncode == 0, "the right to read it")
+    forester.run(way, *[child] * (way == "delete"), "--yes")
+    assert child not in hnc.hierarchy(shop).get("status", {}).get("children", [])
