@@ -79,13 +79,21 @@ static void add_count(GString *text, guint count, const char *noun, const char *
         g_string_append_printf(text, "%s%u %s%s%s", text->len ? ", " : "", count, noun, plural(count), rest);
 }
 
-static const char *verdict_of(const struct diff *diff)
+static char *verdict_of(const struct diff *diff)
 {
+    const struct git_sync *sync = diff->sync;
     if (diff_count(diff, REMARK_ERROR))
-        return "Do not merge";
-    if (diff->sync->plan->deleted->len || diff->sync->plan->overwrites)
-        return "The sync succeeds, and destroys something";
-    return diff_has_effects(diff) ? "The sync succeeds" : "No change to the forest";
+        return g_strdup("Do not merge");
+    bool destroys = sync->plan->deleted->len || sync->plan->overwrites;
+    bool changes = destroys || diff_has_effects(diff);
+    const char *others = !changes && sync->has_other_edits ? "; other edits were not judged" : "";
+    g_autofree char *unchecked = names_text(sync->unchecked, NAMES_LISTED);
+    if (sync->unchecked->len)
+        return g_strdup_printf("No %s found, but %s could not be checked%s", changes ? "refusal" : "change", unchecked,
+                               destroys ? "; the sync destroys something" : others);
+    if (destroys)
+        return g_strdup("The sync succeeds, and destroys something");
+    return g_strconcat(changes ? "The sync succeeds" : "No change to the forest", others, NULL);
 }
 
 /* Such as ": 1 error, 2 namespaces deleted", or "". */
@@ -120,7 +128,9 @@ void page_diff(struct page *page, const struct diff *diff)
     page_gap(page);
     page_remarks(page, diff->remarks, REMARK_NOTE);
     g_autofree char *tally = tally_of(diff);
-    page_line(page, diff_count(diff, REMARK_ERROR) ? ROLE_ERROR : ROLE_OK, "%s%s", verdict_of(diff), tally);
+    g_autofree char *verdict = verdict_of(diff);
+    enum role unrefused = sync->unchecked->len ? ROLE_WARNING : ROLE_OK;
+    page_line(page, diff_count(diff, REMARK_ERROR) ? ROLE_ERROR : unrefused, "%s%s", verdict, tally);
     page_add(page, ROLE_DIM, "  (on %s)", diff->source->name);
 }
 
@@ -218,8 +228,10 @@ char *diff_markdown(const struct diff *diff)
 {
     g_autofree char *tally = tally_of(diff);
     g_autofree char *source = g_strndup(diff->source->name, LONGEST_MESSAGE);
-    GString *out = g_string_new(NULL);
-    g_string_printf(out, "**%s**%s (on ", verdict_of(diff), tally);
+    g_autofree char *verdict = verdict_of(diff);
+    GString *out = g_string_new("**");
+    markdown_text(out, verdict);
+    g_string_append_printf(out, "**%s (on ", tally);
     markdown_code(out, source);
     g_string_append(out, ")\n\n");
     add_within(out, diff, add_hazards, COMMENT_BYTES * 2 / 3);

@@ -205,3 +205,18 @@ def test_a_comment_on_a_huge_change_fits_and_still_has_the_worst(diff):
     many = [item for n in range(1500) for item in (anchor(f"team-{n}-{'x' * 40}", "shop"), admins(f"nowhere-{n}"))]
     comment = diff([*without("SubnamespaceAnchor/shop/web"), *many, anchor("web", "data")], status=1, output="markdown")
     assert 30_000 < len(comment) <= 65_536 and "AnchorMoved" in comment and comment.rstrip().endswith("</details>")
+
+
+@pytest.mark.parametrize("output", ["text", "markdown"])
+def test_no_change_says_when_other_edits_were_not_judged(diff, output):
+    def role(verb):
+        return manifest("Role", "reader", "web", rules=[{"apiGroups": [""], "resources": ["pods"], "verbs": [verb]}])
+
+    verdict = "No change to the forest; other edits were not judged"
+    relabelled = [*FOREST, manifest("Namespace", "shop", labels={"pod-security.kubernetes.io/enforce": "privileged"})]
+    for base in FOREST, None:
+        assert verdict in diff(relabelled, base, flags=["--exit-code"], output=output)
+        assert "not judged" not in diff(FOREST, base, output=output)
+    before = [*FOREST, role("get")]
+    assert verdict in diff([*FOREST, role("delete")], before, before, output=output)
+    assert verdict in diff([*FOREST, manifest("LimitRange", "limits", "shop")], output=output)

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import random
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -251,3 +252,24 @@ def test_an_export_rebuilds_the_forest_and_does_not_drift(hnc, forester):
     hnc.kubectl("apply", "-k", forester.home / "anew")
     wait_until(lambda: facts(anew) == original, lambda: f"the same forest: {facts(anew) ^ original}")
     assert hnc.get("Role", "reader", f"{anew}dev")["rules"] and hnc.labels_of(f"{anew}acme")["tier"] == "gold"
+
+
+def test_a_viewers_verdict_says_what_could_hide_a_conflict(cluster, forester):
+    base = [*full("acme"), *full("shop"), *full("web", "shop"), admins("acme")]
+    cluster.namespace("acme")
+    cluster.namespace("web", cluster.namespace("shop"))
+    cluster.apply(modes())
+    save(forester.home / "old.json", base, policy=False)
+    forester.use(cluster, "viewer")
+
+    def diff(edit, output="text"):
+        save(forester.home / "new.json", base, edit, policy=False)
+        return forester.run("diff", "new.json", "--base", "old.json", "-o", output).stdout
+
+    for output in "text", "markdown":
+        text = diff(full("shop", "acme"), output)
+        assert re.search("No refusal found, but .*secrets.* could not be checked", text) and "succeeds" not in text
+        assert text.count("Unread") == 1 and "as the base has them" in text
+    assert "No refusal found, but secrets could not be checked" in diff(secret("key", "shop"))
+    for harmless in anchor("new", "shop"), full("web"):
+        assert "The sync succeeds" in diff(harmless)

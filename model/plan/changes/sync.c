@@ -76,9 +76,8 @@ static void assume_unread(struct syncing *syncing)
     }
     g_autofree char *list = names_text(unread, 8);
     if (unread->len)
-        sync_add_finding(syncing->sync, LEVEL_WARNING, "Unread", NULL,
-                         g_strdup_printf("could not read %s, which are taken to be as the %s", list,
-                                         syncing->has_base ? "base has them" : "files have them"));
+        syncing->record.assumption = g_strdup_printf("%s are taken to be as the %s", list,
+                                                     syncing->has_base ? "base has them" : "files have them");
 }
 
 static void begin(struct syncing *syncing, const struct forest *live)
@@ -198,6 +197,19 @@ static void warn_of_cluster_bindings(struct syncing *syncing, bool prunes)
     }
 }
 
+static bool differs_in_other_kinds(const struct syncing *syncing, const struct revision *one,
+                                   const struct revision *other)
+{
+    EACH_ITEM (const struct declared, declared, one->declared) {
+        const struct declared *counterpart = g_hash_table_lookup(other->by_object, declared->object);
+        if (!concerns_hnc(syncing, declared->object->resource) &&
+            (!counterpart ||
+             (declared->json && counterpart->json && !cJSON_Compare(declared->json, counterpart->json, true))))
+            return true;
+    }
+    return false;
+}
+
 static void step_free(void *data)
 {
     struct sync_step *step = data;
@@ -219,17 +231,21 @@ struct git_sync *sync_new(const struct forest *live, const GPtrArray *files, con
     struct git_sync *sync = g_new0(struct git_sync, 1);
     sync->findings = g_ptr_array_new_with_free_func(finding_free);
     sync->not_in_files = g_ptr_array_new_with_free_func(g_free);
+    sync->unchecked = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(step_free);
     g_autoptr(GPtrArray) planned = g_ptr_array_new();
     struct syncing syncing = { sync, .files = revision_of(files), .base = revision_of(base), .has_base = base != NULL };
-    syncing.record = (struct sync_record){ syncing.files.declared, tried, planned };
+    syncing.record = (struct sync_record){ syncing.files.declared, tried, planned, syncing.has_base, NULL };
     begin(&syncing, live);
     run_phase(&syncing, false);
     run_phase(&syncing, true);
     warn_of_cluster_bindings(&syncing, false);
     warn_of_cluster_bindings(&syncing, true);
     sync->plan = engine_finish(syncing.engine);
+    sync->has_other_edits = syncing.has_base && (differs_in_other_kinds(&syncing, &syncing.files, &syncing.base) ||
+                                                 differs_in_other_kinds(&syncing, &syncing.base, &syncing.files));
     sync_review(sync, &syncing.record);
+    g_free(syncing.record.assumption);
     revision_clear(&syncing.files);
     revision_clear(&syncing.base);
     return sync;
@@ -243,5 +259,6 @@ void sync_free(struct git_sync *sync)
     forest_free(sync->present);
     g_ptr_array_unref(sync->findings);
     g_ptr_array_unref(sync->not_in_files);
+    g_ptr_array_unref(sync->unchecked);
     g_free(sync);
 }

@@ -1,6 +1,7 @@
 #include "model/plan/changes/sync_review.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/hnc/modes.h"
 #include "model/hnc/problems.h"
 #include "model/plan/simulation.h"
 
@@ -112,7 +113,7 @@ static bool still_matters(const struct git_sync *sync, const char *code, const s
     return false;
 }
 
-static void report_warnings(struct review *review, const GPtrArray *planned)
+static void report_warnings(struct review *review, const GPtrArray *planned, const char *assumption)
 {
     struct git_sync *sync = review->sync;
     EACH_ITEM (const struct finding, warning, sync->plan->findings) {
@@ -124,7 +125,12 @@ static void report_warnings(struct review *review, const GPtrArray *planned)
             sync_add_finding(sync, warning->level, warning->code, object, g_strdup(warning->message));
         if (object && same(warning->code, "UncheckedMove"))
             finding->fix = reanchoring(object->name, pairs_get(object->meta[META_ANNOTATION], SUBNAMESPACE_OF));
+        if (!cause && assumption && same(warning->code, "Unread"))
+            text_replace(&finding->message, g_strconcat(warning->message, "; ", g_steal_pointer(&assumption), NULL));
     }
+    if (assumption)
+        sync_add_finding(sync, LEVEL_WARNING, "Unread", NULL,
+                         g_strconcat("could not read everything: ", assumption, NULL));
 }
 
 static bool has_had_its_warning(const struct plan *plan, const struct problem *problem)
@@ -176,6 +182,7 @@ static void note_new_content(struct git_sync *sync, const struct sync_step *step
     if (step->prunes || step->refusals || object->resource->shape != SHAPE_PLAIN || !now || !before ||
         !(content_differs(now, before) || content_differs(before, now)))
         return;
+    sync->has_other_edits = true;
     const struct object *source = forest_get(sync->plan->future, object->resource, object->namespace, object->name);
     g_autoptr(GPtrArray) landings = source && !source->origin ? source_landings(sync->plan->future, source) : NULL;
     if (!landings || !landings->len)
@@ -184,6 +191,51 @@ static void note_new_content(struct git_sync *sync, const struct sync_step *step
     g_autofree char *list = names_text(landings, NAMES_SHOWN);
     sync_add_finding(sync, LEVEL_WARNING, "CopiesChange", object,
                      g_strdup_printf("the content of %s changes, and so do its copies in %s", title, list));
+}
+
+static bool gives_new_ancestors(const struct git_sync *sync)
+{
+    EACH_ITEM (const struct effect, effect, sync->plan->effects)
+        if (effect->kind == EFFECT_PARENT && effect->after && forest_namespace(sync->present, effect->namespace))
+            return true;
+    return false;
+}
+
+/* Whether a source is written where an ancestor or a descendant may hold its name already. */
+static bool writes_among_relatives(const struct git_sync *sync, const GPtrArray *steps, const struct resource *resource)
+{
+    EACH_ITEM (const struct sync_step, step, steps) {
+        const struct object *object = step->declared->object;
+        const struct ns *ns = object->resource == resource && !step->prunes
+                                  ? forest_namespace(sync->plan->future, object->namespace)
+                                  : NULL;
+        if (ns && (ns->parent || ns->children))
+            return true;
+    }
+    return false;
+}
+
+/* Events and ResourceQuotas are read for their own sake, so they count only if they are known to propagate. */
+static bool may_be_copied(const struct forest *forest, const struct resource *resource)
+{
+    return resource_may_propagate(resource) &&
+           (mode_propagates(forest_mode(forest, resource)) ||
+            (!forest_knows_mode(forest, resource) && resource != &EVENTS && resource != &RESOURCE_QUOTAS));
+}
+
+static void find_unchecked(struct git_sync *sync, const struct sync_record *record)
+{
+    const struct forest *future = sync->plan->future;
+    bool moves = gives_new_ancestors(sync);
+    EACH_PAIR (gap, sync->present->gaps) {
+        const struct resource *resource = catalog_configured(future->catalog, gap->key);
+        if (!resource || !may_be_copied(future, resource))
+            continue;
+        /* Without a base, what is unread was taken to be as the files have it, so any of those may be new. */
+        if (moves || !same(forest_mode(sync->present, resource), forest_mode(future, resource)) ||
+            writes_among_relatives(sync, record->has_base ? record->planned : record->tried, resource))
+            g_ptr_array_add(sync->unchecked, g_strdup(resource->name));
+    }
 }
 
 static void find_undeclared(const struct review *review, const GPtrArray *files)
@@ -224,12 +276,14 @@ void sync_review(struct git_sync *sync, const struct sync_record *record)
         report_refusals(&review, step);
     for (guint i = 0; i < record->planned->len; i++) {
         const struct sync_step *step = record->planned->pdata[i];
+        sync->has_other_edits |= !same(step->declared->object->resource->group, HNC_GROUP);
         if (step->prunes)
             report_deletions(&review, step->declared->object, ((struct step *)sync->plan->steps->pdata[i])->effects);
     }
-    report_warnings(&review, record->planned);
+    report_warnings(&review, record->planned, record->assumption);
     EACH_ITEM (const struct sync_step, step, record->tried)
         note_new_content(sync, step);
     report_new_problems(&review, record->files);
     find_undeclared(&review, record->files);
+    find_unchecked(sync, record);
 }

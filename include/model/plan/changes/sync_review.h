@@ -19,6 +19,8 @@ struct git_sync {
     struct plan *plan;       /* of the steps that succeed; its future is the whole forest */
     GPtrArray *findings;     /* struct sync_finding, which stand in for the plan's own */
     GPtrArray *not_in_files; /* the namespaces that remain below the files' own, and are not declared */
+    GPtrArray *unchecked;    /* the names of the unread resources in which the sync could meet a conflict */
+    bool has_other_edits;    /* the files differ from the base or the present in what is no effect */
 };
 
 /* The sync of one object. */
@@ -33,10 +35,12 @@ struct sync_record {
     const GPtrArray *files; /* struct declared, each name once */
     GPtrArray *tried;       /* struct sync_step, which it owns */
     GPtrArray *planned;     /* those of them that are the plan's steps, in its order */
+    bool has_base;
+    char *assumption; /* what stands in for the objects that could not be read, or NULL */
 };
 
 /* Takes the message. */
 struct sync_finding *sync_add_finding(struct git_sync *sync, enum level level, const char *code,
                                       const struct object *object, char *message);
-/* Fills in the findings and not_in_files. */
+/* Fills in the findings, not_in_files and unchecked, and may set has_other_edits. */
 void sync_review(struct git_sync *sync, const struct sync_record *record);
