@@ -2,6 +2,7 @@
 
 #include "model/forest/error.h"
 #include "model/forest/names.h"
+#include "model/hnc/access.h"
 #include "present/text.h"
 
 #define SPACES " \t\r\n"
@@ -176,12 +177,19 @@ static bool could_be_in_name(const char *text)
     return !*text;
 }
 
+static bool parse_subject(struct test *test, const char *text, GError **error)
+{
+    *test = (struct test){ .kind = TEST_SUBJECT, .word = g_strdup(text) };
+    g_autoptr(pair) named = NULL;
+    bool has_kind = g_str_has_prefix(text, "group:") || g_str_has_prefix(text, "user:") ||
+                    g_str_has_prefix(text, "serviceaccount:");
+    return !has_kind || subjects_add(&named, text) || refuse(error, "@ takes part of a name, or " SUBJECT_FORMS);
+}
+
 static bool parse_term(struct term *term, GError **error)
 {
-    if (*term->text == '@') {
-        *add_test(term) = (struct test){ .kind = TEST_SUBJECT, .word = g_strdup(term->text + 1) };
-        return true;
-    }
+    if (*term->text == '@')
+        return parse_subject(add_test(term), term->text + 1, error);
     term->is_name = is_one_word(term->text);
     if (could_be_in_name(term->text)) {
         g_clear_pointer(&term->tests, g_ptr_array_unref);

@@ -177,3 +177,14 @@ def test_a_selector_sees_the_tree_labels_that_a_column_shows(forester):
         cells = [line.split(",") for line in forester.run("--demo", "tree", "-o", "csv", "-L", key).stdout.splitlines()]
         assert found(forester, "--demo", "-l", key) == [row[0] for row in cells[1:] if row[-1]]
         assert found(forester, "--demo", "-l", f"{key}=1") == [row[0] for row in cells if row[-1] == "1"]
+
+
+def test_a_subject_is_named_as_for_grant(forester):
+    robot = binding("robot", "view", "ci", "data", "Group") | {"subjects": [{"kind": "ServiceAccount", "name": "ci"}]}
+    path = save(forester.home / "forest.json", full("acme"), full("shop", "acme"), full("data"), full("lab"), robot,
+                binding("sre", "edit", "sre", "acme", "Group"), binding("sre", "edit", "sre", "data", "User"),
+                binding("sre", "edit", "sre-interns", "lab", "Group"))
+    for term, expected in [("@sre", "acme data lab shop"), ("@group:sre", "acme shop"), ("@user:sre", "data"),
+                           ("@serviceaccount:data/ci", "data")]:
+        assert sorted(found(forester, "-f", path, "--filter", term)) == expected.split(), term
+    assert "NAMESPACE/NAME" in forester.run("tree", "-f", path, "--filter", "@serviceaccount:ci", status=2).stderr

@@ -213,9 +213,14 @@ GPtrArray *ns_binding_copies(const struct ns *ns, const char *role)
 
 bool ns_grants_to(const struct ns *ns, const char *text)
 {
-    EACH_VALUE (const struct object, held, ns->objects)
+    g_autoptr(pair) named = NULL;
+    subjects_add(&named, text);
+    EACH_VALUE (const struct object, held, ns->objects) {
+        if (named && held->resource == &ROLE_BINDINGS && binding_names(held, named))
+            return true;
         EACH_PAIR (subject, held->resource == &ROLE_BINDINGS ? held->subjects : NULL)
             if (strcasestr(subject->value, text))
                 return true;
+    }
     return false;
 }
