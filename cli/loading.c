@@ -5,6 +5,7 @@
 #include "client/open.h"
 #include "model/forest/error.h"
 #include "model/forest/release.h"
+#include "model/forest/typos.h"
 
 #include <unistd.h>
 
@@ -111,8 +112,9 @@ struct source *source_read_as(const struct options *options, struct source_optio
     g_autoptr(source) loaded = source_load(options, wanted, error);
     for (char **name = wanted.tops; loaded && name && *name; name++) {
         if (!forest_namespace(loaded->forest, *name)) {
-            g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"%s", *name,
-                        loaded->forest->partial ? " that you may read" : "");
+            g_autoptr(name_index) names = name_index_new(loaded->forest);
+            g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"%s%s", *name,
+                        loaded->forest->partial ? " that you may read" : "", name_index_hint(names, *name));
             return NULL;
         }
     }

@@ -35,7 +35,12 @@ static struct change *with_flagged_values(const struct change_type *type, const 
 
 static bool check_place(const struct options *options, bool needs_parent, GError **error)
 {
-    if (options->parent ? options->root || !*options->parent : !options->root || needs_parent)
+    if (options->parent && options->root)
+        return usage_fail(error, "--parent and --root conflict, as a root has no parent; give %s",
+                          needs_parent ? "--parent NAMESPACE alone" : "either --parent NAMESPACE or --root");
+    if (options->root && needs_parent)
+        return usage_fail(error, "give --parent NAMESPACE: a subnamespace cannot be a root, only a full namespace can");
+    if (options->parent ? !*options->parent : !options->root)
         return usage_fail(error, needs_parent ? "give --parent NAMESPACE" : "give either --parent NAMESPACE or --root");
     return true;
 }
@@ -157,6 +162,10 @@ static struct change *build_quota(const struct options *options, char **words, G
     g_autoptr(change) quota = change_new(&CHANGE_QUOTA, words[0]);
     quota->name = g_strdup(words[1]);
     quota->remove = options->remove;
+    if (is_edit(words[1])) {
+        usage_fail(error, "give the quota's name before its limits, as in: quota %s NAME %s", words[0], words[1]);
+        return NULL;
+    }
     if (quota->remove == (words[2] != NULL)) {
         usage_fail(error, "give either limits, such as cpu=4 or memory-, or --delete");
         return NULL;

@@ -243,3 +243,27 @@ def test_an_amount_in_another_spelling_is_no_change(forester):
     items = [hnc_object("HierarchyConfiguration", "hierarchy", "shop"),
              hnc_object("HierarchicalResourceQuota", "q", "shop", spec={"hard": {"memory": "1536Mi"}})]
     assert plan_for(forester, items, "quota", "shop", "q", "memory=1.5Gi")["writes"] == []
+
+
+@pytest.mark.parametrize("exception, is_held_back", [
+    ({"treeSelect": "!web"}, True), ({"treeSelect": "!shop"}, True), ({"select": "team notin (web)"}, True),
+    ({"select": "env notin (dev)"}, True), ({"select": "env notin (prod)"}, False),
+    ({"treeSelect": "!acme"}, False), ({}, False)])
+def test_a_conflict_says_when_the_exception_already_holds_the_source_back(plan, exception, is_held_back):
+    objects = [TWO_ORGS, secret("key", "globex", **exception), secret("key", "web")]
+    text = message(plan(objects, "move shop --parent globex", status=1), "Conflict")
+    assert ("in spite of the exception" in text, "would overwrite" in text) == (is_held_back, not is_held_back)
+
+
+@pytest.mark.parametrize("command, status, said", [
+    ("create x --parent shop --root", 2, "--parent and --root conflict"),
+    ("move shop --parent globex --root", 2, "--parent and --root conflict"),
+    ("create x --root", 2, "only a full namespace can"),
+    ("quota shop cpu=8", 2, "the quota's name"), ("quota shop cpu=8 pods=2", 2, "the quota's name"),
+    ("quota shop compte cpu=4", 0, "shop already has the quota compute"),
+    ("move shop --parent globx", 1, "did you mean globex?"), ("create x --parent globx", 1, "did you mean globex?"),
+    ("cascade shpo on", 1, "did you mean shop?"), ("describe globx", 1, "did you mean globex?")])
+def test_a_slip_is_named(forester, command, status, said):
+    path = save(forester.home / "forest.json", TWO_ORGS, quota("shop", {"cpu": "8"}))
+    result = forester.run("-f", path, *command.split(), status=status)
+    assert said in " ".join((result.stdout + result.stderr).split())

@@ -9,7 +9,7 @@ import pytest
 from harness.api import HNC, manifest
 from harness.cluster import pairs
 from harness.facts import codes_of, difference, effects_of, facts_in, read_facts
-from harness.manifests import admins, secret
+from harness.manifests import admins, modes, secret
 from harness.system import wait_until
 
 
@@ -135,3 +135,23 @@ def test_random_changes_do_what_their_previews_said(trial):
                  "propagate secrets/tls -n @acme --tree-select {0}"]
     plans = [trial.change(choose(templates).format(choose(names), choose(names))) for _ in range(30)]
     assert sum(bool(plan["effects"]) for plan in plans) >= 10
+
+
+@pytest.mark.parametrize("flag, selector", [("--tree-select", "!{}"), ("--select", "!{}.tree.hnc.x-k8s.io/depth")])
+def test_the_way_out_of_a_conflict_in_spite_of_an_exception_works(hnc, forester, flag, selector):
+    globex, shop, web = hnc.names("globex", "shop", "web")
+    hnc.apply(modes())
+    hnc.namespace(globex)
+    hnc.namespace(web, hnc.namespace(shop))
+    for name in globex, web:
+        hnc.apply(secret("registry", name))
+    forester.use(hnc)
+    forester.run("propagate", "secrets/registry", "-n", globex, flag, selector.format(web), "--yes")
+    refusal = forester.json("move", shop, "--parent", globex, "--dry-run", status=1)["findings"][0]["message"]
+    forester.run(*shlex.split(refusal.rpartition(": ")[2]), "--yes")
+    forester.run("move", shop, "--parent", globex, "--yes")
+    origins = [hnc.get("Secret", "registry", name)["metadata"].get("labels", {}).get("hnc.x-k8s.io/inherited-from")
+               for name in (shop, web)]
+    assert origins == [globex, None]
+    assert "Conflict" in str(forester.json("propagate", "secrets/registry", "-n", globex, flag, selector.format(web),
+                                           "--dry-run", status=1)["findings"])

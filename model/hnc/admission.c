@@ -41,6 +41,62 @@ static void refuse_conflict(GPtrArray *refusals, const char *subject, const stru
                     source->name, source->namespace);
 }
 
+/* A member of the subtree of `top`, once that is under `parent`. */
+struct arrival {
+    const struct ns *member, *top, *parent;
+    char depth[16];
+};
+
+static const char *lookup_label_on_arrival(const char *key, void *data)
+{
+    struct arrival *arrival = data;
+    bool is_of_tree = g_str_has_suffix(key, TREE_LABEL_SUFFIX);
+    if (!is_of_tree && !forest_manages_key(arrival->member->forest, META_LABEL, key))
+        return pairs_get(arrival->member->self->meta[META_LABEL], key);
+    const char *own = NULL;
+    int distance = 0;
+    for (const struct ns *at = arrival->member;; at = at->parent, distance++) {
+        if (is_of_tree && g_str_has_prefix(key, at->name) && same(key + strlen(at->name), TREE_LABEL_SUFFIX)) {
+            g_snprintf(arrival->depth, sizeof arrival->depth, "%d", distance);
+            return arrival->depth;
+        }
+        const char *value = pairs_get(ns_spec_meta(at, META_LABEL), key);
+        own = value ? value : own;
+        if (at == arrival->top)
+            break;
+    }
+    struct ns_labels labels = { .ns = arrival->parent };
+    const char *above = ns_labels_lookup(key, &labels);
+    if (!is_of_tree)
+        return above ? above : own;
+    if (above)
+        g_snprintf(arrival->depth, sizeof arrival->depth, "%d", (int)g_ascii_strtoll(above, NULL, 10) + distance + 1);
+    return above ? arrival->depth : NULL;
+}
+
+/* Naming the source's own namespace in its selector leaves its reach as it is, but no longer matches its own labels. */
+static void refuse_false_conflict(GPtrArray *refusals, const char *subject, const struct copy_rule *rule,
+                                  const char *namespace)
+{
+    const struct object *source = rule->source;
+    const char *value = NULL;
+    bool is_of_tree = object_exception(source, &value) == EXCEPTION_TREE_SELECT;
+    g_autofree char *selector = g_strconcat(source->namespace, is_of_tree ? "" : TREE_LABEL_SUFFIX, ",", value, NULL);
+    g_autofree char *quoted = g_shell_quote(selector);
+    g_autofree char *way_out =
+        !rule->barrier && object_exception_count(source) == 1
+            ? g_strdup_printf(", or first reword the exception, after which HNC refuses edits of the source while both "
+                              "exist: propagate %s/%s -n %s --%s %s",
+                              source->resource->name, source->name, source->namespace,
+                              is_of_tree ? "tree-select" : "select", quoted)
+            : g_strdup("");
+    findings_refuse(
+        refusals, "Conflict", subject,
+        "%s %s from %s would not reach the one in %s, but HNC's webhook refuses %s%s; rename or delete one%s",
+        source->resource->kind, source->name, source->namespace, namespace,
+        rule->barrier ? "although " : "in spite of the exception", rule->barrier ? rule->barrier : "", way_out);
+}
+
 /* HNC tests each selector against the source's own labels here, not against the namespace that would receive it. */
 static void refuse_conflicts_under(GPtrArray *refusals, const struct ns *ns, const struct ns *parent)
 {
@@ -58,7 +114,11 @@ static void refuse_conflicts_under(GPtrArray *refusals, const struct ns *ns, con
     EACH_ITEM (const struct ns, member, subtree) {
         EACH_VALUE (const struct object, held, member->objects) {
             const struct object *threat = held->origin ? NULL : g_tree_lookup(threats, held);
-            if (threat)
+            g_autoptr(copy_rule) rule = threat ? copy_rule_new(ns->forest, threat) : NULL;
+            struct arrival arrival = { member, ns, parent, "" };
+            if (rule && member->self && !copy_rule_selects(rule, lookup_label_on_arrival, &arrival))
+                refuse_false_conflict(refusals, parent->name, rule, member->name);
+            else if (rule)
                 refuse_conflict(refusals, parent->name, threat, member->name);
         }
     }
@@ -87,7 +147,7 @@ GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
     else if (!parent || same(parent, ns_parent_name(ns)) || (!node && ns->forest->partial))
         return refusals;
     else if (!node)
-        findings_refuse(refusals, PARENT_MISSING, parent, "there is no namespace \"%s\"; create it first", parent);
+        findings_refuse(refusals, PARENT_MISSING, parent, NO_NAMESPACE "\"%s\"; create it first", parent);
     else if (node == ns)
         findings_refuse(refusals, IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle", parent);
     else if (ns_is_within(node, ns))

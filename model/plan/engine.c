@@ -1,5 +1,6 @@
 #include "model/plan/engine.h"
 
+#include "model/forest/typos.h"
 #include "model/plan/order.h"
 #include "model/plan/planner.h"
 #include "model/plan/resume.h"
@@ -192,6 +193,17 @@ GPtrArray *engine_take_back(struct engine *engine)
     return findings;
 }
 
+/* Here, and not at each refusal, so that the names are indexed once for a plan. */
+static void suggest_names(const struct planner *planner)
+{
+    g_autoptr(name_index) names = name_index_new(planner->live);
+    EACH_ITEM (struct finding, finding, planner->plan->findings)
+        if (finding->subject && g_str_has_prefix(finding->message, NO_NAMESPACE) &&
+            !forest_namespace(planner->live, finding->subject))
+            text_replace(&finding->message,
+                         g_strconcat(finding->message, name_index_hint(names, finding->subject), NULL));
+}
+
 struct plan *engine_finish(struct engine *engine)
 {
     struct planner *planner = &engine->planner;
@@ -207,10 +219,12 @@ struct plan *engine_finish(struct engine *engine)
         compare_with(engine, start, &plan->effects, &plan->access, NULL);
     }
     planner->before = start->forest;
-    if (!plan_allowed(plan))
+    if (!plan_allowed(plan)) {
         plan_cut_at_refusal(plan);
-    else if (plan->writes->len)
+        suggest_names(planner);
+    } else if (plan->writes->len) {
         warn_of_unknowns(planner);
+    }
     if (engine->options.keeps_future) {
         plan->touched = baseline_objects(start);
         forest_unobserve(planner->after, planner->simulation);

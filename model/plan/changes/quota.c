@@ -74,6 +74,20 @@ static void note_editors(struct planner *planner, const struct ns *ns)
                      ns->name);
 }
 
+/* A slip in the name would otherwise leave the quota that was meant as it is, unnoticed. */
+static void note_other_quotas(struct planner *planner, const struct ns *ns, const char *name)
+{
+    g_autoptr(GPtrArray) quotas = forest_list(planner->after, &HIERARCHICAL_QUOTAS, ns->name);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    EACH_ITEM (const struct object, quota, quotas)
+        if (!same(quota->name, name) && forest_get(planner->live, &HIERARCHICAL_QUOTAS, ns->name, quota->name))
+            g_ptr_array_add(others, quota->name);
+    g_autofree char *list = names_text(others, 3);
+    if (others->len)
+        planner_note(planner, "%s already has the quota%s %s; %s is a new one, and all of them hold", ns->name,
+                     plural(others->len), list, name);
+}
+
 static void plan_quota(struct planner *planner, const struct change *change)
 {
     const struct ns *ns = planner_managed_namespace(planner, change->namespace);
@@ -104,8 +118,10 @@ static void plan_quota(struct planner *planner, const struct change *change)
         return;
     if (enforced == UNCERTAIN && sets_limit(change))
         plan_warn(planner->plan, "QuotaEnforcementUnknown", NULL, "%s", caveat);
-    if (!quota)
+    if (!quota) {
+        note_other_quotas(planner, ns, change->name);
         note_editors(planner, ns);
+    }
     quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
     EACH_PAIR (edit, change->limits) {
         struct limit limit;
