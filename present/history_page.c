@@ -112,10 +112,13 @@ char *entry_interruption(const struct entry *entry)
 {
     guint written = entry_count_parts(entry, PART_WRITTEN);
     g_autofree char *time = local_time(entry->time);
-    g_autofree char *extent = written == entry->parts->len ? g_strdup("all written, but not confirmed")
-                              : entry->parts->len == 1     ? g_strdup("it may be written, wholly or in part")
-                                                           : g_strdup_printf("at least %u of its %u parts are written",
-                                                                             written, entry->parts->len);
+    g_autofree char *extent = NULL;
+    if (written == entry->parts->len)
+        extent = g_strdup("all written, but not confirmed");
+    else if (!written)
+        extent = g_strdup("it may be written, wholly or in part");
+    else
+        extent = g_strdup_printf("at least %u of its %u parts are written", written, entry->parts->len);
     return g_strdup_printf("change %u was interrupted (%s, at %s): %s", entry->id, entry->title, time, extent);
 }
 

@@ -383,3 +383,16 @@ def test_a_deletion_waits_for_what_a_resumed_watch_has_missed(cluster, forester,
     http_relay.restore()
     terminal.wait_for("The cluster changed", "db")
     assert cluster.audit.writes() == []
+
+
+def test_a_draft_that_is_resumed_as_an_anchor_goes_does_not_wait_for_its_status(cluster, forester):
+    cluster.namespace("top")
+    cluster.anchor("gone", "top", state="Ok")
+    cluster.patch("SubnamespaceAnchor", "gone", "top", metadata={"finalizers": ["hnc.x-k8s.io"]})
+    cluster.delete("SubnamespaceAnchor", "gone", "top")
+    forester.use(cluster)
+    steps = forester.write("draft.yaml", {"apiVersion": "forester/v1", "kind": "Draft", "steps": ["delete gone"]})
+    terminal = forester.terminal("apply", steps, "--yes", "--timeout=60s")
+    terminal.wait_for("Still due")
+    cluster.patch("SubnamespaceAnchor", "gone", "top", metadata={"finalizers": None})
+    assert terminal.wait_exit() == 0

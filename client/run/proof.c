@@ -143,6 +143,25 @@ static guint drop_real(struct run *run, struct proof *proof)
     return observable;
 }
 
+/* What HNC had yet to do was read off a passing state, and may have been overtaken, as when an anchor that was to turn
+ * Missing goes altogether. */
+static void drop_overtaken(struct run *run, const struct part *part, struct proof *proof)
+{
+    if (!proof->outstanding || !proof->unmet->len)
+        return;
+    g_autoptr(GPtrArray) due = effects_outstanding(run->source->forest, part->change);
+    g_autoptr(GTree) facts = g_tree_new(by_fact);
+    EACH_ITEM (struct effect, effect, due)
+        g_tree_insert(facts, effect, effect);
+    guint kept = 0;
+    EACH_ITEM (struct effect, effect, proof->unmet)
+        if (g_tree_lookup(facts, effect) || effect_is_real(effect, run->source->forest))
+            proof->unmet->pdata[kept++] = effect;
+    guint overtaken = proof->unmet->len - kept;
+    g_ptr_array_set_size(proof->unmet, (int)kept);
+    proof->expected -= overtaken;
+}
+
 /* A tenant can read a new namespace only once HNC has copied the RoleBindings there. */
 static bool awaits_sight(const struct run *run, const struct part *part, const struct proof *proof)
 {
@@ -162,6 +181,7 @@ bool proof_check(struct run *run, guint index)
     if (proof->is_confirmed || proof->checked_at == forest->revision + 1 || (run->source->trouble && proof->expected))
         return proof->is_confirmed;
     proof->checked_at = forest->revision + 1;
+    drop_overtaken(run, part, proof);
     /* Until then, an effect may only look real because a write before it has not been seen either. */
     if (!has_echoed(run, part) || drop_real(run, proof) > 0)
         return false;
