@@ -2,6 +2,7 @@
  * they never do, although scrolling and then repairing the details is often far less to send than the tree. */
 #include "tui/canvas.h"
 
+#define NCURSES_WIDECHAR 1 /* macOS does not ask for the wide interface by itself */
 #include <curses.h>
 
 enum { PLACING_BYTES = 7, RESTYLING_BYTES = 10, WIDE_CHARACTER_BYTES = 3, SCROLLING_BYTES = 30 };

@@ -74,8 +74,8 @@ static bool is_switch(const char *name)
 static GPtrArray *flags_among(const GPtrArray *words)
 {
     GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
+    const char *word = NULL;
+    for (guint i = 0; (word = item_at(words, i)); i++) {
         const char *name = flag_name(word);
         const char *next = item_at(words, i + 1);
         if (name && *name && !strchr(name, '=') && !is_switch(name) && next && !flag_name(next))
