@@ -8,6 +8,7 @@
 #include "model/forest/hierarchy.h"
 #include "model/forest/json.h"
 #include "model/forest/object_json.h"
+#include "model/forest/portable.h"
 #include "present/badges.h"
 #include "present/columns.h"
 #include "present/text.h"
@@ -104,9 +105,9 @@ static void print_csv_entry(const struct row *row, char **label_keys)
 static void print_as_csv(const struct listing *listing)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "namespace", "parent", "kind", "managed", "created", "depth", "descendants",
-                            "quotaPercent", "cascade", "status", NULL);
-    g_strv_builder_addv(builder, (const char **)listing->label_keys);
+    WORDS_ADD(builder, "namespace", "parent", "kind", "managed", "created", "depth", "descendants", "quotaPercent",
+              "cascade", "status");
+    words_add_all(builder, (const char *const *)listing->label_keys);
     g_auto(GStrv) headings = g_strv_builder_end(builder);
     print_csv_row((const char *const *)headings, g_strv_length(headings));
     for (guint i = 0; i < listing->rows->len; i++)
