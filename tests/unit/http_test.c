@@ -6,6 +6,7 @@
 #include "scripted_server.h"
 
 #include <glib/gstdio.h>
+#include <curl/curlver.h>
 #include <netdb.h>
 #include <unistd.h>
 
@@ -306,6 +307,8 @@ static void failures_name_the_server_and_the_cause(void **state)
 static void freeing_does_not_wait_for_a_name_lookup(void **state)
 {
     (void)state;
+    if (!CURL_AT_LEAST_VERSION(7, 87, 0))
+        skip(); /* an older libcurl cannot abandon one */
     struct outcome outcome = { 0 };
     aim_at("cluster.test", "");
     g_atomic_int_set(&lookups, 0);
