@@ -27,6 +27,14 @@ const char *word_meant(const char *typed, const char *const *words)
     return NULL;
 }
 
+const char *namespace_meant(const struct forest *forest, const char *typed)
+{
+    EACH_VALUE (const struct ns, ns, forest->nodes)
+        if (ns->self && is_within_slips(typed, ns->name, 1) && !same(ns->name, typed))
+            return ns->name;
+    return NULL;
+}
+
 /* Two names are one slip apart only if they are equal once each has lost at most one letter. */
 struct name_index {
     const struct forest *forest;

@@ -147,7 +147,7 @@ GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
     else if (!parent || same(parent, ns_parent_name(ns)) || (!node && ns->forest->partial))
         return refusals;
     else if (!node)
-        findings_refuse(refusals, PARENT_MISSING, parent, NO_NAMESPACE "\"%s\"; create it first", parent);
+        findings_refuse(refusals, PARENT_MISSING, parent, "there is no namespace \"%s\"; create it first", parent);
     else if (node == ns)
         findings_refuse(refusals, IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle", parent);
     else if (ns_is_within(node, ns))

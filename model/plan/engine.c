@@ -193,15 +193,34 @@ GPtrArray *engine_take_back(struct engine *engine)
     return findings;
 }
 
-/* Here, and not at each refusal, so that the names are indexed once for a plan. */
+static bool is_about_part(const struct plan *plan, const struct finding *finding)
+{
+    const struct step *step =
+        finding->step && same(finding->code, "NotFound") ? item_at(plan->steps, finding->step - 1) : NULL;
+    for (guint i = 0; step && i < step->part_count; i++) {
+        const struct part *part = item_at(plan->parts, step->first_part + i);
+        if (part && (same(part->change->namespace, finding->subject) || same(part->change->parent, finding->subject)))
+            return true;
+    }
+    return step && same(step->change->like, finding->subject);
+}
+
+/* Each suggestion is a walk through all the names, so only the first few get one. */
 static void suggest_names(const struct planner *planner)
 {
-    g_autoptr(name_index) names = name_index_new(planner->live);
-    EACH_ITEM (struct finding, finding, planner->plan->findings)
-        if (finding->subject && g_str_has_prefix(finding->message, NO_NAMESPACE) &&
-            !forest_namespace(planner->live, finding->subject))
-            text_replace(&finding->message,
-                         g_strconcat(finding->message, name_index_hint(names, finding->subject), NULL));
+    enum { MOST_SUGGESTIONS = 5 };
+    guint looked_up = 0;
+    EACH_ITEM (struct finding, finding, planner->plan->findings) {
+        bool names_one = finding->level == LEVEL_ERROR && finding->subject &&
+                         (same(finding->code, PARENT_MISSING) || is_about_part(planner->plan, finding));
+        if (!names_one || forest_namespace(planner->live, finding->subject))
+            continue;
+        const char *meant = namespace_meant(planner->live, finding->subject);
+        if (meant)
+            text_replace(&finding->message, g_strdup_printf("%s; did you mean %s?", finding->message, meant));
+        if (++looked_up == MOST_SUGGESTIONS)
+            break;
+    }
 }
 
 struct plan *engine_finish(struct engine *engine)

@@ -24,7 +24,7 @@ const struct ns *planner_namespace(struct planner *planner, const char *name)
         plan_refuse(planner->plan, "Unreadable", name, "you may not read %s, so a change to it cannot be previewed",
                     name);
     else if (!ns)
-        plan_refuse(planner->plan, "NotFound", name, NO_NAMESPACE "\"%s\"%s", name,
+        plan_refuse(planner->plan, "NotFound", name, "there is no namespace \"%s\"%s", name,
                     planner->live->partial ? " in the part of the cluster that you can see" : "");
     return ns && !ns->unreadable ? ns : NULL;
 }

@@ -16,3 +16,5 @@ AUTO_FREE(name_index, name_index_free)
 void name_index_leave_out(struct name_index *index, const char *name);
 /* "; did you mean NAME?" for another namespace that is one typo away, and otherwise "". Valid until the next call. */
 const char *name_index_hint(struct name_index *index, const char *typed);
+/* For a single look-up, which is not worth an index: that namespace's name, or NULL. */
+const char *namespace_meant(const struct forest *forest, const char *typed);

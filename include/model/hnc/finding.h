@@ -3,9 +3,6 @@
 
 #include "model/forest/base.h"
 
-/* Begins the message of a refusal whose subject names no namespace. */
-#define NO_NAMESPACE "there is no namespace "
-
 enum level { LEVEL_WARNING, LEVEL_ERROR };
 
 struct finding {
