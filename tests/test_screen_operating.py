@@ -104,8 +104,14 @@ def test_the_hint_bar_offers_only_what_the_user_may_do(forest, forester):
     forest.admit("admin", "shop")
     tenant = watch(forester, forest, "shop", user="tenant")
     assert "delete" not in footer(tenant.wait_for(lambda screen: "a add" in footer(screen)))
-    go_to(tenant, "web")
-    tenant.wait_for(lambda screen: "^D delete" in footer(screen) and "a add" not in footer(screen))
+    tenant.wait_for(re.compile(r"web +sub +\? forbidden").search)
+
+    def offers_for_web(screen):
+        if "│ web" not in screen and "? help" in footer(screen):
+            go_to(tenant, "web")
+        return "│ web" in screen and "^D delete" in footer(screen) and "a add" not in footer(screen)
+
+    tenant.wait_for(offers_for_web)
     viewer = watch(forester, forest, user="viewer")
     viewer.press("m")
     viewer.wait_for("RBAC forbids")

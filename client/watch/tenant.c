@@ -166,10 +166,14 @@ static void mark_if_forbidden(struct forest *forest, const struct member *member
             if (entry->feed->state == FEED_FORBIDDEN)
                 feed_forget(entry->feed);
     }
-    if (forbidden && member->listed_by && !forest_namespace(forest, member->name)) {
+    const struct ns *known = forest_namespace(forest, member->name);
+    const struct object *anchor = forest_get(forest, &ANCHORS, member->listed_by, member->name);
+    bool is_sub = anchor && same(anchor->state, STATE_OK);
+    /* The parent's anchors may arrive after its list of children. */
+    bool lacks_anchor = known && !known->self->version && is_sub && !known->self->meta[META_ANNOTATION];
+    if (forbidden && member->listed_by && (!known || lacks_anchor)) {
         struct object *stand_in = object_new(&NAMESPACES, NULL, member->name);
-        const struct object *anchor = forest_get(forest, &ANCHORS, member->listed_by, member->name);
-        if (anchor && same(anchor->state, STATE_OK))
+        if (is_sub)
             pairs_set(&stand_in->meta[META_ANNOTATION], SUBNAMESPACE_OF, member->listed_by);
         forest_put(forest, stand_in);
     }
