@@ -5,8 +5,8 @@
 #include "model/forest/error.h"
 #include "scripted_server.h"
 
-#include <glib/gstdio.h>
 #include <curl/curlver.h>
+#include <glib/gstdio.h>
 #include <netdb.h>
 #include <unistd.h>
 
