@@ -12,5 +12,6 @@ def test_the_parent_confirms_a_deletion(hnc, forester, way):
     forester.use(hnc, "tenant")
     forester.run("create", child, "--parent", shop, "--yes")
     wait_until(lambda: forester.run("tree", child, status=None).returncode == 0, "the right to read it")
-    forester.run(way, *[child] * (way == "delete"), "--yes")
+    # A tenant cannot list every kind, so an undo cannot know that the namespace is empty.
+    forester.run(way, child if way == "delete" else "--force", "--yes")
     assert child not in hnc.hierarchy(shop).get("status", {}).get("children", [])
