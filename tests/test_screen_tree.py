@@ -187,3 +187,10 @@ def test_a_lone_root_opens_unfolded_however_large(forester):
               "metadata": {"name": f"app{number:02}", "namespace": "big"}} for number in range(60)]
     path = forester.write("big.json", {"apiVersion": "v1", "kind": "List", "items": items})
     forester.terminal("-f", path, size=(80, 24)).wait_for("▾ big", "app00")
+
+
+def test_a_nearly_full_quota_is_explained_on_a_narrow_screen(forester):
+    terminal = forester.terminal("--demo", size=(80, 24))
+    terminal.wait_for("acme")
+    terminal.type(":ns data\r")
+    terminal.wait_for("its fullest quota is at 97%")

@@ -152,6 +152,10 @@ static void add_explanation(struct page *page, const struct row *row)
 {
     if (!row || row->is_deleted || row->severity == SEVERITY_NONE)
         return;
+    if (!row->anchor && !ns_trouble(row->ns).reason) {
+        page_line(page, severity_role(row->severity), "its fullest quota is at %d%%; 5 shows it", row->quota_percent);
+        return;
+    }
     g_autofree char *explained = row->anchor ? anchor_explained(row->ns->forest, row->anchor)
                                              : reason_explained(row->ns, ns_trouble(row->ns).reason);
     page_line(page, severity_role(row->severity), "%s", explained);
