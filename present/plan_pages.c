@@ -96,7 +96,7 @@ void page_verdict(struct page *page, const struct run *run)
     page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
 }
 
-static void add_step(struct page *page, const struct plan *plan, guint index, const struct change *change)
+void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change)
 {
     const struct step *step = item_at(plan->steps, index);
     g_autofree char *words = step_words(change);
@@ -114,7 +114,7 @@ void page_draft_steps(struct page *page, const struct plan *plan, const struct c
 {
     guint index = 0;
     for (const struct change *step = steps; step; step = change_next_step(step))
-        add_step(page, plan, index++, step);
+        page_draft_step(page, plan, index++, step);
 }
 
 void page_steps(struct page *page, const struct run *run)

@@ -34,7 +34,7 @@ const char *action_hindrance(const struct action *action, const struct view *vie
         return NULL;
     if (session->source->read_only && !session->draft)
         return ": forester is in read-only mode";
-    if (session_runs_draft(session))
+    if (session_draft_run(session))
         return " while the draft runs";
     return session->source->has_tree ? NULL : " until the forest has been read";
 }

@@ -87,6 +87,11 @@ void draft_save_as(struct view *view, const char *path, const struct sequel *the
                                               .free_data = sequel_free });
 }
 
+void draft_save_file(struct view *view, const char *path)
+{
+    draft_save_as(view, path, NULL);
+}
+
 static void open_in_place(struct app *app, const char *path)
 {
     struct session *session = app->session;

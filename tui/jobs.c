@@ -33,12 +33,12 @@ bool session_is_writing(const struct session *session)
     return job && job->run->phase != RUN_VERIFYING;
 }
 
-bool session_runs_draft(const struct session *session)
+const struct run *session_draft_run(const struct session *session)
 {
     EACH_ITEM (const struct job, job, session->jobs)
         if (job->runs_draft && job->was_confirmed && !job->announced)
-            return true;
-    return false;
+            return job->run;
+    return NULL;
 }
 
 /* The files stay as they are, so such changes are lost unless they are saved as a draft. */

@@ -58,7 +58,7 @@ static void ask_first(struct app *app, guint steps, guint rehearsed, struct sequ
 
 void app_leave_draft(struct app *app, struct sequel then)
 {
-    if (session_runs_draft(app->session))
+    if (session_draft_run(app->session))
         app_say(app, ROLE_WARNING, "the draft is running; :stop ends it early");
     else
         ask_first(app, unsaved_steps(app->session), 0, then);

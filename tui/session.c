@@ -138,7 +138,7 @@ void session_update(struct session *session)
 
 const struct future *session_future(const struct session *session)
 {
-    return session->draft && !session_runs_draft(session) ? session->draft->future : NULL;
+    return session->draft && !session_draft_run(session) ? session->draft->future : NULL;
 }
 
 const struct forest *session_forest(const struct session *session)

@@ -10,6 +10,8 @@ void page_findings(struct page *page, const struct plan *plan);
 void page_verdict(struct page *page, const struct run *run);
 /* The steps of a change that takes several, and which of them the server has not checked yet. */
 void page_steps(struct page *page, const struct run *run);
+/* One step's line; the plan may have ended before it. */
+void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change);
 /* Each of a draft's steps, which may go on beyond its plan's. */
 void page_draft_steps(struct page *page, const struct plan *plan, const struct change *steps);
 /* The effects in groups, at most `most` lines for each kind. */

@@ -125,6 +125,7 @@ char *app_wind_up(struct app *app, bool *cut_short);
 
 /* draft_files.c. `path` is asked for if it is NULL; `then`, which may be NULL, follows a save that succeeded. */
 void draft_save_as(struct view *view, const char *path, const struct sequel *then);
+void draft_save_file(struct view *view, const char *path);
 void draft_open_file(struct view *view, const char *path);
 /* What was rehearsed on files, and then the draft's steps. */
 bool session_save_steps(struct session *session, const char *path, GError **error);

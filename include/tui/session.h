@@ -75,4 +75,5 @@ char *session_settle_jobs(struct session *session, enum role *role);
 const GPtrArray *session_history(struct session *session, bool afresh);
 const struct job *session_running_job(const struct session *session);
 bool session_is_writing(const struct session *session);
-bool session_runs_draft(const struct session *session);
+/* The run of the open draft, from its confirmation to its end; or NULL. */
+const struct run *session_draft_run(const struct session *session);

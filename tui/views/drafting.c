@@ -26,7 +26,6 @@ bool draft_take_change(struct app *app, const struct change *change)
 {
     struct draft *draft = app->session->draft;
     g_autoptr(plan) plan = plan_new(draft->future->forest, change);
-    const struct resource *resource = change_resource(change, draft->future->forest);
     if (!plan_allowed(plan)) {
         app_say(app, ROLE_ERROR, "not added: %s", ((const struct finding *)plan->findings->pdata[0])->message);
     } else if (!plan->writes->len) {
@@ -34,7 +33,6 @@ bool draft_take_change(struct app *app, const struct change *change)
     } else if (draft->steps->len + change_count_steps(change) > MOST_DRAFT_STEPS) {
         app_say(app, ROLE_ERROR, "not added: a draft has at most %d steps", MOST_DRAFT_STEPS);
     } else {
-        source_want(draft->source, resource);
         draft_add(draft, change);
         app_show_result(app, change);
         return true;
@@ -72,11 +70,6 @@ static void leave(struct view *view)
     app_leave_draft(view->app, (struct sequel){ .run = close_draft });
 }
 
-static void save(struct view *view, const char *path)
-{
-    draft_save_as(view, path, NULL);
-}
-
 static bool is_at_tree(const struct view *view)
 {
     return view == view->app->views->pdata[0];
@@ -91,7 +84,7 @@ static bool has_nothing_to_clear(const struct view *view)
 const struct action draft_actions[] = {
     { "review", { INPUT_ENTER }, "Review the whole draft; one confirmation runs it", "review", .writes = true, .when = is_at_tree, .run = review },
     { "steps", { 'D' }, "Go to the steps, to reorder or drop them", "steps", .when = is_at_tree, .run = steps_open },
-    { "save", { 's' }, "Save the draft to a file", "save", .run_with = save },
+    { "save", { 's' }, "Save the draft to a file", "save", .run_with = draft_save_file },
     { "drop-last", { 'u' }, "Drop the last step", "drop last", .writes = true, .run = drop_last },
     { "leave", { INPUT_ESCAPE }, "Leave the draft; unsaved steps are asked about", "leave", .when = has_nothing_to_clear, .run = leave },
     { 0 },

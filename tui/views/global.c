@@ -32,11 +32,6 @@ static void stop(struct view *view)
         app_say(view->app, ROLE_TEXT, "no change is running");
 }
 
-static void save(struct view *view, const char *path)
-{
-    draft_save_as(view, path, NULL);
-}
-
 static void go_to_namespace(struct view *view, const char *name)
 {
     if (name)
@@ -64,7 +59,7 @@ const struct action global_actions[] = {
     { "access", { 'R' }, "Who has which role where; / or a name narrows it to one subject", .run_with = access_open },
     { "draft", { 'D' }, "Open a draft, in which every form adds a step and nothing is written", "draft", .run = draft_open },
     { "open", { 'O' }, "Open a draft's file", .run_with = draft_open_file },
-    { "save", { 's' }, "Save the changes rehearsed on files as a draft", .when = is_outside_draft, .run_with = save },
+    { "save", { 's' }, "Save the changes rehearsed on files as a draft", .when = is_outside_draft, .run_with = draft_save_file },
     { "stop", { 0 }, "Stop the running change between steps", .run = stop },
     { "search", { '/' }, "Narrow the problems, the activity or the help to what holds a text", "search", .when = list_is_searchable, .run = list_search },
     { "ns", { 0 }, "Go to the namespace of that name", .run_with = go_to_namespace },

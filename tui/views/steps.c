@@ -6,25 +6,13 @@
 
 enum { STEPS_AROUND = 60, FINDINGS_OF_A_STEP = 3, EFFECTS_OF_A_STEP = 200, CHROME_ROWS = 2 };
 
-static const struct run *draft_run(const struct session *session)
+static void add_progress(struct page *page, const struct step *step, const struct run *run)
 {
-    EACH_ITEM (const struct job, job, session->jobs)
-        if (job->run->options.is_draft && job->was_confirmed && !job->announced)
-            return job->run;
-    return NULL;
-}
-
-static void add_standing(struct page *page, const struct step *step, const struct run *run)
-{
-    if (!step)
-        page_add(page, ROLE_DIM, "  (not planned)");
-    else if (step->refused)
-        page_add(page, ROLE_ERROR, "  ✗ refused");
-    else if (!step->write_count)
-        page_add(page, ROLE_OK, "  ✓ done already");
-    else if (run && run_count_settled(run, step->first_write, step->write_count) == step->write_count)
+    if (!run || !step || step->refused || !step->write_count)
+        return;
+    if (run_count_settled(run, step->first_write, step->write_count) == step->write_count)
         page_add(page, ROLE_OK, "  ✓ written");
-    else if (run && run->phase == RUN_WRITING && run->position >= step->first_write)
+    else if (run->phase == RUN_WRITING && run->position >= step->first_write)
         page_add(page, ROLE_TEXT, "  … writing");
 }
 
@@ -68,7 +56,7 @@ static void add_effects(struct page *page, const GPtrArray *effects)
 static guint step_at_hand(const struct app *app)
 {
     const struct draft *draft = app->session->draft;
-    const struct run *run = draft_run(app->session);
+    const struct run *run = session_draft_run(app->session);
     if (app->steps.focused)
         return app->steps.cursor;
     if (run)
@@ -80,7 +68,7 @@ static guint step_at_hand(const struct app *app)
 static void add_steps(struct page *page, const struct app *app)
 {
     const struct draft *draft = app->session->draft;
-    const struct run *run = draft_run(app->session);
+    const struct run *run = session_draft_run(app->session);
     const struct plan *plan = run ? run->plan : draft->plan;
     g_autoptr(GPtrArray) findings = plan_findings_by_step(plan);
     guint at_hand = step_at_hand(app);
@@ -88,10 +76,8 @@ static void add_steps(struct page *page, const struct app *app)
     for (guint i = first; i < MIN(at_hand + STEPS_AROUND, draft->steps->len); i++) {
         const struct step *step = item_at(plan->steps, i);
         bool is_unfolded = app->steps.focused && app->steps.unfolded;
-        g_autofree char *words = step_words(draft->steps->pdata[i]);
-        page_line(page, ROLE_DIM, "%u", i + 1);
-        page_cell(page, step && step->refused ? ROLE_ERROR : ROLE_TEXT, "%s", words);
-        add_standing(page, step, run);
+        page_draft_step(page, plan, i, draft->steps->pdata[i]);
+        add_progress(page, step, run);
         if (i != at_hand) {
             count_findings(page, step && !step->refused ? item_at(findings, i) : NULL);
             continue;
@@ -107,7 +93,7 @@ static void refresh_page(struct app *app, bool forced)
 {
     struct steps_pane *pane = &app->steps;
     const struct draft *draft = app->session->draft;
-    const struct run *run = draft_run(app->session);
+    const struct run *run = session_draft_run(app->session);
     guint64 revision = session_revision(app->session) + (run ? run->revision : 0);
     if (!forced && pane->pager.page && pane->shown_revision == revision)
         return;
