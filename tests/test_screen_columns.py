@@ -62,6 +62,7 @@ def test_a_term_that_is_not_understood_is_named_and_marks_nothing(demo):
 
 def test_columns_and_the_order_are_chosen_in_a_panel(live, forester):
     terminal = forester.terminal("acme", size=(80, 24))
+    terminal.wait_for("! quota 90%")
     wait_shown(terminal, "acme data pay shop web")
     terminal.type("L j j\rj jj ")
     screen = terminal.wait_for("[x] label:stage", "quota ↓")

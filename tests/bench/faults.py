@@ -101,7 +101,7 @@ def spread(seconds: tuple[float, ...]) -> str:
 
 
 def main(words: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder, closing(StillCluster(Path(folder))) as cluster, \
+    with tempfile.TemporaryDirectory() as folder, closing(StillCluster(Path(folder), thrifty=False)) as cluster, \
             closing(Forester(Path(folder))) as forester, closing(HttpRelay(cluster)) as http:
         print(f"{machine()}. Seconds, as median / worst of {TRIALS} trials.\n")
         cluster.start()

@@ -116,7 +116,8 @@ def filled_cluster(size: int) -> Iterator[StillCluster]:
     """Its etcd data is kept, so only the first run pays for filling it."""
     kept = DATA / str(size)
     kept.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, closing(StillCluster(Path(folder), kept / "etcd")) as cluster:
+    with tempfile.TemporaryDirectory() as folder, \
+            closing(StillCluster(Path(folder), kept / "etcd", thrifty=False)) as cluster:
         cluster.start()
         cluster.stop_controllers()  # they would watch everything, on the same cores
         if not (kept / "filled").exists():

@@ -55,7 +55,9 @@ class Audit:
 
     def clear(self) -> None:
         """Forgets the requests so far. Each test starts this way."""
-        self._start = self._log.read_bytes().rfind(b"\n") + 1
+        with self._log.open("rb") as log:
+            log.seek(self._start)
+            self._start += log.read().rfind(b"\n") + 1
 
     def requests(self, user: str | None = None) -> list[Request]:
         """In order of arrival, open watches included. None means any user."""

@@ -10,10 +10,10 @@ import pytest
 from . import installation
 from .api import HNC, KINDS, manifest, path_of
 from .control_plane import ControlPlane
+from .etcd import Revisions
 from .installation import HNC_KINDS, UNMANAGED, Variant
 from .system import LOOPBACK, Json, free_port, wait_until
 
-SYSTEM_NAMESPACES = ["default", *UNMANAGED]
 _test_numbers = itertools.count(1)
 
 
@@ -33,17 +33,20 @@ class Cluster(ControlPlane):
         self.apply(manifest("Namespace", "hnc-system"))
         for item in [*installation.aggregated_roles(), installation.binding("viewer", "view", "viewer")]:
             self.apply(item)
-        self.restore()
+        self.install()
         viewer = self.api("viewer")
         wait_until(lambda: viewer.allowed("list", "subnamespaceanchors", HNC), "roles to be aggregated", timeout=120)
 
-    def restore(self) -> None:
-        """Undoes what a test may have done to the installation."""
+    def install(self) -> None:
+        """Also undoes what a test may have done to the installation."""
         self.start_api_server()
         self.start_controllers()
         self.install_crds()
         self.apply(installation.deployment(self.variant.flags(), image=self.variant.image()))
         self.apply(manifest("HNCConfiguration", "config", spec={"resources": None}))
+
+    def restore(self) -> None:
+        self.install()
 
     def begin_test(self) -> None:
         self.restore()
@@ -107,33 +110,38 @@ class Cluster(ControlPlane):
 class StillCluster(Cluster):
     """No controller runs, so any state can be staged and stays. Each test finds it empty."""
 
-    def restore(self) -> None:
-        super().restore()
+    _installed: Revisions
+
+    def start(self) -> None:
+        super().start()
+        self._installed = self.etcd.revisions()
+
+    def install(self) -> None:
+        super().install()
         self.apply(installation.default_configuration())
         self.patch("HNCConfiguration", "config", status={"conditions": None})
         self._label_as_included("default")
 
-    def begin_test(self) -> None:
+    def restore(self) -> None:
         self.start_api_server()
-        self.install_crds()
-        self._sweep()
-        super().begin_test()
+        self.start_controllers()
+        if not self._sweep():
+            self.install()
+            stored = self.etcd.revisions()
+            self._installed = {key: stored.get(key, "") for key in self._installed}
 
     def namespace(self, name: str, parent: str = "", labels: Json | None = None,
                   annotations: Json | None = None) -> str:
         """A full namespace, with the tree labels and the place among its parent's children that HNC would give it."""
-        self.create(manifest("Namespace", name, labels=labels, annotations=annotations))
-        if parent:
-            self.set_parent(name, parent)
-        else:
-            self._label_as_included(name)
+        self._create_under(parent, manifest("Namespace", name, labels=labels, annotations=annotations))
         return name
 
     def subnamespace(self, name: str, parent: str, labels: Json | None = None, annotations: Json | None = None) -> str:
         """An Ok anchor with these managed labels and annotations, and the namespace that HNC would make of it."""
         self.anchor(name, parent, labels, annotations, state="Ok")
-        self.namespace(name, parent, labels, {f"{HNC}/subnamespace-of": parent, **(annotations or {})})
-        self.configure(name, labels=pairs(labels) or None, annotations=pairs(annotations) or None)
+        marked = {f"{HNC}/subnamespace-of": parent, **(annotations or {})}
+        self._create_under(parent, manifest("Namespace", name, labels=labels, annotations=marked),
+                           labels=pairs(labels), annotations=pairs(annotations))
         return name
 
     def anchor(self, name: str, parent: str, labels: Json | None = None, annotations: Json | None = None,
@@ -159,6 +167,15 @@ class StillCluster(Cluster):
     def clear_conditions(self, name: str) -> None:
         self._set_status(name, conditions=None)
 
+    def _create_under(self, parent: str, namespace: Json, **spec: list[Json]) -> None:
+        meta = namespace["metadata"]
+        meta["labels"] = meta.get("labels", {}) | self._tree_labels(meta["name"], parent)
+        self.create(namespace)
+        if parent:
+            self.create(manifest("HierarchyConfiguration", "hierarchy", meta["name"],
+                                 spec={"parent": parent} | {key: value for key, value in spec.items() if value}))
+            self._set_children(parent, {*self.children_of(parent), meta["name"]})
+
     def _set_status(self, name: str, **status: object) -> None:
         self.apply(manifest("HierarchyConfiguration", "hierarchy", name, spec={}, status=status))
 
@@ -166,31 +183,26 @@ class StillCluster(Cluster):
         if parent not in UNMANAGED and self.get("Namespace", parent):
             self._set_status(parent, children=sorted(children))
 
-    def _label_as_included(self, name: str) -> None:
+    def _tree_labels(self, name: str, parent: str | None) -> Json:
         chain = [name]
-        while (parent := self.parent_of(chain[-1])) and parent not in chain:
+        while parent and parent not in chain:
             chain.append(parent)
-        labels: Json = {key: None for key in self.labels_of(name) if key.endswith(f".tree.{HNC}/depth")}
-        labels |= {f"{ancestor}.tree.{HNC}/depth": str(depth) for depth, ancestor in enumerate(chain)}
-        self.patch("Namespace", name, metadata={"labels": labels | {f"{HNC}/included-namespace": "true"}})
+            parent = self.parent_of(parent)
+        depths = {f"{ancestor}.tree.{HNC}/depth": str(depth) for depth, ancestor in enumerate(chain)}
+        return depths | {f"{HNC}/included-namespace": "true"}
 
-    def _sweep(self) -> None:
-        """Does the namespace controller's work, which takes that controller five seconds or more."""
-        for kind in KINDS:
-            for meta in (item["metadata"] for item in self.items(kind)):
-                name, namespace = meta["name"], meta.get("namespace", "")
-                made_by_test = self.prefix and name.startswith(self.prefix)
-                if made_by_test or (name if kind == "Namespace" else namespace) not in ["", *SYSTEM_NAMESPACES] or (
-                        namespace and kind in HNC_KINDS):
-                    if meta.get("finalizers"):
-                        self.call("PATCH", path_of(kind, name, namespace), {"metadata": {"finalizers": None}}, (404,))
-                    if kind != "Namespace":
-                        self.call("DELETE", path_of(kind, name, namespace), tolerate=(404, 409))
-        # Finalized first: the controller, having seen one terminate with its finalizer, would empty the next namesake.
-        for name in {item["metadata"]["name"] for item in self.items("Namespace")} - {*SYSTEM_NAMESPACES}:
-            self.call("PUT", path_of("Namespace", name) + "/finalize", manifest("Namespace", name), (404, 409))
-            for _ in "terminate", "remove":
-                self.call("DELETE", path_of("Namespace", name), tolerate=(404, 409))
+    def _label_as_included(self, name: str) -> None:
+        former = dict.fromkeys(key for key in self.labels_of(name) if key.endswith(f".tree.{HNC}/depth"))
+        self.patch("Namespace", name, metadata={"labels": former | self._tree_labels(name, self.parent_of(name))})
+
+    def _sweep(self) -> bool:
+        """Removes what was not installed, of whatever kind, and past finalizers and the slow namespace controller.
+        Returns whether the rest is as it was."""
+        stored = self.etcd.revisions()
+        # Namespaces last, so that nothing is ever seen in one that is gone.
+        for key in sorted(stored.keys() - self._installed.keys(), key=lambda key: "/namespaces/" in key):
+            self.etcd.remove(key)
+        return self._installed.items() <= stored.items()
 
 
 class HncCluster(Cluster):
@@ -223,11 +235,11 @@ class HncCluster(Cluster):
         if lacking := [feature for feature in features if not self.has(feature)]:
             pytest.skip(f"this installation of HNC has no {' or '.join(lacking)}")
 
-    def restore(self) -> None:
+    def install(self) -> None:
         self.start_api_server()
         self.install_crds()
         self.start_manager()
-        super().restore()
+        super().install()
         if not self.get(self._webhooks[0]["kind"], self._webhooks[0]["metadata"]["name"]):
             self.webhooks_on()
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .api import Api
 from .audit import Audit, audit_policy
+from .etcd import Etcd
 from .pki import Authority
 from .system import LOOPBACK, Json, Word, find_program, free_port, start_daemon, wait_until
 
@@ -18,13 +19,20 @@ AUDITED = {"admin": "system:masters", "viewer": "viewers", "tenant": "tenants",
            "monitor": "forester-monitors", "operator": "forester-operators"}  # the groups of docs/rbac
 UNAUDITED = {"harness": "system:masters", "hnc": "system:masters,system:serviceaccounts:hnc-system"}
 
+# Several clusters share the cores, so Go's idle threads and eager collector would only take time from the tests.
+THRIFTY_GO = {"GOMAXPROCS": "1", "GOGC": "400"}
+THRIFTY_FLAGS = {"etcd": {"unsafe-no-fsync": "true"}, "kube-apiserver": {"enable-priority-and-fairness": "false"}}
+
 
 class ControlPlane(Api):
     """Its own requests are those of a superuser whom the audit log leaves out."""
 
-    def __init__(self, folder: Path, etcd_data: Path | None = None):
-        """With `etcd_data`, the objects outlive the folder."""
+    def __init__(self, folder: Path, etcd_data: Path | None = None, thrifty: bool = True):
+        """With `etcd_data`, the objects outlive the folder. A benchmark wants the servers as they come: not thrifty."""
         self.folder = folder
+        self._thrifty = thrifty
+        self._etcd_port = free_port()
+        self.etcd = Etcd(self._etcd_port)
         self.port = free_port()
         self.url = f"https://{LOOPBACK}:{self.port}"
         self.tokens = {user: secrets.token_hex(16) for user in AUDITED | UNAUDITED}
@@ -77,6 +85,7 @@ class ControlPlane(Api):
 
     def close(self) -> None:
         self.disconnect()
+        self.etcd.close()
         for name in reversed(list(self._running)):
             self._stop(name)
 
@@ -84,7 +93,8 @@ class ControlPlane(Api):
         if name in self._running:
             return
         log = self.folder / f"{name}.log"
-        process = self._running[name] = start_daemon(self._commands[name], log, {"TMPDIR": str(self.folder)})
+        env = {"TMPDIR": str(self.folder), **(THRIFTY_GO if self._thrifty else {})}
+        process = self._running[name] = start_daemon(self._commands[name], log, env)
 
         def answers() -> object:
             assert process.poll() is None, f"{name} exited:\n{log.read_text()[-3000:]}"
@@ -105,8 +115,8 @@ class ControlPlane(Api):
         (self.folder / "tokens.csv").write_text("".join(
             f'{self.tokens[user]},{user},{user},"{groups}"\n' for user, groups in (AUDITED | UNAUDITED).items()))
         serving = self.server_ca.server()
-        clients, peers = (f"http://{LOOPBACK}:{free_port()}" for _ in range(2))
-        options = {
+        clients, peers = (f"http://{LOOPBACK}:{port}" for port in (self._etcd_port, free_port()))
+        options: dict[str, Json] = {
             "etcd": {
                 "data-dir": etcd_data, "listen-client-urls": clients, "advertise-client-urls": clients,
                 "listen-peer-urls": peers, "initial-advertise-peer-urls": peers, "initial-cluster": f"default={peers}"},
@@ -123,5 +133,7 @@ class ControlPlane(Api):
                 "kubeconfig": self.kubeconfig("harness"), "secure-port": 0, "leader-elect": "false",
                 "controllers": "namespace,clusterrole-aggregation,resourcequota,garbagecollector",
                 "kube-api-qps": 500, "kube-api-burst": 500}}
+        for name, flags in THRIFTY_FLAGS.items() if self._thrifty else ():
+            options[name] |= flags
         return {name: [find_program(name), *(f"--{flag}={value}" for flag, value in flags.items())]
                 for name, flags in options.items()}

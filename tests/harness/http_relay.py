@@ -22,6 +22,15 @@ from .tcp_relay import sever
 # Compression is dropped too, so that a fault can fall at a known place in the text.
 NOT_FORWARDED = {"host", "connection", "content-length", "transfer-encoding", "accept-encoding", "expect"}
 
+Lines = queue.SimpleQueue[bytes | None]  # of a watch: empty when it ends, and None when the watcher has gone
+
+
+def has_input(connection: socket.socket, timeout: int | None = 0) -> bool:
+    """Its end counts as input."""
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return bool(poll.poll(timeout))
+
 
 @dataclass(eq=False)
 class Request:
@@ -46,11 +55,15 @@ class Exchange(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     server: "HttpRelay"
     asked: Request
+    _response: http.client.HTTPResponse | None
 
     def serve(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.asked = Request(self.command, self.path, {k.lower(): v for k, v in self.headers.items()}, body)
+        self._response = None
         self.server.answer_for(self.asked)(self)
+        if self._response and self._response.isclosed() and not self.asked.is_watch:
+            self.server.idle_upstreams.put(self._upstream)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
 
@@ -80,10 +93,11 @@ class Exchange(BaseHTTPRequestHandler):
         sever(self.connection)
 
     def ask_server(self) -> http.client.HTTPResponse:
-        self._upstream = http.client.HTTPSConnection(LOOPBACK, self.server.server_port, context=self.server.trust)
+        self._upstream = self.server.upstream()
         self._upstream.request(self.asked.method, self.asked.path, self.asked.body or None,
                                {k: v for k, v in self.asked.headers.items() if k not in NOT_FORWARDED})
-        return self._upstream.getresponse()
+        self._response = self._upstream.getresponse()
+        return self._response
 
     def forward(self, cut: bool = False) -> None:
         """With `cut`, hangs up half way through the body, or through a watch's first event."""
@@ -102,7 +116,7 @@ class Exchange(BaseHTTPRequestHandler):
         return bool(piece) and not cut
 
     def _forward_watch(self, response: http.client.HTTPResponse, cut: bool) -> None:
-        lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        lines: Lines = queue.SimpleQueue()
 
         def read() -> None:
             with suppress(OSError, http.client.HTTPException):
@@ -110,15 +124,18 @@ class Exchange(BaseHTTPRequestHandler):
                     lines.put(line)
             lines.put(b"")
 
-        threading.Thread(target=read, daemon=True).start()
+        def notice_goodbye() -> None:
+            """A watcher has nothing else to say."""
+            with suppress(ValueError):  # closed already
+                has_input(self.connection, timeout=None)
+            lines.put(None)
+
+        for job in read, notice_goodbye:
+            threading.Thread(target=job, daemon=True).start()
         self.server.watches[self.asked] = lines
         try:
-            hung_up = select.poll()
-            hung_up.register(self.connection, select.POLLIN)  # a watcher has nothing more to say but goodbye
-            while not hung_up.poll(0):
-                with suppress(queue.Empty):
-                    if not self._send_piece(lines.get(timeout=0.05), cut):
-                        break
+            while (line := lines.get()) is not None and self._send_piece(line, cut):
+                pass
         finally:
             del self.server.watches[self.asked]
             sever(self._upstream.sock)
@@ -149,10 +166,11 @@ class HttpRelay(socketserver.ThreadingTCPServer):
     def __init__(self, cluster: ControlPlane):
         super().__init__((LOOPBACK, 0), Exchange)
         self.url = f"https://{LOOPBACK}:{self.server_address[1]}"
-        self.server_port = cluster.port
-        self.trust = ssl.create_default_context(cafile=cluster.server_ca.cert)
+        self._server_port = cluster.port
+        self._trust = ssl.create_default_context(cafile=cluster.server_ca.cert)
+        self.idle_upstreams: queue.SimpleQueue[http.client.HTTPSConnection] = queue.SimpleQueue()
         self.requests: list[Request] = []
-        self.watches: dict[Request, queue.SimpleQueue[bytes]] = {}
+        self.watches: dict[Request, Lines] = {}
         self._identity = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._identity.load_cert_chain(*cluster.server_ca.server())
         self._rules: list[Rule] = []
@@ -200,6 +218,15 @@ class HttpRelay(socketserver.ThreadingTCPServer):
         self.shutdown()
         self.server_close()
         self.cut()
+
+    def upstream(self) -> http.client.HTTPSConnection:
+        """A connection to the server: a used one if it is still good, as a handshake costs more than a request."""
+        with suppress(queue.Empty):
+            while True:
+                idle = self.idle_upstreams.get_nowait()
+                if idle.sock and not has_input(idle.sock):
+                    return idle
+        return http.client.HTTPSConnection(LOOPBACK, self._server_port, context=self._trust)
 
     def answer_for(self, request: Request) -> Fault:
         with self._lock:

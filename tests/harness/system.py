@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ class MissingProgram(Exception):
     pass
 
 
+@cache
 def find_program(name: str) -> str:
     """Prefers the folder that KUBERNETES_BIN names, and then what `make deps` installed."""
     folders = [os.environ.get("KUBERNETES_BIN"), *map(str, sorted(ROOT.glob("build/tools/*/bin"))),
