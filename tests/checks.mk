@@ -3,7 +3,7 @@ FUZZ_SECONDS ?= 60
 # Most tests wait more than they compute. Each worker starts a cluster, so more of them are no gain.
 WORKERS ?= 4
 SANITIZED := CC=clang CPPFLAGS=-U_FORTIFY_SOURCE
-SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZER_FLAGS := -O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 GLIB_CHECKS := G_DEBUG=fatal-criticals G_SLICE=always-malloc
 
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
@@ -29,7 +29,7 @@ $(FOLLOWER): %: %.o $(LIBRARY)
 	@$(LINK)
 
 # Usage: $(call pytest,WORKERS)
-pytest = FORESTER=$(abspath $(PROGRAM)) FOLLOWER=$(abspath $(FOLLOWER)) PYTHONPATH=tests \
+pytest = FORESTER=$(abspath $(PROGRAM)) FOLLOWER=$(abspath $(FOLLOWER)) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE= \
 	$(PYTHON) -m pytest -p harness.runner -n $(1)
 
 check: unit $(PROGRAM)
@@ -46,7 +46,7 @@ sanitize: | $(AFTER_DEPS)
 sanitized-objects: | $(AFTER_DEPS)
 	$(MAKE) objects $(IN_SANITIZED_BUILD)
 
-LINTERS := lint-format lint-layers lint-shell lint-python lint-gcc lint-clang lint-tidy
+LINTERS := lint-format lint-layers lint-shell lint-python lint-gcc lint-tidy
 lint: $(LINTERS)
 $(LINTERS) fmt: | $(AFTER_DEPS)
 
@@ -71,19 +71,19 @@ lint-python:
 lint-gcc:
 	$(MAKE) objects BUILD=build/$@ CC=gcc CFLAGS='-O2 -Werror -Wshadow=local'
 
-# Unlike gcc, clang has given its warnings by the time that it has parsed a file.
-lint-clang:
-	@clang -fsyntax-only $(SOURCE_FLAGS) $(HARDENING) -O2 -Werror -Wshadow $(filter-out tests/%,$(C_FILES))
-	@clang -fsyntax-only $(SOURCE_FLAGS) $(TEST_FLAGS) $(HARDENING) -O2 -Werror -Wshadow $(filter tests/%,$(C_FILES))
-
 objects: $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/main.c tests/*/*.c) $(SOURCES))
+
+# clang-tidy also gives clang's own warnings. Its analyzer takes every function as a starting point, each with a small
+# budget; `ANALYZER=` restores clang's way, which is fewer starts and longer paths. docs/development.md compares them.
+CLANG_WARNINGS := -Wshadow -Wreserved-identifier
+ANALYZER ?= -analyzer-inlining-mode=all -analyzer-config max-nodes=10000
 
 # A file is looked at again when it or one of its headers has changed.
 TIDIED := $(C_FILES:%.c=build/tidy/%.ok)
 lint-tidy: $(TIDIED)
-$(TIDIED): build/tidy/%.ok: %.c .clang-tidy Makefile | $(AFTER_DEPS)
+$(TIDIED): build/tidy/%.ok: %.c .clang-tidy Makefile tests/checks.mk | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(CLANG_WARNINGS) $(ANALYZER:%=-Xclang %) -fno-caret-diagnostics $(TIDY_FLAGS)
 	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
 	@touch $@
 -include $(wildcard $(TIDIED:.ok=.d))

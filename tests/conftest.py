@@ -13,7 +13,6 @@ from harness.follower import Follower
 from harness.forester import Forester
 from harness.http_relay import HttpRelay
 from harness.installation import Variant
-from harness.stand_in import StandIn
 from harness.system import MissingProgram, find_program
 from harness.tcp_relay import TcpRelay
 from harness.terminal import Terminal
@@ -72,12 +71,6 @@ def forester(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Forester]:
 def follow(forester: Forester) -> Iterator[Callable[..., Follower]]:
     with ExitStack() as followers:
         yield lambda *tops: followers.enter_context(closing(Follower(forester, *tops)))
-
-
-@pytest.fixture
-def stand_in(cluster: StillCluster) -> Iterator[StandIn]:
-    with closing(StandIn(cluster)) as running_stand_in:
-        yield running_stand_in
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import yaml
 
 from harness.api import manifest
 from harness.manifests import quota
-from harness.system import wait_until
 from harness.workloads import claim, deployment, password, service
 
 
@@ -77,7 +76,7 @@ def test_the_yaml_is_the_servers_and_is_read_only_when_shown(cluster, forester):
     terminal.wait_for("sent the YAML")
     for item in expected:
         del item["metadata"]["managedFields"]
-    assert list(yaml.safe_load_all(wait_until(lambda: terminal.tmux("show-buffer"), "the clipboard"))) == expected
+    assert list(yaml.safe_load_all(terminal.clipboard())) == expected
     cluster.patch("Namespace", "web", metadata={"finalizers": ["example.com/other"]})
     terminal.wait_for("- example.com/other")
 

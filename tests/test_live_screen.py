@@ -52,7 +52,7 @@ def test_a_confirmed_change_waits_until_the_forest_is_current(cluster, forester,
     wait_until(lambda: cluster.parent_of("shop") == "globex", "the move")
 
 
-def test_a_tenant_gets_a_partial_view_with_working_forms(cluster, forester, stand_in):
+def test_a_tenant_gets_a_partial_view_with_working_forms(cluster, forester):
     for name in "data", "vault":
         cluster.namespace(name, "acme")
     cluster.admit("admin", "acme", "shop", "data")

@@ -3,6 +3,7 @@ did."""
 
 import json
 import lzma
+import re
 import shlex
 from pathlib import Path
 
@@ -15,10 +16,12 @@ RECORDED_KINDS = {"namespace", "parent", "cascade", "label", "annotation", "cond
 
 
 def recorded():
+    """Unparsed, as every worker collects them all and runs only some."""
     for path in sorted(Path(__file__).with_name("recorded").glob("*.jsonl.xz")):
         with lzma.open(path, "rt") as lines:
-            for case in map(json.loads, lines):
-                yield pytest.param(case, id=f"{path.name.removesuffix('.jsonl.xz')}-{case['id']}")
+            for line in lines:
+                number = re.match(r'{"id": "(.*?)"', line)[1]
+                yield pytest.param(line, id=f"{path.name.removesuffix('.jsonl.xz')}-{number}")
 
 
 def assert_as_recorded(plan, real):
@@ -31,8 +34,9 @@ def assert_as_recorded(plan, real):
     assert ("Overwrite" in codes_of(plan, "warning")) == overwrites
 
 
-@pytest.mark.parametrize("case", recorded())
-def test_the_plan_is_what_hnc_did(forester, case):
+@pytest.mark.parametrize("line", recorded())
+def test_the_plan_is_what_hnc_did(forester, line):
+    case = json.loads(line)
     steps = case.get("steps", [])
     command = case.get("command") or ["apply", draft(forester, *(shlex.join(step["command"]) for step in steps))]
     plan = forester.json("-f", "-", *command, "--dry-run", stdin=json.dumps(case["cluster"]),

@@ -97,7 +97,7 @@ def test_the_cursor_and_the_folds_stay_put(forest, forester):
     terminal.wait_for("aardvark", "▸ shop (2)", "globex › shop")
 
 
-def test_each_form_writes_what_it_showed(forest, forester, stand_in):
+def test_each_form_writes_what_it_showed(forest, forester):
     terminal = watch(forester, forest)
     move(terminal, forest, "shop", "globex")
 

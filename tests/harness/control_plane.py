@@ -31,8 +31,8 @@ class ControlPlane(Api):
         """With `etcd_data`, the objects outlive the folder. A benchmark wants the servers as they come: not thrifty."""
         self.folder = folder
         self._thrifty = thrifty
-        self._etcd_port = free_port()
-        self.etcd = Etcd(self._etcd_port)
+        self.etcd_port = free_port()
+        self.etcd = Etcd(self.etcd_port)
         self.port = free_port()
         self.url = f"https://{LOOPBACK}:{self.port}"
         self.tokens = {user: secrets.token_hex(16) for user in AUDITED | UNAUDITED}
@@ -115,7 +115,7 @@ class ControlPlane(Api):
         (self.folder / "tokens.csv").write_text("".join(
             f'{self.tokens[user]},{user},{user},"{groups}"\n' for user, groups in (AUDITED | UNAUDITED).items()))
         serving = self.server_ca.server()
-        clients, peers = (f"http://{LOOPBACK}:{port}" for port in (self._etcd_port, free_port()))
+        clients, peers = (f"http://{LOOPBACK}:{port}" for port in (self.etcd_port, free_port()))
         options: dict[str, Json] = {
             "etcd": {
                 "data-dir": etcd_data, "listen-client-urls": clients, "advertise-client-urls": clients,

@@ -14,10 +14,15 @@ Revisions = dict[str, str]  # by key
 
 class Etcd:
     def __init__(self, port: int):
+        """Holds one connection, so each thread needs an Etcd of its own."""
         self._connection = http.client.HTTPConnection(LOOPBACK, port, timeout=120)
 
     def close(self) -> None:
         self._connection.close()
+
+    def revision(self) -> str:
+        """It changes with every write."""
+        return str(self._call("range", key=_encoded(FIRST_KEY))["header"]["revision"])
 
     def revisions(self) -> Revisions:
         found = self._call("range", key=_encoded(FIRST_KEY), range_end=_encoded(AFTER_LAST_KEY), keys_only=True)

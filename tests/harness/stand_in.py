@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from .api import HNC, ApiError, path_of
 from .cluster import StillCluster
+from .etcd import Etcd
 from .system import Json
 
 TREE_LABEL = f".tree.{HNC}/depth"
@@ -15,6 +16,7 @@ class StandIn:
 
     def __init__(self, cluster: StillCluster):
         self._api = cluster.api("harness")
+        self._etcd = Etcd(cluster.etcd_port)
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run)
         self._thread.start()
@@ -23,15 +25,16 @@ class StandIn:
         self._closed.set()
         self._thread.join()
         self._api.disconnect()
+        self._etcd.close()
 
     def _run(self) -> None:
+        attended = ""
         while not self._closed.wait(0.1):
             with suppress(ApiError, OSError):  # a test may stop the server, or remove a CRD
-                self._label_trees()
-                self._acknowledge()
-
-    def _items(self, kind: str) -> list[Json]:
-        return self._api.call("GET", path_of(kind) + "?resourceVersion=0")["items"] or []
+                if (revision := self._etcd.revision()) != attended:
+                    self._label_trees()
+                    self._acknowledge()
+                    attended = revision
 
     def _update(self, kind: str, item: Json, **fields: Json) -> None:
         meta = item["metadata"]
@@ -40,8 +43,8 @@ class StandIn:
 
     def _label_trees(self) -> None:
         parents = {item["metadata"]["namespace"]: item.get("spec", {}).get("parent")
-                   for item in self._items("HierarchyConfiguration")}
-        managed = {item["metadata"]["name"]: item for item in self._items("Namespace")
+                   for item in self._api.items("HierarchyConfiguration")}
+        managed = {item["metadata"]["name"]: item for item in self._api.items("Namespace")
                    if f"{HNC}/included-namespace" in item["metadata"].get("labels", {})}
         for name, item in managed.items():
             chain = [name]
@@ -55,11 +58,11 @@ class StandIn:
                 self._update("Namespace", item, metadata={"labels": dict.fromkeys(present) | due})
 
     def _acknowledge(self) -> None:
-        for quota in self._items("HierarchicalResourceQuota"):
+        for quota in self._api.items("HierarchicalResourceQuota"):
             hard, shown = quota["spec"].get("hard") or {}, quota.get("status", {}).get("hard") or {}
             if hard != shown:
                 self._update("HierarchicalResourceQuota", quota, status={"hard": dict.fromkeys(shown) | hard})
-        for config in self._items("HNCConfiguration"):
+        for config in self._api.items("HNCConfiguration"):
             listed = config.get("status", {}).get("resources") or []
             due = [entry for entry in listed if entry["resource"] in ("roles", "rolebindings")]
             due += config["spec"].get("resources") or []

@@ -3,22 +3,15 @@
 import os
 import shlex
 import signal
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from .system import PATIENCE, Word, find_program, start_daemon, wait_until
+from .system import PATIENCE, Word, wait_until
+from .tmux import Tmux
 
-SETTINGS = """
-set -g status off
-set -g remain-on-exit on
-set -g remain-on-exit-format ''
-set -g default-shell /bin/sh
-set -g set-clipboard on
-"""
 ESCAPE_PAUSE = 0.08  # any sooner, the next key would be read as part of an escape sequence
 
 Sought = str | Callable[[str], object]
@@ -29,36 +22,20 @@ class Terminal:
         """`size` is columns by rows, and `env` is the program's whole environment."""
         self._temporary = tempfile.TemporaryDirectory(prefix="tmux-")  # a socket's path must be short
         self._folder = Path(self._temporary.name)
-        self._client: list[Word] = [find_program("tmux"), "-u", "-S", self._folder / "socket"]
-        self._env = {"LANG": "C.UTF-8", "PATH": os.defpath}
-        (self._folder / "settings").write_text(SETTINGS)
         (self._folder / "output").touch()
         words = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, command)]
         (self._folder / "launch").write_text(f"cd {shlex.quote(str(cwd))} && exec {shlex.join(words)}\n")
-        self._server = start_daemon([*self._client, "-f", self._folder / "settings", "-D"], self._folder / "log",
-                                    self._env)
-        wait_until(lambda: (self._folder / "socket").exists() and self._run("list-commands").returncode == 0, "tmux")
-        self.tmux("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), "sh", self._folder / "launch", ";",
-                  "pipe-pane", f"cat >{self._folder}/output")
+        self._tmux = Tmux(self._folder, size, self._folder / "launch", self._folder / "output")
         self.pid = int(self.variable("pane_pid"))
-
-    def tmux(self, *args: Word, stdin: bytes = b"") -> str:
-        result = self._run(*args, stdin=stdin)
-        assert result.returncode == 0, result.stderr.decode()
-        return result.stdout.decode(errors="replace")
-
-    def _run(self, *args: Word, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-        return subprocess.run([*self._client, "-N", *args], input=stdin, env=self._env, capture_output=True,
-                              timeout=PATIENCE)
 
     def variable(self, name: str) -> str:
         """One of tmux's: alternate_on, cursor_flag, cursor_x, mouse_any_flag, pane_tty..."""
-        return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
+        return self._tmux.command("display-message", "-p", f"#{{{name}}}").strip()
 
     def press(self, *keys: str) -> None:
         """By tmux's names: j, Enter, Escape, Space, Tab, BTab, BSpace, Up, PageDown, F1, C-d..."""
         for key in keys:
-            self.tmux("send-keys", "--", r"\;" if key == ";" else key)
+            self._tmux.command("send-keys", "--", key)
             if key == "Escape":
                 time.sleep(ESCAPE_PAUSE)
 
@@ -70,15 +47,29 @@ class Terminal:
         self._feed(text, "-p")
 
     def _feed(self, text: str | bytes, *options: str) -> None:
-        self.tmux("load-buffer", "-b", "input", "-", ";", "paste-buffer", "-b", "input", "-d", "-r", *options,
-                  stdin=text.encode() if isinstance(text, str) else text)
+        (self._folder / "input").write_bytes(text.encode() if isinstance(text, str) else text)
+        self._tmux.command("load-buffer", "-b", "input", self._folder / "input")
+        self._tmux.command("paste-buffer", "-b", "input", "-d", "-r", *options)
+
+    def clipboard(self) -> str:
+        """Waits for the program to have copied something."""
+        wait_until(lambda: self._tmux.command("list-buffers"), "the clipboard")
+        self._tmux.command("save-buffer", self._folder / "clipboard")
+        self._tmux.command("delete-buffer")  # its answer comes only once the file is written
+        return (self._folder / "clipboard").read_text()
 
     def resize(self, columns: int, rows: int) -> None:
-        self.tmux("resize-window", "-x", str(columns), "-y", str(rows))
+        self._tmux.command("resize-window", "-x", str(columns), "-y", str(rows))
 
     def screen(self, colors: bool = False) -> str:
         """With `colors`, the text holds SGR sequences and keeps its trailing blanks."""
-        return self.tmux("capture-pane", "-p", *(["-e", "-N"] if colors else []))
+        capture = "capture-pane", "-p", *(["-e", "-N"] if colors else [])
+        screen = self._tmux.command(*capture)
+        for _ in range(10):  # a screen that differs a moment later may have been caught half drawn
+            before, screen = screen, self._tmux.command(*capture)
+            if screen == before:
+                break
+        return screen
 
     def line(self, text: str) -> str:
         """Waits for the text, and returns the first line that holds it."""
@@ -116,7 +107,7 @@ class Terminal:
         """None while the program runs; minus the signal if one ended it."""
         if self.variable("pane_dead") != "1":
             return None
-        self.tmux("run-shell", "true")  # tmux can miss a SIGCHLD; another makes it collect the status
+        self._tmux.command("run-shell", "true")  # tmux can miss a SIGCHLD; another makes it collect the status
         if code := self.variable("pane_dead_status"):
             return int(code)
         return -int(number) if (number := self.variable("pane_dead_signal")) else None
@@ -128,8 +119,7 @@ class Terminal:
 
     def hang_up(self) -> None:
         """Takes the terminal away, as when SSH drops. Only `pid` and `running` are of use afterwards."""
-        self._server.kill()
-        self._server.wait()
+        self._tmux.kill()
 
     def running(self) -> bool:
         try:
@@ -140,7 +130,7 @@ class Terminal:
     def close(self) -> int | None:
         """Lets the program end in good order, so that a leak is reported. Returns its status, if that is known."""
         try:
-            if self._server.poll() is not None:
+            if self._tmux.server.poll() is not None:
                 return None
             if self.running():
                 os.kill(self.pid, signal.SIGHUP)
