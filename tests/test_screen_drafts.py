@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from harness import faults
 from harness.api import manifest
 from harness.screens import confirm, go_to, tree_row
 from harness.system import wait_until
@@ -183,19 +184,22 @@ def test_a_draft_fits_the_smallest_terminal(forester):
     terminal.wait_for("create n0 --parent acme")
 
 
-def watch(forester, cluster, *args):
-    forester.use(cluster)
+def watch(forester, cluster, *args, server=""):
+    forester.use(cluster, server=server)
     terminal = forester.terminal(*args, size=(160, 50))
     terminal.wait_for("● live")
     terminal.press("D")
     return terminal
 
 
-def test_read_only_drafts_but_sends_nothing(cluster, forester):
+@pytest.mark.parametrize("is_still_reading", [False, True])
+def test_read_only_drafts_but_sends_nothing(cluster, forester, http_relay, is_still_reading):
     cluster.namespace("acme")
     cluster.namespace("shop")
     cluster.audit.clear()
-    terminal = watch(forester, cluster, "--read-only")
+    if is_still_reading:
+        http_relay.inject(faults.Hold(), path="/hierarchicalresourcequotas", times=None)
+    terminal = watch(forester, cluster, "--read-only", server=http_relay.url)
     add_step(terminal, "shop", "macme\r")
     terminal.type("\ry")
     terminal.wait_for("It cannot be run read-only")

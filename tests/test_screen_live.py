@@ -106,9 +106,10 @@ def test_each_form_writes_what_it_showed(forest, forester):
         select(terminal, name)
         terminal.type(f"e{key}={name}\r")
         apply_review(terminal)
-        terminal.wait_for("effects are real")
+        assert wait_until(lambda: forest.get(*holder).get("spec", {}).get("labels"), "the write") == [
+            {"key": key, "value": name}]
+        terminal.wait_for("written 1 of 1", "effects are real")
         terminal.press("Escape")
-        assert forest.get(*holder)["spec"]["labels"] == [{"key": key, "value": name}]
 
     terminal.type("aapi\tenv=dev\r")
     apply_review(terminal)

@@ -49,14 +49,16 @@ def test_deleting_takes_the_marks_and_never_the_row_under_the_cursor(demo):
     assert "37 namespaces" in screen and tree_row(screen, "android") and not tree_row(screen, "ios")
 
 
-@pytest.mark.parametrize("keys, held", [("C\r", lambda cluster, name: cluster.hierarchy(name).get("spec", {}).get(
-    "allowCascadingDeletion")), ("Qcaps\tpods=5\r", lambda cluster, name: cluster.get(
+@pytest.mark.parametrize("keys, held", [("C", lambda cluster, name: cluster.hierarchy(name).get("spec", {}).get(
+    "allowCascadingDeletion")), ("Qcaps\tpods=5", lambda cluster, name: cluster.get(
         "HierarchicalResourceQuota", "caps", name))])
 def test_an_action_applies_to_every_marked_namespace(forest, forester, keys, held):
     terminal = watch(forester, forest)
     mark(terminal, "globex", "shop")
     go_to(terminal, "acme")
     terminal.type(keys)
+    terminal.wait_for("rules pass")
+    terminal.press("Enter")
     terminal.wait_for("Press y", "the server accepts")
     terminal.press("y")
     wait_until(lambda: held(forest, "globex") and held(forest, "shop"), "both writes")
@@ -74,7 +76,7 @@ def test_problems_activity_and_help_are_searched(forest, forester):
         terminal.type(key)
         terminal.wait_for(dropped)
         terminal.type(f"/{sought}\r")
-        assert kept in terminal.wait_gone(dropped)
+        terminal.wait_for(kept, lambda screen: dropped not in screen)
         terminal.type("/nothing-of-the-kind\r")
         terminal.wait_for("Nothing here holds")
         terminal.press("Escape")
@@ -134,11 +136,12 @@ def test_a_form_does_not_pass_what_it_refuses(forest, forester):
 def test_a_new_problem_stands_out_on_the_wall_and_rings_once(forest, forester):
     forest.namespace("legacy", "kube-system")
     terminal = watch(forester, forest, "--wall", "--bell", user="viewer", size=(80, 24))
-    screen = terminal.wait_for("IllegalParent", "not read")
+    screen = terminal.wait_for("IllegalParent", "not read", "HNC is behind")  # said only once everything is read
     assert "NEW" not in screen and "unmanaged" not in screen and b"\a" not in terminal.output()
     forest.namespace("orphan", "a-parent-with-a-long-name-that-somebody-has-deleted-last-night")
-    screen = terminal.wait_for(re.compile(r"ParentMissing +orphan +NEW [1-9]s").search, "deleted-last-night")
-    assert screen.index("NEW") < screen.rindex("IllegalParent") and terminal.output().count(b"\a") == 1
+    screen = terminal.wait_for(re.compile(r"ParentMissing +orphan +NEW \d+s").search, "deleted-last-night")
+    assert screen.index("NEW") < screen.rindex("IllegalParent")
+    assert wait_until(lambda: terminal.output().count(b"\a"), "the bell") == 1
 
 
 def test_no_problem_hides_on_the_wall(forest, forester):

@@ -51,6 +51,7 @@ class Cluster(ControlPlane):
     def begin_test(self) -> None:
         self.restore()
         self.prefix = f"t{next(_test_numbers)}-"
+        self.call("GET", "/version")  # so that what the last test's program sent as it died is logged first
         self.audit.clear()
 
     def name(self, word: str) -> str:

@@ -175,6 +175,7 @@ class HttpRelay(socketserver.ThreadingTCPServer):
         self._identity.load_cert_chain(*cluster.server_ca.server())
         self._rules: list[Rule] = []
         self._clients: set[socket.socket] = set()
+        self._is_closed = False
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -215,12 +216,15 @@ class HttpRelay(socketserver.ThreadingTCPServer):
             sever(client)
 
     def close(self) -> None:
+        self._is_closed = True
         self.shutdown()
         self.server_close()
         self.cut()
 
     def upstream(self) -> http.client.HTTPSConnection:
         """A connection to the server: a used one if it is still good, as a handshake costs more than a request."""
+        if self._is_closed:
+            raise ConnectionAbortedError("a late request must not reach the next test's cluster")
         with suppress(queue.Empty):
             while True:
                 idle = self.idle_upstreams.get_nowait()

@@ -244,7 +244,7 @@ static bool take(struct view *view, const struct key *key)
     const struct run *run = review->job->run;
     bool is_typing = asks_for_name(review) && (key_is_text(key) || key->code == INPUT_HOME || key->code == INPUT_END);
     /* The letters of a name, typed early or to a review that has just been refused, must not spill into the tree. */
-    bool may_be_name = is_typing || !run->plan || review->typed.text->len;
+    bool may_be_name = !review->shows_only && (is_typing || !run->plan || review->typed.text->len);
     if (key->code == INPUT_ESCAPE || (!may_be_name && (key->code == 'q' || key->code == 'n'))) {
         close_review(review);
     } else if (key->code == 's' && is_running(review)) {
