@@ -104,6 +104,19 @@ def test_stale_during_a_fault_and_right_after_it(cluster, http_relay, via_http, 
     via_http.wait_equal(cluster)
 
 
+@pytest.mark.parametrize("resource", ["namespaces", "hierarchyconfigurations", "subnamespaceanchors"])
+def test_what_goes_out_of_sight_never_looks_deleted(cluster, http_relay, via_http, resource):
+    """Not even for one turn of the loop, in which a run could take it for HNC's doing. Lists go on working, so the
+    forest is current right up to the refusal that is believed."""
+    via_http.wait_equal(cluster)
+    held = via_http.versions()
+    whole = via_http.ask("tally")["fewest_objects"]
+    http_relay.inject(faults.status(404), path=rf"/{resource}\?", watch=True, times=None)
+    http_relay.end_watches(rf"/{resource}\?")
+    wait_until(lambda: len(via_http.versions()) < len(held), "the objects to be forgotten")
+    assert via_http.ask()["fewest_objects"] == whole
+
+
 def test_a_403_after_429s_is_not_believed_at_once(cluster, http_relay, via_http):
     """That is the order in which a restarting server may answer."""
     http_relay.inject(faults.status(429), path="/hierarchyconfigurations", times=5)

@@ -228,6 +228,7 @@ static gboolean advance(void *data)
     struct cluster *cluster = data;
     bool was_stale = cluster->source.trouble != NULL;
     cluster->advance_soon = 0;
+    feed_hub_forget_unseen(&cluster->hub);
     track_installation(cluster);
     choose_scope(cluster);
     follow_all(cluster);

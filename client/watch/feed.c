@@ -75,7 +75,7 @@ static void fail(struct feed *feed, const struct http_reply *reply, GError *erro
     if (state == FEED_FORBIDDEN || state == FEED_ABSENT) {
         feed->has_place = false;
         if (!feed->spec.name || state == FEED_ABSENT)
-            feed_forget(feed);
+            feed->hub->out_of_sight = g_slist_prepend(feed->hub->out_of_sight, feed);
         bool soon = feed->failures <= (feed->has_loaded ? FAILURES_RETRIED_SOON : 1) ||
                     (feed->spec.essential && state == FEED_ABSENT);
         delay = soon ? LONGEST_BACK_OFF_MS : LOOK_AGAIN_MS;
@@ -324,6 +324,7 @@ void feed_free(struct feed *feed)
 {
     if (!feed)
         return;
+    feed->hub->out_of_sight = g_slist_remove_all(feed->hub->out_of_sight, feed);
     http_cancel(feed->call);
     g_clear_handle_id(&feed->timer, g_source_remove);
     splitter_free(feed->splitter);

@@ -65,3 +65,9 @@ void feed_forget(struct feed *feed)
 {
     drop_all_but(feed, NULL);
 }
+
+void feed_hub_forget_unseen(struct feed_hub *hub)
+{
+    for (; hub->out_of_sight; hub->out_of_sight = g_slist_delete_link(hub->out_of_sight, hub->out_of_sight))
+        feed_forget(hub->out_of_sight->data);
+}

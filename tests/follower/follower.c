@@ -1,6 +1,7 @@
 /* Follows the cluster of KUBECONFIG as the terminal UI does, and lets a test ask what it holds. The arguments are the
  * subtrees. Each line of input is a request, and gets one line of JSON: the source's state, with every object if the
- * request is "objects". "focus NAME..." names the rows on screen. */
+ * request is "objects". "focus NAME..." names the rows on screen. From "tally" on, the state says how few objects a
+ * forest that claimed to be current and whole has held, at any turn of the loop. */
 #include "client/files/snapshot.h"
 #include "client/open.h"
 #include "model/forest/json.h"
@@ -10,6 +11,14 @@
 #include <unistd.h>
 
 static bool input_ended;
+static guint fewest_objects;
+
+static void tally(const struct source *source)
+{
+    g_autoptr(GPtrArray) objects = forest_list(source->forest, NULL, NULL);
+    if (source->is_current && !source->forest->gaps && !source->forest->partial)
+        fewest_objects = MIN(fewest_objects, objects->len);
+}
 
 static cJSON *state_of(const struct source *source)
 {
@@ -18,6 +27,7 @@ static cJSON *state_of(const struct source *source)
     cJSON_AddBoolToObject(state, "stale", source->stale_since != 0);
     cJSON_AddBoolToObject(state, "partial", source->forest->partial);
     cJSON_AddBoolToObject(state, "quotas", source->forest->has_quotas);
+    cJSON_AddNumberToObject(state, "fewest_objects", fewest_objects);
     json_add_text(state, "trouble", source->trouble ? source->trouble->message : "");
     cJSON_AddItemToObject(state, "gaps", pairs_to_map(source->forest->gaps));
     cJSON *parents = json_section(state, "parents");
@@ -39,6 +49,10 @@ static gboolean answer(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSE
     if (input_ended)
         return G_SOURCE_REMOVE;
     g_auto(GStrv) words = g_strsplit(g_strstrip(line), " ", -1);
+    if (same(words[0], "tally")) {
+        fewest_objects = G_MAXUINT;
+        tally(source);
+    }
     g_autoptr(cJSON) state = state_of(source);
     if (same(words[0], "objects"))
         snapshot_items(((struct source *)source)->forest, add_object, cJSON_AddArrayToObject(state, "objects"));
@@ -63,7 +77,10 @@ int main(int count G_GNUC_UNUSED, char **arguments)
         return 1;
     }
     g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP, answer, followed);
-    while (!input_ended)
+    while (!input_ended) {
         g_main_context_iteration(NULL, true);
+        if (fewest_objects)
+            tally(followed);
+    }
     return 0;
 }

@@ -32,7 +32,7 @@ class Tmux:
             self._client = subprocess.Popen(
                 [*tmux, "-N", "-C", "new-session", "-f", "no-output,ignore-size", "-x", str(size[0]),
                  "-y", str(size[1]), "sh", script, ";", "pipe-pane", f"cat >{output}"],
-                stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+                stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=subprocess.STDOUT, env=env)
         for _ in "new-session", "pipe-pane":
             self._answer()
 

@@ -22,6 +22,7 @@ struct feed_hub {
     /* Called when a feed's state changes, perhaps from inside a transfer: it may only schedule work. */
     void (*changed)(void *data);
     void *data;
+    GSList *out_of_sight; /* feeds whose objects are yet to be forgotten */
 };
 
 struct feed_spec {
@@ -76,3 +77,6 @@ void feed_begin_list(struct feed *feed);
 void feed_end_list(struct feed *feed);
 /* Removes them all. */
 void feed_forget(struct feed *feed);
+/* Does so for the feeds that can no longer be read. The hub's owner calls it in the turn in which it says why, as
+ * objects that went any earlier would look deleted. */
+void feed_hub_forget_unseen(struct feed_hub *hub);
