@@ -1,6 +1,7 @@
 """The fixtures. Clusters start on first use and serve the whole run."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -63,7 +64,8 @@ def hnc(shared_hnc: HncCluster) -> HncCluster:
 
 @pytest.fixture
 def forester(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Forester]:
-    with closing(Forester(tmp_path_factory.mktemp("forester"))) as program:
+    folder = tempfile.mkdtemp(prefix="forester", dir=tmp_path_factory.getbasetemp())  # mktemp lists all earlier ones
+    with closing(Forester(Path(folder))) as program:
         yield program
 
 

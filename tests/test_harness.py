@@ -14,6 +14,8 @@ from harness.forester import Forester
 from harness.installation import binding
 from harness.system import LOOPBACK, find_program, wait_until
 
+pytestmark = pytest.mark.unsanitized
+
 NAMESPACES = path_of("Namespace")
 
 

@@ -8,8 +8,10 @@ import time
 import pytest
 
 from harness import faults
-from harness.api import manifest, path_of
+from harness.api import manifest
 from harness.cluster import pairs
+from harness.etcd import key_of
+from harness.follower import FOLLOWED
 from harness.installation import binding
 from harness.system import wait_until
 
@@ -208,15 +210,13 @@ def test_hnc_being_removed_and_installed(cluster, forest, forester, follow, user
 def random_change(cluster, names, chance):
     name, other = chance.choice(names), chance.choice(names)
     item = chance.choice([
-        manifest("Namespace", name, labels={"env": str(chance.random())}),
+        manifest("Namespace", name, labels={"env": str(chance.random())}, spec={"finalizers": ["kubernetes"]}),
         manifest("HierarchyConfiguration", "hierarchy", name,
                  spec={"parent": other, "labels": pairs({"team": str(chance.random())})}),
         manifest("SubnamespaceAnchor", other, name, spec={"labels": pairs({"team": str(chance.random())})}),
         binding(other, "view", str(chance.random()), name)])
-    if item["kind"] != "Namespace" and chance.random() < 0.3 and cluster.call(
-            "DELETE", path_of(item["kind"], item["metadata"]["name"], name), tolerate=(404,)):
-        return
-    cluster.apply(item)
+    if not (item["kind"] != "Namespace" and chance.random() < 0.3 and cluster.etcd.remove(key_of(item))):
+        cluster.etcd.store(item)
 
 
 def random_fault(relay, chance):
@@ -249,3 +249,4 @@ def test_after_5000_changes_and_50_faults_the_forest_equals_a_fresh_list(cluster
             fault.wait_hit()
         if number % 1000 == 0:  # a later list would hide what an earlier fault has lost
             via_http.wait_equal(cluster)
+    assert {kind for kind, _, _ in via_http.versions()} == {*FOLLOWED} and len(via_http.versions()) > 300

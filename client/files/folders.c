@@ -105,6 +105,16 @@ static void search_entry(struct search *search, DIR *folder, const struct entry 
     }
 }
 
+/* POSIX lacks d_type, which spares a stat for each file. */
+static bool is_known_regular(const struct dirent *found G_GNUC_UNUSED)
+{
+#ifdef DT_REG
+    return found->d_type == DT_REG;
+#else
+    return false;
+#endif
+}
+
 static void search_folder(struct search *search, const char *path)
 {
     DIR *folder = opendir(path);
@@ -118,7 +128,7 @@ static void search_folder(struct search *search, const char *path)
             continue;
         size_t size = strlen(found->d_name) + 1;
         struct entry *entry = g_malloc(sizeof *entry + size);
-        entry->is_regular = found->d_type == DT_REG;
+        entry->is_regular = is_known_regular(found);
         g_strlcpy(entry->name, found->d_name, size);
         g_ptr_array_add(entries, entry);
     }

@@ -63,7 +63,8 @@ class ControlPlane(Api):
 
     def kubectl(self, *args: Word, user: str = "harness", stdin: str = "") -> str:
         result = subprocess.run([find_program("kubectl"), "--kubeconfig", self.kubeconfig(user), *args], input=stdin,
-                                env={"HOME": str(self.folder)}, text=True, capture_output=True, timeout=120)
+                                env={"HOME": str(self.folder), **THRIFTY_GO}, text=True, capture_output=True,
+                                timeout=120)
         assert result.returncode == 0, result.stderr
         return result.stdout
 
