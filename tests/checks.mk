@@ -19,11 +19,9 @@ C_FILES = $(call files,*.c)
 $(UNITS): %: %.o $(UNIT_SUPPORT) $(LIBRARY)
 	@$(LINK) $(call pkg,--libs cmocka)
 
-# Each one's output is held back, so that they can run side by side.
-UNIT_RUNS := $(UNITS:%=%.run)
-unit: $(UNIT_RUNS)
-$(UNIT_RUNS): %.run: %
-	@$(GLIB_CHECKS) $< >$<.log 2>&1; status=$$?; echo $< | cat - $<.log; exit $$status
+# Some wait for timers, so more run than there are cores. Each one's output is held back until it ends.
+unit: $(UNITS)
+	@echo $^ | $(GLIB_CHECKS) xargs -n1 -P$(WORKERS) sh -c '$$0 >$$0.log 2>&1; status=$$?; echo $$0 | cat - $$0.log; exit $$status'
 
 $(FOLLOWER): %: %.o $(LIBRARY)
 	@$(LINK)
@@ -116,4 +114,4 @@ bench: $(PROGRAM) $(PLAN_TIMER) $(STEPS_TIMER) $(YAML_BASELINE)
 		YAML_BASELINE=$(abspath $(YAML_BASELINE)) \
 		PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
 
-.PHONY: unit $(UNIT_RUNS) check test sanitize sanitized-objects lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench
+.PHONY: unit check test sanitize sanitized-objects lint $(LINTERS) fmt objects fuzz $(FUZZERS:%=run-fuzzer-%) bench
