@@ -66,6 +66,7 @@ def hnc(shared_hnc: HncCluster) -> HncCluster:
 def forester(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Forester]:
     folder = tempfile.mkdtemp(prefix="forester", dir=tmp_path_factory.getbasetemp())  # mktemp lists all earlier ones
     with closing(Forester(Path(folder))) as program:
+        program.env["GNUTLS_NO_IMPLICIT_INIT"] = "1"  # libcurl's LDAP loads it, and it takes a sixth of a short run
         yield program
 
 

@@ -139,7 +139,7 @@ def test_a_new_problem_stands_out_on_the_wall_and_rings_once(forest, forester):
     screen = terminal.wait_for("IllegalParent", "not read", "HNC is behind")  # said only once everything is read
     assert "NEW" not in screen and "unmanaged" not in screen and b"\a" not in terminal.output()
     forest.namespace("orphan", "a-parent-with-a-long-name-that-somebody-has-deleted-last-night")
-    screen = terminal.wait_for(re.compile(r"ParentMissing +orphan +NEW \d+s").search, "deleted-last-night")
+    screen = terminal.wait_for(re.compile(r"ParentMissing +orphan +NEW [1-9]s").search, "deleted-last-night")
     assert screen.index("NEW") < screen.rindex("IllegalParent")
     assert wait_until(lambda: terminal.output().count(b"\a"), "the bell") == 1
 

@@ -34,7 +34,6 @@ class Forester:
             "PATH": os.environ["PATH"], "HOME": self.home, "XDG_CONFIG_HOME": self.config.parent,
             "XDG_STATE_HOME": self.state.parent,
             "LANG": "C.UTF-8", "TERM": "tmux-256color", "G_DEBUG": "fatal-criticals", "G_SLICE": "always-malloc",
-            "GNUTLS_NO_IMPLICIT_INIT": "1",  # libcurl's LDAP loads it, and it would take a sixth of a short run
             "ASAN_OPTIONS": f"log_path={self._reports}",
             "UBSAN_OPTIONS": f"log_path={self._reports}:print_stacktrace=1"}
 
