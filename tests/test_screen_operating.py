@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import faults
 from harness.screens import confirm, go_to, tree_row
 from harness.system import find_program, wait_until
 
@@ -131,6 +132,18 @@ def test_a_form_does_not_pass_what_it_refuses(forest, forester):
     terminal.type("\x1b[Z\x1b[Z\x1b[Z ")
     terminal.wait_for("● full namespace")
     terminal.wait_gone("rules pass")
+
+
+def test_a_refusal_is_withdrawn_once_the_form_passes(forest, forester, http_relay):
+    quotas = faults.Hold()
+    http_relay.inject(quotas, path="/hierarchicalresourcequotas", times=None)
+    forester.use(forest, server=http_relay.url)
+    terminal = forester.terminal("acme", size=(80, 24))
+    terminal.wait_for("● live")
+    terminal.type("Qcaps\tpods=5\r")
+    terminal.wait_for("would be refused")
+    quotas.release()
+    assert "refused" not in terminal.wait_for("rules pass")
 
 
 def test_a_new_problem_stands_out_on_the_wall_and_rings_once(forest, forester):

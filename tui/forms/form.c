@@ -6,6 +6,8 @@
 
 enum { QUICK_PLAN_US = 5000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
 
+#define REFUSAL "this would be refused; nothing was sent"
+
 static const struct form_type *const form_types[] = { &MOVE_FORM,    &CREATE_FORM, &META_FORM,      &CASCADE_FORM,
                                                       &CONVERT_FORM, &MODE_FORM,   &PROPAGATE_FORM, &QUOTA_FORM,
                                                       &GRANT_FORM,   &REVOKE_FORM };
@@ -68,6 +70,8 @@ static void replan(struct form *form)
     g_autoptr(change) built = form->type->build(form);
     plan_free(form->plan);
     form->plan = built ? plan_new(form_forest(form), built) : NULL;
+    if (form->plan && plan_allowed(form->plan) && same(form->view.app->message, REFUSAL))
+        g_clear_pointer(&form->view.app->message, g_free); /* the forest has changed since that was said */
     form->edited = false;
     form->planned_for = session_forest_revision(form->view.app->session);
     if (form->type->planned)
@@ -119,7 +123,7 @@ static void submit(struct form *form)
     if (!form->plan)
         app_say(form->view.app, ROLE_TEXT, "there is nothing to review yet");
     else if (!plan_allowed(form->plan))
-        app_say(form->view.app, ROLE_ERROR, "this would be refused; nothing was sent");
+        app_say(form->view.app, ROLE_ERROR, REFUSAL);
     else if (form->view.app->session->draft)
         form->view.closed = draft_take_change(form->view.app, form->plan->change);
     else
