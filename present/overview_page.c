@@ -40,6 +40,7 @@ static void add_ancestry(struct page *page, const struct ns *ns)
         page_add(page, ROLE_DIM, " › ");
     }
     page_add(page, ROLE_TEXT, "%s", ns->name);
+    page_mark_abridgeable(page);
 }
 
 static void add_children(struct page *page, const struct ns *ns)
@@ -53,6 +54,7 @@ static void add_children(struct page *page, const struct ns *ns)
     page_cell(page, names->len ? ROLE_TEXT : ROLE_DIM, "%s", names->len ? list : "none");
     if (subtree->len - 1 > names->len)
         page_add(page, ROLE_DIM, " (%u below in all)", subtree->len - 1);
+    page_mark_abridgeable(page);
 }
 
 static void add_cascade(struct page *page, const struct ns *ns)
@@ -60,7 +62,7 @@ static void add_cascade(struct page *page, const struct ns *ns)
     const struct ns *source = ns_cascade_source(ns);
     page_line(page, ROLE_DIM, "Cascade");
     if (!source) {
-        page_cell(page, ROLE_TEXT, "off: it cannot be deleted while it has subnamespaces");
+        page_cell(page, ROLE_TEXT, "off: subnamespaces prevent its deletion");
         return;
     }
     page_cell(page, ROLE_WARNING, "on");
@@ -82,9 +84,11 @@ static void add_condition(struct page *page, const struct ns *ns, const char *ty
     page_line(page, severity_role(severity), "%s %s: %s", severity_glyph(severity), type, reason);
     page_remark(page, ROLE_TEXT, "%c%s.", g_ascii_toupper(*explained), explained + (*explained != '\0'));
     if (severity != SEVERITY_WARNING)
-        page_add(page, ROLE_TEXT, " Objects here are frozen: none is copied, updated or revoked.");
-    if (ns_condition(ns, type) && ns->forest->from_cluster && !same(explained, ns_condition(ns, type)->message))
+        page_remark(page, ROLE_TEXT, "No object here is copied, updated or revoked.");
+    if (ns_condition(ns, type) && ns->forest->from_cluster && !same(explained, ns_condition(ns, type)->message)) {
         page_remark(page, ROLE_DIM, "HNC: %s", ns_condition(ns, type)->message);
+        page_mark_abridgeable(page);
+    }
 }
 
 static void add_bad_anchors(struct page *page, const struct ns *ns)

@@ -13,7 +13,7 @@ struct piece {
 struct line {
     GArray *pieces;
     int last_column;
-    bool is_remark;
+    bool is_remark, is_abridgeable;
     char *link;
 };
 
@@ -141,6 +141,11 @@ void page_link(struct page *page, const char *key)
     last_line(page)->link = g_strdup(key);
 }
 
+void page_mark_abridgeable(struct page *page)
+{
+    last_line(page)->is_abridgeable = true;
+}
+
 struct layout {
     GPtrArray *rows;
     int width, x;
@@ -215,6 +220,20 @@ static void put_line(struct layout *layout, const struct line *line, const int *
     }
 }
 
+/* The last column is kept for the sign that there is more. */
+static void put_abridged(struct layout *layout, const struct line *line, const int *starts)
+{
+    guint with_one_row = layout->rows->len + 1;
+    layout->width--;
+    put_line(layout, line, starts);
+    layout->x = layout->width++;
+    if (layout->rows->len == with_one_row)
+        return;
+    g_ptr_array_set_size(layout->rows, (int)with_one_row);
+    g_autofree char *ellipsis = text_clean("…");
+    put_span(layout, ROLE_DIM, ellipsis, strlen(ellipsis));
+}
+
 /* Returns the width of the line's last cell. */
 static int measure(const struct line *line, int *widths)
 {
@@ -249,7 +268,7 @@ static bool is_in_table(const struct line *line)
     return line->last_column || line->is_remark;
 }
 
-GPtrArray *page_layout(const struct page *page, int width)
+static GPtrArray *lay_out(const struct page *page, int width, bool is_glance)
 {
     struct layout layout = { .rows = g_ptr_array_new_with_free_func(row_free), .width = MAX(width, 8) };
     for (guint first = 0, end = 0; first < page->lines->len; first = end) {
@@ -262,8 +281,20 @@ GPtrArray *page_layout(const struct page *page, int width)
         }
         end = MAX(end, first + 1);
         place_columns(widths, starts, layout.width, last_width);
-        for (guint i = first; i < end; i++)
-            put_line(&layout, page->lines->pdata[i], starts);
+        for (guint i = first; i < end; i++) {
+            const struct line *line = page->lines->pdata[i];
+            (is_glance && line->is_abridgeable ? put_abridged : put_line)(&layout, line, starts);
+        }
     }
     return layout.rows;
+}
+
+GPtrArray *page_layout(const struct page *page, int width)
+{
+    return lay_out(page, width, false);
+}
+
+GPtrArray *page_layout_glance(const struct page *page, int width)
+{
+    return lay_out(page, width, true);
 }

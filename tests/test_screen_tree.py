@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.manifests import anchor, full, save
 from harness.screens import click, select, tree_row
 from harness.system import wait_until
 
@@ -100,6 +101,22 @@ def test_a_subject_filters_the_tree(demo):
     select(demo, "web")
     demo.press("4", "Enter", "j", "j", "Enter")
     demo.wait_for("/@shop-devs", "3 matches")
+
+
+def test_long_lists_take_one_row_beside_the_tree_and_are_whole_in_the_details(forester):
+    children = [f"a-child-with-a-long-name-{number}" for number in range(6)]
+    forest = save(forester.home / "forest.json", full("parent"), [anchor(child, "parent") for child in children])
+    terminal = forester.terminal("-f", forest)
+
+    def details(screen):
+        return [line.rpartition("│ ")[2].rstrip() for line in screen.splitlines()[4:12]]
+
+    beside = details(terminal.wait_for("Children  a-child", "Cascade"))
+    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2]) and beside[3].startswith("Cascade")
+    terminal.press("Enter")
+    terminal.wait_for(lambda screen: re.findall(r"a-child[\w-]+", " ".join(details(screen))) == children)
+    terminal.press("Escape")
+    terminal.wait_for(lambda screen: details(screen) == beside)
 
 
 def test_on_a_narrow_terminal_the_details_are_a_page(demo):

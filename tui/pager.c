@@ -46,7 +46,7 @@ static int next_link(const struct pager *pager, int from, int step)
 static void lay_out(struct pager *pager, int width, int former_row)
 {
     g_clear_pointer(&pager->rows, g_ptr_array_unref);
-    pager->rows = page_layout(pager->page, width);
+    pager->rows = (pager->is_glance ? page_layout_glance : page_layout)(pager->page, width);
     pager->width = width;
     if (cursor_row(pager) >= 0)
         return;
@@ -70,6 +70,14 @@ void pager_rewind(struct pager *pager)
     g_clear_pointer(&pager->link, g_free);
 }
 
+void pager_set_glance(struct pager *pager, bool is_glance)
+{
+    bool differs = pager->is_glance != is_glance;
+    pager->is_glance = is_glance;
+    if (differs && pager->page)
+        lay_out(pager, pager->width, 0);
+}
+
 int pager_height(struct pager *pager, int width)
 {
     if (pager->page && width != pager->width)
@@ -77,13 +85,15 @@ int pager_height(struct pager *pager, int width)
     return row_count(pager);
 }
 
+/* A gap between spans of one role takes that role, which saves switching it off and on again. */
 static void draw_row(const struct page_row *row, struct pen pen)
 {
     int left = pen.x;
     for (guint i = 0; i < row->spans->len; i++) {
         const struct span *span = &g_array_index(row->spans, struct span, i);
-        pen.x = left + span->column;
-        pen_put(&pen, span->role, "%s", span->text);
+        int gap = i > 0 && span[-1].role == span->role ? left + span->column - pen.x : 0;
+        pen.x = left + span->column - gap;
+        pen_put(&pen, span->role, "%*s%s", gap, "", span->text);
     }
 }
 

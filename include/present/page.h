@@ -27,6 +27,8 @@ void page_columns(struct page *page, const char *names);
 void page_verbatim(struct page *page, enum role role, const char *text);
 /* Makes the line selectable. The key is copied; it keeps a cursor in place when the page is built again. */
 void page_link(struct page *page, const char *key);
+/* A glance gives this line one row, however long it is. */
+void page_mark_abridgeable(struct page *page);
 
 struct span {
     int column;
@@ -41,3 +43,5 @@ struct page_row {
 
 /* The array owns its struct page_row. */
 GPtrArray *page_layout(const struct page *page, int width);
+/* Likewise, for pages that follow a cursor: what is below an abridgeable line then stays in its place. */
+GPtrArray *page_layout_glance(const struct page *page, int width);

@@ -13,6 +13,7 @@ struct pager {
     char *link;         /* under the cursor, or NULL */
     bool scrolled_away; /* from the cursor, which otherwise stays in view */
     bool is_excerpt;    /* of a longer list, around its one link: that stays in view, and rows are not counted */
+    bool is_glance;     /* see page_layout_glance */
     struct rect area;
 };
 
@@ -20,6 +21,7 @@ void pager_clear(struct pager *pager);
 /* Takes the page, and keeps the place. */
 void pager_show(struct pager *pager, struct page *page);
 void pager_rewind(struct pager *pager);
+void pager_set_glance(struct pager *pager, bool is_glance);
 int pager_height(struct pager *pager, int width);
 void pager_draw(struct pager *pager, struct rect area, bool focused);
 /* Returns whether the key was one for moving. */

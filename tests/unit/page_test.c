@@ -56,9 +56,9 @@ static void closer_matches_score_higher(G_GNUC_UNUSED void **state)
 }
 
 /* Also asserts that no span overlaps another or passes the edge. */
-static char *drawn(const struct page *page, int width)
+static char *drawn_by(GPtrArray *(*lay_out)(const struct page *, int), const struct page *page, int width)
 {
-    g_autoptr(GPtrArray) rows = page_layout(page, width);
+    g_autoptr(GPtrArray) rows = lay_out(page, width);
     GString *text = g_string_new(NULL);
     EACH_ITEM (const struct page_row, row, rows) {
         int column = 0;
@@ -72,6 +72,11 @@ static char *drawn(const struct page *page, int width)
         g_string_append_printf(text, "%s%s\n", row->link ? " @" : "", row->link ? row->link : "");
     }
     return g_string_free(text, false);
+}
+
+static char *drawn(const struct page *page, int width)
+{
+    return drawn_by(page_layout, page, width);
 }
 
 static void columns_align_and_the_last_wraps(G_GNUC_UNUSED void **state)
@@ -95,6 +100,27 @@ static void columns_align_and_the_last_wraps(G_GNUC_UNUSED void **state)
                               "\n"
                               "a:\n"
                               "  b: 1\n");
+}
+
+static void a_glance_gives_marked_lines_one_row(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) table = page_new();
+    const char *cells[] = { "one two three four", "short", "five six seven eight" };
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+        page_line(table, ROLE_DIM, "key");
+        page_cell(table, ROLE_TEXT, "%s", cells[i]);
+        if (i < 2)
+            page_mark_abridgeable(table);
+    }
+    g_autofree char *glance = drawn_by(page_layout_glance, table, 20);
+    g_autofree char *whole = drawn(table, 20);
+    assert_string_equal(glance, "key  one two three …\n"
+                                "key  short\n"
+                                "key  five six seven\n"
+                                "     eight\n");
+    assert_true(g_str_has_prefix(whole, "key  one two three\n     four\n"));
+    for (int width = 8; width < 30; width++)
+        g_free(drawn_by(page_layout_glance, table, width));
 }
 
 static void append_ink(GString *ink, const char *text)
@@ -128,9 +154,13 @@ static void no_width_cuts_or_overflows_text(G_GNUC_UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(controls_are_spelled_out),         cmocka_unit_test(text_is_measured_in_cells),
-        cmocka_unit_test(durations_use_one_unit),           cmocka_unit_test(closer_matches_score_higher),
-        cmocka_unit_test(columns_align_and_the_last_wraps), cmocka_unit_test(no_width_cuts_or_overflows_text),
+        cmocka_unit_test(controls_are_spelled_out),
+        cmocka_unit_test(text_is_measured_in_cells),
+        cmocka_unit_test(durations_use_one_unit),
+        cmocka_unit_test(closer_matches_score_higher),
+        cmocka_unit_test(a_glance_gives_marked_lines_one_row),
+        cmocka_unit_test(columns_align_and_the_last_wraps),
+        cmocka_unit_test(no_width_cuts_or_overflows_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,6 +162,7 @@ void detail_draw(struct app *app, struct rect area, bool focused)
     detail->tabs = rect_take_top(&area, 1);
     draw_tabs(detail, focused);
     rect_take_top(&area, area.height > 8);
+    pager_set_glance(&detail->pager, !focused);
     pager_draw(&detail->pager, area, focused);
 }
 
