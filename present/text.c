@@ -37,6 +37,11 @@ static void append_beyond_ascii(GString *clean, gunichar character)
 
 char *text_clean(const char *text)
 {
+    size_t plain = 0;
+    while (g_ascii_isprint(text[plain]))
+        plain++;
+    if (!text[plain])
+        return g_strndup(text, plain);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *clean = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {

@@ -16,6 +16,14 @@ def test_the_picker_lists_an_illegal_parent_with_why(demo):
     demo.wait_for(lambda screen: re.search(r"etl +✗ .*cycle", screen))
 
 
+@pytest.mark.parametrize("keys", ["t a", "t x y BSpace BSpace a", "t a x BSpace", "a Home t", "x t a Home DC"])
+def test_the_picker_lists_the_same_however_the_text_came_about(demo, keys):
+    select(demo, "shop")
+    demo.press("m", *keys.split())
+    listed = r"New parent +ta .*\n +data +in acme\n +trial +in globex\n +training +in ml\n\n"
+    demo.wait_for("3 namespaces change", lambda screen: re.search(listed, screen))
+
+
 def test_a_destructive_move_is_reviewed_confirmed_by_name_and_undone(demo):
     select(demo, "shop")
     demo.type("mglobex\r")

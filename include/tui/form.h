@@ -36,6 +36,7 @@ struct aside {
 struct picker {
     GPtrArray *names, *matches; /* all, and those that match with the best first */
     GStringChunk *texts;        /* of both */
+    GSList *sieves;             /* what is left of the names after each of the last keys, the latest first */
     guint64 listed_for;
     int selected, top;
     GHashTable *asides; /* name → struct aside */

@@ -27,9 +27,10 @@ NAMESPACE_WATCH, HIERARCHY_WATCH = r"/namespaces\?", r"/hierarchyconfigurations\
 
 def beside_limit(subjects: Subjects, seconds: Callable[[], float]) -> tuple[float, float]:
     """A turn is the mean of two runs: every other download can cost the server twice as much, and with single runs
-    that would always fall on the same side. The first turn only warms up."""
+    that would always fall on the same side. Even so the turns differ by more than the two sides do, so there are four
+    times as many as elsewhere. The first only warms up."""
     turns = [(mean(seconds() for _ in range(2)), mean(run(subjects.curl(), subjects.env).seconds for _ in range(2)))
-             for _ in range(subjects.trials + 1)][1:]
+             for _ in range(4 * subjects.trials + 1)][1:]
     return median(turn[0] for turn in turns), median(turn[1] for turn in turns)
 
 

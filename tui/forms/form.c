@@ -4,7 +4,8 @@
 
 #include <time.h>
 
-enum { QUICK_PLAN_US = 5000, TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
+enum { INSTANT_PLAN_US = 3000, QUICK_PLAN_US = 5000 };
+enum { TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
 
 #define REFUSAL "this would be refused; nothing was sent"
 
@@ -81,17 +82,23 @@ static void replan(struct form *form)
     form->view.app->dirty = true;
 }
 
+static void catch_up(struct form *form)
+{
+    if (form->planned_for != session_forest_revision(form->view.app->session) && form->picker.asides)
+        g_hash_table_remove_all(form->picker.asides);
+    replan(form);
+}
+
 static gboolean replan_on_time(void *data)
 {
     struct form *form = data;
     form->timer = 0;
-    if (form->planned_for != session_forest_revision(form->view.app->session) && form->picker.asides)
-        g_hash_table_remove_all(form->picker.asides);
-    replan(form);
+    catch_up(form);
     return G_SOURCE_REMOVE;
 }
 
-/* The key's own frame comes first. A plan that takes long waits for a pause in the typing. */
+/* Unless plans take no time to speak of, the key's own frame comes first. One that takes long waits for a pause in the
+ * typing. */
 static void note_edit(struct form *form)
 {
     form->edited = true;
@@ -104,6 +111,8 @@ static void note_edit(struct form *form)
 static bool update(struct view *view)
 {
     struct form *form = (struct form *)view;
+    if (form->edited && form->plan && form->planning_took < INSTANT_PLAN_US)
+        catch_up(form);
     if (!form->timer && form->planned_for != session_forest_revision(form->view.app->session) &&
         app_top_view(view->app) == view)
         form->timer = g_timeout_add((guint)MAX(REPLAN_EVERY_MS, form->planning_took * REPLAN_REST_FACTOR / 1000),

@@ -8,16 +8,35 @@ struct scored {
     int score;
 };
 
+struct sieve {
+    char *pattern;
+    GArray *passed; /* of struct scored, in the order of the names */
+};
+
+static void sieve_free(void *data)
+{
+    struct sieve *sieve = data;
+    g_free(sieve->pattern);
+    g_array_unref(sieve->passed);
+    g_free(sieve);
+}
+
 static int by_score(const void *a, const void *b)
 {
     return ((const struct scored *)b)->score - ((const struct scored *)a)->score;
 }
 
-void picker_clear(struct picker *picker)
+static void forget_names(struct picker *picker)
 {
-    g_clear_pointer(&picker->matches, g_ptr_array_unref);
+    g_clear_slist(&picker->sieves, sieve_free);
     g_clear_pointer(&picker->names, g_ptr_array_unref);
     g_clear_pointer(&picker->texts, g_string_chunk_free);
+}
+
+void picker_clear(struct picker *picker)
+{
+    forget_names(picker);
+    g_clear_pointer(&picker->matches, g_ptr_array_unref);
     g_clear_pointer(&picker->asides, g_hash_table_unref);
 }
 
@@ -30,8 +49,7 @@ static void list_names(struct form *form)
     if (picker->names && picker->listed_for == revision)
         return;
     picker->listed_for = revision;
-    g_clear_pointer(&picker->names, g_ptr_array_unref);
-    g_clear_pointer(&picker->texts, g_string_chunk_free);
+    forget_names(picker);
     picker->names = g_ptr_array_new();
     picker->texts = g_string_chunk_new(G_MAXUINT16);
     form->type->list(form, picker->names);
@@ -52,16 +70,35 @@ static void aside_free(void *aside)
     g_free(aside);
 }
 
+/* A name that matches a pattern matches its beginning too. So a letter more searches only what was left, and a letter
+ * less needs no search. */
+static GArray *names_matching(struct form *form, const char *pattern)
+{
+    struct picker *picker = &form->picker;
+    const struct sieve *last = NULL;
+    while ((last = g_slist_nth_data(picker->sieves, 0)) && !g_str_has_prefix(pattern, last->pattern)) {
+        sieve_free(picker->sieves->data);
+        picker->sieves = g_slist_delete_link(picker->sieves, picker->sieves);
+    }
+    if (last && same(last->pattern, pattern))
+        return last->passed;
+    GArray *passed = g_array_new(false, false, sizeof(struct scored));
+    for (guint i = 0; i < (last ? last->passed->len : picker->names->len); i++) {
+        const char *name = last ? g_array_index(last->passed, struct scored, i).name : picker->names->pdata[i];
+        struct scored candidate = { name, *pattern ? text_match_score(pattern, shown_name(form, name)) : 0 };
+        if (candidate.score >= 0)
+            g_array_append_val(passed, candidate);
+    }
+    struct sieve sieve = { g_strdup(pattern), passed };
+    picker->sieves = g_slist_prepend(picker->sieves, g_memdup2(&sieve, sizeof sieve));
+    return passed;
+}
+
 void picker_refresh(struct form *form, const char *pattern)
 {
     struct picker *picker = &form->picker;
-    g_autoptr(GArray) scored = g_array_new(false, false, sizeof(struct scored));
     list_names(form);
-    EACH_ITEM (const char, name, picker->names) {
-        struct scored candidate = { name, *pattern ? text_match_score(pattern, shown_name(form, name)) : 0 };
-        if (candidate.score >= 0)
-            g_array_append_val(scored, candidate);
-    }
+    g_autoptr(GArray) scored = g_array_copy(names_matching(form, pattern));
     if (*pattern)
         g_array_sort(scored, by_score);
     g_clear_pointer(&picker->matches, g_ptr_array_unref);
