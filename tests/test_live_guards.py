@@ -22,6 +22,7 @@ def forest(cluster, forester, http_relay):
     cluster.namespace("globex")
     cluster.subnamespace("web", cluster.namespace("shop", cluster.namespace("acme")))
     with closing(StandIn(cluster)) as stand_in:
+        forester.before_start = stand_in.catch_up
         yield stand_in
 
 
@@ -63,6 +64,12 @@ def test_a_refusal_sends_no_write(cluster, forester, command, reason):
 CHANGES = ["move shop --parent globex", "move web --parent globex --reanchor", "create api --parent shop",
            "create api --full --parent shop", "delete web", "delete globex", "label web env=dev", "cascade shop on",
            "convert web full", "convert shop sub", "mode cm Propagate", "quota acme compute cpu=1"]
+
+
+def test_the_stand_in_is_done_with_what_was_staged_before_a_command_starts(cluster, forester):
+    cluster.create(manifest("HierarchicalResourceQuota", "old", "acme", spec={"hard": {"cpu": "1"}}))
+    forester.run("--version")
+    assert cluster.get("HierarchicalResourceQuota", "old", "acme").get("status") == {"hard": {"cpu": "1"}}
 
 
 def test_a_dry_run_writes_nothing(cluster, forester, forest):

@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Forester:
         self.home.mkdir()
         self._reports = folder / "sanitizer"
         self._terminals: list[Terminal] = []
+        self.before_start: Callable[[], None] = lambda: None
         self.env: dict[str, Word | None] = {
             "PATH": os.environ["PATH"], "HOME": self.home, "XDG_CONFIG_HOME": self.config.parent,
             "XDG_STATE_HOME": self.state.parent,
@@ -57,6 +58,7 @@ class Forester:
             timeout: float = 120) -> "subprocess.CompletedProcess[str]":
         """Runs a command without a terminal and checks its exit status, unless `status` is None."""
         __tracebackhide__ = True
+        self.before_start()
         result = subprocess.run(tied_to_us([self.program, *args]), input=stdin, env=self.environment(env),
                                 cwd=self.home, capture_output=True, encoding="utf-8", errors="surrogateescape",
                                 timeout=timeout, start_new_session=True)
@@ -83,6 +85,7 @@ class Forester:
     def terminal_running(self, command: Sequence[Word], size: tuple[int, int] = (120, 40),
                          env: Env | None = None) -> Terminal:
         """Any command, in forester's environment."""
+        self.before_start()
         self._terminals.append(Terminal(command, self.environment(env), self.home, size))
         return self._terminals[-1]
 

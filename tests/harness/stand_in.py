@@ -17,6 +17,8 @@ class StandIn:
     def __init__(self, cluster: StillCluster):
         self._api = cluster.api("harness")
         self._etcd = Etcd(cluster.etcd_port)
+        self._attended = ""
+        self._turn = threading.Lock()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run)
         self._thread.start()
@@ -27,14 +29,17 @@ class StandIn:
         self._api.disconnect()
         self._etcd.close()
 
+    def catch_up(self) -> None:
+        """Acts now on what a test has staged, which would otherwise change under the program a moment later."""
+        with self._turn, suppress(ApiError, OSError):  # a test may stop the server, or remove a CRD
+            if not self._closed.is_set() and (revision := self._etcd.revision()) != self._attended:
+                self._label_trees()
+                self._acknowledge()
+                self._attended = revision
+
     def _run(self) -> None:
-        attended = ""
         while not self._closed.wait(0.1):
-            with suppress(ApiError, OSError):  # a test may stop the server, or remove a CRD
-                if (revision := self._etcd.revision()) != attended:
-                    self._label_trees()
-                    self._acknowledge()
-                    attended = revision
+            self.catch_up()
 
     def _update(self, kind: str, item: Json, **fields: Json) -> None:
         meta = item["metadata"]
