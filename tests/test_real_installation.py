@@ -45,4 +45,6 @@ def test_a_burst_of_anchors_is_no_fault(hnc, forester):
         return not problems
 
     wait_until(is_done, "HNC to work through the anchors")
-    assert "AnchorPending" in seen and len(hnc.children_of(acme)) == 60
+    made = [item for item in hnc.items("Namespace") if item["metadata"]["name"].startswith(hnc.name("sub"))]
+    assert "AnchorPending" in seen and len(made) == 60
+    wait_until(lambda: len(hnc.children_of(acme)) == 60, "the parent's status, which HNC writes later")
