@@ -62,7 +62,7 @@ static void add_cascade(struct page *page, const struct ns *ns)
     const struct ns *source = ns_cascade_source(ns);
     page_line(page, ROLE_DIM, "Cascade");
     if (!source) {
-        page_cell(page, ROLE_TEXT, "off: subnamespaces prevent its deletion");
+        page_cell(page, ROLE_TEXT, "off: a subnamespace would block deletion");
         return;
     }
     page_cell(page, ROLE_WARNING, "on");
