@@ -102,7 +102,10 @@ for group; do
             bash-completion zsh fish clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy graphviz
         mermaid
         control_plane
-        if has micromamba; then dist_libraries; fi
+        if has micromamba; then
+            dist_libraries
+            tool kubectl-krew=0.5 kubectl-krew
+        fi
         ;;
     bench)
         from_debian curl time python3-pyte

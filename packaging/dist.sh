@@ -57,8 +57,11 @@ install -m 644 -t "$manual" README.md LICENSE
 install -D -m 644 -t "$manual/docs" docs/*.md docs/*.svg
 install -D -m 644 -t "$manual/docs/rbac" docs/rbac/*.yaml
 
+# krew refuses an archive that holds a link, and makes this one itself.
+rm "$tree/bin/kubectl-forester"
 name=$(basename "$tree")
-tar -C "$tree/.." --sort=name --owner=0 --group=0 --numeric-owner --mode=go=u-w -I 'gzip -n' -cf "$output/$name.tar.gz" "$name"
+tar -C "$tree/.." --dereference --hard-dereference --sort=name --owner=0 --group=0 --numeric-owner --mode=go=u-w \
+    -I 'gzip -n' -cf "$output/$name.tar.gz" "$name"
 
 cat >"$output/forester.yaml" <<END
 apiVersion: krew.googlecontainertools.github.com/v1alpha2

@@ -14,7 +14,7 @@ from harness.follower import Follower
 from harness.forester import Forester
 from harness.http_relay import HttpRelay
 from harness.installation import Variant
-from harness.system import MissingProgram, find_program
+from harness.system import find_program, skipped_if_missing
 from harness.tcp_relay import TcpRelay
 from harness.terminal import Terminal
 
@@ -22,13 +22,9 @@ C = TypeVar("C", bound=Cluster)
 
 
 def running(make: Callable[[], C]) -> Iterator[C]:
-    try:
+    with skipped_if_missing():
         find_program("kubectl")
         cluster = make()
-    except MissingProgram as missing:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(missing))
     with closing(cluster):
         cluster.start()
         yield cluster

@@ -12,7 +12,7 @@ import yaml
 
 from harness.building import make, output_of
 from harness.pki import SERVER_NAME
-from harness.system import LOOPBACK, ROOT, find_program
+from harness.system import LOOPBACK, ROOT, find_program, skipped_if_missing
 
 pytestmark = pytest.mark.unsanitized
 
@@ -97,6 +97,19 @@ def test_the_krew_manifest_describes_the_tarball(tarball):
     assert manifest["spec"]["version"] == "v" + tarball.name.split("-")[1]
     with tarfile.open(tarball) as archive:
         assert archive.getmember(platform["files"][0]["from"].replace("*", platform["bin"])).mode == 0o755
+
+
+def test_krew_installs_it_and_kubectl_runs_it(tarball, forester):
+    with skipped_if_missing():
+        krew, kubectl = find_program("kubectl-krew"), find_program("kubectl")
+    root = forester.home / ".krew"
+    (root / "index/default/.git").mkdir(parents=True)  # or krew asks for its index to be fetched
+    forester.env |= {"KREW_NO_UPGRADE_CHECK": "1", "PATH": f"{root}/bin:{forester.env['PATH']}"}
+    expected = forester.run("tree", "--demo").stdout
+    forester.program = krew
+    forester.run("install", "--manifest", tarball.with_name("forester.yaml"), "--archive", tarball)
+    forester.program = kubectl
+    assert forester.run("forester", "tree", "--demo").stdout == expected
 
 
 def test_it_draws_with_every_theme_on_a_host_without_terminfo(bastion):

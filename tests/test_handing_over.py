@@ -4,7 +4,6 @@ import csv
 import html
 import io
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -13,7 +12,7 @@ import pytest
 import yaml
 
 from harness.manifests import full, quota, save
-from harness.system import ROOT, MissingProgram, find_program
+from harness.system import ROOT, MissingProgram, find_program, skipped_if_missing
 
 KEYWORDS = "end graph subgraph class classdef style click default node edge digraph strict o x 0 1e3 a--b".split()
 ODD = ['"', "a\\", "\\N\\n", "&amp;", "<b>x</b>", "#35;", "`a`", "%%{init: {}}%%", 'a"] --> n0["', "direction LR",
@@ -21,14 +20,10 @@ ODD = ['"', "a\\", "\\N\\n", "&amp;", "<b>x</b>", "#35;", "`a`", "%%{init: {}}%%
 
 
 def program(name, folder=ROOT):
-    try:
+    with skipped_if_missing():
         if not folder.exists():
             raise MissingProgram(f"{folder} is missing; `make deps` installs it")
         return find_program(name)
-    except MissingProgram as missing:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(missing))
 
 
 def read_by_graphviz(paths):

@@ -6,10 +6,13 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LOOPBACK = "127.0.0.1"
@@ -22,6 +25,17 @@ T = TypeVar("T")
 
 class MissingProgram(Exception):
     pass
+
+
+@contextmanager
+def skipped_if_missing() -> Iterator[None]:
+    """CI installs everything, so there a missing program fails the test."""
+    try:
+        yield
+    except MissingProgram as missing:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(missing))
 
 
 @cache
