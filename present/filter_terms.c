@@ -142,6 +142,8 @@ static bool parse_test(struct test *test, const char *text, GError **error)
     if (text[strcspn(text, OPERATORS ":")] == ':')
         return refuse(error, "only is and under take a colon");
     test->selector = selector_parse_kubernetes(text, error);
+    if (!test->selector && strpbrk(text, "<>"))
+        g_prefix_error(error, "it is not about age, depth, descendants or quota, and as a label selector: ");
     return test->selector != NULL;
 }
 

@@ -134,6 +134,7 @@ def test_a_term_that_is_not_understood_is_named(forester, files, term):
     ("--filter under:tpo", 1, "under:tpo names no namespace"), ("-l is:root", 2, '"is:root" is not understood'),
     ("-L a/b/c", 2, '-L: the label key "a/b/c"'), ("--sort-by size", 2, '"size" is not name, kind'),
     ("--filter zzz", 0, "no namespace matches"), ("--filter lf", 0, "in one piece"),
+    *((f"--filter {typo}", 2, "not about age, depth") for typo in ("agee>1d", "dept>=2", "quta>80%")),
     ("lost --filter age<1d", 0, "no namespace's age is known")])
 def test_no_mistake_passes_in_silence(forester, files, flags, status, message):
     assert message in forester.run("tree", *files, *flags.split(), status=status).stderr
