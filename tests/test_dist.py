@@ -2,7 +2,6 @@
 
 import fcntl
 import hashlib
-import os
 import shutil
 import subprocess
 import tarfile
@@ -12,7 +11,7 @@ import yaml
 
 from harness.building import make, output_of
 from harness.pki import SERVER_NAME
-from harness.system import LOOPBACK, ROOT, find_program, skipped_if_missing
+from harness.system import LOOPBACK, ROOT, MissingProgram, find_program, skipped_if_missing
 
 pytestmark = pytest.mark.unsanitized
 
@@ -24,8 +23,9 @@ URL = "https://example.com/releases"
 @pytest.fixture(scope="module")
 def glibc():
     found = list(ROOT.glob("build/libraries/glibc/*/sysroot/lib64"))
-    if not found and os.environ.get("CI") != "true":
-        pytest.skip("the tarball's libraries are missing. Install micromamba and run `make deps`")
+    with skipped_if_missing():
+        if not found:
+            raise MissingProgram("the tarball's libraries are missing. Install micromamba and run `make deps`")
     return found[0]
 
 
