@@ -15,6 +15,9 @@ endif
 
 SYSTEM ?= $(shell uname -s)
 PKGS := ncursesw libcurl libcjson yaml-0.1 glib-2.0
+# Interned strings are const, so this keeps g_free away from them.
+IS_CLANG := $(findstring clang,$(shell $(CC) --version))
+CONST_IS_ERROR := -Werror=$(if $(IS_CLANG),incompatible-pointer-types-discards-qualifiers,discarded-qualifiers)
 WARNINGS := -Wall -Wextra -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 INTERFACES := -D_GNU_SOURCE
 HARDENING := -fPIE -fstack-protector-strong
@@ -32,7 +35,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 pkg = $(or $(shell $(PKG_CONFIG) $(1)),$(error libraries are missing; on Debian, `make deps` installs them))
 SOURCE_FLAGS = -std=c11 $(INTERFACES) -DVERSION='"$(VERSION)"' $(WARNINGS) -Iinclude \
 	$(patsubst -I%,-isystem %,$(call pkg,--cflags-only-I $(PKGS)))
-ALL_CFLAGS = $(SOURCE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
+ALL_CFLAGS = $(SOURCE_FLAGS) $(CONST_IS_ERROR) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -o $@ $^ $(call pkg,--libs $(PKGS)) $(LDLIBS)
 
 SOURCES := $(filter-out cli/main.c,$(sort $(shell find model client present tui cli -name '*.c')))

@@ -4,9 +4,9 @@ set -eu
 cd "$(dirname "$0")/.."
 status=0
 
-# A folder may include itself and those before it. Of tui and cli, neither includes the other.
-order='model/forest model/hnc model/plan model/plan/changes
-       client/text client/auth client/http client/source client/watch client/files client/run client/recovery client
+# A directory may include itself and those before it. Of tui and cli, neither includes the other.
+order='model/base model/forest/codes model/forest model/hnc model/plan model/changes model/sync
+       client/text client/auth client/http client/source client/api client/watch client/files client/apply client
        present tui tui/forms tui/views cli'
 
 # Each line is: FILE:LINE MODULE INCLUDED-MODULE. A module is a header and the source file of its name.
@@ -16,10 +16,10 @@ includes() {
 }
 
 includes | awk -v order="$order" '
-    function folder(module) { sub("/[^/]*$", "", module); return module }
-    BEGIN { for (i = split(order, folders); i > 0; i--) rank[folders[i]] = i }
-    { from = folder($2); to = folder($3) }
-    !(from in rank) || !(to in rank) { print $1 ": " from " or " to " is not in the order of folders"; bad = 1; next }
+    function directory(module) { sub("/[^/]*$", "", module); return module }
+    BEGIN { for (i = split(order, directories); i > 0; i--) rank[directories[i]] = i }
+    { from = directory($2); to = directory($3) }
+    !(from in rank) || !(to in rank) { print $1 ": " from " or " to " is not in the order of directories"; bad = 1; next }
     rank[to] > rank[from] || (from == "cli" && to ~ /^tui/ && $2 != "cli/main") {
         print $1 ": " from "/ may not include " $3 ".h"; bad = 1
     }
@@ -46,7 +46,7 @@ files='(f|fre|fd|g_|g_f)?open(at|dir)?|g_(file|dir|mapped_file|io_channel|spawn)
 
 forbid 'must name its headers in quotes' '^\s*#\s*include\s*<(model|client|present|tui|cli)/' model client present tui cli
 forbid 'may not use curl, which belongs to client/http/' "${include}curl/" model present tui cli \
-    client/text client/auth client/source client/watch client/files client/run client/recovery
+    client/text client/auth client/source client/watch client/files client/api client/apply
 forbid 'may not use curses, which belongs to tui/' "$include(ncursesw?/|(n?curses|term|panel)\.h)" model client present cli
 forbid 'may not use the system' "$include((unistd|fcntl|dirent|time|signal)\.h|sys/|gio/|glib/gstdio|glib-unix)" model
 forbid 'may not read a clock' "(^|[^[:alnum:]_.>])($clock)\(" model

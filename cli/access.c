@@ -3,9 +3,9 @@
 
 #include "cli/csv.h"
 #include "cli/output.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "present/access_page.h"
 
 static const char *const fields[] = { "namespace", "subject", "role", "binding", "from" };
@@ -49,8 +49,8 @@ static void print_rows(const struct forest *forest, const GPtrArray *namespaces,
 static void print_as_json(const struct forest *forest, const GPtrArray *namespaces, const char *subject)
 {
     g_autoptr(cJSON) unread = cJSON_CreateObject();
-    json_add_text(unread, ROLE_BINDINGS.id, forest_gap(forest, &ROLE_BINDINGS));
-    json_add_text(unread, ROLES.id, forest_gap(forest, &ROLES));
+    json_add_text(unread, ROLE_BINDINGS.id, forest_why_unreadable(forest, &ROLE_BINDINGS));
+    json_add_text(unread, ROLES.id, forest_why_unreadable(forest, &ROLES));
     json_add_text(unread, CLUSTER_ROLE_BINDINGS.id, forest_knows_cluster_bindings(forest) ? NULL : "could not be read");
     g_autofree char *text = json_print(unread);
     printf("{\"partial\": %s, \"unread\": %s, \"access\": [", forest->partial ? "true" : "false", text);
@@ -85,7 +85,7 @@ static enum exit_status run_access(const struct options *options, char **words, 
         return EXIT_USAGE;
     }
     struct source_options wanted = options_for_source(options);
-    wanted.tops = words;
+    wanted.roots = words;
     wanted.tree_only = wanted.once = true;
     wanted.besides = (const struct resource *const[]){ &ROLE_BINDINGS, &ROLES, &CLUSTER_ROLE_BINDINGS, NULL };
     g_autoptr(source) loaded = source_load(options, wanted, error);
@@ -115,5 +115,4 @@ const struct command COMMAND_ACCESS = {
                 NULL },
     .formats = "text|json|csv",
     .run = run_access,
-    .yields_to_namespace = true,
 };

@@ -1,12 +1,12 @@
 #include "cli/annotations.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/text.h"
 
 #include <stdio.h>
 
 /* Both formats want a path from the root of the checkout, which is where a CI job runs. NULL if there is no file. */
-static char *checkout_path(const struct remark *remark)
+static char *checkout_path(const struct diagnostic *remark)
 {
     if (!remark->file || !g_file_test(remark->file, G_FILE_TEST_EXISTS))
         return NULL;
@@ -16,11 +16,11 @@ static char *checkout_path(const struct remark *remark)
     return g_strdup(below ? path + strlen(here) + 1 : path);
 }
 
-static char *full_message(const struct remark *remark, bool is_placed)
+static char *full_message(const struct diagnostic *remark, bool is_placed)
 {
-    g_autofree char *place = is_placed ? g_strdup("") : remark_place(remark);
+    g_autofree char *place = is_placed ? g_strdup("") : diagnostic_place(remark);
     return g_strconcat(place, *place ? ": " : "", remark->namespace, *remark->namespace ? ": " : "", remark->message,
-                       remark->cure ? ". Fix: " : NULL, remark->cure, NULL);
+                       diagnostic_fix_text(remark) ? ". Fix: " : NULL, diagnostic_fix_text(remark), NULL);
 }
 
 /* Cleaning leaves no line break, with which text could start a workflow command of its own. */
@@ -37,24 +37,24 @@ static void print_escaped(const char *text, const char *special)
 
 void print_github_annotations(const GPtrArray *remarks)
 {
-    EACH_ITEM (const struct remark, remark, remarks) {
+    EACH_ITEM (const struct diagnostic, remark, remarks) {
         g_autofree char *path = checkout_path(remark);
         g_autofree char *message = full_message(remark, path != NULL);
-        printf("::%s ", remark->level == REMARK_NOTE ? "notice" : remark_level_name(remark->level));
+        printf("::%s ", remark->code->level == LEVEL_NOTE ? "notice" : level_name(remark->code->level));
         if (path) {
             fputs("file=", stdout);
             print_escaped(path, "%:,");
             printf(",line=%d,", MAX(remark->line, 1));
         }
         fputs("title=", stdout);
-        print_escaped(remark->code, "%:,");
+        print_escaped(remark->code->name, "%:,");
         fputs("::", stdout);
         print_escaped(message, "%");
         putchar('\n');
     }
 }
 
-static void add_location(cJSON *result, const struct remark *remark, const char *path)
+static void add_location(cJSON *result, const struct diagnostic *remark, const char *path)
 {
     if (!path && !*remark->namespace)
         return;
@@ -85,29 +85,29 @@ cJSON *sarif_log(const GPtrArray *remarks)
     cJSON *rules = cJSON_AddArrayToObject(driver, "rules");
     cJSON *results = cJSON_AddArrayToObject(run, "results");
     g_autoptr(GHashTable) codes = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_ITEM (const struct remark, remark, remarks) {
+    EACH_ITEM (const struct diagnostic, remark, remarks) {
         g_autofree char *path = checkout_path(remark);
         g_autofree char *message = full_message(remark, path != NULL);
-        if (g_hash_table_add(codes, (char *)remark->code))
-            json_add_text(json_append_object(rules), "id", remark->code);
+        if (g_hash_table_add(codes, (char *)remark->code->name))
+            json_add_text(json_append_object(rules), "id", remark->code->name);
         cJSON *result = json_append_object(results);
-        json_add_text(result, "ruleId", remark->code);
-        json_add_text(result, "level", remark_level_name(remark->level));
+        json_add_text(result, "ruleId", remark->code->name);
+        json_add_text(result, "level", level_name(remark->code->level));
         json_add_text(json_section(result, "message"), "text", message);
         add_location(result, remark, path);
     }
     return log;
 }
 
-cJSON *remark_json(const struct remark *remark)
+cJSON *diagnostic_json(const struct diagnostic *remark)
 {
     cJSON *item = cJSON_CreateObject();
     json_add_text(item, "namespace", remark->namespace);
-    json_add_text(item, "level", remark_level_name(remark->level));
-    json_add_text(item, "code", remark->code);
+    json_add_text(item, "level", level_name(remark->code->level));
+    json_add_text(item, "code", remark->code->name);
     json_add_text(item, "message", remark->message);
     cJSON_AddNumberToObject(item, "affected", remark->affected);
-    json_add_text(item, "fix", remark->cure);
+    json_add_text(item, "fix", diagnostic_fix_text(remark));
     if (remark->file) {
         json_add_text(item, "file", remark->file);
         cJSON_AddNumberToObject(item, "line", remark->line);

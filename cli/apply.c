@@ -24,5 +24,4 @@ const struct command COMMAND_APPLY = {
                 FLAGS_CHANGE | FLAGS_OUTPUT | FLAGS_APPLY, 1, 1, 0, NULL },
     .formats = "text|json|markdown|yaml",
     .run = run_apply,
-    .yields_to_namespace = true,
 };

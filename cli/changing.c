@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/plan_json.h"
 #include "cli/plan_output.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
@@ -49,11 +49,11 @@ static void show_progress(const struct run *run)
 
 static void mention_trouble(struct recoverable_run *recoverable)
 {
-    g_autofree char *trouble = recoverable_run_take_trouble(recoverable);
-    if (trouble && isatty(STDERR_FILENO))
+    g_autofree char *error = recoverable_run_take_trouble(recoverable);
+    if (error && isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
-    if (trouble)
-        print_complaint(trouble);
+    if (error)
+        print_complaint(error);
 }
 
 static void await_decision_or_end(struct recoverable_run *recoverable)
@@ -92,7 +92,7 @@ static int confirm_and_follow(struct recoverable_run *recoverable, bool holds_to
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (!is_ignored(endings[i].signal))
             endings[i].watch = g_unix_signal_add(endings[i].signal, note_signal, &endings[i]);
-    if (!recoverable_run_confirm(recoverable, run->edition, holds_to_contents))
+    if (!recoverable_run_confirm(recoverable, run->generation, holds_to_contents))
         run_await_hnc(run);
     await_decision_or_end(recoverable);
     int arrived = 0;
@@ -106,7 +106,7 @@ static int confirm_and_follow(struct recoverable_run *recoverable, bool holds_to
 /* Says where in its file a draft is refused. */
 static void locate_refusal(const struct request_to_change *request, const struct plan *plan)
 {
-    const struct finding *refusal = item_at(plan->findings, 0);
+    const struct diagnostic *refusal = item_at(plan->findings, 0);
     if (!request->draft || plan_allowed(plan) || !refusal->step)
         return;
     const struct step *step = plan->steps->pdata[refusal->step - 1];
@@ -121,8 +121,8 @@ static bool meets_expectation(const struct request_to_change *request, const str
     const struct run *run = recoverable->run;
     g_autoptr(cJSON) plan = request->expected && plan_allowed(run->plan) ? plan_json(run->plan) : NULL;
     g_autofree char *breach = plan ? expectation_breach(request->expected, plan) : NULL;
-    if (plan && !breach && recoverable->contents)
-        breach = expectation_excess(request->expected, recoverable->contents, run->source->is_cluster);
+    if (plan && !breach && recoverable->inventory)
+        breach = expectation_excess(request->expected, recoverable->inventory, run->source->is_cluster);
     if (breach)
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "nothing was written: the plan is not the expected one: %s",
                     breach);
@@ -216,7 +216,7 @@ struct source *load_for_change(const struct options *options, const struct chang
         return NULL;
     g_auto(GStrv) involved = involved_namespaces(change);
     struct source_options wanted = options_for_source(options);
-    wanted.tops = involved;
+    wanted.roots = involved;
     wanted.with_home = true;
     wanted.once = is_local_only(options);
     return source_load(options, wanted, error);
@@ -228,7 +228,7 @@ static struct recoverable_run *start_run(struct source *source, const struct opt
     const struct change *change = request->change;
     g_autofree char *progress = request->draft || change->like ? draft_progress_path(change, source) : NULL;
     struct run_options how = { .local_only = is_local_only(options),
-                               .patience_seconds = seconds_of(options->timeout),
+                               .timeout_seconds = seconds_of(options->timeout),
                                .is_draft = request->draft != NULL,
                                .progress_file = progress };
     return request->undo ? recoverable_run_undoing(source, journal_of_user(), request->undo, how)

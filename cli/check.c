@@ -5,8 +5,8 @@
 #include "cli/check_watch.h"
 #include "cli/output.h"
 #include "client/files/file_problems.h"
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "present/pages.h"
 #include "present/problems_page.h"
 
@@ -18,15 +18,15 @@ struct report {
 
 static int gravest_first(const void *a, const void *b)
 {
-    return (int)(*(struct remark *const *)b)->level - (int)(*(struct remark *const *)a)->level;
+    return (int)(*(struct diagnostic *const *)b)->code->level - (int)(*(struct diagnostic *const *)a)->code->level;
 }
 
 /* The problems and the remarks in one list, which takes the remarks. */
 static GPtrArray *merged(struct report *report)
 {
-    GPtrArray *all = remarks_new();
-    EACH_ITEM (const struct problem, problem, report->problems)
-        remark_on_problem(all, problem, report->source);
+    GPtrArray *all = diagnostics_new();
+    EACH_ITEM (const struct diagnostic, problem, report->problems)
+        diagnostic_with_command(all, problem, report->source);
     gsize length = 0;
     g_autofree void **remarks = g_ptr_array_steal(report->remarks, &length);
     for (gsize i = 0; i < length; i++)
@@ -40,8 +40,8 @@ static cJSON *report_json(const GPtrArray *all, const struct forest *forest)
     cJSON *json = cJSON_CreateObject();
     cJSON *problems = cJSON_AddArrayToObject(json, "problems");
     cJSON *notes = cJSON_CreateArray();
-    EACH_ITEM (const struct remark, remark, all)
-        cJSON_AddItemToArray(remark->level == REMARK_NOTE ? notes : problems, remark_json(remark));
+    EACH_ITEM (const struct diagnostic, remark, all)
+        cJSON_AddItemToArray(remark->code->level == LEVEL_NOTE ? notes : problems, diagnostic_json(remark));
     json_add_filled(json, "notes", notes);
     json_add_caveats(json, forest);
     return json;
@@ -50,10 +50,10 @@ static cJSON *report_json(const GPtrArray *all, const struct forest *forest)
 static guint count(const struct report *report, enum level level)
 {
     guint total = 0;
-    EACH_ITEM (const struct problem, problem, report->problems)
-        total += problem->level == level;
-    EACH_ITEM (const struct remark, remark, report->remarks)
-        total += remark->level == (level == LEVEL_ERROR ? REMARK_ERROR : REMARK_WARNING);
+    EACH_ITEM (const struct diagnostic, problem, report->problems)
+        total += problem->code->level == level;
+    EACH_ITEM (const struct diagnostic, remark, report->remarks)
+        total += remark->code->level == level;
     return total;
 }
 
@@ -63,11 +63,11 @@ static void print_text(const struct report *report, bool fails)
     guint errors = count(report, LEVEL_ERROR);
     guint warnings = count(report, LEVEL_WARNING);
     g_autoptr(page) text = page_new();
-    page_remarks(text, report->remarks, REMARK_ERROR);
+    page_remarks(text, report->remarks, LEVEL_ERROR);
     page_problems(text, report->problems, report->source);
-    page_remarks(text, report->remarks, REMARK_WARNING);
+    page_remarks(text, report->remarks, LEVEL_WARNING);
     page_gap(text);
-    page_remarks(text, report->remarks, REMARK_NOTE);
+    page_remarks(text, report->remarks, LEVEL_NOTE);
     page_caveats(text, forest);
     page_line(text, fails ? ROLE_ERROR : ROLE_OK, "%zu namespace%s: %u error%s, %u warning%s%s",
               forest->namespace_count, plural(forest->namespace_count), errors, plural(errors), warnings,
@@ -86,13 +86,13 @@ static void print_for_machines(struct report *report, const char *format)
         print_json(report_json(all, report->source->forest));
 }
 
-static bool concerns(const struct remark *remark, const struct forest *forest, char **tops)
+static bool concerns(const struct diagnostic *remark, const struct forest *forest, char **roots)
 {
     const struct ns *ns = forest_node(forest, remark->namespace);
-    for (char **top = tops; ns && *top; top++)
+    for (char **top = roots; ns && *top; top++)
         if (ns_is_within(ns, forest_node(forest, *top)))
             return true;
-    return !*tops || !remark->object;
+    return !*roots || !remark->object;
 }
 
 static bool holds_nothing(const struct forest *forest)
@@ -107,7 +107,7 @@ static enum exit_status run_check(const struct options *options, char **words, G
 {
     if (options->watch)
         return watch_problems(options, words, error);
-    g_autoptr(GPtrArray) remarks = remarks_new();
+    g_autoptr(GPtrArray) remarks = diagnostics_new();
     struct options linting = *options;
     linting.file.remarks = remarks;
     linting.file.lint = options_name_files(options);
@@ -115,7 +115,7 @@ static enum exit_status run_check(const struct options *options, char **words, G
     g_autoptr(GPtrArray) problems = loaded ? problems_find(loaded->forest) : NULL;
     struct report report = { loaded, problems, remarks };
     if (!loaded) {
-        if (!remarks_allow_reading(remarks, NULL))
+        if (!diagnostics_allow_reading(remarks, NULL))
             print_for_machines(&report, options->output);
         return exit_status_of(*error);
     }
@@ -127,9 +127,9 @@ static enum exit_status run_check(const struct options *options, char **words, G
     if (linting.file.lint)
         problems_adapt_to_files(problems, forest);
     if (options->strict && linting.file.lint && holds_nothing(forest))
-        remark_cure(remark_on_file(remarks, REMARK_ERROR, "NothingToCheck", NULL, 0,
-                                   "the input holds no Namespace, and nothing of HNC's to check"),
-                    "check the path, or the command that is piped in");
+        diagnostic_advise(diagnostic_on_file(remarks, &CODE_NOTHING_TO_CHECK, NULL, 0,
+                                             "the input holds no Namespace, and nothing of HNC's to check"),
+                          "check the path, or the command that is piped in");
     bool fails = count(&report, LEVEL_ERROR) || (options->strict && count(&report, LEVEL_WARNING));
     if (same(options->output, "text"))
         print_text(&report, fails);

@@ -3,8 +3,8 @@
 #include "cli/annotations.h"
 #include "cli/output.h"
 #include "client/open.h"
-#include "model/forest/error.h"
-#include "model/forest/json.h"
+#include "model/base/error.h"
+#include "model/base/json.h"
 #include "present/pages.h"
 #include "present/problems_page.h"
 
@@ -30,17 +30,17 @@ struct sighting {
 
 struct watch {
     struct source *source;
-    char **tops;
+    char **roots;
     bool as_json, is_over;
     enum view view;
     guint troubled_ticks;
     GTree *sightings; /* by the problem's identity */
     guint64 tick, next_look, rests_until, looked_at_revision;
-    struct pair *gaps;
+    struct pair *unreadable_resources;
     GError **error;
 };
 
-static void print_event(struct watch *watch, const char *event, const struct remark *problem, const char *cause)
+static void print_event(struct watch *watch, const char *event, const struct diagnostic *problem, const char *cause)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
@@ -51,12 +51,13 @@ static void print_event(struct watch *watch, const char *event, const struct rem
         json_add_text(json, "time", time);
         json_add_text(json, "cause", cause);
         if (problem)
-            cJSON_AddItemToObject(json, "problem", remark_json(problem));
+            cJSON_AddItemToObject(json, "problem", diagnostic_json(problem));
         line = json_print(json);
         fputs(line, stdout);
     } else if (problem) {
-        line = g_strdup_printf("%s %-8s %s %s %s: %s", time, event, remark_level_name(problem->level), problem->code,
-                               *problem->namespace ? problem->namespace : "HNCConfiguration", problem->message);
+        line =
+            g_strdup_printf("%s %-8s %s %s %s: %s", time, event, level_name(problem->code->level), problem->code->name,
+                            *problem->namespace ? problem->namespace : "HNCConfiguration", problem->message);
         print_in_role(stdout, same(event, "resolved") ? ROLE_OK : ROLE_TEXT, line);
     } else {
         line =
@@ -75,22 +76,22 @@ static void sighting_free(void *data)
 }
 
 /* Returns whether it has yet to be believed. */
-static bool note_problem(struct watch *watch, const struct problem *problem, bool is_first_look)
+static bool note_problem(struct watch *watch, const struct diagnostic *problem, bool is_first_look)
 {
     g_autofree char *identity = problem_identity(problem);
     struct sighting *sighting = g_tree_lookup(watch->sightings, identity);
     if (!sighting) {
         sighting = g_new(struct sighting, 1);
-        *sighting = (struct sighting){ remarks_new(), problem->object ? problem->object->resource : NULL, watch->tick,
-                                       .in_partial_view = watch->source->forest->partial };
+        *sighting = (struct sighting){ diagnostics_new(), problem->object ? problem->object->resource : NULL,
+                                       watch->tick, .in_partial_view = watch->source->forest->partial };
         g_tree_insert(watch->sightings, g_steal_pointer(&identity), sighting);
     }
     g_ptr_array_set_size(sighting->remarks, 0);
-    const struct remark *remark = remark_on_problem(sighting->remarks, problem, watch->source);
+    const struct diagnostic *remark = diagnostic_with_command(sighting->remarks, problem, watch->source);
     sighting->last_tick = watch->tick;
-    bool is_pending = same(problem->code, "AnchorPending") || same(problem->code, "ConditionPending");
-    guint64 patience = is_pending ? TICKS_TO_BELIEVE_PENDING : (is_first_look ? 0 : TICKS_TO_BELIEVE);
-    if (!sighting->is_open && watch->tick - sighting->first_tick >= patience) {
+    bool is_pending = problem->code->flags & IN_PROGRESS;
+    guint64 timeout = is_pending ? TICKS_TO_BELIEVE_PENDING : (is_first_look ? 0 : TICKS_TO_BELIEVE);
+    if (!sighting->is_open && watch->tick - sighting->first_tick >= timeout) {
         sighting->is_open = true;
         print_event(watch, "opened", remark, NULL);
     }
@@ -105,9 +106,9 @@ static bool close_vanished(struct watch *watch)
     bool awaits = false;
     for (GTreeNode *node = first_node(watch->sightings); node; node = g_tree_node_next(node)) {
         struct sighting *sighting = g_tree_node_value(node);
-        const struct remark *remark = sighting->remarks->pdata[0];
+        const struct diagnostic *remark = sighting->remarks->pdata[0];
         const struct ns *ns = forest_namespace(forest, remark->namespace);
-        bool is_hidden = (sighting->resource && forest_gap(forest, sighting->resource)) ||
+        bool is_hidden = (sighting->resource && forest_why_unreadable(forest, sighting->resource)) ||
                          (ns ? ns->unreadable : forest->partial && !sighting->in_partial_view);
         if (sighting->last_tick == watch->tick || (sighting->is_open && is_hidden)) {
             sighting->gone_tick = 0;
@@ -127,13 +128,13 @@ static bool close_vanished(struct watch *watch)
     return awaits;
 }
 
-static void mention_gaps(struct watch *watch, bool is_first_look)
+static void mention_unreadable(struct watch *watch, bool is_first_look)
 {
     const struct forest *forest = watch->source->forest;
-    if (!is_first_look && pairs_equal(watch->gaps, forest->gaps))
+    if (!is_first_look && pairs_equal(watch->unreadable_resources, forest->unreadable_resources))
         return;
-    pairs_free(watch->gaps);
-    watch->gaps = pairs_copy(forest->gaps);
+    pairs_free(watch->unreadable_resources);
+    watch->unreadable_resources = pairs_copy(forest->unreadable_resources);
     g_autoptr(page) caveats = page_new();
     page_caveats(caveats, forest);
     print_page(stderr, caveats);
@@ -146,20 +147,20 @@ static void look(struct watch *watch)
     gint64 started = g_get_monotonic_time();
     forest->read_at = g_get_real_time() / G_USEC_PER_SEC; /* of a live view, no news is news too */
     g_autoptr(GPtrArray) problems = problems_find(forest);
-    problems_keep_within(problems, forest, (const char *const *)watch->tops);
+    problems_keep_within(problems, forest, (const char *const *)watch->roots);
     watch->rests_until = watch->tick + (guint64)(g_get_monotonic_time() - started) * REST_FACTOR / 1000 / TICK_MS;
-    mention_gaps(watch, is_first_look);
+    mention_unreadable(watch, is_first_look);
     bool awaits = false;
-    EACH_ITEM (const struct problem, problem, problems)
+    EACH_ITEM (const struct diagnostic, problem, problems)
         awaits |= note_problem(watch, problem, is_first_look);
     awaits |= close_vanished(watch);
     watch->looked_at_revision = forest->revision;
     watch->next_look = watch->tick + (awaits ? 1 : TICKS_BETWEEN_LOOKS);
 }
 
-static bool finds_tops(const struct watch *watch)
+static bool finds_roots(const struct watch *watch)
 {
-    for (char **name = watch->tops; *name && !watch->next_look; name++) {
+    for (char **name = watch->roots; *name && !watch->next_look; name++) {
         if (!forest_namespace(watch->source->forest, *name)) {
             g_set_error(watch->error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"", *name);
             return false;
@@ -173,12 +174,12 @@ static gboolean tick(void *data)
     struct watch *watch = data;
     const struct source *source = watch->source;
     watch->tick++;
-    watch->troubled_ticks = source->trouble ? watch->troubled_ticks + 1 : 0;
+    watch->troubled_ticks = source->error ? watch->troubled_ticks + 1 : 0;
     if (watch->troubled_ticks >= TICKS_TO_BELIEVE && watch->view != VIEW_STALE) {
         watch->view = VIEW_STALE;
-        print_event(watch, "stale", NULL, source->trouble->message);
+        print_event(watch, "stale", NULL, source->error->message);
     }
-    if (!source->is_current || !finds_tops(watch))
+    if (!source->is_current || !finds_roots(watch))
         return G_SOURCE_CONTINUE;
     if (watch->view != VIEW_LIVE)
         print_event(watch, "live", NULL, NULL);
@@ -200,27 +201,27 @@ static int compare_text(const void *a, const void *b, void *data G_GNUC_UNUSED)
     return strcmp(a, b);
 }
 
-enum exit_status watch_problems(const struct options *options, char **tops, GError **error)
+enum exit_status watch_problems(const struct options *options, char **roots, GError **error)
 {
     if (options->demo || options_name_files(options))
         usage_fail(error, "--watch follows a cluster, and files are read only once");
     else if (!same(options->output, "text") && !same(options->output, "json"))
         usage_fail(error, "with --watch, -o takes text|json, not \"%s\"", options->output);
     struct source_options wanted = options_for_source(options);
-    wanted.tops = tops;
+    wanted.roots = roots;
     wanted.read_only = true;
     wanted.terminal = command_terminal();
     g_autoptr(source) followed = *error ? NULL : source_open(&wanted, error);
     if (!followed)
         return exit_status_of(*error);
     g_autoptr(GTree) sightings = g_tree_new_full(compare_text, NULL, g_free, sighting_free);
-    struct watch watch = { followed, tops, same(options->output, "json"), .sightings = sightings, .error = error };
+    struct watch watch = { followed, roots, same(options->output, "json"), .sightings = sightings, .error = error };
     const guint sources[] = { g_timeout_add(TICK_MS, tick, &watch), g_unix_signal_add(SIGTERM, stop, &watch),
                               g_unix_signal_add(SIGINT, stop, &watch) };
     while (!watch.is_over && !*error)
         g_main_context_iteration(NULL, true);
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         g_source_remove(sources[i]);
-    pairs_free(watch.gaps);
+    pairs_free(watch.unreadable_resources);
     return *error ? exit_status_of(*error) : EXIT_DONE;
 }

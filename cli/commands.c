@@ -1,9 +1,9 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
-#include "client/files/remarks.h"
-#include "model/forest/error.h"
-#include "model/forest/names.h"
+#include "model/base/error.h"
+#include "model/base/names.h"
+#include "model/forest/diagnostic.h"
 
 #include <unistd.h>
 
@@ -29,8 +29,7 @@ const struct command *all_commands(void)
         if (own_commands[i]->syntax.name)
             g_array_append_vals(all, own_commands[i], 1);
     for (const struct change_command *change = change_commands; change->syntax.name; change++) {
-        struct command command = { change->syntax, "text|json|yaml|markdown", .build = change->build,
-                                   .yields_to_namespace = change->yields_to_namespace };
+        struct command command = { change->syntax, "text|json|yaml|markdown", .build = change->build };
         command.syntax.flags |= FLAGS_CHANGE | FLAGS_OUTPUT;
         g_array_append_val(all, command);
     }
@@ -63,9 +62,9 @@ static bool check_file_flags(const struct command *command, const struct options
     if (options->file.excluded && !options->files && !(command->syntax.flags & FLAGS_DIFF))
         return usage_fail(error, "--exclude is for a folder that is given with -f");
     for (char **name = options->file.existing; name && *name; name++)
-        if (namespace_name_fault(*name))
+        if (namespace_name_error(*name))
             return usage_fail(error, "--existing takes one namespace, and \"%s\" %s", *name,
-                              namespace_name_fault(*name));
+                              namespace_name_error(*name));
     EACH_ITEM (const struct flag, flag, reads_files ? options->given : NULL) {
         if (flag->offset - offsetof(struct options, kube) >= sizeof options->kube)
             continue;
@@ -95,21 +94,6 @@ static bool check_usage(const struct command *command, struct options *options, 
     return check_file_flags(command, options, error);
 }
 
-/* A line that opened the UI in an earlier release still does, if every word of it is a namespace. */
-static bool names_only_namespaces(const struct options *options)
-{
-    if (!isatty(STDOUT_FILENO) || !options_fit(options, &all_commands()->syntax, FLAGS_EVERYWHERE, NULL))
-        return false;
-    for (char **word = options->words; *word; word++)
-        if (namespace_name_fault(*word))
-            return false;
-    /* Standard input can be read only once. */
-    if (options->files && g_strv_contains((const char *const *)options->files, "-"))
-        return true;
-    g_autoptr(source) read = source_read_once(options, options->words, true, NULL);
-    return read != NULL;
-}
-
 static enum exit_status run(const struct command *command, const struct options *options, char **words,
                             command_runner run_screen, GError **error)
 {
@@ -123,10 +107,10 @@ static enum exit_status run(const struct command *command, const struct options 
 static void print_passed_over(const GPtrArray *remarks)
 {
     guint count = 0;
-    EACH_ITEM (const struct remark, remark, remarks) {
-        if (remark->level != REMARK_WARNING || ++count > REMARKS_SHOWN)
+    EACH_ITEM (const struct diagnostic, remark, remarks) {
+        if (remark->code->level != LEVEL_WARNING || ++count > REMARKS_SHOWN)
             continue;
-        g_autofree char *line = remark_sentence(remark);
+        g_autofree char *line = diagnostic_sentence(remark);
         print_complaint(line);
     }
     if (count > REMARKS_SHOWN)
@@ -136,12 +120,11 @@ static void print_passed_over(const GPtrArray *remarks)
 enum exit_status command_run(struct options *options, command_runner run_screen, GError **error)
 {
     const struct command *command = command_of(options);
-    if (command->yields_to_namespace && names_only_namespaces(options))
-        command = all_commands();
+
     char **words = options->words + (*command->syntax.name != '\0');
     if (!check_usage(command, options, error))
         return EXIT_USAGE;
-    g_autoptr(GPtrArray) remarks = options->file.remarks = remarks_new();
+    g_autoptr(GPtrArray) remarks = options->file.remarks = diagnostics_new();
     enum exit_status status = run(command, options, words, run_screen, error);
     print_passed_over(remarks);
     options->file.remarks = NULL;

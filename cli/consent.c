@@ -1,9 +1,9 @@
 #include "cli/consent.h"
 
 #include "cli/output.h"
-#include "client/recovery/inventory.h"
-#include "model/forest/error.h"
-#include "model/forest/names.h"
+#include "client/apply/reviewed_items.h"
+#include "model/base/error.h"
+#include "model/base/names.h"
 
 #include <errno.h>
 #include <glib-unix.h>
@@ -21,7 +21,7 @@ static gboolean note_input(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_U
 /* The watches go on while the question stands, so that the answer meets a current forest. */
 static bool ask(const struct plan *plan)
 {
-    const char *word = plan_destroys(plan) ? plan_confirmation(plan) : NULL;
+    const char *word = plan_needs_typed_name(plan) ? plan_confirmation(plan) : NULL;
     g_autofree char *question = word ? g_strdup_printf("Type %s to confirm: ", word) : g_strdup("Go ahead? [y/N] ");
     tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed before this plan was shown is no answer to it */
     fputc('\n', stderr);
@@ -38,22 +38,23 @@ static bool ask(const struct plan *plan)
 }
 
 /* What a write of the plan deletes by name, as the undo of a quota does, is not lost by the way. */
-static char *lost_by_the_way(const struct plan *plan, const struct contents *contents)
+static char *lost_by_the_way(const struct plan *plan, const struct inventory *inventory)
 {
-    g_autoptr(inventory) named = inventory_new();
+    g_autoptr(reviewed_items) named = reviewed_items_new();
     EACH_ITEM (const struct write, write, plan->writes)
         if (write->verb == WRITE_DELETE)
-            inventory_add_object(named, write->target->namespace, write->target->resource->id, write->target->name);
-    return inventory_excess(named, contents, COUNT_UNLISTED | COUNT_CONTROLLED);
+            reviewed_items_add_object(named, write->target->namespace, write->target->resource->id,
+                                      write->target->name);
+    return reviewed_items_excess(named, inventory, COUNT_UNLISTED | COUNT_CONTROLLED);
 }
 
 /* The words of an undo name no namespace, so --yes alone does not cover what one holds. */
 static char *why_force_is_needed(const struct recoverable_run *recoverable)
 {
-    const struct contents *contents = recoverable->undo ? recoverable->contents : NULL;
-    g_autofree char *lost = contents ? lost_by_the_way(recoverable->run->plan, contents) : NULL;
+    const struct inventory *inventory = recoverable->undo ? recoverable->inventory : NULL;
+    g_autofree char *lost = inventory ? lost_by_the_way(recoverable->run->plan, inventory) : NULL;
     if (lost) {
-        g_autofree char *names = names_text(contents->namespaces, NAMESPACES_NAMED);
+        g_autofree char *names = names_text(inventory->namespaces, NAMESPACES_NAMED);
         return g_strdup_printf("this undo deletes %s along with %s, so --yes needs --force as well", names, lost);
     }
     return plan_needs_force(recoverable->run->plan)

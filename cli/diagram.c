@@ -2,8 +2,8 @@
 #include "cli/listing.h"
 
 #include "cli/output.h"
+#include "model/base/names.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/names.h"
 #include "present/badges.h"
 #include "present/columns.h"
 #include "present/text.h"
@@ -40,7 +40,7 @@ static void add_line(struct node *node, const char *text)
 static struct node *add_node(GArray *nodes, GHashTable *indexes, const struct ns *ns)
 {
     struct node node = { .lines = g_ptr_array_new_with_free_func(g_free), .ns = ns, .parent = -1 };
-    node.name = namespace_name_fault(ns->name) ? g_strdup_printf("_%u", nodes->len) : g_strdup(ns->name);
+    node.name = namespace_name_error(ns->name) ? g_strdup_printf("_%u", nodes->len) : g_strdup(ns->name);
     add_line(&node, ns->name);
     g_array_append_val(nodes, node);
     g_hash_table_insert(indexes, (void *)ns, GUINT_TO_POINTER(nodes->len));

@@ -4,30 +4,30 @@
 #include "cli/output.h"
 #include "cli/plan_json.h"
 #include "client/files/proposal.h"
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/diff_page.h"
 
 static cJSON *diff_json(const struct diff *diff)
 {
     cJSON *json = plan_json(diff->sync->plan);
     cJSON *findings = cJSON_CreateArray();
-    EACH_ITEM (const struct remark, remark, diff->remarks) {
-        if (remark->level == REMARK_NOTE) {
-            g_autofree char *sentence = remark_sentence(remark);
+    EACH_ITEM (const struct diagnostic, remark, diff->remarks) {
+        if (remark->code->level == LEVEL_NOTE) {
+            g_autofree char *sentence = diagnostic_sentence(remark);
             cJSON_AddItemToArray(json_get(json, "notes"), cJSON_CreateString(sentence));
             continue;
         }
         cJSON *item = json_append_object(findings);
-        json_add_text(item, "level", remark_level_name(remark->level));
-        json_add_text(item, "code", remark->code);
+        json_add_text(item, "level", level_name(remark->code->level));
+        json_add_text(item, "code", remark->code->name);
         json_add_text(item, "message", remark->message);
-        json_add_text(item, "fix", remark->cure);
+        json_add_text(item, "fix", diagnostic_fix_text(remark));
         json_add_text(item, "file", remark->file);
         if (remark->file)
             cJSON_AddNumberToObject(item, "line", remark->line);
     }
     cJSON_ReplaceItemInObjectCaseSensitive(json, "findings", findings);
-    cJSON_ReplaceItemInObjectCaseSensitive(json, "allowed", cJSON_CreateBool(!diff_count(diff, REMARK_ERROR)));
+    cJSON_ReplaceItemInObjectCaseSensitive(json, "allowed", cJSON_CreateBool(!diff_count(diff, LEVEL_ERROR)));
     json_add_names(json, "notInFiles", diff->sync->not_in_files);
     return json;
 }
@@ -62,7 +62,7 @@ static enum exit_status run_diff(const struct options *options, char **words, GE
     }
     struct source_options wanted = options_for_source(options);
     char *home[] = { options->namespace, NULL };
-    wanted.tops = home;
+    wanted.roots = home;
     wanted.read_only = wanted.once = wanted.consistent = true;
     g_autoptr(source) present = source_load(options, wanted, error);
     g_autoptr(proposal) files = present ? proposal_read(words, &wanted.file, present->forest, true, error) : NULL;
@@ -77,8 +77,7 @@ static enum exit_status run_diff(const struct options *options, char **words, GE
     g_autoptr(git_sync) planned = proposal_sync(files, base, present->forest);
     struct diff diff = diff_of(planned, present, files->repository->remarks);
     print_diff(&diff, options->output);
-    return diff_count(&diff, REMARK_ERROR) || (options->exit_code && diff_has_effects(&diff)) ? EXIT_REFUSED
-                                                                                              : EXIT_DONE;
+    return diff_count(&diff, LEVEL_ERROR) || (options->exit_code && diff_has_effects(&diff)) ? EXIT_REFUSED : EXIT_DONE;
 }
 
 const struct command COMMAND_DIFF = {
@@ -86,5 +85,4 @@ const struct command COMMAND_DIFF = {
                 FLAGS_OUTPUT | FLAGS_DIFF | FLAGS_NAMESPACE, 1, -1, 0, NULL },
     .formats = "text|json|markdown",
     .run = run_diff,
-    .yields_to_namespace = true,
 };

@@ -1,10 +1,11 @@
 #include "cli/expect.h"
 
-#include "client/recovery/inventory.h"
+#include "client/apply/reviewed_items.h"
 #include "client/text/input.h"
 #include "client/text/yaml.h"
-#include "model/forest/json.h"
-#include "model/forest/names.h"
+#include "model/base/json.h"
+#include "model/base/names.h"
+#include "model/forest/diagnostic.h"
 
 enum { NAMESPACES_NAMED = 5 };
 
@@ -42,7 +43,7 @@ static char *essence(const cJSON *item)
         cJSON_DeleteItemFromObjectCaseSensitive(copy, "method");
         cJSON_DeleteItemFromObjectCaseSensitive(copy, "body");
     }
-    if (same(json_text(copy, "code"), "OverQuota"))
+    if (same(json_text(copy, "code"), CODE_OVER_QUOTA.name))
         cJSON_DeleteItemFromObjectCaseSensitive(copy, "message");
     return json_print(copy);
 }
@@ -203,28 +204,29 @@ char *expectation_breach(const cJSON *expected, const cJSON *plan)
     return breach || !is_untouched ? breach : other_outcome("the draft", expected, plan);
 }
 
-static struct inventory *expected_inventory(const cJSON *expected)
+static struct reviewed_items *expected_items(const cJSON *expected)
 {
-    struct inventory *inventory = inventory_new();
+    struct reviewed_items *reviewed_items = reviewed_items_new();
     const cJSON *group;
     const cJSON *item;
     cJSON_ArrayForEach (group, json_get(expected, "contents")) {
         const char *namespace = json_text(group, "namespace");
         cJSON_ArrayForEach (item, json_get(group, "names"))
-            inventory_add_object(inventory, namespace, json_text(group, "resource"), cJSON_GetStringValue(item));
+            reviewed_items_add_object(reviewed_items, namespace, json_text(group, "resource"),
+                                      cJSON_GetStringValue(item));
         cJSON_ArrayForEach (item, json_get(group, "claims"))
             if (same(json_text(item, "data"), "deleted") || same(json_text(item, "data"), "unknown"))
-                inventory_add_data_at_risk(inventory, namespace, json_text(item, "name"));
+                reviewed_items_add_data_at_risk(reviewed_items, namespace, json_text(item, "name"));
     }
     cJSON_ArrayForEach (group, json_get(expected, "contentsUnknown"))
         cJSON_ArrayForEach (item, json_get(group, "namespaces"))
-            inventory_add_unlisted(inventory, cJSON_GetStringValue(item), json_text(group, "resource"));
-    return inventory;
+            reviewed_items_add_unlisted(reviewed_items, cJSON_GetStringValue(item), json_text(group, "resource"));
+    return reviewed_items;
 }
 
-char *expectation_excess(const cJSON *expected, const struct contents *contents, bool is_cluster)
+char *expectation_excess(const cJSON *expected, const struct inventory *inventory, bool is_cluster)
 {
-    g_autoptr(inventory) reviewed = expected_inventory(expected);
-    g_autofree char *excess = inventory_excess(reviewed, contents, is_cluster ? COUNT_UNLISTED : 0);
+    g_autoptr(reviewed_items) reviewed = expected_items(expected);
+    g_autofree char *excess = reviewed_items_excess(reviewed, inventory, is_cluster ? COUNT_UNLISTED : 0);
     return excess ? g_strconcat("it would now also delete ", excess, NULL) : NULL;
 }

@@ -52,5 +52,4 @@ const struct command COMMAND_EXPORT = {
     .syntax = { "export", "[NAMESPACE...]", "Write the forest, or those subtrees, as manifests to keep in Git",
                 FLAGS_EXPORT, 0, -1, -1, NULL },
     .run = run_export,
-    .yields_to_namespace = true,
 };

@@ -3,8 +3,8 @@
 
 #include "cli/changing.h"
 #include "cli/output.h"
-#include "model/forest/error.h"
-#include "model/forest/json.h"
+#include "model/base/error.h"
+#include "model/base/json.h"
 #include "present/draft_file.h"
 #include "present/recovery_pages.h"
 
@@ -50,10 +50,10 @@ static void print_as_json(const GPtrArray *entries)
     cJSON *json = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(json, "changes");
     EACH_ITEM (const struct entry, entry, entries) {
-        g_autofree char *fault =
-            g_strdup_printf("change %u is left out: %s", entry->id, entry->fault ? entry->fault : "");
-        if (entry->fault)
-            print_complaint(fault);
+        g_autofree char *error_text =
+            g_strdup_printf("change %u is left out: %s", entry->id, entry->error_text ? entry->error_text : "");
+        if (entry->error_text)
+            print_complaint(error_text);
         else
             add_entry(list, entry);
     }
@@ -77,7 +77,7 @@ static void print_as_text(const GPtrArray *entries, bool in_full)
         page_history_columns(history, true);
     EACH_ITEM (const struct entry, entry, in_full ? NULL : entries)
         page_history_row(history, entry, true);
-    if (last && !last->fault && !last->is_undone &&
+    if (last && !last->error_text && !last->is_undone &&
         (same(last->outcome, "interrupted") || (in_full && entry_is_unfinished(last)))) {
         page_gap(history);
         page_line(history, ROLE_WARNING, "Change %u did not come to its end.", last->id);
@@ -112,9 +112,9 @@ static enum exit_status run_history(const struct options *options, char **words,
         if (id ? entry->id == id : !options->kube.context || same(entry->context, options->kube.context))
             g_ptr_array_add(chosen, entry);
     const struct entry *named = id ? item_at(chosen, 0) : NULL;
-    if (id && (!named || named->fault)) {
+    if (id && (!named || named->error_text)) {
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "cannot show change %u: %s", id,
-                    named ? named->fault : "it is not in the journal");
+                    named ? named->error_text : "it is not in the journal");
         return EXIT_REFUSED;
     }
     if (named && same(options->output, "yaml"))
@@ -174,7 +174,6 @@ const struct command COMMAND_HISTORY = {
                 NULL },
     .formats = "text|json|yaml",
     .run = run_history,
-    .yields_to_namespace = true,
 };
 
 const struct command COMMAND_UNDO = {
@@ -182,5 +181,4 @@ const struct command COMMAND_UNDO = {
                 FLAGS_CHANGE | FLAGS_OUTPUT, 0, 1, 0, NULL },
     .formats = "text|json|yaml|markdown",
     .run = run_undo,
-    .yields_to_namespace = true,
 };

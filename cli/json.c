@@ -1,8 +1,8 @@
 /* The JSON formats. Scripts rely on them: fields may be added, but none may go or change its meaning. */
 #include "cli/output.h"
 
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
 #include "model/hnc/access.h"
@@ -28,7 +28,7 @@ void json_add_caveats(cJSON *json, const struct forest *forest)
 {
     cJSON_AddBoolToObject(json, "partial", forest->partial);
     cJSON_AddBoolToObject(json, "policyKnown", forest->policy != NULL);
-    cJSON_AddItemToObject(json, "unread", pairs_to_map(forest->gaps));
+    cJSON_AddItemToObject(json, "unread", pairs_to_map(forest->unreadable_resources));
     add_installation(json_section(json, "hnc"), forest);
 }
 
@@ -126,7 +126,7 @@ static cJSON *append_object(cJSON *list, const struct object *object)
     cJSON *item = json_append_object(list);
     json_add_text(item, "resource", object->resource->id);
     json_add_text(item, "name", object->name);
-    json_add_text(item, "from", object->origin ? object->origin : object->namespace);
+    json_add_text(item, "from", object->inherited_from ? object->inherited_from : object->namespace);
     return item;
 }
 
@@ -139,8 +139,8 @@ static void add_flow(cJSON *json, const struct ns *ns)
         const char *value = NULL;
         json_add_text(item, "exception", exception_name(object_exception(source, &value)));
         json_add_text_or_null(item, "exceptionValue", value);
-        g_autoptr(GPtrArray) landings = source_landings(ns->forest, source);
-        json_add_names(item, "copiedTo", landings);
+        g_autoptr(GPtrArray) copy_targets = source_copy_targets(ns->forest, source);
+        json_add_names(item, "copiedTo", copy_targets);
     }
     list = cJSON_AddArrayToObject(json, "copies");
     EACH_ITEM (const struct object, copy, flows->copies)
@@ -163,7 +163,7 @@ static void add_modes(cJSON *json, const struct forest *forest)
     cJSON *modes = json_section(json, "propagates");
     EACH_ITEM (const struct resource, resource, resources)
         json_add_text(modes, resource->id, forest_mode(forest, resource));
-    cJSON_AddBoolToObject(json, "modesKnown", !forest_gap(forest, &HNC_CONFIGS));
+    cJSON_AddBoolToObject(json, "modesKnown", !forest_why_unreadable(forest, &HNC_CONFIGS));
 }
 
 static void add_access(cJSON *json, const struct ns *ns)
@@ -175,7 +175,7 @@ static void add_access(cJSON *json, const struct ns *ns)
         json_add_text(item, "subject", grant->subject);
         json_add_text(item, "role", grant->role);
         json_add_text(item, "binding", grant->binding->name);
-        json_add_text(item, "from", grant->binding->origin ? grant->binding->origin : ns->name);
+        json_add_text(item, "from", grant->binding->inherited_from ? grant->binding->inherited_from : ns->name);
         if (grant->is_void)
             cJSON_AddTrueToObject(item, "roleMissing");
     }

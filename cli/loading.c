@@ -3,7 +3,7 @@
 #include "cli/history.h"
 #include "cli/output.h"
 #include "client/open.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "model/forest/release.h"
 #include "model/forest/typos.h"
 
@@ -51,25 +51,25 @@ static bool await(struct source *opened, const struct options *options, const st
                   GError **error)
 {
     int seconds = seconds_of(options->request_timeout) ? seconds_of(options->request_timeout) : SILENCE_SECONDS;
-    gint64 patience = (gint64)seconds * G_USEC_PER_SEC;
+    gint64 timeout = (gint64)seconds * G_USEC_PER_SEC;
     gint64 started = g_get_monotonic_time();
     gint64 waiting_since = started;
     guint timer = g_timeout_add(TICK_MS, keep_ticking, NULL);
-    while (!is_loaded(opened, wanted) && !(opened->trouble && opened->trouble_lasts)) {
+    while (!is_loaded(opened, wanted) && !(opened->error && opened->error_persists)) {
         g_main_context_iteration(NULL, true);
         gint64 now = g_get_monotonic_time();
         if (source_awaits_login(opened))
             started = waiting_since = now; /* a person may be logging in */
-        else if (!opened->trouble)
+        else if (!opened->error)
             waiting_since = MAX(waiting_since, source_progress_at(opened));
-        if (now - waiting_since > patience || now - started > LONGEST_LOAD_FACTOR * patience)
+        if (now - waiting_since > timeout || now - started > LONGEST_LOAD_FACTOR * timeout)
             break;
     }
     g_source_remove(timer);
     if (is_loaded(opened, wanted))
         return true;
-    if (opened->trouble)
-        g_set_error_literal(error, FORESTER_ERROR, ERROR_UNREACHABLE, opened->trouble->message);
+    if (opened->error)
+        g_set_error_literal(error, FORESTER_ERROR, ERROR_UNREACHABLE, opened->error->message);
     else
         g_set_error(
             error, FORESTER_ERROR, ERROR_UNREACHABLE,
@@ -98,10 +98,10 @@ struct source *source_load(const struct options *options, struct source_options 
     return g_steal_pointer(&opened);
 }
 
-struct source *source_read_once(const struct options *options, char **tops, bool tree_only, GError **error)
+struct source *source_read_once(const struct options *options, char **roots, bool tree_only, GError **error)
 {
     struct source_options wanted = options_for_source(options);
-    wanted.tops = tops;
+    wanted.roots = roots;
     wanted.tree_only = tree_only;
     return source_read_as(options, wanted, error);
 }
@@ -110,7 +110,7 @@ struct source *source_read_as(const struct options *options, struct source_optio
 {
     wanted.once = true;
     g_autoptr(source) loaded = source_load(options, wanted, error);
-    for (char **name = wanted.tops; loaded && name && *name; name++) {
+    for (char **name = wanted.roots; loaded && name && *name; name++) {
         if (!forest_namespace(loaded->forest, *name)) {
             g_autoptr(name_index) names = name_index_new(loaded->forest);
             g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "there is no namespace \"%s\"%s%s", *name,

@@ -33,7 +33,7 @@ static enum exit_status run_screen(const struct options *options, char **words, 
                                   .wall = options->wall,
                                   .bell = options->bell,
                                   .mouse = !options->no_mouse };
-    screen.source.tops = *words || !options->namespace ? words : named;
+    screen.source.roots = *words || !options->namespace ? words : named;
     struct tui_ending ending = { 0 };
     if (!tui_run(&screen, &ending, error))
         return exit_status_of(*error);

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/text.h"
 
 #include <sys/ioctl.h>

@@ -1,6 +1,6 @@
 #include "cli/plan_json.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/spelling.h"
 
 static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
@@ -22,10 +22,10 @@ static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
 static void add_findings(cJSON *json, const struct plan *plan, const GPtrArray *findings)
 {
     cJSON *list = cJSON_AddArrayToObject(json, "findings");
-    EACH_ITEM (const struct finding, finding, findings) {
+    EACH_ITEM (const struct diagnostic, finding, findings) {
         cJSON *item = json_append_object(list);
-        json_add_text(item, "level", level_name(finding->level));
-        json_add_text(item, "code", finding->code);
+        json_add_text(item, "level", level_name(finding->code->level));
+        json_add_text(item, "code", finding->code->name);
         json_add_text(item, "message", finding->message);
         if (plan->is_draft && finding->step)
             cJSON_AddNumberToObject(item, "step", finding->step);
@@ -133,39 +133,39 @@ static cJSON *run_json(const struct run *run)
 
 static void add_claims(cJSON *json, const GPtrArray *claims)
 {
-    static const char *const fates[] = {
+    static const char *const outcomes[] = {
         [DATA_UNBOUND] = "unbound", [DATA_DELETED] = "deleted", [DATA_KEPT] = "retained", [DATA_UNKNOWN] = "unknown"
     };
     cJSON *list = cJSON_AddArrayToObject(json, "claims");
-    EACH_ITEM (const struct held, claim, claims) {
+    EACH_ITEM (const struct item, claim, claims) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "name", claim->name);
         json_add_text_or_null(item, "size", claim->size);
         json_add_text_or_null(item, "volume", claim->volume);
-        json_add_text(item, "data", fates[claim->fate]);
+        json_add_text(item, "data", outcomes[claim->outcome]);
     }
 }
 
-void json_add_contents(cJSON *json, const struct contents *contents)
+void json_add_inventory(cJSON *json, const struct inventory *inventory)
 {
     cJSON *list = cJSON_AddArrayToObject(json, "contents");
-    EACH_ITEM (const struct holding, holding, contents->holdings) {
+    EACH_ITEM (const struct resource_list, resource_list, inventory->resource_lists) {
         cJSON *item = json_append_object(list);
-        json_add_text(item, "namespace", holding->namespace);
-        json_add_text(item, "resource", holding->resource->id);
+        json_add_text(item, "namespace", resource_list->namespace);
+        json_add_text(item, "resource", resource_list->resource->id);
         cJSON *names = cJSON_AddArrayToObject(item, "names");
         cJSON *balancers = cJSON_CreateArray();
-        EACH_ITEM (const struct held, held, holding->objects) {
+        EACH_ITEM (const struct item, held, resource_list->objects) {
             cJSON_AddItemToArray(names, cJSON_CreateString(held->name));
             if (held->is_load_balancer)
                 cJSON_AddItemToArray(balancers, cJSON_CreateString(held->name));
         }
         json_add_filled(item, "loadBalancers", balancers);
-        if (same(holding->resource->id, CLAIMS))
-            add_claims(item, holding->objects);
+        if (same(resource_list->resource->id, PVC_RESOURCE))
+            add_claims(item, resource_list->objects);
     }
     list = cJSON_AddArrayToObject(json, "contentsUnknown");
-    EACH_ITEM (const struct unlisted, unlisted, contents->unlisted) {
+    EACH_ITEM (const struct unlisted, unlisted, inventory->unlisted) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "resource", unlisted->what);
         json_add_names(item, "namespaces", unlisted->namespaces);
@@ -176,8 +176,8 @@ void json_add_contents(cJSON *json, const struct contents *contents)
 cJSON *recoverable_run_json(const struct recoverable_run *recoverable)
 {
     cJSON *json = run_json(recoverable->run);
-    if (recoverable->contents && recoverable->contents->is_done)
-        json_add_contents(json, recoverable->contents);
+    if (recoverable->inventory && recoverable->inventory->is_done)
+        json_add_inventory(json, recoverable->inventory);
     else if (!recoverable->run->plan->deleted->len)
         cJSON_AddArrayToObject(json, "contents");
     if (recoverable->backup && recoverable->backup->is_done && !recoverable->backup->error)

@@ -31,15 +31,15 @@ static void print_review(FILE *stream, const struct recoverable_run *recoverable
     page_line(review, ROLE_TITLE, "%s", run->plan->title);
     if (run->source->is_cluster)
         page_add(review, ROLE_TEXT, "  (context %s)", run->source->name);
-    page_gained_contents(review, recoverable);
+    page_new_items(review, recoverable);
     add_earlier_run(review, run);
     page_verdict(review, run);
     page_findings(review, run->plan);
     page_gap(review);
     page_summary(review, run->plan, GROUPS_OF_A_KIND);
-    if (recoverable->contents) {
+    if (recoverable->inventory) {
         page_heading(review, "What goes with it");
-        page_contents(review, recoverable->contents, GROUPS_OF_A_KIND);
+        page_inventory(review, recoverable->inventory, GROUPS_OF_A_KIND);
     }
     page_steps(review, run);
     if (plan_allowed(run->plan) && run->plan->parts->len == 1 && !run->plan->is_draft)
@@ -67,8 +67,8 @@ static void print_markdown(const struct recoverable_run *recoverable, const char
 {
     g_autofree char *plan = plan_markdown(recoverable->run->plan, recoverable->run->source->name);
     g_autoptr(GString) markdown = g_string_new(plan);
-    if (recoverable->contents)
-        markdown_contents(markdown, recoverable->contents);
+    if (recoverable->inventory)
+        markdown_inventory(markdown, recoverable->inventory);
     if (loss_warning)
         g_string_append_printf(markdown, "\n**%s**\n", loss_warning);
     fputs(markdown->str, stdout);
@@ -78,7 +78,7 @@ void show_plan(const struct options *options, struct recoverable_run *recoverabl
 {
     if (recoverable_run_update(recoverable))
         print_complaint("the backup was of the earlier plan, and has been removed");
-    while (recoverable->contents && !recoverable->contents->is_done)
+    while (recoverable->inventory && !recoverable->inventory->is_done)
         g_main_context_iteration(NULL, true);
     g_autofree char *loss_warning = irreversible_loss_warning(recoverable, options->backup != NULL);
     bool as_text = same(options->output, "text");

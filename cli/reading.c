@@ -5,11 +5,11 @@
 #include "cli/plan_json.h"
 #include "client/files/snapshot.h"
 #include "client/text/yaml.h"
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/access_page.h"
 #include "present/authors.h"
-#include "present/holdings_page.h"
 #include "present/pages.h"
+#include "present/resources_page.h"
 
 void print_caveats(const struct forest *forest)
 {
@@ -31,9 +31,9 @@ static struct originals *read_originals(struct source *source, const struct ns *
     return read;
 }
 
-static struct contents *read_contents(struct source *source, const struct ns *ns)
+static struct inventory *read_contents(struct source *source, const struct ns *ns)
 {
-    struct contents *held = holdings_start(source, ns->name, NULL, NULL);
+    struct inventory *held = resources_start(source, ns->name, NULL, NULL);
     while (!held->is_done)
         g_main_context_iteration(NULL, true);
     return held;
@@ -66,15 +66,15 @@ static enum exit_status run_describe(const struct options *options, char **words
     for (char **name = words; *name; name++) {
         const struct ns *ns = forest_namespace(loaded->forest, *name);
         g_autoptr(originals) read = read_originals(loaded, ns);
-        g_autoptr(contents) held = options->contents ? read_contents(loaded, ns) : NULL;
+        g_autoptr(inventory) held = options->contents ? read_contents(loaded, ns) : NULL;
         if (name != words)
             fputs(as_json ? ",\n" : "\n---\n\n", stdout);
         if (as_json) {
             cJSON *json = description_json(ns);
-            if (read && !originals_fault(read))
+            if (read && !originals_error(read))
                 json_add_authors(json, ns, read);
             if (held)
-                json_add_contents(json, held);
+                json_add_inventory(json, held);
             print_json(json);
             continue;
         }
@@ -82,7 +82,7 @@ static enum exit_status run_describe(const struct options *options, char **words
         add_description(description, ns, read);
         if (held) {
             page_heading(description, "Contents");
-            page_holdings(description, held);
+            page_resources(description, held);
         }
         print_page(stdout, description);
     }

@@ -5,10 +5,10 @@
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "client/text/yaml.h"
+#include "model/base/json.h"
+#include "model/base/portable.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "model/forest/object_json.h"
-#include "model/forest/portable.h"
 #include "present/badges.h"
 #include "present/columns.h"
 #include "present/text.h"
@@ -33,7 +33,7 @@ static void print_names(const struct listing *listing)
 static cJSON *unread_json(const struct forest *forest)
 {
     cJSON *unread = cJSON_CreateObject();
-    json_add_text(unread, HIERARCHICAL_QUOTAS.id, forest_gap(forest, &HIERARCHICAL_QUOTAS));
+    json_add_text(unread, HIERARCHICAL_QUOTAS.id, forest_why_unreadable(forest, &HIERARCHICAL_QUOTAS));
     return unread;
 }
 
@@ -47,8 +47,8 @@ static void print_as_json(const struct listing *listing)
         if (text)
             printf("%s\n%s", printed++ ? "," : "", text);
     }
-    g_autoptr(cJSON) gaps = unread_json(listing->forest);
-    g_autofree char *unread = json_print(gaps);
+    g_autoptr(cJSON) unreadable_resources = unread_json(listing->forest);
+    g_autofree char *unread = json_print(unreadable_resources);
     printf("\n], \"partial\": %s, \"unread\": %s}\n", listing->forest->partial ? "true" : "false", unread);
 }
 
@@ -130,7 +130,7 @@ static const struct format {
     { "dot", print_dot, true },       { "mermaid", print_mermaid, true },
 };
 
-static struct source *read_forest(const struct options *options, char **tops, const struct view_options *view,
+static struct source *read_forest(const struct options *options, char **roots, const struct view_options *view,
                                   const struct format *format, GError **error)
 {
     enum column_kind sorted_by = view->order ? column_kind_of(order_column(view->order)) : COLUMN_NAME;
@@ -142,7 +142,7 @@ static struct source *read_forest(const struct options *options, char **tops, co
     if (view->filter && filter_reads(view->filter, &ROLE_BINDINGS))
         besides[count] = &ROLE_BINDINGS;
     struct source_options wanted = options_for_source(options);
-    wanted.tops = tops;
+    wanted.roots = roots;
     wanted.tree_only = true;
     wanted.besides = besides;
     return source_read_as(options, wanted, error);
@@ -186,7 +186,7 @@ static enum exit_status run_tree(const struct options *options, char **words, GE
         return exit_status_of(*error);
     format->print(&listing);
     bool is_for_people = same(format->name, "text") || same(format->name, "wide");
-    bool lacks_asked = loaded->forest->gaps && (loaded->is_cluster || view.filter);
+    bool lacks_asked = loaded->forest->unreadable_resources && (loaded->is_cluster || view.filter);
     if (loaded->forest->partial || lacks_asked || (!loaded->is_cluster && is_for_people))
         print_caveats(loaded->forest);
     return EXIT_DONE;

@@ -17,9 +17,10 @@ static void add_grant(struct page *page, const struct ns *ns, const struct grant
     g_autofree char *link = g_strjoin(SEPARATOR, ns ? ns->name : "", ns ? grant_source(grant) : "", binding->name,
                                       grant->role, grant->subject, NULL);
     page_cell(page, ROLE_TEXT, "%s", grant->role);
-    page_cell(page, binding->origin || !ns ? ROLE_INFO : ROLE_TEXT, "%s", ns ? grant_source(grant) : "the cluster");
+    page_cell(page, binding->inherited_from || !ns ? ROLE_INFO : ROLE_TEXT, "%s",
+              ns ? grant_source(grant) : "the cluster");
     page_add(page, ROLE_DIM, " (%s)", binding->name);
-    if (binding->origin && ns_reason(ns, ACTIVITIES_HALTED))
+    if (binding->inherited_from && ns_reason(ns, ACTIVITIES_HALTED))
         page_add(page, ROLE_HALTED, " frozen");
     if (grant->is_void)
         page_add(page, ROLE_WARNING, " grants nothing: the Role is not here");
@@ -58,14 +59,14 @@ static void mention_folded(struct page *page, guint count)
 
 void page_access(struct page *page, const struct ns *ns)
 {
-    if (page_gap_of(page, ns->forest, &ROLE_BINDINGS))
+    if (page_why_unreadable(page, ns->forest, &ROLE_BINDINGS))
         page_gap(page);
     g_autoptr(GPtrArray) grants = ns_grants(ns);
     g_ptr_array_extend_and_steal(grants, cluster_grants(ns->forest));
     guint folded = keep_shown(grants, (struct access_query){ 0 });
     if (grants->len)
         page_columns(page, "SUBJECT\tROLE\tGRANTED BY");
-    else if (!forest_gap(ns->forest, &ROLE_BINDINGS))
+    else if (!forest_why_unreadable(ns->forest, &ROLE_BINDINGS))
         page_line(page, ROLE_DIM, "No RoleBinding gives access here.");
     EACH_ITEM (const struct grant, grant, grants) {
         page_line(page, ROLE_TEXT, "%s", grant->subject);
@@ -116,8 +117,8 @@ static void add_caveat(struct page *page, const char *text)
 
 void page_access_caveats(struct page *page, const struct forest *forest)
 {
-    page_gap_of(page, forest, &ROLE_BINDINGS);
-    page_gap_of(page, forest, &ROLES);
+    page_why_unreadable(page, forest, &ROLE_BINDINGS);
+    page_why_unreadable(page, forest, &ROLES);
     if (!forest_knows_cluster_bindings(forest))
         add_caveat(page, "ClusterRoleBindings could not be read, and may give more");
     if (forest->partial)

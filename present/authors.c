@@ -1,7 +1,7 @@
 #include "present/authors.h"
 
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 
 enum field { FIELD_PARENT, FIELD_LABELS, FIELD_ANNOTATIONS, FIELD_OTHER_LABELS, FIELD_COUNT };
 
@@ -57,9 +57,9 @@ static const cJSON *author_of(enum field field, const struct ns *ns, const struc
 void page_authors(struct page *page, const struct ns *ns, const struct originals *read)
 {
     page_heading(page, "Last set by");
-    if (!read || originals_fault(read)) {
+    if (!read || originals_error(read)) {
         page_line(page, read ? ROLE_WARNING : ROLE_DIM, "%s%s", read ? "unknown: " : "Reading…",
-                  read ? originals_fault(read) : "");
+                  read ? originals_error(read) : "");
         return;
     }
     bool has_any = false;

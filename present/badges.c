@@ -56,9 +56,9 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
         return 1;
     }
     int count = 0;
-    struct trouble trouble = ns_trouble(ns);
-    if (trouble.severity > SEVERITY_WARNING)
-        badges[count++] = condition_badge(trouble.severity, trouble.reason);
+    struct ns_status status = ns_status(ns);
+    if (status.severity > SEVERITY_WARNING)
+        badges[count++] = condition_badge(status.severity, status.reason);
     if (ns_reason(ns, BAD_CONFIGURATION))
         badges[count++] = condition_badge(SEVERITY_WARNING, ns_reason(ns, BAD_CONFIGURATION));
     if (row->quota_percent >= NEARLY_FULL_PERCENT) {

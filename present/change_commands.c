@@ -211,8 +211,8 @@ const struct change_command change_commands[] = {
     { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", FLAGS_MODE, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove" }, .build = build_mode },
     { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", FLAGS_PROPAGATE | FLAGS_NAMESPACE, 1, 1, 0, NULL }, .build = build_propagate },
     { { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", FLAGS_QUOTA, 2, -1, 1, NULL }, .build = build_quota },
-    { { "grant", "NAMESPACE CLUSTERROLE SUBJECT...", "Give group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME a role in a subtree", FLAGS_GRANT, 3, -1, 1, NULL }, .build = build_grant, .yields_to_namespace = true },
-    { { "revoke", "NAMESPACE CLUSTERROLE SUBJECT...", "Take such a role away, where it was granted", 0, 3, -1, 1, NULL }, .build = build_revoke, .yields_to_namespace = true },
+    { { "grant", "NAMESPACE CLUSTERROLE SUBJECT...", "Give group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME a role in a subtree", FLAGS_GRANT, 3, -1, 1, NULL }, .build = build_grant },
+    { { "revoke", "NAMESPACE CLUSTERROLE SUBJECT...", "Take such a role away, where it was granted", 0, 3, -1, 1, NULL }, .build = build_revoke },
     { { 0 }, .build = NULL },
 };
 /* clang-format on */

@@ -54,7 +54,7 @@ static char *cell_of_namespace(const char *column, const struct row *row, gint64
     case COLUMN_QUOTA:
         if (row->quota_percent >= 0)
             return g_strdup_printf("%d%%", row->quota_percent);
-        return !ns->unmanaged && forest_gap(ns->forest, &HIERARCHICAL_QUOTAS) ? g_strdup("?") : NULL;
+        return !ns->unmanaged && forest_why_unreadable(ns->forest, &HIERARCHICAL_QUOTAS) ? g_strdup("?") : NULL;
     case COLUMN_CASCADE:
         return row->cascades ? g_strdup("on") : NULL;
     case COLUMN_LABEL:

@@ -13,37 +13,29 @@ enum {
     LONGEST_MESSAGE = 1000,
 };
 
-static int weight_of(const struct remark *remark)
+static int weight_of(const struct diagnostic *remark)
 {
-    bool destroys = same(remark->code, "AnchorMoved") || same(remark->code, "PrunedInUse") ||
-                    same(remark->code, "Pruned") || same(remark->code, OVERWRITE);
-    return 2 * (int)remark->level + destroys;
+    return 2 * (int)remark->code->level + !!(remark->code->flags & DESTROYS_DATA);
 }
 
 static int gravest_first(const void *a, const void *b)
 {
-    return weight_of(*(struct remark *const *)b) - weight_of(*(struct remark *const *)a);
+    return weight_of(*(struct diagnostic *const *)b) - weight_of(*(struct diagnostic *const *)a);
 }
 
 struct diff diff_of(const struct git_sync *sync, const struct source *source, GPtrArray *remarks)
 {
-    EACH_ITEM (const struct sync_finding, finding, sync->findings) {
-        enum remark_level level = finding->level == LEVEL_ERROR ? REMARK_ERROR : REMARK_WARNING;
-        struct remark *remark =
-            finding->object ? remark_on_object(remarks, level, finding->code, finding->object, "%s", finding->message)
-                            : remark_on_file(remarks, level, finding->code, NULL, 0, "%s", finding->message);
-        remark->cure = finding->fix ? change_command(finding->fix, source) : NULL;
-        remark->cure_is_command = finding->fix != NULL;
-    }
+    EACH_ITEM (const struct diagnostic, finding, sync->findings)
+        diagnostic_with_command(remarks, finding, source);
     g_ptr_array_sort(remarks, gravest_first);
     return (struct diff){ sync, source, remarks };
 }
 
-guint diff_count(const struct diff *diff, enum remark_level level)
+guint diff_count(const struct diff *diff, enum level level)
 {
     guint count = 0;
-    EACH_ITEM (const struct remark, remark, diff->remarks)
-        count += remark->level == level;
+    EACH_ITEM (const struct diagnostic, remark, diff->remarks)
+        count += remark->code->level == level;
     return count;
 }
 
@@ -79,10 +71,10 @@ static void add_count(GString *text, guint count, const char *noun, const char *
         g_string_append_printf(text, "%s%u %s%s%s", text->len ? ", " : "", count, noun, plural(count), rest);
 }
 
-static char *verdict_of(const struct diff *diff)
+static char *api_result_of(const struct diff *diff)
 {
     const struct git_sync *sync = diff->sync;
-    if (diff_count(diff, REMARK_ERROR))
+    if (diff_count(diff, LEVEL_ERROR))
         return g_strdup("Do not merge");
     bool destroys = sync->plan->deleted->len || sync->plan->overwrites;
     bool changes = destroys || diff_has_effects(diff);
@@ -103,12 +95,12 @@ static char *tally_of(const struct diff *diff)
     g_autoptr(GPtrArray) created = created_names(plan);
     GString *text = g_string_new(NULL);
     guint changed = namespaces_changed(plan);
-    add_count(text, diff_count(diff, REMARK_ERROR), "error", "");
+    add_count(text, diff_count(diff, LEVEL_ERROR), "error", "");
     add_count(text, plan->deleted->len, "namespace", " deleted");
     add_count(text, plan->overwrites, "object", " overwritten");
     add_count(text, created->len, "namespace", " created");
     add_count(text, changed - MIN(changed, created->len + plan->deleted->len), "namespace", " changed");
-    add_count(text, diff_count(diff, REMARK_WARNING), "warning", "");
+    add_count(text, diff_count(diff, LEVEL_WARNING), "warning", "");
     g_string_prepend(text, text->len ? ": " : "");
     return g_string_free(text, false);
 }
@@ -116,8 +108,8 @@ static char *tally_of(const struct diff *diff)
 void page_diff(struct page *page, const struct diff *diff)
 {
     const struct git_sync *sync = diff->sync;
-    page_remarks(page, diff->remarks, REMARK_ERROR);
-    page_remarks(page, diff->remarks, REMARK_WARNING);
+    page_remarks(page, diff->remarks, LEVEL_ERROR);
+    page_remarks(page, diff->remarks, LEVEL_WARNING);
     page_gap(page);
     page_summary(page, sync->plan, LINES_OF_A_KIND);
     if (sync->not_in_files->len) {
@@ -126,29 +118,30 @@ void page_diff(struct page *page, const struct diff *diff)
         page_cell(page, ROLE_TEXT, "%s", names);
     }
     page_gap(page);
-    page_remarks(page, diff->remarks, REMARK_NOTE);
+    page_remarks(page, diff->remarks, LEVEL_NOTE);
     g_autofree char *tally = tally_of(diff);
-    g_autofree char *verdict = verdict_of(diff);
+    g_autofree char *verdict = api_result_of(diff);
     enum role unrefused = sync->unchecked->len ? ROLE_WARNING : ROLE_OK;
-    page_line(page, diff_count(diff, REMARK_ERROR) ? ROLE_ERROR : unrefused, "%s%s", verdict, tally);
+    page_line(page, diff_count(diff, LEVEL_ERROR) ? ROLE_ERROR : unrefused, "%s%s", verdict, tally);
     page_add(page, ROLE_DIM, "  (on %s)", diff->source->name);
 }
 
-static void add_remark(GString *out, const struct remark *remark)
+static void add_remark(GString *out, const struct diagnostic *remark)
 {
-    g_autofree char *place = remark_place(remark);
+    g_autofree char *place = diagnostic_place(remark);
     g_autofree char *message = g_strndup(remark->message, LONGEST_MESSAGE);
     g_string_append(out, "- ");
-    if (remark->level != REMARK_NOTE)
-        g_string_append_printf(out, "**%s %s** ", remark->level == REMARK_ERROR ? "Error" : "Warning", remark->code);
+    if (remark->code->level != LEVEL_NOTE)
+        g_string_append_printf(out, "**%s %s** ", remark->code->level == LEVEL_ERROR ? "Error" : "Warning",
+                               remark->code->name);
     if (*place) {
         markdown_code(out, place);
         g_string_append(out, ": ");
     }
     markdown_text(out, message);
-    if (remark->cure && strlen(remark->cure) <= LONGEST_MESSAGE) {
+    if (diagnostic_fix_text(remark) && strlen(diagnostic_fix_text(remark)) <= LONGEST_MESSAGE) {
         g_string_append(out, ". Fix: ");
-        (remark->cure_is_command ? markdown_code : markdown_text)(out, remark->cure);
+        (remark->command ? markdown_code : markdown_text)(out, diagnostic_fix_text(remark));
     }
     g_string_append_c(out, '\n');
 }
@@ -156,8 +149,8 @@ static void add_remark(GString *out, const struct remark *remark)
 static void add_remarks(GString *out, const struct diff *diff, bool notes, guint most)
 {
     guint count = 0;
-    EACH_ITEM (const struct remark, remark, diff->remarks)
-        if ((remark->level == REMARK_NOTE) == notes && ++count <= most)
+    EACH_ITEM (const struct diagnostic, remark, diff->remarks)
+        if ((remark->code->level == LEVEL_NOTE) == notes && ++count <= most)
             add_remark(out, remark);
     markdown_end_block(out, count, most);
 }
@@ -194,7 +187,7 @@ static void add_details(GString *out, const struct diff *diff, guint most)
         add_names(out, "Below the files' namespaces", diff->sync->not_in_files, most);
         g_string_append(out, "</details>\n\n");
     }
-    if (begin_fold(out, "Notes", plan->notes->len + diff_count(diff, REMARK_NOTE))) {
+    if (begin_fold(out, "Notes", plan->notes->len + diff_count(diff, LEVEL_NOTE))) {
         markdown_list(out, plan->notes, most);
         add_remarks(out, diff, true, most);
         g_string_append(out, "</details>\n\n");
@@ -228,7 +221,7 @@ char *diff_markdown(const struct diff *diff)
 {
     g_autofree char *tally = tally_of(diff);
     g_autofree char *source = g_strndup(diff->source->name, LONGEST_MESSAGE);
-    g_autofree char *verdict = verdict_of(diff);
+    g_autofree char *verdict = api_result_of(diff);
     GString *out = g_string_new("**");
     markdown_text(out, verdict);
     g_string_append_printf(out, "**%s (on ", tally);

@@ -1,9 +1,9 @@
 #include "present/draft_file.h"
 
-#include "client/run/progress.h"
+#include "client/apply/progress.h"
 #include "client/text/input.h"
 #include "client/text/yaml.h"
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/change_commands.h"
 #include "present/spelling.h"
 
@@ -96,25 +96,25 @@ struct change *draft_read(const char *path, GError **error)
     if (!draft || !check_header(name, draft, error))
         return NULL;
     g_autoptr(change) steps = NULL;
-    g_autoptr(GString) faults = g_string_new(NULL);
+    g_autoptr(GString) error_lines = g_string_new(NULL);
     struct change **end = &steps;
     guint number = 0;
     guint bad = 0;
     const cJSON *entry;
     cJSON_ArrayForEach (entry, json_get(draft, "steps")) {
-        g_autoptr(GError) fault = NULL;
+        g_autoptr(GError) error_text = NULL;
         number++;
-        for (*end = read_step(entry, &fault); *end;)
+        for (*end = read_step(entry, &error_text); *end;)
             end = &(*end)->next;
-        if (fault && bad++ < BAD_STEPS_NAMED)
-            g_string_append_printf(faults, "%s%s:%d: step %u: %s", faults->len ? "\n" : "", name,
-                                   MAX(yaml_line(entry), 1), number, fault->message);
+        if (error_text && bad++ < BAD_STEPS_NAMED)
+            g_string_append_printf(error_lines, "%s%s:%d: step %u: %s", error_lines->len ? "\n" : "", name,
+                                   MAX(yaml_line(entry), 1), number, error_text->message);
     }
     if (bad > BAD_STEPS_NAMED)
-        g_string_append_printf(faults, "\n… and %u more", bad - BAD_STEPS_NAMED);
+        g_string_append_printf(error_lines, "\n… and %u more", bad - BAD_STEPS_NAMED);
     if (!bad)
         return g_steal_pointer(&steps);
-    usage_fail(error, "%s", faults->str);
+    usage_fail(error, "%s", error_lines->str);
     return NULL;
 }
 

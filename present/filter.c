@@ -1,6 +1,6 @@
 #include "present/filter.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/access.h"
 #include "present/badges.h"

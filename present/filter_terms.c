@@ -1,7 +1,7 @@
 #include "present/filter_terms.h"
 
-#include "model/forest/error.h"
-#include "model/forest/names.h"
+#include "model/base/error.h"
+#include "model/base/names.h"
 #include "model/hnc/access.h"
 #include "present/text.h"
 
@@ -197,18 +197,18 @@ static bool parse_term(struct term *term, GError **error)
         g_clear_pointer(&term->tests, g_ptr_array_unref);
         return true;
     }
-    if (term->is_name && key_fault(term->text))
+    if (term->is_name && key_error(term->text))
         return refuse(error, "it is neither part of a name nor a label's key");
     /* An annotation's value may be any text, and its key may have capitals anywhere. */
     size_t key_length = strcspn(term->text, "=");
     g_autofree char *lower = g_ascii_strdown(term->text, (gssize)key_length);
-    term->key = term->text[key_length] && !key_fault(lower) ? g_strndup(term->text, key_length) : NULL;
-    g_autoptr(GError) fault = NULL;
-    if (parse_tests(term, &fault))
+    term->key = term->text[key_length] && !key_error(lower) ? g_strndup(term->text, key_length) : NULL;
+    g_autoptr(GError) error_text = NULL;
+    if (parse_tests(term, &error_text))
         return true;
     g_clear_pointer(&term->tests, g_ptr_array_unref);
-    term->why_no_test = g_strdup(fault->message);
-    return term->key || refuse(error, fault->message);
+    term->why_no_test = g_strdup(error_text->message);
+    return term->key || refuse(error, error_text->message);
 }
 
 static bool begins_set(const char *text)

@@ -4,24 +4,24 @@
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
 
-static void add_gap(struct page *page, const char *id, const char *reason)
+static void add_unreadable(struct page *page, const char *id, const char *reason)
 {
     page_line(page, ROLE_WARNING, "?");
     page_cell(page, ROLE_WARNING, "%.*s not read: %s", (int)strcspn(id, "."), id, reason);
 }
 
-bool page_gap_of(struct page *page, const struct forest *forest, const struct resource *resource)
+bool page_why_unreadable(struct page *page, const struct forest *forest, const struct resource *resource)
 {
-    const char *reason = resource ? forest_gap(forest, resource) : NULL;
+    const char *reason = resource ? forest_why_unreadable(forest, resource) : NULL;
     if (reason)
-        add_gap(page, resource->id, reason);
+        add_unreadable(page, resource->id, reason);
     return reason != NULL;
 }
 
-void page_gaps(struct page *page, const struct forest *forest)
+void page_unreadable_resources(struct page *page, const struct forest *forest)
 {
-    EACH_PAIR (gap, forest->gaps)
-        add_gap(page, gap->key, gap->value);
+    EACH_PAIR (gap, forest->unreadable_resources)
+        add_unreadable(page, gap->key, gap->value);
 }
 
 static char *policy_caveat(const struct forest *forest)
@@ -41,7 +41,7 @@ static char *policy_caveat(const struct forest *forest)
 
 void page_caveats(struct page *page, const struct forest *forest)
 {
-    page_gaps(page, forest);
+    page_unreadable_resources(page, forest);
     if (!forest->namespace_count && !forest->from_cluster) {
         page_line(page, ROLE_WARNING, "?");
         page_cell(page, ROLE_WARNING, "the files hold no Namespace, HierarchyConfiguration or anchor");
@@ -122,19 +122,19 @@ void page_propagating_kinds(struct page *page, const struct forest *forest)
 static void add_mode(struct page *page, const struct forest *forest, const char *id, const char *mode,
                      const cJSON *counts)
 {
-    const struct resource *resource = catalog_configured(forest->catalog, id);
+    const struct resource *resource = rest_mapper_configured(forest->rest_mapper, id);
     g_autoptr(GPtrArray) objects = resource ? forest_list(forest, resource, NULL) : NULL;
     double sources = 0;
     double copies = 0;
     EACH_ITEM (const struct object, held, objects) {
         const struct ns *ns = forest_namespace(forest, held->namespace);
-        *(held->origin ? &copies : &sources) += ns && !ns->unmanaged;
+        *(held->inherited_from ? &copies : &sources) += ns && !ns->unmanaged;
     }
     const cJSON *reported;
-    const cJSON *stand_ins = resource && forest_gap(forest, resource) ? counts : NULL;
+    const cJSON *stand_ins = resource && forest_why_unreadable(forest, resource) ? counts : NULL;
     cJSON_ArrayForEach (reported, stand_ins) {
         if (json_text(reported, "resource") &&
-            catalog_configures(forest->catalog, json_text(reported, "resource"), resource) &&
+            rest_mapper_configures(forest->rest_mapper, json_text(reported, "resource"), resource) &&
             json_get(reported, "numSourceObjects")) {
             sources = cJSON_GetNumberValue(json_get(reported, "numSourceObjects"));
             copies = cJSON_GetNumberValue(json_get(reported, "numPropagatedObjects"));
@@ -145,11 +145,11 @@ static void add_mode(struct page *page, const struct forest *forest, const char 
     page_cell(page, same(mode, MODE_REMOVE) ? ROLE_WARNING : ROLE_TEXT, "%s", mode);
     page_cell(page, ROLE_TEXT, "%.0f", sources);
     page_cell(page, ROLE_TEXT, "%.0f", copies);
-    if (!resource && pairs_find(forest->gaps, id))
+    if (!resource && pairs_find(forest->unreadable_resources, id))
         page_cell(page, ROLE_WARNING, "? not read");
     else if (!resource)
         page_cell(page, ROLE_ERROR, "✗ no such resource");
-    else if (forest_gap(forest, resource))
+    else if (forest_why_unreadable(forest, resource))
         page_cell(page, ROLE_WARNING, "? HNC's counts");
     else if (!forest->config && !resource_always_propagates(resource))
         page_cell(page, ROLE_WARNING, "? at least, by its copies");
@@ -159,7 +159,7 @@ static void add_mode(struct page *page, const struct forest *forest, const char 
 
 void page_modes(struct page *page, const struct forest *forest)
 {
-    if (page_gap_of(page, forest, &HNC_CONFIGS))
+    if (page_why_unreadable(page, forest, &HNC_CONFIGS))
         page_gap(page);
     g_autoptr(cJSON) config = forest->config ? object_to_json(forest->config) : NULL;
     const cJSON *counts = json_get(json_get(config, "status"), "resources");
@@ -171,7 +171,7 @@ void page_modes(struct page *page, const struct forest *forest)
     const struct condition *conditions = forest->config ? forest->config->conditions : NULL;
     page_heading(page, "Conditions");
     if (!conditions)
-        page_line(page, ROLE_DIM, "%s", forest_gap(forest, &HNC_CONFIGS) ? "not known" : "none");
+        page_line(page, ROLE_DIM, "%s", forest_why_unreadable(forest, &HNC_CONFIGS) ? "not known" : "none");
     for (const struct condition *at = conditions; at && at->type; at++) {
         page_line(page, ROLE_WARNING, "! %s: %s", at->type, at->reason);
         page_remark(page, ROLE_TEXT, "%s", at->message);

@@ -29,16 +29,16 @@ void page_history_columns(struct page *page, bool wide)
 void page_history_row(struct page *page, const struct entry *entry, bool wide)
 {
     g_autofree char *id = g_strdup_printf("%u", entry->id);
-    g_autofree char *time = entry->fault ? g_strdup("") : local_time(entry->time);
+    g_autofree char *time = entry->error_text ? g_strdup("") : local_time(entry->time);
     page_line(page, ROLE_TITLE, "%s", id);
     page_link(page, id);
     page_cell(page, ROLE_DIM, "%s", time);
     if (wide)
         page_cell(page, ROLE_TEXT, "%s", entry->context ? entry->context : "");
     page_cell(page, ROLE_TEXT, "%s", entry->user ? entry->user : "");
-    if (entry->fault) {
+    if (entry->error_text) {
         page_cell(page, ROLE_WARNING, "unknown");
-        page_cell(page, ROLE_WARNING, "%s", entry->fault);
+        page_cell(page, ROLE_WARNING, "%s", entry->error_text);
         return;
     }
     const char *first = item_at(entry->steps, 0);
@@ -105,7 +105,7 @@ void page_entry(struct page *page, const struct entry *entry)
 
 bool entry_is_unfinished(const struct entry *entry)
 {
-    return !entry->fault && !entry->is_running && !entry->is_undone && !entry->is_finished;
+    return !entry->error_text && !entry->is_running && !entry->is_undone && !entry->is_finished;
 }
 
 char *entry_interruption(const struct entry *entry)

@@ -54,8 +54,9 @@ void markdown_list(GString *out, const GPtrArray *sentences, guint most)
 void markdown_findings(GString *out, const struct plan *plan, guint most)
 {
     for (guint i = 0; i < MIN(plan->findings->len, most); i++) {
-        const struct finding *finding = plan->findings->pdata[i];
-        g_string_append_printf(out, "- **%s %s**", finding->level == LEVEL_ERROR ? "Error" : "Warning", finding->code);
+        const struct diagnostic *finding = plan->findings->pdata[i];
+        g_string_append_printf(out, "- **%s %s**", finding->code->level == LEVEL_ERROR ? "Error" : "Warning",
+                               finding->code->name);
         if (plan->is_draft && finding->step)
             g_string_append_printf(out, " in step %u", finding->step);
         g_string_append(out, ": ");

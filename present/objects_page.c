@@ -3,7 +3,7 @@
 
 #include "model/hnc/flow.h"
 
-enum { LANDINGS_NAMED = 4 };
+enum { COPY_TARGETS_NAMED = 4 };
 
 static void link_to(struct page *page, const struct object *object)
 {
@@ -20,11 +20,11 @@ static void begin_object(struct page *page, const struct object *object, enum ro
 
 static void add_source(struct page *page, const struct forest *forest, const struct object *source)
 {
-    g_autoptr(GPtrArray) landings = source_landings(forest, source);
+    g_autoptr(GPtrArray) copy_targets = source_copy_targets(forest, source);
     g_autoptr(copy_rule) rule = copy_rule_new(forest, source);
-    g_autofree char *names = names_text(landings, LANDINGS_NAMED);
+    g_autofree char *names = names_text(copy_targets, COPY_TARGETS_NAMED);
     begin_object(page, source, ROLE_TEXT);
-    if (landings->len)
+    if (copy_targets->len)
         page_cell(page, ROLE_TEXT, "→ %s", names);
     else
         page_cell(page, ROLE_DIM, "%s",
@@ -32,7 +32,8 @@ static void add_source(struct page *page, const struct forest *forest, const str
     const char *value = NULL;
     enum exception exception = object_exception(source, &value);
     if (rule->barrier)
-        page_add(page, rule->fault ? ROLE_ERROR : ROLE_DIM, "%s%s", landings->len ? "; " : ": ", rule->barrier);
+        page_add(page, rule->error_text ? ROLE_ERROR : ROLE_DIM, "%s%s", copy_targets->len ? "; " : ": ",
+                 rule->barrier);
     else if (value)
         page_add(page, ROLE_INFO, " (%s: %s)", exception_name(exception), value);
 }
@@ -40,7 +41,7 @@ static void add_source(struct page *page, const struct forest *forest, const str
 static void add_copy(struct page *page, const struct ns *ns, const struct object *copy)
 {
     begin_object(page, copy, ROLE_TEXT);
-    page_cell(page, ROLE_INFO, "from %s", copy->origin);
+    page_cell(page, ROLE_INFO, "from %s", copy->inherited_from);
     if (ns_reason(ns, ACTIVITIES_HALTED))
         page_add(page, ROLE_HALTED, ", frozen");
     else if (same(forest_mode(ns->forest, copy->resource), MODE_IGNORE) &&
@@ -58,7 +59,7 @@ static void begin_section(struct page *page, const char *heading, const GPtrArra
 void page_objects(struct page *page, const struct ns *ns)
 {
     g_autoptr(flow) flows = flow_new(ns);
-    page_gaps(page, ns->forest);
+    page_unreadable_resources(page, ns->forest);
     begin_section(page, "Sources", flows->sources);
     EACH_ITEM (const struct object, source, flows->sources)
         add_source(page, ns->forest, source);

@@ -1,6 +1,6 @@
 #include "present/options.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <getopt.h>
 #include <stddef.h>
@@ -28,6 +28,7 @@ const struct flag flags[] = {
     { "request-timeout", 0, FLAG_TEXT, AT(request_timeout), FLAGS_SOURCE, "DURATION", "How long a command waits for a silent server (20s)" },
     { "filename", 'f', FLAG_LIST, AT(files), FLAGS_SOURCE, "PATH", "Manifests instead of a cluster: a file, folder or -; repeatable" },
     { "kustomize", 'k', FLAG_LIST, AT(file.kustomizations), FLAGS_SOURCE, "FOLDER", "Likewise, as kustomize or kubectl renders them; repeatable" },
+    { "load-restrictor", 0, FLAG_TEXT, AT(file.load_restrictor), FLAGS_SOURCE, "RULE", "Passed to kustomize; LoadRestrictionsNone allows files outside the directory" },
     { "exclude", 0, FLAG_LIST, AT(file.excluded), FLAGS_SOURCE, "GLOB", "Files and folders to leave out of a folder; repeatable" },
     { "existing", 0, FLAG_LIST, AT(file.existing), FLAGS_SOURCE, "NAMESPACE", "A namespace that is kept outside the files; repeatable" },
     { "demo", 0, FLAG_SWITCH, AT(demo), FLAGS_SOURCE, NULL, "The built-in example forest" },
@@ -56,17 +57,22 @@ const struct flag flags[] = {
     { "selector", 'l', FLAG_TEXT, AT(selector), FLAGS_TREE, "SELECTOR", "Only namespaces whose labels match" },
     { "label-columns", 'L', FLAG_LIST, AT(label_columns), FLAGS_TREE, "KEY", "A column for that label; repeatable" },
     { "sort-by", 0, FLAG_TEXT, AT(sort_by), FLAGS_TREE, "COLUMN", "The order of siblings: name, kind, age, descendants, quota, cascade, status or label:KEY; a - in front reverses it" },
+    { "all-namespaces", 'A', FLAG_SWITCH, AT(all_namespaces), FLAGS_TREE, NULL, "Show the whole forest, which is also the default" },
     { "contents", 0, FLAG_SWITCH, AT(contents), FLAGS_DESCRIBE, NULL, "Also list what it holds, with a request for each kind of object" },
     { "subject", 0, FLAG_TEXT, AT(subject), FLAGS_ACCESS, "NAME", "Only where this user, group or service account gets in" },
+    { "role", 0, FLAG_TEXT, AT(role), FLAGS_ACCESS, "NAME", "Show only who has this role" },
 
     { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },
     { "yes", 'y', FLAG_SWITCH, AT(yes), FLAGS_CHANGE, NULL, "Do not ask; required without a terminal" },
     { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, allow overwriting an object, deleting several namespaces, or an undo that deletes contents" },
     { "backup", 0, FLAG_TEXT, AT(backup), FLAGS_CHANGE, "FILE", "First save what would be deleted or overwritten; the file holds Secrets" },
+    { "show-requests", 0, FLAG_SWITCH, AT(show_requests), FLAGS_CHANGE, NULL, "Also print the HTTP requests" },
     { "timeout", 0, FLAG_TEXT, AT(timeout), FLAGS_CHANGE, "DURATION", "How long to wait without progress (10s; 60s for a deletion)" },
 
     { "strict", 0, FLAG_SWITCH, AT(strict), FLAGS_CHECK, NULL, "Also fail on a warning, or if there is nothing to check" },
     { "watch", 0, FLAG_SWITCH, AT(watch), FLAGS_CHECK, NULL, "Keep running, and print a line when a problem opens or resolves" },
+    { "metrics-file", 0, FLAG_TEXT, AT(metrics_file), FLAGS_CHECK, "FILE", "With --watch, keep Prometheus metrics in this file" },
+    { "sync", 0, FLAG_TEXT, AT(sync), FLAGS_DIFF, "TOOL", "The tool that syncs the files: flux, argocd or kubectl" },
     { "base", 0, FLAG_LIST, AT(bases), FLAGS_DIFF, "PATH", "The files as they were: what only they hold is pruned; repeatable" },
     { "exit-code", 0, FLAG_SWITCH, AT(exit_code), FLAGS_DIFF, NULL, "Also exit 1 if the sync would change anything" },
     { "into", 0, FLAG_TEXT, AT(into), FLAGS_EXPORT, "FOLDER", "Write a folder for each namespace there; no file is overwritten" },
@@ -74,6 +80,7 @@ const struct flag flags[] = {
     { "parent", 0, FLAG_TEXT, AT(parent), FLAGS_PLACE, "NAMESPACE", "The parent" },
     { "root", 0, FLAG_SWITCH, AT(root), FLAGS_PLACE, NULL, "No parent" },
     { "reanchor", 0, FLAG_SWITCH, AT(reanchor), FLAGS_MOVE, NULL, "End as a subnamespace of the parent" },
+    { "replace-conflicts", 0, FLAG_SWITCH, AT(replace_conflicts), FLAGS_MOVE, NULL, "First delete the moved namespaces' own objects that conflict with inherited ones" },
     { "full", 0, FLAG_SWITCH, AT(full), FLAGS_CREATE, NULL, "A full namespace" },
     { "binding", 0, FLAG_TEXT, AT(binding), FLAGS_GRANT, "NAME", "Add the subjects to this RoleBinding, which is made if need be" },
     { "like", 0, FLAG_TEXT, AT(like), FLAGS_CREATE, "NAMESPACE", "With that subtree's shape, managed labels and annotations, and quotas" },

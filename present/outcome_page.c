@@ -13,8 +13,8 @@ guint run_current_step(const struct run *run)
 
 char *run_progress_text(const struct run *run)
 {
-    if (run->phase > RUN_WRITING && !run->unmet->len && run->awaited_sign)
-        return g_strdup_printf("waiting for %s", run->awaited_sign);
+    if (run->phase > RUN_WRITING && !run->unmet->len && run->awaited_status)
+        return g_strdup_printf("waiting for %s", run->awaited_status);
     if (run->phase > RUN_WRITING)
         return g_strdup_printf("%u of %u effects are real", run->expected - run->unmet->len - run->unobservable,
                                run->expected);
@@ -28,10 +28,10 @@ enum standing { STANDING_WRITTEN, STANDING_DONE_BEFORE, STANDING_PARTLY, STANDIN
 static enum standing standing_of(const struct run *run, guint index)
 {
     const struct step *step = run->plan->steps->pdata[index];
-    guint settled = run_count_settled(run, step->first_write, step->write_count);
-    if (settled == step->write_count)
-        return settled ? STANDING_WRITTEN : STANDING_DONE_BEFORE;
-    return settled ? STANDING_PARTLY : STANDING_UNWRITTEN;
+    guint reconciled = run_count_written(run, step->first_write, step->write_count);
+    if (reconciled == step->write_count)
+        return reconciled ? STANDING_WRITTEN : STANDING_DONE_BEFORE;
+    return reconciled ? STANDING_PARTLY : STANDING_UNWRITTEN;
 }
 
 /* Such as "1-7, 9". */
@@ -109,8 +109,8 @@ static void add_verification(struct page *page, const struct run *run)
         page_line(page, ROLE_TEXT, "… %s", progress);
     else if (run->unmet->len)
         page_line(page, ROLE_ERROR, "✗ only %u of %u effects are real; these are not:", real, run->expected);
-    else if (run->awaited_sign)
-        page_line(page, ROLE_ERROR, "✗ not confirmed: HNC has not updated %s", run->awaited_sign);
+    else if (run->awaited_status)
+        page_line(page, ROLE_ERROR, "✗ not confirmed: HNC has not updated %s", run->awaited_status);
     else if (run->end == RUN_UNCONFIRMED && run->expected)
         page_line(page, ROLE_ERROR, "✗ not confirmed");
     else if (run->expected)

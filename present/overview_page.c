@@ -1,8 +1,8 @@
 #include "present/pages.h"
 
 #include "client/text/yaml.h"
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/progress.h"
@@ -47,7 +47,7 @@ static void add_children(struct page *page, const struct ns *ns)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     EACH_VALUE (const struct ns, child, ns->children)
-        g_ptr_array_add(names, child->name);
+        g_ptr_array_add(names, (char *)child->name);
     g_autofree char *list = names_text(names, CHILDREN_SHOWN);
     g_autoptr(GPtrArray) subtree = ns_subtree(ns);
     page_line(page, ROLE_DIM, "Children");
@@ -78,7 +78,7 @@ static void add_condition(struct page *page, const struct ns *ns, const char *ty
     const char *reason = ns_reason(ns, type);
     if (!reason)
         return;
-    enum severity severity = same(type, ACTIVITIES_HALTED) ? ns_trouble(ns).severity : SEVERITY_WARNING;
+    enum severity severity = same(type, ACTIVITIES_HALTED) ? ns_status(ns).severity : SEVERITY_WARNING;
     g_autofree char *explained = reason_explained(ns, reason);
     page_gap(page);
     page_line(page, severity_role(severity), "%s %s: %s", severity_glyph(severity), type, reason);

@@ -1,15 +1,15 @@
 /* A plan's verdict, findings, steps and requests. */
 #include "present/plan_pages.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/spelling.h"
 
 enum { WARNINGS_OF_A_CODE = 6 };
 
-static void add_finding(struct page *page, const struct plan *plan, const struct finding *finding)
+static void add_finding(struct page *page, const struct plan *plan, const struct diagnostic *finding)
 {
-    bool is_error = finding->level == LEVEL_ERROR;
-    enum role role = is_error || same(finding->code, OVERWRITE) ? ROLE_ERROR : ROLE_WARNING;
+    bool is_error = finding->code->level == LEVEL_ERROR;
+    enum role role = is_error || finding->code->flags & DESTROYS_DATA ? ROLE_ERROR : ROLE_WARNING;
     g_autofree char *message = g_strdelimit(g_strdup(finding->message), "\n", ' ');
     page_line(page, role, "%s", is_error ? "✗" : "!");
     page_cell(page, role, "%s", "");
@@ -23,20 +23,20 @@ void page_findings(struct page *page, const struct plan *plan)
     g_autoptr(GHashTable) by_code =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    EACH_ITEM (struct finding, finding, plan->findings) {
-        if (finding->level == LEVEL_ERROR)
+    EACH_ITEM (struct diagnostic, finding, plan->findings) {
+        if (finding->code->level == LEVEL_ERROR)
             add_finding(page, plan, finding);
         if (!plan_allowed(plan))
             continue;
-        if (!g_hash_table_contains(by_code, finding->code)) {
+        if (!g_hash_table_contains(by_code, finding->code->name)) {
             g_ptr_array_add(groups, g_ptr_array_new());
-            g_hash_table_insert(by_code, (void *)finding->code, groups->pdata[groups->len - 1]);
+            g_hash_table_insert(by_code, (void *)finding->code->name, groups->pdata[groups->len - 1]);
         }
-        g_ptr_array_add(g_hash_table_lookup(by_code, finding->code), finding);
+        g_ptr_array_add(g_hash_table_lookup(by_code, finding->code->name), finding);
     }
     /* A change to many namespaces can warn of each, which would push its effects off the screen. */
     EACH_ITEM (const GPtrArray, group, groups) {
-        bool is_loss = same(((const struct finding *)group->pdata[0])->code, OVERWRITE);
+        bool is_loss = ((const struct diagnostic *)group->pdata[0])->code->flags & DESTROYS_DATA;
         guint shown =
             (is_loss && plan->is_draft) || group->len <= WARNINGS_OF_A_CODE ? group->len : WARNINGS_OF_A_CODE / 2;
         for (guint i = 0; i < shown; i++)

@@ -69,7 +69,7 @@ static void add_shares(struct page *page, const struct ns *ns, const struct limi
 static void add_users(struct page *page, const struct ns *ns, const struct limit *limit)
 {
     struct quantity used;
-    if (quota_is_scoped(limit->quota) || forest_gap(ns->forest, &RESOURCE_QUOTAS))
+    if (quota_is_scoped(limit->quota) || forest_why_unreadable(ns->forest, &RESOURCE_QUOTAS))
         return;
     if (same(limit->quota->namespace, ns->name)) {
         if (ns->children)
@@ -107,7 +107,7 @@ void page_quota(struct page *page, const struct ns *ns)
         return;
     }
     g_autoptr(GArray) limits = ns_limits(ns);
-    if (!page_gap_of(page, ns->forest, &HIERARCHICAL_QUOTAS) && !limits->len)
+    if (!page_why_unreadable(page, ns->forest, &HIERARCHICAL_QUOTAS) && !limits->len)
         page_line(page, ROLE_DIM, "No hierarchical quota%s binds this namespace.",
                   ns->forest->partial ? " that you can see" : "");
     if (limits->len && forest_quota_caveat(ns->forest))
@@ -124,5 +124,5 @@ void page_quota(struct page *page, const struct ns *ns)
         add_limit(page, limit);
         add_users(page, ns, limit);
     }
-    page_gap_of(page, ns->forest, limits->len ? &RESOURCE_QUOTAS : NULL);
+    page_why_unreadable(page, ns->forest, limits->len ? &RESOURCE_QUOTAS : NULL);
 }

@@ -1,6 +1,6 @@
 #include "present/recording.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "present/spelling.h"
 
 /* An open entry. It has only the plan's parts that write. */
@@ -14,7 +14,7 @@ struct open_entry {
 static void note_uid(cJSON *uids, GHashTable *seen, const struct forest *forest, const char *name)
 {
     const struct ns *ns = name ? forest_namespace(forest, name) : NULL;
-    if (ns && g_hash_table_add(seen, ns->name))
+    if (ns && g_hash_table_add(seen, (char *)ns->name))
         json_add_text(uids, name, ns->self->uid);
 }
 
@@ -46,7 +46,7 @@ static void add_parts(cJSON *header, const struct recording *recording, const st
 
 static GError **trouble_of(struct recording *recording)
 {
-    return recording->trouble ? NULL : &recording->trouble;
+    return recording->journal_error ? NULL : &recording->journal_error;
 }
 
 static void begin(struct recording *recording, const struct run *run)
@@ -74,7 +74,7 @@ static void begin(struct recording *recording, const struct run *run)
     journal_mark_noticed(recording->journal, unnoticed); /* whoever makes a change has moved on */
     recording->entry = g_new0(struct open_entry, 1);
     recording->id = journal_begin(recording->journal, header, trouble_of(recording));
-    recording->is_stored = !recording->trouble;
+    recording->is_stored = !recording->journal_error;
 }
 
 /* Takes the line. */
@@ -124,10 +124,10 @@ static void note_births(struct recording *recording, const struct forest *forest
 /* Of a part for which something was sent. Unless the server refused, even a write that failed may have been made. */
 static enum part_state state_of(const struct run *run, const struct part *part)
 {
-    guint settled = run_count_settled(run, part->first_write, part->write_count);
-    if (settled == part->write_count)
+    guint reconciled = run_count_written(run, part->first_write, part->write_count);
+    if (reconciled == part->write_count)
         return PART_WRITTEN;
-    return !run->attempts || (!settled && run->end == RUN_REFUSED) ? PART_UNWRITTEN : PART_BEGUN;
+    return !run->attempts || (!reconciled && run->end == RUN_REFUSED) ? PART_UNWRITTEN : PART_BEGUN;
 }
 
 static void account_up_to(struct recording *recording, const struct run *run, guint end)
@@ -143,7 +143,7 @@ static void account_up_to(struct recording *recording, const struct run *run, gu
 
 static bool is_all_written(const struct run *run)
 {
-    return run_count_settled(run, 0, run->plan->writes->len) == run->plan->writes->len;
+    return run_count_written(run, 0, run->plan->writes->len) == run->plan->writes->len;
 }
 
 static void end(struct recording *recording, const char *outcome)
@@ -192,5 +192,5 @@ void recording_clear(struct recording *recording, const struct run *run)
         note_births(recording, run->source->forest);
         end(recording, is_all_written(run) ? "unconfirmed" : "interrupted");
     }
-    g_clear_error(&recording->trouble);
+    g_clear_error(&recording->journal_error);
 }

@@ -1,7 +1,7 @@
 #include "present/recoverable_run.h"
 
-#include "client/recovery/inventory.h"
-#include "client/run/progress.h"
+#include "client/apply/progress.h"
+#include "client/apply/reviewed_items.h"
 #include "present/draft_file.h"
 
 static void vet(struct plan *plan, const struct forest *forest, void *data)
@@ -31,24 +31,24 @@ static void observe(const struct run *run, bool is_sending, void *data)
     recording_observe(&recoverable->recording, run, is_sending);
 }
 
-static enum second_look look_again(void *data)
+static enum recheck look_again(void *data)
 {
     struct recoverable_run *recoverable = data;
     if (recoverable->gained)
-        return LOOK_CHANGED;
+        return RECHECK_CHANGED;
     if (!recoverable->holds_to_contents)
-        return LOOK_AS_REVIEWED;
+        return RECHECK_AS_REVIEWED;
     if (!recoverable->reread)
-        recoverable->reread = contents_start(recoverable->run->source, recoverable->contents->namespaces, NULL, NULL);
+        recoverable->reread = inventory_start(recoverable->run->source, recoverable->inventory->namespaces, NULL, NULL);
     if (!recoverable->reread->is_done)
-        return LOOK_PENDING;
-    g_autoptr(inventory) confirmed = inventory_of(recoverable->contents);
-    recoverable->gained = inventory_excess(confirmed, recoverable->reread, COUNT_UNLISTED);
+        return RECHECK_PENDING;
+    g_autoptr(reviewed_items) confirmed = reviewed_items_of(recoverable->inventory);
+    recoverable->gained = reviewed_items_excess(confirmed, recoverable->reread, COUNT_UNLISTED);
     if (!recoverable->gained)
-        return LOOK_AS_REVIEWED;
-    contents_free(recoverable->contents);
-    recoverable->contents = g_steal_pointer(&recoverable->reread);
-    return LOOK_CHANGED;
+        return RECHECK_AS_REVIEWED;
+    inventory_free(recoverable->inventory);
+    recoverable->inventory = g_steal_pointer(&recoverable->reread);
+    return RECHECK_CHANGED;
 }
 
 static struct recoverable_run *start(struct source *source, struct journal *journal, const struct change *change,
@@ -98,8 +98,8 @@ void recoverable_run_free(struct recoverable_run *recoverable)
     recording_clear(&recoverable->recording, recoverable->run);
     run_free(recoverable->run);
     backup_free(recoverable->backup);
-    contents_free(recoverable->contents);
-    contents_free(recoverable->reread);
+    inventory_free(recoverable->inventory);
+    inventory_free(recoverable->reread);
     g_free(recoverable->gained);
     undo_free(recoverable->undo);
     g_free(recoverable->title);
@@ -110,11 +110,11 @@ bool recoverable_run_update(struct recoverable_run *recoverable)
 {
     const struct run *run = recoverable->run;
     const GPtrArray *deleted = run->plan && run->plan->deleted->len ? run->plan->deleted : NULL;
-    if (recoverable->contents && !contents_are_of(recoverable->contents, deleted))
-        g_clear_pointer(&recoverable->contents, contents_free);
-    if (deleted && !recoverable->contents && !run->confirmed)
-        recoverable->contents = contents_start(run->source, deleted, NULL, NULL);
-    if (!recoverable->backup || recoverable->backed_up == run->edition)
+    if (recoverable->inventory && !inventory_is_of(recoverable->inventory, deleted))
+        g_clear_pointer(&recoverable->inventory, inventory_free);
+    if (deleted && !recoverable->inventory && !run->confirmed)
+        recoverable->inventory = inventory_start(run->source, deleted, NULL, NULL);
+    if (!recoverable->backup || recoverable->backed_up == run->generation)
         return false;
     bool had_file = recoverable->backup->is_done && !recoverable->backup->error;
     backup_withdraw(recoverable->backup);
@@ -122,15 +122,15 @@ bool recoverable_run_update(struct recoverable_run *recoverable)
     return had_file;
 }
 
-bool recoverable_run_confirm(struct recoverable_run *recoverable, guint64 edition, bool holds_to_contents)
+bool recoverable_run_confirm(struct recoverable_run *recoverable, guint64 generation, bool holds_to_contents)
 {
-    if (!run_can_confirm(recoverable->run) || edition != recoverable->run->edition)
+    if (!run_can_confirm(recoverable->run) || generation != recoverable->run->generation)
         return false;
-    g_clear_pointer(&recoverable->reread, contents_free);
+    g_clear_pointer(&recoverable->reread, inventory_free);
     g_clear_pointer(&recoverable->gained, g_free);
     recoverable_run_update(recoverable);
-    recoverable->holds_to_contents = holds_to_contents && recoverable->contents && recoverable->contents->is_done;
-    return run_confirm(recoverable->run, edition);
+    recoverable->holds_to_contents = holds_to_contents && recoverable->inventory && recoverable->inventory->is_done;
+    return run_confirm(recoverable->run, generation);
 }
 
 void recoverable_run_back_up(struct recoverable_run *recoverable, const char *path)
@@ -139,7 +139,7 @@ void recoverable_run_back_up(struct recoverable_run *recoverable, const char *pa
         backup_withdraw(recoverable->backup);
     backup_free(recoverable->backup);
     recoverable->backup = backup_start(recoverable->run->source, recoverable->run->plan, path);
-    recoverable->backed_up = recoverable->run->edition;
+    recoverable->backed_up = recoverable->run->generation;
     recoverable->run->revision++;
 }
 
@@ -156,14 +156,13 @@ bool recoverable_run_note_needless_undo(struct recoverable_run *recoverable)
 guint64 recoverable_run_revision(const struct recoverable_run *recoverable)
 {
     enum { STATES = 4 };
-    return STATES * recoverable->run->revision + (recoverable->contents && recoverable->contents->is_done) +
+    return STATES * recoverable->run->revision + (recoverable->inventory && recoverable->inventory->is_done) +
            (recoverable->backup && recoverable->backup->is_done);
 }
 
 char *recoverable_run_take_trouble(struct recoverable_run *recoverable)
 {
-    g_autoptr(GError) trouble = g_steal_pointer(&recoverable->recording.trouble);
-    return trouble
-               ? g_strconcat(trouble->message, "; going on, but a later forester may not be able to undo this", NULL)
-               : NULL;
+    g_autoptr(GError) status = g_steal_pointer(&recoverable->recording.journal_error);
+    return status ? g_strconcat(status->message, "; going on, but a later forester may not be able to undo this", NULL)
+                  : NULL;
 }

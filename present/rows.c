@@ -28,9 +28,9 @@ static int level_of(const struct ns *ns)
     return level;
 }
 
-GArray *rows_build(const struct forest *forest, const char *const *tops)
+GArray *rows_build(const struct forest *forest, const char *const *roots)
 {
-    g_autoptr(GArray) outline = forest_outline(forest, tops);
+    g_autoptr(GArray) outline = forest_outline(forest, roots);
     GArray *rows = g_array_sized_new(false, false, sizeof(struct row), outline->len + 16);
     int parent = -1;
     for (guint i = 0; i < outline->len; i++) {
@@ -74,7 +74,7 @@ void rows_read_quotas(GArray *rows)
 static void assess(struct row *row, const struct row *above)
 {
     const struct ns *ns = row->ns;
-    row->severity = row->anchor ? SEVERITY_WARNING : ns_trouble(ns).severity;
+    row->severity = row->anchor ? SEVERITY_WARNING : ns_status(ns).severity;
     if (row->quota_percent >= NEARLY_FULL_PERCENT)
         row->severity = MAX(row->severity, SEVERITY_WARNING);
     row->worst_below = SEVERITY_NONE;

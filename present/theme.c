@@ -4,10 +4,10 @@
 #include "client/text/embedded.h"
 #include "client/text/input.h"
 #include "client/text/yaml.h"
-#include "model/forest/error.h"
-#include "model/forest/names.h"
+#include "model/base/error.h"
+#include "model/base/names.h"
 
-#define FOLDER "themes"
+#define DIRECTORY "themes"
 #define EXTENSION ".yaml"
 
 enum { COLOR_OF_TEXT = COLOR_TERMINAL - 1 }; /* only while loading */
@@ -85,7 +85,7 @@ static bool read_roles(const char *path, const char *bytes, size_t length, struc
 
 static bool read_compiled_in(const char *name, struct theme *into, GError **error)
 {
-    g_autofree char *path = g_strconcat(FOLDER "/", name, EXTENSION, NULL);
+    g_autofree char *path = g_strconcat(DIRECTORY "/", name, EXTENSION, NULL);
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (same(file->path, path))
             return read_roles(path, file->text, strlen(file->text), into, error);
@@ -98,7 +98,7 @@ static bool read_compiled_in(const char *name, struct theme *into, GError **erro
 
 static bool read_named(const char *name, struct theme *into, GError **error)
 {
-    g_autofree char *relative = g_strconcat(FOLDER "/", name, EXTENSION, NULL);
+    g_autofree char *relative = g_strconcat(DIRECTORY "/", name, EXTENSION, NULL);
     g_autofree char *path = settings_path(relative);
     if (strchr(name, '/') || !g_file_test(path, G_FILE_TEST_EXISTS))
         return read_compiled_in(name, into, error);
@@ -142,12 +142,12 @@ GStrv theme_names(void)
 {
     GPtrArray *names = g_ptr_array_new();
     for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (g_str_has_prefix(file->path, FOLDER "/"))
-            add_name(names, file->path + strlen(FOLDER "/"));
+        if (g_str_has_prefix(file->path, DIRECTORY "/"))
+            add_name(names, file->path + strlen(DIRECTORY "/"));
 
-    g_autofree char *path = settings_path(FOLDER);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *file = NULL; folder && (file = g_dir_read_name(folder));)
+    g_autofree char *path = settings_path(DIRECTORY);
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    for (const char *file = NULL; directory && (file = g_dir_read_name(directory));)
         add_name(names, file);
 
     names_sort(names);

@@ -1,7 +1,7 @@
 /* Colours as themes spell them, and as terminals number them. */
 #include "present/theme.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "present/undo.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "present/draft_file.h"
 
 enum { LOSSES_NAMED = 6 };
@@ -53,7 +53,7 @@ static bool takes_back(const struct entry *entry, const GPtrArray *entries)
 /* Whether an undo without an id may take it. */
 static bool entry_awaits_undo(const struct entry *entry, const GPtrArray *entries)
 {
-    return !entry->fault && !entry->is_undone && wrote_anything(entry) && !takes_back(entry, entries);
+    return !entry->error_text && !entry->is_undone && wrote_anything(entry) && !takes_back(entry, entries);
 }
 
 static const struct entry *latest_change(const GPtrArray *entries, struct cluster_identity here, GError **error)
@@ -61,9 +61,9 @@ static const struct entry *latest_change(const GPtrArray *entries, struct cluste
     bool has_any = false;
     for (guint i = entries->len; i-- > 0;) {
         const struct entry *entry = entries->pdata[i];
-        if (entry->fault)
+        if (entry->error_text)
             return refuse(error, "change %u may be the latest, but %s; give the id of the one to undo", entry->id,
-                          entry->fault);
+                          entry->error_text);
         if (entry_is_from(entry, here) && entry_awaits_undo(entry, entries))
             return entry;
         has_any |= entry_is_from(entry, here);
@@ -80,8 +80,8 @@ static const struct entry *named_change(const GPtrArray *entries, guint id, stru
     const struct entry *entry = entries_find(entries, id);
     if (!entry)
         return refuse(error, "the journal has no change %u; forester history lists them", id);
-    if (entry->fault)
-        return refuse(error, "change %u cannot be read: %s", id, entry->fault);
+    if (entry->error_text)
+        return refuse(error, "change %u cannot be read: %s", id, entry->error_text);
     if (!entry_is_from(entry, here))
         return refuse(error, "change %u was made on another cluster: that of context %s, then at %s", id,
                       entry->context, entry->server ? entry->server : "no server");
@@ -95,10 +95,10 @@ static const struct entry *named_change(const GPtrArray *entries, guint id, stru
 /* Appends to the list that `end` points into, and returns its new end; NULL if the words cannot be read. */
 static struct change **read_words(struct change **end, const char *words, guint id, GError **error)
 {
-    g_autoptr(GError) fault = NULL;
-    *end = step_from_words(words ? words : "", &fault);
+    g_autoptr(GError) error_text = NULL;
+    *end = step_from_words(words ? words : "", &error_text);
     if (!*end)
-        return refuse(error, "change %u has a step that this forester cannot read: %s", id, fault->message);
+        return refuse(error, "change %u has a step that this forester cannot read: %s", id, error_text->message);
     while (*end)
         end = &(*end)->next;
     return end;

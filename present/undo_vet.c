@@ -9,7 +9,7 @@ static void refuse_if_remade(const struct undo *undo, struct plan *plan, const s
     const struct ns *ns = name ? forest_namespace(forest, name) : NULL;
     const char *expected = ns ? g_hash_table_lookup(undo->uids, name) : NULL;
     if (expected && ns->self->uid && !same(expected, ns->self->uid))
-        plan_refuse(plan, "Remade", name,
+        plan_report(plan, &CODE_REMADE, name,
                     "%s has since been deleted and made again, so it is not the namespace of change %u: its UID is %s, "
                     "and was %s",
                     name, undo->id, ns->self->uid, expected);
@@ -55,11 +55,12 @@ static bool refuse_if_changed(const struct undo *undo, const struct reversal *re
     const char *subject = reversal->made->namespace ? reversal->made->namespace : reversal->made->resource;
     g_autofree char *now = present_values(back);
     if (reversal->may_be_half_done)
-        plan_warn(plan, "PartlyWritten", subject,
-                  "%s was left halfway, so it cannot be told whether somebody has changed it since", subject);
+        plan_report(plan, &CODE_PARTLY_WRITTEN, subject,
+                    "%s was left halfway, so it cannot be told whether somebody has changed it since", subject);
     else
-        plan_refuse(plan, "ChangedSince", subject, "somebody has changed %s since: change %u left it at `%s`%s%s%s",
-                    subject, undo->id, left, now ? ", and it is now at `" : "", now ? now : "", now ? "`" : "");
+        plan_report(plan, &CODE_CHANGED_SINCE, subject,
+                    "somebody has changed %s since: change %u left it at `%s`%s%s%s", subject, undo->id, left,
+                    now ? ", and it is now at `" : "", now ? now : "", now ? "`" : "");
     return !reversal->may_be_half_done;
 }
 
@@ -92,11 +93,11 @@ void undo_vet(const struct undo *undo, struct plan *plan, const struct forest *f
     if (plan->errors == errors && (plan->writes->len || errors))
         refuse_others_edits(undo, plan, forest);
     EACH_ITEM (const char, caution, undo->cautions)
-        plan_warn(plan, "CannotComeBack", NULL, "%s", caution);
+        plan_report(plan, &CODE_CANNOT_COME_BACK, NULL, "%s", caution);
     if (plan_allowed(plan))
         return;
     plan_cut_at_refusal(plan);
-    struct finding *last = plan->findings->pdata[plan->errors - 1];
+    struct diagnostic *last = plan->findings->pdata[plan->errors - 1];
     if (undo->before)
         text_replace(&last->message,
                      g_strdup_printf("%s. To go further back, undo change %u", last->message, undo->before));

@@ -1,6 +1,6 @@
 #include "present/view_options.h"
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/hnc/column.h"
 
 /* As with kubectl, one -L may name several keys. */
@@ -9,18 +9,18 @@ static bool read_label_keys(struct view_options *view, GStrv given, GError **err
     g_autofree char *joined = given ? g_strjoinv(",", given) : g_strdup("");
     view->label_keys = g_strsplit(joined, ",", -1);
     for (char **key = view->label_keys; *key; key++)
-        if (key_fault(g_strstrip(*key)))
-            return usage_fail(error, "-L: the label key \"%s\" %s", *key, key_fault(*key));
+        if (key_error(g_strstrip(*key)))
+            return usage_fail(error, "-L: the label key \"%s\" %s", *key, key_error(*key));
     return true;
 }
 
 static bool read_order(struct view_options *view, const char *given, GError **error)
 {
-    g_autofree char *fault = order_fault(given);
+    g_autofree char *error_text = order_error(given);
     const char *column = order_column(given);
-    if (fault && !g_strv_contains((const char *const *)view->label_keys, column))
-        return usage_fail(error, "--sort-by: %s", fault);
-    view->order = fault ? g_strconcat(*given == '-' ? "-" : "", LABEL_COLUMN, column, NULL) : g_strdup(given);
+    if (error_text && !g_strv_contains((const char *const *)view->label_keys, column))
+        return usage_fail(error, "--sort-by: %s", error_text);
+    view->order = error_text ? g_strconcat(*given == '-' ? "-" : "", LABEL_COLUMN, column, NULL) : g_strdup(given);
     return true;
 }
 

@@ -31,7 +31,7 @@ pytest = FORESTER=$(abspath $(PROGRAM)) FOLLOWER=$(abspath $(FOLLOWER)) PYTHONPA
 	$(PYTHON) -m pytest -p harness.runner -n $(1)
 
 check: unit $(PROGRAM)
-	$(call pytest,$(CORES)) -q tests/test_recorded_cases.py $(PYTEST_FLAGS)
+	$(call pytest,$(CORES)) -q tests/offline/test_recorded_cases.py $(PYTEST_FLAGS)
 
 test: unit $(PROGRAM) $(FOLLOWER)
 	$(call pytest,$(WORKERS)) tests $(TEST_CHOICE) $(PYTEST_FLAGS)

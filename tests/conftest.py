@@ -90,3 +90,14 @@ def demo(forester: Forester) -> Terminal:
     terminal = forester.terminal("--demo", size=(160, 50))
     terminal.wait_for("41 namespaces", "q quit")
     return terminal
+
+
+@pytest.fixture
+def journal(forester: Forester) -> Path:
+    return forester.state / "journal"
+
+
+@pytest.fixture
+def renders(forester: Forester) -> None:
+    """Puts kubectl, which renders kustomizations, on the program's PATH."""
+    forester.env["PATH"] = f"{Path(find_program('kubectl')).parent}:{forester.env['PATH']}"

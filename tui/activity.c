@@ -1,6 +1,6 @@
 #include "tui/activity.h"
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "present/text.h"
 
 enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3, NAMES_IN_AN_ENTRY = 200, NAMES_BESIDE = 24 };
@@ -50,15 +50,15 @@ static void add(struct activity *activity, const char *namespace, enum role role
         if (same(entry->text, text) && entry->namespaces->len && entry->namespaces->len < NAMES_IN_AN_ENTRY &&
             now - entry->time < MERGE_SECONDS * G_USEC_PER_SEC &&
             !g_ptr_array_find_with_equal_func(entry->namespaces, namespace, g_str_equal, NULL)) {
-            g_ptr_array_add(entry->namespaces, text_keep(namespace));
+            g_ptr_array_add(entry->namespaces, (char *)intern(namespace));
             g_free(text);
             return;
         }
     }
     struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){ now, g_ptr_array_new_with_free_func((GDestroyNotify)text_drop), role, text };
+    *entry = (struct entry){ now, g_ptr_array_new_with_free_func((GDestroyNotify)interned_unref), role, text };
     if (namespace)
-        g_ptr_array_add(entry->namespaces, text_keep(namespace));
+        g_ptr_array_add(entry->namespaces, (char *)intern(namespace));
     g_queue_push_head(&activity->entries, entry);
     if (activity->entries.length > ENTRIES_KEPT)
         entry_free(g_queue_pop_tail(&activity->entries));
@@ -135,14 +135,14 @@ static void observe_object(const struct observation *at, const struct object *ei
                            const struct object *now)
 {
     const char *verb = now ? (old ? "changed" : "created") : "deleted";
-    if (either->origin)
-        verb = now ? (old && !old->origin ? "OVERWRITTEN from " : "copied from ") : "removed; it came from ";
+    if (either->inherited_from)
+        verb = now ? (old && !old->inherited_from ? "OVERWRITTEN from " : "copied from ") : "removed; it came from ";
     if (either->resource == &EVENTS && now)
         add(at->activity, at->namespace, ROLE_WARNING,
             g_strdup_printf("! %s %s: %s", now->conditions->reason, now->concerns, now->conditions->message));
     else if (either->resource != &EVENTS && !(old && now && either->resource->shape == SHAPE_QUOTA))
         add(at->activity, at->namespace, ROLE_DIM,
-            g_strconcat(either->resource->kind, " ", either->name, " ", verb, either->origin, NULL));
+            g_strconcat(either->resource->kind, " ", either->name, " ", verb, either->inherited_from, NULL));
 }
 
 void activity_observe(struct activity *activity, const struct forest *forest, const struct object *old,

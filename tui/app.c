@@ -47,7 +47,7 @@ void app_watch_input(struct app *app)
 bool app_lend_terminal(void *data)
 {
     struct app *app = data;
-    if (app->guest)
+    if (app->subprocess)
         return false;
     g_clear_handle_id(&app->input_watch, g_source_remove);
     terminal_leave();
@@ -57,7 +57,7 @@ bool app_lend_terminal(void *data)
 void app_take_terminal_back(void *data)
 {
     struct app *app = data;
-    if (app->input_watch || app->quitting || app->guest)
+    if (app->input_watch || app->quitting || app->subprocess)
         return;
     terminal_return();
     app_watch_input(app);
@@ -125,7 +125,7 @@ static void switch_context(struct app *app, const char *context)
     app->kube = options.kube;
     app->kube.context = NULL;
     app->problems_rung_for = 0;
-    permits_clear(&app->permits);
+    access_reviews_clear(&app->access_reviews);
     app->tree = tree;
     app_apply_theme(app);
 }
@@ -135,7 +135,7 @@ void app_switch_context(struct app *app, const char *context)
     if (session_is_writing(app->session))
         app_say(app, ROLE_WARNING, "a change is being written; switch when it is done");
     else
-        app_leave_session(app, (struct sequel){ switch_context, (char *)context });
+        app_leave_session(app, (struct continuation){ switch_context, (char *)context });
 }
 
 void app_show_result(struct app *app, const struct change *change)

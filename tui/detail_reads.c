@@ -1,7 +1,7 @@
 #include "tui/detail_reads.h"
 
-#include "present/holdings_page.h"
 #include "present/pages.h"
+#include "present/resources_page.h"
 
 enum { PAUSE_MS = 80 };
 
@@ -9,7 +9,7 @@ void detail_reads_forget(struct detail_reads *reads)
 {
     g_clear_pointer(&reads->originals, originals_free);
     g_clear_pointer(&reads->arriving, originals_free);
-    g_clear_pointer(&reads->contents, contents_free);
+    g_clear_pointer(&reads->inventory, inventory_free);
     g_clear_handle_id(&reads->pause, g_source_remove);
     reads->has_paused = false;
 }
@@ -22,11 +22,12 @@ void detail_reads_clear(struct detail_reads *reads)
 
 const char *why_not_on_server(const struct app *app, const struct ns *ns)
 {
-    const struct future *future = session_future(app->session);
+    const struct preview *preview = session_preview(app->session);
     if (!app->session->source->is_cluster)
         return "there is no server";
-    enum fate_kind fate = future ? future_fate(future, ns->name).kind : FATE_NONE;
-    return fate == FATE_NONE || fate == FATE_DELETED ? NULL : "the server does not have the draft's changes yet";
+    enum marker_kind marker = preview ? preview_marker(preview, ns->name).kind : MARKER_NONE;
+    return marker == MARKER_NONE || marker == MARKER_DELETED ? NULL
+                                                             : "the server does not have the draft's changes yet";
 }
 
 static void show_news(void *data)
@@ -70,13 +71,13 @@ const struct originals *detail_originals(struct app *app, const struct ns *ns)
     return reads->originals;
 }
 
-const struct contents *detail_contents(struct app *app, const struct ns *ns)
+const struct inventory *detail_inventory(struct app *app, const struct ns *ns)
 {
     struct detail_reads *reads = &app->detail.reads;
     struct source *source = app->session->source;
-    if (!reads->contents && (!source->is_cluster || has_rested(app)))
-        reads->contents = holdings_start(source, ns->name, show_news, app);
-    return reads->contents && reads->contents->is_done ? reads->contents : NULL;
+    if (!reads->inventory && (!source->is_cluster || has_rested(app)))
+        reads->inventory = resources_start(source, ns->name, show_news, app);
+    return reads->inventory && reads->inventory->is_done ? reads->inventory : NULL;
 }
 
 static void copy_originals(void *data)
@@ -84,8 +85,8 @@ static void copy_originals(void *data)
     struct app *app = data;
     const struct originals *read = app->detail.reads.for_clipboard;
     g_autofree char *yaml = originals_yaml(read);
-    if (originals_fault(read))
-        app_say(app, ROLE_ERROR, "nothing was copied: %s", originals_fault(read));
+    if (originals_error(read))
+        app_say(app, ROLE_ERROR, "nothing was copied: %s", originals_error(read));
     else
         app_copy(app, yaml, "the YAML");
 }

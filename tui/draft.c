@@ -1,6 +1,6 @@
 #include "tui/draft.h"
 
-#include "client/run/progress.h"
+#include "client/apply/progress.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
 
@@ -32,7 +32,7 @@ struct draft *draft_new(struct source *source)
     struct draft *draft = g_new0(struct draft, 1);
     draft->source = source;
     draft->steps = steps_new();
-    draft->future = future_new(source->forest);
+    draft->preview = preview_new(source->forest);
     return draft;
 }
 
@@ -42,7 +42,7 @@ void draft_free(struct draft *draft)
         return;
     g_clear_handle_id(&draft->timer, g_source_remove);
     problem_watch_clear(&draft->problems);
-    future_free(draft->future);
+    preview_free(draft->preview);
     plan_free(draft->plan);
     g_ptr_array_unref(draft->steps);
     g_free(draft->path);
@@ -59,7 +59,7 @@ static struct plan *plan_of(struct source *source, const struct change *steps)
     for (const struct change *part = steps; part; part = part->next)
         source_want(source, change_resource(part, source->forest));
     g_autofree char *progress = draft_progress_path(steps, source);
-    struct plan_options options = { .is_draft = true, .keeps_future = true };
+    struct plan_options options = { .is_draft = true, .keeps_preview = true };
     options.begun = progress ? progress_read(progress) : 0;
     return plan_steps(source->forest, steps, options);
 }
@@ -68,11 +68,11 @@ void draft_replan(struct draft *draft)
 {
     clock_t started = clock();
     g_autoptr(change) steps = steps_join(draft->steps);
-    guint edition = draft->future->edition;
+    guint generation = draft->preview->generation;
     plan_free(draft->plan);
     draft->plan = steps ? plan_of(draft->source, steps) : NULL;
-    future_show(draft->future, draft->plan);
-    if (draft->future->edition != edition)
+    preview_show(draft->preview, draft->plan);
+    if (draft->preview->generation != generation)
         problem_watch_clear(&draft->problems);
     draft->planned_for = source_state(draft->source);
     draft->planning_took = (gint64)(clock() - started) * 1000 / CLOCKS_PER_SEC;
@@ -88,13 +88,13 @@ static gboolean replan_on_time(void *data)
     return G_SOURCE_REMOVE;
 }
 
-void draft_update(struct draft *draft, const char *const *tops)
+void draft_update(struct draft *draft, const char *const *roots)
 {
     /* In a busy cluster, a long draft must not take all the time there is. */
     if (!draft->timer && draft->planned_for != source_state(draft->source))
         draft->timer = g_timeout_add((guint)MAX(REPLAN_AFTER_MS, draft->planning_took * REPLAN_REST_FACTOR),
                                      replan_on_time, draft);
-    problem_watch_update(&draft->problems, draft->future->forest, tops);
+    problem_watch_update(&draft->problems, draft->preview->forest, roots);
 }
 
 static void note_edit(struct draft *draft)

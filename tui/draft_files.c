@@ -26,14 +26,14 @@ bool session_save_steps(struct session *session, const char *path, GError **erro
 
 struct saving {
     char *path;
-    struct sequel *then;
+    struct continuation *then;
 };
 
 static void saving_free(void *data)
 {
     struct saving *saving = data;
     g_free(saving->path);
-    sequel_free(saving->then);
+    continuation_free(saving->then);
     g_free(saving);
 }
 
@@ -58,7 +58,7 @@ static void save_to(struct view *view, const char *typed, void *then)
     static const struct answer_key answers[] = { { 'y', "replace it", save }, { 0 } };
     const struct draft *draft = view->app->session->draft;
     struct saving *saving = g_new(struct saving, 1);
-    *saving = (struct saving){ typed_path(typed), sequel_copy(then) };
+    *saving = (struct saving){ typed_path(typed), continuation_copy(then) };
     if (g_file_test(saving->path, G_FILE_TEST_EXISTS) && !g_file_test(saving->path, G_FILE_TEST_IS_REGULAR)) {
         app_say(view->app, ROLE_ERROR, "not saved: %s is not a file", saving->path);
     } else if (g_file_test(saving->path, G_FILE_TEST_EXISTS) && !(draft && same(draft->path, saving->path))) {
@@ -71,7 +71,7 @@ static void save_to(struct view *view, const char *typed, void *then)
     saving_free(saving);
 }
 
-void draft_save_as(struct view *view, const char *path, const struct sequel *then)
+void draft_save_as(struct view *view, const char *path, const struct continuation *then)
 {
     const struct draft *draft = view->app->session->draft;
     if (!steps_to_save(view->app->session))
@@ -83,8 +83,8 @@ void draft_save_as(struct view *view, const char *path, const struct sequel *the
                                               .text = draft && draft->path ? draft->path : "draft.yaml",
                                               .verb = "save",
                                               .done = save_to,
-                                              .data = sequel_copy(then),
-                                              .free_data = sequel_free });
+                                              .data = continuation_copy(then),
+                                              .free_data = continuation_free });
 }
 
 void draft_save_file(struct view *view, const char *path)
@@ -116,7 +116,7 @@ static void open_typed(struct view *view, const char *typed, void *data G_GNUC_U
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         app_say(view->app, ROLE_ERROR, "%s is not a file", path);
     else
-        app_leave_draft(view->app, (struct sequel){ open_in_place, path });
+        app_leave_draft(view->app, (struct continuation){ open_in_place, path });
 }
 
 void draft_open_file(struct view *view, const char *path)

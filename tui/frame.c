@@ -17,7 +17,7 @@ static char *state_text(const struct source *source)
     if (!source->has_tree && source->needs_root)
         return g_strdup("✗ name your namespace: forester NAMESPACE");
     if (!source->has_tree)
-        return g_strdup(source->trouble ? "✗ not connected" : "○ loading");
+        return g_strdup(source->error ? "✗ not connected" : "○ loading");
     if (!source->stale_since)
         return g_strdup("● live");
     g_autofree char *age = text_duration((g_get_real_time() - source->stale_since) / G_USEC_PER_SEC);
@@ -30,7 +30,7 @@ static char *counts_text(const struct session *session, bool brief)
     if (!source->has_tree)
         return g_strdup("");
     size_t count = session_forest(session)->namespace_count;
-    const GPtrArray *coming = session_future(session) ? session_problems(session) : NULL;
+    const GPtrArray *coming = session_preview(session) ? session_problems(session) : NULL;
     guint problems = session->problems.found ? session->problems.found->len : 0;
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "%zu %s%s ", count, brief ? "ns" : "namespace", brief ? "" : plural(count));
@@ -78,7 +78,7 @@ static void draw_header(const struct app *app, struct rect area)
     struct pen pen = pen_at(area, 0);
     canvas_fill(area, ROLE_HEADER);
     pen_put(&pen, ROLE_HEADER, " %s%s%s ·", name, user ? " · " : "", user ? user : "");
-    pen_put(&pen, source->trouble ? ROLE_ERROR : ROLE_HEADER, source->trouble ? " %s " : " %s", state);
+    pen_put(&pen, source->error ? ROLE_ERROR : ROLE_HEADER, source->error ? " %s " : " %s", state);
     pen_put(&pen, ROLE_HEADER, "%s ", modes);
     pen_put(&pen, source->webhook_down ? ROLE_ERROR : ROLE_WARNING, "%s", alarm);
     pen.x = MAX(pen.x, pen.end - text_width(counts));
@@ -152,18 +152,18 @@ static void add_explanation(struct page *page, const struct row *row)
 {
     if (!row || row->is_deleted || row->severity == SEVERITY_NONE)
         return;
-    if (!row->anchor && !ns_trouble(row->ns).reason) {
+    if (!row->anchor && !ns_status(row->ns).reason) {
         page_line(page, severity_role(row->severity), "its fullest quota is at %d%%; 5 shows it", row->quota_percent);
         return;
     }
     g_autofree char *explained = row->anchor ? anchor_explained(row->ns->forest, row->anchor)
-                                             : reason_explained(row->ns, ns_trouble(row->ns).reason);
+                                             : reason_explained(row->ns, ns_status(row->ns).reason);
     page_line(page, severity_role(row->severity), "%s", explained);
 }
 
 static const char *missing_top(const struct session *session)
 {
-    for (char **top = session->tops; session->source->has_tree && top && *top; top++)
+    for (char **top = session->roots; session->source->has_tree && top && *top; top++)
         if (!forest_namespace(session->source->forest, *top))
             return *top;
     return NULL;
@@ -174,12 +174,12 @@ static void add_standing_notice(struct page *page, struct app *app)
     const struct session *session = app->session;
     struct tree *tree = app->tree;
     guint marked = g_hash_table_size(tree->marked);
-    if (session->source->trouble && session->source->has_tree) {
+    if (session->source->error && session->source->has_tree) {
         page_line(page, ROLE_TEXT, "%s%s%s", tree->filter ? "/" : "", tree->filter ? tree->filter : "",
                   tree->filter ? "  " : "");
         if (marked)
             page_add(page, ROLE_KEY, "◆ %u marked  ", marked);
-        page_add(page, ROLE_ERROR, "%s", session->source->trouble->message);
+        page_add(page, ROLE_ERROR, "%s", session->source->error->message);
     } else if (session_running_job(session) && !session_running_job(session)->on_screen) {
         add_job_progress(page, session_running_job(session)->run);
     } else if (app->views->len > 1) {
@@ -213,7 +213,7 @@ static void draw_message(struct app *app, struct rect area, struct rect above)
         add_standing_notice(message, app);
     int most = app->views->len > 1 && app_top_view(app)->ops->panel_height ? 1 : MOST_MESSAGE_ROWS;
     if (!app->message)
-        most = MIN(most, app->session->source->trouble ? 2 : 1);
+        most = MIN(most, app->session->source->error ? 2 : 1);
     int extra = CLAMP(page_height(message, area.width - 2), 1, most) - 1;
     struct rect covered = rect_take_bottom(&above, extra);
     covered.height += area.height;

@@ -51,7 +51,7 @@ static void record_rehearsal(struct session *session, const struct run *run)
 }
 
 /* One that has not gone through stays open, and shows what is left of it. */
-static void settle_draft(struct session *session, bool succeeded)
+static void finish_draft(struct session *session, bool succeeded)
 {
     if (succeeded)
         session_close_draft(session);
@@ -134,7 +134,7 @@ static void note_backup(struct session *session, const struct backup *backup)
     activity_note_own(session->activity, ROLE_TEXT, note);
 }
 
-char *session_settle_jobs(struct session *session, enum role *role)
+char *session_update_jobs(struct session *session, enum role *role)
 {
     char *message = interruption_news(session);
     *role = ROLE_WARNING;
@@ -159,7 +159,7 @@ char *session_settle_jobs(struct session *session, enum role *role)
             activity_note_own(session->activity, *role, message);
             session->revision++;
             if (job->runs_draft)
-                settle_draft(session, *role == ROLE_OK);
+                finish_draft(session, *role == ROLE_OK);
         }
         if (!job->on_screen && (!job->was_confirmed || job->announced))
             g_ptr_array_remove_index(session->jobs, i);

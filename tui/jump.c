@@ -12,7 +12,7 @@
 #define CONTEXT_VARIABLE "FORESTER_CONTEXT"
 #define NAMESPACE_VARIABLE "FORESTER_NAMESPACE"
 
-struct guest {
+struct subprocess {
     char *name;
     bool is_shell; /* whose status is only that of the user's last command */
     struct overlay *overlay;
@@ -77,42 +77,43 @@ static GStrv command_line(const struct user_command *command, char **environment
 
 void jump_forget(struct app *app)
 {
-    struct guest *guest = g_steal_pointer(&app->guest);
-    if (!guest)
+    struct subprocess *subprocess = g_steal_pointer(&app->subprocess);
+    if (!subprocess)
         return;
-    g_clear_handle_id(&guest->watch, g_source_remove);
-    overlay_free(guest->overlay);
-    g_free(guest->name);
-    g_free(guest);
+    g_clear_handle_id(&subprocess->watch, g_source_remove);
+    overlay_free(subprocess->overlay);
+    g_free(subprocess->name);
+    g_free(subprocess);
 }
 
 static void take_over(struct app *app)
 {
-    overlay_remove(app->guest->overlay);
+    overlay_remove(app->subprocess->overlay);
     jump_forget(app);
     app_take_terminal_back(app);
 }
 
-static void on_exit_of_guest(GPid pid G_GNUC_UNUSED, int status, void *data)
+static void on_subprocess_exit(GPid pid G_GNUC_UNUSED, int status, void *data)
 {
     struct app *app = data;
-    const struct guest *guest = app->guest;
-    app->guest->watch = 0;
-    if (!guest->is_shell && WIFEXITED(status) && WEXITSTATUS(status))
-        app_say(app, ROLE_WARNING, "%s exited with %d; Ctrl-Z shows what it printed", guest->name, WEXITSTATUS(status));
+    const struct subprocess *subprocess = app->subprocess;
+    app->subprocess->watch = 0;
+    if (!subprocess->is_shell && WIFEXITED(status) && WEXITSTATUS(status))
+        app_say(app, ROLE_WARNING, "%s exited with %d; Ctrl-Z shows what it printed", subprocess->name,
+                WEXITSTATUS(status));
     take_over(app);
 }
 
 static void start(struct app *app, const struct user_command *command, const char *namespace)
 {
     const char *context = app->session->source->name;
-    struct guest *guest = app->guest;
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "KUBECONFIG", guest->overlay->search_path, true);
+    struct subprocess *subprocess = app->subprocess;
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "KUBECONFIG", subprocess->overlay->search_path, true);
     environment = g_environ_setenv(environment, CONTEXT_VARIABLE, context, true);
     environment = g_environ_setenv(environment, NAMESPACE_VARIABLE, namespace, true);
-    g_auto(GStrv) words = command_line(command, environment, &guest->is_shell);
-    guest->name = g_strdup(words[0]);
-    if (guest->is_shell) {
+    g_auto(GStrv) words = command_line(command, environment, &subprocess->is_shell);
+    subprocess->name = g_strdup(words[0]);
+    if (subprocess->is_shell) {
         g_autofree char *greeting =
             g_strdup_printf("kubectl here works in %s on %s; exit returns to forester", namespace, context);
         g_autofree char *clean = text_clean(greeting);
@@ -126,7 +127,7 @@ static void start(struct app *app, const struct user_command *command, const cha
                                           NULL, NULL, &pid, keyboard, -1, -1, &error);
     close(keyboard);
     if (started) {
-        guest->watch = g_child_watch_add(pid, on_exit_of_guest, app);
+        subprocess->watch = g_child_watch_add(pid, on_subprocess_exit, app);
     } else {
         app_say(app, ROLE_ERROR, "%s", error->message);
         take_over(app);
@@ -154,8 +155,8 @@ void jump_run(struct view *view, const struct user_command *command)
         return;
     }
     app_lend_terminal(app);
-    app->guest = g_new0(struct guest, 1);
-    app->guest->overlay = overlay;
+    app->subprocess = g_new0(struct subprocess, 1);
+    app->subprocess->overlay = overlay;
     start(app, command, row->name);
 }
 

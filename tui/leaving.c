@@ -1,7 +1,7 @@
 /* No step is lost, and no write goes unmentioned, because somebody left. */
 #include "tui/app.h"
 
-#include "client/run/progress.h"
+#include "client/apply/progress.h"
 #include "present/plan_pages.h"
 #include "present/spelling.h"
 
@@ -9,16 +9,17 @@
 
 enum { ACCOUNT_WIDTH = 200 };
 
-struct sequel *sequel_copy(const struct sequel *sequel)
+struct continuation *continuation_copy(const struct continuation *continuation)
 {
-    struct sequel copy = { sequel ? sequel->run : NULL, g_strdup(sequel ? sequel->word : NULL) };
+    struct continuation copy = { continuation ? continuation->run : NULL,
+                                 g_strdup(continuation ? continuation->word : NULL) };
     return g_memdup2(&copy, sizeof copy);
 }
 
-void sequel_free(void *sequel)
+void continuation_free(void *continuation)
 {
-    g_free(((struct sequel *)sequel)->word);
-    g_free(sequel);
+    g_free(((struct continuation *)continuation)->word);
+    g_free(continuation);
 }
 
 static guint unsaved_steps(const struct session *session)
@@ -33,11 +34,11 @@ static void save_first(struct view *view, void *then)
 
 static void discard(struct view *view, void *data)
 {
-    const struct sequel *then = data;
+    const struct continuation *then = data;
     then->run(view->app, then->word);
 }
 
-static void ask_first(struct app *app, guint steps, guint rehearsed, struct sequel then)
+static void ask_first(struct app *app, guint steps, guint rehearsed, struct continuation then)
 {
     static const struct answer_key answers[] = { { 's', "save as a draft", save_first },
                                                  { 'y', "discard", discard },
@@ -53,10 +54,10 @@ static void ask_first(struct app *app, guint steps, guint rehearsed, struct sequ
         g_string_append_printf(question, "%u change%s made in memory only; the files are as they were. ", rehearsed,
                                rehearsed == 1 ? " was" : "s were");
     g_string_append(question, steps + rehearsed == 1 ? "Discard it?" : "Discard them?");
-    question_ask(app, question->str, answers, sequel_copy(&then), sequel_free);
+    question_ask(app, question->str, answers, continuation_copy(&then), continuation_free);
 }
 
-void app_leave_draft(struct app *app, struct sequel then)
+void app_leave_draft(struct app *app, struct continuation then)
 {
     if (session_draft_run(app->session))
         app_say(app, ROLE_WARNING, "the draft is running; :stop ends it early");
@@ -64,7 +65,7 @@ void app_leave_draft(struct app *app, struct sequel then)
         ask_first(app, unsaved_steps(app->session), 0, then);
 }
 
-void app_leave_session(struct app *app, struct sequel then)
+void app_leave_session(struct app *app, struct continuation then)
 {
     const struct session *session = app->session;
     ask_first(app, unsaved_steps(session), session->has_unsaved_rehearsal ? session->rehearsed->len : 0, then);
@@ -77,7 +78,7 @@ static void quit(struct app *app, const char *word G_GNUC_UNUSED)
 
 void app_quit(struct app *app)
 {
-    app_leave_session(app, (struct sequel){ .run = quit });
+    app_leave_session(app, (struct continuation){ .run = quit });
 }
 
 static void append_page(GString *text, const struct page *page)
@@ -105,11 +106,11 @@ static void stop_writing(struct app *app, struct page *account)
     for (guint heard = app->signals_heard; run->phase != RUN_OVER && app->signals_heard == heard;)
         g_main_context_iteration(NULL, true);
     enum role unused = ROLE_TEXT;
-    g_free(session_settle_jobs(session, &unused));
+    g_free(session_update_jobs(session, &unused));
     page_line(account, ROLE_TEXT, "%s: stopped", run->plan->title);
     page_outcome(account, run);
     g_autofree char *command = change_next_step(run->change) ? NULL : change_command(run->change, session->source);
-    if (command && run_count_settled(run, 0, run->plan->writes->len) < run->plan->writes->len)
+    if (command && run_count_written(run, 0, run->plan->writes->len) < run->plan->writes->len)
         page_line(account, ROLE_TEXT, "To finish, %s", command);
 }
 
@@ -124,9 +125,9 @@ static void keep_unsaved_steps(struct session *session, struct page *account)
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
     g_autofree char *name = g_strdup_printf("unsaved-%s-%d.yaml", time, (int)getpid());
     g_autofree char *path = state_path(name);
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *directory = g_path_get_dirname(path);
     g_autoptr(GError) error = NULL;
-    g_mkdir_with_parents(folder, 0700);
+    g_mkdir_with_parents(directory, 0700);
     if (session_save_steps(session, path, &error))
         page_line(account, ROLE_TEXT, "The unsaved steps are kept in %s", path);
     else

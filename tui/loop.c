@@ -56,7 +56,7 @@ static gboolean on_input(int fd G_GNUC_UNUSED, GIOCondition condition, void *dat
     struct app *app = data;
     app->quitting |= (condition & (G_IO_HUP | G_IO_ERR | G_IO_NVAL)) != 0;
     struct key key;
-    while (!app->quitting && !app->guest && key_read(&key))
+    while (!app->quitting && !app->subprocess && key_read(&key))
         take_key(app, &key);
     return G_SOURCE_CONTINUE;
 }
@@ -107,7 +107,7 @@ static void catch_up(struct app *app)
     session_update(app->session);
     wall_ring(app);
     enum role role = ROLE_TEXT;
-    g_autofree char *news = session_settle_jobs(app->session, &role);
+    g_autofree char *news = session_update_jobs(app->session, &role);
     if (news)
         app_say(app, role, "%s", news);
     EACH_ITEM (struct view, view, app->views)
@@ -210,7 +210,7 @@ bool tui_run(const struct tui_options *options, struct tui_ending *ending, GErro
     session_free(app.session);
     theme_free(app.theme);
     jump_forget(&app);
-    permits_clear(&app.permits);
+    access_reviews_clear(&app.access_reviews);
     g_free(app.user_actions);
     settings_free(app.settings);
     g_free(app.message);

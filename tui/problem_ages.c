@@ -6,18 +6,12 @@ void problem_ages_clear(struct problem_ages *ages)
 }
 
 /* Not by its message, which may hold a figure that changes. */
-static char *identity(const struct problem *problem)
-{
-    return g_strjoin("/", problem->namespace, problem->code, problem->key ? problem->key : "",
-                     problem->object ? problem->object->name : NULL, NULL);
-}
-
 void problem_ages_note(struct problem_ages *ages, const GPtrArray *problems, bool is_news)
 {
     g_autoptr(GHashTable) before = ages->opened_at;
     ages->opened_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    EACH_ITEM (const struct problem, problem, problems) {
-        char *key = identity(problem);
+    EACH_ITEM (const struct diagnostic, problem, problems) {
+        char *key = problem_identity(problem);
         const gint64 *known = before ? g_hash_table_lookup(before, key) : NULL;
         gint64 time = known ? *known : 0;
         if (!known && before && is_news) {
@@ -28,9 +22,9 @@ void problem_ages_note(struct problem_ages *ages, const GPtrArray *problems, boo
     }
 }
 
-gint64 problem_opened_at(const struct problem_ages *ages, const struct problem *problem)
+gint64 problem_opened_at(const struct problem_ages *ages, const struct diagnostic *problem)
 {
-    g_autofree char *key = identity(problem);
+    g_autofree char *key = problem_identity(problem);
     const gint64 *time = ages->opened_at ? g_hash_table_lookup(ages->opened_at, key) : NULL;
     return time ? *time : 0;
 }

@@ -18,7 +18,7 @@ static void keep(struct problem_watch *watch, GPtrArray *problems)
 {
     g_clear_pointer(&watch->found, g_ptr_array_unref);
     watch->found = problems;
-    problems_keep_within(problems, watch->forest, watch->tops);
+    problems_keep_within(problems, watch->forest, watch->roots);
     watch->found_in = watch->forest->revision;
     watch->found_at = g_get_monotonic_time();
     watch->revision++;
@@ -44,10 +44,10 @@ static gboolean search_some(void *data)
     return G_SOURCE_REMOVE;
 }
 
-void problem_watch_update(struct problem_watch *watch, const struct forest *forest, const char *const *tops)
+void problem_watch_update(struct problem_watch *watch, const struct forest *forest, const char *const *roots)
 {
     watch->forest = forest;
-    watch->tops = tops;
+    watch->roots = roots;
     if (watch->timer || (watch->found && watch->found_in == forest->revision))
         return;
     gint64 waited = (g_get_monotonic_time() - watch->found_at) / 1000;

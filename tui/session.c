@@ -10,7 +10,7 @@ enum {
     FLASH_LEVELS = 8,
     LAG_GRACE_SECONDS = 10,
     DRIFT_DELAY_MS = 1000,
-    EDITION_SHIFT = 40, /* above any revision */
+    GENERATION_SHIFT = 40, /* above any revision */
 };
 
 struct flash {
@@ -42,7 +42,7 @@ static void start_flash(struct session *session, const char *name)
         struct flash *flash = g_hash_table_lookup(session->flashes, ns->name);
         if (!flash) {
             flash = g_new0(struct flash, 1);
-            g_hash_table_insert(session->flashes, text_share(ns->name), flash);
+            g_hash_table_insert(session->flashes, (char *)interned_ref(ns->name), flash);
         }
         *(level ? &flash->below_until : &flash->own_until) = until;
     }
@@ -96,7 +96,8 @@ static bool is_news(const struct session *session, const struct resource *resour
     const struct forest *forest = session->source->forest;
     if (resource_shapes_tree(resource))
         return session->source->has_tree;
-    return session->source->has_tree && !forest_gap(forest, resource) && (!forest->partial || session->has_read_all);
+    return session->source->has_tree && !forest_why_unreadable(forest, resource) &&
+           (!forest->partial || session->has_read_all);
 }
 
 static void observe(const struct object *old, const struct object *now, void *data)
@@ -127,52 +128,52 @@ void session_update(struct session *session)
     }
     session->was_current = source->is_current;
     if (source->has_tree)
-        problem_watch_update(&session->problems, source->forest, (const char *const *)session->tops);
+        problem_watch_update(&session->problems, source->forest, (const char *const *)session->roots);
     if (session->aged_for != session->problems.revision)
         problem_ages_note(&session->ages, session->problems.found, session->knows_all_problems);
     session->aged_for = session->problems.revision;
     session->knows_all_problems |= session->has_read_all && session->problems.found_in >= session->all_read_in;
-    if (session_future(session))
-        draft_update(session->draft, (const char *const *)session->tops);
+    if (session_preview(session))
+        draft_update(session->draft, (const char *const *)session->roots);
 }
 
-const struct future *session_future(const struct session *session)
+const struct preview *session_preview(const struct session *session)
 {
-    return session->draft && !session_draft_run(session) ? session->draft->future : NULL;
+    return session->draft && !session_draft_run(session) ? session->draft->preview : NULL;
 }
 
 const struct forest *session_forest(const struct session *session)
 {
-    return session_future(session) ? session->draft->future->forest : session->source->forest;
+    return session_preview(session) ? session->draft->preview->forest : session->source->forest;
 }
 
 const GPtrArray *session_problems(const struct session *session)
 {
-    return session_future(session) ? session->draft->problems.found : session->problems.found;
+    return session_preview(session) ? session->draft->problems.found : session->problems.found;
 }
 
-static guint64 future_edition(const struct session *session)
+static guint64 preview_generation(const struct session *session)
 {
-    return session_future(session) ? (guint64)session->draft->future->edition << EDITION_SHIFT : 0;
+    return session_preview(session) ? (guint64)session->draft->preview->generation << GENERATION_SHIFT : 0;
 }
 
 guint64 session_forest_revision(const struct session *session)
 {
-    return future_edition(session) + session_forest(session)->revision;
+    return preview_generation(session) + session_forest(session)->revision;
 }
 
 /* A draft's tree also shows the live namespaces that it deletes. */
 guint64 session_outline_revision(const struct session *session)
 {
-    if (!session_future(session))
+    if (!session_preview(session))
         return outline_pace_revision(&session->pace);
-    return future_edition(session) + forest_outline_revision(session_forest(session)) +
+    return preview_generation(session) + forest_outline_revision(session_forest(session)) +
            forest_outline_revision(session->source->forest);
 }
 
 guint64 session_members_revision(const struct session *session)
 {
-    return session_future(session) ? session_outline_revision(session) : outline_pace_members(&session->pace);
+    return session_preview(session) ? session_outline_revision(session) : outline_pace_members(&session->pace);
 }
 
 guint64 session_revision(const struct session *session)
@@ -217,10 +218,10 @@ struct session *session_open(const struct source_options *options, GError **erro
         return NULL;
     struct session *session = g_new0(struct session, 1);
     session->source = g_steal_pointer(&opened);
-    session->tops = g_strdupv(options->tops);
+    session->roots = g_strdupv(options->roots);
     session->header_color = header_color;
     session->activity = activity_new();
-    session->flashes = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)text_drop, g_free);
+    session->flashes = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)interned_unref, g_free);
     session->drift = drift_new();
     session->rehearsed = steps_new();
     session->jobs = g_ptr_array_new_with_free_func(job_free);
@@ -249,7 +250,7 @@ void session_free(struct session *session)
     g_hash_table_unref(session->flashes);
     g_clear_pointer(&session->history, g_ptr_array_unref);
     journal_release(session->journal);
-    g_strfreev(session->tops);
+    g_strfreev(session->roots);
     g_free(session->lag_example);
     source_free(session->source);
     g_free(session);

@@ -1,6 +1,6 @@
 #include "tui/terminal.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "tui/keys.h"
 
 #include <curses.h>
@@ -84,8 +84,8 @@ static SCREEN *open_screen_by_spares(void)
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     if (!program)
         return NULL;
-    g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *spares = g_build_filename(folder, "..", "share", "forester", "terminfo", NULL);
+    g_autofree char *directory = g_path_get_dirname(program);
+    g_autofree char *spares = g_build_filename(directory, "..", "share", "forester", "terminfo", NULL);
     g_setenv("TERMINFO", spares, TRUE);
     return open_screen();
 }

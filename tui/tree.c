@@ -2,7 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "present/columns.h"
-#include "present/future_rows.h"
+#include "present/preview_rows.h"
 #include "present/text.h"
 
 enum { LEVELS_FIRST_UNFOLDED = 4 };
@@ -31,7 +31,7 @@ static void drop_filter(struct tree *tree)
 {
     g_clear_pointer(&tree->filter, g_free);
     g_clear_pointer(&tree->parsed, filter_free);
-    g_clear_error(&tree->filter_fault);
+    g_clear_error(&tree->filter_error);
 }
 
 void tree_free(struct tree *tree)
@@ -118,8 +118,8 @@ static void hide_unmatched(struct tree *tree)
     struct matches matches = { .best = -1 };
     tree->matched_at = g_get_real_time() / G_USEC_PER_SEC;
     if (tree->parsed) {
-        g_clear_error(&tree->filter_fault);
-        filter_match(tree->parsed, tree->rows, tree->matched_at, &matches, &tree->filter_fault);
+        g_clear_error(&tree->filter_error);
+        filter_match(tree->parsed, tree->rows, tree->matched_at, &matches, &tree->filter_error);
     }
     for (int i = 0; !tree->parsed && i < (int)tree->rows->len; i++)
         row_of(tree, i)->matches = false;
@@ -224,9 +224,9 @@ static void build_rows(struct tree *tree)
 {
     const struct session *session = tree->session;
     g_array_unref(tree->rows);
-    tree->rows = rows_build(session_forest(session), (const char *const *)session->tops);
-    if (session_future(session))
-        tree->rows = rows_with_deleted(tree->rows, session_future(session));
+    tree->rows = rows_build(session_forest(session), (const char *const *)session->roots);
+    if (session_preview(session))
+        tree->rows = rows_with_deleted(tree->rows, session_preview(session));
     tree->name_width = widest_name(tree);
     tree->built_for = session_outline_revision(session);
     g_hash_table_foreach_remove(tree->marked, is_gone, (void *)session_forest(session));
@@ -369,7 +369,7 @@ void tree_set_filters(struct tree *tree, const char *terms, const char *selector
     char *text = selector ? g_strjoin(" ", "-l", selector, terms, NULL) : g_strdup(has_terms ? terms : NULL);
     drop_filter(tree);
     tree->filter = text;
-    tree->parsed = text ? filter_parse(terms, selector, &tree->filter_fault) : NULL;
+    tree->parsed = text ? filter_parse(terms, selector, &tree->filter_error) : NULL;
     tree->filter_is_new = tree->needs_arranging = true;
     tree->top = 0;
     follow_forest(tree);

@@ -2,8 +2,8 @@
 
 #include "present/badges.h"
 #include "present/columns.h"
-#include "present/future_rows.h"
 #include "present/pages.h"
+#include "present/preview_rows.h"
 #include "present/text.h"
 #include "tui/pager.h"
 
@@ -88,17 +88,17 @@ static void draw_row(struct tree *tree, int position, struct pen pen, const stru
         pen_highlight(&pen, ROLE_MARKED);
     else if (session_flashes(tree->session, row_name(row), row->folded))
         pen_highlight(&pen, ROLE_FLASH);
-    enum role fate_role = ROLE_TEXT;
-    const char *fate = fate_mark(row, session_future(tree->session), &fate_role);
+    enum role marker_role = ROLE_TEXT;
+    const char *marker = marker_glyph(row, session_preview(tree->session), &marker_role);
     if (marked || (current && !focused))
         pen_put(&pen, ROLE_KEY, "%s", marked ? "◆" : "›");
     else
-        pen_put(&pen, fate ? fate_role : ROLE_LINES, "%s", fate ? fate : " ");
+        pen_put(&pen, marker ? marker_role : ROLE_LINES, "%s", marker ? marker : " ");
     put_name(&pen, tree, g_array_index(tree->shown, int, position), layout->name);
     put_cells(&pen, tree, row, layout->widths);
-    g_autofree char *fate_text = fate ? fate_words(row, session_future(tree->session)) : NULL;
-    if (fate)
-        pen_put(&pen, fate_role, "%s %s  ", fate, fate_text);
+    g_autofree char *marker_text = marker ? marker_words(row, session_preview(tree->session)) : NULL;
+    if (marker)
+        pen_put(&pen, marker_role, "%s %s  ", marker, marker_text);
     if (row->is_deleted)
         return;
     if (lit)
@@ -106,7 +106,7 @@ static void draw_row(struct tree *tree, int position, struct pen pen, const stru
     struct badge badges[MOST_BADGES];
     int count = row_badges(row, badges);
     /* Its own quota is no reason to hide a warning below. */
-    bool worse_below = row->folded && row->worst_below > ns_trouble(row->ns).severity;
+    bool worse_below = row->folded && row->worst_below > ns_status(row->ns).severity;
     if (worse_below)
         put_worst_below(&pen, tree, row);
     for (int i = 0; i < count; i++)
@@ -125,11 +125,11 @@ static void explain_no_match(struct page *notice, const struct tree *tree)
     };
     const struct resource *asked[] = { &ROLE_BINDINGS, &HIERARCHICAL_QUOTAS };
     bool is_unknown = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(asked) && !tree->filter_fault; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(asked) && !tree->filter_error; i++)
         if (filter_reads(tree->parsed, asked[i]))
-            is_unknown |= page_gap_of(notice, session_forest(tree->session), asked[i]);
-    if (tree->filter_fault)
-        page_line(notice, ROLE_WARNING, "%s", tree->filter_fault->message);
+            is_unknown |= page_why_unreadable(notice, session_forest(tree->session), asked[i]);
+    if (tree->filter_error)
+        page_line(notice, ROLE_WARNING, "%s", tree->filter_error->message);
     else if (!is_unknown)
         page_line(notice, ROLE_DIM, "Nothing matches%s.", tree->lacks_ages ? ", and " AGES_UNKNOWN : "");
     page_gap(notice);
@@ -143,10 +143,10 @@ static void draw_absence(const struct tree *tree, struct rect area)
 {
     const struct source *source = tree->session->source;
     g_autoptr(page) notice = page_new();
-    g_autofree char *tops = tree->session->tops ? g_strjoinv(", ", tree->session->tops) : NULL;
-    if (!source->has_tree && source->trouble) {
+    g_autofree char *roots = tree->session->roots ? g_strjoinv(", ", tree->session->roots) : NULL;
+    if (!source->has_tree && source->error) {
         page_line(notice, ROLE_ERROR, "✗");
-        page_cell(notice, ROLE_ERROR, "%s", source->trouble->message);
+        page_cell(notice, ROLE_ERROR, "%s", source->error->message);
         page_gap(notice);
         page_line(notice, ROLE_TEXT, "forester keeps trying. :ctx switches context, and q quits.");
     } else if (!source->has_tree) {
@@ -155,8 +155,8 @@ static void draw_absence(const struct tree *tree, struct rect area)
             page_add(notice, ROLE_DIM, " %zu so far", source->forest->namespace_count);
     } else if (tree->filter) {
         explain_no_match(notice, tree);
-    } else if (tops && *tops) {
-        page_line(notice, ROLE_WARNING, "There is no namespace %s.", tops);
+    } else if (roots && *roots) {
+        page_line(notice, ROLE_WARNING, "There is no namespace %s.", roots);
     } else {
         page_line(notice, ROLE_DIM, "There are no namespaces here.");
     }
@@ -208,7 +208,7 @@ void tree_draw(struct tree *tree, struct rect area, bool focused)
     g_autoptr(GPtrArray) on_screen = g_ptr_array_new();
     for (int row = 0; row < area.height && tree->top + row < count; row++) {
         draw_row(tree, tree->top + row, pen_at(area, row), &layout, focused);
-        g_ptr_array_add(on_screen, tree_row_at(tree, tree->top + row)->ns->name);
+        g_ptr_array_add(on_screen, (char *)tree_row_at(tree, tree->top + row)->ns->name);
     }
     source_focus(tree->session->source, on_screen);
     g_array_unref(layout.widths);

@@ -10,7 +10,7 @@ static struct row *row_of(const struct tree *tree, int index)
 static void find_problems(const struct tree *tree, bool *below, bool *within)
 {
     g_autoptr(GHashTable) troubled = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_ITEM (const struct problem, problem, session_problems(tree->session))
+    EACH_ITEM (const struct diagnostic, problem, session_problems(tree->session))
         g_hash_table_add(troubled, problem->namespace);
     for (int i = (int)tree->rows->len; i-- > 0;) {
         const struct row *row = row_of(tree, i);

@@ -2,7 +2,7 @@
 #include "client/auth/kubeconfig.h"
 #include "client/auth/login.h"
 #include "client/auth/proxy.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #define SERVICE_ACCOUNT "/var/run/secrets/kubernetes.io/serviceaccount/"
 

@@ -3,8 +3,8 @@
 #include "client/auth/child.h"
 #include "client/auth/exec_plugin.h"
 #include "client/auth/oidc.h"
-#include "model/forest/error.h"
-#include "model/forest/portable.h"
+#include "model/base/error.h"
+#include "model/base/portable.h"
 
 enum {
     FILES_FRESH_S = 60,
@@ -22,11 +22,11 @@ struct credentials {
     const struct connection *connection;
     const struct exec_config *exec; /* or NULL */
     struct plugin_terminal terminal;
-    void (*settled)(void *data);
+    void (*reconciled)(void *data);
     void *data;
 
     struct credential current;
-    unsigned edition;
+    unsigned generation;
     gint64 expiry; /* by the wall clock, which goes on during sleep */
     bool rejected;
     bool renewing; /* an OIDC id-token */
@@ -60,7 +60,7 @@ static void adopt(struct credentials *credentials, struct credential *fresh, gin
     const struct credential *old = &credentials->current;
     if (!same(fresh->authorization, old->authorization) || !same(fresh->certificate, old->certificate) ||
         !same(fresh->key, old->key))
-        credentials->edition++;
+        credentials->generation++;
     credential_clear(&credentials->current);
     credentials->current = *fresh;
     credentials->expiry = expiry;
@@ -120,8 +120,8 @@ static void on_line(const char *line, void *data)
 {
     struct credentials *credentials = data;
     /* The reason is often followed by the plugin's usage text. */
-    if (!credentials->last_words || !holds_in_any_case(credentials->last_words, "error") ||
-        holds_in_any_case(line, "error")) {
+    if (!credentials->last_words || !contains_ignoring_case(credentials->last_words, "error") ||
+        contains_ignoring_case(line, "error")) {
         g_free(credentials->last_words);
         credentials->last_words = g_utf8_make_valid(line, -1);
     }
@@ -144,7 +144,7 @@ static void on_done(const GString *output, const char *failure, void *data)
     if (credentials->plugin)
         return;
     return_terminal(credentials);
-    credentials->settled(credentials->data);
+    credentials->reconciled(credentials->data);
 }
 
 static void start_plugin(struct credentials *credentials)
@@ -159,7 +159,7 @@ static void start_plugin(struct credentials *credentials)
         .argv = exec->argv,
         .environment = environment,
         .access = interactive ? CHILD_TERMINAL : otherwise,
-        .timeout_ms = interactive ? 0 : exec->patience_ms,
+        .timeout_ms = interactive ? 0 : exec->wait_ms,
         .line = on_line,
         .done = on_done,
         .data = credentials,
@@ -202,10 +202,10 @@ static gint64 when_to_look_again(const struct credentials *credentials)
 static const struct credential *read_or_renew(struct credentials *credentials, bool rejected, GError **error)
 {
     const struct oidc *oidc = credentials->connection->login->oidc;
-    unsigned edition = credentials->edition;
+    unsigned generation = credentials->generation;
     read_files_again(credentials);
     credentials->expiry = when_to_look_again(credentials);
-    rejected &= edition == credentials->edition;
+    rejected &= generation == credentials->generation;
     if (!oidc || !oidc_can_renew(oidc) || (!rejected && g_get_real_time() < credentials->expiry))
         return &credentials->current;
     credentials->rejected = rejected;
@@ -262,14 +262,14 @@ const struct credential *credentials_get(struct credentials *credentials, GError
     return NULL;
 }
 
-unsigned credentials_edition(const struct credentials *credentials)
+unsigned credentials_generation(const struct credentials *credentials)
 {
-    return credentials->edition;
+    return credentials->generation;
 }
 
-void credentials_report(struct credentials *credentials, unsigned edition, bool accepted)
+void credentials_report(struct credentials *credentials, unsigned generation, bool accepted)
 {
-    if (edition != credentials->edition)
+    if (generation != credentials->generation)
         return;
     if (accepted)
         credentials->after_rejection.last_s = 0;
@@ -283,14 +283,14 @@ bool credentials_plugin_runs(const struct credentials *credentials)
 }
 
 struct credentials *credentials_new(const struct connection *connection, struct plugin_terminal terminal,
-                                    void (*settled)(void *data), void *data)
+                                    void (*reconciled)(void *data), void *data)
 {
     struct credentials *credentials = g_new(struct credentials, 1);
     *credentials = (struct credentials){
         .connection = connection,
         .exec = connection->login->exec,
         .terminal = terminal,
-        .settled = settled,
+        .reconciled = reconciled,
         .data = data,
         /* Short, so that work resumes soon after the network's return. */
         .after_failure = { .first_s = 1, .longest_s = 3 },

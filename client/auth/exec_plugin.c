@@ -1,12 +1,12 @@
 #include "client/auth/exec_plugin.h"
 
 #include "client/text/yaml.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #define API_GROUP "client.authentication.k8s.io"
 
 /* Long enough for a person to finish a login in a browser. */
-enum { PATIENCE_MS = 120 * 1000 };
+enum { TIMEOUT_MS = 120 * 1000 };
 
 static const char *const mode_names[] = {
     [INTERACTIVE_NEVER] = "Never", [INTERACTIVE_IF_AVAILABLE] = "IfAvailable", [INTERACTIVE_ALWAYS] = "Always"
@@ -74,7 +74,7 @@ struct exec_config *exec_config_new(const cJSON *exec, const cJSON *cluster, GEr
     config->interactivity = read_mode(exec);
     if (cJSON_IsTrue(json_get(exec, "provideClusterInfo")))
         config->cluster_info = cluster_info_from(cluster);
-    config->patience_ms = PATIENCE_MS;
+    config->wait_ms = TIMEOUT_MS;
 
     const cJSON *arguments = json_get(exec, "args"), *variables = json_get(exec, "env"), *item;
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();

@@ -123,8 +123,8 @@ static void make_absolute(cJSON *value, const char *file)
     if (!*value->valuestring || g_path_is_absolute(value->valuestring))
         return;
     g_autofree char *whole = g_canonicalize_filename(file, NULL);
-    g_autofree char *folder = g_path_get_dirname(whole);
-    g_autofree char *absolute = g_canonicalize_filename(value->valuestring, folder);
+    g_autofree char *directory = g_path_get_dirname(whole);
+    g_autofree char *absolute = g_canonicalize_filename(value->valuestring, directory);
     cJSON_SetValuestring(value, absolute);
 }
 

@@ -3,7 +3,7 @@
 #include "client/auth/exec_plugin.h"
 #include "client/auth/oidc.h"
 #include "client/text/input.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 static bool refuse(GError **error, const char *problem)
 {

@@ -1,7 +1,7 @@
 #include "client/auth/oidc.h"
 
 #include "client/text/input.h"
-#include "model/forest/json.h"
+#include "model/base/json.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

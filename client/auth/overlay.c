@@ -1,7 +1,7 @@
 #include "client/auth/overlay.h"
 
-#include "model/forest/error.h"
-#include "model/forest/json.h"
+#include "model/base/error.h"
+#include "model/base/json.h"
 
 #include <glib/gstdio.h>
 
@@ -52,10 +52,10 @@ struct overlay *overlay_new(const struct kube_flags *flags, const char *context,
     if (config && !entry)
         g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "no kubeconfig has the context %s", context);
     g_autoptr(overlay) made = g_new0(struct overlay, 1);
-    made->folder = entry ? g_dir_make_tmp("forester-XXXXXX", error) : NULL;
-    if (!made->folder)
+    made->directory = entry ? g_dir_make_tmp("forester-XXXXXX", error) : NULL;
+    if (!made->directory)
         return NULL;
-    made->file = g_build_filename(made->folder, "kubeconfig", NULL);
+    made->file = g_build_filename(made->directory, "kubeconfig", NULL);
     made->search_path = search_path(made->file, config);
     g_autofree char *text = overlay_text(flags, context, entry->fields, namespace);
     if (g_file_set_contents_full(made->file, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
@@ -67,14 +67,14 @@ struct overlay *overlay_new(const struct kube_flags *flags, const char *context,
 void overlay_remove(const struct overlay *overlay)
 {
     g_remove(overlay->file);
-    g_rmdir(overlay->folder);
+    g_rmdir(overlay->directory);
 }
 
 void overlay_free(struct overlay *overlay)
 {
     if (!overlay)
         return;
-    g_free(overlay->folder);
+    g_free(overlay->directory);
     g_free(overlay->file);
     g_free(overlay->search_path);
     g_free(overlay);

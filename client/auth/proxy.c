@@ -1,7 +1,7 @@
 #include "client/auth/proxy.h"
 
 #include "client/auth/address.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <arpa/inet.h>
 

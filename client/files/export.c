@@ -1,9 +1,9 @@
 #include "client/files/export.h"
 
 #include "client/watch/whole_objects.h"
+#include "model/base/json.h"
+#include "model/base/names.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
-#include "model/forest/names.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/defaults.h"
 #include "model/hnc/excerpt.h"
@@ -37,7 +37,7 @@ struct exporter {
 static void exported_free(void *data)
 {
     struct exported *exported = data;
-    g_free(exported->folder);
+    g_free(exported->directory);
     g_free(exported->name);
     cJSON_Delete(exported->manifest);
     g_free(exported);
@@ -137,7 +137,7 @@ static cJSON *clean_manifest(const struct object *object, const cJSON *json, con
 }
 
 /* RBAC's names may have any character, and may differ only in case. */
-static char *file_name(struct exporter *exporter, const char *folder, const struct object *object)
+static char *file_name(struct exporter *exporter, const char *directory, const struct object *object)
 {
     g_autofree char *title =
         g_strconcat(object->resource == &ANCHORS ? "anchor" : object->resource->kind,
@@ -147,7 +147,7 @@ static char *file_name(struct exporter *exporter, const char *folder, const stru
     for (int number = 1;; number++) {
         g_autofree char *name =
             number == 1 ? g_strconcat(stem, ".yaml", NULL) : g_strdup_printf("%s_%d.yaml", stem, number);
-        if (g_hash_table_add(exporter->paths, g_strconcat(folder, "/", name, NULL)))
+        if (g_hash_table_add(exporter->paths, g_strconcat(directory, "/", name, NULL)))
             return g_steal_pointer(&name);
     }
 }
@@ -157,8 +157,8 @@ static void add(struct exporter *exporter, const struct ns *ns, const struct obj
 {
     g_autoptr(cJSON) known = json ? NULL : object_to_manifest(object);
     bool is_namespace = object->resource == &NAMESPACES;
-    const char *folder = ns ? ns->name : "";
-    struct exported exported = { g_strdup(folder), file_name(exporter, folder, object),
+    const char *directory = ns ? ns->name : "";
+    struct exported exported = { g_strdup(directory), file_name(exporter, directory, object),
                                  clean_manifest(object, json ? json : known, is_namespace ? ns : NULL), is_namespace };
     g_ptr_array_add(exporter->export->manifests, g_memdup2(&exported, sizeof exported));
 }
@@ -177,20 +177,20 @@ static void add_hierarchy(struct exporter *exporter, const struct ns *ns)
     for (enum meta meta = 0; meta < META_COUNT && ns_anchor(ns); meta++)
         g_clear_pointer(&hierarchy->own[meta], pairs_free);
     bool places = hierarchy->parent && !ns_subnamespace_of(ns);
-    if (places || hierarchy->cascade || hierarchy->rest || hierarchy->own[META_LABEL] ||
+    if (places || hierarchy->cascade || hierarchy->unknown_fields || hierarchy->own[META_LABEL] ||
         hierarchy->own[META_ANNOTATION])
         add(exporter, ns, hierarchy, NULL);
 }
 
-static void add_held(struct exporter *exporter, const struct ns *ns, const struct object *held)
+static void add_item(struct exporter *exporter, const struct ns *ns, const struct object *held)
 {
     if (held->resource == &HIERARCHICAL_QUOTAS)
         add(exporter, ns, held, NULL);
     if (!is_propagating_source(ns->forest, held) || held->deleting || is_in_every_namespace(held->resource, held->name))
         return;
     if (held->resource == &SECRETS) {
-        g_autoptr(GPtrArray) landings = source_landings(ns->forest, held);
-        if (landings->len)
+        g_autoptr(GPtrArray) copy_targets = source_copy_targets(ns->forest, held);
+        if (copy_targets->len)
             omit(exporter, OMITTED_SECRET, ns->name, held->name);
         return;
     }
@@ -220,32 +220,32 @@ static void add_namespace(struct exporter *exporter, const struct ns *ns)
             add(exporter, ns, anchor, NULL);
     }
     EACH_VALUE (const struct object, held, ns->objects)
-        add_held(exporter, ns, held);
+        add_item(exporter, ns, held);
 }
 
-static void add_forest(struct exporter *exporter, const char *const *tops)
+static void add_forest(struct exporter *exporter, const char *const *roots)
 {
     const struct forest *forest = exporter->forest;
-    g_autoptr(GArray) outline = forest_outline(forest, *tops ? tops : NULL);
+    g_autoptr(GArray) outline = forest_outline(forest, *roots ? roots : NULL);
     g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
     for (guint i = 0; i < outline->len; i++) {
         const struct ns *ns = g_array_index(outline, struct outline_row, i).ns;
         if (ns->unmanaged)
             continue;
-        if (ns->unreadable || ns->self->deleting || namespace_name_fault(ns->name)) {
+        if (ns->unreadable || ns->self->deleting || namespace_name_error(ns->name)) {
             omit(exporter, OMITTED_NAMESPACE, ns->name, NULL);
             continue;
         }
         g_hash_table_add(exporter->included, (void *)ns);
         g_ptr_array_add(namespaces, (void *)ns);
     }
-    if (!*tops && forest->config && forest->config->modes)
+    if (!*roots && forest->config && forest->config->modes)
         add(exporter, NULL, forest->config, NULL);
     EACH_ITEM (const struct ns, ns, namespaces)
         add_namespace(exporter, ns);
 }
 
-struct export *export_new(struct source *source, const char *const *tops, GHashTable *whole, GError **error)
+struct export *export_new(struct source *source, const char *const *roots, GHashTable *whole, GError **error)
 {
     g_autoptr(export) made = g_new(struct export, 1);
     *made = (struct export){ g_ptr_array_new_with_free_func(exported_free), g_ptr_array_new_with_free_func(g_free) };
@@ -256,14 +256,14 @@ struct export *export_new(struct source *source, const char *const *tops, GHashT
     struct exporter exporter = { made, source, still, whole, included, paths, listed, .error = NULL };
     for (enum omission omission = 0; omission < OMISSION_COUNT; omission++)
         exporter.omitted[omission] = g_ptr_array_new_with_free_func(g_free);
-    add_forest(&exporter, tops);
+    add_forest(&exporter, roots);
     for (enum omission omission = 0; omission < OMISSION_COUNT; omission++) {
         g_autoptr(GPtrArray) omitted = exporter.omitted[omission];
         g_autofree char *names = names_text(omitted, NAMES_SHOWN);
         if (omitted->len)
             g_ptr_array_add(made->omissions, g_strdup_printf("%s: %s", omission_texts[omission], names));
     }
-    if (*tops && source->forest->config && source->forest->config->modes)
+    if (*roots && source->forest->config && source->forest->config->modes)
         g_ptr_array_add(made->omissions, g_strdup("the HNCConfiguration is exported only with the whole forest"));
     if (!exporter.error)
         return g_steal_pointer(&made);

@@ -6,40 +6,41 @@
 #include "model/hnc/inheritance.h"
 #include "model/hnc/propagation.h"
 
-static bool is_due_to_variable(const struct problem *problem, const struct forest *forest)
+static bool is_due_to_variable(const struct diagnostic *problem, const struct forest *forest)
 {
     const struct ns *ns = forest_namespace(forest, problem->namespace);
     const struct object *object = problem->object;
     const char *exception = NULL;
     if (!ns || !object)
         return false;
-    if (problem->cure == CURE_EDIT_EXCEPTION)
+    if (problem->fix == FIX_EDIT_EXCEPTION)
         object_exception(object, &exception);
-    if (same(problem->code, "InvalidName"))
+    if (problem->code == &CODE_INVALID_NAME)
         return is_unresolved(ns->name);
-    if (same(problem->code, ILLEGAL_LABEL) || same(problem->code, ILLEGAL_ANNOTATION))
-        return is_unresolved(ns_illegal_key(ns, same(problem->code, ILLEGAL_LABEL) ? META_LABEL : META_ANNOTATION));
-    if (problem->cure == CURE_DROP_KEY)
-        return is_unresolved(pairs_get(ns_spec_meta(ns, problem->meta), problem->key));
-    if (problem->cure == CURE_DELETE_ANCHOR)
+    if (problem->code == &CODE_ILLEGAL_MANAGED_LABEL || problem->code == &CODE_ILLEGAL_MANAGED_ANNOTATION)
+        return is_unresolved(
+            ns_illegal_key(ns, problem->code == &CODE_ILLEGAL_MANAGED_LABEL ? META_LABEL : META_ANNOTATION));
+    if (problem->fix == FIX_DROP_KEY)
+        return is_unresolved(pairs_get(ns_spec_meta(ns, problem->meta), problem->subject));
+    if (problem->fix == FIX_DELETE_ANCHOR)
         return is_unresolved(object->name);
     return is_unresolved(exception);
 }
 
-static void extend(struct problem *problem, const char *more)
+static void extend(struct diagnostic *problem, const char *more)
 {
     text_replace(&problem->message, g_strconcat(problem->message, more, NULL));
 }
 
-static void add_hints(struct problem *problem, const struct forest *forest, struct name_index *names)
+static void add_hints(struct diagnostic *problem, const struct forest *forest, struct name_index *names)
 {
     const struct ns *ns = forest_namespace(forest, problem->namespace);
-    if (same(problem->code, PARENT_MISSING) && ns && ns->parent) {
+    if (problem->code == &CODE_PARENT_MISSING && ns && ns->parent) {
         g_autofree char *elsewhere =
             g_strdup_printf(" (if it is kept elsewhere, give --existing %s)", ns->parent->name);
         extend(problem, forest->from_cluster ? "" : elsewhere);
         extend(problem, name_index_hint(names, ns->parent->name));
-    } else if (same(problem->code, "UnknownNamespace") && problem->object) {
+    } else if (problem->code == &CODE_UNKNOWN_NAMESPACE && problem->object) {
         g_autoptr(copy_rule) rule = copy_rule_new(forest, problem->object);
         g_auto(GStrv) named = rule->tree_select ? selector_namespaces(rule->tree_select) : NULL;
         for (char **name = named; name && *name; name++)

@@ -1,27 +1,27 @@
 #include "client/files/files.h"
 
-#include "client/files/gathering.h"
 #include "client/files/lint.h"
+#include "client/files/load_paths.h"
 #include "client/text/embedded.h"
 #include "client/text/variables.h"
 #include "model/forest/release.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/modes.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 
 #define EXAMPLE_FOREST "docs/example-forest.yaml"
 
 struct files {
     struct source source;
     guint settle_soon, answer_soon;
-    verdict_callback done;
+    api_callback done;
     void *data;
 };
 
 static struct object *put_namespace(struct forest *forest, const char *name, const struct object *clue)
 {
     struct object *namespace = object_new(&NAMESPACES, NULL, name);
-    namespace->file = text_share(clue ? clue->file : NULL);
+    namespace->file = interned_ref(clue ? clue->file : NULL);
     namespace->line = clue ? clue->line : 0;
     forest_put(forest, namespace);
     return namespace;
@@ -61,8 +61,8 @@ static void read_all(struct repository *repository, const struct source_options 
             repository_read_text(repository, "demo", file->text);
     for (char **path = options->files; path && *path; path++)
         repository_read(repository, *path);
-    for (char **folder = options->file.kustomizations; folder && *folder; folder++)
-        repository_render(repository, *folder);
+    for (char **directory = options->file.kustomizations; directory && *directory; directory++)
+        repository_render(repository, *directory);
 }
 
 static void grow_forest(struct repository *repository, const struct source_options *options)
@@ -77,7 +77,7 @@ static void grow_forest(struct repository *repository, const struct source_optio
     EACH_ITEM (const char, name, repository->unreadable)
         forest_set_unreadable(forest, name, true);
     forest_infer_modes(forest);
-    settle(forest);
+    reconcile(forest);
     if (options->file.lint) {
         lint_configs(repository);
         lint_outcome(repository, forest);
@@ -89,7 +89,7 @@ static gboolean settle_now(void *data)
 {
     struct files *files = data;
     files->settle_soon = 0;
-    settle(files->source.forest);
+    reconcile(files->source.forest);
     return G_SOURCE_REMOVE;
 }
 
@@ -97,12 +97,12 @@ static gboolean answer_now(void *data)
 {
     struct files *files = data;
     files->answer_soon = 0;
-    files->done(&(struct verdict){ .answer = ANSWER_ACCEPTED }, files->data);
+    files->done(&(struct api_result){ .status = API_ACCEPTED }, files->data);
     return G_SOURCE_REMOVE;
 }
 
 static void files_send(struct source *source, const struct write *write, const struct object *current G_GNUC_UNUSED,
-                       bool dry_run, verdict_callback done, void *data)
+                       bool dry_run, api_callback done, void *data)
 {
     struct files *files = (struct files *)source;
     if (!dry_run)
@@ -110,7 +110,7 @@ static void files_send(struct source *source, const struct write *write, const s
     files->done = done;
     files->data = data;
     files->answer_soon = g_idle_add(answer_now, files);
-    /* At a lower priority, so that a run of writes is settled once. */
+    /* At a lower priority, so that a run of writes is reconciled once. */
     if (!files->settle_soon)
         files->settle_soon = g_idle_add_full(G_PRIORITY_LOW, settle_now, files, NULL);
 }
@@ -169,7 +169,7 @@ struct source *files_open(const struct source_options *options, GError **error)
     g_autoptr(repository) manifests = repository_new(read, &options->file);
     read->has_quotas = true;
     read_all(manifests, options);
-    if (remarks_allow_reading(manifests->remarks, NULL))
+    if (diagnostics_allow_reading(manifests->remarks, NULL))
         grow_forest(manifests, options);
     if (!repository_finish(manifests, error))
         return NULL;

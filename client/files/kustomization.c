@@ -4,11 +4,11 @@
 
 static const char *const names[] = { "kustomization.yaml", "kustomization.yml", "Kustomization", NULL };
 
-/* The tables lead from a canonical path to a kustomization's folder, as it is shown. */
+/* The tables lead from a canonical path to a kustomization's directory, as it is shown. */
 struct kustomizations {
-    char *working_folder;
-    GPtrArray *folders, *tops;
-    GHashTable *by_folder, *by_resource, *by_patch;
+    char *working_directory;
+    GPtrArray *directories, *roots;
+    GHashTable *by_directory, *by_resource, *by_patch;
 };
 
 bool is_kustomization_name(const char *name)
@@ -16,49 +16,49 @@ bool is_kustomization_name(const char *name)
     return g_strv_contains(names, name);
 }
 
-char *kustomization_in(const char *folder)
+char *kustomization_in(const char *directory)
 {
     for (const char *const *name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        g_autofree char *path = g_build_filename(directory, *name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return g_steal_pointer(&path);
     }
     return NULL;
 }
 
-static void add_path(GPtrArray *paths, const char *folder, const char *path)
+static void add_path(GPtrArray *paths, const char *directory, const char *path)
 {
     if (path)
-        g_ptr_array_add(paths, g_build_filename(folder, path, NULL));
+        g_ptr_array_add(paths, g_build_filename(directory, path, NULL));
 }
 
 /* An entry is a path, or a mapping that has one. */
-static GPtrArray *paths_under(const cJSON *kustomization, const char *folder, const char *const *fields)
+static GPtrArray *paths_under(const cJSON *kustomization, const char *directory, const char *const *fields)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *field = fields; *field; field++) {
         const cJSON *entry;
         cJSON_ArrayForEach (entry, json_get(kustomization, *field)) {
-            add_path(paths, folder, cJSON_IsString(entry) ? entry->valuestring : json_text(entry, "path"));
-            add_path(paths, folder, json_text(entry, "valuesFile"));
+            add_path(paths, directory, cJSON_IsString(entry) ? entry->valuestring : json_text(entry, "path"));
+            add_path(paths, directory, json_text(entry, "valuesFile"));
             const cJSON *file;
             cJSON_ArrayForEach (file, json_get(entry, "files")) {
                 const char *key_end = cJSON_IsString(file) ? strchr(file->valuestring, '=') : NULL;
-                add_path(paths, folder, key_end ? key_end + 1 : cJSON_GetStringValue(file));
+                add_path(paths, directory, key_end ? key_end + 1 : cJSON_GetStringValue(file));
             }
         }
     }
     return paths;
 }
 
-GPtrArray *kustomization_resources(const cJSON *kustomization, const char *folder)
+GPtrArray *kustomization_resources(const cJSON *kustomization, const char *directory)
 {
-    return paths_under(kustomization, folder, (const char *[]){ "resources", "bases", "components", NULL });
+    return paths_under(kustomization, directory, (const char *[]){ "resources", "bases", "components", NULL });
 }
 
-static GPtrArray *kustomization_patches(const cJSON *kustomization, const char *folder)
+static GPtrArray *kustomization_patches(const cJSON *kustomization, const char *directory)
 {
-    return paths_under(kustomization, folder,
+    return paths_under(kustomization, directory,
                        (const char *[]){ "patches", "patchesStrategicMerge", "patchesJson6902", "replacements",
                                          "transformers", "generators", "configurations", "configMapGenerator",
                                          "secretGenerator", "helmCharts", NULL });
@@ -66,14 +66,14 @@ static GPtrArray *kustomization_patches(const cJSON *kustomization, const char *
 
 static char *canonical(const struct kustomizations *all, const char *path)
 {
-    return g_canonicalize_filename(path, all->working_folder);
+    return g_canonicalize_filename(path, all->working_directory);
 }
 
 /* Takes the paths. */
-static void enter(struct kustomizations *all, GHashTable *table, GPtrArray *paths, char *folder)
+static void enter(struct kustomizations *all, GHashTable *table, GPtrArray *paths, char *directory)
 {
     EACH_ITEM (const char, path, paths)
-        g_hash_table_insert(table, canonical(all, path), folder);
+        g_hash_table_insert(table, canonical(all, path), directory);
     g_ptr_array_unref(paths);
 }
 
@@ -83,11 +83,11 @@ static void add_kustomization(struct kustomizations *all, const char *file)
     /* Flux has a kind of this name too, which people keep under the same file name. */
     if (json_get(json, "spec"))
         return;
-    char *folder = g_path_get_dirname(file);
-    g_ptr_array_add(all->folders, folder);
-    g_hash_table_insert(all->by_folder, canonical(all, folder), folder);
-    enter(all, all->by_resource, kustomization_resources(json, folder), folder);
-    enter(all, all->by_patch, kustomization_patches(json, folder), folder);
+    char *directory = g_path_get_dirname(file);
+    g_ptr_array_add(all->directories, directory);
+    g_hash_table_insert(all->by_directory, canonical(all, directory), directory);
+    enter(all, all->by_resource, kustomization_resources(json, directory), directory);
+    enter(all, all->by_patch, kustomization_patches(json, directory), directory);
 }
 
 struct kustomizations *kustomizations_among(const GPtrArray *files)
@@ -102,10 +102,10 @@ struct kustomizations *kustomizations_among(const GPtrArray *files)
     EACH_ITEM (const char, file, files)
         if (is_kustomization_name(strrchr(file, '/') + 1))
             add_kustomization(all, file);
-    EACH_ITEM (char, folder, all->folders) {
-        g_autofree char *key = canonical(all, folder);
+    EACH_ITEM (char, directory, all->directories) {
+        g_autofree char *key = canonical(all, directory);
         if (!g_hash_table_contains(all->by_resource, key))
-            g_ptr_array_add(all->tops, folder);
+            g_ptr_array_add(all->roots, directory);
     }
     return all;
 }
@@ -114,18 +114,18 @@ void kustomizations_free(struct kustomizations *all)
 {
     if (!all)
         return;
-    g_free(all->working_folder);
-    g_ptr_array_unref(all->folders);
-    g_ptr_array_unref(all->tops);
-    g_hash_table_unref(all->by_folder);
+    g_free(all->working_directory);
+    g_ptr_array_unref(all->directories);
+    g_ptr_array_unref(all->roots);
+    g_hash_table_unref(all->by_directory);
     g_hash_table_unref(all->by_resource);
     g_hash_table_unref(all->by_patch);
     g_free(all);
 }
 
-const GPtrArray *kustomizations_tops(const struct kustomizations *all)
+const GPtrArray *kustomizations_roots(const struct kustomizations *all)
 {
-    return all->tops;
+    return all->roots;
 }
 
 const char *kustomizations_patching_with(const struct kustomizations *all, const char *file)
@@ -142,7 +142,7 @@ const char *kustomizations_owning(const struct kustomizations *all, const char *
     const char *owner = g_hash_table_lookup(all->by_resource, key);
     for (char *slash; !owner && (slash = strrchr(key, '/'));) {
         *slash = '\0';
-        owner = g_hash_table_lookup(all->by_folder, key);
+        owner = g_hash_table_lookup(all->by_directory, key);
     }
     return owner;
 }

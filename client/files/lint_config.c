@@ -11,16 +11,16 @@ struct entry {
     const char *name, *group;
 };
 
-G_GNUC_PRINTF(5, 6)
-static struct remark *report(const struct entry *entry, enum remark_level level, const char *code, const char *field,
-                             const char *format, ...)
+G_GNUC_PRINTF(4, 5)
+static struct diagnostic *report(const struct entry *entry, const struct code *code, const char *field,
+                                 const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return remark_at(remark_on_object(entry->repository->remarks, level, code, entry->config, "%s", message),
-                     json_get(entry->json, field));
+    return lint_at_field(diagnostic_on_object(entry->repository->remarks, code, entry->config, "%s", message),
+                         json_get(entry->json, field));
 }
 
 static void lint_mode(const struct entry *entry)
@@ -29,16 +29,16 @@ static void lint_mode(const struct entry *entry)
     if (!mode || g_strv_contains(all_modes, mode) || is_unresolved(mode))
         return;
     const char *meant = word_meant(mode, all_modes);
-    remark_cure(report(entry, REMARK_ERROR, "InvalidMode", "mode", "the server refuses the mode \"%s\" of %s", mode,
-                       entry->name),
-                "write %s", meant ? meant : "Propagate, AllowPropagate, Ignore or Remove");
+    diagnostic_advise(
+        report(entry, &CODE_INVALID_MODE, "mode", "the server refuses the mode \"%s\" of %s", mode, entry->name),
+        "write %s", meant ? meant : "Propagate, AllowPropagate, Ignore or Remove");
 }
 
 static const struct resource *resource_meant(const struct entry *entry)
 {
-    const struct catalog *catalog = entry->repository->forest->catalog;
-    const struct resource *found = catalog_find(catalog, entry->name);
-    EACH_ITEM (const struct resource, resource, found ? NULL : catalog_resources(catalog))
+    const struct rest_mapper *rest_mapper = entry->repository->forest->rest_mapper;
+    const struct resource *found = rest_mapper_find(rest_mapper, entry->name);
+    EACH_ITEM (const struct resource, resource, found ? NULL : rest_mapper_resources(rest_mapper))
         if (word_meant(entry->name, (const char *[]){ resource->name, NULL }))
             return resource;
     return found;
@@ -54,42 +54,43 @@ static void lint_unknown(const struct entry *entry)
     if (!has_version && (!meant || is_other_group))
         return;
     bool is_certain = has_version || entry->repository->forest->from_cluster ||
-                      catalog_find(entry->repository->forest->catalog, entry->name);
-    struct remark *remark = report(entry, is_certain ? REMARK_ERROR : REMARK_WARNING, "UnknownResource", "resource",
-                                   "HNC refuses a resource that the cluster lacks, and none is known as %s%s%s",
-                                   entry->name, *entry->group ? " in the group " : "", entry->group);
+                      rest_mapper_find(entry->repository->forest->rest_mapper, entry->name);
+    struct diagnostic *remark =
+        report(entry, is_certain ? &CODE_UNKNOWN_RESOURCE : &CODE_UNKNOWN_RESOURCE_WARNING, "resource",
+               "HNC refuses a resource that the cluster lacks, and none is known as %s%s%s", entry->name,
+               *entry->group ? " in the group " : "", entry->group);
     if (meant)
-        remark_cure(remark, "write resource: %s, with %s%s", meant->name, *meant->group ? "group: " : "no group",
-                    meant->group);
+        diagnostic_advise(remark, "write resource: %s, with %s%s", meant->name, *meant->group ? "group: " : "no group",
+                          meant->group);
     else
-        remark_cure(remark, "write the group without a version");
+        diagnostic_advise(remark, "write the group without a version");
 }
 
 static void lint_resource(const struct entry *entry, GHashTable *listed)
 {
     const char *dot = strchr(entry->name, '.');
     if (dot) {
-        remark_cure(report(entry, REMARK_ERROR, "GroupInResource", "resource",
-                           "HNC refuses the resource %s, which has its group inside its name", entry->name),
-                    "write resource: %.*s and group: %s", (int)(dot - entry->name), entry->name, dot + 1);
+        diagnostic_advise(report(entry, &CODE_GROUP_IN_RESOURCE, "resource",
+                                 "HNC refuses the resource %s, which has its group inside its name", entry->name),
+                          "write resource: %.*s and group: %s", (int)(dot - entry->name), entry->name, dot + 1);
         return;
     }
     g_autofree char *typed = g_strjoin(".", entry->name, *entry->group ? entry->group : NULL, NULL);
-    const struct resource *resource = catalog_configured(entry->repository->forest->catalog, typed);
+    const struct resource *resource = rest_mapper_configured(entry->repository->forest->rest_mapper, typed);
     if (!g_hash_table_add(listed, g_ascii_strdown(resource ? resource->id : typed, -1)))
-        remark_cure(report(entry, REMARK_ERROR, "ListedTwice", "resource",
-                           "%s is listed twice, so HNC refuses the configuration", entry->name),
-                    "keep one of the entries");
+        diagnostic_advise(report(entry, &CODE_LISTED_TWICE, "resource",
+                                 "%s is listed twice, so HNC refuses the configuration", entry->name),
+                          "keep one of the entries");
     else if (!resource)
         lint_unknown(entry);
     else if (resource_always_propagates(resource))
-        remark_cure(report(entry, REMARK_ERROR, "AlwaysPropagated", "resource",
-                           "%s always propagate, and HNC refuses any mode for them", resource->name),
-                    "remove the entry; to hold one back, annotate it with " EXCEPTION_PREFIX "none");
+        diagnostic_advise(report(entry, &CODE_ALWAYS_PROPAGATED, "resource",
+                                 "%s always propagate, and HNC refuses any mode for them", resource->name),
+                          "remove the entry; to hold one back, annotate it with " EXCEPTION_PREFIX "none");
     else if (resource->cluster_scoped)
-        remark_cure(report(entry, REMARK_ERROR, "ClusterScoped", "resource",
-                           "%s are in no namespace, so HNC refuses a mode for them", resource->name),
-                    "remove the entry");
+        diagnostic_advise(report(entry, &CODE_CLUSTER_SCOPED, "resource",
+                                 "%s are in no namespace, so HNC refuses a mode for them", resource->name),
+                          "remove the entry");
 }
 
 void lint_configs(struct repository *repository)

@@ -2,7 +2,7 @@
 
 #include "client/text/variables.h"
 #include "client/text/yaml.h"
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/forest/typos.h"
 #include "model/hnc/quota.h"
 
@@ -18,7 +18,7 @@ struct lint {
 /* Fields that cannot be told from a fork's by their spelling. */
 static const struct {
     const struct resource *resource;
-    const char *field, *cause, *cure;
+    const char *field, *cause, *fix;
 } misplaced[] = {
     { &HNC_CONFIGS, "types", "v1alpha1's", "write resources, with entries like {resource: secrets, mode: Propagate}" },
     { &HNC_CONFIGS, "apiVersion", "v1alpha1's", "write group, without a version" },
@@ -31,7 +31,7 @@ static const struct {
     { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration's", "set it there, inside the subnamespace" },
 };
 
-/* Every key of every manifest comes here, and its first letter nearly always settles it. */
+/* Every key of every manifest comes here, and its first letter nearly always reconciles it. */
 static bool is_among(const char *key, const char *const *words)
 {
     while (*words && (**words != *key || strcmp(*words, key) != 0))
@@ -49,23 +49,24 @@ static void report_field(struct lint *lint, const char *path, const cJSON *field
     const struct resource *resource = lint->object->resource;
     for (size_t i = 0; i < G_N_ELEMENTS(misplaced) && g_str_has_prefix(path, "spec."); i++) {
         if (misplaced[i].resource == resource && same(misplaced[i].field, field->string)) {
-            remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_ERROR, "WrongField", lint->object,
+            diagnostic_advise(
+                lint_at_field(diagnostic_on_object(lint->remarks, &CODE_WRONG_FIELD, lint->object,
                                                    "%s%s is %s field, so the server refuses this %s or drops the field",
                                                    path, field->string, misplaced[i].cause, resource->kind),
-                                  field),
-                        "%s", misplaced[i].cure);
+                              field),
+                "%s", misplaced[i].fix);
             return;
         }
     }
     const char *meant = word_meant(field->string, known);
-    struct remark *remark = remark_on_object(
-        lint->remarks, meant ? REMARK_ERROR : REMARK_WARNING, meant ? "MisspeltField" : "UnknownField", lint->object,
+    struct diagnostic *remark = diagnostic_on_object(
+        lint->remarks, meant ? &CODE_MISSPELT_FIELD : &CODE_UNKNOWN_FIELD, lint->object,
         "a %s has no field %s%s, so the server refuses it or drops the field", resource->kind, path, field->string);
     if (meant)
-        remark_cure(remark_at(remark, field), "write %s", meant);
+        diagnostic_advise(lint_at_field(remark, field), "write %s", meant);
     else
-        remark_cure(remark_at(remark, field), "remove it%s",
-                    is_hnc_object(lint->object) ? ", unless your fork of HNC has it" : "");
+        diagnostic_advise(lint_at_field(remark, field), "remove it%s",
+                          is_hnc_object(lint->object) ? ", unless your fork of HNC has it" : "");
 }
 
 static void lint_keys(struct lint *lint, const char *path, const cJSON *mapping, const char *const *known)
@@ -125,15 +126,15 @@ static void lint_exception(struct lint *lint, const cJSON *annotation)
     bool is_attempt = g_str_has_prefix(key, "propagate") || (meant && strstr(key, "hnc"));
     if (is_exception(key) || (!is_refused && !(is_attempt && (strstr(key, "hnc") || strstr(key, "x-k8s")))))
         return;
-    struct remark *remark = remark_at(
-        remark_on_object(lint->remarks, is_refused ? REMARK_ERROR : REMARK_WARNING, "MisspeltException", lint->object,
-                         "%s is none of HNC's exceptions, so %s", key,
-                         is_refused ? "HNC refuses the object where its kind propagates" : "it holds back no copy"),
+    struct diagnostic *remark = lint_at_field(
+        diagnostic_on_object(lint->remarks, is_refused ? &CODE_MISSPELT_EXCEPTION : &CODE_MISSPELT_EXCEPTION_WARNING,
+                             lint->object, "%s is none of HNC's exceptions, so %s", key,
+                             is_refused ? "HNC refuses the object where its kind propagates" : "it holds back no copy"),
         annotation);
     if (meant)
-        remark_cure(remark, "write " EXCEPTION_PREFIX "%s", meant);
+        diagnostic_advise(remark, "write " EXCEPTION_PREFIX "%s", meant);
     else
-        remark_cure(remark, "write " EXCEPTION_PREFIX "select, treeSelect, none or all");
+        diagnostic_advise(remark, "write " EXCEPTION_PREFIX "select, treeSelect, none or all");
 }
 
 static void lint_namespace_annotation(struct lint *lint, const cJSON *annotation)
@@ -141,15 +142,16 @@ static void lint_namespace_annotation(struct lint *lint, const cJSON *annotation
     const char *key = annotation->string;
     const char *meant = strstr(key, "hnc") ? word_meant(key, WORDS(SUBNAMESPACE_OF, MANAGED_BY)) : NULL;
     if (meant && !same(meant, key))
-        remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "MisspeltAnnotation", lint->object,
-                                               "HNC ignores the annotation %s", key),
-                              annotation),
-                    "write %s", meant);
+        diagnostic_advise(lint_at_field(diagnostic_on_object(lint->remarks, &CODE_MISSPELT_ANNOTATION, lint->object,
+                                                             "HNC ignores the annotation %s", key),
+                                        annotation),
+                          "write %s", meant);
     else if (same(key, HNC_GROUP "/parent") || g_str_has_prefix(key, EXCEPTION_PREFIX))
-        remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "MisspeltAnnotation", lint->object,
+        diagnostic_advise(
+            lint_at_field(diagnostic_on_object(lint->remarks, &CODE_MISSPELT_ANNOTATION, lint->object,
                                                "HNC ignores the annotation %s on a Namespace", key),
-                              annotation),
-                    "a parent belongs in the HierarchyConfiguration, and an exception on the object that propagates");
+                          annotation),
+            "a parent belongs in the HierarchyConfiguration, and an exception on the object that propagates");
 }
 
 static void lint_label(struct lint *lint, const cJSON *label)
@@ -157,18 +159,19 @@ static void lint_label(struct lint *lint, const cJSON *label)
     const char *key = label->string;
     const char *value = cJSON_IsString(label) ? label->valuestring : "";
     if (g_str_has_prefix(key, EXCEPTION_PREFIX))
-        remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "MisspeltException", lint->object,
+        diagnostic_advise(
+            lint_at_field(diagnostic_on_object(lint->remarks, &CODE_MISSPELT_EXCEPTION_WARNING, lint->object,
                                                "%s is a label here, so it holds back no copy", key),
-                              label),
-                    "move it to metadata.annotations");
+                          label),
+            "move it to metadata.annotations");
     else if (lint->object->resource == &NAMESPACES && !is_unresolved(key) && !is_unresolved(value) &&
-             (key_fault(key) || label_value_fault(value)))
-        remark_cure(
-            remark_at(remark_on_object(lint->remarks, REMARK_ERROR, key_fault(key) ? "InvalidKey" : "InvalidValue",
-                                       lint->object, "the %s of its label %s %s", key_fault(key) ? "key" : "value", key,
-                                       key_fault(key) ? key_fault(key) : label_value_fault(value)),
-                      label),
-            "correct or remove it");
+             (key_error(key) || label_value_error(value)))
+        diagnostic_advise(lint_at_field(diagnostic_on_object(
+                                            lint->remarks, key_error(key) ? &CODE_INVALID_KEY : &CODE_INVALID_VALUE,
+                                            lint->object, "the %s of its label %s %s", key_error(key) ? "key" : "value",
+                                            key, key_error(key) ? key_error(key) : label_value_error(value)),
+                                        label),
+                          "correct or remove it");
 }
 
 static void lint_metadata(struct lint *lint, const cJSON *metadata)
@@ -188,13 +191,13 @@ static void lint_limits(struct lint *lint, const cJSON *hard)
 {
     EACH_PAIR (limit, lint->object->hard) {
         bool waits = is_unresolved(limit->key) || is_unresolved(limit->value);
-        g_autofree char *fault = waits ? NULL : quota_limit_fault(limit->key, limit->value);
-        if (fault)
-            remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_ERROR, "InvalidLimit", lint->object,
-                                                   "%s %s is refused: %s", lint->object->resource->kind,
-                                                   lint->object->name, fault),
-                                  json_get(hard, limit->key)),
-                        "write a limit such as cpu: 500m, memory: 8Gi or pods: 20");
+        g_autofree char *error_text = waits ? NULL : quota_limit_error(limit->key, limit->value);
+        if (error_text)
+            diagnostic_advise(lint_at_field(diagnostic_on_object(lint->remarks, &CODE_INVALID_LIMIT, lint->object,
+                                                                 "%s %s is refused: %s", lint->object->resource->kind,
+                                                                 lint->object->name, error_text),
+                                            json_get(hard, limit->key)),
+                              "write a limit such as cpu: 500m, memory: 8Gi or pods: 20");
     }
 }
 
@@ -222,11 +225,11 @@ static void lint_unresolved(struct lint *lint, const cJSON *json, bool is_ours)
         return;
     lint->manifest->unresolved = true;
     const char *text = is_unresolved(field->string) ? field->string : field->valuestring;
-    remark_cure(remark_at(remark_on_object(lint->remarks, REMARK_WARNING, "Unresolved", lint->object,
-                                           "%s is unresolved, so this %s is not fully checked", text,
-                                           lint->object->resource->kind),
-                          field),
-                "pipe the files through `flux envsubst`, `envsubst` or whatever fills it in");
+    diagnostic_advise(lint_at_field(diagnostic_on_object(lint->remarks, &CODE_UNRESOLVED, lint->object,
+                                                         "%s is unresolved, so this %s is not fully checked", text,
+                                                         lint->object->resource->kind),
+                                    field),
+                      "pipe the files through `flux envsubst`, `envsubst` or whatever fills it in");
 }
 
 static guint64 text_digest(const char *text)
@@ -278,4 +281,11 @@ void lint_manifest(struct repository *repository, struct manifest *manifest, con
         struct config_manifest config = { object_ref(object), cJSON_Duplicate(json, true) };
         g_ptr_array_add(repository->configs, g_memdup2(&config, sizeof config));
     }
+}
+
+struct diagnostic *lint_at_field(struct diagnostic *diagnostic, const cJSON *field)
+{
+    if (yaml_line(field))
+        diagnostic->line = yaml_line(field);
+    return diagnostic;
 }

@@ -38,7 +38,7 @@ static gboolean identity_equal(const void *a, const void *b)
 }
 
 /* Laying files over a snapshot, or piping in a correction, is meant to replace. So is adding to a bare Namespace. */
-static void lint_repetitions(struct repository *repository, const struct forest *settled)
+static void lint_repetitions(struct repository *repository, const struct forest *reconciled)
 {
     g_autoptr(GHashTable) latest = g_hash_table_new(identity_hash, identity_equal);
     EACH_ITEM (struct manifest, manifest, repository->manifests) {
@@ -48,29 +48,31 @@ static void lint_repetitions(struct repository *repository, const struct forest 
         g_hash_table_insert(latest, manifest->object, manifest);
         if (!earlier || earlier->digest == manifest->digest || manifest->overrides != earlier->overrides ||
             (earlier->is_bare && same(earlier->object->file, manifest->object->file)) ||
-            !matters(settled, manifest->object))
+            !matters(reconciled, manifest->object))
             continue;
         g_autofree char *title = object_title(manifest->object);
-        remark_cure(remark_on_object(repository->remarks, REMARK_WARNING, "DefinedTwice", manifest->object,
-                                     "%s is also defined, differently, at %s:%d; only this later one is checked", title,
-                                     earlier->object->file, earlier->object->line),
-                    "keep one; if they are for different clusters, check each cluster's files apart");
+        diagnostic_advise(
+            diagnostic_on_object(repository->remarks, &CODE_DEFINED_TWICE, manifest->object,
+                                 "%s is also defined, differently, at %s:%d; only this later one is checked", title,
+                                 earlier->object->file, earlier->object->line),
+            "keep one; if they are for different clusters, check each cluster's files apart");
     }
 }
 
 static void lint_namespace_values(GPtrArray *remarks, const struct object *written, const struct ns *ns)
 {
     /* A Namespace that was saved from a server has the values that HNC put there. */
-    for (enum meta meta = 0; meta < META_COUNT && !written->version && !ns_external_manager(ns); meta++) {
+    for (enum meta meta = 0; meta < META_COUNT && !written->resource_version && !ns_external_manager(ns); meta++) {
         EACH_PAIR (pair, written->meta[meta]) {
             const char *due = pairs_get(ns->self->meta[meta], pair->key);
             if (same(due, pair->value) || !forest_manages_key(ns->forest, meta, pair->key))
                 continue;
-            remark_cure(remark_on_object(remarks, REMARK_WARNING, "ManagedKeyOnNamespace", written,
-                                         "HNC manages the %s %s, so it %s one that is put straight on the Namespace",
-                                         meta_noun(meta), pair->key, due ? "replaces" : "removes"),
-                        "move it to spec.%s of its %s", meta_field(meta),
-                        ns_subnamespace_of(ns) ? "anchor" : "HierarchyConfiguration");
+            diagnostic_advise(
+                diagnostic_on_object(remarks, &CODE_MANAGED_KEY_ON_NAMESPACE, written,
+                                     "HNC manages the %s %s, so it %s one that is put straight on the Namespace",
+                                     meta_noun(meta), pair->key, due ? "replaces" : "removes"),
+                "move it to spec.%s of its %s", meta_field(meta),
+                ns_subnamespace_of(ns) ? "anchor" : "HierarchyConfiguration");
         }
     }
 }
@@ -79,10 +81,10 @@ static void lint_subnamespace_values(GPtrArray *remarks, const struct object *wr
 {
     for (enum meta meta = 0; meta < META_COUNT && ns_anchor(ns); meta++)
         if (written->own[meta] && !pairs_equal(written->own[meta], ns_anchor(ns)->own[meta]))
-            remark_cure(remark_on_object(remarks, REMARK_WARNING, "AnchorWins", written,
-                                         "%s is a subnamespace, so HNC replaces these %s with its anchor's", ns->name,
-                                         meta_field(meta)),
-                        "move them to the anchor %s in %s", ns->name, ns_subnamespace_of(ns));
+            diagnostic_advise(diagnostic_on_object(remarks, &CODE_ANCHOR_WINS, written,
+                                                   "%s is a subnamespace, so HNC replaces these %s with its anchor's",
+                                                   ns->name, meta_field(meta)),
+                              "move them to the anchor %s in %s", ns->name, ns_subnamespace_of(ns));
 }
 
 static void lint_tracking(GPtrArray *remarks, const struct object *source, const struct ns *ns)
@@ -92,39 +94,40 @@ static void lint_tracking(GPtrArray *remarks, const struct object *source, const
         const char *key = tracking_marks[i].key;
         if (!pairs_find(source->meta[meta], key) || policy_strips(ns->forest->policy, meta, key))
             continue;
-        g_autoptr(GPtrArray) landings = source_landings(ns->forest, source);
-        if (landings->len)
-            remark_cure(remark_on_object(remarks, REMARK_WARNING, "TrackedCopies", source,
-                                         "the %s %s reaches the copies of %s %s%s, so %s takes them for its own and "
-                                         "may keep trying to prune them",
-                                         meta_noun(meta), key, source->resource->kind, source->name,
-                                         ns->forest->policy ? "" : " unless HNC strips it", tracking_marks[i].tool),
-                        "start HNC's manager with --unpropagated-%s=%s%s", meta_noun(meta), key,
-                        meta == META_LABEL ? " (after v1.1.0), or track by annotation" : "");
+        g_autoptr(GPtrArray) copy_targets = source_copy_targets(ns->forest, source);
+        if (copy_targets->len)
+            diagnostic_advise(
+                diagnostic_on_object(remarks, &CODE_TRACKED_COPIES, source,
+                                     "the %s %s reaches the copies of %s %s%s, so %s takes them for its own and "
+                                     "may keep trying to prune them",
+                                     meta_noun(meta), key, source->resource->kind, source->name,
+                                     ns->forest->policy ? "" : " unless HNC strips it", tracking_marks[i].tool),
+                "start HNC's manager with --unpropagated-%s=%s%s", meta_noun(meta), key,
+                meta == META_LABEL ? " (after v1.1.0), or track by annotation" : "");
         return;
     }
 }
 
 /* Whether a kind propagates is known only now. HNC's webhook does not judge the others, and nor does forester. */
-static void weigh_remarks(GPtrArray *remarks, const struct forest *settled)
+static void weigh_remarks(GPtrArray *remarks, const struct forest *reconciled)
 {
-    EACH_ITEM (struct remark, remark, remarks) {
-        if (!remark->object || matters(settled, remark->object))
+    EACH_ITEM (struct diagnostic, remark, remarks) {
+        if (!remark->object || matters(reconciled, remark->object))
             continue;
-        if (same(remark->code, "MisspeltException"))
-            remark->level = REMARK_WARNING;
-        else if (same(remark->code, "Unresolved"))
-            remark->level = REMARK_NOTE;
+        if (remark->code == &CODE_MISSPELT_EXCEPTION)
+            remark->code = &CODE_MISSPELT_EXCEPTION_WARNING;
+        else if (remark->code == &CODE_UNRESOLVED)
+            remark->code = &CODE_UNRESOLVED_NOTE;
     }
 }
 
-void lint_outcome(struct repository *repository, const struct forest *settled)
+void lint_outcome(struct repository *repository, const struct forest *reconciled)
 {
-    weigh_remarks(repository->remarks, settled);
-    lint_repetitions(repository, settled);
+    weigh_remarks(repository->remarks, reconciled);
+    lint_repetitions(repository, reconciled);
     EACH_ITEM (const struct manifest, manifest, repository->manifests) {
         const struct object *object = manifest->object;
-        const struct ns *ns = forest_namespace(settled, object->namespace ? object->namespace : object->name);
+        const struct ns *ns = forest_namespace(reconciled, object->namespace ? object->namespace : object->name);
         if (manifest->is_state || !ns || ns->unmanaged || (!object->namespace && object->resource != &NAMESPACES))
             continue;
         if (object->resource == &NAMESPACES)
@@ -140,40 +143,41 @@ static void lint_place(GPtrArray *remarks, const struct object *object, const st
 {
     bool is_link = object->resource == &ANCHORS || object->resource == &HIERARCHIES;
     const char *holder = ns_subnamespace_of(ns);
-    if (is_link && ns->unmanaged && !object->version) {
+    if (is_link && ns->unmanaged && !object->resource_version) {
         g_autofree char *refusal = refusal_if_unmanaged(ns->forest, ns->name);
         g_autofree char *title = object_title(object);
-        remark_cure(
-            remark_on_object(remarks, REMARK_ERROR, "Unmanaged", object, "HNC refuses %s, since %s", title, refusal),
+        diagnostic_advise(
+            diagnostic_on_object(remarks, &CODE_UNMANAGED, object, "HNC refuses %s, since %s", title, refusal),
             "put it in a namespace that HNC manages");
     } else if (object->resource == &HIERARCHIES && holder && object->parent && !same(object->parent, holder) &&
                !is_unresolved(object->parent) && !is_unresolved(holder)) {
-        remark_cure(remark_on_object(remarks, REMARK_ERROR, "Subnamespace", object,
-                                     "%s is a subnamespace of %s, so HNC refuses to give it the parent %s", ns->name,
-                                     holder, object->parent),
-                    "remove spec.parent; or move it on the cluster first: forester move %s --parent %s --reanchor",
-                    ns->name, object->parent);
+        diagnostic_advise(
+            diagnostic_on_object(remarks, &CODE_SUBNAMESPACE, object,
+                                 "%s is a subnamespace of %s, so HNC refuses to give it the parent %s", ns->name,
+                                 holder, object->parent),
+            "remove spec.parent; or move it on the cluster first: forester move %s --parent %s --reanchor", ns->name,
+            object->parent);
     } else if (!ns->self && !ns->unmanaged && matters(ns->forest, object) && *name_index_hint(names, ns->name)) {
-        remark_cure(remark_on_object(remarks, REMARK_WARNING, "Undeclared", object,
-                                     "%s %s is in %s, which the files do not declare%s", object->resource->kind,
-                                     object->name, ns->name, name_index_hint(names, ns->name)),
-                    "correct the name, or say that it is kept elsewhere: --existing %s", ns->name);
+        diagnostic_advise(
+            diagnostic_on_object(remarks, &CODE_UNDECLARED, object, "%s %s is in %s, which the files do not declare%s",
+                                 object->resource->kind, object->name, ns->name, name_index_hint(names, ns->name)),
+            "correct the name, or say that it is kept elsewhere: --existing %s", ns->name);
     }
 }
 
-void lint_places(struct repository *repository, const struct forest *settled, const GPtrArray *implied)
+void lint_places(struct repository *repository, const struct forest *reconciled, const GPtrArray *implied)
 {
-    g_autoptr(name_index) names = name_index_new(settled);
+    g_autoptr(name_index) names = name_index_new(reconciled);
     EACH_ITEM (const struct object, namespace, implied)
         name_index_leave_out(names, namespace->name);
     EACH_ITEM (const struct object, namespace, implied)
-        if (!forest_why_unmanaged(settled, namespace->name))
-            remark_cure(remark_on_object(repository->remarks, REMARK_WARNING, "Undeclared", namespace,
-                                         "the files use the namespace %s but do not declare it%s", namespace->name,
-                                         name_index_hint(names, namespace->name)),
-                        "declare it, or say that it is kept elsewhere: --existing %s", namespace->name);
+        if (!forest_why_unmanaged(reconciled, namespace->name))
+            diagnostic_advise(diagnostic_on_object(repository->remarks, &CODE_UNDECLARED, namespace,
+                                                   "the files use the namespace %s but do not declare it%s",
+                                                   namespace->name, name_index_hint(names, namespace->name)),
+                              "declare it, or say that it is kept elsewhere: --existing %s", namespace->name);
     EACH_ITEM (const struct manifest, manifest, repository->manifests) {
-        const struct ns *ns = forest_node(settled, manifest->object->namespace);
+        const struct ns *ns = forest_node(reconciled, manifest->object->namespace);
         if (ns && !manifest->is_state)
             lint_place(repository->remarks, manifest->object, ns, names);
     }

@@ -6,7 +6,7 @@
 #include "client/text/splitter.h"
 #include "client/text/yaml.h"
 #include "client/text/yaml_stream.h"
-#include "model/forest/portable.h"
+#include "model/base/portable.h"
 
 #include <errno.h>
 
@@ -249,8 +249,8 @@ static bool read_json(struct reader *reader, GError **error)
     while (going && reader->chunk_length > 0)
         going = splitter_feed(json, reader->chunk, reader->chunk_length, error) && read_chunk(reader, error);
     g_autoptr(cJSON) end = going ? splitter_finish(json, error) : NULL;
-    if (splitter_fault_line(json))
-        g_prefix_error(error, "%s:%d: ", reader->name, splitter_fault_line(json));
+    if (splitter_error_line(json))
+        g_prefix_error(error, "%s:%d: ", reader->name, splitter_error_line(json));
     return end;
 }
 

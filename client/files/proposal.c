@@ -1,9 +1,9 @@
 #include "client/files/proposal.h"
 
 #include "client/files/export.h"
-#include "client/files/gathering.h"
 #include "client/files/kustomization.h"
 #include "client/files/lint.h"
+#include "client/files/load_paths.h"
 #include "model/hnc/modes.h"
 
 void proposal_free(struct proposal *proposal)
@@ -21,13 +21,13 @@ void proposal_free(struct proposal *proposal)
 static void list_declared(struct proposal *proposal)
 {
     g_autoptr(GHashTable) faulty = g_hash_table_new(NULL, NULL);
-    EACH_ITEM (const struct remark, remark, proposal->repository->remarks)
-        if (remark->level == REMARK_ERROR)
+    EACH_ITEM (const struct diagnostic, remark, proposal->repository->remarks)
+        if (remark->code->level == LEVEL_ERROR)
             g_hash_table_add(faulty, remark->object);
     EACH_ITEM (const struct manifest, manifest, proposal->repository->manifests) {
         struct declared declared = { manifest->object, g_hash_table_lookup(proposal->options.whole, manifest->object),
                                      manifest->unresolved || g_hash_table_contains(faulty, manifest->object) };
-        if (!manifest->is_state || !manifest->object->origin)
+        if (!manifest->is_state || !manifest->object->inherited_from)
             g_ptr_array_add(proposal->declared, g_memdup2(&declared, sizeof declared));
     }
 }
@@ -46,7 +46,7 @@ struct proposal *proposal_read(GStrv paths, const struct file_options *options, 
         g_autofree char *kustomization = same(*path, "-") ? NULL : kustomization_in(*path);
         (kustomization ? repository_render : repository_read)(read->repository, *path);
     }
-    if (!remarks_allow_reading(read->repository->remarks, error))
+    if (!diagnostics_allow_reading(read->repository->remarks, error))
         return NULL;
     lint_configs(read->repository);
     list_declared(read);
@@ -58,13 +58,13 @@ void proposal_want_resources(const struct proposal *proposal, struct source *sou
     struct forest *forest = source->forest;
     EACH_ITEM (const struct config_manifest, config, proposal->repository->configs) {
         EACH_PAIR (entry, config->object->modes) {
-            const struct resource *resource = catalog_configured(forest->catalog, entry->key);
+            const struct resource *resource = rest_mapper_configured(forest->rest_mapper, entry->key);
             if (!resource || resource->cluster_scoped || resource_always_propagates(resource) ||
                 forest_mode_entry(forest, resource))
                 continue;
             source_want(source, resource);
             if (forest->from_cluster && !source->is_cluster && forest->config)
-                pairs_set(&forest->gaps, resource->id, "the snapshot does not hold them");
+                pairs_set(&forest->unreadable_resources, resource->id, "the snapshot does not hold them");
         }
     }
 }
@@ -72,6 +72,6 @@ void proposal_want_resources(const struct proposal *proposal, struct source *sou
 struct git_sync *proposal_sync(struct proposal *proposal, const struct proposal *base, const struct forest *present)
 {
     struct git_sync *sync = sync_new(present, proposal->declared, base ? base->declared : NULL);
-    lint_outcome(proposal->repository, sync->plan->future);
+    lint_outcome(proposal->repository, sync->plan->preview);
     return sync;
 }

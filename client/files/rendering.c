@@ -48,7 +48,7 @@ static void note_origin(const cJSON *object, const char *file, int line, void *d
                         g_memdup2(&origin, sizeof origin));
 }
 
-/* Without "..", and relative if it lies below the working folder. */
+/* Without "..", and relative if it lies below the working directory. */
 static char *tidy_path(const char *path)
 {
     g_autofree char *here = g_get_current_dir();
@@ -58,11 +58,11 @@ static char *tidy_path(const char *path)
 }
 
 /* kustomize tells the file of an object only if the kustomization asks for it, and never the line. */
-static void find_origins(struct rendering *rendering, const char *folder, int depth)
+static void find_origins(struct rendering *rendering, const char *directory, int depth)
 {
-    g_autofree char *file = kustomization_in(folder);
+    g_autofree char *file = kustomization_in(directory);
     g_autoptr(cJSON) kustomization = file && depth < DEEPEST_INCLUSION ? yaml_read_file(file, NULL) : NULL;
-    g_autoptr(GPtrArray) resources = kustomization_resources(kustomization, folder);
+    g_autoptr(GPtrArray) resources = kustomization_resources(kustomization, directory);
     const char *outer = rendering->namespace;
     const char *imposed = outer ? outer : json_text(kustomization, "namespace");
     rendering->namespace = imposed;
@@ -97,47 +97,48 @@ static void deliver(const cJSON *object, G_GNUC_UNUSED const char *file, G_GNUC_
                      rendering->data);
 }
 
-static char *run_kustomize(const char *folder, GError **error)
+static char *run_kustomize(const char *directory, GError **error)
 {
     g_autofree char *kustomize = g_find_program_in_path("kustomize");
     g_autofree char *kubectl = kustomize ? NULL : g_find_program_in_path("kubectl");
     if (!kustomize && !kubectl) {
-        input_fail(error, folder, 0, "rendering needs kustomize or kubectl, and neither is on PATH");
+        input_fail(error, directory, 0, "rendering needs kustomize or kubectl, and neither is on PATH");
         return NULL;
     }
     /* An absolute path passes neither for a flag nor for the address of a repository. */
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(directory, NULL);
     char *words[] = { kustomize ? kustomize : kubectl, kustomize ? "build" : "kustomize", absolute, NULL };
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
     if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &complaint, &status, &failure))
-        input_fail(error, folder, 0, "%s", failure->message);
+        input_fail(error, directory, 0, "%s", failure->message);
     else if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
-        input_fail(error, folder, 0, "%s %s failed: %s", kustomize ? "kustomize" : "kubectl", words[1],
+        input_fail(error, directory, 0, "%s %s failed: %s", kustomize ? "kustomize" : "kubectl", words[1],
                    g_strstrip(complaint));
     else
         return g_steal_pointer(&output);
     return NULL;
 }
 
-bool rendering_read(const char *folder, manifest_found found, void *data, GError **error)
+bool rendering_read(const char *directory, manifest_found found, void *data, GError **error)
 {
-    g_autofree char *kustomization = kustomization_in(folder);
+    g_autofree char *kustomization = kustomization_in(directory);
     if (!kustomization)
-        return input_fail(error, folder, 0, "%s",
-                          g_file_test(folder, G_FILE_TEST_IS_DIR) ? "it has no kustomization.yaml; read it with -f"
-                                                                  : "-k takes a folder that has a kustomization.yaml");
-    g_autofree char *output = run_kustomize(folder, error);
+        return input_fail(error, directory, 0, "%s",
+                          g_file_test(directory, G_FILE_TEST_IS_DIR)
+                              ? "it has no kustomization.yaml; read it with -f"
+                              : "-k takes a folder that has a kustomization.yaml");
+    g_autofree char *output = run_kustomize(directory, error);
     if (!output)
         return false;
     g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
     g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct rendering rendering = { kustomization, origins, followed, NULL, found, data };
-    find_origins(&rendering, folder, 0);
+    find_origins(&rendering, directory, 0);
     if (manifests_read_text("line", output, strlen(output), deliver, &rendering, error))
         return true;
-    g_prefix_error(error, "%s: in what kustomize renders, at ", folder);
+    g_prefix_error(error, "%s: in what kustomize renders, at ", directory);
     return false;
 }

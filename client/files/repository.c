@@ -20,7 +20,7 @@ struct repository *repository_new(struct forest *forest, const struct file_optio
     *repository = (struct repository){ .options = options,
                                        .forest = forest,
                                        .manifests = g_ptr_array_new_with_free_func(manifest_free),
-                                       .remarks = remarks_new(),
+                                       .remarks = diagnostics_new(),
                                        .unreadable = g_ptr_array_new_with_free_func(g_free),
                                        .configs = g_ptr_array_new_with_free_func(config_manifest_free) };
     return repository;
@@ -39,10 +39,10 @@ void repository_free(struct repository *repository)
 
 bool repository_finish(struct repository *repository, GError **error)
 {
-    bool readable = remarks_allow_reading(repository->remarks, error);
+    bool readable = diagnostics_allow_reading(repository->remarks, error);
     if (repository->options->remarks) {
         g_ptr_array_extend_and_steal(repository->options->remarks, repository->remarks);
-        repository->remarks = remarks_new();
+        repository->remarks = diagnostics_new();
     }
     return readable;
 }

@@ -1,7 +1,7 @@
 #include "client/files/snapshot.h"
 
-#include "model/forest/error.h"
-#include "model/forest/json.h"
+#include "model/base/error.h"
+#include "model/base/json.h"
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
 
@@ -12,8 +12,8 @@ static cJSON *resources_in_use(const struct forest *forest)
 {
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
-        if (catalog_configured(forest->catalog, entry->key))
-            g_ptr_array_add(used, (void *)catalog_configured(forest->catalog, entry->key));
+        if (rest_mapper_configured(forest->rest_mapper, entry->key))
+            g_ptr_array_add(used, (void *)rest_mapper_configured(forest->rest_mapper, entry->key));
     cJSON *list = cJSON_CreateArray();
     EACH_ITEM (const struct resource, resource, used) {
         cJSON *item = json_append_object(list);
@@ -26,27 +26,27 @@ static cJSON *resources_in_use(const struct forest *forest)
     return list;
 }
 
-static cJSON *clues_json(const struct clues *clues)
+static cJSON *install_info_json(const struct install_info *install_info)
 {
     cJSON *json = cJSON_CreateObject();
-    json_add_text(json, "statedRelease", release_name(clues->stated));
-    json_add_text(json, "releaseOfCRDs", release_name(clues->by_definitions));
-    if (clues->quota_webhook)
+    json_add_text(json, "statedRelease", release_name(install_info->stated));
+    json_add_text(json, "releaseOfCRDs", release_name(install_info->by_definitions));
+    if (install_info->quota_webhook)
         cJSON_AddTrueToObject(json, "quotaWebhook");
-    if (clues->quotas_counted)
+    if (install_info->quotas_counted)
         cJSON_AddTrueToObject(json, "quotasCounted");
-    if (clues->allows_propagate)
+    if (install_info->allows_propagate)
         cJSON_AddTrueToObject(json, "allowPropagateInUse");
     return json;
 }
 
-static struct clues clues_from_json(const cJSON *json)
+static struct install_info install_info_from_json(const cJSON *json)
 {
-    return (struct clues){ .stated = release_of_version(json_text(json, "statedRelease")),
-                           .by_definitions = release_of_version(json_text(json, "releaseOfCRDs")),
-                           .quota_webhook = cJSON_IsTrue(json_get(json, "quotaWebhook")),
-                           .quotas_counted = cJSON_IsTrue(json_get(json, "quotasCounted")),
-                           .allows_propagate = cJSON_IsTrue(json_get(json, "allowPropagateInUse")) };
+    return (struct install_info){ .stated = release_of_version(json_text(json, "statedRelease")),
+                                  .by_definitions = release_of_version(json_text(json, "releaseOfCRDs")),
+                                  .quota_webhook = cJSON_IsTrue(json_get(json, "quotaWebhook")),
+                                  .quotas_counted = cJSON_IsTrue(json_get(json, "quotasCounted")),
+                                  .allows_propagate = cJSON_IsTrue(json_get(json, "allowPropagateInUse")) };
 }
 
 static cJSON *header(const struct forest *forest)
@@ -58,8 +58,8 @@ static cJSON *header(const struct forest *forest)
     cJSON_AddBoolToObject(json, "fromCluster", forest->from_cluster);
     cJSON_AddBoolToObject(json, "partial", forest->partial);
     cJSON_AddBoolToObject(json, "quotasInstalled", forest->has_quotas);
-    json_add_filled(json, "installation", clues_json(&forest->clues));
-    json_add_filled(json, "unread", pairs_to_map(forest->gaps));
+    json_add_filled(json, "installation", install_info_json(&forest->install_info));
+    json_add_filled(json, "unread", pairs_to_map(forest->unreadable_resources));
     json_add_filled(json, "resources", resources_in_use(forest));
     cJSON *unreadable = cJSON_CreateArray();
     EACH_VALUE (const struct ns, ns, forest->nodes)
@@ -85,8 +85,8 @@ void snapshot_items(const struct forest *forest, void (*take)(const cJSON *item,
     EACH_VALUE (const struct object, binding, forest->cluster_rbac)
         hand_over(object_to_json(binding), take, data);
     EACH_VALUE (const struct ns, ns, forest->nodes) {
-        g_autoptr(GPtrArray) contents = ns_contents(ns);
-        EACH_ITEM (const struct object, held, contents)
+        g_autoptr(GPtrArray) inventory = ns_all_objects(ns);
+        EACH_ITEM (const struct object, held, inventory)
             if (!same(held->resource->id, "deployments.apps") || !same(held->name, "hnc-controller-manager"))
                 hand_over(object_to_json(held), take, data);
     }
@@ -107,11 +107,11 @@ bool snapshot_restore(struct forest *forest, const cJSON *json, GPtrArray *unrea
     forest->from_cluster = cJSON_IsTrue(json_get(json, "fromCluster"));
     forest->partial = cJSON_IsTrue(json_get(json, "partial"));
     forest->has_quotas = !cJSON_IsFalse(json_get(json, "quotasInstalled"));
-    forest->clues = clues_from_json(json_get(json, "installation"));
+    forest->install_info = install_info_from_json(json_get(json, "installation"));
     const cJSON *item;
     cJSON_ArrayForEach (item, json_get(json, "unread"))
         if (item->string && cJSON_IsString(item))
-            pairs_set(&forest->gaps, item->string, item->valuestring);
+            pairs_set(&forest->unreadable_resources, item->string, item->valuestring);
     cJSON_ArrayForEach (item, json_get(json, "unreadableNamespaces"))
         if (cJSON_IsString(item))
             g_ptr_array_add(unreadable, g_strdup(item->valuestring));
@@ -123,7 +123,7 @@ bool snapshot_restore(struct forest *forest, const cJSON *json, GPtrArray *unrea
                                       .singular = json_text(item, "singular"),
                                       .aliases = "" };
         if (described.name && described.group && described.version && described.kind)
-            catalog_add(forest->catalog, &described);
+            rest_mapper_add(forest->rest_mapper, &described);
     }
     return true;
 }

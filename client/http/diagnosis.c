@@ -1,7 +1,7 @@
 /* The part of exchange.h that puts failures into words. */
 #include "client/auth/address.h"
 #include "client/http/exchange.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <errno.h>
 

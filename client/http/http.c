@@ -3,7 +3,7 @@
 #include "client/auth/credentials.h"
 #include "client/http/exchange.h"
 #include "client/http/pool.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 /* An API server takes 100 streams on a connection. Calls that find it full would each open one of their own, so past
  * this many they start one by one. */
@@ -28,7 +28,7 @@ struct http_call {
     struct http_request request;
     GStringChunk *strings;     /* the request's */
     struct exchange *exchange; /* the latest attempt, or NULL */
-    unsigned edition;          /* of the credential that it used */
+    unsigned generation;       /* of the credential that it used */
     bool second_try;
     guint deadline;
     GError *error;
@@ -84,7 +84,7 @@ static GError *rejection(const struct connection *connection)
                        connection->server, connection->user, login_advice(connection->login));
 }
 
-/* HNC's webhook answers 401 to a user who lacks rights over a subtree, which says nothing of the credential. */
+/* HNC's webhook answers 401 to a user who lacks permissions over a subtree, which says nothing of the credential. */
 static bool is_rejection(const struct exchange *exchange)
 {
     if (exchange->status != 401)
@@ -113,7 +113,7 @@ static void on_transfer_ended(CURL *transfer, CURLcode result)
     GError *error = exchange_diagnose(exchange, result);
     bool rejected = !error && is_rejection(exchange);
     if (!error)
-        credentials_report(http->credentials, call->edition, !rejected);
+        credentials_report(http->credentials, call->generation, !rejected);
     if (rejected && !call->second_try && same(call->request.method, "GET")) {
         call->second_try = true;
         move(call, &http->waiting);
@@ -147,8 +147,8 @@ static bool has_room(const struct http *http)
 static void start(struct http_call *call, const struct credential *credential)
 {
     struct http *http = call->http;
-    unsigned edition = credentials_edition(http->credentials);
-    if (call->exchange && call->edition == edition) {
+    unsigned generation = credentials_generation(http->credentials);
+    if (call->exchange && call->generation == generation) {
         end(call, rejection(http->connection)); /* there is no fresher credential to try */
         return;
     }
@@ -157,7 +157,7 @@ static void start(struct http_call *call, const struct credential *credential)
         call->deadline = g_timeout_add((guint)call->request.timeout_ms, on_deadline, call);
     if (!has_room(http))
         return;
-    call->edition = edition;
+    call->generation = generation;
     call->exchange = exchange_new(http->connection, &call->request, credential);
     call->exchange->owner = call;
     call->exchange->on_sent = on_sent;

@@ -3,7 +3,7 @@
 #include "client/auth/address.h"
 #include "client/auth/oidc.h"
 #include "client/http/api.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 struct renewal {
     struct http *customer;

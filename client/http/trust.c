@@ -34,19 +34,20 @@ static void add_certificates(GString *pem, const char *path)
         g_string_append_printf(pem, "%.*s%s\n", (int)(stop - at), at, end);
 }
 
-/* Go trusts every file in these folders, beside the host's bundle. OpenSSL would find only those named by a hash. */
-static const char *authorities_with(const char *folders)
+/* Go trusts every file in these directories, beside the host's bundle. OpenSSL would find only those named by a hash.
+ */
+static const char *authorities_with(const char *directories)
 {
     static GString *pem;
     if (pem)
         return pem->str;
     pem = g_string_new(NULL);
     add_certificates(pem, host_authorities());
-    g_auto(GStrv) list = g_strsplit(folders, ":", -1);
-    for (char **folder = list; *folder; folder++) {
-        g_autoptr(GDir) entries = g_dir_open(*folder, 0, NULL);
+    g_auto(GStrv) list = g_strsplit(directories, ":", -1);
+    for (char **directory = list; *directory; directory++) {
+        g_autoptr(GDir) entries = g_dir_open(*directory, 0, NULL);
         for (const char *name; entries && (name = g_dir_read_name(entries));) {
-            g_autofree char *path = g_build_filename(*folder, name, NULL);
+            g_autofree char *path = g_build_filename(*directory, name, NULL);
             add_certificates(pem, path);
         }
     }
@@ -88,10 +89,10 @@ static void set_authority(CURL *transfer, const char *pem)
 /* kubectl holds an https:// proxy to the same trust as the server. */
 void trust_apply(CURL *transfer, const struct connection *connection)
 {
-    const char *folders = g_getenv("SSL_CERT_DIR");
-    if (connection->authority || (folders && *folders && !connection->insecure)) {
-        set_authority(transfer, connection->authority ? connection->authority : authorities_with(folders));
-        /* The system's CAs stay trusted beside it until their folder is unset. */
+    const char *directories = g_getenv("SSL_CERT_DIR");
+    if (connection->authority || (directories && *directories && !connection->insecure)) {
+        set_authority(transfer, connection->authority ? connection->authority : authorities_with(directories));
+        /* The system's CAs stay trusted beside it until their directory is unset. */
         curl_easy_setopt(transfer, CURLOPT_CAPATH, NULL);
         curl_easy_setopt(transfer, CURLOPT_PROXY_CAPATH, NULL);
     } else if (connection->insecure) {

@@ -2,7 +2,7 @@
 
 #include "client/text/input.h"
 #include "client/text/yaml.h"
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/hnc/column.h"
 
 #include <errno.h>
@@ -111,9 +111,9 @@ static bool read_columns(const struct reading *reading, const cJSON *list, struc
         return FAIL(reading, list, "columns must be a list, such as [kind, age, \"label:team\"]");
     const cJSON *column = NULL;
     cJSON_ArrayForEach (column, list) {
-        g_autofree char *fault = column_fault(yaml_spelling(column));
-        if (fault)
-            return FAIL(reading, column, "columns: %s", fault);
+        g_autofree char *error_text = column_error(yaml_spelling(column));
+        if (error_text)
+            return FAIL(reading, column, "columns: %s", error_text);
     }
     return true;
 }
@@ -133,7 +133,7 @@ static bool read_command_member(const struct reading *reading, const cJSON *memb
 {
     if (same(member->string, "name")) {
         into->name = g_strdup(yaml_spelling(member));
-        return (into->name && !namespace_name_fault(into->name)) ||
+        return (into->name && !namespace_name_error(into->name)) ||
                FAIL(reading, member, "a command's name must be a word of lower-case letters, digits and dashes");
     }
     if (same(member->string, "key")) {
@@ -200,8 +200,8 @@ static bool read_member(const struct reading *reading, const cJSON *member, cons
     }
     if (same(member->string, "sortBy")) {
         into->sort_by = g_strdup(cJSON_IsString(member) ? member->valuestring : "");
-        g_autofree char *fault = order_fault(into->sort_by);
-        return !fault || FAIL(reading, member, "sortBy: %s", fault);
+        g_autofree char *error_text = order_error(into->sort_by);
+        return !error_text || FAIL(reading, member, "sortBy: %s", error_text);
     }
     if (same(member->string, "bell")) {
         into->bell = cJSON_IsTrue(member);

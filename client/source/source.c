@@ -11,7 +11,7 @@ void source_free(struct source *source)
     g_free(common.user);
     g_free(common.header_color);
     g_strfreev(common.chosen_by);
-    g_clear_error(&common.trouble);
+    g_clear_error(&common.error);
 }
 
 void source_discover(struct source *source)
@@ -44,25 +44,25 @@ void source_focus(struct source *source, const GPtrArray *namespaces)
         source->ops->focus(source, namespaces);
 }
 
-enum permission source_may(struct source *source, const char *verb, const struct resource *resource,
-                           const char *namespace)
+enum permission source_can_i(struct source *source, const char *verb, const struct resource *resource,
+                             const char *namespace)
 {
     const char *name = resource == &NAMESPACES ? namespace : NULL;
     if (resource == &HIERARCHIES || resource == &HNC_CONFIGS)
         name = resource == &HIERARCHIES ? HIERARCHY_NAME : HNC_CONFIG_NAME;
-    return source_may_named(source, verb, resource, namespace, name);
+    return source_can_i_named(source, verb, resource, namespace, name);
 }
 
-enum permission source_may_named(struct source *source, const char *verb, const struct resource *resource,
-                                 const char *namespace, const char *name)
+enum permission source_can_i_named(struct source *source, const char *verb, const struct resource *resource,
+                                   const char *namespace, const char *name)
 {
     bool creates = same(verb, "create");
     /* The server puts a request for one Namespace in that namespace, and a request to create one in none. */
     const char *own = resource == &NAMESPACES && !creates ? (name ? name : namespace) : NULL;
     const char *place = resource->cluster_scoped ? own : namespace;
-    if (!source->ops->may)
+    if (!source->ops->can_i)
         return PERMISSION_UNKNOWN;
-    return source->ops->may(source, verb, resource, place, creates ? NULL : name);
+    return source->ops->can_i(source, verb, resource, place, creates ? NULL : name);
 }
 
 bool source_awaits_login(const struct source *source)

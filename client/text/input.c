@@ -1,6 +1,6 @@
 #include "client/text/input.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <errno.h>
 #include <stdio.h>

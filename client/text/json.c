@@ -47,7 +47,7 @@ void json_arena_free(struct json_arena *arena)
     g_free(arena);
 }
 
-cJSON *json_arena_parse(struct json_arena *arena, const char *text, size_t length, const char **fault)
+cJSON *json_arena_parse(struct json_arena *arena, const char *text, size_t length, const char **error_text)
 {
     g_ptr_array_set_size(arena->blocks, 1);
     arena->next = arena->blocks->pdata[0];
@@ -55,7 +55,7 @@ cJSON *json_arena_parse(struct json_arena *arena, const char *text, size_t lengt
 
     parsing_arena = arena;
     cJSON_InitHooks(&(cJSON_Hooks){ arena_allocate, arena_release });
-    cJSON *value = cJSON_ParseWithLengthOpts(text, length + 1, fault, true);
+    cJSON *value = cJSON_ParseWithLengthOpts(text, length + 1, error_text, true);
     cJSON_InitHooks(NULL);
     parsing_arena = NULL;
     return value;

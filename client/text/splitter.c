@@ -4,7 +4,7 @@
 
 #include "client/text/input.h"
 #include "client/text/json.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 enum {
     SLICE_BYTES = 16 * 1024, /* scanned between checks of the size limit */
@@ -18,7 +18,7 @@ struct splitter {
     splitter_item deliver;
     void *data;
     struct json_arena *arena;
-    int line, fault_line;
+    int line, error_line;
 
     char *text;
     size_t length, capacity;
@@ -47,7 +47,7 @@ G_GNUC_PRINTF(3, 4) static bool fail(struct splitter *self, GError **error, cons
     va_start(arguments, format);
     g_propagate_error(error, g_error_new_valist(FORESTER_ERROR, ERROR_INPUT, format, arguments));
     va_end(arguments);
-    self->fault_line = self->line;
+    self->error_line = self->line;
     return false;
 }
 
@@ -82,12 +82,12 @@ static cJSON *parse(struct splitter *self, size_t start, GError **error)
         length = strlen(repaired);
     }
 
-    const char *fault = NULL;
-    cJSON *value = json_arena_parse(self->arena, text, length, &fault);
+    const char *error_text = NULL;
+    cJSON *value = json_arena_parse(self->arena, text, length, &error_text);
     if (!value) {
         fail(self, error, "invalid JSON: look for a missing or extra comma, quote or bracket");
-        for (; fault < text + length; fault++)
-            self->fault_line -= *fault == '\n';
+        for (; error_text < text + length; error_text++)
+            self->error_line -= *error_text == '\n';
     } else if (self->shape == SPLIT_FILE) {
         json_keep_last_keys_throughout(value, NULL);
     }
@@ -383,9 +383,9 @@ const char *splitter_text(const struct splitter *self)
     return text + strspn(text, " \t\r\n");
 }
 
-int splitter_fault_line(const struct splitter *self)
+int splitter_error_line(const struct splitter *self)
 {
-    return self->fault_line;
+    return self->error_line;
 }
 
 struct splitter *splitter_new(enum splitter_shape shape, splitter_item deliver, void *data)

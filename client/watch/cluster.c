@@ -1,13 +1,13 @@
 #include "client/watch/cluster.h"
 
+#include "client/api/discovery.h"
+#include "client/api/sender.h"
 #include "client/http/renewal.h"
 #include "client/source/settings.h"
-#include "client/watch/discovery.h"
 #include "client/watch/installation.h"
 #include "client/watch/liveness.h"
-#include "client/watch/sender.h"
 #include "client/watch/tenant.h"
-#include "model/forest/portable.h"
+#include "model/base/portable.h"
 #include "model/forest/release.h"
 #include "model/hnc/progress.h"
 
@@ -27,24 +27,25 @@ static void inspect_config(const cJSON *item G_GNUC_UNUSED, void *data)
     schedule_advance(data);
 }
 
-static struct feed *find_feed(const struct cluster *cluster, const struct resource *resource)
+static struct informer *find_informer(const struct cluster *cluster, const struct resource *resource)
 {
-    EACH_ITEM (struct feed, feed, cluster->feeds)
-        if (feed->spec.resource == resource)
-            return feed;
+    EACH_ITEM (struct informer, informer, cluster->informers)
+        if (informer->spec.resource == resource)
+            return informer;
     return NULL;
 }
 
 static void follow(struct cluster *cluster, const struct resource *resource)
 {
-    if (!find_feed(cluster, resource))
+    if (!find_informer(cluster, resource))
         g_ptr_array_add(
-            cluster->feeds,
-            feed_new(&cluster->hub, (struct feed_spec){ .resource = resource,
-                                                        .watch = cluster->watch,
-                                                        .essential = same(resource->group, HNC_GROUP),
-                                                        .inspect = resource == &HNC_CONFIGS ? inspect_config : NULL,
-                                                        .data = cluster }));
+            cluster->informers,
+            informer_new(&cluster->informer_set,
+                         (struct informer_spec){ .resource = resource,
+                                                 .watch = cluster->watch,
+                                                 .essential = same(resource->group, HNC_GROUP),
+                                                 .inspect = resource == &HNC_CONFIGS ? inspect_config : NULL,
+                                                 .data = cluster }));
 }
 
 static void add_once(GPtrArray *resources, const struct resource *resource)
@@ -69,13 +70,13 @@ static GPtrArray *object_resources(const struct cluster *cluster)
     add_once(resources, forest->has_quotas ? &HIERARCHICAL_QUOTAS : NULL);
     add_once(resources, forest->has_quotas ? &RESOURCE_QUOTAS : NULL);
     EACH_PAIR (entry, forest->config && cluster->has_discovered ? forest->config->modes : NULL)
-        add_once(resources, catalog_configured(forest->catalog, entry->key));
+        add_once(resources, rest_mapper_configured(forest->rest_mapper, entry->key));
     EACH_ITEM (const struct resource, resource, cluster->wanted)
         add_once(resources, resource);
     /* Without the configuration, the usual resources at least show their copies. */
     const struct resource *usual[] = { &SECRETS, &CONFIG_MAPS, &NETWORK_POLICIES };
-    enum feed_state config = find_feed(cluster, &HNC_CONFIGS)->state;
-    for (size_t i = 0; i < G_N_ELEMENTS(usual) && (config == FEED_FORBIDDEN || config == FEED_FAILING); i++)
+    enum informer_state config = find_informer(cluster, &HNC_CONFIGS)->state;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual) && (config == INFORMER_FORBIDDEN || config == INFORMER_FAILING); i++)
         add_once(resources, usual[i]);
     return resources;
 }
@@ -95,7 +96,8 @@ static void discover(struct cluster *cluster)
         return;
     object_unref(cluster->discovered_for);
     cluster->discovered_for = object_ref(cluster->source.forest->config);
-    cluster->discovery = discovery_start(cluster->hub.http, cluster->source.forest->catalog, discovered, cluster);
+    cluster->discovery =
+        discovery_start(cluster->informer_set.http, cluster->source.forest->rest_mapper, discovered, cluster);
 }
 
 static bool needs_discovery(const struct cluster *cluster)
@@ -103,7 +105,7 @@ static bool needs_discovery(const struct cluster *cluster)
     const struct forest *forest = cluster->source.forest;
     const struct pair *known = cluster->discovered_for ? cluster->discovered_for->modes : NULL;
     EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
-        if (!pairs_find(known, entry->key) && !catalog_configured(forest->catalog, entry->key))
+        if (!pairs_find(known, entry->key) && !rest_mapper_configured(forest->rest_mapper, entry->key))
             return true;
     return !cluster->has_discovered;
 }
@@ -111,9 +113,9 @@ static bool needs_discovery(const struct cluster *cluster)
 static void try_everything_now(void *data)
 {
     struct cluster *cluster = data;
-    EACH_ITEM (struct feed, feed, cluster->feeds)
-        if (feed->state != FEED_CURRENT)
-            feed_hurry(feed);
+    EACH_ITEM (struct informer, informer, cluster->informers)
+        if (informer->state != INFORMER_CURRENT)
+            informer_hurry(informer);
     if (cluster->tenant)
         tenant_retry(cluster->tenant);
     installation_look_again(cluster->installation);
@@ -132,11 +134,11 @@ static gboolean look_again(void *data)
 /* HNC may be installed or removed at any time, and so may its quotas. */
 static void track_installation(struct cluster *cluster)
 {
-    const struct feed *quotas = find_feed(cluster, &HIERARCHICAL_QUOTAS);
+    const struct informer *quotas = find_informer(cluster, &HIERARCHICAL_QUOTAS);
     bool lacks_hnc = cluster_lacks_hnc(cluster);
     bool has_quotas = cluster->source.forest->has_quotas;
     bool urgent = lacks_hnc || cluster->lacked_hnc || cluster_awaits_discovery(cluster) ||
-                  (has_quotas && quotas && quotas->state == FEED_ABSENT) ||
+                  (has_quotas && quotas && quotas->state == INFORMER_ABSENT) ||
                   (cluster->tenant && tenant_misses_hierarchy(cluster->tenant));
     installation_advance(cluster->installation);
     if (urgent && !cluster->looks_urgently)
@@ -154,38 +156,38 @@ static void track_installation(struct cluster *cluster)
 
 static bool tree_is_forbidden(const struct cluster *cluster)
 {
-    EACH_ITEM (const struct feed, feed, cluster->feeds)
-        if (resource_shapes_tree(feed->spec.resource) && feed->state == FEED_FORBIDDEN)
+    EACH_ITEM (const struct informer, informer, cluster->informers)
+        if (resource_shapes_tree(informer->spec.resource) && informer->state == INFORMER_FORBIDDEN)
             return true;
     return false;
 }
 
-/* The forbidden feeds stay, to notice when they are permitted after all. */
+/* The forbidden informers stay, to notice when they are permitted after all. */
 static void choose_scope(struct cluster *cluster)
 {
     struct forest *forest = cluster->source.forest;
     bool partial = tree_is_forbidden(cluster);
     if (partial && !cluster->tenant)
-        cluster->tenant = tenant_new(&cluster->hub, (const char *const *)cluster->tops, cluster->watch);
+        cluster->tenant = tenant_new(&cluster->informer_set, (const char *const *)cluster->roots, cluster->watch);
     if (!partial && cluster->tenant) {
         g_clear_pointer(&cluster->tenant, tenant_free);
         EACH_VALUE (const struct ns, ns, forest->nodes)
             forest_set_unreadable(forest, ns->name, false);
     }
     forest->partial = partial;
-    for (guint i = cluster->feeds->len; partial && i-- > 0;) {
-        struct feed *feed = cluster->feeds->pdata[i];
-        bool stays = feed->spec.resource == &HNC_CONFIGS || resource_is_cluster_rbac(feed->spec.resource) ||
-                     (resource_shapes_tree(feed->spec.resource) && feed->state == FEED_FORBIDDEN);
-        feed->spec.unstored = stays && resource_shapes_tree(feed->spec.resource);
+    for (guint i = cluster->informers->len; partial && i-- > 0;) {
+        struct informer *informer = cluster->informers->pdata[i];
+        bool stays = informer->spec.resource == &HNC_CONFIGS || resource_is_cluster_rbac(informer->spec.resource) ||
+                     (resource_shapes_tree(informer->spec.resource) && informer->state == INFORMER_FORBIDDEN);
+        informer->spec.unstored = stays && resource_shapes_tree(informer->spec.resource);
         if (!stays) {
-            feed_forget(feed);
-            g_ptr_array_remove_index(cluster->feeds, i);
+            informer_forget(informer);
+            g_ptr_array_remove_index(cluster->informers, i);
         }
     }
-    for (guint i = cluster->feeds->len; !partial && i-- > 0;)
-        if (((struct feed *)cluster->feeds->pdata[i])->spec.unstored)
-            g_ptr_array_remove_index(cluster->feeds, i);
+    for (guint i = cluster->informers->len; !partial && i-- > 0;)
+        if (((struct informer *)cluster->informers->pdata[i])->spec.unstored)
+            g_ptr_array_remove_index(cluster->informers, i);
 }
 
 static void follow_all(struct cluster *cluster)
@@ -212,23 +214,23 @@ static void follow_all(struct cluster *cluster)
 /* Lists are not taken at one instant. Only namespaces that are read after its anchor can show that HNC failed. */
 static void double_check_anchors(struct cluster *cluster)
 {
-    struct feed *namespaces = find_feed(cluster, &NAMESPACES);
-    const struct feed *anchors = find_feed(cluster, &ANCHORS);
+    struct informer *namespaces = find_informer(cluster, &NAMESPACES);
+    const struct informer *anchors = find_informer(cluster, &ANCHORS);
     if (cluster->watch || cluster->tenant || cluster->double_checked || !namespaces->has_loaded || !anchors->has_loaded)
         return;
     cluster->double_checked = true;
     EACH_VALUE (const struct ns, ns, cluster->source.forest->nodes)
         EACH_VALUE (const struct object, anchor, ns->anchors_not_ok ? ns->anchors : NULL)
             if (anchor_seems_failed(ns->forest, anchor))
-                feed_read_latest(namespaces);
+                informer_read_latest(namespaces);
 }
 
 static gboolean advance(void *data)
 {
     struct cluster *cluster = data;
-    bool was_stale = cluster->source.trouble != NULL;
+    bool was_stale = cluster->source.error != NULL;
     cluster->advance_soon = 0;
-    feed_hub_forget_unseen(&cluster->hub);
+    informer_set_forget_unseen(&cluster->informer_set);
     track_installation(cluster);
     choose_scope(cluster);
     follow_all(cluster);
@@ -236,19 +238,19 @@ static gboolean advance(void *data)
     cluster_update_status(cluster);
     follow_all(cluster); /* what the new status has made due */
     cluster_update_status(cluster);
-    liveness_probe_often(cluster->liveness, cluster->source.trouble && !cluster->lacked_hnc);
-    if (was_stale && !cluster->source.trouble)
+    liveness_probe_often(cluster->liveness, cluster->source.error && !cluster->lacked_hnc);
+    if (was_stale && !cluster->source.error)
         try_everything_now(cluster);
     return G_SOURCE_REMOVE;
 }
 
 static void cluster_send(struct source *source, const struct write *write, const struct object *current, bool dry_run,
-                         verdict_callback done, void *data)
+                         api_callback done, void *data)
 {
     sender_write(((struct cluster *)source)->sender, write, current, dry_run, done, data);
 }
 
-static void cluster_read_back(struct source *source, const struct object *target, verdict_callback done, void *data)
+static void cluster_read_back(struct source *source, const struct object *target, api_callback done, void *data)
 {
     sender_read(((struct cluster *)source)->sender, target, done, data);
 }
@@ -258,10 +260,10 @@ static void cluster_cancel(struct source *source, void *data)
     sender_cancel(((struct cluster *)source)->sender, data);
 }
 
-static enum permission cluster_may(struct source *source, const char *verb, const struct resource *resource,
-                                   const char *namespace, const char *name)
+static enum permission cluster_can_i(struct source *source, const char *verb, const struct resource *resource,
+                                     const char *namespace, const char *name)
 {
-    return sender_may(((struct cluster *)source)->sender, verb, resource, namespace, name);
+    return sender_can_i(((struct cluster *)source)->sender, verb, resource, namespace, name);
 }
 
 static void cluster_discover(struct source *source)
@@ -289,16 +291,16 @@ static void cluster_refresh(struct source *source, const char *namespace, bool w
     schedule_advance(cluster);
 }
 
-/* A tenant's feeds need nothing here, as they never list from a cache. */
+/* A tenant's informers need nothing here, as they never list from a cache. */
 static void cluster_read_consistently(struct source *source)
 {
     struct cluster *cluster = (struct cluster *)source;
-    cluster->hub.consistent = true;
-    EACH_ITEM (struct feed, feed, cluster->feeds) {
-        if (!feed->may_lag || feed->spec.unstored || feed->spec.resource == &EVENTS)
+    cluster->informer_set.consistent = true;
+    EACH_ITEM (struct informer, informer, cluster->informers) {
+        if (!informer->may_lag || informer->spec.unstored || informer->spec.resource == &EVENTS)
             continue;
-        feed_read_latest(feed);
-        if (feed->wants_latest) {
+        informer_read_latest(informer);
+        if (informer->wants_latest) {
             source->is_current = false;
             schedule_advance(cluster);
         }
@@ -320,34 +322,34 @@ static void cluster_free(struct source *source)
     discovery_free(cluster->discovery);
     installation_free(cluster->installation);
     tenant_free(cluster->tenant);
-    g_ptr_array_unref(cluster->feeds);
+    g_ptr_array_unref(cluster->informers);
     g_ptr_array_unref(cluster->wanted);
     object_unref(cluster->discovered_for);
     g_clear_handle_id(&cluster->advance_soon, g_source_remove);
     g_clear_handle_id(&cluster->look_again_soon, g_source_remove);
     renewal_free(cluster->renewal);
-    http_free(cluster->hub.http);
+    http_free(cluster->informer_set.http);
     connection_free(cluster->connection);
-    g_strfreev(cluster->tops);
+    g_strfreev(cluster->roots);
     g_free(cluster);
 }
 
 static bool awaits_login(const struct source *source)
 {
-    return http_awaits_credential(((const struct cluster *)source)->hub.http);
+    return http_awaits_credential(((const struct cluster *)source)->informer_set.http);
 }
 
 static gint64 progress_at(const struct source *source)
 {
-    return ((const struct cluster *)source)->hub.progress_at;
+    return ((const struct cluster *)source)->informer_set.progress_at;
 }
 
 static GStrv subtrees_to_try(const struct source_options *options, const struct connection *connection)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    bool named = options->tops && *options->tops;
+    bool named = options->roots && *options->roots;
     if (named)
-        words_add_all(names, (const char *const *)options->tops);
+        words_add_all(names, (const char *const *)options->roots);
     if (!named || (options->with_home && connection->namespace))
         g_strv_builder_add(names, connection->namespace ? connection->namespace : "default");
     return g_strv_builder_end(names);
@@ -381,7 +383,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
                                            .refresh = cluster_refresh,
                                            .read_consistently = cluster_read_consistently,
                                            .focus = cluster_focus,
-                                           .may = cluster_may,
+                                           .can_i = cluster_can_i,
                                            .awaits_login = awaits_login,
                                            .progress_at = progress_at,
                                            .free = cluster_free };
@@ -408,27 +410,28 @@ struct source *cluster_open(const struct source_options *options, GError **error
                          .read_only = options->read_only || configured->read_only };
     cluster->source.forest->from_cluster = true;
     cluster->source.forest->has_quotas = true;
-    cluster->hub = (struct feed_hub){ .http = http_new(connection, cluster->source.read_only, options->terminal),
-                                      .forest = cluster->source.forest,
-                                      .consistent = options->consistent,
-                                      .changed = schedule_advance,
-                                      .data = cluster };
-    cluster->renewal = renewal_new(cluster->hub.http, connection);
-    cluster->tops = subtrees_to_try(options, connection);
-    cluster->names_tops = options->tops && *options->tops;
+    cluster->source.http = http_new(connection, cluster->source.read_only, options->terminal);
+    cluster->informer_set = (struct informer_set){ .http = cluster->source.http,
+                                                   .forest = cluster->source.forest,
+                                                   .consistent = options->consistent,
+                                                   .changed = schedule_advance,
+                                                   .data = cluster };
+    cluster->renewal = renewal_new(cluster->informer_set.http, connection);
+    cluster->roots = subtrees_to_try(options, connection);
+    cluster->names_roots = options->roots && *options->roots;
     cluster->is_for_change = options->with_home;
     cluster->tree_only = options->tree_only;
     cluster->watch = !options->once;
-    cluster->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
+    cluster->informers = g_ptr_array_new_with_free_func((GDestroyNotify)informer_free);
     cluster->wanted = g_ptr_array_new();
     for (const struct resource *const *resource = options->besides; resource && *resource; resource++)
         g_ptr_array_add(cluster->wanted, (void *)*resource);
-    cluster->sender = sender_new(cluster->hub.http, &cluster->source);
-    cluster->liveness = liveness_new(&cluster->hub, try_everything_now, cluster);
+    cluster->sender = sender_new(cluster->informer_set.http, &cluster->source);
+    cluster->liveness = liveness_new(&cluster->informer_set, try_everything_now, cluster);
     GStrv flags = options->policy ? options->policy : configured->policy;
     forest_state_policy(cluster->source.forest, (const char *const *)flags, options->policy != NULL);
-    cluster->source.forest->clues.stated = configured->release;
+    cluster->source.forest->install_info.stated = configured->release;
     follow_all(cluster);
-    cluster->installation = installation_new(&cluster->hub, cluster->watch);
+    cluster->installation = installation_new(&cluster->informer_set, cluster->watch);
     return &cluster->source;
 }

@@ -2,20 +2,21 @@
 
 #include "client/watch/installation.h"
 #include "client/watch/tenant.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "model/hnc/modes.h"
 
 struct tally {
     bool tree_missing; /* a part of the tree has never been read */
     bool loading;
-    const struct feed *broken;
-    struct pair *gaps;
+    const struct informer *broken;
+    struct pair *unreadable_resources;
 };
 
 bool cluster_lacks_hnc(const struct cluster *cluster)
 {
-    EACH_ITEM (const struct feed, feed, cluster->feeds)
-        if ((feed->spec.resource == &HIERARCHIES || feed->spec.resource == &ANCHORS) && feed->state == FEED_ABSENT)
+    EACH_ITEM (const struct informer, informer, cluster->informers)
+        if ((informer->spec.resource == &HIERARCHIES || informer->spec.resource == &ANCHORS) &&
+            informer->state == INFORMER_ABSENT)
             return true;
     return cluster->tenant && installation_lacks_hnc(cluster->installation);
 }
@@ -23,9 +24,9 @@ bool cluster_lacks_hnc(const struct cluster *cluster)
 /* Why it cannot be told which resource an entry of the HNCConfiguration names, or NULL. */
 static char *why_undiscovered(const struct cluster *cluster, const char *key)
 {
-    const struct catalog *catalog = cluster->source.forest->catalog;
-    const char *group = catalog_silent_group(catalog, key);
-    if (catalog_configured(catalog, key) || (!group && !cluster->discovery_failed))
+    const struct rest_mapper *rest_mapper = cluster->source.forest->rest_mapper;
+    const char *group = rest_mapper_silent_group(rest_mapper, key);
+    if (rest_mapper_configured(rest_mapper, key) || (!group && !cluster->discovery_failed))
         return NULL;
     return g_strdup_printf("the server did not say which resources %s has", group && *group ? group : "it");
 }
@@ -41,52 +42,53 @@ bool cluster_awaits_discovery(const struct cluster *cluster)
     return cluster->discovery_failed;
 }
 
-static void count_feed(struct tally *tally, const struct feed *feed)
+static void count_informer(struct tally *tally, const struct informer *informer)
 {
-    const struct resource *resource = feed->spec.resource;
+    const struct resource *resource = informer->spec.resource;
     bool in_tree = resource_shapes_tree(resource);
-    if (feed->spec.unstored)
+    if (informer->spec.unstored)
         return;
     /* No effect of HNC's turns on these, so they leave no gap; what needs them says if there are none. */
     if (resource_is_cluster_rbac(resource)) {
-        tally->loading |= feed->state == FEED_LOADING;
+        tally->loading |= informer->state == INFORMER_LOADING;
         return;
     }
-    if (feed->state == FEED_STALE ||
-        (in_tree && (feed->state == FEED_FAILING || (feed->state == FEED_ABSENT && !feed->spec.name))))
-        tally->broken = tally->broken ? tally->broken : feed;
-    else if (feed->state == FEED_FORBIDDEN)
-        pairs_set(&tally->gaps, resource->id, "you may not list them");
-    else if (feed->state == FEED_FAILING)
-        pairs_set(&tally->gaps, resource->id, feed->error->message);
-    if (feed->state == FEED_LOADING || (feed->state == FEED_STALE && !feed->has_loaded)) {
+    if (informer->state == INFORMER_STALE ||
+        (in_tree &&
+         (informer->state == INFORMER_FAILING || (informer->state == INFORMER_ABSENT && !informer->spec.name))))
+        tally->broken = tally->broken ? tally->broken : informer;
+    else if (informer->state == INFORMER_FORBIDDEN)
+        pairs_set(&tally->unreadable_resources, resource->id, "you may not list them");
+    else if (informer->state == INFORMER_FAILING)
+        pairs_set(&tally->unreadable_resources, resource->id, informer->error->message);
+    if (informer->state == INFORMER_LOADING || (informer->state == INFORMER_STALE && !informer->has_loaded)) {
         tally->loading = true;
         tally->tree_missing |= in_tree;
-        if (!in_tree && !feed->spec.namespace)
-            pairs_set(&tally->gaps, resource->id, "still loading");
+        if (!in_tree && !informer->spec.namespace)
+            pairs_set(&tally->unreadable_resources, resource->id, "still loading");
     }
-    if (feed->wants_latest && feed->state == FEED_CURRENT) {
+    if (informer->wants_latest && informer->state == INFORMER_CURRENT) {
         tally->loading = true;
         tally->tree_missing |= in_tree;
     }
-    tally->tree_missing |= in_tree && feed->state == FEED_FAILING && !feed->has_loaded;
+    tally->tree_missing |= in_tree && informer->state == INFORMER_FAILING && !informer->has_loaded;
 }
 
 static const char *obstacle_text(const struct cluster *cluster)
 {
     if (cluster->source.has_tree)
         return "you may no longer read your subtree, and cannot tell whether it is gone or only your rights are";
-    if (cluster->is_for_change && cluster->names_tops)
+    if (cluster->is_for_change && cluster->names_roots)
         return "you may not list every namespace, nor read any that the change names; one that does not exist looks "
                "the same";
     if (cluster->is_for_change)
         return "you may not list every namespace, so make a subtree of yours the context's namespace";
-    return cluster->names_tops ? "you may not list every namespace, so name another subtree of yours"
-                               : "you may not list every namespace, so name a subtree of yours, as in forester "
-                                 "NAMESPACE, or make it the context's namespace";
+    return cluster->names_roots ? "you may not list every namespace, so name another subtree of yours"
+                                : "you may not list every namespace, so name a subtree of yours, as in forester "
+                                  "NAMESPACE, or make it the context's namespace";
 }
 
-static GError *find_trouble(const struct cluster *cluster, const struct tally *tally, bool *lasts)
+static GError *find_error(const struct cluster *cluster, const struct tally *tally, bool *lasts)
 {
     *lasts = true;
     if (cluster_lacks_hnc(cluster))
@@ -98,47 +100,48 @@ static GError *find_trouble(const struct cluster *cluster, const struct tally *t
     if (obstacle && installation_is_known(cluster->installation))
         return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE, "%s. The server said: %s", obstacle_text(cluster),
                            obstacle->message);
-    *lasts = tally->broken &&
-             (tally->broken->state == FEED_FAILING || (!tally->broken->server_answered && tally->broken->failures > 2));
+    *lasts = tally->broken && (tally->broken->state == INFORMER_FAILING ||
+                               (!tally->broken->server_answered && tally->broken->failures > 2));
     return tally->broken ? g_error_copy(tally->broken->error) : NULL;
 }
 
 void cluster_update_status(struct cluster *cluster)
 {
     struct source *source = &cluster->source;
-    g_autoptr(GPtrArray) feeds = g_ptr_array_new();
-    g_ptr_array_extend(feeds, cluster->feeds, NULL, NULL);
+    g_autoptr(GPtrArray) informers = g_ptr_array_new();
+    g_ptr_array_extend(informers, cluster->informers, NULL, NULL);
     if (cluster->tenant)
-        tenant_list_feeds(cluster->tenant, feeds);
+        tenant_list_informers(cluster->tenant, informers);
     struct tally tally = { 0 };
-    EACH_ITEM (const struct feed, feed, feeds)
-        count_feed(&tally, feed);
+    EACH_ITEM (const struct informer, informer, informers)
+        count_informer(&tally, informer);
     EACH_PAIR (entry, source->forest->config ? source->forest->config->modes : NULL) {
         g_autofree char *why = why_undiscovered(cluster, entry->key);
         if (why)
-            pairs_set(&tally.gaps, entry->key, why);
+            pairs_set(&tally.unreadable_resources, entry->key, why);
     }
-    source->forest->revision += !pairs_equal(tally.gaps, source->forest->gaps);
-    pairs_free(source->forest->gaps);
-    source->forest->gaps = tally.gaps;
+    source->forest->revision += !pairs_equal(tally.unreadable_resources, source->forest->unreadable_resources);
+    pairs_free(source->forest->unreadable_resources);
+    source->forest->unreadable_resources = tally.unreadable_resources;
     source->forest->read_at = g_get_real_time() / G_USEC_PER_SEC;
     if (!tally.loading)
         forest_infer_modes(source->forest);
 
     struct source was = *source;
-    g_autoptr(GError) former = source->trouble;
-    source->trouble = find_trouble(cluster, &tally, &source->trouble_lasts);
+    g_autoptr(GError) former = source->error;
+    source->error = find_error(cluster, &tally, &source->error_persists);
     bool barred = cluster_lacks_hnc(cluster) || (cluster->tenant && tenant_obstacle(cluster->tenant));
-    source->needs_root = barred && source->trouble && !cluster_lacks_hnc(cluster);
+    source->needs_root = barred && source->error && !cluster_lacks_hnc(cluster);
     source->has_tree |= !tally.tree_missing && !barred && installation_is_known(cluster->installation);
-    source->is_current = source->has_tree && !source->trouble && !tally.loading && !cluster->discovery &&
+    source->is_current = source->has_tree && !source->error && !tally.loading && !cluster->discovery &&
                          !(cluster->tenant && tenant_is_refreshing(cluster->tenant));
-    if (!source->trouble || !source->has_tree)
+    if (!source->error || !source->has_tree)
         source->stale_since = 0;
     else if (!source->stale_since) /* a silent connection is noticed some time after it was last heard from */
-        source->stale_since = g_get_real_time() - (g_get_monotonic_time() - cluster->hub.heard_at > 12 * G_USEC_PER_SEC
-                                                       ? g_get_monotonic_time() - cluster->hub.heard_at
-                                                       : 0);
+        source->stale_since =
+            g_get_real_time() - (g_get_monotonic_time() - cluster->informer_set.heard_at > 12 * G_USEC_PER_SEC
+                                     ? g_get_monotonic_time() - cluster->informer_set.heard_at
+                                     : 0);
     source->revision += was.has_tree != source->has_tree || was.is_current != source->is_current ||
-                        !same(former ? former->message : NULL, source->trouble ? source->trouble->message : NULL);
+                        !same(former ? former->message : NULL, source->error ? source->error->message : NULL);
 }

@@ -14,9 +14,9 @@ static const struct resource WEBHOOKS = { .id = "validatingwebhookconfigurations
                                           .version = "v1" };
 
 struct installation {
-    struct feed_hub *hub;
+    struct informer_set *informer_set;
     bool watch;
-    struct feed *deployments, *webhooks;
+    struct informer *deployments, *webhooks;
     char *namespace; /* where the webhook's service says that HNC runs */
     bool found_policy;
     struct http_call *group_call;
@@ -26,13 +26,13 @@ struct installation {
 static void inspect_deployment(const cJSON *item, void *data)
 {
     struct installation *installation = data;
-    installation->found_policy |= forest_learn_installation(installation->hub->forest, item);
+    installation->found_policy |= forest_learn_installation(installation->informer_set->forest, item);
 }
 
 static void inspect_webhooks(const cJSON *item, void *data)
 {
     struct installation *installation = data;
-    forest_learn_installation(installation->hub->forest, item);
+    forest_learn_installation(installation->informer_set->forest, item);
     const cJSON *webhook;
     cJSON_ArrayForEach (webhook, json_get(item, "webhooks")) {
         const char *namespace = json_text(json_get(json_get(webhook, "clientConfig"), "service"), "namespace");
@@ -45,20 +45,21 @@ static void inspect_webhooks(const cJSON *item, void *data)
 
 static void follow_deployments(struct installation *installation, const char *namespace)
 {
-    feed_free(installation->deployments);
-    installation->deployments = feed_new(installation->hub, (struct feed_spec){ .resource = &DEPLOYMENTS,
-                                                                                .namespace = namespace,
-                                                                                .unstored = true,
-                                                                                .watch = installation->watch,
-                                                                                .inspect = inspect_deployment,
-                                                                                .data = installation });
+    informer_free(installation->deployments);
+    installation->deployments =
+        informer_new(installation->informer_set, (struct informer_spec){ .resource = &DEPLOYMENTS,
+                                                                         .namespace = namespace,
+                                                                         .unstored = true,
+                                                                         .watch = installation->watch,
+                                                                         .inspect = inspect_deployment,
+                                                                         .data = installation });
 }
 
-/* A missing resource looks forbidden to a user without rights to it; only its group's own page tells the truth. */
+/* A missing resource looks forbidden to a user without permissions to it; only its group's own page tells the truth. */
 static void group_answered(const struct http_reply *reply, void *data)
 {
     struct installation *installation = data;
-    struct forest *forest = installation->hub->forest;
+    struct forest *forest = installation->informer_set->forest;
     g_autoptr(cJSON) group = reply_json(reply);
     installation->group_call = NULL;
     installation->group_known = true;
@@ -72,28 +73,28 @@ static void group_answered(const struct http_reply *reply, void *data)
         forest->has_quotas |= same(json_text(resource, "name"), HIERARCHICAL_QUOTAS.name);
     }
     if (group)
-        forest->clues.by_definitions = forest->has_quotas ? RELEASE_1_1 : RELEASE_UNKNOWN;
-    installation->hub->changed(installation->hub->data);
+        forest->install_info.by_definitions = forest->has_quotas ? RELEASE_1_1 : RELEASE_UNKNOWN;
+    installation->informer_set->changed(installation->informer_set->data);
 }
 
 void installation_look_again(struct installation *installation)
 {
-    if (installation->deployments->state != FEED_CURRENT)
-        feed_hurry(installation->deployments);
+    if (installation->deployments->state != INFORMER_CURRENT)
+        informer_hurry(installation->deployments);
     if (!installation->found_policy)
-        feed_hurry(installation->webhooks);
+        informer_hurry(installation->webhooks);
     if (!installation->group_call)
         installation->group_call =
-            http_send(installation->hub->http, &(struct http_request){ .path = "/apis/" HNC_API,
-                                                                       .timeout_ms = REQUEST_TIMEOUT_MS,
-                                                                       .done = group_answered,
-                                                                       .data = installation });
+            http_send(installation->informer_set->http, &(struct http_request){ .path = "/apis/" HNC_API,
+                                                                                .timeout_ms = REQUEST_TIMEOUT_MS,
+                                                                                .done = group_answered,
+                                                                                .data = installation });
 }
 
-struct installation *installation_new(struct feed_hub *hub, bool watch)
+struct installation *installation_new(struct informer_set *informer_set, bool watch)
 {
     struct installation *installation = g_new0(struct installation, 1);
-    installation->hub = hub;
+    installation->informer_set = informer_set;
     installation->watch = watch;
     follow_deployments(installation, USUAL_NAMESPACE);
     installation_look_again(installation);
@@ -104,16 +105,17 @@ void installation_free(struct installation *installation)
 {
     if (!installation)
         return;
-    feed_free(installation->deployments);
-    feed_free(installation->webhooks);
+    informer_free(installation->deployments);
+    informer_free(installation->webhooks);
     http_cancel(installation->group_call);
     g_free(installation->namespace);
     g_free(installation);
 }
 
-static bool has_answered(const struct feed *feed)
+static bool has_answered(const struct informer *informer)
 {
-    return feed && (feed->has_loaded || (feed->state != FEED_LOADING && feed->state != FEED_STALE));
+    return informer &&
+           (informer->has_loaded || (informer->state != INFORMER_LOADING && informer->state != INFORMER_STALE));
 }
 
 void installation_advance(struct installation *installation)
@@ -121,12 +123,13 @@ void installation_advance(struct installation *installation)
     if (installation->found_policy || !has_answered(installation->deployments))
         return;
     if (!installation->webhooks) {
-        installation->webhooks = feed_new(installation->hub, (struct feed_spec){ .resource = &WEBHOOKS,
-                                                                                 .unstored = true,
-                                                                                 .on_demand = true,
-                                                                                 .inspect = inspect_webhooks,
-                                                                                 .data = installation });
-        feed_hurry(installation->webhooks);
+        installation->webhooks =
+            informer_new(installation->informer_set, (struct informer_spec){ .resource = &WEBHOOKS,
+                                                                             .unstored = true,
+                                                                             .on_demand = true,
+                                                                             .inspect = inspect_webhooks,
+                                                                             .data = installation });
+        informer_hurry(installation->webhooks);
     } else if (installation->namespace && !same(installation->namespace, installation->deployments->spec.namespace)) {
         follow_deployments(installation, installation->namespace);
     }
@@ -135,7 +138,7 @@ void installation_advance(struct installation *installation)
 bool installation_is_known(const struct installation *installation)
 {
     bool searched = has_answered(installation->deployments) && installation->webhooks &&
-                    installation->webhooks->state != FEED_LOADING;
+                    installation->webhooks->state != INFORMER_LOADING;
     return installation->group_known &&
            ((installation->found_policy && has_answered(installation->deployments)) || searched);
 }

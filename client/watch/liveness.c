@@ -11,7 +11,7 @@ enum {
 };
 
 struct liveness {
-    struct feed_hub *hub;
+    struct informer_set *informer_set;
     void (*revived)(void *data);
     void *data;
     guint timer;
@@ -41,15 +41,16 @@ static void probe_ended(const struct http_reply *reply, void *data)
     bool was_unanswered = liveness->unanswered;
     gint64 now = g_get_monotonic_time();
     liveness->probe = NULL;
-    liveness->unanswered = reply->status == 0 && liveness->hub->heard_at < liveness->probed_at;
+    liveness->unanswered = reply->status == 0 && liveness->informer_set->heard_at < liveness->probed_at;
     if (!liveness->unanswered) {
-        liveness->hub->heard_at = now;
+        liveness->informer_set->heard_at = now;
         if (was_unanswered)
             liveness->revived(liveness->data);
     } else if (now - liveness->probed_at > G_USEC_PER_SEC || !liveness->often) {
         /* libcurl would go on using the dead connection. */
-        http_reset(liveness->hub->http, reply->error->message);
-        /* At once, or a feed's new connection could hang for a while before any probe is waiting to time it out. */
+        http_reset(liveness->informer_set->http, reply->error->message);
+        /* At once, or an informer's new connection could hang for a while before any probe is waiting to time it out.
+         */
         liveness->often = true;
         probe(liveness);
     }
@@ -58,12 +59,12 @@ static void probe_ended(const struct http_reply *reply, void *data)
 static void probe(struct liveness *liveness)
 {
     liveness->probed_at = g_get_monotonic_time();
-    liveness->probe =
-        http_send(liveness->hub->http, &(struct http_request){ .path = "/version",
-                                                               .done = probe_ended,
-                                                               .data = liveness,
-                                                               .timeout_ms = liveness->often ? ANXIOUS_PROBE_TIMEOUT_MS
-                                                                                             : PROBE_TIMEOUT_MS });
+    liveness->probe = http_send(
+        liveness->informer_set->http,
+        &(struct http_request){ .path = "/version",
+                                .done = probe_ended,
+                                .data = liveness,
+                                .timeout_ms = liveness->often ? ANXIOUS_PROBE_TIMEOUT_MS : PROBE_TIMEOUT_MS });
 }
 
 /* Watches have no heartbeat: an idle one may say nothing for minutes. */
@@ -74,20 +75,22 @@ static gboolean beat(void *data)
     liveness->last_beat = seconds_since_boot();
     if (liveness->last_beat - last_beat > OVERSLEPT_SECONDS) {
         http_cancel(g_steal_pointer(&liveness->probe));
-        http_reset(liveness->hub->http, "reconnecting after a pause");
+        http_reset(liveness->informer_set->http, "reconnecting after a pause");
     }
-    gint64 silence = g_get_monotonic_time() - liveness->hub->heard_at;
+    gint64 silence = g_get_monotonic_time() - liveness->informer_set->heard_at;
     if (!liveness->probe && silence >= (gint64)(liveness->often ? BEAT_SECONDS : SILENCE_SECONDS) * G_USEC_PER_SEC)
         probe(liveness);
     return G_SOURCE_CONTINUE;
 }
 
-struct liveness *liveness_new(struct feed_hub *hub, void (*revived)(void *data), void *data)
+struct liveness *liveness_new(struct informer_set *informer_set, void (*revived)(void *data), void *data)
 {
     struct liveness *liveness = g_new(struct liveness, 1);
-    *liveness = (struct liveness){ .hub = hub, .revived = revived, .data = data, .last_beat = seconds_since_boot() };
+    *liveness = (struct liveness){
+        .informer_set = informer_set, .revived = revived, .data = data, .last_beat = seconds_since_boot()
+    };
     liveness->timer = g_timeout_add(BEAT_SECONDS * 1000, beat, liveness);
-    hub->heard_at = g_get_monotonic_time();
+    informer_set->heard_at = g_get_monotonic_time();
     return liveness;
 }
 

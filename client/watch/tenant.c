@@ -11,28 +11,29 @@ struct member {
     char *listed_by;     /* the parent whose status names it */
     char *last_parent;   /* as its own hierarchy last said */
     GPtrArray *children; /* the names in its own status */
-    GPtrArray *entries;  /* struct scheduled_feed: its Namespace, hierarchy, anchors, then other resources */
+    GPtrArray *entries;  /* struct scheduled_informer: its Namespace, hierarchy, anchors, then other resources */
     gint64 grace_until;
     bool reached;
 };
 
 struct tenant {
-    struct feed_hub *hub;
-    GStrv tops;
+    struct informer_set *informer_set;
+    GStrv roots;
     bool watch;
     GHashTable *members, *on_screen;
     bool has_loaded;
     guint timer;
 };
 
-static struct feed *member_feed(const struct member *member, guint position)
+static struct informer *member_informer(const struct member *member, guint position)
 {
-    return ((struct scheduled_feed *)member->entries->pdata[position])->feed;
+    return ((struct scheduled_informer *)member->entries->pdata[position])->informer;
 }
 
 static bool is_forbidden(const struct member *member)
 {
-    return member_feed(member, 0)->state == FEED_FORBIDDEN || member_feed(member, 1)->state == FEED_FORBIDDEN;
+    return member_informer(member, 0)->state == INFORMER_FORBIDDEN ||
+           member_informer(member, 1)->state == INFORMER_FORBIDDEN;
 }
 
 /* A Namespace cannot be watched by name, but it seldom changes unless its hierarchy does. */
@@ -44,27 +45,27 @@ static void inspect_hierarchy(const cJSON *item, void *data)
     cJSON_ArrayForEach (child, json_get(json_get(item, "status"), "children"))
         if (cJSON_IsString(child) && *child->valuestring)
             g_ptr_array_add(member->children, g_strdup(child->valuestring));
-    if (member_feed(member, 1)->watching)
-        ((struct scheduled_feed *)member->entries->pdata[0])->wanted_since = g_get_monotonic_time();
-    member->tenant->hub->changed(member->tenant->hub->data);
+    if (member_informer(member, 1)->watching)
+        ((struct scheduled_informer *)member->entries->pdata[0])->wanted_since = g_get_monotonic_time();
+    member->tenant->informer_set->changed(member->tenant->informer_set->data);
 }
 
 static void follow(struct member *member, const struct resource *resource)
 {
-    EACH_ITEM (const struct scheduled_feed, entry, member->entries)
-        if (entry->feed->spec.resource == resource)
+    EACH_ITEM (const struct scheduled_informer, entry, member->entries)
+        if (entry->informer->spec.resource == resource)
             return;
-    struct feed_spec spec = { .resource = resource, .on_demand = true, .data = member };
+    struct informer_spec spec = { .resource = resource, .on_demand = true, .data = member };
     *(resource == &NAMESPACES ? &spec.name : &spec.namespace) = member->name;
     spec.inspect = resource == &HIERARCHIES ? inspect_hierarchy : NULL;
-    struct scheduled_feed *entry = g_new0(struct scheduled_feed, 1);
-    entry->feed = feed_new(member->tenant->hub, spec);
+    struct scheduled_informer *entry = g_new0(struct scheduled_informer, 1);
+    entry->informer = informer_new(member->tenant->informer_set, spec);
     g_ptr_array_add(member->entries, entry);
 }
 
 static void entry_free(void *data)
 {
-    feed_free(((struct scheduled_feed *)data)->feed);
+    informer_free(((struct scheduled_informer *)data)->informer);
     g_free(data);
 }
 
@@ -108,8 +109,8 @@ static gboolean drop_if_unreached(void *name G_GNUC_UNUSED, void *value, void *d
     struct member *member = value;
     bool reached = member->reached;
     member->reached = false;
-    EACH_ITEM (const struct scheduled_feed, entry, reached ? NULL : member->entries)
-        feed_forget(entry->feed);
+    EACH_ITEM (const struct scheduled_informer, entry, reached ? NULL : member->entries)
+        informer_forget(entry->informer);
     return !reached;
 }
 
@@ -117,13 +118,13 @@ static const struct member *readable_parent(const struct member *member)
 {
     const struct member *parent =
         member->last_parent ? g_hash_table_lookup(member->tenant->members, member->last_parent) : NULL;
-    return parent && member_feed(parent, 1)->has_loaded && !is_forbidden(parent) ? parent : NULL;
+    return parent && member_informer(parent, 1)->has_loaded && !is_forbidden(parent) ? parent : NULL;
 }
 
 /* The parent is still read when the member no longer can be, as only it can tell whether the member is gone. */
 static void reach_parent(struct member *member, GPtrArray *reached)
 {
-    const struct ns *ns = forest_node(member->tenant->hub->forest, member->name);
+    const struct ns *ns = forest_node(member->tenant->informer_set->forest, member->name);
     if (ns && (ns->parent || (ns->hierarchy && ns->self && !ns->self->deleting)))
         text_replace(&member->last_parent, g_strdup(ns_parent_name(ns)));
     if (member->last_parent)
@@ -136,11 +137,11 @@ static void reach_parent(struct member *member, GPtrArray *reached)
 static GPtrArray *find_members(struct tenant *tenant)
 {
     GPtrArray *reached = g_ptr_array_new();
-    for (char **top = tenant->tops; *top; top++)
+    for (char **top = tenant->roots; *top; top++)
         reach(tenant, reached, *top, NULL);
     EACH_ITEM (const struct member, member, reached) {
-        const struct ns *ns = forest_node(tenant->hub->forest, member->name);
-        EACH_ITEM (const char, child, ns && ns->hierarchy && ns->hierarchy->version ? member->children : NULL)
+        const struct ns *ns = forest_node(tenant->informer_set->forest, member->name);
+        EACH_ITEM (const char, child, ns && ns->hierarchy && ns->hierarchy->resource_version ? member->children : NULL)
             reach(tenant, reached, child, member->name);
         /* A namespace that has just moved is for a moment in nobody's status. */
         EACH_VALUE (const struct ns, child, ns ? ns->children : NULL) {
@@ -161,16 +162,17 @@ static void mark_if_forbidden(struct forest *forest, const struct member *member
 {
     bool forbidden = is_forbidden(member) && g_get_monotonic_time() >= member->grace_until;
     /* Its RoleBindings go with it, so a deleted namespace answers 403 too. Only its parent can tell the two apart. */
-    if (member_feed(member, 0)->state == FEED_FORBIDDEN && !member->listed_by) {
-        EACH_ITEM (const struct scheduled_feed, entry, forest_namespace(forest, member->name) ? member->entries : NULL)
-            if (entry->feed->state == FEED_FORBIDDEN)
-                feed_forget(entry->feed);
+    if (member_informer(member, 0)->state == INFORMER_FORBIDDEN && !member->listed_by) {
+        EACH_ITEM (const struct scheduled_informer, entry,
+                   forest_namespace(forest, member->name) ? member->entries : NULL)
+            if (entry->informer->state == INFORMER_FORBIDDEN)
+                informer_forget(entry->informer);
     }
     const struct ns *known = forest_namespace(forest, member->name);
     const struct object *anchor = forest_get(forest, &ANCHORS, member->listed_by, member->name);
     bool is_sub = anchor && same(anchor->state, STATE_OK);
     /* The parent's anchors may arrive after its list of children. */
-    bool lacks_anchor = known && !known->self->version && is_sub && !known->self->meta[META_ANNOTATION];
+    bool lacks_anchor = known && !known->self->resource_version && is_sub && !known->self->meta[META_ANNOTATION];
     if (forbidden && member->listed_by && (!known || lacks_anchor)) {
         struct object *stand_in = object_new(&NAMESPACES, NULL, member->name);
         if (is_sub)
@@ -179,7 +181,7 @@ static void mark_if_forbidden(struct forest *forest, const struct member *member
     }
     if (forbidden && member->listed_by && !forest_get(forest, &HIERARCHIES, member->name, HIERARCHY_NAME)) {
         struct object *stand_in = object_new(&HIERARCHIES, member->name, HIERARCHY_NAME);
-        stand_in->parent = text_keep(member->listed_by);
+        stand_in->parent = intern(member->listed_by);
         forest_put(forest, stand_in);
     }
     forest_set_unreadable(forest, member->name, forbidden && forest_namespace(forest, member->name));
@@ -191,7 +193,7 @@ static GPtrArray *all_entries(const struct tenant *tenant)
     g_autoptr(GList) members = g_hash_table_get_values(tenant->members);
     for (const GList *at = members; at; at = at->next) {
         const struct member *member = at->data;
-        EACH_ITEM (struct scheduled_feed, entry, member->entries) {
+        EACH_ITEM (struct scheduled_informer, entry, member->entries) {
             entry->on_screen = g_hash_table_contains(tenant->on_screen, member->name);
             g_ptr_array_add(entries, entry);
         }
@@ -204,11 +206,11 @@ void tenant_advance(struct tenant *tenant, const GPtrArray *resources)
     g_autoptr(GPtrArray) members = find_members(tenant);
     bool loading = false;
     EACH_ITEM (struct member, member, members) {
-        mark_if_forbidden(tenant->hub->forest, member);
-        bool readable = member_feed(member, 1)->has_loaded && !is_forbidden(member);
+        mark_if_forbidden(tenant->informer_set->forest, member);
+        bool readable = member_informer(member, 1)->has_loaded && !is_forbidden(member);
         EACH_ITEM (const struct resource, resource, readable ? resources : NULL)
             follow(member, resource);
-        loading |= member_feed(member, 1)->state == FEED_LOADING;
+        loading |= member_informer(member, 1)->state == INFORMER_LOADING;
     }
     tenant->has_loaded |= !loading;
     g_autoptr(GPtrArray) entries = all_entries(tenant);
@@ -222,11 +224,11 @@ static gboolean poll_some(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-struct tenant *tenant_new(struct feed_hub *hub, const char *const *tops, bool watch)
+struct tenant *tenant_new(struct informer_set *informer_set, const char *const *roots, bool watch)
 {
     struct tenant *tenant = g_new0(struct tenant, 1);
-    tenant->hub = hub;
-    tenant->tops = g_strdupv((char **)tops);
+    tenant->informer_set = informer_set;
+    tenant->roots = g_strdupv((char **)roots);
     tenant->watch = watch;
     tenant->members = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, member_free);
     tenant->on_screen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -241,23 +243,23 @@ void tenant_free(struct tenant *tenant)
     g_source_remove(tenant->timer);
     g_hash_table_unref(tenant->members);
     g_hash_table_unref(tenant->on_screen);
-    g_strfreev(tenant->tops);
+    g_strfreev(tenant->roots);
     g_free(tenant);
 }
 
-void tenant_list_feeds(const struct tenant *tenant, GPtrArray *feeds)
+void tenant_list_informers(const struct tenant *tenant, GPtrArray *informers)
 {
     g_autoptr(GList) members = g_hash_table_get_values(tenant->members);
     for (const GList *at = members; at; at = at->next) {
         const struct member *member = at->data;
-        EACH_ITEM (const struct scheduled_feed, entry, is_forbidden(member) ? NULL : member->entries)
-            g_ptr_array_add(feeds, entry->feed);
+        EACH_ITEM (const struct scheduled_informer, entry, is_forbidden(member) ? NULL : member->entries)
+            g_ptr_array_add(informers, entry->informer);
     }
 }
 
 void tenant_refresh(struct tenant *tenant, const char *namespace, bool with_subtree)
 {
-    const struct ns *ns = forest_node(tenant->hub->forest, namespace);
+    const struct ns *ns = forest_node(tenant->informer_set->forest, namespace);
     g_autoptr(GPtrArray) affected = ns && with_subtree ? ns_subtree(ns) : g_ptr_array_new();
     if (with_subtree)
         g_ptr_array_extend_and_steal(affected, ns_ancestry(ns));
@@ -266,7 +268,7 @@ void tenant_refresh(struct tenant *tenant, const char *namespace, bool with_subt
     gint64 now = g_get_monotonic_time();
     EACH_ITEM (const struct ns, each, affected) {
         const struct member *member = g_hash_table_lookup(tenant->members, each->name);
-        EACH_ITEM (struct scheduled_feed, entry, member ? member->entries : NULL)
+        EACH_ITEM (struct scheduled_informer, entry, member ? member->entries : NULL)
             entry->wanted_since = now;
     }
 }
@@ -275,17 +277,17 @@ void tenant_retry(struct tenant *tenant)
 {
     g_autoptr(GPtrArray) entries = all_entries(tenant);
     gint64 now = g_get_monotonic_time();
-    EACH_ITEM (struct scheduled_feed, entry, entries)
-        if (entry->feed->state != FEED_CURRENT)
+    EACH_ITEM (struct scheduled_informer, entry, entries)
+        if (entry->informer->state != INFORMER_CURRENT)
             entry->wanted_since = now;
-    tenant->hub->changed(tenant->hub->data);
+    tenant->informer_set->changed(tenant->informer_set->data);
 }
 
 bool tenant_is_refreshing(const struct tenant *tenant)
 {
     g_autoptr(GPtrArray) entries = all_entries(tenant);
-    EACH_ITEM (const struct scheduled_feed, entry, entries)
-        if (entry->wanted_since && scheduled_feed_is_due(entry))
+    EACH_ITEM (const struct scheduled_informer, entry, entries)
+        if (entry->wanted_since && scheduled_informer_is_due(entry))
             return true;
     return false;
 }
@@ -300,15 +302,15 @@ void tenant_focus(struct tenant *tenant, const GPtrArray *namespaces)
     g_hash_table_remove_all(tenant->on_screen);
     EACH_ITEM (const char, name, namespaces)
         g_hash_table_add(tenant->on_screen, g_strdup(name));
-    tenant->hub->changed(tenant->hub->data);
+    tenant->informer_set->changed(tenant->informer_set->data);
 }
 
 bool tenant_misses_hierarchy(const struct tenant *tenant)
 {
-    for (char **top = tenant->tops; *top; top++) {
+    for (char **top = tenant->roots; *top; top++) {
         const struct member *member = g_hash_table_lookup(tenant->members, *top);
-        if (!member ||
-            (member_feed(member, 1)->state != FEED_FORBIDDEN && member_feed(member, 1)->state != FEED_ABSENT))
+        if (!member || (member_informer(member, 1)->state != INFORMER_FORBIDDEN &&
+                        member_informer(member, 1)->state != INFORMER_ABSENT))
             return false;
     }
     return true;
@@ -317,11 +319,11 @@ bool tenant_misses_hierarchy(const struct tenant *tenant)
 const GError *tenant_obstacle(const struct tenant *tenant)
 {
     const GError *obstacle = NULL;
-    for (char **top = tenant->tops; *top; top++) {
+    for (char **top = tenant->roots; *top; top++) {
         const struct member *member = g_hash_table_lookup(tenant->members, *top);
         if (!member || !is_forbidden(member) || readable_parent(member))
             return NULL;
-        obstacle = member_feed(member, member_feed(member, 0)->state == FEED_FORBIDDEN ? 0 : 1)->error;
+        obstacle = member_informer(member, member_informer(member, 0)->state == INFORMER_FORBIDDEN ? 0 : 1)->error;
     }
     return obstacle;
 }

@@ -2,7 +2,7 @@
 
 #include "client/http/api.h"
 #include "client/watch/cluster.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #define PAGE_SIZE "500"
 
@@ -36,7 +36,7 @@ bool cluster_list_whole(struct source *source, const struct resource *resource, 
         api_add_query(path, "continue", next);
         api_add_query(path, "labelSelector", "!" INHERITED_FROM);
         struct page_request request = { .error = error, .resource = resource };
-        http_send(((struct cluster *)source)->hub.http,
+        http_send(((struct cluster *)source)->informer_set.http,
                   &(struct http_request){
                       .path = path->str, .timeout_ms = REQUEST_TIMEOUT_MS, .done = page_answered, .data = &request });
         while (!request.answered)

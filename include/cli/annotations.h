@@ -1,11 +1,11 @@
 /* Remarks in the formats that CI services show beside the lines of a pull request. */
 #pragma once
 
-#include "client/files/remarks.h"
+#include "model/forest/diagnostic.h"
 
 /* GitHub Actions' workflow commands, one a line. */
 void print_github_annotations(const GPtrArray *remarks);
 /* A SARIF 2.1.0 log. */
 cJSON *sarif_log(const GPtrArray *remarks);
 /* As check's JSON has it. */
-cJSON *remark_json(const struct remark *remark);
+cJSON *diagnostic_json(const struct diagnostic *remark);

@@ -13,7 +13,6 @@ struct command {
     /* A command has one of these two, and the terminal UI neither. `words` follow its name. */
     command_runner run;
     struct change *(*build)(const struct options *options, char **words, GError **error);
-    bool yields_to_namespace; /* its name came after a release in which that word was a namespace's */
 };
 
 /* The terminal UI comes first, and a NULL name ends them. */
@@ -32,7 +31,7 @@ struct plugin_terminal command_terminal(void);
 /* Opens a source and waits, for a bounded time, until what was asked for has been read. */
 struct source *source_load(const struct options *options, struct source_options wanted, GError **error);
 /* Likewise without watches, and the subtrees named must exist. */
-struct source *source_read_once(const struct options *options, char **tops, bool tree_only, GError **error);
+struct source *source_read_once(const struct options *options, char **roots, bool tree_only, GError **error);
 struct source *source_read_as(const struct options *options, struct source_options wanted, GError **error);
 /* Waits likewise for what source_want has asked for since. */
 bool source_await(struct source *source, const struct options *options, GError **error);

@@ -8,4 +8,4 @@
 cJSON *plan_json(const struct plan *plan);
 cJSON *recoverable_run_json(const struct recoverable_run *recoverable);
 /* Adds contents and contentsUnknown. */
-void json_add_contents(cJSON *json, const struct contents *contents);
+void json_add_inventory(cJSON *json, const struct inventory *inventory);

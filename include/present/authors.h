@@ -1,7 +1,7 @@
 /* Which program last set a namespace's parent and labels, as far as managedFields tell. */
 #pragma once
 
-#include "client/source/originals.h"
+#include "client/api/originals.h"
 #include "present/page.h"
 
 /* `read` is of ns_add_own_objects, and NULL while that is under way. */

@@ -9,7 +9,6 @@ struct change_command {
     struct syntax syntax;
     /* `words` follow its name. */
     struct change *(*build)(const struct options *options, char **words, GError **error);
-    bool yields_to_namespace; /* as in struct command */
 };
 
 /* Ends at a NULL name. */

@@ -1,9 +1,9 @@
 /* What a sync would do, for a terminal and for a pull request. */
 #pragma once
 
-#include "client/files/remarks.h"
 #include "client/source/source.h"
-#include "model/plan/changes/sync.h"
+#include "model/forest/diagnostic.h"
+#include "model/sync/sync.h"
 #include "present/page.h"
 
 struct diff {
@@ -14,7 +14,7 @@ struct diff {
 
 /* Adds the sync's findings to the remarks, which it borrows. */
 struct diff diff_of(const struct git_sync *sync, const struct source *source, GPtrArray *remarks);
-guint diff_count(const struct diff *diff, enum remark_level level);
+guint diff_count(const struct diff *diff, enum level level);
 bool diff_has_effects(const struct diff *diff);
 
 void page_diff(struct page *page, const struct diff *diff);

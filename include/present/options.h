@@ -57,8 +57,10 @@ struct options {
     GStrv files, policy, labels, annotations, bases, label_columns;
     char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
     char *binding, *like, *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
+    char *role, *metrics_file, *sync;
     gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
     gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code, watch, bell, contents;
+    gboolean all_namespaces, show_requests, replace_conflicts;
 
     GStrv words;           /* what is not a flag */
     bool first_is_literal; /* the first word came after "--", so it is no command */

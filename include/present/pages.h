@@ -1,7 +1,7 @@
 /* What forester has to say about a namespace or a forest. Each function adds to a page. */
 #pragma once
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/hnc/problems.h"
 #include "model/hnc/propagation.h"
 #include "present/page.h"
@@ -19,9 +19,9 @@ char *namespace_yaml(const struct ns *ns);
 /* The modes, HNC's conditions, and what is known of the installation. Links are the resources' ids. */
 void page_modes(struct page *page, const struct forest *forest);
 /* Says that a resource could not be read, if so, and returns whether it did. */
-bool page_gap_of(struct page *page, const struct forest *forest, const struct resource *resource);
+bool page_why_unreadable(struct page *page, const struct forest *forest, const struct resource *resource);
 /* Likewise for every resource. */
-void page_gaps(struct page *page, const struct forest *forest);
+void page_unreadable_resources(struct page *page, const struct forest *forest);
 void page_propagating_kinds(struct page *page, const struct forest *forest);
 /* What was assumed or could not be read, if anything. */
 void page_caveats(struct page *page, const struct forest *forest);

@@ -1,7 +1,7 @@
 /* What forester has to say about a plan and its run. Each function adds to a page. */
 #pragma once
 
-#include "client/run/run.h"
+#include "client/apply/run.h"
 #include "present/page.h"
 
 guint plan_namespaces_changed(const struct plan *plan);

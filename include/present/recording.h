@@ -1,7 +1,7 @@
 /* Puts a run into the journal: all that it is about to do before its first write, and then what comes of it. */
 #pragma once
 
-#include "client/run/run.h"
+#include "client/apply/run.h"
 #include "present/undo.h"
 
 /* The owner sets the first three, and zeroes the rest. */
@@ -10,9 +10,9 @@ struct recording {
     const struct undo *undo; /* or NULL */
     const char *backup;      /* its path, or NULL */
 
-    guint id;        /* 0 until something is sent */
-    bool is_stored;  /* its beginning is on the disk */
-    GError *trouble; /* why the journal lacks it; the owner may take this */
+    guint id;              /* 0 until something is sent */
+    bool is_stored;        /* its beginning is on the disk */
+    GError *journal_error; /* why the journal lacks it; the owner may take this */
     struct open_entry *entry;
 };
 

@@ -1,20 +1,20 @@
 /* A run, with all that makes it recoverable. Both front ends make every change through one. */
 #pragma once
 
-#include "client/recovery/backup.h"
-#include "client/recovery/contents.h"
+#include "client/api/inventory.h"
+#include "client/apply/backup.h"
 #include "present/recording.h"
 
 struct recoverable_run {
     struct run *run;
-    char *title;               /* in place of its plan's, or NULL */
-    struct undo *undo;         /* or NULL */
-    struct contents *contents; /* of the namespaces that the plan deletes, or NULL if it deletes none */
-    bool holds_to_contents;    /* they were part of what was confirmed */
-    struct contents *reread;   /* since the confirmation, or NULL */
-    char *gained;              /* what that reading had beyond the confirmed one, which it then replaced; or NULL */
-    struct backup *backup;     /* of the plan under review or being written, or NULL */
-    guint64 backed_up;         /* the edition that it is of */
+    char *title;                 /* in place of its plan's, or NULL */
+    struct undo *undo;           /* or NULL */
+    struct inventory *inventory; /* of the namespaces that the plan deletes, or NULL if it deletes none */
+    bool holds_to_contents;      /* they were part of what was confirmed */
+    struct inventory *reread;    /* since the confirmation, or NULL */
+    char *gained;                /* what that reading had beyond the confirmed one, which it then replaced; or NULL */
+    struct backup *backup;       /* of the plan under review or being written, or NULL */
+    guint64 backed_up;           /* the generation that it is of */
     struct recording recording;
 };
 
@@ -33,7 +33,7 @@ AUTO_FREE(recoverable_run, recoverable_run_free)
 bool recoverable_run_update(struct recoverable_run *recoverable);
 /* As run_confirm. With `holds_to_contents`, a list of them that has been read is read again before the first write, and
  * there is a new review if it has grown. */
-bool recoverable_run_confirm(struct recoverable_run *recoverable, guint64 edition, bool holds_to_contents);
+bool recoverable_run_confirm(struct recoverable_run *recoverable, guint64 generation, bool holds_to_contents);
 /* Of the plan under review. Confirm it only once that is done, without an error. */
 void recoverable_run_back_up(struct recoverable_run *recoverable, const char *path);
 /* If it is an undo that found nothing to write, has the next one go further back. Returns whether it is. */

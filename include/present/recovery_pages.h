@@ -6,10 +6,10 @@
 #include "present/recoverable_run.h"
 
 /* By kind, with at most `most` lines for each, or a line that says that they are being read. */
-void page_contents(struct page *page, const struct contents *contents, guint most);
+void page_inventory(struct page *page, const struct inventory *inventory, guint most);
 /* What they have gained since the last confirmation, if anything. */
-void page_gained_contents(struct page *page, const struct recoverable_run *recoverable);
-void markdown_contents(GString *out, const struct contents *contents);
+void page_new_items(struct page *page, const struct recoverable_run *recoverable);
+void markdown_inventory(GString *out, const struct inventory *inventory);
 /* A sentence on the data that the plan destroys, or may; NULL if it is known to destroy none. */
 char *irreversible_loss_warning(const struct recoverable_run *recoverable, bool with_backup);
 void page_backup(struct page *page, const struct backup *backup);

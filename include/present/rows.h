@@ -20,8 +20,8 @@ struct row {
     bool matches : 1, folded : 1, hidden : 1, last : 1; /* set by whoever shows the rows; `last` by rows_connect */
 };
 
-/* Parents first. `tops` is as for forest_outline. The rows are valid until the outline's revision changes. */
-GArray *rows_build(const struct forest *forest, const char *const *tops);
+/* Parents first. `roots` is as for forest_outline. The rows are valid until the outline's revision changes. */
+GArray *rows_build(const struct forest *forest, const char *const *roots);
 /* A namespace's row outside any tree. */
 struct row row_alone(const struct ns *ns);
 /* Brings the use of quotas up to date, after which the rows need assessing. */

@@ -1,7 +1,7 @@
 /* Makes any text safe to show, and measures it in terminal cells. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 enum repertoire {
     REPERTOIRE_UNICODE,

@@ -1,7 +1,7 @@
 /* What each colour role looks like. Knows no curses. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 enum role {
     ROLE_TEXT,   /* also the screen's background */

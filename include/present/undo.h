@@ -1,7 +1,7 @@
 /* From an entry of the journal to the steps that take it back, and to the reasons not to. */
 #pragma once
 
-#include "client/recovery/journal.h"
+#include "client/apply/journal.h"
 #include "model/plan/plan.h"
 
 /* One part of the change, and its reverse. */

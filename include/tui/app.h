@@ -17,7 +17,7 @@ enum tab { TAB_OVERVIEW, TAB_LABELS, TAB_OBJECTS, TAB_ACCESS, TAB_QUOTA, TAB_YAM
 struct detail_reads {
     struct originals *originals; /* the last to arrive, which stay on screen while newer ones are read */
     struct originals *arriving;
-    struct contents *contents;
+    struct inventory *inventory;
     guint pause; /* a timer, so that a cursor that only passes by asks for nothing */
     bool has_paused;
     struct originals *for_clipboard;
@@ -47,7 +47,7 @@ struct steps_pane {
 };
 
 /* What RBAC lets this user do to the selected namespace. All zeros is a state in which nothing has been asked. */
-struct permits {
+struct access_reviews {
     enum permission everything;
     char *namespace; /* on which the cursor has come to rest; each question is a request */
     char *heading_for;
@@ -61,8 +61,8 @@ struct app {
     struct action *user_actions;
     struct kube_flags kube; /* that the session was opened with; borrowed, and its context is not kept */
     struct session *session;
-    struct guest *guest; /* a program that has the terminal, or NULL */
-    struct permits permits;
+    struct subprocess *subprocess; /* a program that has the terminal, or NULL */
+    struct access_reviews access_reviews;
     struct tree *tree;
     struct detail detail;
     struct steps_pane steps;
@@ -109,29 +109,29 @@ void app_copy(struct app *app, const char *text, const char *what);
 void app_show_result(struct app *app, const struct change *change);
 
 /* What is to follow a question or a save. */
-struct sequel {
+struct continuation {
     void (*run)(struct app *app, const char *word);
     char *word;
 };
-struct sequel *sequel_copy(const struct sequel *sequel);
-void sequel_free(void *sequel);
+struct continuation *continuation_copy(const struct continuation *continuation);
+void continuation_free(void *continuation);
 
 /* leaving.c: each goes on at once, unless steps would be lost; then it asks first. */
-void app_leave_draft(struct app *app, struct sequel then);
-void app_leave_session(struct app *app, struct sequel then);
+void app_leave_draft(struct app *app, struct continuation then);
+void app_leave_session(struct app *app, struct continuation then);
 void app_quit(struct app *app);
 /* Once the screen is closed: stops what runs, keeps unsaved steps, and returns an account of both, or NULL. */
 char *app_wind_up(struct app *app, bool *cut_short);
 
 /* draft_files.c. `path` is asked for if it is NULL; `then`, which may be NULL, follows a save that succeeded. */
-void draft_save_as(struct view *view, const char *path, const struct sequel *then);
+void draft_save_as(struct view *view, const char *path, const struct continuation *then);
 void draft_save_file(struct view *view, const char *path);
 void draft_open_file(struct view *view, const char *path);
 /* What was rehearsed on files, and then the draft's steps. */
 bool session_save_steps(struct session *session, const char *path, GError **error);
 
 /* permits.c */
-void permits_clear(struct permits *permits);
+void access_reviews_clear(struct access_reviews *access_reviews);
 bool may_move(const struct view *view);
 bool may_add(const struct view *view);
 bool may_label(const struct view *view);

@@ -1,8 +1,8 @@
 /* The details' own requests to the server. */
 #pragma once
 
-#include "client/recovery/contents.h"
-#include "client/source/originals.h"
+#include "client/api/inventory.h"
+#include "client/api/originals.h"
 #include "tui/app.h"
 
 /* For another namespace or tab. */
@@ -13,6 +13,6 @@ const char *why_not_on_server(const struct app *app, const struct ns *ns);
 /* NULL until they arrive, which changes the session's revision. */
 const struct originals *detail_originals(struct app *app, const struct ns *ns);
 /* Likewise. They are read once, and again after detail_reads_forget. */
-const struct contents *detail_contents(struct app *app, const struct ns *ns);
+const struct inventory *detail_inventory(struct app *app, const struct ns *ns);
 /* The YAML of the marked namespaces, or of the one under the cursor. */
 void detail_copy_yaml(struct app *app);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "client/source/source.h"
-#include "model/plan/future.h"
+#include "model/plan/preview.h"
 #include "tui/problem_watch.h"
 
 struct draft {
     struct source *source;
     GPtrArray *steps;  /* struct change, each one step */
     struct plan *plan; /* NULL while there are no steps */
-    struct future *future;
+    struct preview *preview;
     struct problem_watch problems;
     char *path;       /* of the file that it was opened from or last saved to, or NULL */
     bool is_unsaved;  /* its steps have changed since */
@@ -23,7 +23,7 @@ struct draft {
 struct draft *draft_new(struct source *source);
 void draft_free(struct draft *draft);
 /* Called after every turn of the loop. */
-void draft_update(struct draft *draft, const char *const *tops);
+void draft_update(struct draft *draft, const char *const *roots);
 void draft_replan(struct draft *draft);
 
 void draft_add(struct draft *draft, const struct change *steps);

@@ -75,7 +75,7 @@ struct form {
     gint64 planning_took;
     guint timer;
 
-    GPtrArray *rights;
+    GPtrArray *access_reviews;
     char *denial; /* why RBAC forbids the whole form, or NULL */
 };
 
@@ -95,22 +95,22 @@ void form_add_meta(struct form *form, const struct pair *labels, const struct pa
 struct pair *form_edits(const struct form *form, enum group group, const struct pair *original);
 bool field_is_in(const struct field *field, enum group group);
 /* Why an entry cannot be read, or NULL. */
-const char *entry_fault(const struct form *form, const struct field *field);
+const char *entry_error(const struct form *form, const struct field *field);
 void form_extend_entries(struct form *form);
 
-/* rights.c */
-void form_need_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace);
-void form_need_named_right(struct form *form, const char *verb, const struct resource *resource, const char *namespace,
-                           const char *name);
-void form_need_hierarchy_right(struct form *form, const char *namespace);
+/* permissions.c */
+void form_need_permission(struct form *form, const char *verb, const struct resource *resource, const char *namespace);
+void form_need_named_permission(struct form *form, const char *verb, const struct resource *resource,
+                                const char *namespace, const char *name);
+void form_need_hierarchy_permission(struct form *form, const char *namespace);
 /* For a right that all choices but the first need. Its denial becomes the field's hint. */
-void form_choice_needs_right(struct form *form, struct field *choice, const char *purpose, const char *verb,
-                             const struct resource *resource, const char *namespace);
+void form_choice_needs_permission(struct form *form, struct field *choice, const char *purpose, const char *verb,
+                                  const struct resource *resource, const char *namespace);
 /* What to say in place of a verdict while such a choice is made, or NULL. */
 const char *form_choice_denial(const struct form *form);
 /* Returns whether a denial has just arrived. */
-bool form_learn_rights(struct form *form);
-void right_free(void *right);
+bool form_update_access_reviews(struct form *form);
+void access_review_free(void *right);
 
 /* picker.c */
 void picker_refresh(struct form *form, const char *pattern);

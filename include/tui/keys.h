@@ -1,7 +1,7 @@
 /* Keys, pasted text and the mouse, as the views see them. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 #define CONTROL(letter) ((letter)&0x1f)
 

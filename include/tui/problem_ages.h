@@ -12,4 +12,4 @@ struct problem_ages {
 void problem_ages_clear(struct problem_ages *ages);
 /* `is_news` is false while the forest is still being read for the first time. */
 void problem_ages_note(struct problem_ages *ages, const GPtrArray *problems, bool is_news);
-gint64 problem_opened_at(const struct problem_ages *ages, const struct problem *problem);
+gint64 problem_opened_at(const struct problem_ages *ages, const struct diagnostic *problem);

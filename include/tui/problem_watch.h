@@ -11,7 +11,7 @@ struct problem_watch {
     guint64 revision; /* grows with each search */
 
     const struct forest *forest;
-    const char *const *tops;
+    const char *const *roots;
     guint64 found_in;
     gint64 found_at;
     struct problem_search *search; /* while the next ones are being found */
@@ -22,4 +22,4 @@ struct problem_watch {
 /* All zeros is a watch of nothing. It must be cleared before its forest is freed. */
 void problem_watch_clear(struct problem_watch *watch);
 /* Called after every turn of the loop. Both are borrowed. */
-void problem_watch_update(struct problem_watch *watch, const struct forest *forest, const char *const *tops);
+void problem_watch_update(struct problem_watch *watch, const struct forest *forest, const char *const *roots);

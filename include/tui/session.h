@@ -19,7 +19,7 @@ struct job {
 
 struct session {
     struct source *source;
-    GStrv tops;
+    GStrv roots;
     short header_color;
     struct activity *activity;
     GHashTable *flashes; /* name → struct flash */
@@ -52,7 +52,7 @@ void session_free(struct session *session);
 /* Called after every turn of the loop. */
 void session_update(struct session *session);
 /* The future that is on screen in place of the present, or NULL. While a draft runs, the present is. */
-const struct future *session_future(const struct session *session);
+const struct preview *session_preview(const struct session *session);
 /* The forest on screen, and its problems, which are NULL until they are known. */
 const struct forest *session_forest(const struct session *session);
 const GPtrArray *session_problems(const struct session *session);
@@ -70,7 +70,7 @@ bool session_flashes(const struct session *session, const char *namespace, bool 
 /* Takes the run. */
 struct job *session_add_job(struct session *session, struct recoverable_run *recoverable);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
-char *session_settle_jobs(struct session *session, enum role *role);
+char *session_update_jobs(struct session *session, enum role *role);
 /* The journal's entries. Those of other processes are read only `afresh`. */
 const GPtrArray *session_history(struct session *session, bool afresh);
 const struct job *session_running_job(const struct session *session);

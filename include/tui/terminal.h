@@ -1,7 +1,7 @@
 /* Takes the terminal, and gives it back as it was however the program ends. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 bool terminal_open(bool mouse, GError **error);
 void terminal_close(void);

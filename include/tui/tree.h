@@ -29,7 +29,7 @@ struct tree {
     GHashTable *folded, *marked, *lit; /* sets of names */
     char *filter;                      /* NULL when there is none */
     struct filter *parsed;             /* NULL too when it is not understood */
-    GError *filter_fault;
+    GError *filter_error;
     guint match_count;
     bool lacks_ages;
     gint64 matched_at; /* seconds since 1970 */

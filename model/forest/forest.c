@@ -1,6 +1,6 @@
 #include "model/forest/forest.h"
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -12,14 +12,14 @@ struct observer {
     void *data;
 };
 
-/* Takes the catalog. */
-static struct forest *forest_new_with(struct catalog *catalog)
+/* Takes the REST mapper. */
+static struct forest *forest_new_with(struct rest_mapper *rest_mapper)
 {
     struct forest *forest = g_new0(struct forest, 1);
     forest->nodes = g_tree_new(compare_names);
     forest->index = g_hash_table_new(g_str_hash, g_str_equal);
-    forest->catalog = catalog;
-    forest->landings = g_new0(struct landings, 1);
+    forest->rest_mapper = rest_mapper;
+    forest->copy_targets = g_new0(struct copy_targets, 1);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         forest->spec_keys[meta] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return forest;
@@ -27,7 +27,7 @@ static struct forest *forest_new_with(struct catalog *catalog)
 
 struct forest *forest_new(void)
 {
-    return forest_new_with(catalog_new());
+    return forest_new_with(rest_mapper_new());
 }
 
 void forest_observe(struct forest *forest, forest_observer observer, void *data)
@@ -54,15 +54,15 @@ static void copy_entry(void *key, void *value, void *table)
 
 struct forest *forest_new_like(const struct forest *model)
 {
-    struct forest *forest = forest_new_with(catalog_ref(model->catalog));
+    struct forest *forest = forest_new_with(rest_mapper_ref(model->rest_mapper));
     forest->policy = policy_ref(model->policy);
     forest->typed_policy = policy_ref(model->typed_policy);
-    forest->clues = model->clues;
+    forest->install_info = model->install_info;
     forest->inferred_modes = pairs_copy(model->inferred_modes);
     forest->read_at = model->read_at;
     forest->config = object_ref(model->config);
     forest->cluster_rbac = model->cluster_rbac ? g_tree_ref(model->cluster_rbac) : NULL;
-    forest->gaps = pairs_copy(model->gaps);
+    forest->unreadable_resources = pairs_copy(model->unreadable_resources);
     forest->from_cluster = model->from_cluster;
     forest->partial = model->partial;
     forest->has_quotas = model->has_quotas;
@@ -84,7 +84,7 @@ static void ns_free(struct ns *ns)
     g_clear_pointer(&ns->anchors, g_tree_unref);
     g_clear_pointer(&ns->objects, g_tree_unref);
     g_slist_free(ns->claims);
-    text_drop(ns->name);
+    interned_unref(ns->name);
     g_free(ns);
 }
 
@@ -98,14 +98,14 @@ void forest_free(struct forest *forest)
     g_hash_table_unref(forest->index);
     object_unref(forest->config);
     g_clear_pointer(&forest->cluster_rbac, g_tree_unref);
-    catalog_unref(forest->catalog);
+    rest_mapper_unref(forest->rest_mapper);
     policy_unref(forest->policy);
     policy_unref(forest->typed_policy);
     pairs_free(forest->inferred_modes);
-    pairs_free(forest->gaps);
+    pairs_free(forest->unreadable_resources);
     g_slist_free_full(forest->observers, g_free);
-    g_clear_pointer(&forest->landings->names, g_tree_unref);
-    g_free(forest->landings);
+    g_clear_pointer(&forest->copy_targets->names, g_tree_unref);
+    g_free(forest->copy_targets);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         g_hash_table_unref(forest->spec_keys[meta]);
     g_free(forest);
@@ -126,7 +126,7 @@ static void tree_remove(GTree **tree, const void *key)
 
 static const char *why_unmanaged(const struct forest *forest, const char *name, const struct object *self)
 {
-    if (policy_knows_exclusions(forest->policy) || !forest->from_cluster || !self || !self->version)
+    if (policy_knows_exclusions(forest->policy) || !forest->from_cluster || !self || !self->resource_version)
         return policy_why_unmanaged(forest->policy, name);
     return pairs_get(self->meta[META_LABEL], INCLUDED_NAMESPACE) ? NULL : "excluded from HNC";
 }
@@ -138,10 +138,10 @@ static struct ns *node_for(struct forest *forest, const char *name)
         return ns;
     ns = g_new0(struct ns, 1);
     ns->forest = forest;
-    ns->name = text_keep(name);
+    ns->name = intern(name);
     ns->unmanaged = why_unmanaged(forest, name, NULL);
-    g_hash_table_insert(forest->index, ns->name, ns);
-    g_tree_insert(forest->nodes, ns->name, ns);
+    g_hash_table_insert(forest->index, (char *)ns->name, ns);
+    g_tree_insert(forest->nodes, (char *)ns->name, ns);
     return ns;
 }
 
@@ -218,7 +218,7 @@ static struct ns *relink(struct forest *forest, struct ns *ns)
         tree_remove(&former->children, ns->name);
     ns->parent = name ? node_for(forest, name) : NULL;
     if (ns->parent)
-        tree_put(&ns->parent->children, compare_names, ns->name, ns);
+        tree_put(&ns->parent->children, compare_names, (char *)ns->name, ns);
     if (closes_cycle(ns))
         mark_cycle(ns, true);
     return former == ns ? NULL : former;
@@ -226,7 +226,7 @@ static struct ns *relink(struct forest *forest, struct ns *ns)
 
 void forest_note_spec_key(struct forest *forest, enum meta meta, const char *key)
 {
-    if (!g_hash_table_contains(forest->spec_keys[meta], key) && !key_fault(key))
+    if (!g_hash_table_contains(forest->spec_keys[meta], key) && !key_error(key))
         g_hash_table_insert(forest->spec_keys[meta], g_strdup(key), forest);
 }
 
@@ -271,7 +271,7 @@ static void replace_in_namespace(struct forest *forest, struct object *old, stru
         replace_anchor(forest, ns, old, now);
     } else if (now) {
         tree_put(&ns->objects, object_compare, now, now);
-        ns->held_quota |= now->resource == &HIERARCHICAL_QUOTAS;
+        ns->has_had_quota |= now->resource == &HIERARCHICAL_QUOTAS;
     } else {
         tree_remove(&ns->objects, old);
     }
@@ -285,7 +285,7 @@ static bool keeps_outline(const struct object *old, const struct object *now)
 {
     const struct resource *resource = (now ? now : old)->resource;
     if (resource == &NAMESPACES)
-        return old && now && !old->version == !now->version &&
+        return old && now && !old->resource_version == !now->resource_version &&
                pairs_equal(old->meta[META_ANNOTATION], now->meta[META_ANNOTATION]) &&
                same(pairs_get(old->meta[META_LABEL], INCLUDED_NAMESPACE),
                     pairs_get(now->meta[META_LABEL], INCLUDED_NAMESPACE));
@@ -333,12 +333,12 @@ static void replace(struct forest *forest, const struct object *found, struct ob
     object_unref(old);
 }
 
-static void learn_from_status(struct clues *clues, const struct object *object)
+static void learn_from_status(struct install_info *install_info, const struct object *object)
 {
     if (object->resource == &HIERARCHICAL_QUOTAS)
-        clues->quotas_counted |= object->hard && !object->status_lags;
+        install_info->quotas_counted |= object->hard && !object->status_lags;
     EACH_PAIR (entry, object->resource == &HNC_CONFIGS ? object->modes : NULL)
-        clues->allows_propagate |= same(entry->value, MODE_ALLOW);
+        install_info->allows_propagate |= same(entry->value, MODE_ALLOW);
 }
 
 void forest_put(struct forest *forest, struct object *object)
@@ -346,7 +346,7 @@ void forest_put(struct forest *forest, struct object *object)
     if (object->resource == &HIERARCHIES || object->resource == &ANCHORS)
         learn_keys(forest, object);
     else if (object->since)
-        learn_from_status(&forest->clues, object);
+        learn_from_status(&forest->install_info, object);
     replace(forest, forest_get(forest, object->resource, object->namespace, object->name), object);
 }
 
@@ -452,22 +452,22 @@ GPtrArray *forests_names(const struct forest *a, const struct forest *b)
 {
     GPtrArray *names = g_ptr_array_new();
     EACH_VALUE (const struct ns, ns, a->nodes)
-        g_ptr_array_add(names, ns->name);
+        g_ptr_array_add(names, (char *)ns->name);
     EACH_VALUE (const struct ns, ns, b->nodes)
         if (!forest_node(a, ns->name))
-            g_ptr_array_add(names, ns->name);
+            g_ptr_array_add(names, (char *)ns->name);
     names_sort(names);
     return names;
 }
 
-GPtrArray *ns_contents(const struct ns *ns)
+GPtrArray *ns_all_objects(const struct ns *ns)
 {
     return forest_list(ns->forest, NULL, ns->name);
 }
 
-const char *forest_gap(const struct forest *forest, const struct resource *resource)
+const char *forest_why_unreadable(const struct forest *forest, const struct resource *resource)
 {
-    return pairs_get(forest->gaps, resource->id);
+    return pairs_get(forest->unreadable_resources, resource->id);
 }
 
 const char *forest_why_unmanaged(const struct forest *forest, const char *name)

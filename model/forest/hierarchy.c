@@ -171,24 +171,24 @@ static void outline_tree(GArray *rows, const struct ns *top, GPtrArray *stack)
     }
 }
 
-static bool starts_tree(const struct ns *ns, const char *const *tops)
+static bool starts_tree(const struct ns *ns, const char *const *roots)
 {
-    if (!tops)
+    if (!roots)
         return !ns_outline_parent(ns);
-    if (!g_strv_contains(tops, ns->name))
+    if (!g_strv_contains(roots, ns->name))
         return false;
     for (const struct ns *at = ns_outline_parent(ns); at; at = ns_outline_parent(at))
-        if (g_strv_contains(tops, at->name))
+        if (g_strv_contains(roots, at->name))
             return false;
     return true;
 }
 
-GArray *forest_outline(const struct forest *forest, const char *const *tops)
+GArray *forest_outline(const struct forest *forest, const char *const *roots)
 {
     GArray *rows = g_array_sized_new(false, false, sizeof(struct outline_row), (guint)forest->namespace_count);
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
     EACH_VALUE (const struct ns, ns, forest->nodes)
-        if (ns->self && starts_tree(ns, tops && *tops ? tops : NULL))
+        if (ns->self && starts_tree(ns, roots && *roots ? roots : NULL))
             outline_tree(rows, ns, stack);
     return rows;
 }

@@ -1,8 +1,8 @@
 /* Finds HNC's manager in a Deployment, and its flags as the kubelet and Go would read them. */
 #include "model/forest/policy.h"
 
-#include "model/forest/json.h"
-#include "model/forest/names.h"
+#include "model/base/json.h"
+#include "model/base/names.h"
 
 #define STATED_MARK "forester/stated"
 

@@ -6,7 +6,7 @@ static struct object *allocate(const struct object *model, const char *version, 
     size_t uid_size = uid ? strlen(uid) + 1 : 0;
     struct object *object = g_malloc(MAX(sizeof *object, offsetof(struct object, texts) + version_size + uid_size));
     *object = *model;
-    object->version = version ? memcpy(object->texts, version, version_size) : NULL;
+    object->resource_version = version ? memcpy(object->texts, version, version_size) : NULL;
     object->uid = uid ? memcpy(object->texts + version_size, uid, uid_size) : NULL;
     object->shares_lists = false;
     g_ref_count_init(&object->references);
@@ -16,9 +16,8 @@ static struct object *allocate(const struct object *model, const char *version, 
 struct object *object_new_stored(const struct resource *resource, const char *namespace, const char *name,
                                  const char *version, const char *uid)
 {
-    return allocate(
-        &(struct object){ .resource = resource, .namespace = text_keep(namespace), .name = text_keep(name) }, version,
-        uid);
+    return allocate(&(struct object){ .resource = resource, .namespace = intern(namespace), .name = intern(name) },
+                    version, uid);
 }
 
 struct object *object_new(const struct resource *resource, const char *namespace, const char *name)
@@ -28,7 +27,7 @@ struct object *object_new(const struct resource *resource, const char *namespace
 
 /* The members of the unions that an object's shape uses, or NULL. */
 struct slots {
-    char **text;
+    interned **text;
     struct pair **lists[2];
 };
 
@@ -59,21 +58,21 @@ static struct slots slots_of(struct object *object)
 
 struct object *object_clone(const struct object *object)
 {
-    return object_clone_stored(object, object->version, object->uid);
+    return object_clone_stored(object, object->resource_version, object->uid);
 }
 
 struct object *object_clone_stored(const struct object *object, const char *version, const char *uid)
 {
     struct object *clone = allocate(object, version, uid);
-    text_share(clone->namespace);
-    text_share(clone->name);
-    text_share(clone->origin);
-    text_share(clone->rest);
-    text_share(clone->file);
+    interned_ref(clone->namespace);
+    interned_ref(clone->name);
+    interned_ref(clone->inherited_from);
+    interned_ref(clone->unknown_fields);
+    interned_ref(clone->file);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         clone->meta[meta] = pairs_copy(object->meta[meta]);
     struct slots slots = slots_of(clone);
-    text_share(slots.text ? *slots.text : NULL);
+    interned_ref(slots.text ? *slots.text : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(slots.lists) && slots.lists[i]; i++)
         *slots.lists[i] = pairs_copy(*slots.lists[i]);
     clone->conditions = NULL;
@@ -95,12 +94,12 @@ void object_share_lists(struct object *object)
 struct object *object_propagated(const struct object *source, const char *namespace)
 {
     struct object *copy = object_new(source->resource, namespace, source->name);
-    copy->origin = text_share(source->origin ? source->origin : source->namespace);
+    copy->inherited_from = interned_ref(source->inherited_from ? source->inherited_from : source->namespace);
     if (source->resource->shape == SHAPE_BINDING) {
-        copy->role = text_share(source->role);
+        copy->role = interned_ref(source->role);
         copy->subjects = pairs_copy(source->subjects);
     } else if (source->resource->shape == SHAPE_SECRET) {
-        copy->secret_type = text_share(source->secret_type);
+        copy->secret_type = interned_ref(source->secret_type);
     } else if (source->resource->shape == SHAPE_QUOTA) {
         copy->hard = pairs_copy(source->hard);
     }
@@ -119,16 +118,16 @@ void object_unref(struct object *object)
 {
     if (!object || !g_ref_count_dec(&object->references))
         return;
-    text_drop(object->namespace);
-    text_drop(object->name);
-    text_drop(object->origin);
-    text_drop(object->rest);
-    text_drop(object->file);
+    interned_unref(object->namespace);
+    interned_unref(object->name);
+    interned_unref(object->inherited_from);
+    interned_unref(object->unknown_fields);
+    interned_unref(object->file);
     void (*drop_list)(struct pair *) = object->shares_lists ? pairs_drop_shared : pairs_free;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         drop_list(object->meta[meta]);
     struct slots slots = slots_of(object);
-    text_drop(slots.text ? *slots.text : NULL);
+    interned_unref(slots.text ? *slots.text : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(slots.lists) && slots.lists[i]; i++)
         drop_list(*slots.lists[i]);
     conditions_free(object->conditions);
@@ -205,7 +204,7 @@ void conditions_add(struct condition **conditions, const char *type, const char 
         count++;
     *conditions = g_renew(struct condition, *conditions, count + 2);
     (*conditions)[count] =
-        (struct condition){ text_keep(type), text_keep(reason ? reason : ""), text_keep(message ? message : "") };
+        (struct condition){ intern(type), intern(reason ? reason : ""), intern(message ? message : "") };
     (*conditions)[count + 1] = (struct condition){ 0 };
 }
 
@@ -220,9 +219,9 @@ const struct condition *conditions_find(const struct condition *conditions, cons
 void conditions_free(struct condition *conditions)
 {
     for (struct condition *at = conditions; at && at->type; at++) {
-        text_drop(at->type);
-        text_drop(at->reason);
-        text_drop(at->message);
+        interned_unref(at->type);
+        interned_unref(at->reason);
+        interned_unref(at->message);
     }
     g_free(conditions);
 }

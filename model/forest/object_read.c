@@ -1,6 +1,6 @@
 #include "model/forest/object_json.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 
 #define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -43,7 +43,7 @@ static void note_tree_label(struct object *namespace, const cJSON *label)
     namespace->tree_labels += tree_label_hash(label->string, length, depth);
     if (depth == 1 && !namespace->labelled_parent) {
         g_autofree char *parent = g_strndup(label->string, length);
-        namespace->labelled_parent = text_keep(parent);
+        namespace->labelled_parent = intern(parent);
     }
 }
 
@@ -70,8 +70,8 @@ static void read_metadata(struct object *object, const cJSON *metadata)
 
     const cJSON *labels = json_get(metadata, "labels");
     if (object->namespace && !is_hnc_object(object))
-        object->origin = text_keep(filled_text(labels, INHERITED_FROM));
-    if (object->origin)
+        object->inherited_from = intern(filled_text(labels, INHERITED_FROM));
+    if (object->inherited_from)
         return; /* a copy's metadata is its source's */
 
     const cJSON *item;
@@ -98,7 +98,7 @@ static void read_conditions(struct object *object, const cJSON *status)
 static void keep_rest(struct object *object, const cJSON *rest)
 {
     g_autofree char *text = json_print(rest);
-    object->rest = text_keep(text);
+    object->unknown_fields = intern(text);
 }
 
 static void keep_unknown_spec(struct object *object, const cJSON *spec, const char *const *known)
@@ -163,12 +163,12 @@ static struct pair *read_amounts(const cJSON *map)
     return amounts;
 }
 
-static char *keep_reference(const cJSON *reference)
+static interned *keep_reference(const cJSON *reference)
 {
     if (!json_text(reference, "kind") || !json_text(reference, "name"))
         return NULL;
     g_autofree char *text = g_strconcat(json_text(reference, "kind"), "/", json_text(reference, "name"), NULL);
-    return text_keep(text);
+    return intern(text);
 }
 
 static void read_binding(struct object *object, const cJSON *json)
@@ -207,13 +207,13 @@ static bool read_body(struct object *object, const cJSON *json)
         read_conditions(object, status);
         return true;
     case SHAPE_HIERARCHY:
-        object->parent = text_keep(filled_text(spec, "parent"));
+        object->parent = intern(filled_text(spec, "parent"));
         object->cascade = cJSON_IsTrue(json_get(spec, "allowCascadingDeletion"));
         read_hnc_spec(object, spec);
         read_conditions(object, status);
         return same(object->name, HIERARCHY_NAME);
     case SHAPE_ANCHOR:
-        object->state = text_keep(filled_text(status, "status"));
+        object->state = intern(filled_text(status, "status"));
         read_hnc_spec(object, spec);
         return true;
     case SHAPE_HNC_CONFIG:
@@ -234,7 +234,7 @@ static bool read_body(struct object *object, const cJSON *json)
         read_binding(object, json);
         return true;
     case SHAPE_SECRET:
-        object->secret_type = text_keep(filled_text(json, "type"));
+        object->secret_type = intern(filled_text(json, "type"));
         return true;
     case SHAPE_PLAIN:
         break;

@@ -1,6 +1,6 @@
 #include "model/forest/object_json.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 
 /* The time of deletion and the finalizers' names are not kept, only that there are some. */
 #define SOME_TIME "1970-01-01T00:00:00Z"
@@ -20,7 +20,7 @@ static cJSON *metadata_json(const struct object *object, bool with_state)
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         cJSON *map = pairs_to_map(object->meta[meta]);
         if (meta == META_LABEL)
-            json_add_text(map, INHERITED_FROM, object->origin);
+            json_add_text(map, INHERITED_FROM, object->inherited_from);
         if (meta == META_LABEL && !with_state)
             cJSON_DeleteItemFromObjectCaseSensitive(map, INCLUDED_NAMESPACE);
         json_add_filled(metadata, meta_field(meta), map);
@@ -28,7 +28,7 @@ static cJSON *metadata_json(const struct object *object, bool with_state)
     if (!with_state)
         return metadata;
     json_add_text(metadata, "uid", object->uid);
-    json_add_text(metadata, "resourceVersion", object->version);
+    json_add_text(metadata, "resourceVersion", object->resource_version);
     g_autofree char *created = object->resource == &NAMESPACES ? namespace_creation_time(object) : NULL;
     json_add_text(metadata, "creationTimestamp", created);
     json_add_text(metadata, "deletionTimestamp", object->deleting ? SOME_TIME : NULL);
@@ -129,8 +129,8 @@ static cJSON *build(const struct object *object, bool with_state)
     json_add_text(json, "kind", object->resource->kind);
     cJSON_AddItemToObject(json, "metadata", metadata_json(object, with_state));
     add_content(json, object);
-    if (object->rest) {
-        g_autoptr(cJSON) rest = cJSON_Parse(object->rest);
+    if (object->unknown_fields) {
+        g_autoptr(cJSON) rest = cJSON_Parse(object->unknown_fields);
         json_merge(json, rest);
     }
     if (with_state)

@@ -1,7 +1,7 @@
 #include "model/forest/policy.h"
 
-#include "model/forest/go_regex.h"
-#include "model/forest/names.h"
+#include "model/base/go_regex.h"
+#include "model/base/names.h"
 
 enum { VERDICTS_REMEMBERED = 4096 };
 

@@ -1,7 +1,7 @@
 #include "model/forest/release.h"
 
-#include "model/forest/json.h"
-#include "model/forest/names.h"
+#include "model/base/json.h"
+#include "model/base/names.h"
 
 /* The HA manifest has two Deployments, and the one that runs the controllers decides what happens. */
 static int rank(const struct manager *manager)
@@ -18,14 +18,14 @@ static bool learn_from_deployment(struct forest *forest, const cJSON *deployment
     return found != NULL;
 }
 
-static void learn_from_definition(struct clues *clues, const cJSON *definition)
+static void learn_from_definition(struct install_info *install_info, const cJSON *definition)
 {
     const char *name = json_text(json_get(definition, "metadata"), "name");
-    if (same(name, HIERARCHICAL_QUOTAS.id) && !clues->by_definitions)
-        clues->by_definitions = RELEASE_1_1;
+    if (same(name, HIERARCHICAL_QUOTAS.id) && !install_info->by_definitions)
+        install_info->by_definitions = RELEASE_1_1;
     g_autofree char *schema = same(name, HNC_CONFIGS.id) ? json_print(definition) : NULL;
     if (schema && strstr(schema, "\"" MODE_PROPAGATE "\""))
-        clues->by_definitions = strstr(schema, "\"" MODE_ALLOW "\"") ? RELEASE_1_1 : RELEASE_1_0;
+        install_info->by_definitions = strstr(schema, "\"" MODE_ALLOW "\"") ? RELEASE_1_1 : RELEASE_1_0;
 }
 
 bool forest_learn_installation(struct forest *forest, const cJSON *document)
@@ -33,10 +33,10 @@ bool forest_learn_installation(struct forest *forest, const cJSON *document)
     /* The items of a server's list have no kind. */
     const char *kind = json_text(document, "kind");
     if (same(kind, "CustomResourceDefinition"))
-        learn_from_definition(&forest->clues, document);
+        learn_from_definition(&forest->install_info, document);
     const cJSON *webhook;
     cJSON_ArrayForEach (webhook, json_get(document, "webhooks"))
-        forest->clues.quota_webhook |= same(json_text(webhook, "name"), HIERARCHICAL_QUOTAS.id);
+        forest->install_info.quota_webhook |= same(json_text(webhook, "name"), HIERARCHICAL_QUOTAS.id);
     return (!kind || same(kind, "Deployment")) && learn_from_deployment(forest, document);
 }
 
@@ -77,13 +77,13 @@ const char *release_name(enum release release)
 
 static enum release release_by_use(const struct forest *forest)
 {
-    return forest->clues.quotas_counted || forest->clues.allows_propagate ? RELEASE_1_1 : RELEASE_UNKNOWN;
+    return forest->install_info.quotas_counted || forest->install_info.allows_propagate ? RELEASE_1_1 : RELEASE_UNKNOWN;
 }
 
 enum release forest_release(const struct forest *forest, const char **evidence)
 {
     const struct manager *manager = policy_manager(forest->policy);
-    const struct clues *clues = &forest->clues;
+    const struct install_info *install_info = &forest->install_info;
     /* Flags come before the image, as a private build may bear any tag. */
     const struct {
         enum release release;
@@ -91,9 +91,9 @@ enum release forest_release(const struct forest *forest, const char **evidence)
     } by_weight[] = {
         { manager && policy_needs_v1_1(forest->policy) ? RELEASE_1_1 : RELEASE_UNKNOWN, "by its flags" },
         { release_of_version(manager ? manager->tag : NULL), "by its image" },
-        { clues->stated, "as stated" },
+        { install_info->stated, "as stated" },
         { release_by_use(forest), "by the features in use" },
-        { clues->by_definitions, "by its CRDs" },
+        { install_info->by_definitions, "by its CRDs" },
         { forest->has_quotas ? RELEASE_UNKNOWN : RELEASE_1_0, "as it has no CRD for quotas" },
     };
     size_t i = 0;
@@ -125,9 +125,9 @@ enum certainty forest_enforces_quotas(const struct forest *forest, const char **
         return because(CERTAINLY_NOT, "as v1.0 has none", evidence);
     if (by_flags)
         return because(by_flags, policy_manager(forest->policy) ? "by its flags" : "as stated", evidence);
-    if (forest->clues.quotas_counted)
+    if (forest->install_info.quotas_counted)
         return because(CERTAINLY, "as it has counted their use", evidence);
-    if (forest->clues.quota_webhook)
+    if (forest->install_info.quota_webhook)
         return because(CERTAINLY, "by its webhooks", evidence);
     return because(UNCERTAIN, NULL, evidence);
 }

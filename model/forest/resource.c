@@ -60,7 +60,7 @@ static const struct resource common[] = {
     GROUPED("horizontalpodautoscalers", "autoscaling", "v2", "HorizontalPodAutoscaler", "hpa", SHAPE_PLAIN, false),
 };
 
-struct catalog {
+struct rest_mapper {
     GPtrArray *served;  /* in the order of preference that kubectl uses */
     GHashTable *by_id;  /* every resource ever known */
     GPtrArray *learned; /* owns those that are not built in */
@@ -93,68 +93,68 @@ bool resource_may_propagate(const struct resource *resource)
     return !resource->cluster_scoped && !same(resource->group, HNC_GROUP) && resource != &EVENTS;
 }
 
-static void enlist(struct catalog *catalog, const struct resource *resource)
+static void enlist(struct rest_mapper *rest_mapper, const struct resource *resource)
 {
-    g_hash_table_insert(catalog->by_id, (void *)resource->id, (void *)resource);
-    if (!g_ptr_array_find(catalog->served, resource, NULL))
-        g_ptr_array_add(catalog->served, (void *)resource);
+    g_hash_table_insert(rest_mapper->by_id, (void *)resource->id, (void *)resource);
+    if (!g_ptr_array_find(rest_mapper->served, resource, NULL))
+        g_ptr_array_add(rest_mapper->served, (void *)resource);
 }
 
-struct catalog *catalog_new(void)
+struct rest_mapper *rest_mapper_new(void)
 {
-    struct catalog *catalog = g_rc_box_new0(struct catalog);
-    catalog->served = g_ptr_array_new();
-    catalog->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    catalog->learned = g_ptr_array_new_with_free_func(g_free);
-    catalog->silent_groups = g_ptr_array_new();
-    catalog->texts = g_string_chunk_new(1024);
+    struct rest_mapper *rest_mapper = g_rc_box_new0(struct rest_mapper);
+    rest_mapper->served = g_ptr_array_new();
+    rest_mapper->by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    rest_mapper->learned = g_ptr_array_new_with_free_func(g_free);
+    rest_mapper->silent_groups = g_ptr_array_new();
+    rest_mapper->texts = g_string_chunk_new(1024);
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
-        enlist(catalog, named[i]);
+        enlist(rest_mapper, named[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(common); i++)
-        enlist(catalog, &common[i]);
-    return catalog;
+        enlist(rest_mapper, &common[i]);
+    return rest_mapper;
 }
 
-struct catalog *catalog_ref(struct catalog *catalog)
+struct rest_mapper *rest_mapper_ref(struct rest_mapper *rest_mapper)
 {
-    return g_rc_box_acquire(catalog);
+    return g_rc_box_acquire(rest_mapper);
 }
 
-static void catalog_clear(void *data)
+static void rest_mapper_clear(void *data)
 {
-    struct catalog *catalog = data;
-    g_ptr_array_unref(catalog->served);
-    g_hash_table_unref(catalog->by_id);
-    g_ptr_array_unref(catalog->learned);
-    g_ptr_array_unref(catalog->silent_groups);
-    g_string_chunk_free(catalog->texts);
+    struct rest_mapper *rest_mapper = data;
+    g_ptr_array_unref(rest_mapper->served);
+    g_hash_table_unref(rest_mapper->by_id);
+    g_ptr_array_unref(rest_mapper->learned);
+    g_ptr_array_unref(rest_mapper->silent_groups);
+    g_string_chunk_free(rest_mapper->texts);
 }
 
-void catalog_unref(struct catalog *catalog)
+void rest_mapper_unref(struct rest_mapper *rest_mapper)
 {
-    g_rc_box_release_full(catalog, catalog_clear);
+    g_rc_box_release_full(rest_mapper, rest_mapper_clear);
 }
 
-void catalog_withdraw_groups(struct catalog *catalog)
+void rest_mapper_withdraw_groups(struct rest_mapper *rest_mapper)
 {
-    for (guint i = catalog->served->len; i-- > 0;)
-        if (*((const struct resource *)catalog->served->pdata[i])->group)
-            g_ptr_array_remove_index(catalog->served, i);
-    g_ptr_array_set_size(catalog->silent_groups, 0);
+    for (guint i = rest_mapper->served->len; i-- > 0;)
+        if (*((const struct resource *)rest_mapper->served->pdata[i])->group)
+            g_ptr_array_remove_index(rest_mapper->served, i);
+    g_ptr_array_set_size(rest_mapper->silent_groups, 0);
 }
 
-void catalog_add_silent_group(struct catalog *catalog, const char *group)
+void rest_mapper_add_silent_group(struct rest_mapper *rest_mapper, const char *group)
 {
-    g_ptr_array_add(catalog->silent_groups, g_string_chunk_insert_const(catalog->texts, group));
-    g_autoptr(GList) known = g_hash_table_get_values(catalog->by_id);
+    g_ptr_array_add(rest_mapper->silent_groups, g_string_chunk_insert_const(rest_mapper->texts, group));
+    g_autoptr(GList) known = g_hash_table_get_values(rest_mapper->by_id);
     for (const GList *at = known; at; at = at->next)
         if (same(((const struct resource *)at->data)->group, group))
-            enlist(catalog, at->data);
+            enlist(rest_mapper, at->data);
 }
 
-const GPtrArray *catalog_silent_groups(const struct catalog *catalog)
+const GPtrArray *rest_mapper_silent_groups(const struct rest_mapper *rest_mapper)
 {
-    return catalog->silent_groups;
+    return rest_mapper->silent_groups;
 }
 
 static const char *group_in(const char *text)
@@ -162,40 +162,40 @@ static const char *group_in(const char *text)
     return strchr(text, '.') ? strchr(text, '.') + 1 : "";
 }
 
-const char *catalog_silent_group(const struct catalog *catalog, const char *text)
+const char *rest_mapper_silent_group(const struct rest_mapper *rest_mapper, const char *text)
 {
-    EACH_ITEM (const char, group, catalog->silent_groups)
+    EACH_ITEM (const char, group, rest_mapper->silent_groups)
         if (g_str_has_prefix(group, group_in(text)))
             return group;
     return NULL;
 }
 
-const struct resource *catalog_add(struct catalog *catalog, const struct resource *description)
+const struct resource *rest_mapper_add(struct rest_mapper *rest_mapper, const struct resource *description)
 {
     g_autofree char *id = g_strconcat(description->name, *description->group ? "." : "", description->group, NULL);
-    const struct resource *known = g_hash_table_lookup(catalog->by_id, id);
+    const struct resource *known = g_hash_table_lookup(rest_mapper->by_id, id);
     if (!known) {
         struct resource *resource = g_new0(struct resource, 1);
-        resource->id = g_string_chunk_insert(catalog->texts, id);
-        resource->name = g_string_chunk_insert(catalog->texts, description->name);
-        resource->group = g_string_chunk_insert_const(catalog->texts, description->group);
-        resource->version = g_string_chunk_insert_const(catalog->texts, description->version);
-        resource->kind = g_string_chunk_insert(catalog->texts, description->kind);
-        resource->aliases = g_string_chunk_insert(catalog->texts, description->aliases);
+        resource->id = g_string_chunk_insert(rest_mapper->texts, id);
+        resource->name = g_string_chunk_insert(rest_mapper->texts, description->name);
+        resource->group = g_string_chunk_insert_const(rest_mapper->texts, description->group);
+        resource->version = g_string_chunk_insert_const(rest_mapper->texts, description->version);
+        resource->kind = g_string_chunk_insert(rest_mapper->texts, description->kind);
+        resource->aliases = g_string_chunk_insert(rest_mapper->texts, description->aliases);
         if (description->singular && *description->singular)
-            resource->singular = g_string_chunk_insert(catalog->texts, description->singular);
+            resource->singular = g_string_chunk_insert(rest_mapper->texts, description->singular);
         resource->cluster_scoped = description->cluster_scoped;
         resource->is_virtual = description->is_virtual;
-        g_ptr_array_add(catalog->learned, resource);
+        g_ptr_array_add(rest_mapper->learned, resource);
         known = resource;
     }
-    enlist(catalog, known);
+    enlist(rest_mapper, known);
     return known;
 }
 
-const GPtrArray *catalog_resources(const struct catalog *catalog)
+const GPtrArray *rest_mapper_resources(const struct rest_mapper *rest_mapper)
 {
-    return catalog->served;
+    return rest_mapper->served;
 }
 
 static bool begins_with_word(const char *key, const char *word)
@@ -211,17 +211,18 @@ static bool fits_entry(const struct resource *resource, const char *key)
            g_str_has_prefix(resource->group, group_in(key));
 }
 
-const struct resource *catalog_configured(const struct catalog *catalog, const char *key)
+const struct resource *rest_mapper_configured(const struct rest_mapper *rest_mapper, const char *key)
 {
-    EACH_ITEM (const struct resource, resource, catalog->served)
+    EACH_ITEM (const struct resource, resource, rest_mapper->served)
         if (fits_entry(resource, key))
             return resource;
     return NULL;
 }
 
-bool catalog_configures(const struct catalog *catalog, const char *key, const struct resource *resource)
+bool rest_mapper_configures(const struct rest_mapper *rest_mapper, const char *key, const struct resource *resource)
 {
-    return same(key, resource->id) || (fits_entry(resource, key) && catalog_configured(catalog, key) == resource);
+    return same(key, resource->id) ||
+           (fits_entry(resource, key) && rest_mapper_configured(rest_mapper, key) == resource);
 }
 
 static bool answers_to(const struct resource *resource, const char *name)
@@ -238,16 +239,16 @@ static bool is_in_group(const struct resource *resource, const char *group)
     return same(group, resource->group) || same(group, versioned);
 }
 
-const struct resource *catalog_find(const struct catalog *catalog, const char *text)
+const struct resource *rest_mapper_find(const struct rest_mapper *rest_mapper, const char *text)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
     char *group = strchr(lower, '.');
     if (group)
         *group++ = '\0';
-    EACH_ITEM (const struct resource, resource, catalog->served)
+    EACH_ITEM (const struct resource, resource, rest_mapper->served)
         if (answers_to(resource, lower) && (!group || is_in_group(resource, group)))
             return resource;
-    return catalog_configured(catalog, text);
+    return rest_mapper_configured(rest_mapper, text);
 }
 
 static char *regular_plural(const char *kind)
@@ -260,15 +261,17 @@ static char *regular_plural(const char *kind)
     return g_strconcat(lower, hisses ? "es" : "s", NULL);
 }
 
-const struct resource *catalog_resource_of(struct catalog *catalog, const char *api_version, const char *kind)
+const struct resource *rest_mapper_resource_of(struct rest_mapper *rest_mapper, const char *api_version,
+                                               const char *kind)
 {
     const char *slash = strchr(api_version, '/');
     g_autofree char *group = g_strndup(api_version, slash ? (size_t)(slash - api_version) : 0);
-    EACH_ITEM (const struct resource, resource, catalog->served)
+    EACH_ITEM (const struct resource, resource, rest_mapper->served)
         if (same(resource->kind, kind) && strcmp(resource->group, group) == 0)
             return resource;
     g_autofree char *name = regular_plural(kind);
     const char *version = slash ? slash + 1 : api_version;
-    return catalog_add(
-        catalog, &(struct resource){ .name = name, .group = group, .version = version, .kind = kind, .aliases = "" });
+    return rest_mapper_add(
+        rest_mapper,
+        &(struct resource){ .name = name, .group = group, .version = version, .kind = kind, .aliases = "" });
 }

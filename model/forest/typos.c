@@ -1,41 +1,16 @@
 #include "model/forest/typos.h"
 
-enum { LONGEST_NAME = 64, LETTERS_PER_SLIP = 6, MOST_SLIPS = 2 };
-
-/* A slip is a letter added, dropped or changed, or two that are swapped. Case does not count. */
-static bool is_within_slips(const char *a, const char *b, size_t slips)
-{
-    while (*a && g_ascii_tolower(*a) == g_ascii_tolower(*b)) {
-        a++;
-        b++;
-    }
-    if (!*a || !*b)
-        return strlen(*a ? a : b) <= slips;
-    if (slips == 0)
-        return false;
-    return is_within_slips(a + 1, b, slips - 1) || is_within_slips(a, b + 1, slips - 1) ||
-           is_within_slips(a + 1, b + 1, slips - 1) ||
-           (a[0] == b[1] && a[1] == b[0] && is_within_slips(a + 2, b + 2, slips - 1));
-}
-
-const char *word_meant(const char *typed, const char *const *words)
-{
-    for (size_t slips = 0; slips <= MOST_SLIPS; slips++)
-        for (const char *const *word = words; *word; word++)
-            if (slips <= 1 + strlen(*word) / LETTERS_PER_SLIP && is_within_slips(typed, *word, slips))
-                return *word;
-    return NULL;
-}
+enum { LONGEST_NAME = 64 };
 
 const char *namespace_meant(const struct forest *forest, const char *typed)
 {
     EACH_VALUE (const struct ns, ns, forest->nodes)
-        if (ns->self && is_within_slips(typed, ns->name, 1) && !same(ns->name, typed))
+        if (ns->self && is_within_typos(typed, ns->name, 1) && !same(ns->name, typed))
             return ns->name;
     return NULL;
 }
 
-/* Two names are one slip apart only if they are equal once each has lost at most one letter. */
+/* Two names are one typo apart only if they are equal once each has lost at most one letter. */
 struct name_index {
     const struct forest *forest;
     GHashTable *left_out;
@@ -83,7 +58,7 @@ static void fill(struct name_index *index)
         if (!ns->self || length > LONGEST_NAME || g_hash_table_contains(index->left_out, ns->name))
             continue;
         for (size_t at = 0; at <= length; at++)
-            g_hash_table_insert(index->by_shortening, without_letter(ns->name, at), ns->name);
+            g_hash_table_insert(index->by_shortening, without_letter(ns->name, at), (char *)ns->name);
     }
 }
 
@@ -95,7 +70,7 @@ const char *name_index_hint(struct name_index *index, const char *typed)
     for (size_t at = 0; at <= length && length <= LONGEST_NAME; at++) {
         g_autofree char *shortened = without_letter(typed, at);
         const char *name = g_hash_table_lookup(index->by_shortening, shortened);
-        if (name && !same(name, typed) && is_within_slips(typed, name, 1)) {
+        if (name && !same(name, typed) && is_within_typos(typed, name, 1)) {
             text_replace(&index->hint, g_strdup_printf("; did you mean %s?", name));
             return index->hint;
         }

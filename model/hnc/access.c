@@ -1,7 +1,7 @@
 #include "model/hnc/access.h"
 
+#include "model/base/names.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/names.h"
 
 #define ACCOUNT_KIND "ServiceAccount"
 #define ACCOUNT_TEXT "serviceaccount "
@@ -42,7 +42,7 @@ char *subject_word(const struct pair *subject)
 static bool is_account_name(const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", 2);
-    return parts[0] && parts[1] && !namespace_name_fault(parts[0]) && !object_name_fault(parts[1]);
+    return parts[0] && parts[1] && !namespace_name_error(parts[0]) && !object_name_error(parts[1]);
 }
 
 bool subjects_add(struct pair **subjects, const char *word)
@@ -73,19 +73,20 @@ bool binding_lacks_role(const struct forest *forest, const struct object *bindin
     if (binding->resource != &ROLE_BINDINGS || !binding->role || !g_str_has_prefix(binding->role, "Role/"))
         return false;
     const char *role = binding->role + strlen("Role/");
-    if (forest_gap(forest, &ROLES) || forest_get(forest, &ROLES, binding->namespace, role))
+    if (forest_why_unreadable(forest, &ROLES) || forest_get(forest, &ROLES, binding->namespace, role))
         return false;
     /* Files may leave a Role to be made elsewhere, so there only one that stays behind counts. */
-    return forest->from_cluster || (binding->origin && forest_get(forest, &ROLES, binding->origin, role));
+    return forest->from_cluster ||
+           (binding->inherited_from && forest_get(forest, &ROLES, binding->inherited_from, role));
 }
 
-/* HNC's rights are aggregated to admin. A binding from above is of those whom the quota is not meant to hold. */
+/* HNC's permissions are aggregated to admin. A binding from above is of those whom the quota is not meant to hold. */
 GPtrArray *ns_quota_editors(const struct ns *ns)
 {
     GPtrArray *subjects = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) grants = ns_grants(ns);
     EACH_ITEM (const struct grant, grant, grants)
-        if (!grant->binding->origin && (same(grant->role, "admin") || same(grant->role, "cluster-admin")) &&
+        if (!grant->binding->inherited_from && (same(grant->role, "admin") || same(grant->role, "cluster-admin")) &&
             !same(item_at(subjects, subjects->len - 1), grant->subject))
             g_ptr_array_add(subjects, g_strdup(grant->subject));
     return subjects;
@@ -126,7 +127,7 @@ bool forest_knows_cluster_bindings(const struct forest *forest)
 
 const char *grant_source(const struct grant *grant)
 {
-    return grant->binding->origin ? grant->binding->origin : grant->binding->namespace;
+    return grant->binding->inherited_from ? grant->binding->inherited_from : grant->binding->namespace;
 }
 
 /* "NAMESPACE:NAME" for a service account in either of its spellings, and NULL for any other subject. */
@@ -194,8 +195,8 @@ bool binding_names(const struct object *binding, const struct pair *subject)
 const struct object *ns_binding_for(const struct ns *ns, const char *role, const struct pair *subject, bool inherited)
 {
     EACH_VALUE (const struct object, held, ns->objects)
-        if (held->resource == &ROLE_BINDINGS && (held->origin != NULL) == inherited && same(binding_role(held), role) &&
-            binding_names(held, subject))
+        if (held->resource == &ROLE_BINDINGS && (held->inherited_from != NULL) == inherited &&
+            same(binding_role(held), role) && binding_names(held, subject))
             return held;
     return NULL;
 }
@@ -206,7 +207,8 @@ GPtrArray *ns_binding_copies(const struct ns *ns, const char *role)
     g_autoptr(GPtrArray) subtree = ns_subtree(ns);
     EACH_ITEM (const struct ns, member, subtree)
         EACH_VALUE (struct object, held, ns_halted_by(member) || member->self->deleting ? NULL : member->objects)
-            if (held->resource == &ROLE_BINDINGS && same(held->origin, ns->name) && same(binding_role(held), role))
+            if (held->resource == &ROLE_BINDINGS && same(held->inherited_from, ns->name) &&
+                same(binding_role(held), role))
                 g_ptr_array_add(copies, held);
     return copies;
 }

@@ -1,7 +1,7 @@
 #include "model/hnc/admission.h"
 
+#include "model/base/names.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/names.h"
 #include "model/forest/release.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/propagation.h"
@@ -28,17 +28,17 @@ static const char *lookup_own_label(const char *key, void *data)
 static const struct object *source_named_like(const struct ns *ns, const struct object *other)
 {
     const struct object *held = ns->objects ? g_tree_lookup(ns->objects, other) : NULL;
-    return held && !held->origin ? held : NULL;
+    return held && !held->inherited_from ? held : NULL;
 }
 
 static void refuse_conflict(GPtrArray *refusals, const char *subject, const struct object *source,
                             const char *namespace)
 {
-    findings_refuse(refusals, "Conflict", subject,
-                    "%s %s from %s would overwrite the one in %s; rename or delete one, or hold it back: propagate "
-                    "%s/%s -n %s --none",
-                    source->resource->kind, source->name, source->namespace, namespace, source->resource->name,
-                    source->name, source->namespace);
+    diagnostics_report(refusals, &CODE_CONFLICT, subject,
+                       "%s %s from %s would overwrite the one in %s; rename or delete one, or hold it back: propagate "
+                       "%s/%s -n %s --none",
+                       source->resource->kind, source->name, source->namespace, namespace, source->resource->name,
+                       source->name, source->namespace);
 }
 
 /* A member of the subtree of `top`, once that is under `parent`. */
@@ -90,8 +90,8 @@ static void refuse_false_conflict(GPtrArray *refusals, const char *subject, cons
                               source->resource->name, source->name, source->namespace,
                               is_of_tree ? "tree-select" : "select", quoted)
             : g_strdup("");
-    findings_refuse(
-        refusals, "Conflict", subject,
+    diagnostics_report(
+        refusals, &CODE_CONFLICT, subject,
         "%s %s from %s would not reach the one in %s, but HNC's webhook refuses %s%s; rename or delete one%s",
         source->resource->kind, source->name, source->namespace, namespace,
         rule->barrier ? "although " : "in spite of the exception", rule->barrier ? rule->barrier : "", way_out);
@@ -113,7 +113,7 @@ static void refuse_conflicts_under(GPtrArray *refusals, const struct ns *ns, con
     g_autoptr(GPtrArray) subtree = g_tree_nnodes(threats) ? ns_subtree(ns) : NULL;
     EACH_ITEM (const struct ns, member, subtree) {
         EACH_VALUE (const struct object, held, member->objects) {
-            const struct object *threat = held->origin ? NULL : g_tree_lookup(threats, held);
+            const struct object *threat = held->inherited_from ? NULL : g_tree_lookup(threats, held);
             g_autoptr(copy_rule) rule = threat ? copy_rule_new(ns->forest, threat) : NULL;
             struct arrival arrival = { member, ns, parent, "" };
             if (rule && member->self && !copy_rule_selects(rule, lookup_label_on_arrival, &arrival))
@@ -135,24 +135,25 @@ char *refusal_if_unmanaged(const struct forest *forest, const char *name)
 
 GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
 {
-    GPtrArray *refusals = findings_new();
+    GPtrArray *refusals = diagnostics_new();
     const struct ns *node = forest_namespace(ns->forest, parent);
     g_autofree char *unmanaged = parent ? refusal_if_unmanaged(ns->forest, parent) : NULL;
     if (parent && ns_external_manager(ns))
-        findings_refuse(refusals, "External", parent,
-                        "%s is managed by %s, so it can have no parent here; move it there", ns->name,
-                        ns_external_manager(ns));
+        diagnostics_report(refusals, &CODE_EXTERNAL, parent,
+                           "%s is managed by %s, so it can have no parent here; move it there", ns->name,
+                           ns_external_manager(ns));
     if (unmanaged)
-        findings_refuse(refusals, ILLEGAL_PARENT, parent, "the parent %s", unmanaged);
+        diagnostics_report(refusals, &CODE_ILLEGAL_PARENT, parent, "the parent %s", unmanaged);
     else if (!parent || same(parent, ns_parent_name(ns)) || (!node && ns->forest->partial))
         return refusals;
     else if (!node)
-        findings_refuse(refusals, PARENT_MISSING, parent, "there is no namespace \"%s\"; create it first", parent);
+        diagnostics_report(refusals, &CODE_PARENT_MISSING, parent, "there is no namespace \"%s\"; create it first",
+                           parent);
     else if (node == ns)
-        findings_refuse(refusals, IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle", parent);
+        diagnostics_report(refusals, &CODE_IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle", parent);
     else if (ns_is_within(node, ns))
-        findings_refuse(refusals, IN_CYCLE, parent, "%s is below %s: that would make a cycle; move %s out first",
-                        parent, ns->name, parent);
+        diagnostics_report(refusals, &CODE_IN_CYCLE, parent,
+                           "%s is below %s: that would make a cycle; move %s out first", parent, ns->name, parent);
     else
         refuse_conflicts_under(refusals, ns, node);
     return refusals;
@@ -182,15 +183,16 @@ static void admit_keys(struct review *review, const struct object *old, const st
                                             spec->resource == &ANCHORS ? spec->name : spec->namespace,
                                             old == spec ? " (with kubectl edit subns, if the anchor is bad)" : "")
                           : allowed_keys_text(review->forest, meta);
-            if (key_fault(pair->key))
-                findings_refuse(review->refusals, "InvalidKey", pair->key, "the %s key \"%s\" %s%s", noun, pair->key,
-                                key_fault(pair->key), was_there ? advice : "");
+            if (key_error(pair->key))
+                diagnostics_report(review->refusals, &CODE_INVALID_KEY, pair->key, "the %s key \"%s\" %s%s", noun,
+                                   pair->key, key_error(pair->key), was_there ? advice : "");
             else if (!forest_manages_key(review->forest, meta, pair->key))
-                findings_refuse(review->refusals, meta == META_LABEL ? ILLEGAL_LABEL : ILLEGAL_ANNOTATION, pair->key,
-                                "%s is not a managed %s%s", pair->key, noun, advice);
-            else if (meta == META_LABEL && label_value_fault(pair->value))
-                findings_refuse(review->refusals, "InvalidValue", pair->key, "the value of %s %s", pair->key,
-                                label_value_fault(pair->value));
+                diagnostics_report(review->refusals,
+                                   meta == META_LABEL ? &CODE_ILLEGAL_MANAGED_LABEL : &CODE_ILLEGAL_MANAGED_ANNOTATION,
+                                   pair->key, "%s is not a managed %s%s", pair->key, noun, advice);
+            else if (meta == META_LABEL && label_value_error(pair->value))
+                diagnostics_report(review->refusals, &CODE_INVALID_VALUE, pair->key, "the value of %s %s", pair->key,
+                                   label_value_error(pair->value));
         }
     }
 }
@@ -199,7 +201,7 @@ static bool admit_managed(struct review *review, const char *name)
 {
     g_autofree char *refusal = refusal_if_unmanaged(review->forest, name);
     if (refusal)
-        findings_refuse(review->refusals, UNMANAGED, name, "%s", refusal);
+        diagnostics_report(review->refusals, &CODE_UNMANAGED, name, "%s", refusal);
     return !refusal;
 }
 
@@ -211,26 +213,28 @@ static void admit_hierarchy(struct review *review, const struct object *old, con
     const struct ns *halted_by = ns_halted_by(ns);
     bool moves = !same(hierarchy->parent, ns_parent_name(ns));
     if (halted_by && (halted_by != ns || same(ns_own_halt(ns), ANCESTOR_HALTED)))
-        findings_refuse(review->refusals, ANCESTOR_HALTED, NULL,
-                        "%s is halted by its ancestor %s, which must be repaired first; check names the fix", ns->name,
-                        halted_by != ns ? halted_by->name : ns_parent_name(ns));
+        diagnostics_report(review->refusals, &CODE_ANCESTOR_HALT_ACTIVITIES, NULL,
+                           "%s is halted by its ancestor %s, which must be repaired first; check names the fix",
+                           ns->name, halted_by != ns ? halted_by->name : ns_parent_name(ns));
     if (moves && ns_subnamespace_of(ns))
-        findings_refuse(review->refusals, "Subnamespace", NULL,
-                        "%s is a subnamespace of %s, and cannot be moved unless it is re-anchored (--reanchor) or made "
-                        "full (convert %s full)",
-                        ns->name, ns_subnamespace_of(ns), ns->name);
+        diagnostics_report(
+            review->refusals, &CODE_SUBNAMESPACE, NULL,
+            "%s is a subnamespace of %s, and cannot be moved unless it is re-anchored (--reanchor) or made "
+            "full (convert %s full)",
+            ns->name, ns_subnamespace_of(ns), ns->name);
     g_autoptr(GPtrArray) refusals = refusals_of_parent(ns, hierarchy->parent);
-    EACH_ITEM (const struct finding, refusal, refusals)
-        findings_refuse(review->refusals, refusal->code, refusal->subject, "%s%s", refusal->message,
-                        moves ? "" : "; move the namespace first");
+    EACH_ITEM (const struct diagnostic, refusal, refusals)
+        diagnostics_report(review->refusals, refusal->code, refusal->subject, "%s%s", refusal->message,
+                           moves ? "" : "; move the namespace first");
     admit_keys(review, old, hierarchy);
 }
 
 static bool admit_new_name(struct review *review, const char *name)
 {
-    if (namespace_name_fault(name))
-        findings_refuse(review->refusals, "InvalidName", name, "the name \"%s\" %s", name, namespace_name_fault(name));
-    return !namespace_name_fault(name) && admit_managed(review, name);
+    if (namespace_name_error(name))
+        diagnostics_report(review->refusals, &CODE_INVALID_NAME, name, "the name \"%s\" %s", name,
+                           namespace_name_error(name));
+    return !namespace_name_error(name) && admit_managed(review, name);
 }
 
 static void admit_new_anchor(struct review *review, const struct object *old, const struct object *anchor)
@@ -240,12 +244,13 @@ static void admit_new_anchor(struct review *review, const struct object *old, co
     if (!admit_new_name(review, anchor->name))
         return;
     if (old)
-        findings_refuse(review->refusals, "AlreadyExists", anchor->name, "%s already has an anchor %s",
-                        anchor->namespace, anchor->name);
+        diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, anchor->name, "%s already has an anchor %s",
+                           anchor->namespace, anchor->name);
     else if (existing && !same(ns_subnamespace_of(existing), anchor->namespace))
-        findings_refuse(review->refusals, "AlreadyExists", anchor->name,
-                        "the namespace %s already exists; choose another name, or bring it here with move --reanchor",
-                        anchor->name);
+        diagnostics_report(
+            review->refusals, &CODE_ALREADY_EXISTS, anchor->name,
+            "the namespace %s already exists; choose another name, or bring it here with move --reanchor",
+            anchor->name);
 }
 
 static void admit_anchor_deletion(struct review *review, const struct object *anchor)
@@ -253,8 +258,8 @@ static void admit_anchor_deletion(struct review *review, const struct object *an
     const struct ns *ns = forest_namespace(review->forest, anchor->name);
     if (same(anchor_state(review->forest, anchor), STATE_OK) && ns->children && !ns_cascade_source(ns) &&
         !review->forest->partial)
-        findings_refuse(review->refusals, "CascadeOff", NULL,
-                        "%s has children and cascading deletion is off; " CASCADE_ADVICE, ns->name, ns->name);
+        diagnostics_report(review->refusals, &CODE_CASCADE_OFF, NULL,
+                           "%s has children and cascading deletion is off; " CASCADE_ADVICE, ns->name, ns->name);
     admit_keys(review, anchor, anchor);
 }
 
@@ -262,19 +267,20 @@ static void admit_namespace_deletion(struct review *review, const struct ns *ns)
 {
     EACH_VALUE (const struct ns, child, ns_cascade_source(ns) || review->forest->partial ? NULL : ns->children)
         if (ns_subnamespace_of(child) && !child->self->deleting)
-            findings_refuse(review->refusals, "CascadeOff", NULL,
-                            "%s has subnamespaces and cascading deletion is off; " CASCADE_ADVICE, ns->name, ns->name);
+            diagnostics_report(review->refusals, &CODE_CASCADE_OFF, NULL,
+                               "%s has subnamespaces and cascading deletion is off; " CASCADE_ADVICE, ns->name,
+                               ns->name);
 }
 
 static void admit_quota(struct review *review, const struct object *quota)
 {
-    if (object_name_fault(quota->name))
-        findings_refuse(review->refusals, "InvalidName", quota->name, "the name \"%s\" %s", quota->name,
-                        object_name_fault(quota->name));
+    if (object_name_error(quota->name))
+        diagnostics_report(review->refusals, &CODE_INVALID_NAME, quota->name, "the name \"%s\" %s", quota->name,
+                           object_name_error(quota->name));
     EACH_PAIR (limit, quota->hard) {
-        g_autofree char *fault = quota_limit_fault(limit->key, limit->value);
-        if (fault)
-            findings_refuse(review->refusals, "InvalidLimit", limit->key, "%s", fault);
+        g_autofree char *error_text = quota_limit_error(limit->key, limit->value);
+        if (error_text)
+            diagnostics_report(review->refusals, &CODE_INVALID_LIMIT, limit->key, "%s", error_text);
     }
 }
 
@@ -289,12 +295,12 @@ static void admit_annotations(struct review *review, const struct object *source
         if (exception < known || !same(strchr(prefix, '.'), "." HNC_GROUP))
             continue;
         if (exception == EXCEPTION_ALL)
-            findings_refuse(review->refusals, "Unsupported", NULL,
-                            "HNC v1.0 has no exception \"all\", and copies whatever has none: use --default");
+            diagnostics_report(review->refusals, &CODE_UNSUPPORTED, NULL,
+                               "HNC v1.0 has no exception \"all\", and copies whatever has none: use --default");
         else
-            findings_refuse(review->refusals, "InvalidSelector", NULL,
-                            "HNC refuses every edit of %s %s while it has the annotation %s; remove that first",
-                            source->resource->kind, source->name, annotation->key);
+            diagnostics_report(review->refusals, &CODE_INVALID_SELECTOR, NULL,
+                               "HNC refuses every edit of %s %s while it has the annotation %s; remove that first",
+                               source->resource->kind, source->name, annotation->key);
     }
 }
 
@@ -307,16 +313,16 @@ static void admit_source(struct review *review, const struct object *source)
     if (is_propagating_source(review->forest, source))
         admit_annotations(review, source);
     g_autoptr(copy_rule) rule = copy_rule_as_written(review->forest, source);
-    if (rule->fault)
-        findings_refuse(review->refusals, "InvalidSelector", typed, "%s", rule->fault);
+    if (rule->error_text)
+        diagnostics_report(review->refusals, &CODE_INVALID_SELECTOR, typed, "%s", rule->error_text);
     if (!copy_rule_alarms_webhook(rule, ns_labels_lookup, &(struct ns_labels){ .ns = ns }))
         return;
     g_autoptr(GPtrArray) subtree = ns_subtree(ns);
     EACH_ITEM (const struct ns, member, subtree)
         if (member != ns && source_named_like(member, source))
-            findings_refuse(review->refusals, "Conflict", typed,
-                            "HNC refuses this because %s has its own %s %s; rename or delete that first", member->name,
-                            source->resource->kind, source->name);
+            diagnostics_report(review->refusals, &CODE_CONFLICT, typed,
+                               "HNC refuses this because %s has its own %s %s; rename or delete that first",
+                               member->name, source->resource->kind, source->name);
 }
 
 static void admit_first_propagation(struct review *review, const struct object *config, const struct resource *resource)
@@ -325,7 +331,7 @@ static void admit_first_propagation(struct review *review, const struct object *
     forest_put(configured, object_ref(config));
     g_autoptr(GPtrArray) objects = forest_list(review->forest, resource, NULL);
     EACH_ITEM (const struct object, held, objects) {
-        const struct ns *ns = held->origin ? NULL : forest_namespace(review->forest, held->namespace);
+        const struct ns *ns = held->inherited_from ? NULL : forest_namespace(review->forest, held->namespace);
         const struct ns *halted_by = ns_halted_by(ns);
         /* HNC searches down from the namespaces that have no parent, so it never gets into a cycle. */
         for (const struct ns *at = ns && !(halted_by && halted_by->in_cycle) ? ns_inherits_from(ns) : NULL; at;
@@ -341,11 +347,12 @@ static void admit_first_propagation(struct review *review, const struct object *
 static void admit_config(struct review *review, const struct object *config)
 {
     EACH_PAIR (entry, config->modes) {
-        const struct resource *resource = catalog_configured(review->forest->catalog, entry->key);
+        const struct resource *resource = rest_mapper_configured(review->forest->rest_mapper, entry->key);
         if (same(entry->value, MODE_ALLOW) && forest_runs_v1_0(review->forest))
-            findings_refuse(review->refusals, "Unsupported", MODE_ALLOW,
-                            "HNC v1.0 has no AllowPropagate mode: upgrade to v1.1, or use Propagate and hold sources "
-                            "back with propagate --none");
+            diagnostics_report(
+                review->refusals, &CODE_UNSUPPORTED, MODE_ALLOW,
+                "HNC v1.0 has no AllowPropagate mode: upgrade to v1.1, or use Propagate and hold sources "
+                "back with propagate --none");
         else if (resource && mode_propagates(entry->value) && !mode_propagates(forest_mode(review->forest, resource)))
             admit_first_propagation(review, config, resource);
     }
@@ -355,8 +362,8 @@ static void admit_creation_in(struct review *review, const char *namespace)
 {
     const struct ns *ns = forest_namespace(review->forest, namespace);
     if (ns && ns->self->deleting)
-        findings_refuse(review->refusals, "Terminating", NULL, "%s is being deleted, so nothing can be created in it",
-                        namespace);
+        diagnostics_report(review->refusals, &CODE_TERMINATING, NULL,
+                           "%s is being deleted, so nothing can be created in it", namespace);
 }
 
 static void admit(struct review *review, const struct write *write)
@@ -380,7 +387,8 @@ static void admit(struct review *review, const struct write *write)
         admit_keys(review, write->verb == WRITE_CREATE ? NULL : old, proposed);
     } else if (resource == &NAMESPACES) {
         if (write->verb == WRITE_CREATE && admit_new_name(review, proposed->name) && old)
-            findings_refuse(review->refusals, "AlreadyExists", old->name, "the namespace %s already exists", old->name);
+            diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, old->name, "the namespace %s already exists",
+                               old->name);
     } else if (resource == &HNC_CONFIGS) {
         admit_config(review, proposed);
     } else if (resource == &HIERARCHICAL_QUOTAS) {
@@ -392,7 +400,7 @@ static void admit(struct review *review, const struct write *write)
 
 GPtrArray *refusals_of_write(const struct forest *forest, const struct write *write)
 {
-    struct review review = { forest, findings_new() };
+    struct review review = { forest, diagnostics_new() };
     admit(&review, write);
     return review.refusals;
 }

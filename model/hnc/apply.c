@@ -26,9 +26,9 @@ static void list_lost_copies(GPtrArray *lost, const struct ns *top, GHashTable *
     EACH_ITEM (const struct ns, ns, ns_halted_by(top) ? NULL : subtree) {
         if (g_hash_table_contains(deleted, ns))
             continue;
-        g_hash_table_add(survivors, ns->name);
+        g_hash_table_add(survivors, (char *)ns->name);
         EACH_VALUE (const struct object, held, ns->objects)
-            if (held->origin && !g_hash_table_contains(survivors, held->origin) &&
+            if (held->inherited_from && !g_hash_table_contains(survivors, held->inherited_from) &&
                 !same(forest_mode(top->forest, held->resource), MODE_IGNORE))
                 g_ptr_array_add(lost, object_ref(held));
     }
@@ -41,7 +41,7 @@ static void delete_namespace(struct forest *forest, const struct ns *top)
     g_autoptr(GPtrArray) lost = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
     EACH_ITEM (struct ns, ns, along) {
         g_hash_table_add(deleted, ns);
-        g_ptr_array_extend_and_steal(lost, ns_contents(ns));
+        g_ptr_array_extend_and_steal(lost, ns_all_objects(ns));
     }
     list_lost_copies(lost, top, deleted);
     quota_shift_usage(forest, top, NULL);

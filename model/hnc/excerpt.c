@@ -75,11 +75,11 @@ static void infer_from_child(struct forest *excerpt, const struct ns *child)
     }
     forest_put(excerpt, hierarchy);
     EACH_VALUE (const struct object, held, child->objects) {
-        if (!held->origin)
+        if (!held->inherited_from)
             continue;
         struct object *stand_in = object_clone(held);
-        text_drop(stand_in->namespace);
-        stand_in->namespace = text_keep(parent->name);
+        interned_unref(stand_in->namespace);
+        stand_in->namespace = intern(parent->name);
         forest_put(excerpt, stand_in);
     }
 }

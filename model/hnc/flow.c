@@ -12,21 +12,21 @@ static void withheld_free(void *data)
 static bool is_of_interest(const struct forest *forest, const struct object *source)
 {
     const struct resource *resource = source->resource;
-    if (source->origin || !resource_may_propagate(resource) ||
+    if (source->inherited_from || !resource_may_propagate(resource) ||
         (resource == &RESOURCE_QUOTAS && g_str_has_prefix(source->name, USAGE_QUOTA_NAME)))
         return false;
     return resource_always_propagates(resource) || forest_mode_entry(forest, resource) ||
-           forest_gap(forest, &HNC_CONFIGS);
+           forest_why_unreadable(forest, &HNC_CONFIGS);
 }
 
 static void find_withheld(struct flow *flow, const struct ns *ns, const struct ns *ancestor)
 {
     EACH_VALUE (const struct object, source, ancestor->objects) {
         const struct object *held = forest_get(ns->forest, source->resource, ns->name, source->name);
-        if (!is_of_interest(ns->forest, source) || (held && same(held->origin, ancestor->name)))
+        if (!is_of_interest(ns->forest, source) || (held && same(held->inherited_from, ancestor->name)))
             continue;
         g_autoptr(copy_rule) rule = copy_rule_new(ns->forest, source);
-        if (rule->barrier && held && !held->origin)
+        if (rule->barrier && held && !held->inherited_from)
             continue; /* every namespace has its own, such as kube-root-ca.crt */
         struct withheld *withheld = g_new(struct withheld, 1);
         char *obstacle = copy_rule_obstacle(rule, ns);
@@ -44,7 +44,7 @@ struct flow *flow_new(const struct ns *ns)
     EACH_VALUE (struct object, held, ns->unmanaged ? NULL : ns->objects) {
         if (held->resource == &EVENTS)
             g_ptr_array_add(flow->events, held);
-        else if (held->origin)
+        else if (held->inherited_from)
             g_ptr_array_add(flow->copies, held);
         else if (is_of_interest(ns->forest, held))
             g_ptr_array_add(flow->sources, held);

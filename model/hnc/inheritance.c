@@ -98,11 +98,11 @@ GArray *ns_managed_values(const struct ns *ns, enum meta meta)
     g_autoptr(GTree) keys = g_tree_new((GCompareFunc)strcmp);
     EACH_PAIR (pair, ns->unmanaged ? NULL : ns->self->meta[meta])
         if (forest_manages_key(ns->forest, meta, pair->key))
-            g_tree_insert(keys, pair->key, pair->key);
+            g_tree_insert(keys, (char *)pair->key, (char *)pair->key);
     for (const struct ns *at = ns; at; at = ns_inherits_from(at))
         EACH_PAIR (pair, ns_spec_meta(at, meta))
             if (at == ns || forest_manages_key(ns->forest, meta, pair->key))
-                g_tree_insert(keys, pair->key, pair->key);
+                g_tree_insert(keys, (char *)pair->key, (char *)pair->key);
 
     GArray *values = g_array_new(false, false, sizeof(struct managed_value));
     g_auto(inherited) in_force = ns_in_force(ns, meta);

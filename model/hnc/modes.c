@@ -1,6 +1,6 @@
 #include "model/hnc/modes.h"
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/forest/release.h"
 
 const char *const all_modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MODE_REMOVE, NULL };
@@ -13,7 +13,7 @@ bool mode_propagates(const char *mode)
 const struct pair *forest_mode_entry(const struct forest *forest, const struct resource *resource)
 {
     EACH_PAIR (entry, forest->config ? forest->config->modes : NULL)
-        if (catalog_configures(forest->catalog, entry->key, resource))
+        if (rest_mapper_configures(forest->rest_mapper, entry->key, resource))
             return entry;
     return NULL;
 }
@@ -29,7 +29,7 @@ const char *forest_mode(const struct forest *forest, const struct resource *reso
 
 static bool lacks_config(const struct forest *forest)
 {
-    return !forest->config && forest_gap(forest, &HNC_CONFIGS);
+    return !forest->config && forest_why_unreadable(forest, &HNC_CONFIGS);
 }
 
 bool forest_knows_mode(const struct forest *forest, const struct resource *resource)
@@ -47,9 +47,9 @@ static bool asks_to_be_copied(const struct object *source)
 /* Only a source that has no exception, and is copied all the same, tells Propagate from AllowPropagate. */
 static const char *mode_proven_by(const struct forest *forest, const struct object *copy)
 {
-    const struct ns *origin = forest_namespace(forest, copy->origin);
-    const struct object *source = forest_get(forest, copy->resource, copy->origin, copy->name);
-    if (!source && origin && !origin->unreadable && !forest_gap(forest, copy->resource))
+    const struct ns *origin = forest_namespace(forest, copy->inherited_from);
+    const struct object *source = forest_get(forest, copy->resource, copy->inherited_from, copy->name);
+    if (!source && origin && !origin->unreadable && !forest_why_unreadable(forest, copy->resource))
         return NULL; /* left behind, as Ignore mode leaves copies */
     return forest_runs_v1_0(forest) || (source && !asks_to_be_copied(source)) ? MODE_PROPAGATE : MODE_ALLOW;
 }
@@ -59,7 +59,7 @@ void forest_infer_modes(struct forest *forest)
     struct pair *modes = NULL;
     EACH_VALUE (const struct ns, ns, lacks_config(forest) ? forest->nodes : NULL) {
         EACH_VALUE (const struct object, held, ns->objects) {
-            if (!held->origin || resource_always_propagates(held->resource) ||
+            if (!held->inherited_from || resource_always_propagates(held->resource) ||
                 same(pairs_get(modes, held->resource->id), MODE_PROPAGATE))
                 continue;
             const char *mode = mode_proven_by(forest, held);
@@ -78,7 +78,7 @@ GPtrArray *forest_propagating_resources(const struct forest *forest)
     g_ptr_array_add(resources, (void *)&ROLES);
     g_ptr_array_add(resources, (void *)&ROLE_BINDINGS);
     EACH_PAIR (entry, forest->config ? forest->config->modes : forest->inferred_modes) {
-        const struct resource *resource = catalog_configured(forest->catalog, entry->key);
+        const struct resource *resource = rest_mapper_configured(forest->rest_mapper, entry->key);
         if (resource && mode_propagates(forest_mode(forest, resource)) && !g_ptr_array_find(resources, resource, NULL))
             g_ptr_array_add(resources, (void *)resource);
     }

@@ -4,7 +4,7 @@
 
 bool forest_is_recent(const struct forest *forest, gint64 time)
 {
-    return forest->read_at && time && forest->read_at - time < PATIENCE_SECONDS;
+    return forest->read_at && time && forest->read_at - time < TIMEOUT_SECONDS;
 }
 
 bool anchor_seems_failed(const struct forest *forest, const struct object *anchor)

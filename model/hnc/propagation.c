@@ -1,7 +1,7 @@
 #include "model/hnc/propagation.h"
 
+#include "model/base/names.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/names.h"
 #include "model/forest/release.h"
 #include "model/hnc/inheritance.h"
 
@@ -44,7 +44,7 @@ int object_exception_count(const struct object *object)
 
 bool is_propagating_source(const struct forest *forest, const struct object *object)
 {
-    return !object->origin && mode_propagates(forest_mode(forest, object->resource));
+    return !object->inherited_from && mode_propagates(forest_mode(forest, object->resource));
 }
 
 /* A source as one part of HNC sees it. */
@@ -85,8 +85,8 @@ static bool read_switch(struct copy_rule *rule, const struct view *view, enum ex
 {
     const char *text = seen_exception(view, exception);
     bool on = false;
-    if (text && !go_boolean(text, &on) && !rule->fault)
-        rule->fault = g_strdup_printf("%s must be true or false, not \"%s\"", exception_name(exception), text);
+    if (text && !go_boolean(text, &on) && !rule->error_text)
+        rule->error_text = g_strdup_printf("%s must be true or false, not \"%s\"", exception_name(exception), text);
     return on;
 }
 
@@ -98,8 +98,8 @@ static struct selector *read_selector(struct copy_rule *rule, const struct view 
     g_autoptr(GError) error = NULL;
     g_autoptr(selector) parsed =
         exception == EXCEPTION_SELECT ? selector_parse(text, &error) : selector_parse_tree(text, &error);
-    if (!parsed && !rule->fault)
-        rule->fault = g_strdup(error->message);
+    if (!parsed && !rule->error_text)
+        rule->error_text = g_strdup(error->message);
     return parsed && !selector_is_empty(parsed) ? g_steal_pointer(&parsed) : NULL;
 }
 
@@ -132,11 +132,12 @@ static char *find_barrier(struct copy_rule *rule, const struct view *view)
     bool knows_mode = forest_knows_mode(view->forest, view->source->resource);
     bool none = read_switch(rule, view, EXCEPTION_NONE);
     /* A copy stands in for a source that cannot be read, and proves that it is copied. */
-    bool asks = read_switch(rule, view, EXCEPTION_ALL) || rule->select || rule->tree_select || view->source->origin;
+    bool asks =
+        read_switch(rule, view, EXCEPTION_ALL) || rule->select || rule->tree_select || view->source->inherited_from;
     if (!mode_propagates(mode) && knows_mode)
         return g_strdup_printf("its resource is in %s mode", mode);
-    if (rule->fault)
-        return g_strdup_printf("its exception is malformed: %s", rule->fault);
+    if (rule->error_text)
+        return g_strdup_printf("its exception is malformed: %s", rule->error_text);
     if (none)
         return g_strdup("its exception is none");
     char *exclusion = built_in_exclusion(view);
@@ -183,7 +184,7 @@ void copy_rule_free(struct copy_rule *rule)
     object_unref(rule->source);
     selector_free(rule->select);
     selector_free(rule->tree_select);
-    g_free(rule->fault);
+    g_free(rule->error_text);
     g_free(rule->barrier);
     g_free(rule);
 }
@@ -222,8 +223,8 @@ char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns)
     if (halted_by)
         return g_strdup_printf("propagation is halted at %s", halted_by->name);
     const struct object *held = forest_get(ns->forest, rule->source->resource, ns->name, rule->source->name);
-    if (held && held->origin && !same(held->origin, rule->source->namespace))
-        return g_strdup_printf("the one in %s is higher, and wins", held->origin);
+    if (held && held->inherited_from && !same(held->inherited_from, rule->source->namespace))
+        return g_strdup_printf("the one in %s is higher, and wins", held->inherited_from);
     return NULL;
 }
 
@@ -253,31 +254,31 @@ static int compare_identities(const void *a, const void *b, void *data G_GNUC_UN
     return object_compare(a, b);
 }
 
-static GTree *find_landings(const struct ns *origin)
+static GTree *find_copy_targets(const struct ns *origin)
 {
-    GTree *landings = g_tree_new_full(compare_identities, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GTree *copy_targets = g_tree_new_full(compare_identities, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) subtree = ns_subtree(origin);
     EACH_ITEM (struct ns, ns, subtree) {
         EACH_VALUE (struct object, held, ns->objects) {
-            if (!same(held->origin, origin->name))
+            if (!same(held->inherited_from, origin->name))
                 continue;
-            GPtrArray *names = g_tree_lookup(landings, held);
+            GPtrArray *names = g_tree_lookup(copy_targets, held);
             if (!names)
-                g_tree_insert(landings, held, names = g_ptr_array_new());
-            g_ptr_array_add(names, ns->name);
+                g_tree_insert(copy_targets, held, names = g_ptr_array_new());
+            g_ptr_array_add(names, (char *)ns->name);
         }
     }
-    return landings;
+    return copy_targets;
 }
 
 /* Callers go through the sources of one namespace, so one walk of its subtree answers for all of them. */
-GPtrArray *source_landings(const struct forest *forest, const struct object *source)
+GPtrArray *source_copy_targets(const struct forest *forest, const struct object *source)
 {
-    struct landings *known = forest->landings;
+    struct copy_targets *known = forest->copy_targets;
     const struct ns *origin = forest_node(forest, source->namespace);
     if (!known->names || known->origin != origin || known->revision != forest->revision) {
         g_clear_pointer(&known->names, g_tree_unref);
-        *known = (struct landings){ origin, forest->revision, find_landings(origin) };
+        *known = (struct copy_targets){ origin, forest->revision, find_copy_targets(origin) };
     }
     GPtrArray *names = g_tree_lookup(known->names, source);
     return names ? g_ptr_array_ref(names) : g_ptr_array_new();

@@ -1,7 +1,7 @@
 #include "model/hnc/quantity.h"
 
-#include "model/forest/base.h"
-#include "model/forest/error.h"
+#include "model/base/base.h"
+#include "model/base/error.h"
 
 #define DIGITS "0123456789"
 #define ONE ((nanos)1000000000)

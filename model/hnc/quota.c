@@ -1,7 +1,7 @@
 #include "model/hnc/quota.h"
 
+#include "model/base/names.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/names.h"
 
 #define NANOS_PER_UNIT 1000000000
 
@@ -79,7 +79,7 @@ bool quota_fullest_limit(const struct object *quota, struct limit *fullest)
 bool ns_fullest_limit(const struct ns *ns, struct limit *fullest)
 {
     *fullest = (struct limit){ 0 };
-    EACH_VALUE (const struct object, held, ns->held_quota && !ns->unmanaged ? ns->objects : NULL)
+    EACH_VALUE (const struct object, held, ns->has_had_quota && !ns->unmanaged ? ns->objects : NULL)
         if (held->resource == &HIERARCHICAL_QUOTAS)
             keep_fuller(held, fullest);
     return fullest->quota != NULL;
@@ -147,7 +147,7 @@ static bool is_extended(const char *resource)
     return strchr(resource, '/') && !strstr(resource, "kubernetes.io/") && !g_str_has_prefix(resource, "requests.");
 }
 
-char *quota_limit_fault(const char *resource, const char *amount)
+char *quota_limit_error(const char *resource, const char *amount)
 {
     static const char *const counted[] = {
         "pods",       "services",       "services.nodeports",     "services.loadbalancers", "secrets",
@@ -159,8 +159,8 @@ char *quota_limit_fault(const char *resource, const char *amount)
     if (g_str_has_prefix(resource, "limits.hugepages-") && !strchr(resource, '/'))
         return g_strdup_printf("%s is not a quota resource; huge pages are limited by requests.%s", resource,
                                without_prefix(resource, "limits."));
-    if (key_fault(resource))
-        return g_strdup_printf("the resource \"%s\" %s", resource, key_fault(resource));
+    if (key_error(resource))
+        return g_strdup_printf("the resource \"%s\" %s", resource, key_error(resource));
     if (!is_count && !is_amount && !strchr(resource, '/'))
         return g_strdup_printf("%s is not a quota resource, such as cpu, limits.memory or pods", resource);
     g_autoptr(GError) error = NULL;

@@ -1,7 +1,7 @@
 #include "model/hnc/selector.h"
 
-#include "model/forest/error.h"
-#include "model/forest/names.h"
+#include "model/base/error.h"
+#include "model/base/names.h"
 #include "model/forest/vocabulary.h"
 
 #define SPACES " \t\r\n"
@@ -49,10 +49,10 @@ static char *excerpt(const char *text, size_t length)
     return g_strconcat(valid, "...", NULL);
 }
 
-static bool check(const char *what, const char *text, const char *fault, GError **error)
+static bool check(const char *what, const char *text, const char *error_text, GError **error)
 {
-    g_autofree char *shown = fault ? excerpt(text, strlen(text)) : NULL;
-    return !fault || fail(error, "%s \"%s\" %s", what, shown, fault);
+    g_autofree char *shown = error_text ? excerpt(text, strlen(text)) : NULL;
+    return !error_text || fail(error, "%s \"%s\" %s", what, shown, error_text);
 }
 
 static void advance(struct parser *parser)
@@ -115,7 +115,7 @@ static bool parse_value(struct parser *parser, struct requirement *requirement)
         return expected(parser, "a value");
     char *value = take_word(parser);
     g_ptr_array_add(requirement->values, value);
-    return check("value", value, label_value_fault(value), parser->error);
+    return check("value", value, label_value_error(value), parser->error);
 }
 
 /* A value that is left out is the empty one. Kubernetes takes commas in pairs, and so refuses "(a,,)". */
@@ -156,7 +156,7 @@ static bool parse_requirement(struct parser *parser, struct requirement *require
     if (!at_word(parser))
         return expected(parser, "a label key");
     requirement->key = take_word(parser);
-    if (!check("key", requirement->key, key_fault(requirement->key), parser->error))
+    if (!check("key", requirement->key, key_error(requirement->key), parser->error))
         return false;
     if (requirement->negated || at_requirement_end(parser))
         return true;
@@ -267,7 +267,7 @@ struct selector *selector_parse_tree(const char *text, GError **error)
         struct requirement *requirement = add_requirement(parsed);
         requirement->negated = *name == '!';
         name += requirement->negated;
-        if (!check("name", name, namespace_name_fault(name), error))
+        if (!check("name", name, namespace_name_error(name), error))
             return NULL;
         requirement->key = g_strconcat(name, TREE_LABEL_SUFFIX, NULL);
         included += !requirement->negated;

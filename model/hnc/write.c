@@ -1,7 +1,7 @@
 #include "model/hnc/write.h"
 
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/quota.h"
 
@@ -12,7 +12,7 @@ static struct object *patched(const struct object *target, const struct object *
     json_merge(json, patch);
     struct object *result = object_from_json(target->resource, json);
     if (current) {
-        result->file = text_share(current->file);
+        result->file = interned_ref(current->file);
         result->line = current->line;
     }
     return result;
@@ -163,15 +163,15 @@ cJSON *write_body(const struct write *write, const struct object *current, bool 
     }
     if (write->patch) {
         cJSON *body = cJSON_Duplicate(write->patch, true);
-        if (current->version)
-            json_add_text(json_section(body, "metadata"), "resourceVersion", current->version);
+        if (current->resource_version)
+            json_add_text(json_section(body, "metadata"), "resourceVersion", current->resource_version);
         return body;
     }
     cJSON *options = cJSON_CreateObject();
     json_add_text(options, "apiVersion", "v1");
     json_add_text(options, "kind", "DeleteOptions");
     json_add_text(json_section(options, "preconditions"), "uid", current->uid);
-    json_add_text(json_section(options, "preconditions"), "resourceVersion", current->version);
+    json_add_text(json_section(options, "preconditions"), "resourceVersion", current->resource_version);
     /* A DELETE with a body ignores dryRun in its query, and really deletes. */
     if (dry_run)
         cJSON_AddItemToObject(options, "dryRun", cJSON_CreateStringArray((const char *[]){ "All" }, 1));

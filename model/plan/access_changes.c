@@ -1,6 +1,6 @@
 #include "model/plan/access_changes.h"
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/hnc/access.h"
 #include "model/plan/effects.h"
 
@@ -39,10 +39,10 @@ static void record_missing(GTree *changes, const GPtrArray *grants, const GPtrAr
         if (!change) {
             change = g_new(struct access_change, 1);
             *change = (struct access_change){ g_strdup(grant->subject), g_strdup(grant->role), gained,
-                                              g_ptr_array_new_with_free_func((GDestroyNotify)text_drop) };
+                                              g_ptr_array_new_with_free_func((GDestroyNotify)interned_unref) };
             g_tree_insert(changes, change, change);
         }
-        g_ptr_array_add(change->namespaces, text_keep(namespace));
+        g_ptr_array_add(change->namespaces, (char *)intern(namespace));
     }
 }
 
@@ -110,7 +110,7 @@ GPtrArray *void_bindings(const GPtrArray *effects, const struct forest *after)
             g_hash_table_insert(places, (void *)first, g_ptr_array_new());
         }
         g_hash_table_insert(by_title, title, (void *)first);
-        g_ptr_array_add(g_hash_table_lookup(places, first), binding->namespace);
+        g_ptr_array_add(g_hash_table_lookup(places, first), (char *)binding->namespace);
     }
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     EACH_ITEM (const struct object, binding, firsts) {

@@ -142,6 +142,6 @@ char *change_title(const struct change *change)
 
 const struct resource *change_resource(const struct change *change, const struct forest *forest)
 {
-    const struct resource *resource = change->resource ? catalog_find(forest->catalog, change->resource) : NULL;
+    const struct resource *resource = change->resource ? rest_mapper_find(forest->rest_mapper, change->resource) : NULL;
     return resource && !resource->cluster_scoped ? resource : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/hnc/excerpt.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 #include "model/plan/effects.h"
 
 enum { NAMESPACES_PER_CHECK = 25 }; /* a key may have to wait for one check */
@@ -28,8 +28,8 @@ static void lag_free(void *data)
 struct drift *drift_new(void)
 {
     struct drift *drift = g_new0(struct drift, 1);
-    drift->changed = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)text_drop, NULL);
-    drift->queue = g_ptr_array_new_with_free_func((GDestroyNotify)text_drop);
+    drift->changed = g_hash_table_new_full(g_str_hash, g_str_equal, (GDestroyNotify)interned_unref, NULL);
+    drift->queue = g_ptr_array_new_with_free_func((GDestroyNotify)interned_unref);
     drift->lags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, lag_free);
     return drift;
 }
@@ -55,22 +55,22 @@ void drift_notice(struct drift *drift, const struct object *object)
     if (object->resource == &HNC_CONFIGS)
         drift_notice_all(drift);
     else if (!drift->all_changed && object->resource != &EVENTS && object->resource != &HIERARCHICAL_QUOTAS)
-        g_hash_table_add(drift->changed, text_share(names_namespace ? object->name : object->namespace));
+        g_hash_table_add(drift->changed, (char *)interned_ref(names_namespace ? object->name : object->namespace));
 }
 
 static void begin_round(struct drift *drift, const struct forest *forest)
 {
     EACH_VALUE (const struct ns, ns, drift->all_changed ? forest->nodes : NULL)
-        g_hash_table_add(drift->changed, text_share(ns->name));
+        g_hash_table_add(drift->changed, (char *)interned_ref(ns->name));
     GHashTableIter names;
     void *name = NULL;
     for (g_hash_table_iter_init(&names, drift->changed); g_hash_table_iter_next(&names, &name, NULL);)
-        g_ptr_array_add(drift->queue, text_share(name));
+        g_ptr_array_add(drift->queue, (char *)interned_ref(name));
     EACH_ITEM (const char, queued, drift->all_changed ? NULL : drift->queue) {
         const struct ns *ns = forest_node(forest, queued);
         EACH_VALUE (const struct ns, child, ns ? ns->children : NULL)
-            if (g_hash_table_add(drift->changed, text_share(child->name)))
-                g_ptr_array_add(drift->queue, text_share(child->name));
+            if (g_hash_table_add(drift->changed, (char *)interned_ref(child->name)))
+                g_ptr_array_add(drift->queue, (char *)interned_ref(child->name));
     }
     g_hash_table_remove_all(drift->changed);
     drift->all_changed = false;
@@ -108,7 +108,7 @@ bool drift_check_some(struct drift *drift, const struct forest *forest, gint64 n
         excerpt_add_namespace(seen, forest, drift->queue->pdata[i]);
     excerpt_infer_unseen(seen);
     g_autoptr(forest) due = forest_clone(seen);
-    settle(due);
+    reconcile(due);
 
     g_autoptr(GPtrArray) effects = effects_between(seen, due);
     g_autoptr(GHashTable) differences = g_hash_table_new(g_str_hash, g_str_equal);

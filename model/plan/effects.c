@@ -15,7 +15,7 @@ const char *effect_kind_name(enum effect_kind kind)
 static const char *exception_fact(const struct object *held, char **spelt)
 {
     const char *value = NULL;
-    enum exception exception = held && !held->origin ? object_exception(held, &value) : EXCEPTION_DEFAULT;
+    enum exception exception = held && !held->inherited_from ? object_exception(held, &value) : EXCEPTION_DEFAULT;
     return value ? *spelt = g_strdup_printf("%s=%s", exception_name(exception), value) : NULL;
 }
 
@@ -40,7 +40,7 @@ static const char *namespace_fact(const struct ns *ns, enum effect_kind kind, co
         held = forest_get(ns->forest, &ANCHORS, ns->name, key);
         return held ? (held->state ? held->state : "") : NULL;
     case EFFECT_OBJECT:
-        return held ? (held->origin ? held->origin : ns->name) : NULL;
+        return held ? (held->inherited_from ? held->inherited_from : ns->name) : NULL;
     case EFFECT_EXCEPTION:
         return exception_fact(held, spelt);
     case EFFECT_QUOTA:
@@ -109,7 +109,7 @@ static void compare_object(struct comparison *at, const struct object *held)
         g_autofree char *key = g_strconcat(held->resource->id, "/", held->name, NULL);
         compare(at, EFFECT_OBJECT, key, held);
         const struct object *now = at->is->objects ? g_tree_lookup(at->is->objects, held) : NULL;
-        if (now && !now->origin)
+        if (now && !now->inherited_from)
             compare(at, EFFECT_EXCEPTION, key, held);
     }
 }
@@ -239,7 +239,7 @@ bool effect_is_observable(const struct effect *effect, const struct forest *fore
     bool unseen = ns && ns->self ? ns->unreadable : forest->partial && effect->kind != EFFECT_MODE;
     if (effect->kind == EFFECT_NAMESPACE && !(effect->before && effect->after))
         return !unseen || !ns || !ns->self || !effect->after;
-    return !unseen && !(effect->subject && forest_gap(forest, effect->subject->resource));
+    return !unseen && !(effect->subject && forest_why_unreadable(forest, effect->subject->resource));
 }
 
 bool effect_overwrites(const struct effect *effect)

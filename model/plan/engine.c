@@ -30,7 +30,7 @@ struct engine *engine_new(const struct forest *live, const struct change *upcomi
                                         .live = live,
                                         .after = simulation->forest,
                                         .simulation = simulation,
-                                        .reliance = reliance_new(),
+                                        .dependencies = dependencies_new(),
                                         .is_resumable = options.is_draft || options.begun,
                                         .is_resumed = options.begun > 0 };
     engine->planner.plan->is_draft = options.is_draft;
@@ -68,17 +68,18 @@ static void add_part(struct engine *engine, const struct change *change)
     *part = (struct part){ .change = change_copy_part(change, NULL),
                            .step = plan->steps->len - 1,
                            .first_write = plan->writes->len,
-                           .relies_on = g_array_new(false, false, sizeof(guint)),
+                           .depends_on = g_array_new(false, false, sizeof(guint)),
                            .uid = g_strdup(existing ? existing->uid : NULL),
                            .is_superseded = is_superseded(engine, change) };
     part->change->joins_previous = false;
     planner->part_has_writes = false;
-    reliance_find(planner->reliance, part, plan->parts->len, planner->after);
+    dependencies_find(planner->dependencies, part, plan->parts->len, planner->after);
     g_ptr_array_add(plan->parts, part);
     if (needs_planning(planner, part))
         change->type->plan(planner, part->change);
     if (!part->write_count) /* HNC may still be at work on it */
-        reliance_note_subject(planner->reliance, plan->parts->len - 1, change->namespace ? change->namespace : "");
+        dependencies_note_subject(planner->dependencies, plan->parts->len - 1,
+                                  change->namespace ? change->namespace : "");
     part->ends_halted = ns_halted_by(forest_namespace(planner->after, change->namespace)) != NULL;
 }
 
@@ -193,10 +194,10 @@ GPtrArray *engine_take_back(struct engine *engine)
     return findings;
 }
 
-static bool is_about_part(const struct plan *plan, const struct finding *finding)
+static bool is_about_part(const struct plan *plan, const struct diagnostic *finding)
 {
     const struct step *step =
-        finding->step && same(finding->code, "NotFound") ? item_at(plan->steps, finding->step - 1) : NULL;
+        finding->step && finding->code == &CODE_NOT_FOUND ? item_at(plan->steps, finding->step - 1) : NULL;
     for (guint i = 0; step && i < step->part_count; i++) {
         const struct part *part = item_at(plan->parts, step->first_part + i);
         if (part && (same(part->change->namespace, finding->subject) || same(part->change->parent, finding->subject)))
@@ -210,9 +211,9 @@ static void suggest_names(const struct planner *planner)
 {
     enum { MOST_SUGGESTIONS = 5 };
     guint looked_up = 0;
-    EACH_ITEM (struct finding, finding, planner->plan->findings) {
-        bool names_one = finding->level == LEVEL_ERROR && finding->subject &&
-                         (same(finding->code, PARENT_MISSING) || is_about_part(planner->plan, finding));
+    EACH_ITEM (struct diagnostic, finding, planner->plan->findings) {
+        bool names_one = finding->code->level == LEVEL_ERROR && finding->subject &&
+                         (finding->code == &CODE_PARENT_MISSING || is_about_part(planner->plan, finding));
         if (!names_one || forest_namespace(planner->live, finding->subject))
             continue;
         const char *meant = namespace_meant(planner->live, finding->subject);
@@ -244,14 +245,14 @@ struct plan *engine_finish(struct engine *engine)
     } else if (plan->writes->len) {
         warn_of_unknowns(planner);
     }
-    if (engine->options.keeps_future) {
+    if (engine->options.keeps_preview) {
         plan->touched = baseline_objects(start);
         forest_unobserve(planner->after, planner->simulation);
-        plan->future = g_steal_pointer(&planner->simulation->forest);
+        plan->preview = g_steal_pointer(&planner->simulation->forest);
     }
     plan->title = plan->change ? change_title(plan->change) : g_strdup("Nothing");
     simulation_free(planner->simulation);
-    reliance_free(planner->reliance);
+    dependencies_free(planner->dependencies);
     g_clear_pointer(&engine->remade, g_hash_table_unref);
     g_free(engine);
     return plan;

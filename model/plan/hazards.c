@@ -44,12 +44,12 @@ static void warn_of_overwrites(struct plan *plan, const struct step *step)
             g_ptr_array_add(plan->losses,
                             g_strdup_printf("%s's own %s %s", effect->namespace, kind, effect->subject->name));
             if (++count <= WARNINGS_OF_A_KIND)
-                plan_warn(plan, OVERWRITE, NULL, "%s's own %s %s will be OVERWRITTEN by the one from %s",
-                          effect->namespace, kind, effect->subject->name, effect->after);
+                plan_report(plan, &CODE_OVERWRITE, NULL, "%s's own %s %s will be OVERWRITTEN by the one from %s",
+                            effect->namespace, kind, effect->subject->name, effect->after);
         }
     }
     if (count > WARNINGS_OF_A_KIND)
-        plan_warn(plan, OVERWRITE, NULL, "%u more objects will be OVERWRITTEN", count - WARNINGS_OF_A_KIND);
+        plan_report(plan, &CODE_OVERWRITE, NULL, "%u more objects will be OVERWRITTEN", count - WARNINGS_OF_A_KIND);
     plan->overwrites += count;
 }
 
@@ -86,17 +86,18 @@ static bool comes_under_unseen(const struct planner *planner, const struct effec
 
 static const struct {
     bool (*concerns)(const struct planner *planner, const struct effect *effect);
-    const char *code, *before_names, *after_names;
+    const struct code *code;
+    const char *before_names, *after_names;
 } hazards[] = {
-    { drops_network_policy, "NetworkPolicyDropped", "a NetworkPolicy is dropped from ",
+    { drops_network_policy, &CODE_NETWORK_POLICY_DROPPED, "a NetworkPolicy is dropped from ",
       ", which may open it to traffic" },
-    { orphans, "Orphans", "this orphans and halts ", "; whoever creates the missing parent adopts an orphan" },
-    { is_adopted, "Adopts", "this adopts the orphaned ", "" },
-    { enters_halted_tree, "HaltedTree", "this puts ",
+    { orphans, &CODE_ORPHANS, "this orphans and halts ", "; whoever creates the missing parent adopts an orphan" },
+    { is_adopted, &CODE_ADOPTS, "this adopts the orphaned ", "" },
+    { enters_halted_tree, &CODE_HALTED_TREE, "this puts ",
       " in a halted tree: nothing propagates there, and it cannot be moved until the tree is repaired" },
-    { comes_under_cascade, "CascadingAncestor", "an ancestor's cascading deletion will hold for ",
+    { comes_under_cascade, &CODE_CASCADING_ANCESTOR, "an ancestor's cascading deletion will hold for ",
       ": one deletion can then remove the subnamespaces there" },
-    { comes_under_unseen, "Unread", "you cannot see the new parent of ",
+    { comes_under_unseen, &CODE_UNREAD, "you cannot see the new parent of ",
       ", so what comes down from it is not previewed" },
 };
 
@@ -110,9 +111,9 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
         ns_is_within(forest_node(planner->before, moved->name), forest_node(planner->before, quota->namespace)))
         return;
     if (quota_is_scoped(quota) || !subtree_usage(moved, limit->resource, &moved_use)) {
-        plan_warn(planner->plan, "QuotaUnknown", NULL,
-                  "quota %s/%s will bind what is moved, whose use is not all known: it may go over", quota->namespace,
-                  quota->name);
+        plan_report(planner->plan, &CODE_QUOTA_UNKNOWN, NULL,
+                    "quota %s/%s will bind what is moved, whose use is not all known: it may go over", quota->namespace,
+                    quota->name);
         return;
     }
     g_autofree char *before = quantity_format(was.used);
@@ -121,7 +122,7 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
                                             limit->resource, before, after, pairs_get(quota->hard, limit->resource));
     g_autofree char *subject = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);
     if (limit_is_exceeded(limit))
-        plan_warn(planner->plan, "OverQuota", subject, "%s, OVER the limit: new pods will be refused", text);
+        plan_report(planner->plan, &CODE_OVER_QUOTA, subject, "%s, OVER the limit: new pods will be refused", text);
     else if (!same(before, after) && !g_ptr_array_find_with_equal_func(planner->plan->notes, text, g_str_equal, NULL))
         planner_note(planner, "%s", text);
 }
@@ -154,8 +155,8 @@ static void warn_of_owners(struct plan *plan, const struct step *step)
         return;
     g_autofree char *title = object_title(first);
     g_autofree char *more = count > 1 ? g_strdup_printf(" (and %u more)", count - 1) : g_strdup("");
-    plan_warn(plan, "GitOps", NULL, "%s owns %s%s and may undo this; commit the manifests instead",
-              object_gitops_owner(first), title, more);
+    plan_report(plan, &CODE_GITOPS, NULL, "%s owns %s%s and may undo this; commit the manifests instead",
+                object_gitops_owner(first), title, more);
 }
 
 void warn_of_hazards(struct planner *planner, const struct step *step)
@@ -164,8 +165,8 @@ void warn_of_hazards(struct planner *planner, const struct step *step)
     for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {
         g_autofree char *names = namespaces_where(planner, step, hazards[i].concerns);
         if (names)
-            plan_warn(planner->plan, hazards[i].code, NULL, "%s%s%s", hazards[i].before_names, names,
-                      hazards[i].after_names);
+            plan_report(planner->plan, hazards[i].code, NULL, "%s%s%s", hazards[i].before_names, names,
+                        hazards[i].after_names);
     }
     warn_of_quotas(planner, step);
     warn_of_owners(planner->plan, step);

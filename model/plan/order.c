@@ -19,7 +19,7 @@ GPtrArray *order_related(const struct change *step, const struct forest *forest)
     for (const struct change *part = step; part != end; part = part->next) {
         char *top = part->namespace;
         for (const struct ns *at = forest_namespace(forest, top); at; at = ns_outline_parent(at))
-            top = g_hash_table_contains(by_top, at->name) ? at->name : top;
+            top = g_hash_table_contains(by_top, at->name) ? (char *)at->name : top;
         if (!g_hash_table_lookup(by_top, top)) {
             g_ptr_array_add(groups, g_ptr_array_new());
             g_hash_table_insert(by_top, top, groups->pdata[groups->len - 1]);

@@ -13,7 +13,7 @@ static void part_free(void *data)
     struct part *part = data;
     change_free(part->change);
     change_free(part->inverse);
-    g_array_unref(part->relies_on);
+    g_array_unref(part->depends_on);
     g_free(part->uid);
     g_free(part);
 }
@@ -25,7 +25,7 @@ struct plan *plan_new_empty(void)
     plan->parts = g_ptr_array_new_with_free_func(part_free);
     plan->writes = g_ptr_array_new_with_free_func((GDestroyNotify)write_free);
     plan->write_effects = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    plan->findings = findings_new();
+    plan->findings = diagnostics_new();
     plan->effects = g_ptr_array_new();
     plan->access = g_ptr_array_new();
     plan->deleted = g_ptr_array_new_with_free_func(g_free);
@@ -47,31 +47,31 @@ void plan_free(struct plan *plan)
                             plan->notes,    plan->losses,  plan->touched, plan->endangered };
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_ptr_array_unref);
-    forest_free(plan->future);
+    forest_free(plan->preview);
     g_hash_table_unref(plan->stated);
     g_free(plan);
 }
 
-/* A quota's figures move with every pod, and what holds up a deletion changes too, so these go by their subject. */
-static char *identity(guint step, const char *code, const char *subject, const char *message)
+static char *identity(guint step, const struct code *code, const char *subject, const char *message)
 {
-    bool is_fluid = subject && (same(code, "OverQuota") || same(code, "Terminating"));
-    return g_strdup_printf("%u %s %s", step, code, is_fluid ? subject : message);
+    return g_strdup_printf("%u %s %s", step, code->name, subject && code->flags & MESSAGE_VARIES ? subject : message);
 }
 
-static char *identity_of(const struct finding *finding)
+static char *identity_of(const struct diagnostic *finding)
 {
     return identity(finding->step, finding->code, finding->subject, finding->message);
 }
 
-static void add_finding(struct plan *plan, enum level level, const char *code, const char *subject, char *message)
+void plan_report(struct plan *plan, const struct code *code, const char *subject, const char *format, ...)
 {
-    if (!g_hash_table_add(plan->stated, identity(plan->at_step, code, subject, message))) {
-        g_free(message);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_hash_table_add(plan->stated, identity(plan->at_step, code, subject, message)))
         return;
-    }
-    findings_add(plan->findings, level, code, subject, message)->step = plan->at_step;
-    if (level != LEVEL_ERROR)
+    diagnostics_report(plan->findings, code, subject, "%s", message)->step = plan->at_step;
+    if (code->level != LEVEL_ERROR)
         return;
     g_ptr_array_insert(plan->findings, (int)plan->errors++,
                        g_ptr_array_steal_index(plan->findings, plan->findings->len - 1));
@@ -79,32 +79,16 @@ static void add_finding(struct plan *plan, enum level level, const char *code, c
         ((struct step *)plan->steps->pdata[plan->at_step - 1])->refused = true;
 }
 
-void plan_refuse(struct plan *plan, const char *code, const char *subject, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_finding(plan, LEVEL_ERROR, code, subject, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
-void plan_warn(struct plan *plan, const char *code, const char *subject, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_finding(plan, LEVEL_WARNING, code, subject, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
 GPtrArray *plan_take_findings(struct plan *plan, guint step)
 {
-    GPtrArray *taken = findings_new();
+    GPtrArray *taken = diagnostics_new();
     for (guint i = plan->findings->len; i-- > 0;) {
-        const struct finding *finding = plan->findings->pdata[i];
+        const struct diagnostic *finding = plan->findings->pdata[i];
         if (finding->step != step)
             continue;
         g_autofree char *stated = identity_of(finding);
         g_hash_table_remove(plan->stated, stated);
-        plan->errors -= finding->level == LEVEL_ERROR;
+        plan->errors -= finding->code->level == LEVEL_ERROR;
         g_ptr_array_insert(taken, 0, g_ptr_array_steal_index(plan->findings, i));
     }
     return taken;
@@ -138,10 +122,18 @@ bool plan_allowed(const struct plan *plan)
     return plan->errors == 0;
 }
 
-const struct finding *plan_finding(const struct plan *plan, const char *code)
+const struct diagnostic *plan_finding(const struct plan *plan, const struct code *code)
 {
-    EACH_ITEM (const struct finding, finding, plan->findings)
-        if (same(finding->code, code))
+    EACH_ITEM (const struct diagnostic, finding, plan->findings)
+        if (finding->code == code)
+            return finding;
+    return NULL;
+}
+
+const struct diagnostic *plan_flagged(const struct plan *plan, enum code_flag flag)
+{
+    EACH_ITEM (const struct diagnostic, finding, plan->findings)
+        if (finding->code->flags & flag)
             return finding;
     return NULL;
 }
@@ -151,7 +143,7 @@ GPtrArray *plan_findings_by_step(const struct plan *plan)
     GPtrArray *by_step = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < plan->steps->len; i++)
         g_ptr_array_add(by_step, g_ptr_array_new());
-    EACH_ITEM (struct finding, finding, plan->findings)
+    EACH_ITEM (struct diagnostic, finding, plan->findings)
         if (finding->step && finding->step <= by_step->len)
             g_ptr_array_add(by_step->pdata[finding->step - 1], finding);
     return by_step;
@@ -159,12 +151,17 @@ GPtrArray *plan_findings_by_step(const struct plan *plan)
 
 bool plan_destroys(const struct plan *plan)
 {
-    return plan->deleted->len > 0 || plan->overwrites > 0 || plan_finding(plan, "CopiesRemoved");
+    return plan->deleted->len > 0 || plan_flagged(plan, DESTROYS_DATA);
+}
+
+bool plan_needs_typed_name(const struct plan *plan)
+{
+    return plan->deleted->len > 0 || plan_flagged(plan, NEEDS_TYPED_NAME);
 }
 
 bool plan_needs_force(const struct plan *plan)
 {
-    return plan->deleted->len > 1 || plan->overwrites > 0;
+    return plan->deleted->len > 1 || plan_flagged(plan, NEEDS_FORCE);
 }
 
 const char *plan_confirmation(const struct plan *plan)
@@ -178,14 +175,13 @@ const char *plan_confirmation(const struct plan *plan)
     }
     if (plan->deleted->len)
         return plan->deleted->pdata[0];
-    const struct finding *loss =
-        plan_finding(plan, OVERWRITE) ? plan_finding(plan, OVERWRITE) : plan_finding(plan, "CopiesRemoved");
+    const struct diagnostic *loss = plan_flagged(plan, NEEDS_TYPED_NAME);
     const struct change *change =
         loss && loss->step ? ((const struct step *)plan->steps->pdata[loss->step - 1])->change : plan->change;
     return change->namespace ? change->namespace : change->resource;
 }
 
-bool plan_has_warning(const struct plan *plan, const struct finding *warning)
+bool plan_has_warning(const struct plan *plan, const struct diagnostic *warning)
 {
     g_autofree char *stated = identity_of(warning);
     return g_hash_table_contains(plan->stated, stated);
@@ -207,7 +203,7 @@ bool plan_equal(const struct plan *reviewed, const struct plan *fresh)
         if (!write_equal(reviewed->writes->pdata[i], fresh->writes->pdata[i]) ||
             !effects_equal(reviewed->write_effects->pdata[i], fresh->write_effects->pdata[i]))
             return false;
-    EACH_ITEM (const struct finding, finding, fresh->findings)
+    EACH_ITEM (const struct diagnostic, finding, fresh->findings)
         if (!plan_has_warning(reviewed, finding))
             return false;
     return true;

@@ -2,7 +2,7 @@
 
 #include "model/hnc/admission.h"
 #include "model/hnc/apply.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 
 void planner_note(struct planner *planner, const char *format, ...)
 {
@@ -21,10 +21,10 @@ const struct ns *planner_namespace(struct planner *planner, const char *name)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
     if (ns && ns->unreadable)
-        plan_refuse(planner->plan, "Unreadable", name, "you may not read %s, so a change to it cannot be previewed",
+        plan_report(planner->plan, &CODE_UNREADABLE, name, "you may not read %s, so a change to it cannot be previewed",
                     name);
     else if (!ns)
-        plan_refuse(planner->plan, "NotFound", name, "there is no namespace \"%s\"%s", name,
+        plan_report(planner->plan, &CODE_NOT_FOUND, name, "there is no namespace \"%s\"%s", name,
                     planner->live->partial ? " in the part of the cluster that you can see" : "");
     return ns && !ns->unreadable ? ns : NULL;
 }
@@ -34,17 +34,17 @@ const struct ns *planner_managed_namespace(struct planner *planner, const char *
     const struct ns *ns = planner_namespace(planner, name);
     g_autofree char *refusal = ns ? refusal_if_unmanaged(planner->after, name) : NULL;
     if (refusal)
-        plan_refuse(planner->plan, UNMANAGED, name, "%s", refusal);
+        plan_report(planner->plan, &CODE_UNMANAGED, name, "%s", refusal);
     return refusal ? NULL : ns;
 }
 
 const struct resource *planner_resource(struct planner *planner, const char *text)
 {
-    const struct resource *resource = catalog_find(planner->live->catalog, text);
+    const struct resource *resource = rest_mapper_find(planner->live->rest_mapper, text);
     if (!resource)
-        plan_refuse(planner->plan, "UnknownResource", text, "no resource is called \"%s\"", text);
+        plan_report(planner->plan, &CODE_UNKNOWN_RESOURCE, text, "no resource is called \"%s\"", text);
     else if (resource->cluster_scoped)
-        plan_refuse(planner->plan, "ClusterScoped", text, "%s are not namespaced, so they cannot propagate",
+        plan_report(planner->plan, &CODE_CLUSTER_SCOPED, text, "%s are not namespaced, so they cannot propagate",
                     resource->id);
     return resource && !resource->cluster_scoped ? resource : NULL;
 }
@@ -65,8 +65,8 @@ static bool must_wait(const struct planner *planner, const struct object *target
         return true;
     if (target->resource == &NAMESPACES && !forest_namespace(planner->after, target->name))
         return false; /* a new name is judged by itself */
-    for (guint i = 0; i < part->relies_on->len; i++) {
-        const struct part *earlier = planner->plan->parts->pdata[g_array_index(part->relies_on, guint, i)];
+    for (guint i = 0; i < part->depends_on->len; i++) {
+        const struct part *earlier = planner->plan->parts->pdata[g_array_index(part->depends_on, guint, i)];
         if (earlier->step != part->step && (planner->is_resumed || earlier->first_write + earlier->write_count > 0))
             return true;
     }
@@ -83,13 +83,13 @@ static bool must_wait(const struct planner *planner, const struct object *target
 /* The write's subject and all below it, whose nodes may not survive the write. */
 static GPtrArray *names_reached(const struct forest *forest, const struct write *write)
 {
-    GPtrArray *names = g_ptr_array_new_with_free_func((GDestroyNotify)text_drop);
+    GPtrArray *names = g_ptr_array_new_with_free_func((GDestroyNotify)interned_unref);
     const struct ns *ns = forest_node(forest, object_subject(write->target));
     g_autoptr(GPtrArray) subtree = ns ? ns_subtree(ns) : NULL;
     EACH_ITEM (const struct ns, member, subtree)
-        g_ptr_array_add(names, text_share(member->name));
+        g_ptr_array_add(names, (char *)interned_ref(member->name));
     if (!ns)
-        g_ptr_array_add(names, text_keep(object_subject(write->target)));
+        g_ptr_array_add(names, (char *)intern(object_subject(write->target)));
     return names;
 }
 
@@ -100,12 +100,12 @@ static GPtrArray *carry_out(struct planner *planner, const struct write *write)
     g_autoptr(GPtrArray) reached = names_reached(planner->after, write);
     write_apply(write, planner->after);
     if (write->target->resource == &HNC_CONFIGS)
-        settle(planner->after);
+        reconcile(planner->after);
     else
-        settle_among(planner->after, reached);
+        reconcile_among(planner->after, reached);
     g_autoptr(GPtrArray) changed = baseline_namespaces(before);
     GPtrArray *effects = effects_among(before->forest, planner->after, changed);
-    reliance_note_write(planner->reliance, write->part, write, before, effects);
+    dependencies_note_write(planner->dependencies, write->part, write, before, effects);
     if (resource_shapes_tree(write->target->resource))
         warn_of_races(planner, before->forest, reached);
     return effects;
@@ -125,9 +125,9 @@ bool planner_write(struct planner *planner, enum write_verb verb, const struct r
     /* A write that changes nothing is judged too, as HNC would judge it, unless an earlier run has made it. */
     bool was_made = planner->is_resumed && verb == WRITE_PATCH && write_is_done(write, write->base);
     g_autoptr(GPtrArray) refusals =
-        write->target && !was_made ? refusals_of_write(planner->after, write) : findings_new();
-    EACH_ITEM (const struct finding, refusal, refusals)
-        plan_refuse(plan, refusal->code, refusal->subject, "%s", refusal->message);
+        write->target && !was_made ? refusals_of_write(planner->after, write) : diagnostics_new();
+    EACH_ITEM (const struct diagnostic, refusal, refusals)
+        plan_report(plan, refusal->code, refusal->subject, "%s", refusal->message);
     if (refusals->len || write_is_done(write, write->base)) {
         write_free(write);
         return refusals->len == 0;

@@ -14,7 +14,7 @@ static bool moves_or_wakes(const struct ns *was, const struct ns *is)
 
 static bool has_selector(const struct object *object)
 {
-    return object && !object->origin && object_exception(object, NULL) <= EXCEPTION_TREE_SELECT;
+    return object && !object->inherited_from && object_exception(object, NULL) <= EXCEPTION_TREE_SELECT;
 }
 
 /* The sources with a selector in and above the namespaces named, of which the first is the highest. */
@@ -66,12 +66,12 @@ static void warn_of_race(struct plan *plan, const struct object *own, const stru
 {
     g_ptr_array_add(plan->endangered, object_ref(own));
     if (++plan->possible_overwrites <= RACES_NAMED)
-        plan_warn(plan, MAY_OVERWRITE, NULL,
-                  "%s's own %s %s MAY be overwritten and then removed: the one in %s selects it while HNC is "
-                  "changing its labels. Save it first, or hold that one back",
-                  own->namespace, own->resource->kind, own->name, threat->namespace);
+        plan_report(plan, &CODE_MAY_OVERWRITE, NULL,
+                    "%s's own %s %s MAY be overwritten and then removed: the one in %s selects it while HNC is "
+                    "changing its labels. Save it first, or hold that one back",
+                    own->namespace, own->resource->kind, own->name, threat->namespace);
     else
-        plan_warn(plan, MAY_OVERWRITE, NULL, "more objects MAY be overwritten in the same way");
+        plan_report(plan, &CODE_MAY_OVERWRITE, NULL, "more objects MAY be overwritten in the same way");
 }
 
 void warn_of_races(struct planner *planner, const struct forest *before, const GPtrArray *names)

@@ -153,7 +153,7 @@ static void claim_of_resource(struct tally *tally, const struct change *part)
     const char *value = NULL;
     bool is_set = source && object_exception(source, &value) == part->exception &&
                   (part->exception > EXCEPTION_TREE_SELECT || same(value, part->value));
-    bool has_gone_since = tally->is_on_record && (!source || source->origin);
+    bool has_gone_since = tally->is_on_record && (!source || source->inherited_from);
     claim(tally, part->namespace, fact, is_set || has_gone_since);
 }
 

@@ -1,8 +1,8 @@
 #include "model/plan/simulation.h"
 
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/hnc/excerpt.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 
 static guint identity_hash(const void *key)
 {
@@ -58,24 +58,24 @@ static void note_keys(struct forest *forest, const struct change *parts)
 struct forest *excerpt_for(const struct forest *live, const struct change *parts)
 {
     struct forest *excerpt = needs_all(parts) ? forest_clone(live) : forest_new_like(live);
-    g_autoptr(GPtrArray) tops = g_ptr_array_new();
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
     for (const struct change *part = parts; part; part = part->next) {
         if (part->namespace)
-            g_ptr_array_add(tops, part->namespace);
+            g_ptr_array_add(roots, part->namespace);
         if (part->like)
-            g_ptr_array_add(tops, part->like);
+            g_ptr_array_add(roots, part->like);
         excerpt_add_namespace(excerpt, live, part->parent);
     }
-    excerpt_add_subtrees(excerpt, live, tops);
+    excerpt_add_subtrees(excerpt, live, roots);
     note_keys(excerpt, parts);
     excerpt_infer_unseen(excerpt);
     return excerpt;
 }
 
-static struct forest *settled_excerpt(struct simulation *simulation, const struct change *parts)
+static struct forest *reconciled_excerpt(struct simulation *simulation, const struct change *parts)
 {
     struct forest *excerpt = excerpt_for(simulation->live, parts);
-    settle(excerpt);
+    reconcile(excerpt);
     simulation->has_all |= needs_all(parts);
     for (const struct change *part = parts; part; part = part->next) {
         if (part->namespace)
@@ -91,7 +91,7 @@ struct simulation *simulation_new(const struct forest *live, const struct change
     struct simulation *simulation = g_new0(struct simulation, 1);
     simulation->live = live;
     simulation->subtrees = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    simulation->baselines[MARK_START] = (struct baseline){ settled_excerpt(simulation, upcoming), object_set_new() };
+    simulation->baselines[MARK_START] = (struct baseline){ reconciled_excerpt(simulation, upcoming), object_set_new() };
     simulation->forest = forest_clone(simulation->baselines[MARK_START].forest);
     forest_observe(simulation->forest, note_touch, simulation);
     return simulation;
@@ -127,7 +127,7 @@ static bool has_reached(const struct simulation *simulation, const struct change
 /* What no earlier step has reached, none has changed: it can join every forest as it is. */
 void simulation_reach(struct simulation *simulation, const struct change *parts)
 {
-    g_autoptr(forest) more = has_reached(simulation, parts) ? NULL : settled_excerpt(simulation, parts);
+    g_autoptr(forest) more = has_reached(simulation, parts) ? NULL : reconciled_excerpt(simulation, parts);
     g_autoptr(GPtrArray) objects = more ? forest_list(more, NULL, NULL) : NULL;
     simulation->is_growing = true;
     for (int i = MARK_COUNT; i >= MARK_START; i--) {
@@ -191,9 +191,9 @@ GPtrArray *baseline_namespaces(const struct baseline *baseline)
     void *key = NULL;
     for (g_hash_table_iter_init(&touched, baseline->touched); g_hash_table_iter_next(&touched, &key, NULL);) {
         const struct object *object = key;
-        char *name = object->resource == &NAMESPACES ? object->name : object->namespace;
-        if (name && g_hash_table_add(seen, name))
-            g_ptr_array_add(names, name);
+        const char *name = object->resource == &NAMESPACES ? object->name : object->namespace;
+        if (name && g_hash_table_add(seen, (char *)name))
+            g_ptr_array_add(names, (char *)name);
     }
     names_sort(names);
     return names;

@@ -3,11 +3,11 @@
 
 #include "model/hnc/access.h"
 
-static void warn_of_gaps(struct planner *planner)
+static void warn_of_unreadable(struct planner *planner)
 {
     const struct forest *live = planner->live;
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    EACH_PAIR (gap, live->gaps)
+    EACH_PAIR (gap, live->unreadable_resources)
         if (!same(gap->key, EVENTS.id))
             g_ptr_array_add(unread, g_strndup(gap->key, strcspn(gap->key, ".")));
     EACH_VALUE (const struct ns, ns, planner->after->nodes)
@@ -15,10 +15,10 @@ static void warn_of_gaps(struct planner *planner)
             g_ptr_array_add(unread, g_strdup_printf("namespace %s", ns->name));
     g_autofree char *list = names_text(unread, 8);
     if (unread->len)
-        plan_warn(planner->plan, "Unread", NULL, "could not read %s: more may change than is shown", list);
+        plan_report(planner->plan, &CODE_UNREAD, NULL, "could not read %s: more may change than is shown", list);
     if (live->partial)
-        plan_warn(planner->plan, "PartialView", NULL,
-                  "you see only part of the cluster: checks that need the rest are left to the server's dry run");
+        plan_report(planner->plan, &CODE_PARTIAL_VIEW, NULL,
+                    "you see only part of the cluster: checks that need the rest are left to the server's dry run");
 }
 
 static void warn_of_assumed_policy(struct planner *planner)
@@ -26,9 +26,9 @@ static void warn_of_assumed_policy(struct planner *planner)
     for (const struct change *part = planner->plan->change; part; part = part->next) {
         for (enum meta meta = 0; meta < META_COUNT; meta++) {
             if (part->edits[meta] && !policy_knows_keys(planner->live->policy, meta)) {
-                plan_warn(planner->plan, "PolicyUnknown", NULL, "HNC's policy is not known, so %s",
-                          planner->live->from_cluster ? "only the server's dry run can tell which keys are managed"
-                                                      : "every valid key is taken to be managed");
+                plan_report(planner->plan, &CODE_POLICY_UNKNOWN, NULL, "HNC's policy is not known, so %s",
+                            planner->live->from_cluster ? "only the server's dry run can tell which keys are managed"
+                                                        : "every valid key is taken to be managed");
                 return;
             }
         }
@@ -47,14 +47,14 @@ static void warn_of_unknown_modes(struct planner *planner)
 {
     g_autofree char *modes = moves_objects(planner->plan) ? forest_modes_caveat(planner->live) : NULL;
     if (modes)
-        plan_warn(planner->plan, "ModesUnknown", NULL, "%s", modes);
+        plan_report(planner->plan, &CODE_MODES_UNKNOWN, NULL, "%s", modes);
 }
 
 static void warn_of_void_bindings(struct planner *planner)
 {
     g_autoptr(GPtrArray) phrases = void_bindings(planner->plan->effects, planner->after);
     EACH_ITEM (const char, phrase, phrases)
-        plan_warn(planner->plan, "RoleMissing", NULL, "%s", phrase);
+        plan_report(planner->plan, &CODE_ROLE_MISSING, NULL, "%s", phrase);
 }
 
 static void note_unread_bindings(struct planner *planner)
@@ -67,7 +67,7 @@ static void note_unread_bindings(struct planner *planner)
 void warn_of_unknowns(struct planner *planner)
 {
     note_unread_bindings(planner);
-    warn_of_gaps(planner);
+    warn_of_unreadable(planner);
     warn_of_assumed_policy(planner);
     warn_of_unknown_modes(planner);
     warn_of_void_bindings(planner);

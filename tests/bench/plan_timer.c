@@ -22,7 +22,7 @@ int main(int count, char **words)
     gint64 started = g_get_monotonic_time();
     g_autoptr(plan) planned = plan_new(files->forest, moves);
     printf("%f %u\n", (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC, planned->effects->len);
-    EACH_ITEM (const struct finding, finding, plan_allowed(planned) ? NULL : planned->findings)
+    EACH_ITEM (const struct diagnostic, finding, plan_allowed(planned) ? NULL : planned->findings)
         fprintf(stderr, "%s\n", finding->message);
     return plan_allowed(planned) ? 0 : 1;
 }

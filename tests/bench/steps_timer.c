@@ -49,7 +49,7 @@ int main(int count, char **words)
     g_autoptr(plan) planned = plan_steps(files->forest, steps, (struct plan_options){ .is_draft = true });
     double planning = now() - loaded;
     if (!plan_allowed(planned)) {
-        fprintf(stderr, "%s\n", ((const struct finding *)planned->findings->pdata[0])->message);
+        fprintf(stderr, "%s\n", ((const struct diagnostic *)planned->findings->pdata[0])->message);
         return 1;
     }
     printf("%f %f %f %u\n", loaded - started, planning, slow_step(files->forest, steps), planned->effects->len);

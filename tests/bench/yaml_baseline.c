@@ -24,19 +24,19 @@ static long load_file(const char *path)
     return documents;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the benchmark's folders. */
-static long load_folder(const char *path)
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the benchmark's directories. */
+static long load_directory(const char *path)
 {
-    DIR *folder = opendir(path);
+    DIR *directory = opendir(path);
     long documents = 0;
-    if (!folder)
+    if (!directory)
         return 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
+    for (const struct dirent *entry; (entry = readdir(directory));) {
         char inner[FILENAME_MAX];
         if (entry->d_name[0] != '.' && snprintf(inner, sizeof inner, "%s/%s", path, entry->d_name) < FILENAME_MAX)
-            documents += strstr(entry->d_name, ".yaml") ? load_file(inner) : load_folder(inner);
+            documents += strstr(entry->d_name, ".yaml") ? load_file(inner) : load_directory(inner);
     }
-    closedir(folder);
+    closedir(directory);
     return documents;
 }
 
@@ -44,6 +44,6 @@ int main(int count, char **words)
 {
     if (count != 2)
         return 2;
-    printf("%ld\n", load_folder(words[1]));
+    printf("%ld\n", load_directory(words[1]));
     return 0;
 }

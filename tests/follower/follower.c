@@ -4,7 +4,7 @@
  * forest that claimed to be current and whole has held, at any turn of the loop. */
 #include "client/files/snapshot.h"
 #include "client/open.h"
-#include "model/forest/json.h"
+#include "model/base/json.h"
 
 #include <glib-unix.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ static guint fewest_objects;
 static void tally(const struct source *source)
 {
     g_autoptr(GPtrArray) objects = forest_list(source->forest, NULL, NULL);
-    if (source->is_current && !source->forest->gaps && !source->forest->partial)
+    if (source->is_current && !source->forest->unreadable_resources && !source->forest->partial)
         fewest_objects = MIN(fewest_objects, objects->len);
 }
 
@@ -28,8 +28,8 @@ static cJSON *state_of(const struct source *source)
     cJSON_AddBoolToObject(state, "partial", source->forest->partial);
     cJSON_AddBoolToObject(state, "quotas", source->forest->has_quotas);
     cJSON_AddNumberToObject(state, "fewest_objects", fewest_objects);
-    json_add_text(state, "trouble", source->trouble ? source->trouble->message : "");
-    cJSON_AddItemToObject(state, "gaps", pairs_to_map(source->forest->gaps));
+    json_add_text(state, "trouble", source->error ? source->error->message : "");
+    cJSON_AddItemToObject(state, "gaps", pairs_to_map(source->forest->unreadable_resources));
     cJSON *parents = json_section(state, "parents");
     EACH_VALUE (const struct ns, ns, source->forest->nodes)
         if (ns->self)
@@ -71,7 +71,7 @@ static gboolean answer(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSE
 int main(int count G_GNUC_UNUSED, char **arguments)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(source) followed = source_open(&(struct source_options){ .tops = arguments + 1 }, &error);
+    g_autoptr(source) followed = source_open(&(struct source_options){ .roots = arguments + 1 }, &error);
     if (!followed) {
         fprintf(stderr, "%s\n", error->message);
         return 1;

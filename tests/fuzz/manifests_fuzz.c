@@ -1,7 +1,7 @@
 /* Any file is read or refused with its place, and what is read survives being written as YAML. */
 #include "client/files/manifests.h"
 #include "client/text/yaml.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <stdint.h>
 

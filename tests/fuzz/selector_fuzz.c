@@ -1,5 +1,5 @@
 /* Any text is a selector or has a short reason why not, and a treeSelect names only valid namespaces. */
-#include "model/forest/names.h"
+#include "model/base/names.h"
 #include "model/hnc/selector.h"
 
 #include <stdint.h>
@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const char *lookup(const char *key, G_GNUC_UNUSED void *data)
 {
-    g_assert(!key_fault(key));
+    g_assert(!key_error(key));
     return strlen(key) % 2 ? "prod" : NULL;
 }
 
@@ -23,7 +23,7 @@ static void check(const char *text, bool tree)
     g_assert(selector_matches(parsed, lookup, NULL) || !selector_is_empty(parsed));
     g_auto(GStrv) names = selector_namespaces(parsed);
     for (char **name = names; tree && *name; name++)
-        g_assert(!namespace_name_fault(*name));
+        g_assert(!namespace_name_error(*name));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

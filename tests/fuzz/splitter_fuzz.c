@@ -22,11 +22,11 @@ static char *split(enum splitter_shape shape, const char *bytes, size_t size, si
     for (size_t done = 0; going && done < size; done += chunk)
         going = splitter_feed(subject, bytes + done, MIN(chunk, size - done), &error);
     g_autoptr(cJSON) rest = going ? splitter_finish(subject, &error) : NULL;
-    g_assert(rest ? !error : error && splitter_fault_line(subject) > 0);
+    g_assert(rest ? !error : error && splitter_error_line(subject) > 0);
     if (rest)
         record(rest, 0, transcript, NULL);
     else
-        g_string_append_printf(transcript, "%d %s", splitter_fault_line(subject), error->message);
+        g_string_append_printf(transcript, "%d %s", splitter_error_line(subject), error->message);
     return g_string_free(transcript, false);
 }
 

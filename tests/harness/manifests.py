@@ -55,3 +55,10 @@ def save(path: Path, *parts: Json | list[Json], policy: bool = True) -> Path:
     items = [item for part in parts for item in (part if isinstance(part, list) else [part])]
     path.write_text("".join(json.dumps(item) + "\n" for item in [*[deployment()] * policy, modes(), *items]))
     return path
+
+
+def bound(name: str, role: str, namespace: str, *subjects: tuple[str, ...], **more: object) -> Json:
+    """Each subject is (kind, name), or for a service account also its namespace."""
+    item = binding(name, role, "", namespace)
+    item["metadata"] |= more
+    return item | {"subjects": [dict(zip(("kind", "name", "namespace"), subject)) for subject in subjects]}

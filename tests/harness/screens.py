@@ -2,6 +2,8 @@
 
 import re
 
+from .cluster import Cluster
+from .forester import Forester
 from .terminal import Terminal
 
 
@@ -35,3 +37,39 @@ def click(terminal: Terminal, column: int, row: int, button: int = 0) -> None:
     """From 0. Buttons 64 and 65 are the wheel."""
     release = "" if button else f"\x1b[<0;{column + 1};{row + 1}m"
     terminal.type(f"\x1b[<{button};{column + 1};{row + 1}M{release}")
+
+
+def mark(terminal: Terminal, *names: str) -> None:
+    for name in names:
+        go_to(terminal, name)
+        terminal.press("x")
+    terminal.wait_for(f"{len(names)} marked")
+
+
+def shown(screen: str) -> list[str]:
+    """The namespaces of the tree, from the top down."""
+    return re.findall(r"^[^a-z\n]* ([a-z]+)(?: \(\d+\))? +(?:full|sub) ", screen.replace("\n", " \n"), re.M)
+
+
+def wait_shown(terminal: Terminal, names: str) -> str:
+    return terminal.wait_for(lambda screen: shown(screen) == names.split())
+
+
+def open_draft(forester: Forester, cluster: Cluster, *args: str, server: str = "") -> Terminal:
+    forester.use(cluster, server=server)
+    terminal = forester.terminal(*args, size=(160, 50))
+    terminal.wait_for("● live")
+    terminal.press("D")
+    return terminal
+
+
+def add_step(terminal: Terminal, name: str, keys: str) -> str:
+    count = int(re.findall(r"DRAFT (\d+) step", terminal.wait_for("DRAFT "))[0])
+    go_to(terminal, name)
+    terminal.type(keys)
+    return terminal.wait_for(f"DRAFT {count + 1} step")
+
+
+def save_draft(terminal: Terminal, name: str) -> None:
+    terminal.type(f"s\x15{name}\r")
+    terminal.wait_for(f"to {name}")

@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+TESTS = ROOT / "tests"
+FORMATS = TESTS / "formats"  # a sample of each stored format
 LOOPBACK = "127.0.0.1"
 PATIENCE = 90.0  # seconds; only a failing test waits this long
 

@@ -16,7 +16,7 @@ static struct connection *target;
 static struct credentials *credentials;
 static struct seen {
     bool has_terminal, lent;
-    int loans, settled;
+    int loans, reconciled;
     char line[256];
 } seen;
 
@@ -44,7 +44,7 @@ static void show(const char *line, void *data)
 static void on_settled(void *data)
 {
     (void)data;
-    seen.settled++;
+    seen.reconciled++;
 }
 
 static int tear_down(void **state)
@@ -84,7 +84,7 @@ static const char *obtain(void)
 
 static void reject(void)
 {
-    credentials_report(credentials, credentials_edition(credentials), false);
+    credentials_report(credentials, credentials_generation(credentials), false);
 }
 
 static void a_token_is_kept_until_it_is_rejected(void **state)
@@ -92,15 +92,15 @@ static void a_token_is_kept_until_it_is_rejected(void **state)
     (void)state;
     use_plugin(INTERACTIVE_NEVER, ANSWER(TOKEN));
     g_autofree char *first = g_strdup(obtain());
-    unsigned first_edition = credentials_edition(credentials);
+    unsigned first_generation = credentials_generation(credentials);
     assert_holds(first, "Bearer ");
     assert_string_equal(obtain(), first);
     reject();
     assert_string_not_equal(obtain(), first);
 
-    credentials_report(credentials, first_edition, false); /* a straggler that used the old token */
+    credentials_report(credentials, first_generation, false); /* a straggler that used the old token */
     obtain();
-    assert_int_equal(seen.settled, 2);
+    assert_int_equal(seen.reconciled, 2);
     assert_int_equal(seen.loans, 0);
 }
 
@@ -108,12 +108,12 @@ static void a_token_is_kept_until_it_is_rejected(void **state)
 static void assert_backs_off(void)
 {
     gint64 start = g_get_monotonic_time();
-    for (int tries = 0; tries < 6000 && seen.settled < 4; tries++) {
+    for (int tries = 0; tries < 6000 && seen.reconciled < 4; tries++) {
         obtain();
         reject();
         g_usleep(10000);
     }
-    assert_int_equal(seen.settled, 4);
+    assert_int_equal(seen.reconciled, 4);
     assert_true(g_get_monotonic_time() - start >= 3 * G_TIME_SPAN_SECOND);
 }
 
@@ -137,7 +137,7 @@ static void a_token_that_comes_expired_is_used(void **state)
     (void)state;
     use_plugin(INTERACTIVE_NEVER, ANSWER(TOKEN ", \"expirationTimestamp\": \"2001-01-01T01:00:00.5+01:00\""));
     assert_holds(obtain(), "Bearer ");
-    assert_int_equal(seen.settled, 1);
+    assert_int_equal(seen.reconciled, 1);
 }
 
 static void a_token_is_replaced_once_it_has_expired(void **state)
@@ -149,7 +149,7 @@ static void a_token_is_replaced_once_it_has_expired(void **state)
     for (int tries = 0; tries < 6000 && same(obtain(), first); tries++)
         g_usleep(10000);
     assert_holds(obtain(), "Bearer ");
-    assert_int_equal(seen.settled, 2);
+    assert_int_equal(seen.reconciled, 2);
     assert_true(g_get_real_time() - start >= 2 * G_TIME_SPAN_SECOND);
 }
 
@@ -222,7 +222,7 @@ static void a_plugin_that_hangs_is_given_up(void **state)
 {
     (void)state;
     use_plugin(INTERACTIVE_NEVER, "sleep 600");
-    target->login->exec->patience_ms = 100;
+    target->login->exec->wait_ms = 100;
     assert_holds(obtain(), "did not finish within 0.1 s");
 }
 
@@ -246,7 +246,7 @@ static void freeing_ends_the_plugin(void **state)
     assert_int_equal(getsid(plugin), plugin); /* so it cannot open our terminal */
     g_clear_pointer(&credentials, credentials_free);
     assert_int_equal(getsid(plugin), -1);
-    assert_int_equal(seen.settled, 0);
+    assert_int_equal(seen.reconciled, 0);
 }
 
 static void freeing_takes_the_terminal_back(void **state)

@@ -2,7 +2,7 @@
 
 #include "assert_holds.h"
 #include "client/auth/login.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "scripted_server.h"
 
 #include <curl/curlver.h>
@@ -315,9 +315,9 @@ static void freeing_does_not_wait_for_a_name_lookup(void **state)
     g_mutex_lock(&resolver);
     begin((struct http_request){ 0 }, &outcome);
     RUN_UNTIL(g_atomic_int_get(&lookups));
-    scripted_patience(60);
+    scripted_timeout(60);
     g_clear_pointer(&http, http_free);
-    scripted_patience(0);
+    scripted_timeout(0);
     g_mutex_unlock(&resolver);
     assert_int_equal(outcome.calls, 0);
 }
@@ -383,9 +383,9 @@ static void a_quiet_watch_leaves_no_timer_running(void **state)
     scripted_server_send(server, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n");
     begin((struct http_request){ .stream = on_piece }, &watch);
     RUN_UNTIL(watch.pieces == 1);
-    for (scripted_patience(60); !loop_would_sleep_for_ever();)
+    for (scripted_timeout(60); !loop_would_sleep_for_ever();)
         g_usleep(10000);
-    scripted_patience(0);
+    scripted_timeout(0);
     assert_int_equal(watch.calls, 0);
 }
 

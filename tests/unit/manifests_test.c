@@ -1,6 +1,6 @@
 #include "client/files/manifests.h"
 
-#include "client/files/gathering.h"
+#include "client/files/load_paths.h"
 #include "client/text/embedded.h"
 #include "client/text/input.h"
 #include "reading.h"
@@ -224,7 +224,7 @@ static void limits_hold_across_items_and_within_a_value(G_GNUC_UNUSED void **sta
     assert_refused(endless, "f:1: a value is larger than the limit of 32 MiB");
 }
 
-static void a_folder_is_searched_in_order_and_once(G_GNUC_UNUSED void **state)
+static void a_directory_is_searched_in_order_and_once(G_GNUC_UNUSED void **state)
 {
     reading_write_file("repo/z.yaml", NAMESPACE("z"));
     reading_write_file("repo/team/b.YML", NAMESPACE("b"));
@@ -291,10 +291,10 @@ int main(void)
         cmocka_unit_test(joined_files_may_each_have_a_bom),
         cmocka_unit_test(a_long_list_is_streamed),
         cmocka_unit_test(limits_hold_across_items_and_within_a_value),
-        cmocka_unit_test(a_folder_is_searched_in_order_and_once),
+        cmocka_unit_test(a_directory_is_searched_in_order_and_once),
         cmocka_unit_test(a_named_file_or_standard_input_needs_no_extension),
         cmocka_unit_test(a_path_that_cannot_be_read_is_named),
         cmocka_unit_test(every_document_of_the_example_forest_is_an_object),
     };
-    return cmocka_run_group_tests(tests, reading_enter_folder, reading_leave_folder);
+    return cmocka_run_group_tests(tests, reading_enter_directory, reading_leave_directory);
 }

@@ -1,13 +1,13 @@
 /* The parts of the model that answer one question each. */
 #include "assert_holds.h"
-#include "grove.h"
+#include "test_forest.h"
 
-#include "model/forest/json.h"
+#include "model/base/json.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/access.h"
 #include "model/hnc/flow.h"
 #include "model/hnc/quota.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 #include "model/plan/drift.h"
 #include "model/plan/engine.h"
 
@@ -53,7 +53,7 @@ static void secret_data_is_never_kept(G_GNUC_UNUSED void **state)
 {
     const struct resource *resources[] = { &SECRETS, &CONFIG_MAPS, &ROLE_BINDINGS, &NAMESPACES, &ANCHORS };
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
-        g_autoptr(object) read = grove_object(
+        g_autoptr(object) read = test_forest_object(
             resources[i],
             "{'metadata':{'name':'x','namespace':'a','managedFields':[{'manager':'hidden'}],'annotations':{"
             "'kubectl.kubernetes.io/last-applied-configuration':'hidden','kapp.k14s.io/original':'%s',"
@@ -70,15 +70,15 @@ static void objects_read_back_as_they_were_written(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int trial = 0; trial < 50; trial++) {
-        g_autoptr(forest) grown = grove_random(random, true);
-        g_autoptr(forest) copy = grove_new();
+        g_autoptr(forest) grown = test_forest_random(random, true);
+        g_autoptr(forest) copy = test_forest_new();
         g_autoptr(GPtrArray) objects = forest_list(grown, NULL, NULL);
         g_ptr_array_add(objects, object_ref(grown->config));
         EACH_ITEM (const struct object, original, objects) {
             g_autoptr(cJSON) json = object_to_json(original);
             forest_put(copy, object_from_json(original->resource, json));
         }
-        settle(copy);
+        reconcile(copy);
         g_autoptr(GPtrArray) effects = effects_between(grown, copy);
         assert_int_equal(effects->len, 0);
     }
@@ -88,16 +88,16 @@ static void add_quota(struct forest *forest, const struct resource *kind, const 
                       const char *used)
 {
     g_autofree char *body = g_strdup_printf("'spec':{%s},'status':{'used':{%s}}", hard, used);
-    grove_put(forest, kind, namespace, kind == &RESOURCE_QUOTAS ? USAGE_QUOTA_NAME : "q", "", body);
+    test_forest_put(forest, kind, namespace, kind == &RESOURCE_QUOTAS ? USAGE_QUOTA_NAME : "q", "", body);
 }
 
 static struct forest *chain(void)
 {
-    struct forest *forest = grove_new();
-    grove_namespace(forest, "top", NULL);
-    grove_namespace(forest, "mid", "top");
-    grove_namespace(forest, "leaf", "mid");
-    grove_namespace(forest, "other", NULL);
+    struct forest *forest = test_forest_new();
+    test_forest_namespace(forest, "top", NULL);
+    test_forest_namespace(forest, "mid", "top");
+    test_forest_namespace(forest, "leaf", "mid");
+    test_forest_namespace(forest, "other", NULL);
     return forest;
 }
 
@@ -150,21 +150,21 @@ static void limits_are_checked_as_kubernetes_does(G_GNUC_UNUSED void **state)
         { "memory", "1GB", "1GB" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *fault = quota_limit_fault(cases[i][0], cases[i][1]);
+        g_autofree char *error_text = quota_limit_error(cases[i][0], cases[i][1]);
         if (cases[i][2])
-            assert_holds(fault ? fault : "", cases[i][2]);
+            assert_holds(error_text ? error_text : "", cases[i][2]);
         else
-            assert_null(fault);
+            assert_null(error_text);
     }
 }
 
 static void a_role_that_another_binding_grants_is_not_lost(G_GNUC_UNUSED void **state)
 {
     g_autoptr(forest) grown = chain();
-    grove_binding(grown, "top", "admins", "admin", "sre");
-    grove_binding(grown, "leaf", "own", "admin", "sre");
-    grove_binding(grown, "other", "viewers", "view", "audit");
-    settle(grown);
+    test_forest_binding(grown, "top", "admins", "admin", "sre");
+    test_forest_binding(grown, "leaf", "own", "admin", "sre");
+    test_forest_binding(grown, "other", "viewers", "view", "audit");
+    reconcile(grown);
     g_autoptr(GPtrArray) grants = ns_grants(forest_namespace(grown, "leaf"));
     assert_int_equal(grants->len, 2);
     assert_true(ns_grants_to(forest_namespace(grown, "mid"), "SR"));
@@ -188,7 +188,7 @@ static guint lagging(struct drift *drift, const struct forest *forest, gint64 no
     return drift_count(drift, now - 10, example);
 }
 
-static void drift_counts_what_stays_unsettled(G_GNUC_UNUSED void **state)
+static void drift_counts_what_stays_unreconciled(G_GNUC_UNUSED void **state)
 {
     g_autoptr(forest) grown = chain();
     g_autoptr(drift) watch = drift_new();
@@ -196,27 +196,27 @@ static void drift_counts_what_stays_unsettled(G_GNUC_UNUSED void **state)
     drift_notice_all(watch);
     assert_int_equal(lagging(watch, grown, 0, &example), 0);
 
-    grove_binding(grown, "top", "admins", "admin", "sre");
+    test_forest_binding(grown, "top", "admins", "admin", "sre");
     drift_notice(watch, forest_get(grown, &ROLE_BINDINGS, "top", "admins"));
     assert_int_equal(lagging(watch, grown, 100, &example), 0);
     drift_notice_all(watch);
     assert_int_equal(lagging(watch, grown, 200, &example), 2);
     assert_holds(example, "RoleBinding admins");
 
-    grove_put(grown, &EVENTS, "leaf", "e", "",
-              "'reason':'CannotUpdateObject','involvedObject':{'kind':'RoleBinding','name':'admins'}");
+    test_forest_put(grown, &EVENTS, "leaf", "e", "",
+                    "'reason':'CannotUpdateObject','involvedObject':{'kind':'RoleBinding','name':'admins'}");
     drift_notice_all(watch);
     assert_int_equal(lagging(watch, grown, 300, &example), 1);
-    settle(grown);
+    reconcile(grown);
     drift_notice(watch, forest_get(grown, &ROLE_BINDINGS, "mid", "admins"));
     assert_int_equal(lagging(watch, grown, 400, &example), 0);
 }
 
-static void a_settled_forest_never_drifts(G_GNUC_UNUSED void **state)
+static void a_reconciled_forest_never_drifts(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int trial = 0; trial < 300; trial++) {
-        g_autoptr(forest) grown = grove_random(random, true);
+        g_autoptr(forest) grown = test_forest_random(random, true);
         g_autoptr(drift) watch = drift_new();
         const char *example = NULL;
         EACH_VALUE (const struct ns, ns, grown->nodes) {
@@ -244,12 +244,13 @@ static void flow_names_the_rule_that_withholds(G_GNUC_UNUSED void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(forest) grown = chain();
-        grove_put(grown, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, "", "'spec':{'resources':[{'resource':'secrets'}]}");
-        grove_put(grown, &SECRETS, "top", "held", cases[i][0], cases[i][1]);
-        grove_put(grown, &SECRETS, "top", "free", "", "");
-        grove_put(grown, &SECRETS, "leaf", "own", "", "");
-        grove_put(grown, &CONFIG_MAPS, "top", "unlisted", "", "");
-        settle(grown);
+        test_forest_put(grown, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, "",
+                        "'spec':{'resources':[{'resource':'secrets'}]}");
+        test_forest_put(grown, &SECRETS, "top", "held", cases[i][0], cases[i][1]);
+        test_forest_put(grown, &SECRETS, "top", "free", "", "");
+        test_forest_put(grown, &SECRETS, "leaf", "own", "", "");
+        test_forest_put(grown, &CONFIG_MAPS, "top", "unlisted", "", "");
+        reconcile(grown);
         g_autoptr(flow) flows = flow_new(forest_namespace(grown, "leaf"));
         assert_true(flows->sources->len == 1 && flows->copies->len == 1 && flows->withheld->len == 1);
         assert_string_equal(((const struct object *)flows->copies->pdata[0])->name, "free");
@@ -268,8 +269,8 @@ int main(void)
         cmocka_unit_test(a_subtree_takes_its_use_along),
         cmocka_unit_test(limits_are_checked_as_kubernetes_does),
         cmocka_unit_test(a_role_that_another_binding_grants_is_not_lost),
-        cmocka_unit_test(drift_counts_what_stays_unsettled),
-        cmocka_unit_test(a_settled_forest_never_drifts),
+        cmocka_unit_test(drift_counts_what_stays_unreconciled),
+        cmocka_unit_test(a_reconciled_forest_never_drifts),
         cmocka_unit_test(flow_names_the_rule_that_withholds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,13 +1,13 @@
 /* What holds for every forest and every change. A failure names its seed. */
 #include "assert_holds.h"
-#include "grove.h"
+#include "test_forest.h"
 
+#include "model/changes/fixes.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/inheritance.h"
-#include "model/hnc/settle.h"
-#include "model/plan/cures.h"
+#include "model/hnc/reconcile.h"
 #include "model/plan/engine.h"
 #include "model/plan/plan.h"
 #include "present/rows.h"
@@ -24,7 +24,7 @@ static void print_effects(const char *heading, const GPtrArray *effects)
 
 static void assert_alike(const struct forest *a, const struct forest *b, guint32 seed, const char *what)
 {
-    if (!grove_alike(a, b))
+    if (!test_forest_alike(a, b))
         fail_msg("seed %u: %s", seed, what);
 }
 
@@ -34,9 +34,9 @@ static struct forest *after_writes(const struct forest *forest, const struct pla
     for (guint i = 0; i < count; i++) {
         write_apply(plan->writes->pdata[i], after);
         if (stepwise)
-            settle(after);
+            reconcile(after);
     }
-    settle(after);
+    reconcile(after);
     return after;
 }
 
@@ -54,11 +54,11 @@ static void relink_at_random(struct forest *forest, GRand *random)
     g_autofree char *mark = g_strdup_printf("'annotations':{'" SUBNAMESPACE_OF "':'%s'}", other);
     int action = g_rand_int_range(random, 0, 11);
     if (action < 4)
-        grove_put(forest, &NAMESPACES, NULL, name, action ? "" : mark, "");
+        test_forest_put(forest, &NAMESPACES, NULL, name, action ? "" : mark, "");
     else if (action < 7)
-        grove_put(forest, &HIERARCHIES, name, HIERARCHY_NAME, "", spec);
+        test_forest_put(forest, &HIERARCHIES, name, HIERARCHY_NAME, "", spec);
     else if (action == 7)
-        grove_put(forest, &ANCHORS, other, name, "", "");
+        test_forest_put(forest, &ANCHORS, other, name, "", "");
     else if (action == 8)
         forest_remove(forest, &NAMESPACES, NULL, name);
     else
@@ -99,7 +99,7 @@ static void any_links_draw_each_namespace_once(G_GNUC_UNUSED void **state)
 {
     for (guint32 seed = 0; seed < TRIALS / 10; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) linked = grove_new();
+        g_autoptr(forest) linked = test_forest_new();
         for (int step = 0; step < 80; step++) {
             relink_at_random(linked, random);
             assert_drawn_once(linked);
@@ -130,7 +130,7 @@ static void rows_hold_while_the_outline_revision_does(G_GNUC_UNUSED void **state
     guint reassessed = 0;
     for (guint32 seed = 0; seed < TRIALS / 10; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) linked = grove_new();
+        g_autoptr(forest) linked = test_forest_new();
         for (int step = 0; step < 80; step++) {
             g_autoptr(GArray) kept = rows_build(linked, NULL);
             guint64 revision = linked->revision;
@@ -139,7 +139,7 @@ static void rows_hold_while_the_outline_revision_does(G_GNUC_UNUSED void **state
             if (step % 8)
                 relink_at_random(linked, random);
             else
-                settle(linked);
+                reconcile(linked);
             if (forest_outline_revision(linked) != outline)
                 continue;
             if (linked->condition_revision != conditions) {
@@ -154,17 +154,17 @@ static void rows_hold_while_the_outline_revision_does(G_GNUC_UNUSED void **state
     assert_true(reassessed > 0 && changes_outlived > reassessed);
 }
 
-static void settling_twice_changes_nothing(G_GNUC_UNUSED void **state)
+static void reconciling_twice_changes_nothing(G_GNUC_UNUSED void **state)
 {
     for (guint32 seed = 0; seed < TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) settled = grove_random(random, true);
+        g_autoptr(forest) reconciled = test_forest_random(random, true);
         for (int step = 0; step < 4; step++)
-            relink_at_random(settled, random);
-        settle(settled);
-        guint64 revision = settled->revision;
-        settle(settled);
-        if (settled->revision != revision)
+            relink_at_random(reconciled, random);
+        reconcile(reconciled);
+        guint64 revision = reconciled->revision;
+        reconcile(reconciled);
+        if (reconciled->revision != revision)
             fail_msg("seed %u: settling again changed the forest", seed);
     }
 }
@@ -175,8 +175,8 @@ static void writes_yield_exactly_the_effects(G_GNUC_UNUSED void **state)
     guint bulk = 0;
     for (guint32 seed = 0; seed < 3 * TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) before = grove_random(random, seed % 2);
-        g_autoptr(change) asked = grove_random_change(random);
+        g_autoptr(forest) before = test_forest_random(random, seed % 2);
+        g_autoptr(change) asked = test_forest_random_change(random);
         g_autoptr(plan) planned = plan_new(before, asked);
         g_autoptr(forest) after = after_writes(before, planned, planned->writes->len, true);
         g_autoptr(GPtrArray) real = effects_between(before, after);
@@ -201,8 +201,8 @@ static void undoing_restores_the_facts_unless_something_is_lost(G_GNUC_UNUSED vo
     guint undone = 0;
     for (guint32 seed = 0; seed < 2 * TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) before = grove_random(random, false);
-        g_autoptr(change) asked = grove_random_change(random);
+        g_autoptr(forest) before = test_forest_random(random, false);
+        g_autoptr(change) asked = test_forest_random_change(random);
         g_autoptr(plan) planned = plan_new(before, asked);
         if (!planned->writes->len || planned->losses->len)
             continue;
@@ -212,7 +212,7 @@ static void undoing_restores_the_facts_unless_something_is_lost(G_GNUC_UNUSED vo
         g_autoptr(forest) after = after_plan(before, planned);
         g_autoptr(plan) undoing = plan_new(after, undo);
         /* HNC's guess at overwrites can refuse the way back, although nothing would be overwritten. */
-        if (plan_finding(undoing, "Conflict"))
+        if (plan_finding(undoing, &CODE_CONFLICT))
             continue;
         g_autoptr(forest) restored = after_plan(after, undoing);
         g_autoptr(GPtrArray) access = access_changes(before, restored, NULL);
@@ -240,11 +240,11 @@ static void interrupted_steps_lose_nothing_and_can_be_finished(G_GNUC_UNUSED voi
     guint interruptions = 0;
     for (guint32 seed = 0; seed < 3 * TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(change) asked = grove_random_change(random);
+        g_autoptr(change) asked = test_forest_random_change(random);
         if (asked->next || asked->like ||
             (asked->type != &CHANGE_CONVERT && asked->type != &CHANGE_MOVE && asked->type != &CHANGE_CREATE))
             continue;
-        g_autoptr(forest) before = grove_random(random, seed % 2);
+        g_autoptr(forest) before = test_forest_random(random, seed % 2);
         g_autoptr(plan) planned = plan_new(before, asked);
         g_autoptr(forest) whole = after_writes(before, planned, planned->writes->len, true);
         for (guint done = 1; done < planned->writes->len; done++, interruptions++) {
@@ -266,8 +266,8 @@ static void interrupted_steps_lose_nothing_and_can_be_finished(G_GNUC_UNUSED voi
 static bool apply_a_fix(struct forest **forest)
 {
     g_autoptr(GPtrArray) problems = problems_find(*forest);
-    EACH_ITEM (const struct problem, problem, problems) {
-        g_autoptr(change) fix = problem->level == LEVEL_ERROR ? problem_fix(problem, *forest) : NULL;
+    EACH_ITEM (const struct diagnostic, problem, problems) {
+        g_autoptr(change) fix = problem->code->level == LEVEL_ERROR ? problem_fix(problem, *forest) : NULL;
         g_autoptr(plan) fixing = fix ? plan_new(*forest, fix) : NULL;
         if (!fixing || !fixing->writes->len)
             continue;
@@ -283,13 +283,13 @@ static void following_the_fixes_repairs_any_forest(G_GNUC_UNUSED void **state)
 {
     for (guint32 seed = 0; seed < TRIALS / 2; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) mended = grove_random(random, true);
+        g_autoptr(forest) mended = test_forest_random(random, true);
         for (int fixes = 0; apply_a_fix(&mended); fixes++)
             assert_true(fixes < 20);
         g_autoptr(GPtrArray) problems = problems_find(mended);
-        const struct problem *worst = item_at(problems, 0);
-        if (worst && worst->level == LEVEL_ERROR)
-            fail_msg("seed %u: %s in %s remains", seed, worst->code, worst->namespace);
+        const struct diagnostic *worst = item_at(problems, 0);
+        if (worst && worst->code->level == LEVEL_ERROR)
+            fail_msg("seed %u: %s in %s remains", seed, worst->code->name, worst->namespace);
     }
 }
 
@@ -298,7 +298,7 @@ static void a_search_in_slices_finds_the_same_problems(G_GNUC_UNUSED void **stat
     guint compared = 0;
     for (guint32 seed = 0; seed < TRIALS / 10; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) searched = grove_random(random, true);
+        g_autoptr(forest) searched = test_forest_random(random, true);
         g_autoptr(GPtrArray) at_once = problems_find(searched);
         g_autoptr(problem_search) search = problem_search_new(searched);
         g_autoptr(GPtrArray) in_slices = NULL;
@@ -306,8 +306,8 @@ static void a_search_in_slices_finds_the_same_problems(G_GNUC_UNUSED void **stat
             in_slices = problem_search_continue(search, 1 + seed % 3);
         assert_int_equal(in_slices->len, at_once->len);
         for (guint i = 0; i < at_once->len; i++, compared++)
-            assert_string_equal(((const struct problem *)in_slices->pdata[i])->message,
-                                ((const struct problem *)at_once->pdata[i])->message);
+            assert_string_equal(((const struct diagnostic *)in_slices->pdata[i])->message,
+                                ((const struct diagnostic *)at_once->pdata[i])->message);
     }
     assert_true(compared > 0);
 }
@@ -317,7 +317,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_links_draw_each_namespace_once),
         cmocka_unit_test(rows_hold_while_the_outline_revision_does),
-        cmocka_unit_test(settling_twice_changes_nothing),
+        cmocka_unit_test(reconciling_twice_changes_nothing),
         cmocka_unit_test(writes_yield_exactly_the_effects),
         cmocka_unit_test(undoing_restores_the_facts_unless_something_is_lost),
         cmocka_unit_test(interrupted_steps_lose_nothing_and_can_be_finished),

@@ -1,6 +1,6 @@
 #include "reading.h"
 
-#include "model/forest/error.h"
+#include "model/base/error.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -77,7 +77,7 @@ cJSON *reading_random_value(GRand *random, int depth)
     }
 }
 
-int reading_enter_folder(void **state)
+int reading_enter_directory(void **state)
 {
     *state = g_dir_make_tmp("forester-XXXXXX", NULL);
     return *state && g_setenv("XDG_CONFIG_HOME", *state, true) ? chdir(*state) : -1;
@@ -89,15 +89,15 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
     return remove(path);
 }
 
-int reading_leave_folder(void **state)
+int reading_leave_directory(void **state)
 {
-    g_autofree char *folder = *state;
-    return chdir("/") || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    g_autofree char *directory = *state;
+    return chdir("/") || nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 void reading_write_file(const char *path, const char *text)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    assert_int_equal(g_mkdir_with_parents(folder, 0700), 0);
+    g_autofree char *directory = g_path_get_dirname(path);
+    assert_int_equal(g_mkdir_with_parents(directory, 0700), 0);
     assert_true(g_file_set_contents(path, text, -1, NULL));
 }

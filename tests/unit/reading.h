@@ -1,7 +1,7 @@
 /* Shared by the tests of the parsers and of the files that they read. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -19,8 +19,8 @@ char *reading_repeat(const char *before, const char *middle, int times, const ch
 /* A value full of the characters and words that are awkward in YAML and JSON. */
 cJSON *reading_random_value(GRand *random, int depth);
 
-/* A group's set-up and teardown: an empty folder that is both the working and the XDG config folder. */
-int reading_enter_folder(void **state);
-int reading_leave_folder(void **state);
-/* Creates the folders on the way too. */
+/* A group's set-up and teardown: an empty directory that is both the working and the XDG config directory. */
+int reading_enter_directory(void **state);
+int reading_leave_directory(void **state);
+/* Creates the directories on the way too. */
 void reading_write_file(const char *path, const char *text);

@@ -1,14 +1,14 @@
 /* What holds for every draft that is run, however HNC and the watches lag. A failure names its seed and its steps. */
 #include "assert_holds.h"
-#include "grove.h"
+#include "test_forest.h"
 #include "toy_cluster.h"
 
-#include "client/run/progress.h"
+#include "client/apply/progress.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/inheritance.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
 
@@ -41,13 +41,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(trial, trial_clear)
 static struct trial trial_new(guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    struct trial trial = { seed, .due = grove_random(random, seed % 4 == 3) };
+    struct trial trial = { seed, .due = test_forest_random(random, seed % 4 == 3) };
     trial.toy = toy_new(trial.due, seed);
-    trial.steps = grove_random_steps(random, trial.due, 2 + seed % 7);
+    trial.steps = test_forest_random_steps(random, trial.due, 2 + seed % 7);
     trial.plan = plan_steps(trial.due, trial.steps, (struct plan_options){ .is_draft = true });
     EACH_ITEM (const struct write, write, trial.plan->writes) {
         write_apply(write, trial.due);
-        settle(trial.due);
+        reconcile(trial.due);
     }
     return trial;
 }
@@ -58,7 +58,7 @@ static void expect(bool holds, const struct trial *trial, const char *what)
         return;
     const struct run *run = trial->run;
     print_error("%s\n", run->status ? run->status : "");
-    EACH_ITEM (const struct finding, finding, plan_allowed(run->plan) ? NULL : run->plan->findings)
+    EACH_ITEM (const struct diagnostic, finding, plan_allowed(run->plan) ? NULL : run->plan->findings)
         print_error("step %u: %s\n", finding->step, finding->message);
     for (guint i = 0; run->attempts && i < run->plan->writes->len; i++)
         if (run->attempts[i].failure)
@@ -76,7 +76,7 @@ static void apply(struct trial *trial, const char *progress_file, guint most_wri
     while (run->phase != RUN_OVER && trial->toy->writes < most_writes) {
         if (run->phase == RUN_REVIEW && run->lag)
             run_await_hnc(run);
-        if (run->phase == RUN_REVIEW && !run_confirm(run, run->edition))
+        if (run->phase == RUN_REVIEW && !run_confirm(run, run->generation))
             return;
         toy_tick(trial->toy, run);
     }
@@ -91,7 +91,8 @@ static void expect_as_planned(const struct trial *trial)
 {
     g_auto(GStrv) losses = g_strsplit(trial->toy->losses->str, "\n", -1);
     expect(has_succeeded(trial->run), trial, "the run fails");
-    expect(grove_alike(trial->toy->server, trial->due), trial, "it is confirmed, but the forest is not as planned");
+    expect(test_forest_alike(trial->toy->server, trial->due), trial,
+           "it is confirmed, but the forest is not as planned");
     for (char **loss = losses; *loss && **loss; loss++)
         expect(g_ptr_array_find_with_equal_func(trial->plan->losses, *loss, g_str_equal, NULL), trial, *loss);
 }
@@ -103,7 +104,7 @@ static void a_draft_is_confirmed_only_once_it_is_all_real(G_GNUC_UNUSED void **s
         tried.toy->loses_answers = seed % 5 == 0;
         apply(&tried, NULL, G_MAXUINT);
         expect_as_planned(&tried);
-        expect(toy_is_settled(tried.toy), &tried, "it is confirmed, but HNC has yet to act");
+        expect(toy_is_reconciled(tried.toy), &tried, "it is confirmed, but HNC has yet to act");
         expect(tried.toy->writes <= tried.plan->writes->len, &tried, "a write is repeated");
     }
 }
@@ -130,7 +131,7 @@ static void killed_after_each_write_it_still_ends_as_planned(void **state)
 static char *edited_namespace;
 
 /* Just before the chosen write lands, somebody labels the namespace that it is about. */
-static bool edit_first(struct toy *toy, const struct toy_request *request, struct verdict *verdict G_GNUC_UNUSED)
+static bool edit_first(struct toy *toy, const struct toy_request *request, struct api_result *verdict G_GNUC_UNUSED)
 {
     if (!request->write || request->dry_run || toy->writes != toy->intercepted)
         return false;
@@ -145,7 +146,7 @@ static bool edit_first(struct toy *toy, const struct toy_request *request, struc
 static bool may_lose_label(const struct trial *trial, const char *name)
 {
     return g_ptr_array_find_with_equal_func(trial->plan->deleted, name, g_str_equal, NULL) ||
-           plan_finding(trial->run->plan, "LabelsWiped");
+           plan_finding(trial->run->plan, &CODE_LABELS_WIPED);
 }
 
 static void another_writers_edit_is_never_lost(void **state)
@@ -177,19 +178,19 @@ static void another_writers_edit_is_never_lost(void **state)
     assert_true(edits > TRIALS / 4);
 }
 
-static int make_folder(void **state)
+static int make_directory(void **state)
 {
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
-    *state = g_build_filename(folder, "progress.json", NULL);
-    return folder == NULL;
+    g_autofree char *directory = g_dir_make_tmp(NULL, NULL);
+    *state = g_build_filename(directory, "progress.json", NULL);
+    return directory == NULL;
 }
 
-static int remove_folder(void **state)
+static int remove_directory(void **state)
 {
     g_autofree char *file = *state;
-    g_autofree char *folder = g_path_get_dirname(file);
+    g_autofree char *directory = g_path_get_dirname(file);
     progress_forget(file);
-    return g_rmdir(folder);
+    return g_rmdir(directory);
 }
 
 int main(void)
@@ -199,5 +200,5 @@ int main(void)
         cmocka_unit_test(killed_after_each_write_it_still_ends_as_planned),
         cmocka_unit_test(another_writers_edit_is_never_lost),
     };
-    return cmocka_run_group_tests(tests, make_folder, remove_folder);
+    return cmocka_run_group_tests(tests, make_directory, remove_directory);
 }

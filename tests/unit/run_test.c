@@ -1,9 +1,9 @@
 /* The run's state machine, on a clock and a transport of the test's own. */
 #include "assert_holds.h"
-#include "grove.h"
+#include "test_forest.h"
 #include "toy_cluster.h"
 
-#include "client/run/progress.h"
+#include "client/apply/progress.h"
 #include "model/forest/hierarchy.h"
 #include "present/draft_file.h"
 
@@ -12,13 +12,13 @@
 /* acme holds the full namespace shop, which holds the subnamespace web. globex is another root. */
 static struct toy *two_orgs(void)
 {
-    g_autoptr(forest) grown = grove_new();
-    grove_put(grown, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, "",
-              "'spec':{'resources':[{'resource':'secrets','mode':'Propagate'}]}");
-    grove_namespace(grown, "acme", NULL);
-    grove_namespace(grown, "globex", NULL);
-    grove_namespace(grown, "shop", "acme");
-    grove_put(grown, &ANCHORS, "shop", "web", "", "'spec':{'labels':[{'key':'team','value':'web'}]}");
+    g_autoptr(forest) grown = test_forest_new();
+    test_forest_put(grown, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, "",
+                    "'spec':{'resources':[{'resource':'secrets','mode':'Propagate'}]}");
+    test_forest_namespace(grown, "acme", NULL);
+    test_forest_namespace(grown, "globex", NULL);
+    test_forest_namespace(grown, "shop", "acme");
+    test_forest_put(grown, &ANCHORS, "shop", "web", "", "'spec':{'labels':[{'key':'team','value':'web'}]}");
     return toy_new(grown, 1);
 }
 
@@ -40,7 +40,7 @@ static struct run *reviewed(struct toy *toy, const char *words)
 static struct run *confirmed(struct toy *toy, const char *words)
 {
     struct run *run = reviewed(toy, words);
-    assert_true(run_confirm(run, run->edition));
+    assert_true(run_confirm(run, run->generation));
     return run;
 }
 
@@ -78,7 +78,7 @@ static void a_confirmation_is_bound_to_the_plan_that_was_shown(G_GNUC_UNUSED voi
     toy_meddle(cluster, "label globex env=dev");
     toy_rest(cluster);
     g_autoptr(run) moving = reviewed(cluster, "move shop --parent globex");
-    guint64 shown = moving->edition;
+    guint64 shown = moving->generation;
     guint effects = moving->plan->effects->len;
     toy_meddle(cluster, "label globex env=prod");
     toy_rest(cluster);
@@ -89,7 +89,7 @@ static void a_confirmation_is_bound_to_the_plan_that_was_shown(G_GNUC_UNUSED voi
     assert_int_equal(moving->plan->effects->len, effects);
     assert_false(run_confirm(moving, shown));
     assert_int_equal(cluster->writes, 0);
-    assert_true(run_confirm(moving, moving->edition));
+    assert_true(run_confirm(moving, moving->generation));
     toy_follow(cluster, moving);
     assert_ends(moving, RUN_SUCCEEDED, NULL);
 }
@@ -100,7 +100,7 @@ static void a_move_that_changes_no_copy_is_not_confirmed_by_its_own_write(G_GNUC
     cluster->controller_is_down = true;
     g_autoptr(run) first = carried_out(cluster, "move shop --parent globex");
     assert_ends(first, RUN_UNCONFIRMED, "controller may be down");
-    assert_string_equal(first->awaited_sign, "the tree labels of shop");
+    assert_string_equal(first->awaited_status, "the tree labels of shop");
 
     g_autoptr(run) again = reviewed(cluster, "move shop --parent globex");
     assert_true(again->lag && !run_can_confirm(again));
@@ -113,7 +113,7 @@ static void a_move_that_changes_no_copy_is_not_confirmed_by_its_own_write(G_GNUC
     run_await_hnc(patient);
     toy_follow(cluster, patient);
     assert_ends(patient, RUN_SUCCEEDED, NULL);
-    assert_true(toy_is_settled(cluster) && cluster->writes == 1);
+    assert_true(toy_is_reconciled(cluster) && cluster->writes == 1);
 }
 
 static void each_kind_of_change_waits_for_a_sign_of_hnc(G_GNUC_UNUSED void **state)
@@ -203,7 +203,7 @@ static void reanchoring_keeps_an_edit_made_after_any_of_its_writes(G_GNUC_UNUSED
     }
 }
 
-static bool turn_tree_over(struct toy *toy, const struct toy_request *request, struct verdict *verdict G_GNUC_UNUSED)
+static bool turn_tree_over(struct toy *toy, const struct toy_request *request, struct api_result *verdict G_GNUC_UNUSED)
 {
     if (!request->dry_run && toy->writes == 3 && !toy->intercepted++)
         assert_true(toy_meddle(toy, "move web --root") && toy_meddle(toy, "move globex --parent web"));
@@ -220,12 +220,12 @@ static void a_cycle_that_others_moves_bring_about_is_never_confirmed(G_GNUC_UNUS
     assert_int_not_equal(moving->end, RUN_SUCCEEDED);
 }
 
-static bool be_busy_once(struct toy *toy, const struct toy_request *request, struct verdict *verdict)
+static bool be_busy_once(struct toy *toy, const struct toy_request *request, struct api_result *verdict)
 {
     if (request->dry_run || !toy->intercepted)
         return false;
     *verdict =
-        (struct verdict){ .answer = ANSWER_BUSY, .message = "too many requests", .retry_after = (int)toy->intercepted };
+        (struct api_result){ .status = API_BUSY, .message = "too many requests", .retry_after = (int)toy->intercepted };
     toy->intercepted = 0;
     return true;
 }
@@ -288,7 +288,7 @@ static void nothing_is_sent_while_the_forest_is_stale(G_GNUC_UNUSED void **state
     g_autoptr(toy) cluster = two_orgs();
     g_autoptr(run) moving = reviewed(cluster, "move shop --root");
     cluster->source.is_current = false;
-    assert_true(run_confirm(moving, moving->edition));
+    assert_true(run_confirm(moving, moving->generation));
     toy_follow(cluster, moving);
     assert_ends(moving, RUN_UNCONFIRMED, "not current");
     assert_int_equal(cluster->writes, 0);

@@ -121,7 +121,7 @@ void scripted_server_answer(struct scripted_server *server, int status, const ch
                                                         status, strlen(body), headers, body));
 }
 
-bool scripted_patience(unsigned seconds)
+bool scripted_timeout(unsigned seconds)
 {
     alarm(seconds);
     return false;

@@ -1,7 +1,7 @@
 /* A plain HTTP/1.1 server on loopback, in the test's own main loop, that gives prepared answers in order. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Two answers that are not sent as they stand. */
 #define HANG_UP "hang up"
@@ -25,8 +25,8 @@ void scripted_server_answer(struct scripted_server *server, int status, const ch
 
 /* Runs the main loop until the condition holds. A test that would wait for ever is ended by SIGALRM. */
 #define RUN_UNTIL(condition)                                                                                           \
-    for (scripted_patience(60); !(condition) || scripted_patience(0);)                                                 \
+    for (scripted_timeout(60); !(condition) || scripted_timeout(0);)                                                   \
     g_main_context_iteration(NULL, TRUE)
 
 /* Sets the alarm, and returns false. */
-bool scripted_patience(unsigned seconds);
+bool scripted_timeout(unsigned seconds);

@@ -146,5 +146,5 @@ int main(void)
         cmocka_unit_test(a_mistake_in_any_context_names_its_line),
         cmocka_unit_test(a_broken_link_is_not_a_missing_file),
     };
-    return cmocka_run_group_tests(tests, reading_enter_folder, reading_leave_folder);
+    return cmocka_run_group_tests(tests, reading_enter_directory, reading_leave_directory);
 }

@@ -1,13 +1,13 @@
 #include "client/text/splitter.h"
 
 #include "client/text/input.h"
-#include "model/forest/error.h"
+#include "model/base/error.h"
 #include "reading.h"
 
 struct outcome {
     cJSON *items, *lines, *rest;
     GError *error;
-    int fault_line;
+    int error_line;
 };
 
 static void outcome_free(struct outcome *result)
@@ -40,7 +40,7 @@ static struct outcome *split_in_chunks(enum splitter_shape shape, const char *te
     for (size_t done = 0, length = strlen(text); going && done < length; done += chunk)
         going = splitter_feed(subject, text + done, MIN(chunk, length - done), &result->error);
     result->rest = going ? splitter_finish(subject, &result->error) : NULL;
-    result->fault_line = splitter_fault_line(subject);
+    result->error_line = splitter_error_line(subject);
     return result;
 }
 
@@ -63,7 +63,7 @@ static void assert_refused(enum splitter_shape shape, const char *text, int line
     g_autoptr(outcome) result = split(shape, text);
     assert_null(result->rest);
     reading_assert_error(result->error, pattern);
-    assert_int_equal(result->fault_line, line);
+    assert_int_equal(result->error_line, line);
 }
 
 static void a_list_gives_its_items_and_then_the_rest(G_GNUC_UNUSED void **state)
@@ -150,7 +150,7 @@ static void the_receiver_can_stop_the_feed(G_GNUC_UNUSED void **state)
     g_autoptr(outcome) result = split(SPLIT_LIST, "{'items':[{},{'stop':1},{}]}");
     reading_assert_json(result->items, "[{}]");
     reading_assert_error(result->error, "stopped");
-    assert_int_equal(result->fault_line, 0);
+    assert_int_equal(result->error_line, 0);
 }
 
 static void limits_bind_each_item_and_not_the_list(G_GNUC_UNUSED void **state)

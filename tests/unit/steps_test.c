@@ -1,10 +1,10 @@
 /* What holds for every list of steps. A failure names its seed and its steps. */
 #include "assert_holds.h"
-#include "grove.h"
+#include "test_forest.h"
 
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
 #include "present/spelling.h"
@@ -24,12 +24,12 @@ static void carry_out(struct forest *forest, const struct plan *plan, guint firs
     for (guint i = first; i < end; i++) {
         g_autoptr(GPtrArray) objects = forest_list(forest, NULL, NULL);
         write_apply(plan->writes->pdata[i], forest);
-        settle(forest);
+        reconcile(forest);
         EACH_ITEM (const struct object, was, losses ? objects : NULL) {
             const struct object *is = forest_get(forest, was->resource, was->namespace, was->name);
             if (was->resource == &NAMESPACES && !is)
                 g_string_append_printf(losses, "%s\n", was->name);
-            else if (!was->origin && is && is->origin)
+            else if (!was->inherited_from && is && is->inherited_from)
                 g_string_append_printf(losses, "%s's own %s %s\n", was->namespace, was->resource->kind, was->name);
         }
     }
@@ -49,8 +49,8 @@ static bool names_each_loss(const struct plan *plan, const GString *losses)
 static bool warns_alike(const GPtrArray *in_list, const struct plan *alone)
 {
     guint count = 0;
-    EACH_ITEM (const struct finding, finding, alone->findings) {
-        const struct finding *listed = finding->step ? item_at(in_list, count++) : finding;
+    EACH_ITEM (const struct diagnostic, finding, alone->findings) {
+        const struct diagnostic *listed = finding->step ? item_at(in_list, count++) : finding;
         if (!listed || !same(listed->message, finding->message))
             return false;
     }
@@ -83,7 +83,8 @@ static void compare_with_single_steps(const struct forest *before, const struct 
     g_autoptr(forest) written = forest_clone(before);
     g_autoptr(GString) lost = g_string_new(NULL);
     carry_out(written, whole, 0, whole->writes->len, lost);
-    expect(grove_alike(written, after) && same(lost->str, losses->str), seed, steps, "the writes do something else");
+    expect(test_forest_alike(written, after) && same(lost->str, losses->str), seed, steps,
+           "the writes do something else");
 }
 
 static struct plan *plan_as_they_come(const struct forest *forest, const struct change *steps)
@@ -99,8 +100,8 @@ static void a_list_does_what_its_steps_do_one_by_one(G_GNUC_UNUSED void **state)
     guint hidden_losses = 0;
     for (guint32 seed = 0; seed < TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) before = grove_random(random, seed % 2);
-        g_autoptr(change) steps = grove_random_steps(random, before, 2 + seed % 9);
+        g_autoptr(forest) before = test_forest_random(random, seed % 2);
+        g_autoptr(change) steps = test_forest_random_steps(random, before, 2 + seed % 9);
         g_autoptr(plan) whole = plan_steps(before, steps, (struct plan_options){ .is_draft = seed % 3 == 1 });
         g_autoptr(plan) grown = seed % 3 == 2 ? plan_as_they_come(before, steps) : NULL;
         compare_with_single_steps(before, steps, grown ? grown : whole, seed);
@@ -117,12 +118,12 @@ static void a_step_is_refused_in_a_list_as_it_is_alone(G_GNUC_UNUSED void **stat
     guint refusals = 0;
     for (guint32 seed = 0; seed < TRIALS / 5; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) before = grove_random(random, seed % 2);
+        g_autoptr(forest) before = test_forest_random(random, seed % 2);
         g_autoptr(forest) after = forest_clone(before);
         struct engine *engine = engine_new(before, NULL, (struct plan_options){ 0 });
         g_autoptr(change) steps = NULL;
         for (int count = 0; count < 12; count++) {
-            struct change *step = grove_random_change(random);
+            struct change *step = test_forest_random_change(random);
             g_autoptr(plan) alone = plan_new(after, step);
             bool allowed = engine_add(engine, step);
             steps = change_join(steps, step);
@@ -152,8 +153,8 @@ static void a_draft_cut_short_anywhere_is_finished_by_a_second_run(G_GNUC_UNUSED
 {
     for (guint32 seed = 0; seed < TRIALS / 4; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) halfway = grove_random(random, seed % 2);
-        g_autoptr(change) steps = grove_random_steps(random, halfway, 2 + seed % 7);
+        g_autoptr(forest) halfway = test_forest_random(random, seed % 2);
+        g_autoptr(change) steps = test_forest_random_steps(random, halfway, 2 + seed % 7);
         g_autoptr(plan) whole = plan_steps(halfway, steps, (struct plan_options){ .is_draft = true });
         g_autoptr(forest) due = forest_clone(halfway);
         g_autoptr(GString) due_losses = g_string_new(NULL);
@@ -166,11 +167,11 @@ static void a_draft_cut_short_anywhere_is_finished_by_a_second_run(G_GNUC_UNUSED
             g_autoptr(forest) finished = forest_clone(halfway);
             g_autoptr(GString) lost = g_string_new(losses->str);
             carry_out(finished, rest, 0, rest->writes->len, lost);
-            const struct finding *refusal = plan_allowed(rest) ? NULL : rest->findings->pdata[0];
+            const struct diagnostic *refusal = plan_allowed(rest) ? NULL : rest->findings->pdata[0];
             g_autofree char *what = g_strdup_printf("after %u writes, with step %u begun: %s", (cut + 1) / 2,
                                                     options.begun, refusal ? refusal->message : "it ends otherwise");
-            expect(plan_allowed(rest) && grove_alike(finished, due) && same(lost->str, due_losses->str), seed, steps,
-                   what);
+            expect(plan_allowed(rest) && test_forest_alike(finished, due) && same(lost->str, due_losses->str), seed,
+                   steps, what);
         }
     }
 }
@@ -197,8 +198,8 @@ static void a_step_reads_back_from_its_words(G_GNUC_UNUSED void **state)
     };
     for (guint32 seed = 0; seed < TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(forest) before = grove_random(random, false);
-        g_autoptr(change) step = grove_random_change(random);
+        g_autoptr(forest) before = test_forest_random(random, false);
+        g_autoptr(change) step = test_forest_random_change(random);
         for (struct change *part = step; part && step->edits[META_ANNOTATION]; part = part->next)
             pairs_set(&part->edits[META_ANNOTATION], "note", texts[seed % G_N_ELEMENTS(texts)]);
         assert_reads_back(step, before);

@@ -145,5 +145,5 @@ int main(void)
         cmocka_unit_test(colours_are_names_numbers_or_hex),
         cmocka_unit_test(fitting_keeps_the_hue),
     };
-    return cmocka_run_group_tests(tests, reading_enter_folder, reading_leave_folder);
+    return cmocka_run_group_tests(tests, reading_enter_directory, reading_leave_directory);
 }

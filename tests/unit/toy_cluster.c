@@ -1,12 +1,12 @@
 #include "toy_cluster.h"
 
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/admission.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
-#include "model/hnc/settle.h"
+#include "model/hnc/reconcile.h"
 #include "model/plan/engine.h"
 #include "model/plan/simulation.h"
 #include "present/draft_file.h"
@@ -28,7 +28,7 @@ static void note_change(const struct object *old, const struct object *now, void
 {
     struct toy *toy = data;
     g_hash_table_add(toy->changed, object_ref(now ? now : old));
-    if (old && now && !old->origin && now->origin)
+    if (old && now && !old->inherited_from && now->inherited_from)
         g_string_append_printf(toy->losses, "%s's own %s %s\n", old->namespace, old->resource->kind, old->name);
 }
 
@@ -92,19 +92,19 @@ static void write_statuses(struct forest *server)
     }
 }
 
-static void reconcile(struct forest *server)
+static void run_controller(struct forest *server)
 {
-    settle(server);
+    reconcile(server);
     label_trees(server);
     write_statuses(server);
 }
 
-bool toy_is_settled(struct toy *toy)
+bool toy_is_reconciled(struct toy *toy)
 {
-    g_autoptr(forest) settled = forest_clone(toy->server);
-    guint64 revision = settled->revision;
-    reconcile(settled);
-    return settled->revision == revision;
+    g_autoptr(forest) reconciled = forest_clone(toy->server);
+    guint64 revision = reconciled->revision;
+    reconcile(reconciled);
+    return reconciled->revision == revision;
 }
 
 /* Each resource has a watch of its own, so only its own events keep their order. NULL stands for all. */
@@ -143,32 +143,32 @@ static bool is_outdated(const struct toy *toy, const struct write *write)
     const struct object *stored = write_find(write, toy->server);
     if (same(write_method(write, write->base), "POST"))
         return stored || (write->target->namespace && !forest_namespace(toy->server, write->target->namespace));
-    return !stored || !same(stored->version, write->base->version);
+    return !stored || !same(stored->resource_version, write->base->resource_version);
 }
 
 static void serve(struct toy *toy, const struct toy_request *request)
 {
-    struct verdict verdict = { .answer = ANSWER_ACCEPTED };
+    struct api_result result = { .status = API_ACCEPTED };
     const struct object *target = request->target;
     g_autoptr(GPtrArray) refusals = NULL;
-    if (toy->intercept && toy->intercept(toy, request, &verdict)) {
-        request->done(&verdict, request->data);
+    if (toy->intercept && toy->intercept(toy, request, &result)) {
+        request->done(&result, request->data);
         return;
     }
     if (!request->write) {
-        verdict.object = forest_get(toy->server, target->resource, target->namespace, target->name);
+        result.object = forest_get(toy->server, target->resource, target->namespace, target->name);
     } else if (is_outdated(toy, request->write)) {
-        verdict = (struct verdict){ .answer = ANSWER_CONFLICT, .message = "the object has been modified" };
+        result = (struct api_result){ .status = API_CONFLICT, .message = "the object has been modified" };
     } else if ((refusals = refusals_of_write(toy->server, request->write))->len) {
-        verdict = (struct verdict){ .answer = ANSWER_REFUSED,
-                                    .message = ((const struct finding *)refusals->pdata[0])->message,
-                                    .by_webhook = true };
+        result = (struct api_result){ .status = API_REFUSED,
+                                      .message = ((const struct diagnostic *)refusals->pdata[0])->message,
+                                      .by_webhook = true };
     } else if (!request->dry_run) {
         store(toy, request->write);
         toy->writes++;
-        verdict.answer = toy->loses_answers ? ANSWER_LOST : ANSWER_ACCEPTED;
+        result.status = toy->loses_answers ? API_LOST : API_ACCEPTED;
     }
-    request->done(&verdict, request->data);
+    request->done(&result, request->data);
 }
 
 static void request_clear(struct toy_request *request)
@@ -182,7 +182,7 @@ void toy_tick(struct toy *toy, struct run *run)
 {
     toy->now += TICK_MICROSECONDS;
     if (!toy->controller_is_down && !g_rand_int_range(toy->random, 0, CONTROLLER_ODDS)) {
-        reconcile(toy->server);
+        run_controller(toy->server);
         publish(toy);
     }
     while (toy->events->len && g_rand_int_range(toy->random, 0, WATCH_ODDS)) {
@@ -210,7 +210,7 @@ void toy_follow(struct toy *toy, struct run *run)
 void toy_rest(struct toy *toy)
 {
     if (!toy->controller_is_down)
-        reconcile(toy->server);
+        run_controller(toy->server);
     publish(toy);
     deliver(toy, NULL);
 }
@@ -222,14 +222,14 @@ bool toy_meddle(struct toy *toy, const char *words)
     g_autoptr(plan) planned = plan_new(toy->server, theirs);
     EACH_ITEM (const struct write, write, planned->writes) {
         if (write->deferred)
-            reconcile(toy->server);
+            run_controller(toy->server);
         store(toy, write);
     }
     return plan_allowed(planned);
 }
 
 static void toy_send(struct source *source, const struct write *write, const struct object *current, bool dry_run,
-                     verdict_callback done, void *data)
+                     api_callback done, void *data)
 {
     struct toy *toy = (struct toy *)source;
     g_assert(!toy->request.done);
@@ -238,7 +238,7 @@ static void toy_send(struct source *source, const struct write *write, const str
                               object_ref(write->target), dry_run, done, data };
 }
 
-static void toy_read_back(struct source *source, const struct object *target, verdict_callback done, void *data)
+static void toy_read_back(struct source *source, const struct object *target, api_callback done, void *data)
 {
     ((struct toy *)source)->request = (struct toy_request){ .target = object_ref(target), .done = done, .data = data };
 }
@@ -272,7 +272,7 @@ struct toy *toy_new(const struct forest *forest, guint32 seed)
     };
     struct toy *toy = g_new(struct toy, 1);
     *toy = (struct toy){
-        .source = { &ops, forest_new_like(forest), .is_cluster = true, .has_tree = true, .is_current = true },
+        .source = { &ops, .forest = forest_new_like(forest), .is_cluster = true, .has_tree = true, .is_current = true },
         .server = forest_new_like(forest),
         .losses = g_string_new(NULL),
         .random = g_rand_new_with_seed(seed),

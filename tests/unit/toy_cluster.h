@@ -1,13 +1,13 @@
 /* A cluster in memory, as a run's transport and clock. Its controller and each of its watches lag at random. */
 #pragma once
 
-#include "client/run/run.h"
+#include "client/apply/run.h"
 
 struct toy_request {
     struct write *write; /* NULL for a read */
     struct object *target;
     bool dry_run;
-    verdict_callback done;
+    api_callback done;
     void *data;
 };
 
@@ -20,7 +20,7 @@ struct toy {
     GString *losses;                /* a line for each own object that a copy has replaced */
 
     /* Sees each request first. If it returns true, that verdict is the answer and the server hears nothing. */
-    bool (*intercept)(struct toy *toy, const struct toy_request *request, struct verdict *verdict);
+    bool (*intercept)(struct toy *toy, const struct toy_request *request, struct api_result *result);
     guint intercepted; /* for its use */
     bool loses_answers;
 
@@ -46,4 +46,4 @@ void toy_rest(struct toy *toy);
 /* Somebody else makes a change. False if it is refused. */
 bool toy_meddle(struct toy *toy, const char *words);
 /* Whether the controller has nothing left to do. */
-bool toy_is_settled(struct toy *toy);
+bool toy_is_reconciled(struct toy *toy);

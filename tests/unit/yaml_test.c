@@ -236,5 +236,5 @@ int main(void)
         cmocka_unit_test(writing_escapes_controls_and_survives_bad_utf8),
         cmocka_unit_test(any_value_reads_back_as_written),
     };
-    return cmocka_run_group_tests(tests, reading_enter_folder, reading_leave_folder);
+    return cmocka_run_group_tests(tests, reading_enter_directory, reading_leave_directory);
 }

@@ -17,7 +17,7 @@ static void open_binding(struct form *form)
     source_want(form->view.app->session->source, &CLUSTER_ROLE_BINDINGS);
     if (grants) {
         source_want(form->view.app->session->source, &CLUSTER_ROLES);
-        form_need_right(form, "create", &ROLE_BINDINGS, seed->namespace);
+        form_need_permission(form, "create", &ROLE_BINDINGS, seed->namespace);
     }
 }
 

@@ -53,7 +53,7 @@ static char *entry_key(const struct field *field, const char **value)
     return g_strndup(text, equals ? (size_t)(equals - text) : strlen(text) - g_str_has_suffix(text, "-"));
 }
 
-const char *entry_fault(const struct form *form, const struct field *field)
+const char *entry_error(const struct form *form, const struct field *field)
 {
     const char *value = NULL;
     g_autofree char *key = entry_key(field, &value);
@@ -78,7 +78,7 @@ struct pair *form_edits(const struct form *form, enum group group, const struct 
     EACH_ITEM (const struct field, field, form->fields) {
         const char *value = NULL;
         g_autofree char *key = field_is_in(field, group) ? entry_key(field, &value) : NULL;
-        if (key && (entry_fault(form, field) || (value && same(value, pairs_get(original, key)))))
+        if (key && (entry_error(form, field) || (value && same(value, pairs_get(original, key)))))
             pairs_remove(&edits, key);
         else if (key)
             pairs_set(&edits, key, value);

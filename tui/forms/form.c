@@ -117,15 +117,15 @@ static bool update(struct view *view)
         app_top_view(view->app) == view)
         form->timer = g_timeout_add((guint)MAX(REPLAN_EVERY_MS, form->planning_took * REPLAN_REST_FACTOR / 1000),
                                     replan_on_time, form);
-    return form_learn_rights(form);
+    return form_update_access_reviews(form);
 }
 
 static void submit(struct form *form)
 {
     replan(form);
     EACH_ITEM (const struct field, field, form->fields) {
-        if (entry_fault(form, field)) {
-            app_say(form->view.app, ROLE_ERROR, "%s: %s", field->editor.text->str, entry_fault(form, field));
+        if (entry_error(form, field)) {
+            app_say(form->view.app, ROLE_ERROR, "%s: %s", field->editor.text->str, entry_error(form, field));
             return;
         }
     }
@@ -230,7 +230,7 @@ static void clear(struct view *view)
         pairs_free(form->original[meta]);
     plan_free(form->plan);
     change_free(form->seed);
-    g_ptr_array_unref(form->rights);
+    g_ptr_array_unref(form->access_reviews);
     g_free(form->denial);
     g_free(form->title);
 }
@@ -251,9 +251,9 @@ void form_open(struct app *app, const struct change *change)
         form->type = form_types[i];
         form->seed = change_copy(change);
         form->fields = g_ptr_array_new_with_free_func(field_free);
-        form->rights = g_ptr_array_new_with_free_func(right_free);
+        form->access_reviews = g_ptr_array_new_with_free_func(access_review_free);
         form->type->open(form);
-        form_learn_rights(form);
+        form_update_access_reviews(form);
         note_edit(form);
         return;
     }

@@ -16,7 +16,7 @@ static bool has_room_beside(const struct field *field, int form_width)
     return form_width - LABEL_WIDTH - field_width(field, form_width) > NARROWEST_REMARK;
 }
 
-static bool is_about(const struct form *form, const struct field *field, const struct finding *finding)
+static bool is_about(const struct form *form, const struct field *field, const struct diagnostic *finding)
 {
     const char *text = field->editor.text->str;
     if (!finding->subject || field->hidden || field->kind == FIELD_CHOICE)
@@ -37,16 +37,16 @@ static void add_remark(struct page *page, enum level level, const char *message)
 static struct page *remarks_on(const struct form *form, const struct field *field)
 {
     struct page *page = page_new();
-    const char *fault = entry_fault(form, field);
-    bool remarked = fault != NULL;
+    const char *error_text = entry_error(form, field);
+    bool remarked = error_text != NULL;
     /* An entry that is still being typed is not wrong yet. */
-    if (fault && field == form_field(form, form->focus) && !strchr(field->editor.text->str, '='))
-        page_line(page, ROLE_DIM, "%s", fault);
-    else if (fault)
-        add_remark(page, LEVEL_ERROR, fault);
-    EACH_ITEM (const struct finding, finding, form->plan && !fault ? form->plan->findings : NULL) {
+    if (error_text && field == form_field(form, form->focus) && !strchr(field->editor.text->str, '='))
+        page_line(page, ROLE_DIM, "%s", error_text);
+    else if (error_text)
+        add_remark(page, LEVEL_ERROR, error_text);
+    EACH_ITEM (const struct diagnostic, finding, form->plan && !error_text ? form->plan->findings : NULL) {
         if (is_about(form, field, finding)) {
-            add_remark(page, finding->level, finding->message);
+            add_remark(page, finding->code->level, finding->message);
             remarked = true;
         }
     }
@@ -66,7 +66,7 @@ static bool is_about_unread(const struct form *form)
 static bool has_bad_entry(const struct form *form)
 {
     EACH_ITEM (const struct field, field, form->fields)
-        if (entry_fault(form, field))
+        if (entry_error(form, field))
             return true;
     return false;
 }
@@ -91,12 +91,12 @@ static struct page *other_remarks(const struct form *form)
     } else if (plan_allowed(form->plan)) {
         page_line(page, ROLE_DIM, "Nothing changes yet.");
     }
-    EACH_ITEM (const struct finding, finding, form->plan->findings) {
-        bool shown = finding->level == LEVEL_WARNING && !plan_allowed(form->plan);
+    EACH_ITEM (const struct diagnostic, finding, form->plan->findings) {
+        bool shown = finding->code->level == LEVEL_WARNING && !plan_allowed(form->plan);
         EACH_ITEM (const struct field, field, form->fields)
             shown |= is_about(form, field, finding);
         if (!shown)
-            add_remark(page, finding->level, finding->message);
+            add_remark(page, finding->code->level, finding->message);
     }
     return page;
 }

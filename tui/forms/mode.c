@@ -6,14 +6,14 @@ static const char *const modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MO
 
 static void list_resources(struct form *form, GPtrArray *names)
 {
-    EACH_ITEM (const struct resource, resource, catalog_resources(form_forest(form)->catalog))
+    EACH_ITEM (const struct resource, resource, rest_mapper_resources(form_forest(form)->rest_mapper))
         if (resource_may_propagate(resource))
             g_ptr_array_add(names, (void *)resource->id);
 }
 
 static struct aside describe_resource(struct form *form, const char *name)
 {
-    const struct resource *resource = catalog_find(form_forest(form)->catalog, name);
+    const struct resource *resource = rest_mapper_find(form_forest(form)->rest_mapper, name);
     const struct pair *entry = resource ? forest_mode_entry(form_forest(form), resource) : NULL;
     if (resource && resource_always_propagates(resource))
         return (struct aside){ g_strdup("always propagated"), true };
@@ -30,13 +30,13 @@ static void open_mode(struct form *form)
         g_strdup("its plural, kind or short name");
     form_add_choice(form, "Mode", modes, chosen);
     form->focus = *form->seed->resource ? MODE : RESOURCE;
-    form_need_named_right(form, "patch", &HNC_CONFIGS, NULL, HNC_CONFIG_NAME);
+    form_need_named_permission(form, "patch", &HNC_CONFIGS, NULL, HNC_CONFIG_NAME);
 }
 
 /* A kind or a short name means exactly one resource, which the list's loose matching might not put first. */
 static void prefer_exact(struct form *form)
 {
-    const struct resource *exact = catalog_find(form_forest(form)->catalog, form_text(form, RESOURCE));
+    const struct resource *exact = rest_mapper_find(form_forest(form)->rest_mapper, form_text(form, RESOURCE));
     GPtrArray *matches = form->picker.matches;
     guint position = 0;
     if (!exact || same(item_at(matches, 0), exact->id))

@@ -11,11 +11,11 @@ static void list_parents(struct form *form, GPtrArray *names)
     const struct ns *moved = forest_namespace(form_forest(form), form->seed->namespace);
     const struct ns *current = moved && !ns_own_halt(moved) ? moved->parent : NULL;
     if (current)
-        g_ptr_array_add(names, current->name);
+        g_ptr_array_add(names, (char *)current->name);
     g_ptr_array_add(names, "");
     EACH_VALUE (const struct ns, ns, form_forest(form)->nodes)
         if (ns->self && ns != current)
-            g_ptr_array_add(names, ns->name);
+            g_ptr_array_add(names, (char *)ns->name);
 }
 
 static struct aside aside_of_parent(struct form *form, const char *name)
@@ -24,7 +24,7 @@ static struct aside aside_of_parent(struct form *form, const char *name)
     const struct ns *ns = forest_namespace(form_forest(form), form->seed->namespace);
     const struct ns *candidate = forest_namespace(form_forest(form), parent);
     g_autoptr(GPtrArray) refusals = ns ? refusals_of_parent(ns, parent) : NULL;
-    const struct finding *refusal = item_at(refusals, 0);
+    const struct diagnostic *refusal = item_at(refusals, 0);
     if (refusal)
         return (struct aside){ g_strdup(refusal->message), true };
     if (ns && !form->seed->next && same(parent, ns_parent_name(ns)))
@@ -45,9 +45,9 @@ static void open_move(struct form *form)
     struct field *way = form_add_choice(form, "How", ways, seed->reanchor);
     if (ns && ns_subnamespace_of(ns))
         way->hint = g_strdup("A subnamespace can only be re-anchored: Tab, then Space.");
-    form_choice_needs_right(form, way, "re-anchoring", "patch", &NAMESPACES, seed->namespace);
+    form_choice_needs_permission(form, way, "re-anchoring", "patch", &NAMESPACES, seed->namespace);
     for (const struct change *part = seed; part; part = part->next)
-        form_need_hierarchy_right(form, part->namespace);
+        form_need_hierarchy_permission(form, part->namespace);
 }
 
 static struct change *build_move(struct form *form)

@@ -13,8 +13,8 @@ static void open_create(struct form *form)
     form_add_meta(form, seed->edits[META_LABEL], seed->edits[META_ANNOTATION]);
     struct field *kind = form_add_choice(form, "Kind", kinds, seed->full);
     form_add_text(form, FIELD_TEXT, "Like", seed->like)->hint = g_strdup("a namespace whose subtree to copy");
-    form_need_right(form, "create", &ANCHORS, seed->parent);
-    form_choice_needs_right(form, kind, "a full one", "create", &NAMESPACES, NULL);
+    form_need_permission(form, "create", &ANCHORS, seed->parent);
+    form_choice_needs_permission(form, kind, "a full one", "create", &NAMESPACES, NULL);
 }
 
 static struct change *build_create(struct form *form)
@@ -57,9 +57,9 @@ static void open_meta(struct form *form)
     for (const struct change *part = seed; part; part = part->next) {
         const struct ns *edited = forest_namespace(form_forest(form), part->namespace);
         if (edited && ns_anchor(edited))
-            form_need_named_right(form, "patch", &ANCHORS, ns_parent_name(edited), edited->name);
+            form_need_named_permission(form, "patch", &ANCHORS, ns_parent_name(edited), edited->name);
         else
-            form_need_hierarchy_right(form, part->namespace);
+            form_need_hierarchy_permission(form, part->namespace);
     }
 }
 
@@ -87,7 +87,7 @@ static void open_cascade(struct form *form)
     form_add_choice(form, "Allowed", settings, form->seed->on)->hint =
         g_strdup("On, it holds for every descendant too.");
     for (const struct change *part = form->seed; part; part = part->next)
-        form_need_hierarchy_right(form, part->namespace);
+        form_need_hierarchy_permission(form, part->namespace);
 }
 
 static void open_convert(struct form *form)
@@ -97,7 +97,7 @@ static void open_convert(struct form *form)
     form_add_choice(form, "Kind", kinds, form->seed->full)->hint =
         g_strdup("A subnamespace lives and dies with its anchor.");
     for (const struct change *part = form->seed; part; part = part->next)
-        form_need_named_right(form, "patch", &NAMESPACES, part->namespace, part->namespace);
+        form_need_named_permission(form, "patch", &NAMESPACES, part->namespace, part->namespace);
 }
 
 static struct change *build_switch(struct form *form)

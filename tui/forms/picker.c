@@ -45,7 +45,7 @@ static void list_names(struct form *form)
 {
     struct picker *picker = &form->picker;
     guint64 revision =
-        session_members_revision(form->view.app->session) + catalog_resources(form_forest(form)->catalog)->len;
+        session_members_revision(form->view.app->session) + rest_mapper_resources(form_forest(form)->rest_mapper)->len;
     if (picker->names && picker->listed_for == revision)
         return;
     picker->listed_for = revision;

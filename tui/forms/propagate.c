@@ -14,7 +14,7 @@ static void open_propagate(struct form *form)
     form_add_text(form, FIELD_TEXT, "Selector", has_selector ? seed->value : NULL)->hidden = !has_selector;
     form->focus = has_selector ? SELECTOR : EXCEPTION;
     if (resource)
-        form_need_named_right(form, "patch", resource, seed->namespace, seed->name);
+        form_need_named_permission(form, "patch", resource, seed->namespace, seed->name);
     tree_unfold_below(form->view.app->tree, seed->namespace);
 }
 
@@ -46,8 +46,8 @@ static void light_receivers(struct form *form)
     g_hash_table_remove_all(lit);
     if (!source || !form->plan || !plan_allowed(form->plan))
         return;
-    g_autoptr(GPtrArray) landings = source_landings(forest, source);
-    EACH_ITEM (const char, name, landings)
+    g_autoptr(GPtrArray) copy_targets = source_copy_targets(forest, source);
+    EACH_ITEM (const char, name, copy_targets)
         g_hash_table_add(lit, g_strdup(name));
     EACH_ITEM (const struct effect, effect, form->plan->effects) {
         if (effect->kind != EFFECT_OBJECT || object_compare(effect->subject, source) != 0)

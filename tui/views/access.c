@@ -9,7 +9,7 @@ enum { ROWS_LISTED = 500 };
 static void build(struct page *page, struct app *app, const char *sought)
 {
     const struct forest *forest = session_forest(app->session);
-    g_autoptr(GArray) rows = forest_outline(forest, (const char *const *)app->session->tops);
+    g_autoptr(GArray) rows = forest_outline(forest, (const char *const *)app->session->roots);
     g_autoptr(GPtrArray) namespaces = g_ptr_array_sized_new(rows->len);
     for (guint i = 0; i < rows->len; i++)
         g_ptr_array_add(namespaces, (void *)g_array_index(rows, struct outline_row, i).ns);
@@ -65,7 +65,7 @@ static bool may_in(const struct view *view, const char *verb, const char *namesp
 {
     const struct session *session = view->app->session;
     return namespace && *namespace &&
-           (session->draft || source_may(session->source, verb, &ROLE_BINDINGS, namespace) != PERMISSION_DENIED);
+           (session->draft || source_can_i(session->source, verb, &ROLE_BINDINGS, namespace) != PERMISSION_DENIED);
 }
 
 static bool may_revoke_link(const struct view *view, const char *link)

@@ -111,8 +111,8 @@ static void mark_matches(struct view *view)
     tree_sync(tree);
     if (!tree->filter)
         app_say(view->app, ROLE_TEXT, "X marks all that a filter matches; / starts one");
-    else if (tree->filter_fault)
-        app_say(view->app, ROLE_WARNING, "nothing was marked: %s", tree->filter_fault->message);
+    else if (tree->filter_error)
+        app_say(view->app, ROLE_WARNING, "nothing was marked: %s", tree->filter_error->message);
     for (guint i = 0; i < tree->rows->len; i++) {
         const struct row *row = &g_array_index(tree->rows, struct row, i);
         if (row->matches && is_markable(row))

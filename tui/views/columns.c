@@ -50,7 +50,7 @@ static GPtrArray *columns_to_offer(struct tree *tree)
     EACH_VALUE (const struct ns, ns, session_forest(tree->session)->nodes)
         EACH_PAIR (label, ns->self ? ns->self->meta[META_LABEL] : NULL)
             if (!key_is_bookkeeping(label->key) && g_tree_nnodes(keys) < LABELS_OFFERED)
-                g_tree_insert(keys, label->key, label->key);
+                g_tree_insert(keys, (char *)label->key, (char *)label->key);
     EACH_VALUE (const char, key, keys) {
         g_autofree char *column = g_strconcat(LABEL_COLUMN, key, NULL);
         list_once(offered, column);
@@ -168,9 +168,9 @@ void columns_open(struct view *view, const char *names)
     g_auto(GStrv) words = g_strsplit_set(names, ", ", -1);
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
     for (char **word = words; *word; word++) {
-        g_autofree char *fault = **word ? column_fault(*word) : NULL;
-        if (fault) {
-            app_say(view->app, ROLE_ERROR, "%s", fault);
+        g_autofree char *error_text = **word ? column_error(*word) : NULL;
+        if (error_text) {
+            app_say(view->app, ROLE_ERROR, "%s", error_text);
             return;
         }
         if (**word)
@@ -182,9 +182,9 @@ void columns_open(struct view *view, const char *names)
 
 void order_open(struct view *view, const char *order)
 {
-    g_autofree char *fault = order ? order_fault(order) : NULL;
-    if (fault)
-        app_say(view->app, ROLE_ERROR, "%s", fault);
+    g_autofree char *error_text = order ? order_error(order) : NULL;
+    if (error_text)
+        app_say(view->app, ROLE_ERROR, "%s", error_text);
     else if (order)
         sort_visibly(view->app->tree, order);
     else

@@ -3,8 +3,8 @@
 
 #include "present/access_page.h"
 #include "present/authors.h"
-#include "present/holdings_page.h"
 #include "present/pages.h"
+#include "present/resources_page.h"
 #include "tui/detail_reads.h"
 #include "tui/dispatch.h"
 #include "tui/jump.h"
@@ -35,7 +35,7 @@ static void add_yaml(struct page *page, struct app *app, const struct ns *ns)
 {
     const char *why_not = why_not_on_server(app, ns);
     const struct originals *read = why_not ? NULL : detail_originals(app, ns);
-    why_not = read ? originals_fault(read) : why_not;
+    why_not = read ? originals_error(read) : why_not;
     if (!read && !why_not) {
         page_line(page, ROLE_DIM, "Reading…");
         return;
@@ -53,13 +53,13 @@ static void add_contents(struct page *page, struct app *app, const struct ns *ns
         page_line(page, ROLE_DIM, "It does not exist yet.");
         return;
     }
-    const struct contents *held = detail_contents(app, ns);
+    const struct inventory *held = detail_inventory(app, ns);
     if (!held) {
         page_line(page, ROLE_DIM, "Reading…");
         return;
     }
-    page_holdings(page, held);
-    if (session_future(app->session))
+    page_resources(page, held);
+    if (session_preview(app->session))
         page_line(page, ROLE_DIM, "This is before the draft's steps.");
     if (source->is_cluster)
         page_line(page, ROLE_DIM, "This is not live: 7 reads it again.");
@@ -156,7 +156,7 @@ void detail_draw(struct app *app, struct rect area, bool focused)
         return;
     struct pen title = pen_at(rect_take_top(&area, 1), 0);
     pen_put(&title, ROLE_TITLE, "%s", ns->name);
-    if (session_future(app->session))
+    if (session_preview(app->session))
         pen_put(&title, ROLE_DIM, "  %s",
                 tree_cursor(app->tree)->is_deleted ? "as it is now; the draft deletes it" : "after the draft");
     detail->tabs = rect_take_top(&area, 1);
@@ -214,7 +214,7 @@ static const struct object *selected_object(const struct app *app)
 {
     const struct forest *forest = session_forest(app->session);
     g_auto(GStrv) link = selection(app, TAB_OBJECTS);
-    const struct resource *resource = link ? catalog_find(forest->catalog, link[0]) : NULL;
+    const struct resource *resource = link ? rest_mapper_find(forest->rest_mapper, link[0]) : NULL;
     return resource ? forest_get(forest, resource, link[1], link[2]) : NULL;
 }
 
@@ -235,7 +235,8 @@ static void follow(struct view *view)
     const struct object *object = selected_object(app);
     g_auto(GStrv) limit = selection(app, TAB_QUOTA);
     if (object) {
-        go_to_object(app, object->resource->id, object->origin ? object->origin : object->namespace, object->name);
+        go_to_object(app, object->resource->id, object->inherited_from ? object->inherited_from : object->namespace,
+                     object->name);
     } else if (limit && app_go_to(app, limit[0])) {
         detail_open(app, TAB_QUOTA);
     } else if (app->detail.tab == TAB_ACCESS && app->detail.pager.link) {
@@ -252,8 +253,8 @@ static void follow(struct view *view)
 
 static void edit_exception(struct app *app, const struct object *object)
 {
-    if (object->origin) {
-        app_say(app, ROLE_WARNING, "a copy cannot be edited; Enter jumps to its source in %s", object->origin);
+    if (object->inherited_from) {
+        app_say(app, ROLE_WARNING, "a copy cannot be edited; Enter jumps to its source in %s", object->inherited_from);
         return;
     }
     g_autoptr(change) exception = change_keeping_exception(object);

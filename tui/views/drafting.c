@@ -25,9 +25,9 @@ void draft_open(struct view *view)
 bool draft_take_change(struct app *app, const struct change *change)
 {
     struct draft *draft = app->session->draft;
-    g_autoptr(plan) plan = plan_new(draft->future->forest, change);
+    g_autoptr(plan) plan = plan_new(draft->preview->forest, change);
     if (!plan_allowed(plan)) {
-        app_say(app, ROLE_ERROR, "not added: %s", ((const struct finding *)plan->findings->pdata[0])->message);
+        app_say(app, ROLE_ERROR, "not added: %s", ((const struct diagnostic *)plan->findings->pdata[0])->message);
     } else if (!plan->writes->len) {
         app_say(app, ROLE_TEXT, "not added: it changes nothing");
     } else if (draft->steps->len + change_count_steps(change) > MOST_DRAFT_STEPS) {
@@ -67,7 +67,7 @@ static void close_draft(struct app *app, const char *word G_GNUC_UNUSED)
 
 static void leave(struct view *view)
 {
-    app_leave_draft(view->app, (struct sequel){ .run = close_draft });
+    app_leave_draft(view->app, (struct continuation){ .run = close_draft });
 }
 
 static bool is_at_tree(const struct view *view)

@@ -1,7 +1,7 @@
 /* The journal's changes to the source on screen, and the ways back from them. */
 #include "tui/list.h"
 
-#include "model/forest/portable.h"
+#include "model/base/portable.h"
 #include "present/recovery_pages.h"
 
 enum { STEPS_SHOWN = 4 };
@@ -9,7 +9,7 @@ enum { STEPS_SHOWN = 4 };
 static bool mentions(const struct entry *entry, const char *sought)
 {
     EACH_ITEM (const char, step, entry->steps)
-        if (holds_in_any_case(step, sought))
+        if (contains_ignoring_case(step, sought))
             return true;
     return false;
 }
@@ -33,7 +33,7 @@ static void build(struct page *page, struct app *app, const char *sought)
     guint elsewhere = 0;
     for (guint i = entries->len; i-- > 0;) {
         const struct entry *entry = entries->pdata[i];
-        bool belongs = entry->fault || entry_is_from(entry, here);
+        bool belongs = entry->error_text || entry_is_from(entry, here);
         elsewhere += !belongs;
         if (!belongs || (sought && !mentions(entry, sought)))
             continue;

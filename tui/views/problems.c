@@ -1,6 +1,6 @@
 #include "tui/list.h"
 
-#include "model/plan/cures.h"
+#include "model/changes/fixes.h"
 #include "present/pages.h"
 #include "present/problems_page.h"
 #include "present/text.h"
@@ -12,8 +12,8 @@ static void build(struct page *page, struct app *app, const char *sought)
     const GPtrArray *all = session_problems(app->session);
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     guint matching = 0;
-    EACH_ITEM (struct problem, problem, all) {
-        bool matches = text_holds(problem->code, sought) || text_holds(problem->namespace, sought) ||
+    EACH_ITEM (struct diagnostic, problem, all) {
+        bool matches = text_holds(problem->code->name, sought) || text_holds(problem->namespace, sought) ||
                        text_holds(problem->message, sought);
         if (matches && matching++ < PROBLEMS_LISTED)
             g_ptr_array_add(listed, problem);
@@ -33,10 +33,10 @@ static void build(struct page *page, struct app *app, const char *sought)
     page_caveats(page, session_forest(app->session));
 }
 
-static const struct problem *selected(const struct view *view)
+static const struct diagnostic *selected(const struct view *view)
 {
-    EACH_ITEM (const struct problem, problem, session_problems(view->app->session)) {
-        g_autofree char *key = problem_key(problem);
+    EACH_ITEM (const struct diagnostic, problem, session_problems(view->app->session)) {
+        g_autofree char *key = problem_identity(problem);
         if (same(key, list_selection(view)))
             return problem;
     }
@@ -45,11 +45,11 @@ static const struct problem *selected(const struct view *view)
 
 static void fix(struct view *view)
 {
-    const struct problem *problem = selected(view);
-    g_autoptr(change) cure = problem ? problem_fix(problem, session_forest(view->app->session)) : NULL;
-    if (cure) {
+    const struct diagnostic *problem = selected(view);
+    g_autoptr(change) fix = problem ? problem_fix(problem, session_forest(view->app->session)) : NULL;
+    if (fix) {
         tree_reveal(view->app->tree, problem->namespace);
-        form_open(view->app, cure);
+        form_open(view->app, fix);
     } else if (problem) {
         app_say(view->app, ROLE_TEXT, "no form fixes this: %s", problem->advice);
     }
@@ -57,18 +57,18 @@ static void fix(struct view *view)
 
 static bool may_fix(const struct view *view)
 {
-    const struct problem *problem = selected(view);
+    const struct diagnostic *problem = selected(view);
     struct source *source = view->app->session->source;
-    if (!problem || problem->cure == CURE_NONE)
+    if (!problem || problem->fix == FIX_NONE)
         return false;
     const struct resource *changed = problem->object ? problem->object->resource : &HIERARCHIES;
     return view->app->session->draft ||
-           source_may(source, "patch", changed, *problem->namespace ? problem->namespace : NULL) != PERMISSION_DENIED;
+           source_can_i(source, "patch", changed, *problem->namespace ? problem->namespace : NULL) != PERMISSION_DENIED;
 }
 
 static void show(struct view *view)
 {
-    const struct problem *problem = selected(view);
+    const struct diagnostic *problem = selected(view);
     if (problem && *problem->namespace)
         app_go_to(view->app, problem->namespace);
     else if (problem)

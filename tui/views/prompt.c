@@ -47,7 +47,7 @@ static void draw_filter(struct view *view, struct rect area)
     const struct tree *tree = view->app->tree;
     g_autofree char *count = g_strdup_printf("%u match%s", tree->match_count, tree->match_count == 1 ? "" : "es");
     draw_line((struct prompt *)view, area, "/",
-              tree->filter ? (tree->filter_fault ? "not understood" : count)
+              tree->filter ? (tree->filter_error ? "not understood" : count)
                            : "a name, env!=prod, is:leaf, under:NAME, age>1d, quota>80");
 }
 

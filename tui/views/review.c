@@ -15,13 +15,13 @@ struct review {
     struct job *job;
     char *title;
     char *backup_path; /* as chosen, or NULL */
-    guint64 drawn;     /* the edition that was last on screen */
+    guint64 drawn;     /* the generation that was last on screen */
     enum sheet sheet;
     struct pager pager;
     guint64 built_for;
     struct editor typed;
     bool shows_only; /* a draft that cannot be run from here */
-    guint64 agreed;  /* the edition that was confirmed ahead of the dry run, or 0 */
+    guint64 agreed;  /* the generation that was confirmed ahead of the dry run, or 0 */
     bool backs_up;   /* it is confirmed, and waits for its backup */
     bool has_shown_result;
     bool is_needless; /* an undo that found nothing to do */
@@ -39,7 +39,7 @@ static void add_summary(struct page *page, const struct review *review)
     }
     if (run->replanned)
         page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
-    page_gained_contents(page, recoverable);
+    page_new_items(page, recoverable);
     page_verdict(page, run);
     page_findings(page, run->plan);
     g_autofree char *loss_warning = irreversible_loss_warning(recoverable, review->backup_path != NULL);
@@ -51,9 +51,9 @@ static void add_summary(struct page *page, const struct review *review)
         page_line(page, ROLE_TEXT, "It now counts as undone, so u goes further back.");
     page_gap(page);
     page_summary(page, run->plan, GROUPS_OF_A_KIND);
-    if (recoverable->contents) {
+    if (recoverable->inventory) {
         page_heading(page, "What goes with it");
-        page_contents(page, recoverable->contents, GROUPS_OF_A_KIND);
+        page_inventory(page, recoverable->inventory, GROUPS_OF_A_KIND);
     }
     page_steps(page, run);
 }
@@ -61,9 +61,9 @@ static void add_summary(struct page *page, const struct review *review)
 static void add_details(struct page *page, const struct recoverable_run *recoverable)
 {
     page_effects(page, recoverable->run->plan->effects);
-    if (recoverable->contents) {
+    if (recoverable->inventory) {
         page_heading(page, "What goes with it");
-        page_contents(page, recoverable->contents, LINES_OF_A_KIND_IN_DETAIL);
+        page_inventory(page, recoverable->inventory, LINES_OF_A_KIND_IN_DETAIL);
     }
 }
 
@@ -101,7 +101,7 @@ static bool is_running(const struct review *review)
 
 static bool asks_for_name(const struct review *review)
 {
-    return asks(review) && plan_destroys(review->job->run->plan);
+    return asks(review) && plan_needs_typed_name(review->job->run->plan);
 }
 
 static int panel_height(struct view *view, struct rect area)
@@ -130,7 +130,7 @@ static void draw(struct view *view, struct rect area)
     struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
     rect_take_bottom(&area, pager_height(&review->pager, area.width) < area.height);
     pager_draw(&review->pager, area, false);
-    review->drawn = run->edition;
+    review->drawn = run->generation;
     if (review->agreed) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
     } else if (review->backs_up) {
@@ -161,13 +161,13 @@ static void confirm(struct review *review)
     struct run *run = review->job->run;
     editor_set(&review->typed, "");
     review->agreed = 0;
-    if (review->drawn != run->edition) {
+    if (review->drawn != run->generation) {
         app_say(review->view.app, ROLE_WARNING,
                 "that was typed before this review was on screen; read it, then confirm");
     } else if (session_is_writing(review->view.app->session)) {
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
     } else if (run->phase == RUN_CHECKING) {
-        review->agreed = run->edition;
+        review->agreed = run->generation;
     } else if (review->backup_path && !is_backed_up(review->job->recoverable)) {
         review->sheet = SHEET_SUMMARY;
         review->backs_up = true;
@@ -273,7 +273,7 @@ static bool update(struct view *view)
     const struct run *run = review->job->run;
     if (review->agreed && run->phase > RUN_CHECKING) {
         /* What was agreed to stands only if the server had nothing to add. */
-        if (run_can_confirm(run) && review->agreed == run->edition)
+        if (run_can_confirm(run) && review->agreed == run->generation)
             confirm(review);
         review->agreed = 0;
         return true;

@@ -10,7 +10,7 @@ static void add_progress(struct page *page, const struct step *step, const struc
 {
     if (!run || !step || step->refused || !step->write_count)
         return;
-    if (run_count_settled(run, step->first_write, step->write_count) == step->write_count)
+    if (run_count_written(run, step->first_write, step->write_count) == step->write_count)
         page_add(page, ROLE_OK, "  ✓ written");
     else if (run->phase == RUN_WRITING && run->position >= step->first_write)
         page_add(page, ROLE_TEXT, "  … writing");
@@ -19,10 +19,10 @@ static void add_progress(struct page *page, const struct step *step, const struc
 static void add_findings(struct page *page, const GPtrArray *findings, guint most)
 {
     for (guint i = 0; findings && i < MIN(findings->len, most); i++) {
-        const struct finding *finding = findings->pdata[i];
-        bool is_grave = finding->level == LEVEL_ERROR || same(finding->code, OVERWRITE);
-        page_remark(page, is_grave ? ROLE_ERROR : ROLE_WARNING, "%s %s", finding->level == LEVEL_ERROR ? "✗" : "!",
-                    finding->message);
+        const struct diagnostic *finding = findings->pdata[i];
+        bool is_grave = finding->code->level == LEVEL_ERROR || finding->code->flags & DESTROYS_DATA;
+        page_remark(page, is_grave ? ROLE_ERROR : ROLE_WARNING, "%s %s",
+                    finding->code->level == LEVEL_ERROR ? "✗" : "!", finding->message);
     }
     if (findings && findings->len > most)
         page_remark(page, ROLE_WARNING, "… and %u more", findings->len - most);
@@ -32,8 +32,8 @@ static void add_findings(struct page *page, const GPtrArray *findings, guint mos
 static void count_findings(struct page *page, const GPtrArray *findings)
 {
     guint overwrites = 0;
-    EACH_ITEM (const struct finding, finding, findings)
-        overwrites += same(finding->code, OVERWRITE);
+    EACH_ITEM (const struct diagnostic, finding, findings)
+        overwrites += finding->code == &CODE_OVERWRITE;
     if (overwrites)
         page_add(page, ROLE_ERROR, "  ! OVERWRITES %u", overwrites);
     if (findings && findings->len > overwrites)

@@ -8,7 +8,7 @@
 enum { NEW_FOR_SECONDS = 15 * 60, FEWEST_ACTIVITY_ROWS = 3 };
 
 struct aged {
-    const struct problem *problem;
+    const struct diagnostic *problem;
     gint64 opened_at;
 };
 
@@ -22,7 +22,7 @@ static int newest_first(const void *a, const void *b)
 static GArray *by_age(const struct session *session)
 {
     GArray *sorted = g_array_new(false, false, sizeof(struct aged));
-    EACH_ITEM (const struct problem, problem, session->problems.found)
+    EACH_ITEM (const struct diagnostic, problem, session->problems.found)
         g_array_append_val(sorted, ((struct aged){ problem, problem_opened_at(&session->ages, problem) }));
     g_array_sort(sorted, newest_first);
     return sorted;
@@ -30,11 +30,11 @@ static GArray *by_age(const struct session *session)
 
 static void add_problem(struct page *page, struct aged aged, bool with_message)
 {
-    const struct problem *problem = aged.problem;
-    bool is_error = problem->level == LEVEL_ERROR;
+    const struct diagnostic *problem = aged.problem;
+    bool is_error = problem->code->level == LEVEL_ERROR;
     gint64 seconds = g_get_real_time() / G_USEC_PER_SEC - aged.opened_at;
     g_autofree char *age = text_duration(MAX(seconds, 0));
-    page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", problem->code);
+    page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", problem->code->name);
     page_cell(page, ROLE_TEXT, "%s", *problem->namespace ? problem->namespace : "HNCConfiguration");
     if (problem->affected > 1)
         page_add(page, ROLE_TEXT, " +%u", problem->affected - 1);

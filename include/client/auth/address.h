@@ -1,7 +1,7 @@
 /* The URLs of servers and proxies. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Reads a URL, which is http if it has no scheme, and leaves its parts escaped. NULL unless it has a valid host. */
 GUri *address_parse(const char *text);

@@ -1,7 +1,7 @@
 /* Runs a program from the main loop, with no shell, and collects what it prints. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 enum child_access {
     CHILD_TERMINAL, /* it gets our stdin and stderr */

@@ -1,7 +1,7 @@
 /* What one request presents. It may never be shown or logged. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Any part may be NULL. */
 struct credential {

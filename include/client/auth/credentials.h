@@ -14,18 +14,19 @@ struct plugin_terminal {
 
 struct credentials;
 
-/* `settled` is called from the main loop when a plugin has given a credential or failed to. */
+/* `reconciled` is called from the main loop when a plugin has given a credential or failed to. */
 struct credentials *credentials_new(const struct connection *connection, struct plugin_terminal terminal,
-                                    void (*settled)(void *data), void *data);
+                                    void (*reconciled)(void *data), void *data);
 /* Ends a plugin that is still running, and takes the terminal back from it. */
 void credentials_free(struct credentials *credentials);
 
-/* The credential to send now, valid until the main loop goes on. NULL with no error means: ask again once settled. */
+/* The credential to send now, valid until the main loop goes on. NULL with no error means: ask again once reconciled.
+ */
 const struct credential *credentials_get(struct credentials *credentials, GError **error);
 /* A number that changes whenever the credential does. */
-unsigned credentials_edition(const struct credentials *credentials);
-/* Tells whether the server took that edition. */
-void credentials_report(struct credentials *credentials, unsigned edition, bool accepted);
+unsigned credentials_generation(const struct credentials *credentials);
+/* Tells whether the server took that generation. */
+void credentials_report(struct credentials *credentials, unsigned generation, bool accepted);
 bool credentials_plugin_runs(const struct credentials *credentials);
 /* Whether there is no credential until an OIDC provider has been asked, and its answer or the failure handed in. */
 bool credentials_await_renewal(const struct credentials *credentials);

@@ -12,8 +12,8 @@ struct exec_config {
     GStrv environment;  /* ours, with the kubeconfig's additions */
     char *install_hint; /* or NULL */
     enum interactivity interactivity;
-    cJSON *cluster_info;  /* NULL unless the plugin is told of the cluster */
-    unsigned patience_ms; /* how long it may run without the terminal */
+    cJSON *cluster_info; /* NULL unless the plugin is told of the cluster */
+    unsigned wait_ms;    /* how long it may run without the terminal */
 };
 
 /* From a user's `exec` and the cluster's fields. */

@@ -1,7 +1,7 @@
 /* Finds and merges kubeconfig files as kubectl does, and resolves one context. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* kubectl's flags of the same names; NULL or false when not given. */
 struct kube_flags {

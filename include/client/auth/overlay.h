@@ -5,7 +5,7 @@
 #include "client/auth/kubeconfig.h"
 
 struct overlay {
-    char *folder, *file;
+    char *directory, *file;
     char *search_path; /* the value for KUBECONFIG */
 };
 

@@ -1,7 +1,7 @@
 /* Chooses a server's proxy by kubectl's rules, which are not libcurl's. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Sets `proxy` to `configured` (the cluster's proxy-url, or NULL), else to what the environment says, else to NULL.
  * Its scheme is as libcurl spells it, and it always has a port. */

@@ -4,8 +4,8 @@
 #include "client/source/source.h"
 
 struct exported {
-    char *folder; /* a namespace's name; empty for what is in none */
-    char *name;   /* of its file */
+    char *directory; /* a namespace's name; empty for what is in none */
+    char *name;      /* of its file */
     cJSON *manifest;
     bool is_namespace;
 };
@@ -20,9 +20,9 @@ struct export
 /* An empty table for struct file_options' `whole`. */
 GHashTable *whole_objects_new(void);
 /* The subtrees named, or all. `whole` is that table, which is filled here if the source is a cluster. */
-struct export *export_new(struct source *source, const char *const *tops, GHashTable *whole, GError **error);
+struct export *export_new(struct source *source, const char *const *roots, GHashTable *whole, GError **error);
 void export_free(struct export *export);
 AUTO_FREE(export, export_free)
 
-/* export_folder.c: writes every file and a kustomization for each folder, or else none of them. */
-bool export_write(const struct export *export, const char *folder, GError **error);
+/* export_directory.c: writes every file and a kustomization for each directory, or else none of them. */
+bool export_write(const struct export *export, const char *directory, GError **error);

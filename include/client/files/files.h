@@ -1,4 +1,4 @@
-/* A source that is read once from manifests. Its writes are settled in memory; no file is ever modified. */
+/* A source that is read once from manifests. Its writes are reconciled in memory; no file is ever modified. */
 #pragma once
 
 #include "client/source/source.h"

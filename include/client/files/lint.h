@@ -2,12 +2,16 @@
 #pragma once
 
 #include "client/files/repository.h"
+#include "model/forest/diagnostic.h"
 
 /* lint_fields.c: what one manifest shows by itself. Also fills in the rest of the struct manifest. */
 void lint_manifest(struct repository *repository, struct manifest *manifest, const cJSON *json);
 /* lint_config.c: the resources and modes of each HNCConfiguration. */
 void lint_configs(struct repository *repository);
-/* lint_forest.c: what HNC will ignore, undo or spread, given the settled forest that has the manifests in it. */
-void lint_outcome(struct repository *repository, const struct forest *settled);
+/* lint_forest.c: what HNC will ignore, undo or spread, given the reconciled forest that has the manifests in it. */
+void lint_outcome(struct repository *repository, const struct forest *reconciled);
 /* Likewise for what its webhooks will refuse because of where it is put, and for namespaces that nothing declares. */
-void lint_places(struct repository *repository, const struct forest *settled, const GPtrArray *implied);
+void lint_places(struct repository *repository, const struct forest *reconciled, const GPtrArray *implied);
+
+/* Moves a diagnostic to the line of a field, if that is known. */
+struct diagnostic *lint_at_field(struct diagnostic *diagnostic, const cJSON *field);

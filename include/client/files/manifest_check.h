@@ -1,7 +1,7 @@
 /* The mistakes in a manifest that the API server would refuse, and that forester would otherwise misread. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Whether a manifest is of a kind that shapes the forest: a Namespace, or one of HNC's. */
 bool manifest_shapes_forest(const cJSON *object);

@@ -1,7 +1,7 @@
 /* Kubernetes objects from files as people keep them. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 #include <stdio.h>
 

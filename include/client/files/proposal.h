@@ -3,7 +3,7 @@
 
 #include "client/files/repository.h"
 #include "client/source/source.h"
-#include "model/plan/changes/sync.h"
+#include "model/sync/sync.h"
 
 /* One revision of the files. */
 struct proposal {
@@ -13,8 +13,8 @@ struct proposal {
     GPtrArray *declared; /* struct declared */
 };
 
-/* Reads each path as -f does, but renders a folder that has a kustomization at its top. `lint` looks for mistakes too.
- * Fails if a file is broken. */
+/* Reads each path as -f does, but renders a directory that has a kustomization at its top. `lint` looks for mistakes
+ * too. Fails if a file is broken. */
 struct proposal *proposal_read(GStrv paths, const struct file_options *options, const struct forest *present, bool lint,
                                GError **error);
 void proposal_free(struct proposal *proposal);

@@ -1,8 +1,8 @@
 /* The objects that some files hold, and what there is to say about those files. */
 #pragma once
 
-#include "client/files/remarks.h"
 #include "client/source/file_options.h"
+#include "model/forest/diagnostic.h"
 #include "model/forest/forest.h"
 
 struct manifest {

@@ -1,7 +1,7 @@
 /* A request to an API server, and its reply. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Two answers count as errors too: a redirect (ERROR_UNREACHABLE), and a 401 that is not an admission webhook's verdict
  * (ERROR_CREDENTIAL, with `sent` false), which a GET gets only after one more try with a fresh credential. */

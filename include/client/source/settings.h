@@ -1,4 +1,4 @@
-/* The user's config file, forester/config.yaml under the XDG config folder. */
+/* The user's config file, forester/config.yaml under the XDG config directory. */
 #pragma once
 
 #include "model/forest/release.h"
@@ -31,5 +31,5 @@ struct settings *settings_load_among(const char *own, GStrv there, GError **erro
 void settings_free(struct settings *settings);
 AUTO_FREE(settings, settings_free)
 
-/* The path of a file or folder in forester's config folder. */
+/* The path of a file or directory in forester's config directory. */
 char *settings_path(const char *name);

@@ -5,17 +5,17 @@
 #include "client/source/file_options.h"
 #include "model/hnc/write.h"
 
-enum answer {
-    ANSWER_ACCEPTED,
-    ANSWER_REFUSED,
-    ANSWER_CONFLICT, /* the object is no longer the version that the guard names */
-    ANSWER_BUSY,     /* not acted on; worth asking again soon */
-    ANSWER_FAILED,   /* not acted on, and no verdict either */
-    ANSWER_LOST,     /* it may or may not have been acted on */
+enum api_status {
+    API_ACCEPTED,
+    API_REFUSED,
+    API_CONFLICT, /* the object is no longer the version that the guard names */
+    API_BUSY,     /* not acted on; worth asking again soon */
+    API_FAILED,   /* not acted on, and no verdict either */
+    API_LOST,     /* it may or may not have been acted on */
 };
 
-struct verdict {
-    enum answer answer;
+struct api_result {
+    enum api_status status;
     const char *message;         /* the reason in the server's words; for an accepted write, its warnings or NULL */
     bool by_webhook;             /* HNC's; another one's refusal keeps its name in the message */
     int retry_after;             /* the seconds that a busy server asks for, or 0 */
@@ -23,7 +23,7 @@ struct verdict {
     const cJSON *json;           /* of a read from a cluster: that object as the server sent it */
 };
 
-typedef void (*verdict_callback)(const struct verdict *verdict, void *data);
+typedef void (*api_callback)(const struct api_result *result, void *data);
 
 enum permission { PERMISSION_UNKNOWN, PERMISSION_ASKING, PERMISSION_GRANTED, PERMISSION_DENIED };
 
@@ -32,16 +32,16 @@ struct source;
 /* Each may be NULL but for send, cancel and free. One request at a time is under way for the same `data`. */
 struct source_ops {
     void (*send)(struct source *source, const struct write *write, const struct object *current, bool dry_run,
-                 verdict_callback done, void *data);
-    void (*read_back)(struct source *source, const struct object *target, verdict_callback done, void *data);
+                 api_callback done, void *data);
+    void (*read_back)(struct source *source, const struct object *target, api_callback done, void *data);
     void (*cancel)(struct source *source, void *data);
     void (*discover)(struct source *source);
     void (*want)(struct source *source, const struct resource *resource);
     void (*refresh)(struct source *source, const char *namespace, bool with_subtree);
     void (*read_consistently)(struct source *source);
     void (*focus)(struct source *source, const GPtrArray *namespaces);
-    enum permission (*may)(struct source *source, const char *verb, const struct resource *resource,
-                           const char *namespace, const char *name);
+    enum permission (*can_i)(struct source *source, const char *verb, const struct resource *resource,
+                             const char *namespace, const char *name);
     bool (*awaits_login)(const struct source *source);
     gint64 (*progress_at)(const struct source *source);
     void (*free)(struct source *source);
@@ -50,20 +50,21 @@ struct source_ops {
 /* The fields change as the main loop runs. */
 struct source {
     const struct source_ops *ops;
+    struct http *http; /* NULL for files */
     struct forest *forest;
     char *name;         /* the context, or the files */
     char *user;         /* NULL for files */
     GStrv chosen_by;    /* the flags that choose this source again; or NULL */
     char *header_color; /* as the config file spells it; or NULL */
     bool is_cluster, is_demo, read_only;
-    bool has_tree;      /* the namespaces and their links have been read once */
-    bool is_current;    /* all that is wanted has been read, and is being followed */
-    gint64 stale_since; /* wall-clock microseconds; 0 unless the forest has stopped following the cluster */
-    GError *trouble;    /* why it is stale or does not load, or NULL */
-    bool trouble_lasts; /* waiting a few seconds is unlikely to cure it */
-    bool needs_root;    /* the user may list nothing cluster-wide, and has named no subtree that can be read */
-    bool webhook_down;  /* the last write could not reach HNC's webhook */
-    guint64 revision;   /* grows whenever any of these changes */
+    bool has_tree;       /* the namespaces and their links have been read once */
+    bool is_current;     /* all that is wanted has been read, and is being followed */
+    gint64 stale_since;  /* wall-clock microseconds; 0 unless the forest has stopped following the cluster */
+    GError *error;       /* why it is stale or does not load, or NULL */
+    bool error_persists; /* waiting a few seconds is unlikely to fix it */
+    bool needs_root;     /* the user may list nothing cluster-wide, and has named no subtree that can be read */
+    bool webhook_down;   /* the last write could not reach HNC's webhook */
+    guint64 revision;    /* grows whenever any of these changes */
 };
 
 struct source_options {
@@ -73,7 +74,7 @@ struct source_options {
     bool demo;
     bool read_only;
     GStrv policy;         /* HNC's flags, to stand in for its Deployment; or NULL */
-    GStrv tops;           /* the subtrees to read if not all can be; by default the context's namespace */
+    GStrv roots;          /* the subtrees to read if not all can be; by default the context's namespace */
     bool with_home;       /* read that one as well */
     bool tree_only, once; /* no propagated objects; no watches */
     const struct resource *const *besides; /* with tree_only, those to read all the same, ending at NULL; or NULL */
@@ -95,11 +96,11 @@ void source_read_consistently(struct source *source);
 /* Names the namespaces on screen, which get the watches when there are not enough for all. */
 void source_focus(struct source *source, const GPtrArray *namespaces);
 /* What RBAC says, as a hint; ask again while the answer is PERMISSION_ASKING. */
-enum permission source_may(struct source *source, const char *verb, const struct resource *resource,
-                           const char *namespace);
+enum permission source_can_i(struct source *source, const char *verb, const struct resource *resource,
+                             const char *namespace);
 /* Likewise for one object, since a Role may name the objects that it covers. A creation is never judged by name. */
-enum permission source_may_named(struct source *source, const char *verb, const struct resource *resource,
-                                 const char *namespace, const char *name);
+enum permission source_can_i_named(struct source *source, const char *verb, const struct resource *resource,
+                                   const char *namespace, const char *name);
 /* Whether a credential plugin is running, which may be waiting for a person. */
 bool source_awaits_login(const struct source *source);
 /* The monotonic time at which part of a list last arrived, or 0. */

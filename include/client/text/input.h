@@ -1,7 +1,7 @@
 /* What the readers of YAML and JSON share: their limits, and the form of their errors. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Cuts a JSON list or a watch stream into objects as its bytes arrive, so that no whole reply is ever held. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 enum splitter_shape {
     SPLIT_LIST,   /* one object; each element of its "items" (a Table's "rows") is delivered */
@@ -27,4 +27,4 @@ const cJSON *splitter_list(const struct splitter *splitter);
 /* During a delivery: the text of the item, with its line breaks. */
 const char *splitter_text(const struct splitter *splitter);
 /* After a failure: the line of the fault in the input, or 0 if a delivery failed. */
-int splitter_fault_line(const struct splitter *splitter);
+int splitter_error_line(const struct splitter *splitter);

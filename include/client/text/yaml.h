@@ -1,7 +1,7 @@
 /* YAML and JSON text to cJSON and back, typed as Kubernetes types it. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Reads the first document of a YAML or JSON file; an empty file gives a JSON null. Errors start "NAME:LINE: ". */
 cJSON *yaml_read(const char *name, const char *bytes, size_t length, GError **error);

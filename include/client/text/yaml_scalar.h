@@ -1,7 +1,7 @@
 /* What a YAML scalar means to Kubernetes, whose reader follows YAML 1.1; and where nodes keep their origin. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* The cJSON type of unquoted text. Sets `number` for cJSON_Number. */
 int yaml_scalar_type(const char *text, double *number);

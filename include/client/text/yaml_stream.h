@@ -1,7 +1,7 @@
 /* The documents of a YAML stream, one at a time, within the limits of client/input.h. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Fills the buffer and sets `length`, to 0 at the end of the input. */
 typedef bool (*yaml_source)(char *buffer, size_t size, size_t *length, void *data, GError **error);

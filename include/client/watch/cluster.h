@@ -2,18 +2,18 @@
 #pragma once
 
 #include "client/source/source.h"
-#include "client/watch/feed.h"
+#include "client/watch/informer.h"
 
 struct cluster {
     struct source source;
     struct connection *connection;
     struct renewal *renewal;
-    struct feed_hub hub;
-    GStrv tops;
-    bool names_tops;    /* the user did, rather than the context */
+    struct informer_set informer_set;
+    GStrv roots;
+    bool names_roots;   /* the user did, rather than the context */
     bool is_for_change; /* the tops are the namespaces that a change names */
     bool tree_only, watch;
-    GPtrArray *feeds;      /* the cluster-wide ones */
+    GPtrArray *informers;  /* the cluster-wide ones */
     GPtrArray *wanted;     /* resources asked for besides those that propagate */
     struct tenant *tenant; /* set while the tree cannot be listed cluster-wide */
     struct installation *installation;
@@ -31,5 +31,5 @@ struct source *cluster_open(const struct source_options *options, GError **error
 bool cluster_lacks_hnc(const struct cluster *cluster);
 /* Whether the server has yet to say which resources it has, or those of a group that HNC's configuration needs. */
 bool cluster_awaits_discovery(const struct cluster *cluster);
-/* Sets the source's fields and the forest's gaps from the states of the feeds. */
+/* Sets the source's fields and the forest's gaps from the states of the informers. */
 void cluster_update_status(struct cluster *cluster);

@@ -7,7 +7,7 @@
 /* A namespace, or just a name that something refers to. Valid until the forest next changes. */
 struct ns {
     const struct forest *forest;
-    char *name;
+    interned *name;
     struct object *self;      /* NULL when the namespace does not exist, or cannot be seen */
     struct object *hierarchy; /* absent until needed */
     struct ns *parent;        /* as declared: it may be missing, unmanaged or below this one */
@@ -18,23 +18,23 @@ struct ns {
     const char *unmanaged; /* why HNC leaves it alone, or NULL */
     guint anchors_not_ok;  /* by their status; nearly all say Ok, and need no look */
     bool in_cycle;
-    bool heads_cycle; /* the member at which its cycle is cut for drawing */
-    bool unreadable;  /* it is known to exist, but reading it is forbidden */
-    bool held_quota;  /* it has had a hierarchical quota; nearly none has, and their objects need no look */
+    bool heads_cycle;   /* the member at which its cycle is cut for drawing */
+    bool unreadable;    /* it is known to exist, but reading it is forbidden */
+    bool has_had_quota; /* it has had a hierarchical quota; nearly none has, and their objects need no look */
 };
 
 /* Later commits and pfnet's fork behave as v1.1 does. */
 enum release { RELEASE_UNKNOWN, RELEASE_1_0, RELEASE_1_1 };
 
 /* What there is to know of the installation besides its flags; release.h weighs it. */
-struct clues {
+struct install_info {
     enum release stated, by_definitions;
     bool quota_webhook;
     bool quotas_counted, allows_propagate; /* seen in objects that a server holds */
 };
 
-/* The last answer of source_landings, which holds for that revision. */
-struct landings {
+/* The last answer of source_copy_targets, which holds for that revision. */
+struct copy_targets {
     const struct ns *origin;
     guint64 revision;
     GTree *names; /* a list for each of its sources; or NULL */
@@ -46,15 +46,15 @@ struct forest {
     size_t namespace_count;
     struct object *config; /* the HNCConfiguration, or NULL */
     GTree *cluster_rbac;   /* shared with excerpts, and not observed; NULL until there is any */
-    struct catalog *catalog;
+    struct rest_mapper *rest_mapper;
     struct policy *policy;       /* NULL when unknown */
     struct policy *typed_policy; /* from the command line, whether or not it counts; or NULL */
-    struct clues clues;
+    struct install_info install_info;
     struct pair
         *inferred_modes; /* without the HNCConfiguration: a resource's id, and the least that its copies prove */
     gint64 read_at;      /* seconds since 1970, as of the latest news from a cluster; else 0 */
     GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
-    struct pair *gaps;                 /* what could not be read: a resource's id, and why */
+    struct pair *unreadable_resources; /* what could not be read: a resource's id, and why */
     bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */
     bool partial;                      /* only some subtrees could be read */
     bool has_quotas;                   /* HierarchicalResourceQuota is installed */
@@ -63,7 +63,7 @@ struct forest {
     guint64 condition_revision;        /* grows when a condition may have changed */
     guint64 quota_revision;            /* grows when a hierarchical quota changes */
     GSList *observers;
-    struct landings *landings;
+    struct copy_targets *copy_targets;
 };
 
 struct forest *forest_new(void);
@@ -99,7 +99,7 @@ GPtrArray *forest_list(const struct forest *forest, const struct resource *resou
 /* The names that either forest has, sorted and borrowed. */
 GPtrArray *forests_names(const struct forest *a, const struct forest *b);
 /* References to a namespace's own object and all that it holds. */
-GPtrArray *ns_contents(const struct ns *ns);
+GPtrArray *ns_all_objects(const struct ns *ns);
 
 /* NULL when it is absent or empty, or HNC leaves the namespace alone. */
 const char *ns_annotation(const struct ns *ns, const char *key);
@@ -107,7 +107,7 @@ const char *ns_external_manager(const struct ns *ns);
 /* The namespace that should hold its anchor; NULL for a full namespace. */
 const char *ns_subnamespace_of(const struct ns *ns);
 
-const char *forest_gap(const struct forest *forest, const struct resource *resource);
+const char *forest_why_unreadable(const struct forest *forest, const struct resource *resource);
 const char *forest_why_unmanaged(const struct forest *forest, const char *name);
 /* Whether HNC owns this key on Namespaces. */
 bool forest_manages_key(const struct forest *forest, enum meta meta, const char *key);

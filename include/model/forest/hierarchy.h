@@ -42,8 +42,8 @@ struct outline_row {
     int depth;
 };
 
-/* Every namespace exactly once, as struct outline_row, parents first and siblings by name. With `tops`, only those
+/* Every namespace exactly once, as struct outline_row, parents first and siblings by name. With `roots`, only those
  * subtrees. A namespace that is halted by its parent, and one member of each cycle, start a tree of their own. */
-GArray *forest_outline(const struct forest *forest, const char *const *tops);
+GArray *forest_outline(const struct forest *forest, const char *const *roots);
 /* The namespace above it in the outline, or NULL. */
 const struct ns *ns_outline_parent(const struct ns *ns);

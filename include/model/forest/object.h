@@ -1,34 +1,34 @@
 /* A Kubernetes object, reduced to what forester needs. Once in a forest it is shared and never changes. */
 #pragma once
 
-#include "model/forest/pairs.h"
+#include "model/base/pairs.h"
 #include "model/forest/resource.h"
 #include "model/forest/vocabulary.h"
 
 /* Lists of these end at a NULL type. */
 struct condition {
-    char *type, *reason, *message;
+    interned *type, *reason, *message;
 };
 
 struct object {
     const struct resource *resource;
-    char *namespace; /* NULL when cluster-scoped */
-    char *name;
-    const char *uid, *version;
+    interned *namespace; /* NULL when cluster-scoped */
+    interned *name;
+    const char *uid, *resource_version;
     struct pair *meta[META_COUNT];
     struct condition *conditions;
-    char *origin; /* of a copy, the namespace of its source */
-    char *rest;   /* JSON of the fields that are passed through unread, such as those that forks add */
-    char *file;   /* where it was read, if from a file */
+    interned *inherited_from; /* of a copy, the namespace of its source */
+    interned *unknown_fields; /* JSON of the fields that are passed through unread, such as those that forks add */
+    interned *file;           /* where it was read, if from a file */
 
     /* Only the members of the resource's shape may be touched. */
     union {
-        char *parent;          /* hierarchy */
-        char *state;           /* anchor */
-        char *secret_type;     /* secret */
-        char *role;            /* binding: KIND/NAME */
-        char *concerns;        /* event: KIND/NAME */
-        char *labelled_parent; /* namespace: the one that its tree labels name */
+        interned *parent;          /* hierarchy */
+        interned *state;           /* anchor */
+        interned *secret_type;     /* secret */
+        interned *role;            /* binding: KIND/NAME */
+        interned *concerns;        /* event: KIND/NAME */
+        interned *labelled_parent; /* namespace: the one that its tree labels name */
     };
     union {
         struct pair *own[META_COUNT]; /* hierarchy and anchor: the spec's labels and annotations */
@@ -48,16 +48,16 @@ struct object {
     int line;
     grefcount references;
     bool deleting : 1, has_finalizers : 1;
-    bool displaces : 1;    /* a copy that settle() put in the place of a manifest, whose file and line it has */
+    bool displaces : 1;    /* a copy that reconcile() put in the place of a manifest, whose file and line it has */
     bool cascade : 1;      /* a hierarchy's allowCascadingDeletion */
     bool scoped : 1;       /* a quota counts only some pods */
     bool status_lags : 1;  /* a quota's status does not yet show the limits of its spec */
     bool shares_lists : 1; /* see object_share_lists */
-    char texts[];          /* of `version` and `uid` */
+    char texts[];          /* of `resource_version` and `uid` */
 };
 
 struct object *object_new(const struct resource *resource, const char *namespace, const char *name);
-/* One that a server holds. `version` and `uid` may be NULL. */
+/* One that a server holds. `resource_version` and `uid` may be NULL. */
 struct object *object_new_stored(const struct resource *resource, const char *namespace, const char *name,
                                  const char *version, const char *uid);
 /* A copy that may be edited until it is put in a forest. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "model/forest/pairs.h"
+#include "model/base/pairs.h"
 #include "model/forest/vocabulary.h"
 
 #define RANCHER_LABEL "cattle.io/creator"

@@ -1,7 +1,7 @@
-/* Kinds of Kubernetes object, and the catalog of those that a source offers. */
+/* Kinds of Kubernetes object, and the REST mapper of those that a source offers. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 /* Decides which fields of an object are kept. */
 enum shape {
@@ -40,28 +40,29 @@ bool resource_always_propagates(const struct resource *resource);
 /* False for HNC's own kinds and for Events, which are kept here for other ends. */
 bool resource_may_propagate(const struct resource *resource);
 
-struct catalog;
+struct rest_mapper;
 
 /* Starts with Kubernetes' and HNC's common resources. */
-struct catalog *catalog_new(void);
-struct catalog *catalog_ref(struct catalog *catalog);
-void catalog_unref(struct catalog *catalog);
+struct rest_mapper *rest_mapper_new(void);
+struct rest_mapper *rest_mapper_ref(struct rest_mapper *rest_mapper);
+void rest_mapper_unref(struct rest_mapper *rest_mapper);
 
 /* Withdraws all but the core group before a server's discovery fills it. Resources handed out stay valid. */
-void catalog_withdraw_groups(struct catalog *catalog);
+void rest_mapper_withdraw_groups(struct rest_mapper *rest_mapper);
 /* Notes a group that the server lists but could not describe. What was known of it is offered again. */
-void catalog_add_silent_group(struct catalog *catalog, const char *group);
-const GPtrArray *catalog_silent_groups(const struct catalog *catalog);
+void rest_mapper_add_silent_group(struct rest_mapper *rest_mapper, const char *group);
+const GPtrArray *rest_mapper_silent_groups(const struct rest_mapper *rest_mapper);
 /* Such a group in which RESOURCE or RESOURCE.GROUP may be, or NULL. */
-const char *catalog_silent_group(const struct catalog *catalog, const char *text);
+const char *rest_mapper_silent_group(const struct rest_mapper *rest_mapper, const char *text);
 /* Copies the description, whose id and shape are ignored. */
-const struct resource *catalog_add(struct catalog *catalog, const struct resource *description);
-const GPtrArray *catalog_resources(const struct catalog *catalog);
+const struct resource *rest_mapper_add(struct rest_mapper *rest_mapper, const struct resource *description);
+const GPtrArray *rest_mapper_resources(const struct rest_mapper *rest_mapper);
 /* What HNC takes an entry of its configuration for: the plural or singular in any case, and the start of a group. */
-const struct resource *catalog_configured(const struct catalog *catalog, const char *key);
+const struct resource *rest_mapper_configured(const struct rest_mapper *rest_mapper, const char *key);
 /* Whether the entry stands for this resource. */
-bool catalog_configures(const struct catalog *catalog, const char *key, const struct resource *resource);
+bool rest_mapper_configures(const struct rest_mapper *rest_mapper, const char *key, const struct resource *resource);
 /* Accepts what kubectl does: those, or a short name, or .VERSION.GROUP. */
-const struct resource *catalog_find(const struct catalog *catalog, const char *text);
+const struct resource *rest_mapper_find(const struct rest_mapper *rest_mapper, const char *text);
 /* The resource of a manifest. An unknown kind is added under its regular plural. */
-const struct resource *catalog_resource_of(struct catalog *catalog, const char *api_version, const char *kind);
+const struct resource *rest_mapper_resource_of(struct rest_mapper *rest_mapper, const char *api_version,
+                                               const char *kind);

@@ -1,10 +1,8 @@
-/* Finds the name that was probably meant. */
+/* Finds the namespace that was probably meant. */
 #pragma once
 
+#include "model/base/suggest.h"
 #include "model/forest/forest.h"
-
-/* The first of the words, which end at NULL, that differs from `typed` only in case, or by a slip or two. */
-const char *word_meant(const char *typed, const char *const *words);
 
 /* Namespaces' names, indexed so that a look-up costs the same however many there are. Borrows the forest. */
 struct name_index;

@@ -1,10 +1,8 @@
 /* What HNC's webhooks and the API server refuse. Each refusal names its way out, where there is one. */
 #pragma once
 
-#include "model/hnc/finding.h"
+#include "model/forest/diagnostic.h"
 #include "model/hnc/write.h"
-
-#define UNMANAGED "Unmanaged"
 
 /* Every cause for which the write would be refused, as findings; empty if it is admitted. */
 GPtrArray *refusals_of_write(const struct forest *forest, const struct write *write);

@@ -1,4 +1,4 @@
-/* What a write does to a forest at once. settle() does what follows. */
+/* What a write does to a forest at once. reconcile() does what follows. */
 #pragma once
 
 #include "model/hnc/write.h"

@@ -1,7 +1,7 @@
 /* The names of the tree's columns, as the command line, the config file and the screen spell them. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 #define LABEL_COLUMN "label:"
 
@@ -20,9 +20,9 @@ enum column_kind {
 extern const char *const column_names[];
 
 /* Why it is none of the columns between the name and the status, which are always there; or NULL. */
-char *column_fault(const char *column);
+char *column_error(const char *column);
 /* An order is any column, after a "-" if it is reversed. */
-char *order_fault(const char *order);
+char *order_error(const char *order);
 const char *order_column(const char *order);
 
 /* These two take a valid column. */

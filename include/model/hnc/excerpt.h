@@ -1,4 +1,4 @@
-/* A small forest that settles as the same namespaces would in the large one, so that a plan costs in proportion to
+/* A small forest that reconciles as the same namespaces would in the large one, so that a plan costs in proportion to
  * what it touches. Objects are shared, not copied. */
 #pragma once
 

@@ -1,39 +1,14 @@
-/* What is wrong in a forest, by root cause, each with its cure. */
+/* What is wrong in a forest, by root cause, each with its fix. */
 #pragma once
 
+#include "model/forest/diagnostic.h"
 #include "model/forest/forest.h"
-#include "model/hnc/finding.h"
-
-/* The kind of change that repairs a problem. plan/cures.h makes the change itself. */
-enum cure {
-    CURE_NONE, /* it lies outside forester */
-    CURE_MAKE_FULL,
-    CURE_MAKE_ROOT,
-    CURE_DROP_REFUSED_KEYS,
-    CURE_DROP_KEY, /* the problem's key */
-    CURE_CREATE_ANCHOR,
-    CURE_DELETE_ANCHOR,  /* the problem's object */
-    CURE_EDIT_EXCEPTION, /* of the problem's object */
-};
-
-struct problem {
-    enum level level;
-    const char *code;
-    char *namespace;
-    char *message;
-    guint affected; /* how many namespaces */
-    enum cure cure;
-    enum meta meta;        /* of the key */
-    char *key;             /* NULL unless it is about one label, annotation or limit */
-    char *advice;          /* the cure in words */
-    struct object *object; /* the one at fault, which knows its file and line; may be NULL */
-};
 
 /* Errors first, then by how many namespaces they affect. The array owns the problems. */
 GPtrArray *problems_find(const struct forest *forest);
 
 /* Tells it from every other, and stays the same while the figures in its message change. */
-char *problem_identity(const struct problem *problem);
+char *problem_identity(const struct diagnostic *problem);
 
 /* The same in slices. Once the forest has changed, a search can only be freed. */
 struct problem_search *problem_search_new(const struct forest *forest);
@@ -42,17 +17,17 @@ GPtrArray *problem_search_continue(struct problem_search *search, guint namespac
 void problem_search_free(struct problem_search *search);
 AUTO_FREE(problem_search, problem_search_free)
 /* Keeps those in the subtrees named, and those that halt them from above. Without names it keeps all. */
-void problems_keep_within(GPtrArray *problems, const struct forest *forest, const char *const *tops);
+void problems_keep_within(GPtrArray *problems, const struct forest *forest, const char *const *roots);
 
 enum severity { SEVERITY_NONE, SEVERITY_WARNING, SEVERITY_HALTED, SEVERITY_CAUSE };
 
 /* The worst thing to say of one namespace in the tree. */
-struct trouble {
+struct ns_status {
     enum severity severity;
     const char *reason; /* NULL when there is none */
 };
 
-struct trouble ns_trouble(const struct ns *ns);
+struct ns_status ns_status(const struct ns *ns);
 /* The reason for a type of condition: the one that HNC has written, or else the one that it is bound to. */
 const char *ns_reason(const struct ns *ns, const char *type);
 /* What a condition's reason means for this namespace, in plain words. */

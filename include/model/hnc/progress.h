@@ -4,7 +4,7 @@
 #include "model/forest/forest.h"
 
 /* Work that shows no progress for this long is stuck. */
-enum { PATIENCE_SECONDS = 120 };
+enum { TIMEOUT_SECONDS = 120 };
 
 /* Whether a live anchor waits for HNC: for its namespace, or for a status that says it has one. */
 bool anchor_is_pending(const struct forest *forest, const struct object *anchor);

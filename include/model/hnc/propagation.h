@@ -20,8 +20,8 @@ bool is_propagating_source(const struct forest *forest, const struct object *obj
 struct copy_rule {
     struct object *source;
     struct selector *select, *tree_select;
-    char *fault;   /* why its exceptions cannot be parsed, or NULL */
-    char *barrier; /* what keeps it from every namespace, or NULL */
+    char *error_text; /* why its exceptions cannot be parsed, or NULL */
+    char *barrier;    /* what keeps it from every namespace, or NULL */
     bool webhook_overlooks_barrier;
     bool barrier_is_assumed; /* it stands only for a mode that is not known */
 };
@@ -45,4 +45,4 @@ char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns);
 /* The names in its selectors that no namespace is known to have. The array owns them. */
 GPtrArray *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest);
 /* The names of the descendants that hold a copy of a source now. The list is shared, and must stay as it is. */
-GPtrArray *source_landings(const struct forest *forest, const struct object *source);
+GPtrArray *source_copy_targets(const struct forest *forest, const struct object *source);

@@ -35,7 +35,7 @@ bool quota_resources_match(const char *a, const char *b);
 /* HNC respells a quota's amounts when it writes its status, so they compare in this spelling. */
 char *quota_amount_as_stored(const char *amount);
 /* Why Kubernetes would refuse this limit, or NULL. */
-char *quota_limit_fault(const char *resource, const char *amount);
+char *quota_limit_error(const char *resource, const char *amount);
 
 /* False when no quota counts that resource in the subtree, so that its use is not known. */
 bool subtree_usage(const struct ns *top, const char *resource, struct quantity *used);

@@ -1,7 +1,7 @@
 /* Label selectors: Kubernetes' own, and the part of them that HNC accepts in its select and treeSelect exceptions. */
 #pragma once
 
-#include "model/forest/base.h"
+#include "model/base/base.h"
 
 struct selector;
 

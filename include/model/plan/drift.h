@@ -1,4 +1,4 @@
-/* Notices when HNC's controller is behind: namespaces that stay different from what settle() makes of them. */
+/* Notices when HNC's controller is behind: namespaces that stay different from what reconcile() makes of them. */
 #pragma once
 
 #include "model/forest/forest.h"

@@ -1,15 +1,12 @@
 /* All that a change will do, known before anything is written. */
 #pragma once
 
-#include "model/forest/names.h"
-#include "model/hnc/finding.h"
+#include "model/base/names.h"
+#include "model/forest/diagnostic.h"
 #include "model/hnc/write.h"
 #include "model/plan/access_changes.h"
 #include "model/plan/change.h"
 #include "model/plan/effects.h"
-
-#define OVERWRITE "Overwrite"
-#define MAY_OVERWRITE "MayOverwrite"
 
 /* What one command does, on the forest as the steps before it leave it. */
 struct step {
@@ -25,7 +22,7 @@ struct part {
     struct change *change;
     guint step;
     guint first_write, write_count;
-    GArray *relies_on;      /* guint: the earlier parts on which HNC must have acted first */
+    GArray *depends_on;     /* guint: the earlier parts on which HNC must have acted first */
     struct change *inverse; /* or NULL */
     char *uid;              /* of its namespace, if that exists already */
     bool ends_halted;
@@ -51,7 +48,7 @@ struct plan {
     guint overwrites, possible_overwrites; /* on the way too */
 
     /* Only if the options ask for it: an excerpt as the allowed steps leave it, and objects that name what changed. */
-    struct forest *future;
+    struct forest *preview;
     GPtrArray *touched;
 
     guint at_step;      /* the step that new findings belong to, from 1; or 0 */
@@ -63,20 +60,24 @@ void plan_free(struct plan *plan);
 AUTO_FREE(plan, plan_free)
 
 bool plan_allowed(const struct plan *plan);
-const struct finding *plan_finding(const struct plan *plan, const char *code);
+const struct diagnostic *plan_finding(const struct plan *plan, const struct code *code);
+/* The first finding whose code has that flag, or NULL. */
+const struct diagnostic *plan_flagged(const struct plan *plan, enum code_flag flag);
 /* For each step, an array of its findings, which are borrowed. */
 GPtrArray *plan_findings_by_step(const struct plan *plan);
-/* It deletes a namespace or overwrites an object, so that a name must be typed to confirm it. */
+/* Whether it deletes a namespace or destroys an object. */
 bool plan_destroys(const struct plan *plan);
+bool plan_needs_typed_name(const struct plan *plan);
 bool plan_needs_force(const struct plan *plan);
 /* What to type then: a name, or for several deletions "delete N". */
 const char *plan_confirmation(const struct plan *plan);
 /* Whether `fresh` writes and does the same as `reviewed`, and warns of nothing new. */
 bool plan_equal(const struct plan *reviewed, const struct plan *fresh);
-bool plan_has_warning(const struct plan *plan, const struct finding *warning);
+bool plan_has_warning(const struct plan *plan, const struct diagnostic *warning);
 
-void plan_refuse(struct plan *plan, const char *code, const char *subject, const char *format, ...) G_GNUC_PRINTF(4, 5);
-void plan_warn(struct plan *plan, const char *code, const char *subject, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Adds a finding to the current step. An error refuses the plan. */
+void plan_report(struct plan *plan, const struct code *code, const char *subject, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 /* Removes the findings of a step, which is counted from 1, and returns them. */
 GPtrArray *plan_take_findings(struct plan *plan, guint step);
 /* Leaves of a refused plan only what counts. */

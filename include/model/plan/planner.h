@@ -1,23 +1,23 @@
 /* What the kinds of change use to fill in a plan. */
 #pragma once
 
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
-#include "model/forest/json.h"
 #include "model/hnc/inheritance.h"
+#include "model/plan/dependencies.h"
 #include "model/plan/plan.h"
-#include "model/plan/reliance.h"
 
 struct planner {
     struct plan *plan;
     const struct forest *live;
-    const struct forest *before; /* a settled excerpt of it, as the earlier steps leave it */
+    const struct forest *before; /* a reconciled excerpt of it, as the earlier steps leave it */
     struct forest *after;        /* that, with this step's writes so far and all that follows from them */
     struct part *part;
     bool part_has_writes;
     bool is_resumable; /* what exists already may be an earlier run's work */
     bool is_resumed;   /* and there is a record of such a run */
     struct simulation *simulation;
-    struct reliance *reliance;
+    struct dependencies *dependencies;
 };
 
 /* Whether the step being planned is refused. Earlier ones may be too, which says nothing about this one. */

@@ -23,7 +23,7 @@ struct simulation {
 struct simulation *simulation_new(const struct forest *live, const struct change *upcoming);
 void simulation_free(struct simulation *simulation);
 
-/* Brings in, settled, whatever those parts need and no earlier one did. */
+/* Brings in, reconciled, whatever those parts need and no earlier one did. */
 void simulation_reach(struct simulation *simulation, const struct change *parts);
 /* The present, to compare with until the same mark is set again. */
 struct baseline *simulation_mark(struct simulation *simulation, enum mark mark);

@@ -1,0 +1,227 @@
+/* From a current forest to a plan, and through the server's dry run to its review. */
+#include "client/apply/machine.h"
+
+#include "client/apply/verification.h"
+#include "model/base/json.h"
+
+enum { NEWER_SECONDS = 3, EARLIER_RUN_SECONDS = 2, EARLIER_RUN_PAUSE_MS = 100 };
+
+static bool awaits_forest(struct run *run)
+{
+    const struct source *source = run->source;
+    for (const struct change *part = run->change; part && source->is_current; part = part->next) {
+        source_want(run->source, change_resource(part, source->forest));
+        if (part->role)
+            source_want(run->source, &CLUSTER_ROLE_BINDINGS);
+        if (part->type == &CHANGE_GRANT)
+            source_want(run->source, &CLUSTER_ROLES);
+    }
+    if (source->is_current)
+        return false;
+    run->machine->waiting_since = MAX(run->machine->waiting_since, source->error ? 0 : source_progress_at(source));
+    run_say(run, g_strdup(source->error ? "waiting for the cluster: the data is stale" : "reading the cluster"));
+    if (run_has_waited(run, SERVER_TIMEOUT_SECONDS))
+        run_finish(run, RUN_UNCONFIRMED,
+                   g_strdup_printf("nothing was written, because the data is not current: %s",
+                                   source->error ? source->error->message : "the server does not answer"));
+    return true;
+}
+
+static void begin_review(struct run *run)
+{
+    if (!plan_allowed(run->plan))
+        plan_cut_at_refusal(run->plan);
+    text_replace(&run->lag,
+                 plan_allowed(run->plan) && !run->plan->writes->len ? plan_lag(run->plan, run->source) : NULL);
+    run_enter(run, RUN_REVIEW);
+}
+
+/* What is left of a draft can depend on how far HNC has come with the last run's writes, so it gets a moment. */
+static bool awaits_earlier_run(struct run *run, const struct plan *plan)
+{
+    bool may_wait = run->begun && !run->plan && plan->writes->len && !run->options.local_only &&
+                    !run_has_idled(run, EARLIER_RUN_SECONDS);
+    g_autofree char *lag = may_wait ? plan_lag(plan, run->source) : NULL;
+    if (lag)
+        run_pause(run, EARLIER_RUN_PAUSE_MS);
+    return lag != NULL;
+}
+
+static enum recheck look_again(struct run *run)
+{
+    const struct run_hooks *hooks = &run->options.hooks;
+    enum recheck look = hooks->look_again ? hooks->look_again(hooks->data) : RECHECK_AS_REVIEWED;
+    if (run->machine->awaits_recheck) /* its requests have their own time limits */
+        run->machine->waiting_since = run_now(run);
+    run->machine->awaits_recheck = look == RECHECK_PENDING;
+    return look;
+}
+
+void run_prepare(struct run *run)
+{
+    if ((run->machine->awaits_recheck && look_again(run) == RECHECK_PENDING) || awaits_forest(run))
+        return;
+    g_autoptr(plan) fresh = run_plan_afresh(run);
+    if (awaits_earlier_run(run, fresh))
+        return;
+    if (fresh->access->len) {
+        source_want(run->source, &CLUSTER_ROLE_BINDINGS);
+        if (!run->source->is_current)
+            return;
+    }
+    if (plan_allowed(fresh) && (plan_destroys(fresh) || fresh->possible_overwrites) &&
+        !run->machine->has_read_consistently) {
+        run->machine->has_read_consistently = true;
+        guint64 revision = run->source->forest->revision;
+        source_read_consistently(run->source);
+        if (!run->source->is_current || run->source->forest->revision != revision)
+            return;
+    }
+    bool is_as_before = run->plan && plan_allowed(run->plan) && plan_allowed(fresh) && plan_equal(run->plan, fresh);
+    enum recheck look = run->confirmed && is_as_before ? look_again(run) : RECHECK_AS_REVIEWED;
+    if (look == RECHECK_PENDING)
+        return;
+    is_as_before &= look == RECHECK_AS_REVIEWED;
+    if (run->confirmed && is_as_before) {
+        run->machine->forest_reviewed = run->source->forest->revision;
+        run_begin_writing(run);
+        return;
+    }
+    run->generation += !is_as_before;
+    run->replanned |= run->confirmed;
+    run->confirmed = run->server_agrees = false;
+    plan_free(run->plan);
+    run->plan = g_steal_pointer(&fresh);
+    if (run->source->is_cluster && !run->options.local_only && run->plan->writes->len > 0)
+        run_enter(run, RUN_CHECKING);
+    else
+        begin_review(run);
+}
+
+static const struct write *write_at_hand(const struct run *run)
+{
+    return item_at(run->plan->writes, run->position);
+}
+
+/* Takes the message. */
+static void add_server_finding(struct run *run, const struct code *code, char *message)
+{
+    struct plan *plan = run->plan;
+    plan->at_step = ((const struct part *)plan->parts->pdata[write_at_hand(run)->part])->step + 1;
+    plan_report(plan, code, NULL, "%s", message);
+    plan->at_step = 0;
+    run->generation++;
+    g_free(message);
+}
+
+static void next_request(struct run *run)
+{
+    struct machine *machine = run->machine;
+    const struct write *write = write_at_hand(run);
+    bool makes_namespace = write->verb == WRITE_CREATE && write->target->resource == &ANCHORS &&
+                           !forest_namespace(run->source->forest, write->target->name);
+    machine->next_send = machine->next_send == SEND_DRY_RUN && makes_namespace && plan_allowed(run->plan)
+                             ? SEND_NAMESPACE_DRY_RUN
+                             : SEND_DRY_RUN;
+    run->position += machine->next_send == SEND_DRY_RUN;
+    machine->conflicts = 0;
+    run_say(run, NULL);
+    run_note_progress(run);
+}
+
+static void retry_or_give_up(struct run *run, const struct api_result *result)
+{
+    if (result->status == API_BUSY && run_back_off(run, result))
+        return;
+    g_autofree char *cause = api_result_text(result);
+    run_finish(run, RUN_UNCONFIRMED, g_strdup_printf("nothing was written, because the dry run failed: %s", cause));
+}
+
+static void was_checked(const struct api_result *result, void *data)
+{
+    struct run *run = data;
+    const struct write *write = write_at_hand(run);
+    g_autofree char *title = run->plan->parts->len > 1 ? object_title(write->target) : NULL;
+    run->machine->in_flight = false;
+    if (result->status == API_CONFLICT && run->machine->conflicts < MOST_CONFLICTS) {
+        run_await_newer(run, write);
+        run_note_progress(run);
+        run_say(run, g_strdup(result->message));
+    } else if (result->status == API_REFUSED) {
+        add_server_finding(run, result->by_webhook ? &CODE_DENIED : &CODE_REFUSED,
+                           g_strdup_printf("%s refuses%s%s: %s", result->by_webhook ? "HNC" : "the server",
+                                           title ? " " : "", title ? title : "", result->message));
+        next_request(run);
+    } else if (result->status == API_ACCEPTED) {
+        if (result->message)
+            add_server_finding(run, &CODE_SERVER_WARNING, g_strdup_printf("the server warns: %s", result->message));
+        next_request(run);
+    } else {
+        retry_or_give_up(run, result);
+    }
+    run_advance(run);
+}
+
+/* HNC's own webhook would judge HNC's request differently, so only the cluster's other policies count. */
+static void namespace_was_checked(const struct api_result *result, void *data)
+{
+    struct run *run = data;
+    run->machine->in_flight = false;
+    if (result->status == API_REFUSED && !result->by_webhook)
+        add_server_finding(
+            run, &CODE_NAMESPACE_REFUSED,
+            g_strdup_printf("the anchor would be accepted, but the cluster refuses the namespace %s: %s. If "
+                            "HNC itself is exempt from that, apply the manifest of -o yaml",
+                            write_at_hand(run)->target->name, result->message));
+    if (result->status == API_BUSY && !result->by_webhook)
+        retry_or_give_up(run, result);
+    else
+        next_request(run);
+    run_advance(run);
+}
+
+/* An anchor is accepted even if an admission policy will refuse the Namespace that HNC makes for it. */
+static void check_namespace(struct run *run, const struct object *anchor)
+{
+    enum permission permission = source_can_i(run->source, "create", &NAMESPACES, NULL);
+    if (permission != PERMISSION_GRANTED) {
+        if (permission != PERMISSION_ASKING)
+            next_request(run);
+        return;
+    }
+    g_autoptr(object) namespace = object_new(&NAMESPACES, NULL, anchor->name);
+    cJSON *patch = cJSON_CreateObject();
+    json_add_text(json_section(json_section(patch, "metadata"), "annotations"), SUBNAMESPACE_OF, anchor->namespace);
+    struct write *write = write_new(WRITE_CREATE, namespace, NULL, patch);
+    run_send(run, write, NULL, true, namespace_was_checked);
+    write_free(write);
+}
+
+static void await_newer(struct run *run)
+{
+    if (run->source->error) {
+        run_enter(run, RUN_PREPARING);
+    } else if (run_has_idled(run, NEWER_SECONDS)) { /* no newer version is coming, so it was a refusal */
+        add_server_finding(run, &CODE_REFUSED, g_strdup_printf("the server refuses: %s", run->status));
+        begin_review(run);
+    }
+}
+
+void run_ask_server(struct run *run)
+{
+    const struct write *write;
+    while ((write = write_at_hand(run)) && write->deferred && run->machine->next_send == SEND_DRY_RUN)
+        next_request(run);
+    if (!write) {
+        run->server_agrees = plan_allowed(run->plan);
+        begin_review(run);
+    } else if (run->machine->next_send == SEND_NAMESPACE_DRY_RUN) {
+        check_namespace(run, write->target);
+    } else if (!run_has_newer(run, write)) {
+        await_newer(run);
+    } else if (!write_fits(write, write_find(write, run->source->forest))) {
+        run_enter(run, RUN_PREPARING);
+    } else {
+        run_send(run, write, write_find(write, run->source->forest), true, was_checked);
+    }
+}

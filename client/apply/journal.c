@@ -1,0 +1,315 @@
+/* Beside ID.jsonl lies ID.open while the change is under way. Its process holds a lock on that, which tells a change
+ * that is running from one that was killed. */
+#include "client/apply/journal.h"
+
+#include "client/apply/private_file.h"
+#include "client/apply/progress.h"
+#include "client/text/input.h"
+#include "model/base/error.h"
+#include "model/base/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#define ENTRY "jsonl"
+#define MARKER "open"
+
+enum { PRIVATE_DIRECTORY = 0700, HIGHEST_ID = 999999999 };
+
+/* An entry that this process is writing, or could not store. */
+struct record {
+    GString *text;
+    int marker; /* or -1 */
+    bool is_open, is_stored;
+};
+
+struct journal {
+    char *directory;     /* NULL in memory */
+    GHashTable *records; /* by id */
+    guint64 revision;
+};
+
+static void record_free(void *data)
+{
+    g_string_free(((struct record *)data)->text, true);
+    g_free(data);
+}
+
+struct journal *journal_in_memory(void)
+{
+    struct journal *journal = g_new0(struct journal, 1);
+    journal->records = g_hash_table_new_full(NULL, NULL, NULL, record_free);
+    return journal;
+}
+
+struct journal *journal_of_user(void)
+{
+    static struct journal *journal;
+    if (!journal) {
+        journal = journal_in_memory();
+        journal->directory = state_path("journal");
+    }
+    return journal;
+}
+
+void journal_release(struct journal *journal)
+{
+    if (!journal || journal->directory)
+        return;
+    g_hash_table_unref(journal->records);
+    g_free(journal);
+}
+
+guint64 journal_revision(const struct journal *journal)
+{
+    return journal->revision;
+}
+
+static struct record *record_of(const struct journal *journal, guint id)
+{
+    return g_hash_table_lookup(journal->records, GUINT_TO_POINTER(id));
+}
+
+static char *path_of(const struct journal *journal, guint id, const char *ending)
+{
+    return g_strdup_printf("%s/%u.%s", journal->directory, id, ending);
+}
+
+static void remove_file(const struct journal *journal, guint id, const char *ending)
+{
+    g_autofree char *path = path_of(journal, id, ending);
+    (void)g_unlink(path);
+}
+
+static int id_order(const void *a, const void *b)
+{
+    return GPOINTER_TO_INT(*(void *const *)a) - GPOINTER_TO_INT(*(void *const *)b);
+}
+
+/* Of the files with that ending, in order; for entries, with those that are only in memory. */
+static GPtrArray *list_ids(const struct journal *journal, const char *ending, GError **error)
+{
+    GPtrArray *ids = g_ptr_array_new();
+    g_autoptr(GError) error_text = NULL;
+    g_autoptr(GDir) directory = journal->directory ? g_dir_open(journal->directory, 0, &error_text) : NULL;
+    if (error_text && error_text->code != G_FILE_ERROR_NOENT)
+        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "cannot read the journal: %s", error_text->message);
+    for (const char *name = NULL; directory && (name = g_dir_read_name(directory));) {
+        char *end = NULL;
+        guint64 id = *name > '0' && *name <= '9' ? g_ascii_strtoull(name, &end, 10) : 0;
+        if (id && id < HIGHEST_ID && *end == '.' && same(end + 1, ending) && !record_of(journal, (guint)id))
+            g_ptr_array_add(ids, GUINT_TO_POINTER(id));
+    }
+    g_autoptr(GList) own = same(ending, ENTRY) ? g_hash_table_get_keys(journal->records) : NULL;
+    for (const GList *at = own; at; at = at->next)
+        g_ptr_array_add(ids, at->data);
+    g_ptr_array_sort(ids, id_order);
+    return ids;
+}
+
+/* Never asked of a file of this process, whose lock would go with the closing of any descriptor. */
+static bool is_locked(const struct journal *journal, guint id)
+{
+    g_autofree char *path = path_of(journal, id, MARKER);
+    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    if (fd >= 0)
+        close(fd);
+    return locked;
+}
+
+/* Leaves room for an entry of that size. The newest stays whatever its size, so that no id is used twice. */
+static void prune(const struct journal *journal, const GPtrArray *ids, size_t size)
+{
+    for (guint i = ids->len; i-- > 0;) {
+        guint id = GPOINTER_TO_UINT(ids->pdata[i]);
+        g_autofree char *path = path_of(journal, id, ENTRY);
+        GStatBuf status;
+        size += g_stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+        bool fits = ids->len - i < JOURNAL_MOST_ENTRIES && size <= (size_t)JOURNAL_MOST_MIB * MEBIBYTE;
+        if (fits || record_of(journal, id) || is_locked(journal, id))
+            continue;
+        remove_file(journal, id, MARKER);
+        remove_file(journal, id, ENTRY);
+    }
+}
+
+static void fail_to_store(const struct journal *journal, int cause, GError **error)
+{
+    g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "cannot write the journal in %s: %s", journal->directory,
+                g_strerror(cause));
+}
+
+static void drop_marker(const struct journal *journal, struct record *record, guint id, bool file_stays)
+{
+    if (record->marker < 0)
+        return;
+    if (!file_stays)
+        remove_file(journal, id, MARKER);
+    close(record->marker);
+    record->marker = -1;
+}
+
+/* Creating the file claims the id, against any other forester. */
+static bool store_header(const struct journal *journal, struct record *record, guint *id)
+{
+    if (g_mkdir_with_parents(journal->directory, PRIVATE_DIRECTORY) != 0)
+        return false;
+    g_autofree char *path = path_of(journal, *id, ENTRY);
+    int fd;
+    while ((fd = private_file_create(path)) < 0 && errno == EEXIST)
+        text_replace(&path, path_of(journal, ++*id, ENTRY));
+    if (fd < 0)
+        return false;
+    g_autofree char *marker = path_of(journal, *id, MARKER);
+    remove_file(journal, *id, MARKER);
+    record->marker = private_file_create(marker);
+    if (record->marker >= 0) /* without locks, a running change merely looks interrupted */
+        fcntl(record->marker, F_SETLK, &(struct flock){ .l_type = F_WRLCK, .l_whence = SEEK_SET });
+    bool stored = record->marker >= 0 && private_file_append(fd, record->text->str, record->text->len) &&
+                  private_file_sync(fd, path);
+    int cause = errno;
+    close(fd);
+    if (!stored) { /* the id may go to another forester */
+        drop_marker(journal, record, *id, false);
+        remove_file(journal, *id, ENTRY);
+    }
+    errno = cause;
+    return stored;
+}
+
+guint journal_begin(struct journal *journal, const cJSON *header, GError **error)
+{
+    g_autofree char *text = json_print(header);
+    g_autoptr(GPtrArray) ids = list_ids(journal, ENTRY, NULL);
+    guint id = ids->len ? GPOINTER_TO_UINT(ids->pdata[ids->len - 1]) + 1 : 1;
+    struct record *record = g_new(struct record, 1);
+    *record = (struct record){ g_string_append_c(g_string_new(text), '\n'), .marker = -1, .is_open = true };
+    record->is_stored = journal->directory && store_header(journal, record, &id);
+    if (record->is_stored)
+        prune(journal, ids, record->text->len);
+    else if (journal->directory)
+        fail_to_store(journal, errno, error);
+    g_hash_table_insert(journal->records, GUINT_TO_POINTER(id), record);
+    journal->revision++;
+    return id;
+}
+
+/* A line to an entry of the past starts afresh, in case the last one there was cut short. */
+void journal_add(struct journal *journal, guint id, const cJSON *line, GError **error)
+{
+    struct record *record = record_of(journal, id);
+    g_autofree char *json = json_print(line);
+    g_autofree char *text = g_strconcat(record ? "" : "\n", json, "\n", NULL);
+    journal->revision++;
+    if (record)
+        g_string_append(record->text, text);
+    if (!journal->directory || (record && !record->is_stored))
+        return;
+    g_autofree char *path = path_of(journal, id, ENTRY);
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0 || !private_file_append(fd, text, strlen(text))) {
+        fail_to_store(journal, errno, error);
+        /* The progress so far would pass for all that was written. A header alone says that any part may have been. */
+        if (record && fd >= 0 && ftruncate(fd, (off_t)strcspn(record->text->str, "\n") + 1) != 0)
+            remove_file(journal, id, ENTRY);
+        if (record)
+            record->is_stored = false;
+    }
+    if (fd >= 0)
+        close(fd);
+}
+
+void journal_end(struct journal *journal, guint id, bool needs_notice)
+{
+    struct record *record = record_of(journal, id);
+    record->is_open = false;
+    drop_marker(journal, record, id, needs_notice);
+    if (record->is_stored)
+        g_hash_table_remove(journal->records, GUINT_TO_POINTER(id));
+    journal->revision++;
+}
+
+static struct entry *read_stored(const struct journal *journal, guint id)
+{
+    g_autofree char *path = path_of(journal, id, ENTRY);
+    g_autoptr(GString) text = input_read_file(path, NULL);
+    if (text)
+        return entry_parse(id, text->str);
+    struct entry *entry = g_file_test(path, G_FILE_TEST_EXISTS) ? entry_parse(id, "\n") : NULL;
+    if (entry)
+        entry->error_text = "its file cannot be read";
+    return entry;
+}
+
+static struct entry *read_entry(const struct journal *journal, guint id)
+{
+    const struct record *record = record_of(journal, id);
+    struct entry *entry = record ? entry_parse(id, record->text->str) : read_stored(journal, id);
+    if (!entry || entry->has_ended)
+        return entry;
+    entry->is_running = record ? record->is_open : is_locked(journal, id);
+    if (entry->is_running)
+        entry->outcome = "unconfirmed";
+    if (entry->is_running || record)
+        return entry;
+    entry_free(entry);
+    return read_stored(journal, id); /* it may have ended since it was read */
+}
+
+static void note_later_finishes(const GPtrArray *entries)
+{
+    g_autoptr(GHashTable) finished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = entries->len; i-- > 0;) {
+        struct entry *entry = entries->pdata[i];
+        g_autoptr(GString) key = g_string_new(entry->cluster ? entry->cluster : entry->server);
+        g_string_append_printf(key, " %u", entry->undoes);
+        EACH_ITEM (const char, step, entry->undoes ? NULL : entry->steps)
+            g_string_append_printf(key, "\n%s", step);
+        if (entry->is_finished)
+            g_hash_table_add(finished, g_strdup(key->str));
+        entry->is_finished = g_hash_table_contains(finished, key->str);
+    }
+}
+
+GPtrArray *journal_entries(const struct journal *journal, GError **error)
+{
+    g_autoptr(GPtrArray) ids = list_ids(journal, ENTRY, error);
+    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    for (guint i = 0; i < ids->len; i++) {
+        struct entry *entry = read_entry(journal, GPOINTER_TO_UINT(ids->pdata[i]));
+        if (entry)
+            g_ptr_array_add(entries, entry);
+    }
+    note_later_finishes(entries);
+    return entries;
+}
+
+GPtrArray *journal_unnoticed(const struct journal *journal, struct cluster_identity here)
+{
+    g_autoptr(GPtrArray) ids = list_ids(journal, MARKER, NULL);
+    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(entry) read = read_entry(journal, GPOINTER_TO_UINT(ids->pdata[i]));
+        if (read && entry_is_from(read, here) && same(read->outcome, "interrupted") && !read->is_undone)
+            g_ptr_array_add(entries, g_steal_pointer(&read));
+    }
+    return entries;
+}
+
+void journal_mark_noticed(const struct journal *journal, const GPtrArray *entries)
+{
+    EACH_ITEM (const struct entry, entry, entries)
+        remove_file(journal, entry->id, MARKER);
+}
+
+const struct entry *entries_find(const GPtrArray *entries, guint id)
+{
+    EACH_ITEM (const struct entry, entry, entries)
+        if (entry->id == id)
+            return entry;
+    return NULL;
+}

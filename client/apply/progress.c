@@ -1,0 +1,69 @@
+#include "client/apply/progress.h"
+
+#include "model/base/json.h"
+
+#include <glib/gstdio.h>
+#include <time.h>
+
+#define PROGRESS_VERSION "forester/v1"
+
+enum { KEPT_DAYS = 30, SECONDS_A_DAY = 86400, PRIVATE_DIRECTORY = 0700, PRIVATE_FILE = 0600 };
+
+char *state_path(const char *name)
+{
+    const char *home = g_getenv("XDG_STATE_HOME");
+    if (home && g_path_is_absolute(home))
+        return g_build_filename(home, "forester", name, NULL);
+    return g_build_filename(g_get_home_dir(), ".local", "state", "forester", name, NULL);
+}
+
+char *progress_path(const char *cluster, const char *steps)
+{
+    g_autofree char *key = g_strconcat(cluster, "\n", steps, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    g_autofree char *name = g_strdup_printf("drafts/%.16s.json", digest);
+    return state_path(name);
+}
+
+static bool has_lapsed(const char *path)
+{
+    GStatBuf status;
+    return g_stat(path, &status) == 0 && time(NULL) - status.st_mtime > (time_t)KEPT_DAYS * SECONDS_A_DAY;
+}
+
+guint progress_read(const char *path)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(cJSON) record =
+        !has_lapsed(path) && g_file_get_contents(path, &text, NULL, NULL) ? cJSON_Parse(text) : NULL;
+    const cJSON *begun = json_get(record, "begun");
+    return same(json_text(record, "apiVersion"), PROGRESS_VERSION) && cJSON_IsNumber(begun)
+               ? (guint)MAX(begun->valueint, 0)
+               : 0;
+}
+
+static void make_room(const char *path)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_mkdir_with_parents(directory, PRIVATE_DIRECTORY);
+    g_autoptr(GDir) records = g_dir_open(directory, 0, NULL);
+    for (const char *name = NULL; records && (name = g_dir_read_name(records));) {
+        g_autofree char *record = g_build_filename(directory, name, NULL);
+        if (has_lapsed(record))
+            progress_forget(record);
+    }
+}
+
+void progress_write(const char *path, guint begun)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        make_room(path);
+    g_autofree char *text = g_strdup_printf(
+        "{\"apiVersion\": \"" PROGRESS_VERSION "\", \"kind\": \"DraftProgress\", \"begun\": %u}\n", begun);
+    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, PRIVATE_FILE, NULL);
+}
+
+void progress_forget(const char *path)
+{
+    (void)g_unlink(path);
+}

@@ -1,0 +1,329 @@
+#include "client/apply/verification.h"
+
+#include "client/apply/machine.h"
+#include "model/forest/hierarchy.h"
+#include "model/hnc/inheritance.h"
+#include "model/hnc/problems.h"
+#include "model/plan/awaited_status.h"
+#include "model/plan/resume.h"
+
+enum { SIGHT_SECONDS = 8 };
+enum { TIMEOUT_SECONDS = 10, DELETION_TIMEOUT_SECONDS = 60, STUCK_TIMEOUT_SECONDS = 25, REFRESH_EVERY_MS = 300 };
+
+static const struct part *part_at(const struct run *run, guint index)
+{
+    return run->plan->parts->pdata[index];
+}
+
+static bool is_whole(const struct run *run, const struct part *part)
+{
+    return run_count_written(run, part->first_write, part->write_count) == part->write_count;
+}
+
+static int by_fact(const void *a, const void *b)
+{
+    return effect_order(&a, &b);
+}
+
+/* Of each fact, what the last write that was made leaves. */
+static GPtrArray *effects_written(const struct run *run, const struct part *part)
+{
+    g_autoptr(GTree) last = g_tree_new(by_fact);
+    for (guint i = part->first_write; i < part->first_write + part->write_count; i++)
+        EACH_ITEM (struct effect, effect, run_count_written(run, i, 1) ? run->plan->write_effects->pdata[i] : NULL)
+            g_tree_replace(last, effect, effect);
+    GPtrArray *effects = g_ptr_array_new();
+    EACH_VALUE (struct effect, effect, last)
+        g_ptr_array_add(effects, effect);
+    return effects;
+}
+
+void verification_begin(struct run *run, guint index)
+{
+    const struct part *part = part_at(run, index);
+    struct verification *verification = &run->machine->verifications[index];
+    verification->unmet = effects_written(run, part);
+    if (!part->write_count && run->source->is_cluster) {
+        verification->outstanding = effects_outstanding(run->source->forest, part->change);
+        g_ptr_array_extend(verification->unmet, verification->outstanding, NULL, NULL);
+    }
+    verification->expected = verification->unmet->len;
+    verification->is_witnessed = !run_count_written(run, part->first_write, part->write_count) ||
+                                 !run->source->is_cluster ||
+                                 part_leaves_sign(run->source->forest, part->change, verification->unmet);
+}
+
+void verification_clear(struct verification *verification)
+{
+    g_clear_pointer(&verification->unmet, g_ptr_array_unref);
+    g_clear_pointer(&verification->outstanding, g_ptr_array_unref);
+    g_clear_pointer(&verification->awaited_status, g_free);
+}
+
+bool attempt_has_echoed(const struct run *run, guint position)
+{
+    const struct write *write = run->plan->writes->pdata[position];
+    const struct attempt *attempt = &run->attempts[position];
+    const struct forest *forest = run->source->forest;
+    const struct object *current = write_find(write, forest);
+    const struct ns *holder =
+        forest_namespace(forest, write->target->namespace ? write->target->namespace : write->target->name);
+    bool is_unseen =
+        forest_why_unreadable(forest, write->target->resource) || (forest->partial && (!holder || holder->unreadable));
+    return attempt->state != ATTEMPT_DONE || current != attempt->replaced || attempt->has_arrived || is_unseen;
+}
+
+/* Somebody else's doing, after which no waiting will help. */
+static char *loss_of_subject(const struct run *run, const struct part *part)
+{
+    const struct forest *forest = run->source->forest;
+    const struct change *change = part->change;
+    const struct ns *ns = forest_namespace(forest, change->namespace);
+    if (!change->namespace || change->type == &CHANGE_DELETE ||
+        !run_count_written(run, part->first_write, part->write_count))
+        return NULL;
+    if (!ns && change->type != &CHANGE_CREATE && !forest->partial && !run->source->error)
+        return g_strdup_printf("%s has been deleted meanwhile", change->namespace);
+    if (ns && ns_going_by(ns) && is_whole(run, part))
+        return g_strdup_printf("%s is terminating: it is being deleted", ns->name);
+    return NULL;
+}
+
+/* What was written stands in the spec no longer, or has come to mean something else. */
+static char *reversal(const struct run *run, const struct part *part)
+{
+    const struct change *change = part->change;
+    const struct ns *ns = forest_namespace(run->source->forest, change->namespace);
+    if (!part->write_count || !is_whole(run, part) || change->type == &CHANGE_DELETE ||
+        (change->namespace && (!ns || ns->unreadable)))
+        return NULL;
+    const struct object *target = ((const struct write *)run->plan->writes->pdata[part->first_write])->target;
+    bool is_of_tree = resource_shapes_tree(target->resource) && change->type != &CHANGE_CASCADE;
+    if (!is_of_tree && !forest_why_unreadable(run->source->forest, target->resource) &&
+        !part_holds(change, run->source->forest)) {
+        g_autofree char *title = object_title(target);
+        return g_strdup_printf("the edit was reverted or replaced: somebody has changed %s again", title);
+    }
+    if ((change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE) && !same(ns_parent_name(ns), change->parent))
+        return g_strdup_printf("the write was reverted or replaced: the parent of %s is now %s", ns->name,
+                               ns->parent ? ns->parent->name : "none");
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, change->edits[meta])
+            if (!same(pairs_get(ns_spec_meta(ns, meta), edit->key), edit->value))
+                return g_strdup_printf("the edit was reverted: somebody has changed the %s %s of %s again",
+                                       meta_noun(meta), edit->key, ns->name);
+    const struct ns *halted_by = part->ends_halted ? NULL : ns_halted_by(ns);
+    return halted_by ? g_strdup_printf("%s is halted, as %s is now %s; somebody else has changed the tree", ns->name,
+                                       halted_by->name, ns_own_halt(halted_by))
+                     : NULL;
+}
+
+static bool has_echoed(const struct run *run, const struct part *part)
+{
+    for (guint i = part->first_write; i < part->first_write + part->write_count; i++)
+        if (!attempt_has_echoed(run, i))
+            return false;
+    return true;
+}
+
+/* Returns how many of the effects that are not real could be seen if they were. */
+static guint drop_real(struct run *run, struct verification *verification)
+{
+    const struct forest *forest = run->source->forest;
+    guint kept = 0;
+    guint observable = 0;
+    EACH_ITEM (struct effect, effect, verification->unmet) {
+        bool can_see = effect_is_observable(effect, forest);
+        if (can_see && effect_is_real(effect, forest))
+            continue;
+        verification->unmet->pdata[kept++] = effect;
+        observable += can_see;
+    }
+    if (kept < verification->unmet->len)
+        run_note_progress(run);
+    g_ptr_array_set_size(verification->unmet, (int)kept);
+    return observable;
+}
+
+/* What HNC had yet to do was read off a passing state, and may have been overtaken, as when an anchor that was to turn
+ * Missing goes altogether. */
+static void drop_overtaken(struct run *run, const struct part *part, struct verification *verification)
+{
+    if (!verification->outstanding || !verification->unmet->len)
+        return;
+    g_autoptr(GPtrArray) due = effects_outstanding(run->source->forest, part->change);
+    g_autoptr(GTree) facts = g_tree_new(by_fact);
+    EACH_ITEM (struct effect, effect, due)
+        g_tree_insert(facts, effect, effect);
+    guint kept = 0;
+    EACH_ITEM (struct effect, effect, verification->unmet)
+        if (g_tree_lookup(facts, effect) || effect_is_real(effect, run->source->forest))
+            verification->unmet->pdata[kept++] = effect;
+    guint overtaken = verification->unmet->len - kept;
+    g_ptr_array_set_size(verification->unmet, (int)kept);
+    verification->expected -= overtaken;
+}
+
+/* A tenant can read a new namespace only once HNC has copied the RoleBindings there. */
+static bool awaits_sight(const struct run *run, const struct part *part, const struct verification *verification)
+{
+    const struct ns *ns = forest_namespace(run->source->forest, part->change->namespace);
+    EACH_ITEM (const struct effect, effect, ns && ns->unreadable && !part->uid ? verification->unmet : NULL)
+        if (effect->after && effect->subject && effect->subject->resource == &ROLE_BINDINGS)
+            return !run_has_idled(run, SIGHT_SECONDS);
+    return false;
+}
+
+bool verification_check(struct run *run, guint index)
+{
+    const struct part *part = part_at(run, index);
+    const struct forest *forest = run->source->forest;
+    struct verification *verification = &run->machine->verifications[index];
+    /* What has gone from a forest that is stale may only have gone out of sight. */
+    if (verification->is_confirmed || verification->checked_at == forest->revision + 1 ||
+        (run->source->error && verification->expected))
+        return verification->is_confirmed;
+    verification->checked_at = forest->revision + 1;
+    drop_overtaken(run, part, verification);
+    /* Until then, an effect may only look real because a write before it has not been seen either. */
+    if (!has_echoed(run, part) || drop_real(run, verification) > 0)
+        return false;
+    if (awaits_sight(run, part, verification)) {
+        verification->checked_at = 0; /* time alone can end this wait */
+        return false;
+    }
+    char *sign = run->source->is_cluster && is_whole(run, part) ? awaited_status(forest, part->change) : NULL;
+    if (!same(sign, verification->awaited_status))
+        run_note_progress(run);
+    text_replace(&verification->awaited_status, sign);
+    g_autofree char *lost = loss_of_subject(run, part);
+    g_autofree char *reversed = reversal(run, part);
+    if (sign || lost || reversed)
+        return false;
+    verification->unobservable = verification->unmet->len;
+    g_ptr_array_set_size(verification->unmet, 0);
+    run_note_progress(run);
+    return verification->is_confirmed = true;
+}
+
+static char *deletion_obstacle(const struct ns *ns)
+{
+    const struct ns *culprit = ns->self->deleting ? termination_culprit(ns) : NULL;
+    g_autofree char *obstacles = culprit ? termination_obstacles(culprit) : NULL;
+    if (obstacles)
+        return g_strdup_printf("%s is still Terminating: %s", culprit->name, obstacles);
+    return NULL;
+}
+
+static char *effect_obstacle(const struct effect *effect, const struct forest *forest)
+{
+    const struct ns *ns = forest_namespace(forest, effect->namespace);
+    const struct object *held =
+        effect->subject ? forest_get(forest, effect->subject->resource, effect->namespace, effect->subject->name)
+                        : NULL;
+    const struct object *anchor =
+        effect->kind == EFFECT_ANCHOR ? forest_get(forest, &ANCHORS, effect->namespace, effect->key) : NULL;
+    const char *complaint = hnc_complaint_about(ns, effect->subject);
+    if (!ns)
+        return effect->kind != EFFECT_NAMESPACE && effect->kind != EFFECT_MODE && effect->before && !forest->partial
+                   ? g_strdup_printf("%s has been deleted meanwhile", effect->namespace)
+                   : NULL;
+    if (effect_deletes_namespace(effect))
+        return deletion_obstacle(ns);
+    if (ns->self->deleting)
+        return g_strdup_printf("%s is terminating, and HNC changes nothing there", ns->name);
+    if (complaint && effect->subject)
+        return g_strdup_printf("HNC cannot write %s %s in %s: %s", effect->subject->resource->kind,
+                               effect->subject->name, ns->name, complaint);
+    if (held && held->deleting && held->has_finalizers)
+        return g_strdup_printf("a finalizer holds %s %s in %s", held->resource->kind, held->name, ns->name);
+    if (anchor && effect->after && same(anchor->state, STATE_MISSING) && !forest_namespace(forest, anchor->name))
+        return g_strdup_printf("HNC has seen the anchor %s, but has not been able to create its namespace; an "
+                               "admission policy or a quota may refuse it",
+                               anchor->name);
+    return NULL;
+}
+
+/* A write that is over is no longer in the object, or a finalizer keeps its deletion from being over. */
+static char *write_obstacle(const struct run *run, guint position)
+{
+    const struct write *write = run->plan->writes->pdata[position];
+    const struct object *current = write_find(write, run->source->forest);
+    g_autofree char *title = object_title(write->target);
+    if (!write->patch && current && current->deleting && current->has_finalizers && current->resource != &NAMESPACES)
+        return g_strdup_printf("a finalizer still holds %s; kubectl get shows whose it is, and HNC lifts its own only "
+                               "while its controller runs",
+                               title);
+    if (write->patch && attempt_has_echoed(run, position) && run->attempts[position].state == ATTEMPT_DONE &&
+        write_fits(write, current) && !write_is_done(write, current))
+        return g_strdup_printf("the edit was reverted: %s is again as it was", title);
+    return NULL;
+}
+
+char *verification_obstacle(const struct run *run, guint index)
+{
+    const struct part *part = part_at(run, index);
+    char *obstacle = loss_of_subject(run, part);
+    if (!obstacle && has_echoed(run, part))
+        obstacle = reversal(run, part);
+    EACH_ITEM (const struct effect, effect, run->machine->verifications[index].unmet)
+        obstacle = obstacle ? obstacle : effect_obstacle(effect, run->source->forest);
+    return obstacle;
+}
+
+bool verification_is_overdue(const struct run *run, guint index)
+{
+    const struct part *part = part_at(run, index);
+    g_autofree char *lost = loss_of_subject(run, part);
+    if (lost)
+        return true;
+    if (part->change->type != &CHANGE_DELETE || part->change->parent)
+        return run_has_waited(run, TIMEOUT_SECONDS);
+    g_autofree char *obstacle = verification_obstacle(run, index);
+    return run_has_waited(run, obstacle ? STUCK_TIMEOUT_SECONDS : DELETION_TIMEOUT_SECONDS);
+}
+
+char *verification_failure(const struct run *run, guint index)
+{
+    const struct part *part = part_at(run, index);
+    const struct ns *ns = forest_namespace(run->source->forest, part->change->namespace);
+    char *cause = run->source->error ? g_strdup(run->source->error->message) : verification_obstacle(run, index);
+    if (!cause && part->write_count)
+        cause = write_obstacle(run, part->first_write + part->write_count - 1);
+    if (!cause && ns && ns_going_by(ns) && !ns->self->deleting)
+        cause = g_strdup_printf(
+            "a finalizer holds the anchor of %s, which is not even terminating: HNC's controller may be down or behind",
+            ns->name);
+    return cause ? cause : g_strdup("HNC's controller may be down or behind");
+}
+
+void verification_refresh(struct run *run, guint index)
+{
+    const struct verification *verification = &run->machine->verifications[index];
+    const struct part *part = part_at(run, index);
+    if (!run->source->forest->partial)
+        return;
+    EACH_ITEM (const struct effect, effect, verification->unmet)
+        source_refresh(run->source, effect->namespace, false);
+    if (!verification->unmet->len || verification->unmet->len == verification->expected)
+        source_refresh(run->source, part->change->namespace, true);
+    run_pause(run, REFRESH_EVERY_MS);
+}
+
+char *plan_lag(const struct plan *plan, const struct source *source)
+{
+    EACH_ITEM (const struct part, part, source->is_cluster ? plan->parts : NULL) {
+        if (part->write_count)
+            continue;
+        g_autoptr(GPtrArray) outstanding = effects_outstanding(source->forest, part->change);
+        EACH_ITEM (const struct effect, effect, outstanding) {
+            g_autofree char *text = effect_text(effect);
+            if (effect_is_observable(effect, source->forest))
+                return g_strdup_printf("%s: %s", effect->namespace, text);
+        }
+        char *sign = awaited_status(source->forest, part->change);
+        if (sign)
+            return sign;
+    }
+    return NULL;
+}

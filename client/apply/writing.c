@@ -1,0 +1,307 @@
+/* Sends a confirmed plan's writes, one at a time. A part that fails stops, and so do those that rely on it. The other
+ * parts of its step go on; a draft's later steps do not. */
+#include "client/apply/machine.h"
+
+#include "client/apply/concurrent_edits.h"
+#include "client/apply/guard.h"
+#include "client/apply/progress.h"
+#include "client/apply/verification.h"
+#include "model/plan/simulation.h"
+
+enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
+
+static const struct write *write_at_hand(const struct run *run)
+{
+    return run->plan->writes->pdata[run->position];
+}
+
+static const struct part *part_at_hand(const struct run *run)
+{
+    return item_at(run->plan->parts, run->machine->part);
+}
+
+/* An object that is made and then deleted by somebody else would look as if the write had yet to show. */
+static void note_arrival(const struct object *old, const struct object *now, void *data)
+{
+    const struct run *run = data;
+    struct attempt *attempt = old ? NULL : g_hash_table_lookup(run->machine->creations, now);
+    if (attempt)
+        attempt->has_arrived = true;
+}
+
+void run_begin_writing(struct run *run)
+{
+    run->machine->creations = object_set_new();
+    forest_observe(run->source->forest, note_arrival, run);
+    run->attempts = g_new0(struct attempt, run->plan->writes->len + 1);
+    run->machine->verifications = g_new0(struct verification, run->plan->parts->len);
+    run->machine->stop_at = run->plan->parts->len;
+    run_watch_edits(run);
+    run_enter(run, RUN_WRITING);
+}
+
+void run_drop_attempts(struct run *run)
+{
+    for (guint i = 0; run->attempts && i < run->plan->writes->len; i++) {
+        g_free(run->attempts[i].failure);
+        object_unref(run->attempts[i].replaced);
+    }
+    for (guint i = 0; run->attempts && i < run->plan->parts->len; i++)
+        verification_clear(&run->machine->verifications[i]);
+    g_clear_pointer(&run->attempts, g_free);
+    g_clear_pointer(&run->machine->verifications, g_free);
+    forest_unobserve(run->source->forest, run);
+    g_clear_pointer(&run->machine->creations, g_hash_table_unref);
+    run_forget_edits(run);
+}
+
+static void finish_attempt(struct run *run, enum attempt_state state)
+{
+    struct machine *machine = run->machine;
+    run->attempts[run->position].state = state;
+    if (state == ATTEMPT_DONE) {
+        run->attempts[run->position].replaced = object_ref(machine->outdated);
+        run_refresh_target(run, write_at_hand(run));
+    }
+    run->position++;
+    machine->next_send = SEND_DRY_RUN;
+    machine->awaits_newer = false;
+    machine->conflicts = 0;
+    run_say(run, NULL);
+    run_note_progress(run);
+}
+
+static void skip_rest_of(struct run *run, const struct part *part)
+{
+    while (run->position < part->first_write + part->write_count)
+        finish_attempt(run, ATTEMPT_SKIPPED);
+}
+
+/* Takes the reason. Once the server is out of reach, no other part is tried. */
+static void fail_attempt(struct run *run, enum run_end end, char *reason)
+{
+    const struct part *part = part_at_hand(run);
+    const struct step *step = run->plan->steps->pdata[part->step];
+    run->attempts[run->position].failure = reason;
+    run->end = MAX(run->end, end);
+    finish_attempt(run, ATTEMPT_FAILED);
+    skip_rest_of(run, part);
+    if (end != RUN_REFUSED && !run->source->is_current)
+        run->machine->stop_at = run->machine->part + 1;
+    else if (run->plan->is_draft)
+        run->machine->stop_at = MIN(run->machine->stop_at, step->first_part + step->part_count);
+}
+
+static void was_read_back(const struct api_result *result, void *data)
+{
+    struct run *run = data;
+    const struct write *write = write_at_hand(run);
+    bool was_read = result->status == API_ACCEPTED;
+    run->machine->in_flight = false;
+    if (was_read && (result->object || !write->patch) && write_is_done(write, result->object)) {
+        finish_attempt(run, ATTEMPT_DONE);
+    } else if (was_read ? !run_has_idled(run, LANDING_SECONDS) : !run_has_waited(run, SERVER_TIMEOUT_SECONDS)) {
+        run_pause(run, RETRY_PAUSE_MS);
+        run_say(run, g_strdup("the answer was lost; reading the object back"));
+    } else if (was_read) {
+        fail_attempt(
+            run, RUN_UNCONFIRMED,
+            g_strdup("the answer was lost, and the object read back does not show the write; it was not repeated"));
+    } else {
+        fail_attempt(
+            run, RUN_UNCONFIRMED,
+            g_strdup_printf("the answer was lost, so it may or may not have been written: %s", result->message));
+    }
+    run_advance(run);
+}
+
+static void was_answered(const struct api_result *result, void *data)
+{
+    struct run *run = data;
+    struct machine *machine = run->machine;
+    const struct write *write = write_at_hand(run);
+    machine->in_flight = false;
+    /* HNC's webhook may not yet have seen the write before. */
+    bool may_catch_up = write->deferred && result->status == API_REFUSED && !run_has_idled(run, CATCH_UP_SECONDS);
+    if (result->status == API_ACCEPTED && machine->next_send == SEND_DRY_RUN) {
+        machine->next_send = SEND_WRITE;
+    } else if (result->status == API_ACCEPTED) {
+        finish_attempt(run, ATTEMPT_DONE);
+    } else if (result->status == API_CONFLICT && machine->conflicts < MOST_CONFLICTS) {
+        run_await_newer(run, write);
+    } else if (result->status == API_LOST && machine->next_send == SEND_WRITE) {
+        machine->next_send = SEND_READ_BACK;
+        run_note_progress(run);
+    } else if (!(may_catch_up || result->status == API_BUSY) || !run_back_off(run, result)) {
+        bool refused = result->status == API_REFUSED || result->status == API_CONFLICT;
+        fail_attempt(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, api_result_text(result));
+        if (result->status == API_BUSY && result->retry_after) /* that holds for the other parts too */
+            machine->stop_at = machine->part + 1;
+    }
+    run_advance(run);
+}
+
+static bool plan_is_as_reviewed(struct run *run)
+{
+    if (run->machine->forest_reviewed == run->source->forest->revision)
+        return true;
+    run->machine->forest_reviewed = run->source->forest->revision;
+    g_autoptr(plan) fresh = run_plan_afresh(run);
+    return plan_allowed(fresh) && plan_equal(run->plan, fresh);
+}
+
+/* What HNC does in a subtree that one write wakes and the next halts again depends on whether it gets there in time. */
+static char *waking_awaited(const struct run *run, guint position)
+{
+    const struct effect *unreal = NULL;
+    bool wakes = false;
+    EACH_ITEM (const struct effect, effect, run->plan->write_effects->pdata[position]) {
+        wakes |= effect->kind == EFFECT_CONDITION && same(effect->key, ACTIVITIES_HALTED) && !effect->after;
+        if (effect->kind == EFFECT_OBJECT && effect_is_observable(effect, run->source->forest) &&
+            !effect_is_real(effect, run->source->forest))
+            unreal = effect;
+    }
+    return wakes && unreal ? g_strdup_printf("HNC to update the copies in %s", unreal->namespace) : NULL;
+}
+
+static char *obstacle(struct run *run, const struct write *write)
+{
+    if (!run->source->is_current)
+        return g_strdup("the cluster's data to be current");
+    if (!run_has_newer(run, write))
+        return g_strdup("the newer version that the server spoke of");
+    if (run->position > part_at_hand(run)->first_write && !attempt_has_echoed(run, run->position - 1))
+        return g_strdup("the write before to show");
+    char *waking = run->position > part_at_hand(run)->first_write ? waking_awaited(run, run->position - 1) : NULL;
+    return waking ? waking : write_awaits(write, run->source->forest);
+}
+
+static void note_step(struct run *run, guint step)
+{
+    if (run->options.progress_file && run->source->is_cluster && step != run->machine->noted_step)
+        progress_write(run->options.progress_file, step);
+    run->machine->noted_step = step;
+}
+
+static void send_write(struct run *run, const struct write *write)
+{
+    struct machine *machine = run->machine;
+    /* The dry run proves the connection alive, bears any wait for a login, and lets the watches catch up. */
+    bool rehearses = run->position == 0 || write->deferred || run->plan->deleted->len || run->plan->overwrites;
+    if (!run->source->is_cluster || !rehearses)
+        machine->next_send = SEND_WRITE;
+    if (machine->next_send == SEND_WRITE) {
+        note_step(run, part_at_hand(run)->step + 1);
+        run_note_write_sent(run, write);
+        run->attempts[run->position].has_arrived = false;
+        g_hash_table_insert(machine->creations, object_ref(write->target), &run->attempts[run->position]);
+    }
+    run_send(run, write, write_find(write, run->source->forest), machine->next_send == SEND_DRY_RUN, was_answered);
+}
+
+/* Returns whether the next write can be turned to at once. */
+static bool try_write(struct run *run, const struct write *write)
+{
+    g_autofree char *awaited = obstacle(run, write);
+    if (awaited && !run_has_waited(run, SERVER_TIMEOUT_SECONDS)) {
+        run_say(run, g_strdup_printf("waiting for %s", awaited));
+        if (run->source->is_current)
+            run_refresh_target(run, write);
+        return false;
+    }
+    if (awaited) {
+        fail_attempt(run, RUN_UNCONFIRMED, g_strdup_printf("gave up waiting for %s", awaited));
+        return true;
+    }
+    /* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
+    if (run->position == 0 && !plan_is_as_reviewed(run)) {
+        run_drop_attempts(run);
+        run_enter(run, RUN_PREPARING);
+        return false;
+    }
+    g_autofree char *why = NULL;
+    enum guard_result result =
+        run->position ? guard_write(run->plan, run->position, run->source->forest, &why) : GUARD_AS_REVIEWED;
+    if (result == GUARD_AS_REVIEWED) {
+        send_write(run, write);
+    } else if (result == GUARD_NEEDLESS) {
+        finish_attempt(run, ATTEMPT_NEEDLESS);
+    } else if (write->deferred && !run_has_idled(run, CATCH_UP_SECONDS)) { /* the watches may just be out of step */
+        run_pause(run, RETRY_PAUSE_MS);
+        return false;
+    } else {
+        fail_attempt(run, RUN_REFUSED, g_steal_pointer(&why));
+    }
+    return !run->machine->in_flight;
+}
+
+enum readiness { READY, WAITING, ABANDONED };
+
+static enum readiness await_dependencies(struct run *run, const struct part *part)
+{
+    for (guint i = 0; i < part->depends_on->len; i++) {
+        guint index = g_array_index(part->depends_on, guint, i);
+        const struct part *earlier = run->plan->parts->pdata[index];
+        struct verification *verification = &run->machine->verifications[index];
+        if (!verification->unmet || verification->is_given_up ||
+            run_count_written(run, earlier->first_write, earlier->write_count) < earlier->write_count)
+            return ABANDONED;
+        if (verification_check(run, index))
+            continue;
+        if (verification_is_overdue(run, index)) {
+            verification->is_given_up = true;
+            run->end = RUN_UNCONFIRMED;
+            if (run->plan->is_draft)
+                run->machine->stop_at = run->machine->part;
+            return ABANDONED;
+        }
+        g_autofree char *title = change_title(earlier->change);
+        run_say(run, g_strdup_printf("waiting for HNC to act on: %s", title));
+        if (run->source->is_current)
+            verification_refresh(run, index);
+        return WAITING;
+    }
+    return READY;
+}
+
+/* Returns whether its turn is over. */
+static bool write_part(struct run *run, const struct part *part)
+{
+    enum readiness readiness = READY;
+    if (run->position == part->first_write)
+        readiness = run->machine->part >= run->machine->stop_at ? ABANDONED : await_dependencies(run, part);
+    if (readiness == ABANDONED)
+        skip_rest_of(run, part);
+    if (readiness != READY)
+        return readiness == ABANDONED;
+    while (run->position < part->first_write + part->write_count)
+        if (!try_write(run, write_at_hand(run)))
+            return false;
+    if (!part->write_count || run_count_written(run, part->first_write, part->write_count))
+        verification_begin(run, run->machine->part);
+    return true;
+}
+
+bool run_is_amid_part(const struct run *run)
+{
+    const struct part *part = run->phase == RUN_WRITING ? part_at_hand(run) : NULL;
+    return part && run->position > part->first_write && run->position < part->first_write + part->write_count;
+}
+
+void run_write(struct run *run)
+{
+    if (run->machine->next_send == SEND_READ_BACK) {
+        run->machine->in_flight = true;
+        run->source->ops->read_back(run->source, write_at_hand(run)->target, was_read_back, run);
+        return;
+    }
+    for (; part_at_hand(run); run->machine->part++)
+        if (!write_part(run, part_at_hand(run)) || run->interrupted)
+            return;
+    if (run->plan->is_draft && run->machine->noted_step &&
+        run_count_written(run, 0, run->plan->writes->len) == run->plan->writes->len)
+        note_step(run, run->plan->steps->len + 1);
+    else if (run->options.progress_file && !run->plan->is_draft && run->end == RUN_SUCCEEDED)
+        progress_forget(run->options.progress_file);
+    run_begin_verifying(run);
+}

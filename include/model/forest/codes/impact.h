@@ -1,0 +1,3 @@
+/* clang-format off */
+/* What a change will break */
+/* clang-format on */

@@ -1,0 +1,3 @@
+/* clang-format off */
+/* Backups and restore */
+/* clang-format on */

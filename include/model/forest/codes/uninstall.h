@@ -1,0 +1,3 @@
+/* clang-format off */
+/* Uninstall */
+/* clang-format on */

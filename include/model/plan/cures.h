@@ -1,8 +1,0 @@
-/* From a problem to the change that repairs it. */
-#pragma once
-
-#include "model/hnc/problems.h"
-#include "model/plan/change.h"
-
-/* NULL when the cure lies outside forester, or the namespace has gone. */
-struct change *problem_fix(const struct problem *problem, const struct forest *forest);

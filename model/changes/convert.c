@@ -1,0 +1,110 @@
+/* Between full namespace and subnamespace. Each step is planned only if its work is not done, so that an interrupted
+ * conversion is finished by asking for it again. */
+#include "model/plan/planner.h"
+
+static cJSON *patch_all_meta(const struct object *source)
+{
+    cJSON *patch = cJSON_CreateObject();
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        cJSON_AddItemToObject(json_section(patch, "spec"), meta_field(meta),
+                              source && source->own[meta] ? pairs_to_list(source->own[meta]) : cJSON_CreateNull());
+    return patch;
+}
+
+/* HNC copies a subnamespace's parent and values to its hierarchy, where they stay when it becomes full. If HNC is
+ * behind with that, they would be lost. */
+static bool secure_hierarchy(struct planner *planner, const struct ns *ns)
+{
+    const struct object *real = planner_real(planner, &HIERARCHIES, ns->name, HIERARCHY_NAME);
+    bool current = real && same(real->parent, ns->parent->name);
+    for (enum meta meta = 0; current && meta < META_COUNT; meta++)
+        current = pairs_equal(real->own[meta], ns_spec_meta(ns, meta));
+    if (current)
+        return true;
+    cJSON *patch = patch_all_meta(ns_meta_holder(ns));
+    json_add_text(json_section(patch, "spec"), "parent", ns->parent->name);
+    return planner_write(planner, WRITE_PATCH, &HIERARCHIES, ns->name, HIERARCHY_NAME, patch);
+}
+
+static bool parent_is_readable(struct planner *planner, const struct ns *ns)
+{
+    if (ns_is_out_of_sight(ns->parent))
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "the anchor of %s belongs in %s, which you cannot read",
+                    ns->name, ns->parent->name);
+    return !ns_is_out_of_sight(ns->parent);
+}
+
+static void warn_of_values_left_on(struct planner *planner, const struct object *anchor, const struct ns *ns)
+{
+    for (enum meta meta = 0; meta < META_COUNT && !anchor->deleting; meta++)
+        EACH_PAIR (pair, anchor->own[meta])
+            if (!same(pairs_get(ns_spec_meta(ns, meta), pair->key), pairs_get(anchor->own[meta], pair->key)))
+                plan_report(planner->plan, &CODE_LABELS_WIPED, NULL,
+                            "the %s %s=%s is only on the old anchor of %s, and goes with it", meta_noun(meta),
+                            pair->key, pair->value, ns->name);
+}
+
+bool planner_make_full(struct planner *planner, const char *name)
+{
+    const struct ns *ns = forest_namespace(planner->after, name);
+    if (ns_subnamespace_of(ns)) {
+        if (!parent_is_readable(planner, ns) || !secure_hierarchy(planner, ns) ||
+            !planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, NULL)))
+            return false;
+    }
+    const struct object *anchor = ns->parent ? forest_get(planner->after, &ANCHORS, ns->parent->name, name) : NULL;
+    if (!anchor)
+        return true;
+    warn_of_values_left_on(planner, anchor, ns);
+    return planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, ns->parent->name, name, NULL);
+}
+
+bool planner_make_sub(struct planner *planner, const char *name)
+{
+    const struct ns *ns = forest_namespace(planner->after, name);
+    if (!ns->parent || ns->in_cycle) {
+        plan_report(planner->plan, &CODE_NO_PARENT, NULL,
+                    "%s needs a parent that is not below it to become a subnamespace", name);
+        return false;
+    }
+    if (!parent_is_readable(planner, ns) || !planner_namespace(planner, ns->parent->name))
+        return false;
+    const struct object *anchor = forest_get(planner->after, &ANCHORS, ns->parent->name, name);
+    if (anchor && anchor->deleting) {
+        plan_report(planner->plan, &CODE_TERMINATING, NULL,
+                    "the anchor %s in %s is being deleted, and would take the namespace with it; wait until it is gone",
+                    name, ns->parent->name);
+        return false;
+    }
+    if (ns_anchor(ns))
+        return true;
+    g_autofree char *parent = g_strdup(ns->parent->name);
+    /* An anchor's values replace the namespace's own, so one that is there already must get them first. */
+    bool has_anchor = anchor != NULL;
+    if (has_anchor && !planner_write(planner, WRITE_PATCH, &ANCHORS, parent, name, patch_all_meta(ns->hierarchy)))
+        return false;
+    if (!planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, parent)))
+        return false;
+    return has_anchor || planner_write(planner, WRITE_CREATE, &ANCHORS, parent, name, patch_all_meta(ns->hierarchy));
+}
+
+static void plan_convert(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = planner_managed_namespace(planner, change->namespace);
+    if (!ns)
+        return;
+    struct change *undo = change_new(&CHANGE_CONVERT, ns->name);
+    undo->full = !ns_subnamespace_of(ns);
+    planner_undo_with(planner, undo);
+    if (change->full)
+        planner_make_full(planner, change->namespace);
+    else if (planner_make_sub(planner, change->namespace) && undo->full)
+        planner_note(planner, "from then on, deleting its anchor or its parent deletes %s", change->namespace);
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return g_strdup_printf("Make %s a %snamespace", subject, change->full ? "full " : "sub");
+}
+
+const struct change_type CHANGE_CONVERT = { .title = title, .plan = plan_convert };

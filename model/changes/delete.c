@@ -1,0 +1,143 @@
+#include "model/plan/planner.h"
+
+#include "model/forest/release.h"
+#include "model/hnc/apply.h"
+#include "model/plan/resume.h"
+
+static void delete_bad_anchor(struct planner *planner, const struct change *change)
+{
+    const struct object *anchor = planner_real(planner, &ANCHORS, change->parent, change->namespace);
+    bool is_real = anchor == forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
+    if (!anchor && planner->is_resumable)
+        planner_note(planner, "%s has no anchor %s, so its deletion counts as done", change->parent, change->namespace);
+    else if (!anchor)
+        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no anchor \"%s\"", change->parent, change->namespace);
+    else if ((is_real && anchor_holds_namespace(planner->live, anchor)) ||
+             anchor_holds_namespace(planner->after, forest_get(planner->after, &ANCHORS, change->parent, anchor->name)))
+        plan_report(planner->plan, &CODE_ANCHOR_IS_OK, NULL,
+                    "the anchor %s in %s is Ok: deleting it would delete the namespace", anchor->name, change->parent);
+    else if (planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, change->parent, change->namespace, NULL))
+        g_ptr_array_add(planner->plan->losses, g_strdup_printf("anchor %s in %s", change->namespace, change->parent));
+}
+
+/* The anchors in a namespace go one by one, and HNC's webhook judges each. */
+static void review_anchor(struct planner *planner, const struct object *anchor)
+{
+    const struct ns *child = forest_namespace(planner->after, anchor->name);
+    bool holds_child = same(anchor_state(planner->after, anchor), STATE_OK);
+    const char *obstacle = NULL;
+    if (holds_child && !child) {
+        g_ptr_array_add(planner->plan->deleted, g_strdup(anchor->name));
+        plan_report(planner->plan, &CODE_UNREAD, NULL,
+                    "%s, which you cannot see, is deleted too, with any subnamespaces of its own", anchor->name);
+    }
+    /* Cascading holds all the way down, except into a cycle. */
+    if (holds_child && child && child->in_cycle && !ns_cascade_source(child))
+        obstacle = "cascading deletion is not inherited in a cycle";
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (pair, anchor->own[meta])
+            if (!forest_manages_key(planner->after, meta, pair->key))
+                obstacle = "it has a key that HNC does not manage";
+    if (obstacle)
+        plan_report(planner->plan, &CODE_WILL_STICK, NULL,
+                    "%s will stay Terminating: HNC refuses to delete its anchor %s, as %s", anchor->namespace,
+                    anchor->name, obstacle);
+}
+
+/* The namespace, with all of HNC's settings in it. */
+static struct change *restoration(const struct ns *ns)
+{
+    struct change *parts = change_recreating(ns);
+    if (ns->hierarchy && ns->hierarchy->cascade) {
+        parts->next = change_new(&CHANGE_CASCADE, ns->name);
+        parts->next->on = true;
+    }
+    EACH_VALUE (const struct object, quota, ns->objects) {
+        /* Without its other fields, such as a scope, a quota would limit more than it did. */
+        if (quota->resource != &HIERARCHICAL_QUOTAS || quota->unknown_fields || !quota->hard ||
+            forest_enforces_quotas(ns->forest, NULL) == CERTAINLY_NOT)
+            continue;
+        struct change *part = change_new(&CHANGE_QUOTA, ns->name);
+        part->name = g_strdup(quota->name);
+        part->limits = pairs_copy(quota->hard);
+        change_join(parts, part);
+    }
+    return parts;
+}
+
+static void record_deletion(struct planner *planner, const struct ns *top)
+{
+    struct plan *plan = planner->plan;
+    g_autoptr(GPtrArray) along = ns_deleted_along(top);
+    guint deleted_before = plan->deleted->len;
+    guint lost_before = plan->losses->len;
+    struct change *undo = NULL;
+    for (guint i = along->len; i-- > 0;)
+        undo = change_join(restoration(along->pdata[i]), undo);
+    planner_undo_with(planner, undo);
+
+    EACH_ITEM (const struct ns, ns, along) {
+        g_ptr_array_add(plan->deleted, g_strdup(ns->name));
+        EACH_VALUE (const struct object, anchor, ns->anchors)
+            review_anchor(planner, anchor);
+        for (const GSList *claim = ns->claims; claim; claim = claim->next)
+            if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
+                plan_report(
+                    plan, &CODE_RECREATED, NULL,
+                    "an anchor in %s waits for the name %s, and will create it anew, empty, when HNC next resyncs",
+                    ((const struct object *)claim->data)->namespace, ns->name);
+    }
+    g_autoptr(GPtrArray) frozen = ns_halted_by(top) ? ns_subtree(top) : NULL;
+    if (frozen && frozen->len > along->len)
+        plan_report(plan, &CODE_MAY_WAKE, NULL,
+                    "the halted namespaces below %s may wake while it is deleted: copies can then change, and even "
+                    "overwrite their own objects. Repair the tree first to see all that follows",
+                    top->name);
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new();
+    for (guint i = deleted_before; i < plan->deleted->len; i++)
+        g_ptr_array_add(deleted, plan->deleted->pdata[i]);
+    g_autofree char *names = names_text(deleted, 4);
+    g_ptr_array_insert(plan->losses, (int)lost_before, g_strdup_printf("everything that was in %s", names));
+    if (ns_cascade_source(top) && top->children)
+        planner_note(planner, "allowCascadingDeletion on %s permits the cascade", ns_cascade_source(top)->name);
+}
+
+static void plan_delete(struct planner *planner, const struct change *change)
+{
+    if (change->parent) {
+        delete_bad_anchor(planner, change);
+        return;
+    }
+    if (planner->is_resumable && !forest_namespace(planner->after, change->namespace) &&
+        !forest_why_unmanaged(planner->after, change->namespace)) {
+        planner_note(planner, "there is no namespace %s%s, so its deletion counts as done", change->namespace,
+                     planner->live->partial ? " that you can see" : "");
+        return;
+    }
+    const struct ns *ns = planner_managed_namespace(planner, change->namespace);
+    if (!ns)
+        return;
+    const struct object *anchor = ns_anchor(ns);
+    if (!planner_real(planner, &NAMESPACES, NULL, ns->name)) {
+        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "HNC has not created %s yet", ns->name);
+    } else if (ns_going_by(ns)) {
+        plan_report(planner->plan, &CODE_TERMINATING_WARNING, ns->name, "%s is already being deleted%s%s", ns->name,
+                    ns->self->conditions ? ": " : "", ns->self->conditions ? ns->self->conditions->message : "");
+        if (planner->plan->is_draft)
+            planner_let_deletion_finish(planner, ns_going_by(ns));
+    } else {
+        record_deletion(planner, ns);
+        if (anchor && same(anchor_state(planner->after, anchor), STATE_OK))
+            planner_write(planner, WRITE_DELETE, &ANCHORS, anchor->namespace, change->namespace, NULL);
+        else
+            planner_write(planner, WRITE_DELETE, &NAMESPACES, NULL, change->namespace, NULL);
+    }
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return change->parent ? g_strdup_printf("Delete anchor %s in %s", subject, change->parent)
+                          : g_strdup_printf("Delete %s", subject);
+}
+
+const struct change_type CHANGE_DELETE = { .title = title, .plan = plan_delete };

@@ -1,0 +1,96 @@
+/* A source's exception. */
+#include "model/plan/planner.h"
+
+static bool takes_selector(enum exception exception)
+{
+    return exception == EXCEPTION_SELECT || exception == EXCEPTION_TREE_SELECT;
+}
+
+/* HNC allows one exception, so the others go. */
+static cJSON *patch_exception(const struct object *source, const struct change *change)
+{
+    cJSON *patch = cJSON_CreateObject();
+    cJSON *annotations = json_section(json_section(patch, "metadata"), "annotations");
+    for (enum exception exception = 0; exception < EXCEPTION_DEFAULT; exception++) {
+        const char *key = exception_annotation(exception);
+        if (exception == change->exception)
+            json_add_text(annotations, key, takes_selector(exception) ? change->value : "true");
+        else if (pairs_find(source->meta[META_ANNOTATION], key))
+            cJSON_AddNullToObject(annotations, key);
+    }
+    return patch;
+}
+
+static const struct object *find_source(struct planner *planner, const struct change *change)
+{
+    const struct resource *resource = planner_resource(planner, change->resource);
+    const struct ns *ns = resource ? planner_managed_namespace(planner, change->namespace) : NULL;
+    if (!ns)
+        return NULL;
+    const struct object *held = forest_get(planner->after, resource, ns->name, change->name);
+    if (!resource_may_propagate(resource))
+        plan_report(planner->plan, &CODE_NOT_PROPAGATABLE, NULL, "%s do not propagate", resource->id);
+    else if (!held && forest_why_unreadable(planner->live, resource))
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "%s could not be read: %s", resource->id,
+                    forest_why_unreadable(planner->live, resource));
+    else if (!held)
+        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no %s \"%s\"", ns->name, resource->kind,
+                    change->name);
+    else if (held->inherited_from)
+        plan_report(planner->plan, &CODE_COPY, NULL, "this %s is a copy, which cannot be edited; its source is in %s",
+                    resource->kind, held->inherited_from);
+    else if (takes_selector(change->exception) && !*change->value)
+        plan_report(planner->plan, &CODE_INVALID_SELECTOR, "", "the selector must not be empty");
+    return planner_has_refused(planner) ? NULL : held;
+}
+
+/* The excerpt lacks most namespaces, and the live forest still has those that earlier steps delete. */
+static char *unknown_names(const struct planner *planner, const struct copy_rule *rule)
+{
+    g_autoptr(GPtrArray) unknown = copy_rule_unknown_names(rule, planner->after);
+    for (guint i = unknown->len; i-- > 0;)
+        if (planner_real(planner, &NAMESPACES, NULL, unknown->pdata[i]))
+            g_ptr_array_remove_index(unknown, i);
+    return unknown->len ? names_text(unknown, G_MAXUINT) : NULL;
+}
+
+static void plan_propagate(struct planner *planner, const struct change *change)
+{
+    const struct object *source = find_source(planner, change);
+    if (!source)
+        return;
+    const struct resource *resource = source->resource;
+    struct change *undo = change_copy_part(change, NULL);
+    const char *former = NULL;
+    undo->exception = object_exception(source, &former);
+    if (!takes_selector(undo->exception) && former && !strchr("1tT", *former))
+        undo->exception = EXCEPTION_DEFAULT;
+    g_free(undo->value);
+    undo->value = g_strdup(former);
+    planner_undo_with(planner, undo);
+    if (!planner_write(planner, WRITE_PATCH, resource, change->namespace, change->name,
+                       patch_exception(source, change)))
+        return;
+
+    g_autoptr(copy_rule) rule =
+        copy_rule_new(planner->after, forest_get(planner->after, resource, change->namespace, change->name));
+    g_autofree char *unknown = unknown_names(planner, rule);
+    if (unknown)
+        plan_report(planner->plan, &CODE_UNKNOWN_NAMESPACE, change->value, "no namespace is called %s", unknown);
+    if (change->exception != EXCEPTION_DEFAULT &&
+        policy_strips(planner->live->policy, META_ANNOTATION, exception_annotation(change->exception)))
+        plan_report(planner->plan, &CODE_EXCEPTION_STRIPPED, NULL,
+                    "this exception has no effect: HNC's --unpropagated-annotation strips it before it is read");
+    if (rule->barrier && !rule->barrier_is_assumed && change->exception != EXCEPTION_NONE)
+        plan_report(planner->plan, &CODE_NOT_PROPAGATED, NULL, "it will reach no namespace: %s", rule->barrier);
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return g_strdup_printf("Propagate %.*s/%s from %s: %s%s%s", (int)strcspn(change->resource, "."), change->resource,
+                           change->name, subject, exception_name(change->exception),
+                           takes_selector(change->exception) ? " " : "",
+                           takes_selector(change->exception) ? change->value : "");
+}
+
+const struct change_type CHANGE_PROPAGATE = { .title = title, .plan = plan_propagate };

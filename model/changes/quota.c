@@ -1,0 +1,139 @@
+#include "model/plan/planner.h"
+
+#include "model/forest/release.h"
+#include "model/hnc/access.h"
+#include "model/hnc/quota.h"
+
+#define MEBIBYTE_NANOS ((nanos)1024 * 1024 * 1000000000)
+
+static void review_limit(struct planner *planner, const struct ns *ns, const struct limit *limit)
+{
+    const char *hard = pairs_get(limit->quota->hard, limit->resource);
+    if (limit_is_exceeded(limit)) {
+        g_autofree char *used = quantity_format(limit->used);
+        plan_report(planner->plan, &CODE_BELOW_USAGE, limit->resource, "%s=%s is below the %s in use", limit->resource,
+                    hard, used);
+    }
+    bool is_bytes = strstr(limit->resource, "memory") || strstr(limit->resource, "hugepages-") ||
+                    g_str_has_suffix(limit->resource, "storage");
+    if (is_bytes && g_str_has_suffix(hard, "m"))
+        plan_report(planner->plan, &CODE_MILLIBYTES, limit->resource,
+                    "%s means thousandths of a byte; mebibytes are Mi", hard);
+    else if (is_bytes && limit->hard.value > 0 && limit->hard.value < MEBIBYTE_NANOS &&
+             !hard[strspn(hard, "+." G_CSET_DIGITS)])
+        plan_report(planner->plan, &CODE_NO_UNIT, limit->resource, "%s=%s means %s bytes; did you mean %sGi or %sMi?",
+                    limit->resource, hard, hard, hard, hard);
+    g_autoptr(GArray) above = ns_limits(ns->parent);
+    for (guint i = 0; i < above->len; i++) {
+        const struct limit *other = &g_array_index(above, struct limit, i);
+        if (quota_resources_match(other->resource, limit->resource) && !quota_is_scoped(other->quota) &&
+            other->hard.value < limit->hard.value)
+            plan_report(planner->plan, &CODE_ABOVE_ANCESTOR, limit->resource, "%s=%s is above the %s that %s/%s allows",
+                        limit->resource, hard, pairs_get(other->quota->hard, other->resource), other->quota->namespace,
+                        other->quota->name);
+    }
+}
+
+static struct change *inverse(const struct change *change, const struct object *quota)
+{
+    struct change *undo = change_new(&CHANGE_QUOTA, change->namespace);
+    undo->name = g_strdup(change->name);
+    undo->remove = !quota;
+    EACH_PAIR (limit, quota && change->remove ? quota->hard : change->limits)
+        pairs_set(&undo->limits, limit->key, quota ? pairs_get(quota->hard, limit->key) : NULL);
+    return undo;
+}
+
+static void delete_quota(struct planner *planner, const struct change *change, const struct object *quota)
+{
+    if (!quota && planner->is_resumable)
+        return;
+    if (!quota) {
+        plan_report(planner->plan, &CODE_NOT_FOUND, change->name, "%s has no quota \"%s\"", change->namespace,
+                    change->name);
+        return;
+    }
+    if (quota->unknown_fields)
+        g_ptr_array_add(planner->plan->losses, g_strdup_printf("the quota's other fields: %s", quota->unknown_fields));
+    planner_write(planner, WRITE_DELETE, &HIERARCHICAL_QUOTAS, change->namespace, change->name, NULL);
+}
+
+static bool sets_limit(const struct change *change)
+{
+    EACH_PAIR (limit, change->remove ? NULL : change->limits)
+        if (limit->value)
+            return true;
+    return false;
+}
+
+static void note_editors(struct planner *planner, const struct ns *ns)
+{
+    g_autoptr(GPtrArray) editors = ns_quota_editors(ns);
+    g_autofree char *list = names_text(editors, 3);
+    if (editors->len)
+        planner_note(planner, "%s can edit this quota, as admin of %s; one in a parent would be out of reach", list,
+                     ns->name);
+}
+
+/* A slip in the name would otherwise leave the quota that was meant as it is, unnoticed. */
+static void note_other_quotas(struct planner *planner, const struct ns *ns, const char *name)
+{
+    g_autoptr(GPtrArray) quotas = forest_list(planner->after, &HIERARCHICAL_QUOTAS, ns->name);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    EACH_ITEM (const struct object, quota, quotas)
+        if (!same(quota->name, name) && forest_get(planner->live, &HIERARCHICAL_QUOTAS, ns->name, quota->name))
+            g_ptr_array_add(others, (char *)quota->name);
+    g_autofree char *list = names_text(others, 3);
+    if (others->len)
+        planner_note(planner, "%s already has the quota%s %s; %s is a new one, and all of them hold", ns->name,
+                     plural(others->len), list, name);
+}
+
+static void plan_quota(struct planner *planner, const struct change *change)
+{
+    const struct ns *ns = planner_managed_namespace(planner, change->namespace);
+    enum certainty enforced = forest_enforces_quotas(planner->live, NULL);
+    const char *caveat = forest_quota_caveat(planner->live);
+    if (!planner->live->has_quotas)
+        plan_report(planner->plan, &CODE_NOT_INSTALLED, NULL,
+                    "hierarchical quotas are not installed in this cluster: %s", caveat);
+    else if (enforced == CERTAINLY_NOT && sets_limit(change))
+        plan_report(planner->plan, &CODE_QUOTA_NOT_ENFORCED, NULL,
+                    "this quota would limit nothing: %s. An ordinary ResourceQuota limits one namespace", caveat);
+    else if (forest_why_unreadable(planner->live, &HIERARCHICAL_QUOTAS))
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "hierarchical quotas could not be read: %s",
+                    forest_why_unreadable(planner->live, &HIERARCHICAL_QUOTAS));
+    else if (!*change->name)
+        plan_report(planner->plan, &CODE_INVALID_NAME, "", "the name must not be empty");
+    if (!ns || planner_has_refused(planner))
+        return;
+    const struct object *quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
+    planner_undo_with(planner, inverse(change, quota));
+    if (change->remove) {
+        delete_quota(planner, change, quota);
+        return;
+    }
+    cJSON *patch = cJSON_CreateObject();
+    cJSON_AddItemToObject(json_section(patch, "spec"), "hard", pairs_to_map(change->limits));
+    if (!planner_write(planner, WRITE_PATCH, &HIERARCHICAL_QUOTAS, change->namespace, change->name, patch))
+        return;
+    if (enforced == UNCERTAIN && sets_limit(change))
+        plan_report(planner->plan, &CODE_QUOTA_ENFORCEMENT_UNKNOWN, NULL, "%s", caveat);
+    if (!quota) {
+        note_other_quotas(planner, ns, change->name);
+        note_editors(planner, ns);
+    }
+    quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
+    EACH_PAIR (edit, change->limits) {
+        struct limit limit;
+        if (limit_read(&limit, quota, edit->key))
+            review_limit(planner, ns, &limit);
+    }
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return g_strdup_printf("%s quota %s in %s", change->remove ? "Delete" : "Set", change->name, subject);
+}
+
+const struct change_type CHANGE_QUOTA = { .title = title, .plan = plan_quota };

@@ -1,0 +1,32 @@
+"""The manual says what the program does."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from harness.system import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = re.findall(r"\| `forester ([^`]+)` \|", (ROOT / "docs" / "tasks.md").read_text())
+
+
+@pytest.mark.parametrize("name", ["reference.md", "forester.1"])
+def test_the_generated_pages_are_current(forester, tmp_path, name):
+    subprocess.run([ROOT / "docs" / "generate.sh", tmp_path], env=forester.environment({"FORESTER": forester.program}),
+                   check=True)
+    assert (tmp_path / name).read_text() == (ROOT / "docs" / name).read_text(), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)[^):]*\)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_examples_of_everyday_tasks_work_on_the_demo(forester):
+    assert len(EXAMPLES) >= 10
+    for example in EXAMPLES:
+        plan = forester.json("--demo", *shlex.split(example))
+        assert plan["allowed"] and plan["writes"], example

@@ -1,0 +1,212 @@
+"""The tree and its details, on the example forest."""
+
+import base64
+import re
+
+import pytest
+
+from harness.manifests import anchor, full, save
+from harness.screens import click, select, tree_row
+from harness.system import TESTS, wait_until
+
+SCREENS = TESTS / "screens"
+
+
+def selected(screen):
+    return re.search(r"STATUS.*│ (\S+)", screen)[1]
+
+
+def wait_selected(terminal, name):
+    return terminal.wait_for(lambda screen: "STATUS" in screen and selected(screen) == name)
+
+
+@pytest.mark.parametrize("columns, rows", [(80, 24), (160, 50)])
+def test_the_first_screen(forester, columns, rows):
+    expected = (SCREENS / f"demo-{columns}x{rows}.txt").read_text()
+    forester.terminal("--demo", size=(columns, rows)).wait_for(lambda screen: screen == expected)
+
+
+def test_every_namespace_has_a_row(forester, demo):
+    screen = demo.screen()
+    names = forester.run("--demo", "tree", "-o", "name").stdout.split()
+    assert len(names) == 41 and [name for name in names if not tree_row(screen, name)] == []
+
+
+def test_a_cause_stands_out_from_what_it_halts_by_colour_glyph_and_word(demo):
+    screen = demo.screen(colors=True)
+    cause = re.search(r"((?:\x1b\[[\d;]*m)+)✗ IllegalParent", screen)[1]
+    halted = re.search(r"((?:\x1b\[[\d;]*m)+)↳ ActivitiesHalted", screen)[1]
+    assert "31m" in cause and cause != halted
+
+
+def test_a_folded_branch_carries_the_worst_state_below_it(demo):
+    select(demo, "globex")
+    demo.press("Space")
+    demo.wait_for("▸ globex (10)", lambda screen: "! IllegalManagedLabel" in tree_row(screen, "globex"),
+                  lambda screen: not tree_row(screen, "crm"))
+
+
+def test_left_folds_and_then_goes_to_the_parent(demo):
+    select(demo, "shop")
+    demo.press("Left")
+    demo.wait_for("▸ shop (2)")
+    demo.press("Left")
+    wait_selected(demo, "acme")
+
+
+def test_a_filter_keeps_ancestors_and_finds_what_is_folded(demo):
+    demo.press("*")
+    demo.wait_for("▸ acme")
+    demo.type("/paym")
+    screen = demo.wait_for("1 match")
+    assert [bool(tree_row(screen, name)) for name in ("acme", "shop", "payments", "web")] == [True, True, True, False]
+    demo.press("Enter", "Escape")
+    assert selected(demo.wait_for("globex")) == "payments"
+
+
+@pytest.mark.parametrize("term, count", [("is:external", 1), ("team=shop", 3), ("@shop-devs", 3), ("is:sub pr-", 2),
+                                         ("pymnts", 1), ("nothing-here", 0)])
+def test_the_terms_of_a_filter(demo, term, count):
+    demo.type(f"/{term}")
+    demo.wait_for(f"/{term} ", f" {count} match")
+
+
+def test_the_next_problem_passes_over_what_is_only_halted(demo):
+    select(demo, "legacy")
+    demo.press("n")
+    wait_selected(demo, "reports")
+    demo.press("N")
+    wait_selected(demo, "legacy")
+    demo.wait_for("Its parent kube-system is excluded")
+
+
+@pytest.mark.parametrize("name, tab, pattern", [
+    ("web", "1", r"acme › shop › web"),
+    ("pr-412", "1", r"on, inherited from previews"),
+    ("previews", "2", r"env +prod +acme \(overrides own: dev\)"),
+    ("web", "3", r"org-notes +from acme: its exception is none"),
+    ("crm", "3", r"CannotParseSelector"),
+    ("web", "4", r"group acme-sre +admin +acme"),
+    ("etl", "5", r"cpu +500m left +data/compute"),
+    ("web", "6", r"kind: SubnamespaceAnchor"),
+])
+def test_the_tabs_of_the_details(demo, name, tab, pattern):
+    select(demo, name)
+    demo.press(tab)
+    demo.wait_for(lambda screen: re.search(pattern, screen))
+
+
+def test_a_subject_filters_the_tree(demo):
+    select(demo, "web")
+    demo.press("4", "Enter", "j", "j", "Enter")
+    demo.wait_for("/@shop-devs", "3 matches")
+
+
+def test_long_lists_take_one_row_beside_the_tree_and_are_whole_in_the_details(forester):
+    children = [f"a-child-with-a-long-name-{number}" for number in range(6)]
+    forest = save(forester.home / "forest.json", full("parent"), [anchor(child, "parent") for child in children])
+    terminal = forester.terminal("-f", forest)
+
+    def details(screen):
+        return [line.rpartition("│ ")[2].rstrip() for line in screen.splitlines()[4:12]]
+
+    beside = details(terminal.wait_for("Children  a-child", "Cascade"))
+    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2]) and beside[3].startswith("Cascade")
+    terminal.press("Enter")
+    terminal.wait_for(lambda screen: re.findall(r"a-child[\w-]+", " ".join(details(screen))) == children)
+    terminal.press("Escape")
+    terminal.wait_for(lambda screen: details(screen) == beside)
+
+
+def test_on_a_narrow_terminal_the_details_are_a_page(demo):
+    select(demo, "web")
+    demo.resize(80, 24)
+    demo.wait_gone("Ancestry")
+    demo.press("Enter")
+    assert "NAMESPACE" not in demo.wait_for("acme › shop › web")
+    demo.press("Escape")
+    demo.wait_for("NAMESPACE")
+
+
+def test_help_and_commands_come_from_the_same_table(demo):
+    demo.press("?")
+    demo.wait_for("Go to the next problem :next")
+    demo.press("q")
+    demo.type(":prob\t\r")
+    demo.wait_for("Problems, by root cause")
+    demo.type(":frobnicate\r")
+    demo.wait_for('there is no command "frobnicate"')
+    demo.type(":q\r")
+    assert demo.wait_exit() == 0
+
+
+def test_subtrees_can_be_named(forester):
+    screen = forester.terminal("--demo", "shop", "legacy").wait_for("payments", "batch")
+    assert not tree_row(screen, "acme") and not tree_row(screen, "globex")
+
+
+def test_the_mouse_selects_folds_and_scrolls(forester):
+    demo = forester.terminal("--demo", size=(160, 50), env={"TERM": "xterm-256color"})
+    row = next(number for number, line in enumerate(demo.wait_for("q quit").splitlines()) if tree_row(line, "globex"))
+    click(demo, 8, row)
+    wait_selected(demo, "globex")
+    click(demo, 1, row)
+    demo.wait_for("▸ globex")
+    click(demo, 8, row, button=65)
+    wait_selected(demo, "kube-public")
+    click(demo, demo.screen().splitlines()[2].index("YAML"), 2)
+    demo.wait_for("apiVersion: v1")
+
+
+def test_copying_uses_osc_52(demo):
+    select(demo, "shop")
+    demo.press("c", "Y")
+
+    def copied():
+        texts = [base64.b64decode(text).decode() for text in re.findall(rb"\x1b\]52;c;(.*?)\a", demo.output())]
+        return len(texts) == 2 and texts
+
+    name, manifests = wait_until(copied, "two copies")
+    assert name == "shop" and "kind: HierarchyConfiguration" in manifests
+
+
+def test_themes_switch_live_and_a_bad_one_names_its_line(forester, demo):
+    forester.write(".config/forester/themes/mine.yaml", "text: {}\nerror: {fg: 201}\n")
+    forester.write(".config/forester/themes/broken.yaml", "text: {}\nerror: {fg: crimson}\n")
+    demo.type(":theme mine\r")
+    wait_until(lambda: "38;5;201m" in demo.screen(colors=True), "the new colour")
+    demo.type(":theme broken\r")
+    demo.wait_for("broken.yaml:2")
+
+
+def test_the_config_file_sets_the_theme(forester):
+    forester.write(".config/forester/config.yaml", "theme: light\n")
+    terminal = forester.terminal("--demo")
+    terminal.wait_for("acme")
+    assert "48;5;" in terminal.screen(colors=True)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 50)])
+def test_a_wall_screen_is_read_only_and_needs_no_key(forester, size):
+    terminal = forester.terminal("--demo", "--wall", size=size)
+    terminal.wait_for("read-only", "NAMESPACE", "Problems (", "✗ IllegalParent", "Activity")
+    terminal.press("m")
+    terminal.wait_for("move is off: forester is in read-only mode")
+
+
+def test_a_mistyped_command_is_not_passed_over(forester):
+    forester.terminal("--demo", "mvoe", "shop").wait_for("mvoe is neither a namespace nor a command")
+
+
+def test_a_lone_root_opens_unfolded_however_large(forester):
+    items = [{"apiVersion": "hnc.x-k8s.io/v1alpha2", "kind": "SubnamespaceAnchor",
+              "metadata": {"name": f"app{number:02}", "namespace": "big"}} for number in range(60)]
+    path = forester.write("big.json", {"apiVersion": "v1", "kind": "List", "items": items})
+    forester.terminal("-f", path, size=(80, 24)).wait_for("▾ big", "app00")
+
+
+def test_a_nearly_full_quota_is_explained_on_a_narrow_screen(forester):
+    terminal = forester.terminal("--demo", size=(80, 24))
+    terminal.wait_for("acme")
+    terminal.type(":ns data\r")
+    terminal.wait_for("its fullest quota is at 97%")
