@@ -112,6 +112,8 @@ def shape(cell: Cell) -> str:
     x, across, down = cell.column * WIDTH, WIDTH // 2, HEIGHT // 2
     if cell.text in EIGHTHS:
         return box(x, 0, WIDTH * (EIGHTHS.index(cell.text) + 1) // 8, HEIGHT)
+    if cell.text == "┃":
+        return box(x + across - 1, 0, 3, HEIGHT)
     arms = {"l": box(x, down, across + 1, 1), "r": box(x + across, down, WIDTH - across, 1),
             "u": box(x + across, 0, 1, down + 1), "d": box(x + across, down, 1, HEIGHT - down)}
     return "".join(arms[side] for side in ARMS.get(cell.text, ""))
@@ -158,7 +160,7 @@ def capture_demo(size: str, keys: list[str]) -> str:
     from harness.forester import Forester  # only here, so that drawing a capture needs nothing but this file
 
     columns, rows = map(int, size.split("x"))
-    with tempfile.TemporaryDirectory() as folder, closing(Forester(Path(folder))) as forester:
+    with tempfile.TemporaryDirectory() as home, closing(Forester(Path(home))) as forester:
         terminal = forester.terminal("--demo", size=(columns, rows))
         terminal.wait_for("namespaces")
         terminal.press(*keys)

@@ -2,7 +2,7 @@
 
 #include "present/text.h"
 
-enum { GUTTER = 2, MOST_COLUMNS = 8 };
+enum { GUTTER = 2, HANGING_INDENT = 4, NARROWEST_WRAPPED = 28, MOST_COLUMNS = 8 };
 
 struct piece {
     enum role role;
@@ -150,6 +150,7 @@ struct layout {
     GPtrArray *rows;
     int width, x;
     const char *link;
+    bool is_abridging;
 };
 
 static void span_clear(void *data)
@@ -180,7 +181,15 @@ static void put_span(struct layout *layout, enum role role, const char *text, si
     layout->x += text_width(span.text);
 }
 
-/* Breaks at spaces, and inside a word only when it is wider than the column. */
+/* How much of a word that is wider than the page goes on this row: up to a separator, if it has one. */
+static size_t word_part(const char *word, size_t fitting)
+{
+    for (size_t length = fitting; length > fitting / 2; length--)
+        if (strchr("-./:,=", word[length - 1]))
+            return length;
+    return fitting ? fitting : (size_t)(g_utf8_next_char(word) - word);
+}
+
 static void put_wrapped(struct layout *layout, const struct piece *piece, int indent)
 {
     const char *rest = piece->text;
@@ -189,10 +198,8 @@ static void put_wrapped(struct layout *layout, const struct piece *piece, int in
         const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : NULL;
         if (space && space > rest + strspn(rest, " "))
             length = (size_t)(space - rest);
-        else if (rest[length] && layout->x > indent)
-            length = 0;
-        else if (length == 0)
-            length = (size_t)(g_utf8_next_char(rest) - rest);
+        else if (rest[length])
+            length = layout->x > indent ? 0 : word_part(rest, length);
         put_span(layout, piece->role, rest, length);
         rest += length + strspn(rest + length, " ");
         if (*rest)
@@ -200,32 +207,65 @@ static void put_wrapped(struct layout *layout, const struct piece *piece, int in
     }
 }
 
-/* A cell too wide for its column pushes the rest of the line to a row of its own, so that nothing is cut. */
+struct cell_size {
+    int width, widest_word;
+};
+
+static struct cell_size measure_cell(const struct line *line, int column)
+{
+    struct cell_size size = { 0 };
+    int word = 0;
+    for (guint i = 0; i < line->pieces->len; i++) {
+        const struct piece *piece = &g_array_index(line->pieces, struct piece, i);
+        for (const char *at = piece->text; piece->column == column && *at; at = g_utf8_next_char(at)) {
+            int cells = text_character_width(at);
+            size.width += cells;
+            word = *at == ' ' ? 0 : word + cells;
+            size.widest_word = MAX(size.widest_word, word);
+        }
+    }
+    return size;
+}
+
+/* Moves to where a cell begins, and returns the indent of its further rows. Nothing is cut: a cell goes on the next row
+ * if the one before it is too wide, and starts further left there if its column would break a word or be a sliver. */
+static int begin_cell(struct layout *layout, const struct line *line, int column, int start)
+{
+    struct cell_size size = measure_cell(line, column);
+    int room = layout->width - start;
+    bool is_cramped = !layout->is_abridging && start > HANGING_INDENT &&
+                      (size.widest_word > room || (size.width > 2 * room && room < NARROWEST_WRAPPED));
+    int indent = is_cramped ? HANGING_INDENT : start;
+    if (size.width && (is_cramped || layout->x >= indent))
+        begin_row(layout, indent);
+    layout->x = MAX(layout->x, indent);
+    return indent;
+}
+
 static void put_line(struct layout *layout, const struct line *line, const int *starts)
 {
     layout->link = line->link;
-    begin_row(layout, line->is_remark ? 2 * GUTTER : 0);
+    begin_row(layout, line->is_remark ? HANGING_INDENT : 0);
     int indent = layout->x;
     int column = 0;
     for (guint i = 0; i < line->pieces->len; i++) {
         const struct piece *piece = &g_array_index(line->pieces, struct piece, i);
         if (piece->column != column) {
             column = piece->column;
-            indent = starts[column];
-            if (layout->x >= indent && *piece->text)
-                begin_row(layout, indent);
-            layout->x = MAX(layout->x, indent);
+            indent = begin_cell(layout, line, column, starts[column]);
         }
         put_wrapped(layout, piece, indent);
     }
 }
 
-/* The last column is kept for the sign that there is more. */
+/* Keeps only the first row, and ends it with an ellipsis if there was more. */
 static void put_abridged(struct layout *layout, const struct line *line, const int *starts)
 {
     guint with_one_row = layout->rows->len + 1;
     layout->width--;
+    layout->is_abridging = true;
     put_line(layout, line, starts);
+    layout->is_abridging = false;
     layout->x = layout->width++;
     if (layout->rows->len == with_one_row)
         return;

@@ -9,7 +9,7 @@ static const struct {
     { U'─', "-" }, { U'│', "|" }, { U'├', "|" }, { U'└', "`" }, { U'┌', "+" },  { U'┐', "+" },  { U'┘', "+" },
     { U'┤', "+" }, { U'▾', "v" }, { U'▸', ">" }, { U'›', ">" }, { U'·', "-" },  { U'●', "*" },  { U'○', "o" },
     { U'✓', "+" }, { U'✗', "x" }, { U'↳', ">" }, { U'−', "-" }, { U'→', "->" }, { U'←', "<-" }, { U'…', "~" },
-    { U'■', "#" }, { U'◆', "*" }, { U'↑', "^" }, { U'↓', "v" }, { U'‹', "<" },
+    { U'■', "#" }, { U'◆', "*" }, { U'↑', "^" }, { U'↓', "v" }, { U'‹', "<" },  { U'┃', "#" },
 };
 
 void text_set_repertoire(enum repertoire repertoire)
@@ -57,7 +57,7 @@ char *text_clean(const char *text)
     return g_string_free(clean, false);
 }
 
-static int cells_at(const char *at)
+int text_character_width(const char *at)
 {
     if ((guchar)*at < 0x80)
         return 1;
@@ -69,14 +69,14 @@ int text_width(const char *text)
 {
     int width = 0;
     for (const char *at = text; *at; at = g_utf8_next_char(at))
-        width += cells_at(at);
+        width += text_character_width(at);
     return width;
 }
 
 size_t text_fitting(const char *text, int cells)
 {
     const char *at = text;
-    while (*at && (cells -= cells_at(at)) >= 0)
+    while (*at && (cells -= text_character_width(at)) >= 0)
         at = g_utf8_next_char(at);
     return (size_t)(at - text);
 }

@@ -5,6 +5,7 @@
 #include "client/text/input.h"
 #include "client/text/yaml.h"
 #include "model/base/error.h"
+#include "model/base/json.h"
 #include "model/base/names.h"
 
 #define DIRECTORY "themes"
@@ -13,10 +14,27 @@
 enum { COLOR_OF_TEXT = COLOR_TERMINAL - 1 }; /* only while loading */
 
 static const char *const role_names[ROLE_COUNT + 1] = {
-    [ROLE_TEXT] = "text",       [ROLE_DIM] = "dim",       [ROLE_LINES] = "lines",   [ROLE_HEADER] = "header",
-    [ROLE_TITLE] = "title",     [ROLE_CURSOR] = "cursor", [ROLE_MARKED] = "marked", [ROLE_MATCH] = "match",
-    [ROLE_FLASH] = "flash",     [ROLE_KEY] = "key",       [ROLE_FIELD] = "field",   [ROLE_OK] = "ok",
-    [ROLE_WARNING] = "warning", [ROLE_ERROR] = "error",   [ROLE_HALTED] = "halted", [ROLE_INFO] = "info",
+    [ROLE_TEXT] = "text",       [ROLE_DIM] = "dim",
+    [ROLE_LINES] = "lines",     [ROLE_HEADER] = "header",
+    [ROLE_TITLE] = "title",     [ROLE_CURSOR] = "cursor",
+    [ROLE_MARKED] = "marked",   [ROLE_MATCH] = "match",
+    [ROLE_FLASH] = "flash",     [ROLE_KEY] = "key",
+    [ROLE_FIELD] = "field",     [ROLE_OK] = "ok",
+    [ROLE_WARNING] = "warning", [ROLE_ERROR] = "error",
+    [ROLE_HALTED] = "halted",   [ROLE_INFO] = "info",
+    [ROLE_ADDED] = "added",     [ROLE_REMOVED] = "removed",
+    [ROLE_CHANGED] = "changed", [ROLE_FOCUS] = "focus",
+    [ROLE_DRAFT] = "draft",     [ROLE_READ_ONLY] = "read-only",
+};
+
+/* A theme that avoids red and green for `error` and `ok` must not get them back in a plan. */
+static const struct {
+    enum role role, follows;
+} related_roles[] = {
+    { ROLE_ADDED, ROLE_OK },
+    { ROLE_REMOVED, ROLE_ERROR },
+    { ROLE_CHANGED, ROLE_INFO },
+    { ROLE_FOCUS, ROLE_KEY },
 };
 
 static bool read_color(const char *path, const cJSON *member, short *color, GError **error)
@@ -80,6 +98,10 @@ static bool read_roles(const char *path, const char *bytes, size_t length, struc
     cJSON_ArrayForEach (role, roles)
         if (!read_role(path, role, into, error))
             return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(related_roles); i++)
+        if (!json_get(roles, role_names[related_roles[i].role]) &&
+            json_get(roles, role_names[related_roles[i].follows]))
+            into->styles[related_roles[i].role] = into->styles[related_roles[i].follows];
     return true;
 }
 

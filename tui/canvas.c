@@ -7,6 +7,7 @@
 static struct look {
     attr_t attributes;
     short pair;
+    bool has_background; /* other than the screen's */
 } looks[ROLE_COUNT];
 
 static bool colors_started;
@@ -79,6 +80,7 @@ void canvas_use_theme(const struct theme *theme, short header_color)
         bool recolored = role == ROLE_HEADER && header_color != COLOR_TERMINAL;
         struct style style = recolored ? colored_header(header_color) : theme->styles[role];
         looks[role].pair = define_pair(role, style);
+        looks[role].has_background = style.reverse || style.background != theme->styles[ROLE_TEXT].background;
         looks[role].attributes = (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) |
                                  (style.underline ? A_UNDERLINE : 0) | (style.reverse ? A_REVERSE : 0);
     }
@@ -143,6 +145,8 @@ static void put_clipped(struct pen *pen, int room, enum role role, const char *t
     g_autofree char *clean = text_clean(text);
     int width = text_width(clean);
     use_role(pen->overrides ? pen->role : role);
+    if (pen->inverts)
+        attr_on(A_REVERSE, NULL);
     mvaddnstr(pen->y, pen->x, clean, (int)text_fitting(clean, width > room ? room - 1 : room));
     if (width > room) {
         g_autofree char *ellipsis = text_clean("…");
@@ -160,6 +164,17 @@ void pen_put(struct pen *pen, enum role role, const char *format, ...)
     put_clipped(pen, pen->end - pen->x, role, text);
 }
 
+void pen_label(struct pen *pen, enum role role, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    struct pen label = { pen->x, pen->y, pen->end, .inverts = !looks[role].has_background };
+    pen_put(&label, role, " %s ", text);
+    pen->x = label.x;
+}
+
 void pen_column(struct pen *pen, int width, enum role role, const char *format, ...)
 {
     va_list arguments;
@@ -171,24 +186,34 @@ void pen_column(struct pen *pen, int width, enum role role, const char *format, 
     pen->x = after;
 }
 
-void canvas_rule(struct rect rect, const char *title)
+static void draw_rule(struct rect rect, const char *title, enum role line_role, enum role title_role)
 {
     struct pen pen = pen_at(rect, 0);
     if (title) {
-        pen_put(&pen, ROLE_LINES, "─ ");
+        pen_put(&pen, line_role, "─ ");
         g_autofree char *shown = text_abridge(title, rect.width - 4);
-        pen_put(&pen, ROLE_TITLE, "%s ", shown);
+        pen_put(&pen, title_role, "%s ", shown);
     }
     g_autoptr(GString) line = g_string_new(NULL);
     for (int x = pen.x; x < pen.end; x++)
         g_string_append(line, "─");
-    pen_put(&pen, ROLE_LINES, "%s", line->str);
+    pen_put(&pen, line_role, "%s", line->str);
 }
 
-void canvas_divider(struct rect rect)
+void canvas_rule(struct rect rect, const char *title)
+{
+    draw_rule(rect, title, ROLE_LINES, ROLE_TITLE);
+}
+
+void canvas_focus_rule(struct rect rect, const char *title)
+{
+    draw_rule(rect, title, ROLE_FOCUS, ROLE_FOCUS);
+}
+
+void canvas_divider(struct rect rect, bool focused)
 {
     for (int row = 0; row < rect.height; row++) {
         struct pen pen = pen_at(rect, row);
-        pen_put(&pen, ROLE_LINES, "│");
+        pen_put(&pen, focused ? ROLE_FOCUS : ROLE_LINES, "%s", focused ? "┃" : "│");
     }
 }

@@ -14,6 +14,7 @@ void text_set_repertoire(enum repertoire repertoire);
 /* Valid UTF-8 in which controls, and whatever the repertoire lacks, are spelled out. All below expect such text. */
 char *text_clean(const char *text);
 int text_width(const char *text);
+int text_character_width(const char *at);
 /* How many bytes of it fit in that many cells. */
 size_t text_fitting(const char *text, int cells);
 /* Cleans the text, and if it is too wide leaves out its middle, since long names differ at their ends. */

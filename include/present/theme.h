@@ -15,11 +15,17 @@ enum role {
     ROLE_FLASH,  /* a row that has just changed */
     ROLE_KEY,    /* a key in hints and help */
     ROLE_FIELD,  /* a text field */
-    ROLE_OK,     /* success, and what is gained */
+    ROLE_OK,     /* success */
     ROLE_WARNING,
-    ROLE_ERROR,  /* a cause of trouble, and what is lost */
-    ROLE_HALTED, /* a namespace halted by an ancestor */
-    ROLE_INFO,   /* origins of inherited things */
+    ROLE_ERROR,
+    ROLE_HALTED,    /* a namespace halted by an ancestor */
+    ROLE_INFO,      /* where an inherited thing comes from */
+    ROLE_ADDED,     /* the "+" lines of a plan */
+    ROLE_REMOVED,   /* its "-" lines */
+    ROLE_CHANGED,   /* its "~" lines */
+    ROLE_FOCUS,     /* the title and border of the pane that gets the keys */
+    ROLE_DRAFT,     /* the top bar while a draft is open */
+    ROLE_READ_ONLY, /* the read-only label in the top bar */
     ROLE_COUNT,
 };
 
@@ -35,7 +41,8 @@ struct theme {
     struct style styles[ROLE_COUNT];
 };
 
-/* The user's theme of that name, else the compiled-in one. Roles that it leaves out are the default theme's. */
+/* The user's theme of that name, or else the built-in one. A role that it leaves out follows a related role that it
+ * sets, as `added` follows `ok`; otherwise the default theme supplies it. */
 struct theme *theme_load(const char *name, GError **error);
 void theme_free(struct theme *theme);
 AUTO_FREE(theme, theme_free)

@@ -18,13 +18,16 @@ bool canvas_has_colors(void);
 /* `header_color` is the background of the top bar, or COLOR_TERMINAL for the theme's. */
 void canvas_use_theme(const struct theme *theme, short header_color);
 struct rect canvas_begin(void);
-/* Just before the end of a frame in which what the rectangle shows has moved up by so many rows. */
+/* Call it just before canvas_end, if the rectangle's content has moved up by so many rows since the last frame. */
 void canvas_scroll(struct rect rows, int by);
 void canvas_end(void);
 void canvas_fill(struct rect rect, enum role role);
 /* A line across the rectangle's first row, with a title if that is not NULL. */
 void canvas_rule(struct rect rect, const char *title);
-void canvas_divider(struct rect rect);
+/* The same for the view or panel that gets the keys. */
+void canvas_focus_rule(struct rect rect, const char *title);
+/* A vertical line, which is heavy when the pane on its right has the focus. */
+void canvas_divider(struct rect rect, bool focused);
 /* Shows the terminal's cursor there in this frame. */
 void canvas_caret(int x, int y);
 
@@ -33,11 +36,14 @@ struct pen {
     int x, y, end;
     bool overrides; /* everything is written in `role`, as on the cursor's row */
     enum role role;
+    bool inverts;
 };
 
 struct pen pen_at(struct rect rect, int row);
 /* Fills the rest of the row in a role, and keeps to that role from then on. */
 void pen_highlight(struct pen *pen, enum role role);
 void pen_put(struct pen *pen, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* Likewise in a column of that width, after which it goes on. */
+/* Writes a label that stands out: the role's colour becomes its background, unless the role has one already. */
+void pen_label(struct pen *pen, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Writes in a column of that width, and moves to the next column. */
 void pen_column(struct pen *pen, int width, enum role role, const char *format, ...) G_GNUC_PRINTF(4, 5);

@@ -5,6 +5,31 @@
 #include <stdio.h>
 
 enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE, BRIGHT };
+enum { FIRST_CUBE = 16, PURE_WHITE = 231, FIRST_GREY = 232, CHARCOAL = 234 };
+
+/* sRGB's curve, as a polynomial. */
+static double linear(int level)
+{
+    double x = level / 255.0;
+    return x * (x * (x * 0.305306 + 0.682171) + 0.012523);
+}
+
+static double luminance(int color)
+{
+    static const int levels[] = { 0, 95, 135, 175, 215, 255 };
+    assert_true(color >= FIRST_CUBE); /* each terminal has its own values for those below */
+    int cell = color - FIRST_CUBE;
+    if (color >= FIRST_GREY)
+        return linear(8 + 10 * (color - FIRST_GREY));
+    return 0.2126 * linear(levels[cell / 36]) + 0.7152 * linear(levels[cell / 6 % 6]) +
+           0.0722 * linear(levels[cell % 6]);
+}
+
+/* As WCAG defines it. */
+static double contrast(int a, int b)
+{
+    return (MAX(luminance(a), luminance(b)) + 0.05) / (MIN(luminance(a), luminance(b)) + 0.05);
+}
 
 static struct theme *load(const char *name)
 {
@@ -51,13 +76,18 @@ static void the_default_suits_light_and_dark_and_monochrome_has_no_colour(G_GNUC
     g_autoptr(theme) monochrome = load("monochrome");
     for (int role = 0; role < ROLE_COUNT; role++) {
         struct style style = usual->styles[role];
-        assert_true(style.foreground < BRIGHT && style.background < BRIGHT);
-        if (style.background == COLOR_TERMINAL)
-            assert_false(style.foreground == BLACK || style.foreground == WHITE || style.foreground == YELLOW ||
-                         style.foreground == BLUE);
+        if (style.background != COLOR_TERMINAL)
+            assert_true(contrast(style.foreground, style.background) >= 4.5);
+        else if (style.foreground >= FIRST_CUBE)
+            assert_true(contrast(style.foreground, PURE_WHITE) >= 3 && contrast(style.foreground, CHARCOAL) >= 3);
+        else
+            assert_true(style.foreground == COLOR_TERMINAL || style.foreground == RED || style.foreground == GREEN ||
+                        style.foreground == CYAN);
         assert_int_equal(monochrome->styles[role].foreground, COLOR_TERMINAL);
         assert_int_equal(monochrome->styles[role].background, COLOR_TERMINAL);
     }
+    assert_int_not_equal(usual->styles[ROLE_HEADER].background, usual->styles[ROLE_CURSOR].background);
+    assert_int_not_equal(usual->styles[ROLE_WARNING].foreground, usual->styles[ROLE_REMOVED].foreground);
 }
 
 static void a_users_theme_builds_on_the_default_and_on_its_text(G_GNUC_UNUSED void **state)
@@ -73,14 +103,15 @@ static void a_users_theme_builds_on_the_default_and_on_its_text(G_GNUC_UNUSED vo
     assert_true(error.foreground == BLUE && error.background == 17 && error.underline && !error.bold);
     assert_true(own->styles[ROLE_OK].foreground == 250 && own->styles[ROLE_OK].background == COLOR_TERMINAL);
     assert_true(own->styles[ROLE_HALTED].foreground == RED && own->styles[ROLE_HALTED].background == 17);
-    assert_true(own->styles[ROLE_CURSOR].reverse);
+    assert_true(own->styles[ROLE_TITLE].bold);
+    assert_true(own->styles[ROLE_REMOVED].foreground == BLUE && own->styles[ROLE_ADDED].foreground == 250);
     assert_int_equal(remove("forester/themes/dark.yaml") | remove("forester/themes/amber.yaml"), 0);
 }
 
 static void a_bad_theme_names_its_line(G_GNUC_UNUSED void **state)
 {
     const char *cases[][2] = {
-        { "ok: {}\neror: {}", "*/bad.yaml:2: unknown role \"eror\"; the roles are text, dim, *, info" },
+        { "ok: {}\neror: {}", "*/bad.yaml:2: unknown role \"eror\"; the roles are text, dim, *, read-only" },
         { "ok: green", "*:1: ok must be a style*" },
         { "ok:\n  color: green", "*:2: unknown key \"color\"*" },
         { "ok:\n  fg: 256", "*:2: \"256\" is not a colour*" },

@@ -23,7 +23,7 @@ void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bo
     if (is_wide) {
         int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, area.width - NARROWEST_DETAIL - 1);
         tree_draw(app->tree, rect_take_left(&area, MAX(width, area.width * 2 / 5)), tree_focused);
-        canvas_divider(rect_take_left(&area, 1));
+        canvas_divider(rect_take_left(&area, 1), detail_focused);
     }
     struct rect steps = rect_take_bottom(&area, is_wide || !detail_focused ? room_for_steps(app, area) : 0);
     if (steps.height)
