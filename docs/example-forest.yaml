@@ -1,5 +1,5 @@
 # The forest that `forester --demo` opens: two companies on one cluster, with one of each problem.
-# It holds what people write. forester works out what HNC would add: subnamespaces, copies, labels, conditions.
+# It contains only what people write. forester works out what HNC would add: subnamespaces, copies, labels, conditions.
 #
 # The cluster, and HNC's policy
 #
@@ -138,7 +138,7 @@ status:
   used: {cpu: "28", memory: 95Gi}
 ---
 #
-# acme > shop. Try moving it under globex: HNC accepts that, and much follows.
+# acme > shop. Try moving it under globex: HNC accepts that, and the review shows what follows from it.
 #
 apiVersion: v1
 kind: Namespace
@@ -332,11 +332,11 @@ status:
 ---
 apiVersion: hnc.x-k8s.io/v1alpha2
 kind: SubnamespaceAnchor
-metadata: {name: serving, namespace: ml}
+metadata: {name: serving-recommendations, namespace: ml}
 ---
 apiVersion: v1
 kind: ResourceQuota
-metadata: {name: hrq.hnc.x-k8s.io, namespace: serving}
+metadata: {name: hrq.hnc.x-k8s.io, namespace: serving-recommendations}
 status: {used: {cpu: "1", memory: 4Gi}}
 ---
 apiVersion: hnc.x-k8s.io/v1alpha2
@@ -396,7 +396,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: metrics, namespace: platform}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
-subjects: [{kind: ServiceAccount, name: prometheus, namespace: monitoring}]
+subjects: [{kind: ServiceAccount, name: prometheus, namespace: monitoring-prometheus}]
 ---
 apiVersion: hnc.x-k8s.io/v1alpha2
 kind: SubnamespaceAnchor
@@ -414,14 +414,14 @@ metadata: {name: ingress, namespace: platform}
 apiVersion: hnc.x-k8s.io/v1alpha2
 kind: SubnamespaceAnchor
 metadata:
-  name: monitoring
+  name: monitoring-prometheus
   namespace: platform
   labels: {app.kubernetes.io/managed-by: Helm}
   annotations: {meta.helm.sh/release-name: observability, meta.helm.sh/release-namespace: platform}
 ---
 apiVersion: v1
 kind: ResourceQuota
-metadata: {name: hrq.hnc.x-k8s.io, namespace: monitoring}
+metadata: {name: hrq.hnc.x-k8s.io, namespace: monitoring-prometheus}
 status: {used: {cpu: 1500m, memory: 6Gi}}
 ---
 # acme's env=prod overrides this one.
@@ -548,11 +548,11 @@ lastTimestamp: "2025-03-14T08:40:22Z"
 ---
 apiVersion: hnc.x-k8s.io/v1alpha2
 kind: SubnamespaceAnchor
-metadata: {name: leads, namespace: crm}
+metadata: {name: leads-scoring-pipeline, namespace: crm}
 ---
 apiVersion: v1
 kind: ResourceQuota
-metadata: {name: hrq.hnc.x-k8s.io, namespace: leads}
+metadata: {name: hrq.hnc.x-k8s.io, namespace: leads-scoring-pipeline}
 status: {used: {cpu: "2", memory: 4Gi}}
 ---
 # IllegalManagedLabel: the policy does not list cost-center.
@@ -640,7 +640,7 @@ spec:
   parent: globex
 ---
 #
-# An external namespace: another tool manages it, and its labels flow down
+# An external namespace: another tool manages it, and its labels propagate. Its names are as long as real ones.
 #
 apiVersion: v1
 kind: Namespace
@@ -651,18 +651,69 @@ metadata:
 ---
 apiVersion: v1
 kind: Namespace
-metadata: {name: logistics}
+metadata: {name: logistics-carrier-gateway}
 ---
 apiVersion: hnc.x-k8s.io/v1alpha2
 kind: HierarchyConfiguration
-metadata: {name: hierarchy, namespace: logistics}
+metadata: {name: hierarchy, namespace: logistics-carrier-gateway}
 spec:
   parent: partners
-  labels: [{key: team, value: logistics}]
+  labels: [{key: team, value: logistics}, {key: acme.io/data-classification, value: partner-confidential}]
+  annotations: [{key: acme.io/runbook, value: "https://wiki.acme.example/partners/logistics/carrier-gateway-runbook"}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: carriers, namespace: logistics}
+metadata: {name: partner-portal-provisioning-controller, namespace: partners}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: partner-namespace-provisioner}
+subjects: [{kind: ServiceAccount, name: provisioning-controller, namespace: partners}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: partner-integration-support-engineers, namespace: partners}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "oidc:partner-integration-support-engineers"}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: default-deny-egress-except-cluster-dns, namespace: partners}
+spec:
+  podSelector: {}
+  policyTypes: [Egress]
+  egress: [{ports: [{protocol: UDP, port: 53}]}]
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: partner-api-gateway-client-certificate, namespace: partners}
+type: kubernetes.io/tls
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: artifact-registry-europe-west1-pull-token, namespace: partners}
+type: kubernetes.io/dockerconfigjson
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: carrier-tracking-webhook-signing-key, namespace: logistics-carrier-gateway}
+type: Opaque
+---
+apiVersion: hnc.x-k8s.io/v1alpha2
+kind: HierarchicalResourceQuota
+metadata: {name: partner-storage, namespace: logistics-carrier-gateway}
+spec:
+  hard: {premium-ssd.storageclass.storage.k8s.io/requests.storage: 500Gi, services.loadbalancers: "4"}
+status:
+  hard: {premium-ssd.storageclass.storage.k8s.io/requests.storage: 500Gi, services.loadbalancers: "4"}
+  used: {premium-ssd.storageclass.storage.k8s.io/requests.storage: 320Gi, services.loadbalancers: "1"}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: hrq.hnc.x-k8s.io, namespace: logistics-carrier-gateway}
+status:
+  used: {premium-ssd.storageclass.storage.k8s.io/requests.storage: 320Gi, services.loadbalancers: "1"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: carriers, namespace: logistics-carrier-gateway}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: partner-carriers}]
 ---

@@ -85,59 +85,6 @@ void app_apply_theme(struct app *app)
                      plain || theme_colors_refused() ? COLOR_TERMINAL : app->session->header_color);
 }
 
-void app_switch_theme(struct app *app, const char *name)
-{
-    g_autoptr(GError) error = NULL;
-    struct theme *theme = theme_load(name, &error);
-    if (!theme) {
-        app_say(app, ROLE_ERROR, "%s", error->message);
-        return;
-    }
-    theme_free(app->theme);
-    app->theme = theme;
-    app_apply_theme(app);
-}
-
-static void switch_context(struct app *app, const char *context)
-{
-    /* A token or a server given on the command line was meant for the first context alone. */
-    const struct source_options *first = &app->options->source;
-    struct source_options options = { .read_only = first->read_only };
-    options.kube = (struct kube_flags){ .kubeconfig = first->kube.kubeconfig,
-                                        .context = (char *)context,
-                                        .as = first->kube.as,
-                                        .as_uid = first->kube.as_uid,
-                                        .as_groups = first->kube.as_groups };
-    g_autoptr(GError) error = NULL;
-    struct session *session = app_open_session(app, options, &error);
-    if (!session) {
-        app_say(app, ROLE_ERROR, "%s", error->message);
-        return;
-    }
-    app_show_tree(app);
-    detail_clear(&app->detail);
-    struct tree *tree = tree_new(session);
-    tree_set_columns(tree, (const char *const *)app->tree->columns);
-    tree_set_order(tree, app->tree->order);
-    tree_free(app->tree);
-    session_free(app->session);
-    app->session = session;
-    app->kube = options.kube;
-    app->kube.context = NULL;
-    app->problems_rung_for = 0;
-    access_reviews_clear(&app->access_reviews);
-    app->tree = tree;
-    app_apply_theme(app);
-}
-
-void app_switch_context(struct app *app, const char *context)
-{
-    if (session_is_writing(app->session))
-        app_say(app, ROLE_WARNING, "a change is being written; switch when it is done");
-    else
-        app_leave_session(app, (struct continuation){ switch_context, (char *)context });
-}
-
 void app_show_result(struct app *app, const struct change *change)
 {
     if (change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE)

@@ -1,36 +1,36 @@
-/* Asks RBAC about the selected namespace, so that the hint bar offers only what this user may do. */
-#include "tui/app.h"
+#include "tui/can_i.h"
 
 #include "model/forest/hierarchy.h"
 
-enum { REST_MS = 150 };
+enum { STOPPED_AFTER_MS = 150 };
 enum permit { MOVE, ADD, LABEL, DELETE, SET_QUOTA, SET_MODES, EDIT_BINDING };
 
 void access_reviews_clear(struct access_reviews *access_reviews)
 {
     g_clear_handle_id(&access_reviews->timer, g_source_remove);
     g_free(access_reviews->namespace);
-    g_free(access_reviews->heading_for);
+    g_free(access_reviews->under_cursor);
     *access_reviews = (struct access_reviews){ 0 };
 }
 
-static gboolean come_to_rest(void *data)
+static gboolean note_cursor_stopped(void *data)
 {
     struct app *app = data;
     app->access_reviews.timer = 0;
-    text_replace(&app->access_reviews.namespace, g_strdup(app->access_reviews.heading_for));
+    text_replace(&app->access_reviews.namespace, g_strdup(app->access_reviews.under_cursor));
     app->dirty = true;
     return G_SOURCE_REMOVE;
 }
 
-static const struct ns *subject(struct app *app)
+static const struct ns *selected_namespace(struct app *app)
 {
     struct access_reviews *access_reviews = &app->access_reviews;
     const struct row *row = tree_cursor(app->tree);
-    if (row && !same(access_reviews->heading_for, row->ns->name)) {
-        text_replace(&access_reviews->heading_for, g_strdup(row->ns->name));
+    if (row && !same(access_reviews->under_cursor, row->ns->name)) {
+        text_replace(&access_reviews->under_cursor, g_strdup(row->ns->name));
         g_clear_handle_id(&access_reviews->timer, g_source_remove);
-        access_reviews->timer = g_timeout_add(access_reviews->namespace ? REST_MS : 0, come_to_rest, app);
+        access_reviews->timer =
+            g_timeout_add(access_reviews->namespace ? STOPPED_AFTER_MS : 0, note_cursor_stopped, app);
     }
     return forest_namespace(app->session->source->forest, access_reviews->namespace);
 }
@@ -56,7 +56,7 @@ static enum permission ask(struct source *source, enum permit permit, const stru
     }
 }
 
-/* What RBAC will not say is offered, and the dry run decides. A cluster's admin costs one question in all. */
+/* If RBAC does not answer, the action is offered and the dry run decides. A cluster admin needs only one request. */
 static bool can_i(const struct view *view, enum permit permit)
 {
     static const struct resource everything = { .id = "*", .name = "*", .group = "*", .version = "*" };
@@ -68,7 +68,7 @@ static bool can_i(const struct view *view, enum permit permit)
         app->access_reviews.everything = source_can_i(source, "*", &everything, NULL);
     enum permission answer = app->access_reviews.everything;
     if (answer == PERMISSION_DENIED) {
-        const struct ns *ns = subject(app);
+        const struct ns *ns = selected_namespace(app);
         answer = ns ? ask(source, permit, ns) : PERMISSION_ASKING;
     }
     if (answer == PERMISSION_DENIED)
@@ -111,7 +111,7 @@ bool may_set_modes(const struct view *view)
 bool may_edit_tab(const struct view *view)
 {
     enum tab tab = view->app->detail.tab;
-    if (tab == TAB_OBJECTS || tab == TAB_ACCESS)
+    if (tab == TAB_PROPAGATION || tab == TAB_ACCESS)
         return can_i(view, EDIT_BINDING);
     return can_i(view, tab == TAB_QUOTA ? SET_QUOTA : LABEL);
 }

@@ -1,5 +1,4 @@
-/* What surrounds the views: the header above, the message and the hints below. */
-#include "tui/app.h"
+#include "tui/frame.h"
 
 #include "present/badges.h"
 #include "present/pages.h"
@@ -251,7 +250,7 @@ void app_draw(struct app *app)
         draw_header(app, rect_take_top(&screen, 1));
         draw_hints(app, rect_take_bottom(&screen, 1));
         struct rect message_line = rect_take_bottom(&screen, 1);
-        app->detail.area = app->detail.tabs = (struct rect){ 0 };
+        app->detail.area = (struct rect){ 0 };
         draw_views(app, app->views->len - 1, screen, message_line);
         if (!app_top_view(app)->ops->on_message_line)
             draw_message(app, message_line, screen);

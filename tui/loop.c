@@ -1,5 +1,7 @@
 /* The loop: reads keys, lets the session and the views catch up, and draws once if anything changed. */
 #include "tui/app.h"
+#include "tui/can_i.h"
+#include "tui/frame.h"
 
 #include "present/text.h"
 #include "present/view_options.h"

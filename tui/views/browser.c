@@ -1,9 +1,11 @@
 /* The view that is always there: the tree, and beside it the details. */
 #include "tui/app.h"
+#include "tui/can_i.h"
 
 #include "tui/detail_reads.h"
 #include "tui/jump.h"
 
+enum { WIDE_COLUMNS = 100 }; /* from this width on, the details are beside the tree */
 enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50, FEWEST_ROWS_WITH_STEPS = 14 };
 
 /* The steps take what they need, up to a share that is larger while the user is among them. */

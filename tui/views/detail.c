@@ -1,5 +1,5 @@
-/* The details of the namespace under the cursor: a pane beside the tree, and a view once the user goes into it. */
 #include "tui/app.h"
+#include "tui/can_i.h"
 
 #include "present/access_page.h"
 #include "present/authors.h"
@@ -46,19 +46,19 @@ static void add_yaml(struct page *page, struct app *app, const struct ns *ns)
     page_verbatim(page, ROLE_TEXT, yaml);
 }
 
-static void add_contents(struct page *page, struct app *app, const struct ns *ns)
+static void add_resources(struct page *page, struct app *app, const struct ns *ns)
 {
     const struct source *source = app->session->source;
     if (!forest_namespace(source->forest, ns->name)) {
         page_line(page, ROLE_DIM, "It does not exist yet.");
         return;
     }
-    const struct inventory *held = detail_inventory(app, ns);
-    if (!held) {
+    const struct inventory *inventory = detail_inventory(app, ns);
+    if (!inventory) {
         page_line(page, ROLE_DIM, "Reading…");
         return;
     }
-    page_resources(page, held);
+    page_resources(page, inventory);
     if (session_preview(app->session))
         page_line(page, ROLE_DIM, "This is before the draft's steps.");
     if (source->is_cluster)
@@ -73,14 +73,12 @@ static const struct {
 } tabs[TAB_COUNT] = {
     { "Overview", .add = add_overview },
     { "Labels", .add_from_server = add_labels_and_authors },
-    { "Objects", .add = page_objects },
+    { "Propagation", .add = page_objects },
     { "Access", .add = page_access },
     { "Quota", .add = page_quota },
     { "YAML", .add_from_server = add_yaml },
-    { "Contents", .add_from_server = add_contents },
+    { "Resources", .add_from_server = add_resources },
 };
-
-enum { TAB_GAP = 2 };
 
 void detail_clear(struct detail *detail)
 {
@@ -120,30 +118,13 @@ static const struct ns *refresh_page(struct app *app)
     return row->ns;
 }
 
-static int tabs_width(enum tab first, enum tab last, int gap)
+static void draw_tabs(struct detail *detail, struct rect *area, bool focused)
 {
-    int width = -gap;
-    for (enum tab tab = first; tab <= last; tab++)
-        width += (int)strlen(tabs[tab].name) + gap;
-    return width;
-}
-
-static int tab_gap(const struct detail *detail)
-{
-    return tabs_width(0, TAB_COUNT - 1, TAB_GAP) <= detail->tabs.width ? TAB_GAP : 1;
-}
-
-static void draw_tabs(struct detail *detail, bool focused)
-{
-    detail->first_tab = 0;
-    while (detail->first_tab < detail->tab &&
-           tabs_width(detail->first_tab, detail->tab, tab_gap(detail)) > detail->tabs.width)
-        detail->first_tab++;
-    struct pen pen = pen_at(detail->tabs, 0);
-    for (enum tab tab = detail->first_tab; tab < TAB_COUNT; tab++) {
-        pen_put(&pen, tab == detail->tab ? (focused ? ROLE_CURSOR : ROLE_MATCH) : ROLE_DIM, "%s", tabs[tab].name);
-        pen.x += tab_gap(detail);
-    }
+    const char *names[TAB_COUNT + 1] = { 0 };
+    for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+        names[tab] = tabs[tab].name;
+    detail->tabs.is_numbered = true;
+    tab_bar_draw(&detail->tabs, area, names, (int)detail->tab, focused);
 }
 
 void detail_draw(struct app *app, struct rect area, bool focused)
@@ -159,8 +140,7 @@ void detail_draw(struct app *app, struct rect area, bool focused)
     if (session_preview(app->session))
         pen_put(&title, ROLE_DIM, "  %s",
                 tree_cursor(app->tree)->is_deleted ? "as it is now; the draft deletes it" : "after the draft");
-    detail->tabs = rect_take_top(&area, 1);
-    draw_tabs(detail, focused);
+    draw_tabs(detail, &area, focused);
     rect_take_top(&area, area.height > 8);
     pager_set_glance(&detail->pager, !focused);
     pager_draw(&detail->pager, area, focused);
@@ -175,12 +155,8 @@ bool detail_take_tab(struct app *app, const struct key *key)
         detail->tab = (enum tab)(key->code - '1');
         detail_reads_forget(&detail->reads); /* so that the same digit reads again */
         detail->is_outdated = true;
-    } else if (key->code == INPUT_CLICK && rect_holds(detail->tabs, key->x, key->y)) {
-        int gap = tab_gap(detail);
-        detail->tab = detail->first_tab;
-        while (detail->tab + 1 < TAB_COUNT &&
-               key->x - detail->tabs.x >= tabs_width(detail->first_tab, detail->tab, gap) + gap)
-            detail->tab++;
+    } else if (detail->area.width && tab_bar_clicked(&detail->tabs, key) >= 0) {
+        detail->tab = (enum tab)tab_bar_clicked(&detail->tabs, key);
     } else {
         return false;
     }
@@ -213,7 +189,7 @@ static GStrv selection(const struct app *app, enum tab tab)
 static const struct object *selected_object(const struct app *app)
 {
     const struct forest *forest = session_forest(app->session);
-    g_auto(GStrv) link = selection(app, TAB_OBJECTS);
+    g_auto(GStrv) link = selection(app, TAB_PROPAGATION);
     const struct resource *resource = link ? rest_mapper_find(forest->rest_mapper, link[0]) : NULL;
     return resource ? forest_get(forest, resource, link[1], link[2]) : NULL;
 }
@@ -223,7 +199,7 @@ static bool go_to_object(struct app *app, const char *resource, const char *name
     g_autofree char *link = g_strjoin("/", resource, namespace, name, NULL);
     if (!app_go_to(app, namespace))
         return false;
-    detail_open(app, TAB_OBJECTS);
+    detail_open(app, TAB_PROPAGATION);
     g_free(app->detail.pager.link);
     app->detail.pager.link = g_steal_pointer(&link);
     return true;
@@ -277,7 +253,7 @@ static void edit(struct view *view)
             app_say(app, ROLE_TEXT, "this is the binding's source; e sets where it propagates");
     } else if (app->detail.tab == TAB_QUOTA) {
         edit_quota(view);
-    } else if (app->detail.tab == TAB_OBJECTS || app->detail.tab == TAB_ACCESS) {
+    } else if (app->detail.tab == TAB_PROPAGATION || app->detail.tab == TAB_ACCESS) {
         app_say(app, ROLE_TEXT, "there is nothing here to edit");
     } else {
         edit_labels(view);

@@ -1,4 +1,5 @@
 /* The actions that work in every view. */
+#include "tui/can_i.h"
 #include "tui/list.h"
 #include "tui/views/access.h"
 

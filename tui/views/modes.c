@@ -1,3 +1,4 @@
+#include "tui/can_i.h"
 #include "tui/list.h"
 
 #include "present/pages.h"
