@@ -19,14 +19,8 @@ static bool matches(const char *pattern, const GString *text)
 struct file_class classify_file(const char *path)
 {
     g_autoptr(GString) text = input_read_file(path, NULL);
-    if (!text)
+    if (!text || !g_unichar_validate(g_utf8_get_char_validated(text->str, -1)))
         return (struct file_class){ .has_objects = true, .has_ours = true };
-    /* Without its NULs, the ASCII in UTF-16 matches too. */
-    size_t kept = 0;
-    for (size_t at = 0; at < text->len; at++)
-        if (text->str[at])
-            text->str[kept++] = text->str[at];
-    g_string_truncate(text, kept);
     bool has_objects = matches(OBJECTS, text);
     return (struct file_class){ matches(TEMPLATE, text), has_objects,
                                 matches(OURS, text) && (has_objects || matches("^[^a-z]*metadata[^a-z]", text)) };

@@ -3,7 +3,7 @@
 #include "client/files/lint.h"
 #include "client/files/load_paths.h"
 #include "client/text/embedded.h"
-#include "client/text/variables.h"
+#include "client/text/input.h"
 #include "model/forest/release.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/modes.h"

@@ -1,6 +1,6 @@
 #include "client/files/lint.h"
 
-#include "client/text/variables.h"
+#include "client/text/input.h"
 #include "client/text/yaml.h"
 #include "model/base/names.h"
 #include "model/forest/typos.h"

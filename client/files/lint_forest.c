@@ -1,6 +1,6 @@
 #include "client/files/lint.h"
 
-#include "client/text/variables.h"
+#include "client/text/input.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/typos.h"
 #include "model/hnc/admission.h"

@@ -21,11 +21,9 @@ struct directory {
 static struct diagnostic *remark_on_failure(struct repository *repository, const struct code *code, const char *name,
                                             const GError *error)
 {
-    int line = 0;
-    const char *cause = input_cause(error, name, &line);
     bool is_broken = code->flags & STOPS_READING;
-    return diagnostic_on_file(repository->remarks, code, name, line, "%s%s",
-                              is_broken ? "" : "the file is passed over: ", cause);
+    return diagnostic_on_file(repository->remarks, code, name, input_error_line(error), "%s%s",
+                              is_broken ? "" : "the file is passed over: ", input_error_cause(error));
 }
 
 /* Takes the error, which is NULL if all was read. */

@@ -1,9 +1,7 @@
 #include "client/files/manifest_check.h"
 
 #include "client/text/input.h"
-#include "client/text/variables.h"
 #include "client/text/yaml.h"
-#include "client/text/yaml_scalar.h"
 #include "model/forest/vocabulary.h"
 
 enum { BOOLEAN = cJSON_True | cJSON_False, SCALAR = cJSON_String | cJSON_Number | BOOLEAN };
@@ -228,13 +226,14 @@ static bool check_visible(const char *written, const cJSON *node, const struct p
 {
     if (!written || g_str_is_ascii(written))
         return true;
-    const char *found = input_find_invisible(written, strlen(written));
     /* Elsewhere in the text it changes no structure, and is reported as a bad key or value. */
-    if (found && found != written && !strchr(":-", found[-1]) && *g_utf8_next_char(found))
-        return true;
-    g_autofree char *name = found ? input_invisible_name(found) : NULL;
+    const char *found = input_find_false_space(written, strlen(written));
+    const char *last = g_utf8_find_prev_char(written, written + strlen(written));
+    if (!found && last && input_is_invisible(last))
+        found = last;
+    g_autofree char *name = found ? input_character_name(found) : NULL;
     return !found || input_fail(root->error, root->file, yaml_line(node) ? yaml_line(node) : root->line,
-                                "this line has %s, which YAML takes for a letter; retype it", name);
+                                "this line has %s, which YAML reads as a letter; retype the line", name);
 }
 
 static bool check_keys_visible(const cJSON *mapping, const struct place *root, bool throughout)

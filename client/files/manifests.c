@@ -1,14 +1,15 @@
-/* From the bytes of one file to its objects. Lists pass through item by item, so no file is ever held whole. */
+/* From the bytes of one file to its objects. Lists pass through item by item, so no file is ever whole in memory. */
 #include "client/files/manifests.h"
 
 #include "client/files/manifest_check.h"
 #include "client/text/input.h"
+#include "client/text/json.h"
 #include "client/text/splitter.h"
 #include "client/text/yaml.h"
-#include "client/text/yaml_stream.h"
-#include "model/base/portable.h"
 
 #include <errno.h>
+
+#define SPACES " \t\r\n"
 
 enum { CHUNK_BYTES = 256 * 1024 };
 
@@ -24,45 +25,17 @@ struct reader {
     manifest_found found;
     void *data;
     char *chunk;
-    size_t chunk_length, chunk_used, total_length;
-    size_t whole_length; /* of the file, while the chunk holds all that was read of it; otherwise 0 */
+    size_t chunk_length, total_length;
     GArray *waiting;
-    struct splitter *json; /* NULL for YAML */
+    struct splitter *json;
 };
 
 static bool take_value(struct reader *reader, const cJSON *value, int line, GError **error);
 
-/* Files joined by `cat` bring a byte order mark each, which libyaml would count as indentation. */
-static size_t drop_boms(char *bytes, size_t length)
-{
-    if (!memchr(bytes, INPUT_BOM[0], length))
-        return length;
-    size_t kept = 0;
-    for (size_t at = 0; at < length; at++) {
-        if (at == 0 || bytes[at - 1] == '\n')
-            at += input_bom_length(bytes + at, length - at);
-        if (at < length)
-            bytes[kept++] = bytes[at];
-    }
-    return kept;
-}
-
 static bool read_chunk(struct reader *reader, GError **error)
 {
-    size_t length = feof(reader->file) ? 0 : fread(reader->chunk, 1, CHUNK_BYTES - strlen(INPUT_BOM), reader->file);
-    /* A mark must not be cut in two. */
-    for (size_t more = 1; more && length > 0 && length < CHUNK_BYTES && reader->chunk[length - 1] & 0x80;
-         length += more)
-        more = fread(reader->chunk + length, 1, 1, reader->file);
-    reader->chunk_used = 0;
-    reader->chunk_length = drop_boms(reader->chunk, length);
-    if (reader->total_length == 0 || length > 0)
-        reader->whole_length = reader->total_length ? 0 : reader->chunk_length;
-    reader->total_length += length;
-    if (ferror(reader->file))
-        return input_fail(error, reader->name, 0, "%s", g_strerror(errno));
-    return reader->total_length <= (size_t)MAX_FILE_MIB * MEBIBYTE ||
-           input_fail(error, reader->name, 0, "the file is larger than the limit of %d MiB", MAX_FILE_MIB);
+    return input_read_part(reader->name, reader->file, reader->chunk, CHUNK_BYTES, &reader->chunk_length,
+                           &reader->total_length, error);
 }
 
 static int line_of(const cJSON *node, int otherwise)
@@ -137,9 +110,7 @@ static bool take_streamed_item(struct reader *reader, const cJSON *item, const c
     if (json_get(item, "kind") || !json_get(item, "metadata") ||
         (json_get(list, "kind") && json_get(list, "apiVersion")))
         return take_item(reader, item, list, line, error);
-    /* cJSON prints into a larger buffer than it needs. */
-    g_autofree char *json = cJSON_PrintUnformatted(item);
-    struct waiting_item waiting = { g_strdup(json), line };
+    struct waiting_item waiting = { json_print_exact(item), line };
     g_array_append_val(reader->waiting, waiting);
     return true;
 }
@@ -148,7 +119,7 @@ static bool take_document(struct reader *reader, const cJSON *document, int line
 {
     for (guint i = 0; i < reader->waiting->len; i++) {
         const struct waiting_item *waiting = &g_array_index(reader->waiting, struct waiting_item, i);
-        g_autoptr(cJSON) item = cJSON_Parse(waiting->json);
+        g_autoptr(cJSON) item = json_parse_exact(waiting->json, strlen(waiting->json));
         if (!take_item(reader, item, document, waiting->line, error))
             return false;
     }
@@ -156,54 +127,26 @@ static bool take_document(struct reader *reader, const cJSON *document, int line
     return take_value(reader, document, line, error);
 }
 
-static bool give_yaml_bytes(char *buffer, size_t size, size_t *length, void *data, GError **error)
-{
-    struct reader *reader = data;
-    if (reader->chunk_used == reader->chunk_length && !read_chunk(reader, error))
-        return false;
-    *length = MIN(size, reader->chunk_length - reader->chunk_used);
-    memcpy(buffer, reader->chunk + reader->chunk_used, *length);
-    reader->chunk_used += *length;
-    return true;
-}
-
 static bool take_yaml_item(const cJSON *item, const cJSON *list, void *data, GError **error)
 {
     return take_streamed_item(data, item, list, yaml_line(item), error);
 }
 
-/* One that stands where YAML wants a space makes for a baffling error, often on a later line. */
-static void blame_invisible(const struct reader *reader, GError **error)
+/* From `start` in the chunk to the end of the file. */
+static bool read_yaml(struct reader *reader, const char *start, int line, GError **error)
 {
-    const char *text = reader->chunk;
-    const char *end = text + reader->whole_length;
-    int line = 1;
-    for (const char *at = text, *counted = text; (at = input_find_invisible(at, (size_t)(end - at))); at++) {
-        const char *before = at;
-        while (before > text && before[-1] == ' ')
-            before--;
-        if (before > text && !strchr("\n:-", before[-1]))
-            continue;
-        for (; counted < at; counted++)
-            line += *counted == '\n';
-        g_autofree char *name = input_invisible_name(at);
-        if (error && *error)
-            text_replace(&(*error)->message,
-                         g_strdup_printf("%s (line %d has %s: retype it)", (*error)->message, line, name));
-        return;
-    }
-}
-
-static bool read_yaml(struct reader *reader, GError **error)
-{
-    g_autoptr(yaml_stream) stream = yaml_stream_new((struct yaml_options){
-        .name = reader->name, .source = give_yaml_bytes, .deliver = take_yaml_item, .data = reader });
+    g_autoptr(yaml_stream) stream =
+        yaml_stream_new((struct yaml_options){ .name = reader->name,
+                                               .bytes = start,
+                                               .length = (size_t)(reader->chunk + reader->chunk_length - start),
+                                               .rest = reader->file,
+                                               .deliver = take_yaml_item,
+                                               .data = reader,
+                                               .lines_before = line - 1 });
     for (;;) {
         g_autoptr(cJSON) document = NULL;
-        if (!yaml_stream_next(stream, &document, error)) {
-            blame_invisible(reader, error);
+        if (!yaml_stream_next(stream, &document, error))
             return false;
-        }
         if (!document)
             return true;
         if (!take_document(reader, document, yaml_line(document), error))
@@ -242,23 +185,35 @@ static bool take_json(const cJSON *value, int line, void *data, GError **error)
     return false;
 }
 
-static bool read_json(struct reader *reader, GError **error)
+static bool read_json(struct reader *reader, const char *start, GError **error)
 {
     g_autoptr(splitter) json = reader->json = splitter_new(SPLIT_FILE, take_json, reader);
-    bool going = true;
-    while (going && reader->chunk_length > 0)
-        going = splitter_feed(json, reader->chunk, reader->chunk_length, error) && read_chunk(reader, error);
-    g_autoptr(cJSON) end = going ? splitter_finish(json, error) : NULL;
+    g_autoptr(GError) failure = NULL;
+    while (reader->chunk_length > 0 &&
+           splitter_feed(json, start, (size_t)(reader->chunk + reader->chunk_length - start), &failure)) {
+        int line = 0;
+        const char *yaml = splitter_yaml_start(json, &line);
+        if (yaml)
+            return read_yaml(reader, yaml, line, error);
+        if (!read_chunk(reader, error))
+            return false;
+        start = reader->chunk;
+    }
+    g_autoptr(cJSON) end = failure ? NULL : splitter_finish(json, &failure);
     if (splitter_error_line(json))
-        g_prefix_error(error, "%s:%d: ", reader->name, splitter_error_line(json));
+        return input_fail(error, reader->name, splitter_error_line(json), "%s", failure->message);
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
     return end;
 }
 
-/* JSON objects with "---" or comments between them are YAML. No line of JSON starts with either. */
-static bool is_json(const char *bytes, size_t length)
+/* JSON objects in a row, as jq and kubectl print them, are not valid YAML. Returns where they start, or NULL. */
+static const char *json_start(const char *text)
 {
-    return input_starts_as_json(bytes, length) && !bytes_find(bytes, length, "\n---") &&
-           !bytes_find(bytes, length, "\n#");
+    const char *start = strncmp(text, "\uFEFF", strlen("\uFEFF")) == 0 ? g_utf8_next_char(text) : text;
+    const char *brace = start + strspn(start, SPACES);
+    const char *next = *brace == '{' ? brace + 1 + strspn(brace + 1, SPACES) : "";
+    return *next == '"' || *next == '}' ? start : NULL;
 }
 
 static void waiting_item_clear(void *item)
@@ -268,7 +223,7 @@ static void waiting_item_clear(void *item)
 
 bool manifests_read_stream(const char *name, FILE *file, manifest_found found, void *data, GError **error)
 {
-    g_autofree char *chunk = g_malloc(CHUNK_BYTES);
+    g_autofree char *chunk = g_malloc(CHUNK_BYTES + 1);
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(struct waiting_item));
     g_array_set_clear_func(waiting, waiting_item_clear);
     struct reader reader = {
@@ -276,7 +231,9 @@ bool manifests_read_stream(const char *name, FILE *file, manifest_found found, v
     };
     if (!read_chunk(&reader, error))
         return false;
-    return is_json(chunk, reader.chunk_length) ? read_json(&reader, error) : read_yaml(&reader, error);
+    chunk[reader.chunk_length] = '\0';
+    const char *json = json_start(chunk);
+    return json ? read_json(&reader, json, error) : read_yaml(&reader, chunk, 1, error);
 }
 
 bool manifests_read_text(const char *name, const char *bytes, size_t length, manifest_found found, void *data,

@@ -3,7 +3,6 @@
 #include "client/files/kustomization.h"
 #include "client/text/input.h"
 #include "client/text/yaml.h"
-#include "client/text/yaml_scalar.h"
 
 #include <sys/wait.h>
 
@@ -137,8 +136,8 @@ bool rendering_read(const char *directory, manifest_found found, void *data, GEr
     g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct rendering rendering = { kustomization, origins, followed, NULL, found, data };
     find_origins(&rendering, directory, 0);
-    if (manifests_read_text("line", output, strlen(output), deliver, &rendering, error))
-        return true;
-    g_prefix_error(error, "%s: in what kustomize renders, at ", directory);
-    return false;
+    g_autoptr(GError) failure = NULL;
+    return manifests_read_text(directory, output, strlen(output), deliver, &rendering, &failure) ||
+           input_fail(error, directory, 0, "on line %d of what kustomize renders: %s", input_error_line(failure),
+                      input_error_cause(failure));
 }

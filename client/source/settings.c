@@ -229,7 +229,11 @@ static bool read_settings(const struct reading *reading, const cJSON *root, cons
 
 char *settings_path(const char *name)
 {
-    return g_build_filename(g_get_user_config_dir(), "forester", name, NULL);
+    /* The XDG specification says to ignore a relative path, which GLib does not do. */
+    const char *home = g_getenv("XDG_CONFIG_HOME");
+    if (home && g_path_is_absolute(home))
+        return g_build_filename(home, "forester", name, NULL);
+    return g_build_filename(g_get_home_dir(), ".config", "forester", name, NULL);
 }
 
 struct settings *settings_load(const char *context, GError **error)

@@ -5,47 +5,50 @@
 #include <errno.h>
 #include <stdio.h>
 
+typedef struct {
+    int line;
+    char *cause;
+} InputErrorPrivate;
+
+static void input_error_private_init(InputErrorPrivate *parts)
+{
+    *parts = (InputErrorPrivate){ 0 };
+}
+
+static void input_error_private_copy(const InputErrorPrivate *parts, InputErrorPrivate *copy)
+{
+    *copy = (InputErrorPrivate){ parts->line, g_strdup(parts->cause) };
+}
+
+static void input_error_private_clear(InputErrorPrivate *parts)
+{
+    g_free(parts->cause);
+}
+
+GQuark input_error_quark(void);
+G_DEFINE_EXTENDED_ERROR(InputError, input_error)
+
 bool input_fail(GError **error, const char *name, int line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (line)
-        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "%s:%d: %s", name, line, cause);
-    else
-        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "%s: %s", name, cause);
+    GError *failure = line ? g_error_new(input_error_quark(), ERROR_INPUT, "%s:%d: %s", name, line, cause)
+                           : g_error_new(input_error_quark(), ERROR_INPUT, "%s: %s", name, cause);
+    *input_error_get_private(failure) = (InputErrorPrivate){ line, cause };
+    g_propagate_error(error, failure);
     return false;
 }
 
-const char *input_cause(const GError *error, const char *name, int *line)
+int input_error_line(const GError *error)
 {
-    char *cause = error->message;
-    *line = 0;
-    if (!g_str_has_prefix(cause, name) || cause[strlen(name)] != ':')
-        return cause;
-    cause += strlen(name) + 1;
-    if (g_ascii_isdigit(*cause))
-        *line = (int)g_ascii_strtoll(cause, &cause, 10);
-    return cause + strspn(cause, ": ");
+    return input_error_get_private(error)->line;
 }
 
-const char *input_find_invisible(const char *text, size_t length)
+const char *input_error_cause(const GError *error)
 {
-    for (size_t at = 0; at < length; at++) {
-        if ((guchar)text[at] < 0xC2)
-            continue;
-        GUnicodeType type = g_unichar_type(g_utf8_get_char_validated(text + at, (gssize)(length - at)));
-        if (type == G_UNICODE_SPACE_SEPARATOR || type == G_UNICODE_FORMAT)
-            return text + at;
-    }
-    return NULL;
-}
-
-char *input_invisible_name(const char *character)
-{
-    gunichar code = g_utf8_get_char(character);
-    return g_strdup_printf("%s (U+%04X)", code == 0xA0 ? "a no-break space" : "an invisible character", code);
+    return input_error_get_private(error)->cause;
 }
 
 GString *input_read_stream(const char *path, FILE *file, GError **error)
@@ -76,22 +79,46 @@ GString *input_read_file(const char *path, GError **error)
     return text;
 }
 
-size_t input_bom_length(const char *bytes, size_t length)
+bool input_read_part(const char *name, FILE *file, char *buffer, size_t size, size_t *length, size_t *total,
+                     GError **error)
 {
-    size_t bom = strlen(INPUT_BOM);
-    return length >= bom && memcmp(bytes, INPUT_BOM, bom) == 0 ? bom : 0;
+    *length = feof(file) ? 0 : fread(buffer, 1, size, file);
+    *total += *length;
+    if (ferror(file))
+        return input_fail(error, name, 0, "%s", g_strerror(errno));
+    return *total <= (size_t)MAX_FILE_MIB * MEBIBYTE ||
+           input_fail(error, name, 0, "the file is larger than the limit of %d MiB", MAX_FILE_MIB);
 }
 
-static size_t skip_space(const char *bytes, size_t length, size_t at)
+bool input_is_invisible(const char *character)
 {
-    while (at < length && g_ascii_isspace(bytes[at]))
-        at++;
-    return at;
+    GUnicodeType type = g_unichar_type(g_utf8_get_char_validated(character, -1));
+    return *character != ' ' && (type == G_UNICODE_SPACE_SEPARATOR || type == G_UNICODE_FORMAT);
 }
 
-bool input_starts_as_json(const char *bytes, size_t length)
+const char *input_find_false_space(const char *text, size_t length)
 {
-    size_t brace = skip_space(bytes, length, input_bom_length(bytes, length));
-    size_t next = skip_space(bytes, length, brace + 1);
-    return next < length && bytes[brace] == '{' && (bytes[next] == '"' || bytes[next] == '}');
+    bool needs_space = true;
+    for (const char *at = text; at < text + length; at++) {
+        if (needs_space && (guchar)*at > 0x7f && g_utf8_next_char(at) <= text + length && input_is_invisible(at))
+            return at;
+        if (*at != ' ')
+            needs_space = *at == '\n' || *at == ':' || *at == '-';
+    }
+    return NULL;
+}
+
+char *input_character_name(const char *character)
+{
+    gunichar code = g_utf8_get_char(character);
+    const char *name = code == 0xFEFF ? "a byte order mark" : "an invisible character";
+    return g_strdup_printf("%s (U+%04X)", code == 0xA0 ? "a no-break space" : name, code);
+}
+
+bool is_unresolved(const char *text)
+{
+    for (const char *at = text; at && (at = strpbrk(at, "${")); at++)
+        if (at[1] == '{' || (at[0] == '$' && (at[1] == '(' || g_ascii_isupper(at[1]))))
+            return true;
+    return false;
 }

@@ -1,6 +1,11 @@
 #include "client/text/json.h"
 
+#include "client/text/yaml_scalar.h"
+
+#include <math.h>
 #include <stdalign.h>
+
+#define NUL_ESCAPE "\\u0000"
 
 enum { BLOCK_BYTES = 16 * 1024, FEW_KEYS = 16 };
 
@@ -9,6 +14,86 @@ struct json_arena {
     char *next;
     size_t left;
 };
+
+char *json_repair_text(const char *text, size_t length)
+{
+    char *valid = g_utf8_make_valid(text, (gssize)length);
+    char *out = strstr(valid, NUL_ESCAPE) ? valid : NULL;
+    for (const char *at = valid; out && *at;) {
+        bool is_nul = *at == '\\' && strncmp(at, NUL_ESCAPE, strlen(NUL_ESCAPE)) == 0;
+        size_t kept = *at == '\\' && at[1] ? 2 : 1;
+        memmove(out, is_nul ? ENCODED_NUL : at, kept);
+        out += kept;
+        at += is_nul ? strlen(NUL_ESCAPE) : kept;
+    }
+    if (out)
+        *out = '\0';
+    return valid;
+}
+
+static bool is_long_number(const cJSON *value)
+{
+    return cJSON_IsNumber(value) && fabs(value->valuedouble) >= LONG_INTEGER;
+}
+
+static bool has_long_number(const cJSON *value)
+{
+    const cJSON *child = value->child;
+    while (child && !has_long_number(child))
+        child = child->next;
+    return child || is_long_number(value);
+}
+
+/* The numbers of a value come in the same order as those of its text. Returns the text after them. */
+static const char *keep_spellings(cJSON *value, const char *text)
+{
+    for (cJSON *child = value->child; child; child = child->next)
+        text = keep_spellings(child, text);
+    if (!cJSON_IsNumber(value))
+        return text;
+    for (bool in_string = false; in_string || !strchr("-0123456789", *text); text++) {
+        in_string ^= *text == '"';
+        text += *text == '\\';
+    }
+    size_t length = strspn(text, "0123456789+-.eE");
+    if (is_long_number(value))
+        yaml_set_spelling(value, text, length);
+    return text + length;
+}
+
+static cJSON *parse(const char *text, size_t length, bool exact, const char **error_at)
+{
+    cJSON *value = cJSON_ParseWithLengthOpts(text, length + 1, error_at, true);
+    if (exact && value && has_long_number(value))
+        keep_spellings(value, text);
+    return value;
+}
+
+cJSON *json_parse_exact(const char *text, size_t length)
+{
+    g_autofree char *repaired = json_repair_text(text, length);
+    return parse(repaired, strlen(repaired), true, NULL);
+}
+
+static void make_long_numbers_raw(cJSON *value)
+{
+    for (cJSON *child = value->child; child; child = child->next)
+        make_long_numbers_raw(child);
+    if (!is_long_number(value) || !isfinite(value->valuedouble))
+        return;
+    text_replace(&value->valuestring, yaml_scalar_format(value));
+    value->type = cJSON_Raw;
+}
+
+char *json_print_exact(const cJSON *value)
+{
+    g_autoptr(cJSON) copy = has_long_number(value) ? cJSON_Duplicate(value, true) : NULL;
+    if (copy)
+        make_long_numbers_raw(copy);
+    g_autofree char *printed = cJSON_PrintUnformatted(copy ? copy : value);
+    g_auto(GStrv) pieces = g_strsplit(printed, ENCODED_NUL, -1);
+    return g_strjoinv(NUL_ESCAPE, pieces);
+}
 
 /* cJSON's hooks take no context. They are in place only during a parse, which calls nothing else. */
 static struct json_arena *parsing_arena;
@@ -47,7 +132,7 @@ void json_arena_free(struct json_arena *arena)
     g_free(arena);
 }
 
-cJSON *json_arena_parse(struct json_arena *arena, const char *text, size_t length, const char **error_text)
+cJSON *json_arena_parse(struct json_arena *arena, const char *text, size_t length, bool exact, const char **error_at)
 {
     g_ptr_array_set_size(arena->blocks, 1);
     arena->next = arena->blocks->pdata[0];
@@ -55,7 +140,7 @@ cJSON *json_arena_parse(struct json_arena *arena, const char *text, size_t lengt
 
     parsing_arena = arena;
     cJSON_InitHooks(&(cJSON_Hooks){ arena_allocate, arena_release });
-    cJSON *value = cJSON_ParseWithLengthOpts(text, length + 1, error_text, true);
+    cJSON *value = parse(text, length, exact, error_at);
     cJSON_InitHooks(NULL);
     parsing_arena = NULL;
     return value;

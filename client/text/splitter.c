@@ -1,5 +1,5 @@
 /* The scan follows only strings and brackets, copying the bytes it passes; cJSON judges the rest of the syntax.
- * The text holds the outer object so far and, while in its items, the present item after that. */
+ * `text` contains the outer object so far and, while in its items, the current item after that. */
 #include "client/text/splitter.h"
 
 #include "client/text/input.h"
@@ -19,10 +19,11 @@ struct splitter {
     void *data;
     struct json_arena *arena;
     int line, error_line;
+    const char *yaml_start;
 
     char *text;
     size_t length, capacity;
-    size_t values; /* about how many the text holds */
+    size_t values; /* about how many the text contains */
     bool in_string, escaped;
     bool plain_ascii;                  /* no string in the text has an escape or a byte above 127 */
     size_t string_start, string_end;   /* of the last string, quotes included */
@@ -57,17 +58,6 @@ static bool check_size(struct splitter *self, GError **error)
            fail(self, error, "an object is larger than the limit of %d MiB", MAX_OBJECT_MIB);
 }
 
-/* cJSON would pass bad UTF-8 on, and cut a string short at \u0000. Both become U+FFFD. */
-static char *repair_text(const char *text, size_t length)
-{
-    char *valid = g_utf8_make_valid(text, (gssize)length);
-    for (char *escape = strchr(valid, '\\'); escape && escape[1]; escape = strchr(escape + 2, '\\'))
-        if (strncmp(escape, "\\u0000", strlen("\\u0000")) == 0)
-            for (int i = 0; i < 4; i++)
-                escape[2 + i] = "fffd"[i];
-    return valid;
-}
-
 /* Parses the text from `start` on, which ends on the present line. */
 static cJSON *parse(struct splitter *self, size_t start, GError **error)
 {
@@ -76,18 +66,18 @@ static cJSON *parse(struct splitter *self, size_t start, GError **error)
     self->text[self->length] = '\0';
     const char *text = self->text + start;
     size_t length = self->length - start;
-    g_autofree char *repaired = self->plain_ascii ? NULL : repair_text(text, length);
+    g_autofree char *repaired = self->plain_ascii ? NULL : json_repair_text(text, length);
     if (repaired) {
         text = repaired;
         length = strlen(repaired);
     }
 
-    const char *error_text = NULL;
-    cJSON *value = json_arena_parse(self->arena, text, length, &error_text);
+    const char *error_at = NULL;
+    cJSON *value = json_arena_parse(self->arena, text, length, self->shape == SPLIT_FILE, &error_at);
     if (!value) {
         fail(self, error, "invalid JSON: look for a missing or extra comma, quote or bracket");
-        for (; error_text < text + length; error_text++)
-            self->error_line -= *error_text == '\n';
+        for (; error_at < text + length; error_at++)
+            self->error_line -= *error_at == '\n';
     } else if (self->shape == SPLIT_FILE) {
         json_keep_last_keys_throughout(value, NULL);
     }
@@ -159,7 +149,7 @@ static bool end_item(struct splitter *self, char byte, GError **error)
     self->values = self->values_before_items;
     self->item_line = self->line;
     self->item_expected = true;
-    /* The items may all be plain, but what is said of the text must hold for the list around them too. */
+    /* After the last item the text is the list's again, which may have any characters. */
     self->plain_ascii = byte == ',';
     if (byte != ',')
         g_clear_pointer(&self->list, cJSON_Delete);
@@ -337,6 +327,9 @@ static bool scan(struct splitter *self, const char *at, const char *end, GError 
                 return fail(self, error, "invalid JSON: a string has no closing quote");
         } else if (self->depth == 0 && is_space(*at)) {
             self->line += *at++ == '\n';
+        } else if (self->depth == 0 && self->shape == SPLIT_FILE && (*at == '-' || *at == '#')) {
+            self->yaml_start = at;
+            break;
         } else if ((self->depth == 0 && !begin_object(self, *at, error)) || !scan_structure(self, *at++, error)) {
             return false;
         }
@@ -346,7 +339,7 @@ static bool scan(struct splitter *self, const char *at, const char *end, GError 
 
 bool splitter_feed(struct splitter *self, const char *bytes, size_t length, GError **error)
 {
-    for (size_t done = 0, slice = 0; done < length; done += slice) {
+    for (size_t done = 0, slice = 0; done < length && !self->yaml_start; done += slice) {
         slice = MIN(length - done, SLICE_BYTES);
         size_t needed = self->length + slice + sizeof "]}";
         if (needed > self->capacity) {
@@ -381,6 +374,12 @@ const char *splitter_text(const struct splitter *self)
 {
     const char *text = self->text + self->item_start;
     return text + strspn(text, " \t\r\n");
+}
+
+const char *splitter_yaml_start(const struct splitter *self, int *line)
+{
+    *line = self->line;
+    return self->yaml_start;
 }
 
 int splitter_error_line(const struct splitter *self)

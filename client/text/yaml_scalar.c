@@ -1,7 +1,5 @@
 #include "client/text/yaml_scalar.h"
 
-#include "client/text/yaml.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -33,21 +31,16 @@ static const struct word *find_word(const char *text)
 }
 
 /* Go's syntax: 0x1F, 0b11, 0o17, and 017 for octal too. */
-static bool parse_integer(const char *text, double *number)
+static bool parse_magnitude(const char *text, guint64 *magnitude)
 {
-    bool negative = *text == '-';
-    const char *digits = text + (negative || *text == '+');
+    const char *digits = text + (*text == '-' || *text == '+');
     guint base = 10;
     if (digits[0] == '0' && digits[1]) {
         char marker = g_ascii_tolower(digits[1]);
         base = marker == 'x' ? 16 : marker == 'b' ? 2 : 8;
         digits += strchr("xbo", marker) ? 2 : 1;
     }
-    guint64 magnitude = 0;
-    if (!g_ascii_string_to_unsigned(digits, base, 0, G_MAXUINT64, &magnitude, NULL))
-        return false;
-    *number = negative ? 0 - (double)magnitude : (double)magnitude;
-    return true;
+    return g_ascii_string_to_unsigned(digits, base, 0, G_MAXUINT64, magnitude, NULL);
 }
 
 static bool parse_float(const char *text, double *number)
@@ -57,15 +50,25 @@ static bool parse_float(const char *text, double *number)
     return text[strspn(text, DIGITS "+-.eE")] == '\0' && end != text && *end == '\0' && isfinite(*number);
 }
 
+static char *without_underscores(const char *text)
+{
+    GString *bare = g_string_new(NULL);
+    for (const char *at = text; *at; at++)
+        if (*at != '_')
+            g_string_append_c(bare, *at);
+    return g_string_free(bare, false);
+}
+
 static bool parse_number(const char *text, double *number)
 {
     if (!strchr(DIGITS "+-.", *text))
         return false;
-    g_autoptr(GString) bare = g_string_new(NULL);
-    for (const char *at = text; *at; at++)
-        if (*at != '_')
-            g_string_append_c(bare, *at);
-    return parse_integer(bare->str, number) || parse_float(bare->str, number);
+    g_autofree char *bare = without_underscores(text);
+    guint64 magnitude = 0;
+    if (!parse_magnitude(bare, &magnitude))
+        return parse_float(bare, number);
+    *number = *bare == '-' ? 0 - (double)magnitude : (double)magnitude;
+    return true;
 }
 
 int yaml_scalar_type(const char *text, double *number)
@@ -87,13 +90,14 @@ static int tag_types(const char *tag)
     return same(tag, TAG("int")) || same(tag, TAG("float")) ? cJSON_Number : 0;
 }
 
-/* A NUL would cut the string short, so it becomes U+FFFD, as bytes that are not UTF-8 do. */
 static cJSON *string_new(const char *text, size_t length)
 {
-    if (g_utf8_validate_len(text, length, NULL))
+    if (strlen(text) == length)
         return cJSON_CreateString(text);
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
-    return cJSON_CreateString(valid);
+    g_autoptr(GString) whole = g_string_new(text);
+    for (const char *at = text + strlen(text); at < text + length; at += 1 + strlen(at + 1))
+        g_string_append(g_string_append(whole, ENCODED_NUL), at + 1);
+    return cJSON_CreateString(whole->str);
 }
 
 static cJSON *binary_new(const char *base64)
@@ -119,7 +123,7 @@ cJSON *yaml_scalar_new(const char *text, size_t length, const char *tag, bool qu
         return cJSON_CreateNull();
 
     cJSON *node = type == cJSON_Number ? cJSON_CreateNumber(number) : cJSON_CreateBool(type == cJSON_True);
-    node->valuestring = g_strconcat("0 ", text, NULL);
+    yaml_set_spelling(node, text, strlen(text));
     return node;
 }
 
@@ -131,17 +135,30 @@ char *yaml_scalar_format(const cJSON *scalar)
     if (!isfinite(number))
         return g_strdup(isnan(number) ? ".nan" : number < 0 ? "-.inf" : ".inf");
 
+    g_autofree char *written =
+        fabs(number) >= LONG_INTEGER && yaml_spelling(scalar) ? without_underscores(yaml_spelling(scalar)) : NULL;
+    guint64 magnitude = 0;
+    if (written && parse_magnitude(written, &magnitude))
+        return g_strdup_printf("%s%" G_GUINT64_FORMAT, number < 0 ? "-" : "", magnitude);
+
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL) != number)
         g_ascii_dtostr(text, sizeof text, number);
     return g_strdup(text);
 }
 
-/* A node's origin goes in a field that its type leaves unused, so cJSON copies and frees it with the node:
+/* A node's line and spelling go in a field that its type leaves unused, so cJSON copies and frees it with the node:
  * numbers and booleans keep "LINE SPELLING" in valuestring, and the others their line in valuedouble. */
 static bool keeps_spelling(const cJSON *node)
 {
     return (cJSON_IsNumber(node) || cJSON_IsBool(node)) && node->valuestring;
+}
+
+void yaml_set_spelling(cJSON *node, const char *text, size_t length)
+{
+    size_t size = sizeof "0 " + length;
+    node->valuestring = cJSON_malloc(size);
+    g_snprintf(node->valuestring, size, "0 %.*s", (int)length, text);
 }
 
 void yaml_set_line(cJSON *node, int line)

@@ -1,7 +1,5 @@
 #include "client/text/yaml.h"
 
-#include "client/text/yaml_scalar.h"
-
 #include <yaml.h>
 
 static int append_output(void *output, unsigned char *bytes, size_t length)
@@ -10,7 +8,23 @@ static int append_output(void *output, unsigned char *bytes, size_t length)
     return true;
 }
 
-/* Events come in a valid order and hold valid UTF-8, which leaves libyaml one way to fail. */
+/* libyaml leaves these raw, though some reverse the text around them. They are always within double quotes here. */
+static char *escape_format_characters(const GString *yaml)
+{
+    GString *escaped = g_string_sized_new(yaml->len);
+    for (const char *at = yaml->str; *at; at = g_utf8_next_char(at)) {
+        gunichar character = (guchar)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
+        if (character < 0x80)
+            g_string_append_c(escaped, *at);
+        else if (g_unichar_type(character) == G_UNICODE_FORMAT)
+            g_string_append_printf(escaped, character > 0xFFFF ? "\\U%08X" : "\\u%04X", character);
+        else
+            g_string_append_unichar(escaped, character);
+    }
+    return g_string_free(escaped, false);
+}
+
+/* Events come in a valid order and contain valid UTF-8, which leaves libyaml one way to fail. */
 static void emit(yaml_emitter_t *emitter, yaml_event_t *event, bool initialized)
 {
     if (!initialized || !yaml_emitter_emit(emitter, event))
@@ -25,32 +39,46 @@ static bool needs_quotes(const char *text)
            (strchr("0123456789+-", *text) && text[strspn(text, "0123456789+-_:.TtZ ")] == '\0');
 }
 
-static bool needs_escapes(const char *text)
+static bool needs_escapes(const GString *text)
 {
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = text->str; at < text->str + text->len; at = g_utf8_next_char(at)) {
         GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
-        if (*at != '\n' &&
-            (type == G_UNICODE_CONTROL || type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR))
+        if (*at != '\n' && (type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
+                            type == G_UNICODE_PARAGRAPH_SEPARATOR))
             return true;
     }
     return false;
 }
 
-static void emit_scalar(yaml_emitter_t *emitter, const char *text, yaml_scalar_style_t style)
+static void emit_scalar(yaml_emitter_t *emitter, const char *text, size_t length, yaml_scalar_style_t style)
 {
     yaml_event_t event;
     emit(emitter, &event,
-         yaml_scalar_event_initialize(&event, NULL, NULL, (const yaml_char_t *)text, -1, true, true, style));
+         yaml_scalar_event_initialize(&event, NULL, NULL, (const yaml_char_t *)text, (int)length, true, true, style));
+}
+
+/* Valid UTF-8, with real NULs. */
+static GString *decode(const char *string)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *at = string;;) {
+        const char *nul = strstr(at, ENCODED_NUL);
+        g_autofree char *valid = g_utf8_make_valid(at, nul ? nul - at : -1);
+        g_string_append(text, valid);
+        if (!nul)
+            return text;
+        g_string_append_c(text, '\0');
+        at = nul + strlen(ENCODED_NUL);
+    }
 }
 
 /* The emitter itself adds quotes where the syntax does not allow the style that is asked for. */
 static void emit_string(yaml_emitter_t *emitter, const char *string)
 {
-    g_autofree char *text = g_utf8_make_valid(string, -1);
-    if (needs_quotes(text) || needs_escapes(text))
-        emit_scalar(emitter, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
-    else
-        emit_scalar(emitter, text, strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_PLAIN_SCALAR_STYLE);
+    g_autoptr(GString) text = decode(string);
+    yaml_scalar_style_t unquoted = strchr(text->str, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_PLAIN_SCALAR_STYLE;
+    emit_scalar(emitter, text->str, text->len,
+                needs_escapes(text) || needs_quotes(text->str) ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : unquoted);
 }
 
 static void emit_value(yaml_emitter_t *emitter, const cJSON *value)
@@ -74,13 +102,13 @@ static void emit_value(yaml_emitter_t *emitter, const cJSON *value)
         emit_string(emitter, value->valuestring);
     } else {
         g_autofree char *text = yaml_scalar_format(value);
-        emit_scalar(emitter, text, YAML_PLAIN_SCALAR_STYLE);
+        emit_scalar(emitter, text, strlen(text), YAML_PLAIN_SCALAR_STYLE);
     }
 }
 
 char *yaml_write(const cJSON *value)
 {
-    GString *output = g_string_new(NULL);
+    g_autoptr(GString) output = g_string_new(NULL);
     yaml_emitter_t emitter;
     if (!yaml_emitter_initialize(&emitter))
         g_error("out of memory");
@@ -95,5 +123,5 @@ char *yaml_write(const cJSON *value)
     emit_value(&emitter, value);
     emit(&emitter, &event, yaml_document_end_event_initialize(&event, true));
     yaml_emitter_delete(&emitter);
-    return g_string_free(output, false);
+    return escape_format_characters(output);
 }

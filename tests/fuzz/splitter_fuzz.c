@@ -19,7 +19,8 @@ static char *split(enum splitter_shape shape, const char *bytes, size_t size, si
     g_autoptr(splitter) subject = splitter_new(shape, record, transcript);
     g_autoptr(GError) error = NULL;
     bool going = true;
-    for (size_t done = 0; going && done < size; done += chunk)
+    int line = 0;
+    for (size_t done = 0; going && done < size && !splitter_yaml_start(subject, &line); done += chunk)
         going = splitter_feed(subject, bytes + done, MIN(chunk, size - done), &error);
     g_autoptr(cJSON) rest = going ? splitter_finish(subject, &error) : NULL;
     g_assert(rest ? !error : error && splitter_error_line(subject) > 0);

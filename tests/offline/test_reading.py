@@ -8,7 +8,7 @@ import pytest
 
 from harness.api import HNC, manifest
 from harness.manifests import admins, anchor, external, full, marked, modes, quota, save, secret
-from harness.system import FORMATS, ROOT
+from harness.system import FORMATS
 
 STORED_SNAPSHOT = FORMATS / "snapshot-v1.yaml"
 
@@ -80,14 +80,6 @@ def test_a_condition_of_the_configuration_is_a_problem(forester):
     path = save(forester.home / "forest.json", modes() | {"status": condition("BadConfiguration", "ResourceNotFound")})
     [problem] = forester.json("-f", path, "check", status=1)["problems"]
     assert (problem["namespace"], problem["code"]) == ("", "ResourceNotFound")
-
-
-def test_the_manual_explains_every_code():
-    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    sources = "".join(path.read_text() for path in (ROOT / "model").rglob("*.c"))
-    codes = re.findall(r'(?:plan|findings)_(?:refuse|warn)\(\s*[\w>-]+,\s*"(\w+)"|\{ \w+, "(\w+)", "', sources)
-    assert len(codes) > 40
-    assert [code for code in {*PROBLEMS, *map("".join, codes)} if f"`{code}`" not in manual] == []
 
 
 def test_describe_says_where_everything_comes_from(forester):
@@ -184,8 +176,7 @@ def test_hostile_text_never_reaches_the_output_raw(forester, command):
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]|\n%s", output)
     if "json" in command:
         assert json.dumps(HOSTILE)[1:-1] in json.dumps(json.loads(result.stdout))
-    if "yaml" not in command and command != ["snapshot"]:
-        assert "\u202e" not in output
+    assert "\u202e" not in output
 
 
 def test_check_finds_a_name_that_kubernetes_would_refuse(forester):

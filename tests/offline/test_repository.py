@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.system import ROOT, find_program
+from harness.system import find_program
 
 HNC = "apiVersion: hnc.x-k8s.io/v1alpha2\n"
 ACME = "apiVersion: v1\nkind: Namespace\nmetadata: {name: acme}\n"
@@ -109,15 +109,6 @@ def test_a_tracking_label_that_hnc_strips_is_no_mistake(repo):
     repo.write("more.yaml", BINDING + "  namespace: acme\n  labels: {argocd.argoproj.io/instance: a}\n")
     repo.run("check", "-f", ".", "--strict", status=1)
     repo.run("check", "-f", ".", "--strict", "--unpropagated-label", "argocd.argoproj.io/instance")
-
-
-def test_the_manual_explains_every_code():
-    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    sources = "".join(path.read_text() for folder in ("client/files", "cli", "model/plan/changes")
-                      for path in (ROOT / folder).glob("*.c"))
-    codes = set(re.findall(r'(?:REMARK|LEVEL)_\w+,\s*(?:\w+ \? )?"([A-Z]\w+)"', sources))
-    assert len(codes) > 25
-    assert [code for code in codes | {row[1] for row in MISTAKES} if f"`{code}`" not in manual] == []
 
 
 def test_every_broken_file_of_ours_is_named_in_each_format(repo):

@@ -65,8 +65,7 @@ static void documents_are_found_with_their_lines(G_GNUC_UNUSED void **state)
     assert_finds("# note\n---\n" NAMESPACE("a") "---\n---\n# empty\n...\n---\n" NAMESPACE("b") "---\n",
                  "f:3 v1 Namespace a;f:11 v1 Namespace b;");
     assert_finds("\xEF\xBB\xBF"
-                 "apiVersion: v1\r\nkind: Namespace\r\nmetadata:\r\n  name: a\r\n---\r\n"
-                 "\xEF\xBB\xBF" NAMESPACE("b"),
+                 "apiVersion: v1\r\nkind: Namespace\r\nmetadata:\r\n  name: a\r\n---\r\n" NAMESPACE("b"),
                  "f:1 v1 Namespace a;f:6 v1 Namespace b;");
     assert_finds("", "");
 }
@@ -190,14 +189,20 @@ static void count(G_GNUC_UNUSED const cJSON *object, G_GNUC_UNUSED const char *f
     ++*(int *)total;
 }
 
-/* Each shift puts the marks at other offsets, so that some fall on the end of whatever is read at once. */
-static void joined_files_may_each_have_a_bom(G_GNUC_UNUSED void **state)
+static void a_byte_order_mark_between_joined_files_is_named(G_GNUC_UNUSED void **state)
 {
-    const char *file = INPUT_BOM "a: 1\n";
-    for (int shift = 0; shift < (int)strlen(file); shift++) {
-        g_autofree char *start = reading_repeat("apiVersion: v1\n", "\n", shift, "");
-        g_autofree char *text = reading_repeat(start, file, 40000, NAMESPACE("a"));
-        assert_finds(text, "f:1 v1 Namespace a;");
+    assert_refused(NAMESPACE("a") "---\n\uFEFF" NAMESPACE("b"), "f:6: *(line 5 has a byte order mark*");
+}
+
+static void yaml_may_follow_json_of_any_size(G_GNUC_UNUSED void **state)
+{
+    for (int lines = 0; lines <= 400000; lines += 400000) {
+        g_autofree char *text = reading_repeat(
+            "{\"kind\":\"List\",", "\n", lines,
+            "\"items\":[" JSON_NAMESPACE("a") "]}\n# b\n---\n" JSON_NAMESPACE("b") "\n---\n" NAMESPACE("c"));
+        g_autofree char *expected = g_strdup_printf("f:%d v1 Namespace a;f:%d v1 Namespace b;f:%d v1 Namespace c;",
+                                                    lines + 1, lines + 4, lines + 6);
+        assert_finds(text, expected);
     }
 }
 
@@ -288,7 +293,8 @@ int main(void)
         cmocka_unit_test(an_hnc_object_of_the_wrong_shape_is_refused),
         cmocka_unit_test(a_part_of_the_forest_is_never_passed_over),
         cmocka_unit_test(errors_never_quote_a_secret),
-        cmocka_unit_test(joined_files_may_each_have_a_bom),
+        cmocka_unit_test(a_byte_order_mark_between_joined_files_is_named),
+        cmocka_unit_test(yaml_may_follow_json_of_any_size),
         cmocka_unit_test(a_long_list_is_streamed),
         cmocka_unit_test(limits_hold_across_items_and_within_a_value),
         cmocka_unit_test(a_directory_is_searched_in_order_and_once),

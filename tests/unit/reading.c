@@ -17,7 +17,7 @@ void reading_assert_json(const cJSON *value, const char *expected)
 void reading_assert_error(const GError *error, const char *pattern)
 {
     const char *message = error ? error->message : "no error";
-    if (!g_error_matches(error, FORESTER_ERROR, ERROR_INPUT) || !g_pattern_match_simple(pattern, message))
+    if (!error || error->code != ERROR_INPUT || !g_pattern_match_simple(pattern, message))
         fail_msg("expected <%s>, got <%s>", pattern, message);
 }
 
@@ -32,12 +32,12 @@ char *reading_repeat(const char *before, const char *middle, int times, const ch
 static char *random_text(GRand *random)
 {
     static const char *const pieces[] = {
-        "a",       "0",     "7",    "e",  "y",   "no",   "null",     "~",        ".",
-        "-",       "_",     ":",    " ",  "#",   "\n",   "\r",       "\t",       "\"",
-        "'",       "\\",    "{",    "}",  "[",   "]",    ",",        "<<",       "*",
-        "&",       "!",     "|",    ">",  "---", "...",  "%",        "?",        "é",
-        "木",      "🌳",     "\x1b", "0x", "+",   "\x7f", "\xc2\x85", "\xc2\x9b", "\xe2\x80\xa8",
-        "\\u0000", "items",
+        "a",       "0",     "7",      "e",  "y",   "no",   "null",     "~",        ".",
+        "-",       "_",     ":",      " ",  "#",   "\n",   "\r",       "\t",       "\"",
+        "'",       "\\",    "{",      "}",  "[",   "]",    ",",        "<<",       "*",
+        "&",       "!",     "|",      ">",  "---", "...",  "%",        "?",        "é",
+        "木",      "🌳",     "\x1b",   "0x", "+",   "\x7f", "\xc2\x85", "\xc2\x9b", "\xe2\x80\xa8",
+        "\\u0000", "items", "\u200B",
     };
     GString *text = g_string_new(NULL);
     for (int count = g_rand_int_range(random, 0, 5); count > 0; count--)

@@ -1,6 +1,7 @@
 #include "client/text/yaml.h"
 
 #include "client/text/input.h"
+#include "client/text/json.h"
 #include "reading.h"
 
 static cJSON *read_text(const char *text)
@@ -84,7 +85,6 @@ static void files_read_the_same_however_they_were_saved(G_GNUC_UNUSED void **sta
 {
     assert_reads("\xEF\xBB\xBF# note\r\na: |\r\n  x\r\n  z\r\n", "{'a':'x\\nz\\n'}");
     assert_reads("\xEF\xBB\xBF{\r\n\t\"a\": [\r\n\t\t1\r\n\t]\r\n}", "{'a':[1]}");
-    assert_reads("\xEF\xBB\xBF{\"a\": 1, \"a\": \"\\ud83c\\udf33\"}", "{'a':'🌳'}");
     assert_reads("a: 1\n---\na: 2\n", "{'a':1}");
     assert_reads("", "null");
     assert_reads("# nothing\n", "null");
@@ -94,9 +94,38 @@ static void files_read_the_same_however_they_were_saved(G_GNUC_UNUSED void **sta
     reading_assert_json(value, "{'k':'v'}");
 }
 
-static void a_nul_does_not_cut_a_string_short(G_GNUC_UNUSED void **state)
+static void nuls_and_long_integers_pass_between_json_and_yaml(G_GNUC_UNUSED void **state)
 {
-    assert_reads("a: \"x\\0z\"", "{'a':'x\uFFFDz'}");
+    const char *json =
+        "{\"1\\\"2\":[0.5,\"\\u0000x\\u0000\\\\u0000\",1234567890123456789],\"k\\u0000\":-9007199254740993}";
+    const char *yaml = "1\"2:\n- 0.5\n- \"\\0x\\0\\\\u0000\"\n- 1234567890123456789\n\"k\\0\": -9007199254740993\n";
+    g_autoptr(cJSON) from_json = json_parse_exact(json, strlen(json));
+    g_autofree char *as_yaml = yaml_write(from_json);
+    assert_string_equal(as_yaml, yaml);
+    g_autoptr(cJSON) from_yaml = read_text(yaml);
+    g_autofree char *as_json = json_print_exact(from_yaml);
+    assert_string_equal(as_json, json);
+
+    g_autoptr(cJSON) spelled = read_text("[0x7FFF_FFFF_FFFF_FFFF, 1e18]");
+    g_autofree char *decimal = json_print_exact(spelled);
+    assert_string_equal(decimal, "[9223372036854775807,1e+18]");
+}
+
+static void pasted_text_is_recognised(G_GNUC_UNUSED void **state)
+{
+    assert_refused("```yaml\na: 1\n```\n", "f:1: *cannot start with ` *(line 1 is a Markdown fence*");
+    assert_refused("a: 1\n```\nb: 1\n", "f:2: *(line 2 is a Markdown fence*");
+    assert_refused("\uFEFFa: 1\nb:\u00A02\nc: 3\n", "f:3: *(line 2 has a no-break space (U+00A0)*");
+    assert_refused("a: 1\n\uFEFF---\nb: 2\n", "f:*: *(line 2 has a byte order mark*");
+    assert_refused("a: @b\n", "f:1: invalid YAML: a key or value cannot start with @ unless it is in quotes");
+    assert_refused("{\"a\": \"\\ud83c\\udf33\"}", "f:1: *write the character itself");
+
+    const char *valid = "a:\n\u00A0\u00A0b: 1\n";
+    g_autoptr(GError) error = NULL;
+    assert_null(yaml_read_strict("f", valid, strlen(valid), &error));
+    reading_assert_error(error, "f:2: this line has a no-break space*");
+    assert_int_equal(input_error_line(error), 2);
+    assert_true(g_str_has_prefix(input_error_cause(error), "this line"));
 }
 
 static void nodes_know_their_line_and_spelling(G_GNUC_UNUSED void **state)
@@ -198,6 +227,7 @@ static void writing_quotes_what_would_change_type(G_GNUC_UNUSED void **state)
 static void writing_escapes_controls_and_survives_bad_utf8(G_GNUC_UNUSED void **state)
 {
     assert_writes("{\"\\u001b[2J\":\"\\u009b\\u0085\\r\\t\\u007f\\n\"}", "\"\\e[2J\": \"\\x9B\\N\\r\\t\\x7F\\n\"\n");
+    assert_writes("[\"\\u00e9\\u202e\\n\"]", "- \"é\\u202E\\n\"\n");
     assert_writes("{\"k\xff\":\"\xc3\"}", "k\uFFFD: \uFFFD\n");
 }
 
@@ -225,7 +255,8 @@ int main(void)
         cmocka_unit_test(a_large_mapping_keeps_the_last_of_each_key),
         cmocka_unit_test(anchors_and_merges_expand),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
-        cmocka_unit_test(a_nul_does_not_cut_a_string_short),
+        cmocka_unit_test(nuls_and_long_integers_pass_between_json_and_yaml),
+        cmocka_unit_test(pasted_text_is_recognised),
         cmocka_unit_test(nodes_know_their_line_and_spelling),
         cmocka_unit_test(errors_name_their_line),
         cmocka_unit_test(nesting_is_limited),

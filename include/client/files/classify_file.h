@@ -9,7 +9,7 @@ struct file_class {
     bool has_ours;    /* Namespaces, RBAC or HNC's objects */
 };
 
-/* Goes by the look of the text. A file that cannot be read is taken to hold something of ours. */
+/* Goes by the look of the text. A file that cannot be read as UTF-8 is assumed to be relevant. */
 struct file_class classify_file(const char *path);
 
 /* The directory of the Helm chart whose templates hold the file, or NULL. */

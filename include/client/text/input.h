@@ -1,11 +1,9 @@
-/* What the readers of YAML and JSON share: their limits, and the form of their errors. */
+/* What the readers of YAML and JSON share: their limits, and their errors. */
 #pragma once
 
 #include "model/base/base.h"
 
 #include <stdio.h>
-
-#define INPUT_BOM "\xEF\xBB\xBF"
 
 /* Far above real use: etcd stores no object over 1.5 MiB. docs/files.md states them. */
 enum {
@@ -17,21 +15,30 @@ enum {
     MAX_NESTING = 200,
 };
 
-/* Sets an ERROR_INPUT that starts "NAME:LINE: ", or "NAME: " for line 0, and returns false. */
+/* Sets an ERROR_INPUT that reads "NAME:LINE: CAUSE", or "NAME: CAUSE" for line 0, and returns false. */
 bool input_fail(GError **error, const char *name, int line, const char *format, ...) G_GNUC_PRINTF(4, 5);
-/* The reverse: what such an error says after its place. */
-const char *input_cause(const GError *error, const char *name, int *line);
+/* The parts of an error that input_fail set. */
+int input_error_line(const GError *error);
+const char *input_error_cause(const GError *error);
 
-/* Like g_file_get_contents, but also gives up past MAX_OBJECT_BYTES. */
+/* Like g_file_get_contents, but fails on a file larger than MAX_OBJECT_BYTES. */
 GString *input_read_file(const char *path, GError **error);
 GString *input_read_stream(const char *path, FILE *file, GError **error);
+/* Reads the next part of a file of up to MAX_FILE_MIB. `length` is 0 at the end, and `total` counts all parts. */
+bool input_read_part(const char *name, FILE *file, char *buffer, size_t size, size_t *length, size_t *total,
+                     GError **error);
 
-/* The first character in UTF-8 text that looks like a space or like nothing, as pasted text has them; or NULL. */
-const char *input_find_invisible(const char *text, size_t length);
+/* Text pasted from a web page has characters that look like a space, or like nothing. Returns the first one that
+ * stands where YAML needs a real space: in the indentation, or after a colon or a dash. NULL if there is none. */
+const char *input_find_false_space(const char *text, size_t length);
+bool input_is_invisible(const char *character);
 /* Such as "a no-break space (U+00A0)". */
-char *input_invisible_name(const char *character);
+char *input_character_name(const char *character);
 
-/* The length of the UTF-8 byte order mark that the text starts with, or 0. */
-size_t input_bom_length(const char *bytes, size_t length);
-/* Whether the text starts as a JSON object does. */
-bool input_starts_as_json(const char *bytes, size_t length);
+/* Whether the text has a variable that Flux, envsubst or a template engine has yet to fill in. Accepts NULL. */
+bool is_unresolved(const char *text);
+
+static inline bool input_starts_as_json(const char *bytes G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
+{
+    return false;
+}

@@ -1,4 +1,4 @@
-/* Cuts a JSON list or a watch stream into objects as its bytes arrive, so that no whole reply is ever held. */
+/* Cuts a JSON list or a watch stream into objects as its bytes arrive, so that no whole reply is ever in memory. */
 #pragma once
 
 #include "model/base/base.h"
@@ -26,5 +26,7 @@ cJSON *splitter_finish(struct splitter *splitter, GError **error);
 const cJSON *splitter_list(const struct splitter *splitter);
 /* During a delivery: the text of the item, with its line breaks. */
 const char *splitter_text(const struct splitter *splitter);
-/* After a failure: the line of the fault in the input, or 0 if a delivery failed. */
+/* In a file, "---" or a comment between objects ends the JSON. Returns that place in the bytes last fed, or NULL. */
+const char *splitter_yaml_start(const struct splitter *splitter, int *line);
+/* After a failure: the line of the error in the input, or 0 if a delivery failed. */
 int splitter_error_line(const struct splitter *splitter);

@@ -1,7 +1,9 @@
 /* YAML and JSON text to cJSON and back, typed as Kubernetes types it. */
 #pragma once
 
-#include "model/base/base.h"
+#include "client/text/yaml_scalar.h"
+
+#include <stdio.h>
 
 /* Reads the first document of a YAML or JSON file; an empty file gives a JSON null. Errors start "NAME:LINE: ". */
 cJSON *yaml_read(const char *name, const char *bytes, size_t length, GError **error);
@@ -10,10 +12,28 @@ cJSON *yaml_read_file(const char *path, GError **error);
  * repeated key or a second document is an error. */
 cJSON *yaml_read_strict(const char *name, const char *bytes, size_t length, GError **error);
 
-/* The line that a node read from YAML stood on, or 0 when it is not known. In a mapping, that of its key. */
-int yaml_line(const cJSON *node);
-/* The text of a string, number or boolean as the YAML had it, such as 007 or yes; otherwise NULL. */
-const char *yaml_spelling(const cJSON *node);
+/* The documents of a stream, one at a time, within the limits of input.h. */
+struct yaml_stream;
 
-/* Block-style YAML that reads back as the same value, and in which no control character is raw. */
+/* `list` has the members of the document that came before its "items". Both are borrowed. */
+typedef bool (*yaml_item)(const cJSON *item, const cJSON *list, void *data, GError **error);
+
+struct yaml_options {
+    const char *name;  /* for errors */
+    const char *bytes; /* the input, or its first part */
+    size_t length;
+    FILE *rest;        /* the input that follows those bytes, or NULL */
+    yaml_item deliver; /* if set, takes the elements of a document's "items", which is then left empty */
+    void *data;
+    int lines_before; /* when the input starts in the middle of a file */
+    bool strict;      /* as yaml_read_strict describes */
+};
+
+struct yaml_stream *yaml_stream_new(struct yaml_options options);
+void yaml_stream_free(struct yaml_stream *stream);
+AUTO_FREE(yaml_stream, yaml_stream_free)
+/* Sets `document`, to NULL after the last one. */
+bool yaml_stream_next(struct yaml_stream *stream, cJSON **document, GError **error);
+
+/* Block-style YAML that reads back as the same value. Control and invisible characters are escaped. */
 char *yaml_write(const cJSON *value);

@@ -1,9 +1,0 @@
-#include "client/text/variables.h"
-
-bool is_unresolved(const char *text)
-{
-    for (const char *at = text; at && (at = strpbrk(at, "${")); at++)
-        if (at[1] == '{' || (at[0] == '$' && (at[1] == '(' || g_ascii_isupper(at[1]))))
-            return true;
-    return false;
-}
