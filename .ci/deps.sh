@@ -31,17 +31,17 @@ from_debian() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -q install -y --no-install-recommends "$@"
 }
 
-# Installing Debian's package would start a service, so it is only unpacked.
-unpack_etcd() {
-    has etcd || [ -x build/tools/etcd/bin/etcd ] && return
+# Usage: unpack PACKAGE PROGRAM     For Debian packages that would start a service if they were installed.
+unpack() {
+    has "$2" || [ -x "build/tools/$2/bin/$2" ] && return
     update_lists
-    rm -rf build/tools/etcd
-    mkdir -p build/tools/etcd
-    (cd build/tools/etcd && apt-get -q download etcd-server && dpkg-deb --extract ./*.deb . && rm ./*.deb)
-    ln -s usr/bin build/tools/etcd/bin
+    rm -rf "build/tools/$2"
+    mkdir -p "build/tools/$2"
+    (cd "build/tools/$2" && apt-get -q download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
+    ln -s usr/bin "build/tools/$2/bin"
 }
 
-# Usage: from_conda_forge FOLDER ARGUMENT...     Does nothing if the folder was already filled with the same arguments.
+# Usage: from_conda_forge DIRECTORY ARGUMENT...     Does nothing if the directory was already filled with the same arguments.
 from_conda_forge() {
     folder=$PWD/build/$1
     shift
@@ -74,15 +74,19 @@ tool() {
 # Mermaid's parser exists only as JavaScript. Its test is skipped without it.
 mermaid() {
     [ ! -d build/tools/mermaid/node_modules/mermaid ] || return 0
-    has npm || from_debian npm
-    npm install --prefix build/tools/mermaid --silent --no-audit --no-fund --ignore-scripts mermaid@11.17.2 jsdom@26.1.0
+    { has npm || from_debian npm; } && npm install --prefix build/tools/mermaid --loglevel=error --no-audit --no-fund \
+        --ignore-scripts mermaid@11.17.2 jsdom@26.1.0 && return
+    rm -rf build/tools/mermaid
+    echo "npm could not install Mermaid's parser, which one test uses to check 'tree -o mermaid'." >&2
+    [ "${CI-}" != true ] || exit 1
+    echo "Going on without that test. Run 'make deps' to try again." >&2
 }
 
 control_plane() {
     from_debian python3 openssl
     tool kubernetes-server=1.34 kube-apiserver
     tool kubernetes-client=1.34 kubectl
-    [ -n "${missing-}" ] || unpack_etcd
+    [ -n "${missing-}" ] || unpack etcd-server etcd
 }
 
 # The libraries look for their own files under /usr, which only root can write, instead of where they were unpacked.
@@ -101,6 +105,7 @@ for group; do
         from_debian libcmocka-dev python3-pytest python3-pytest-xdist python3-yaml tmux screen xz-utils dpkg-dev \
             bash-completion zsh fish clang libclang-rt-dev llvm clang-format clang-tidy shellcheck flake8 mypy graphviz
         mermaid
+        unpack prometheus promtool
         control_plane
         if has micromamba; then
             dist_libraries

@@ -21,6 +21,11 @@ from harness.terminal import Terminal
 C = TypeVar("C", bound=Cluster)
 
 
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("real_hnc") and not os.environ.get("HNC_MANAGER"):
+        pytest.skip("they need HNC itself, and HNC_MANAGER does not name its manager program")
+
+
 def running(make: Callable[[], C]) -> Iterator[C]:
     with skipped_if_missing():
         find_program("kubectl")
@@ -37,12 +42,11 @@ def shared_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[StillCl
 
 @pytest.fixture(scope="session")
 def shared_hnc(tmp_path_factory: pytest.TempPathFactory) -> Iterator[HncCluster]:
+    """HNC itself if HNC_MANAGER names its program, and otherwise the stand-in."""
     manager = os.environ.get("HNC_MANAGER", "")
-    if not manager:
-        pytest.skip("HNC_MANAGER does not name HNC's manager program")
-    variant = Variant(os.environ.get("HNC_RELEASE", ""), stock=bool(os.environ.get("HNC_STOCK")))
+    variant = Variant(os.environ.get("HNC_RELEASE", "") if manager else "", stock=bool(os.environ.get("HNC_STOCK")))
     assert variant.release in ("", "v1.0", "v1.1"), "HNC_RELEASE must be v1.0 or v1.1, or unset for the last commit"
-    program = Path(manager).resolve(strict=True)
+    program = Path(manager).resolve(strict=True) if manager else None
     yield from running(lambda: HncCluster(tmp_path_factory.mktemp("hnc"), program, variant))
 
 

@@ -2,7 +2,10 @@
 
 import http.client
 import json
+import socket
 import ssl
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,8 +65,8 @@ class ApiError(Exception):
 class Api:
     """Holds one connection, so each thread needs an Api of its own."""
 
-    def __init__(self, port: int, ca: Path, token: str):
-        self._token = token
+    def __init__(self, port: int, ca: Path, token: str, agent: str = "harness"):
+        self._headers = {"Authorization": f"Bearer {token}", "User-Agent": agent}
         self._connection = http.client.HTTPSConnection(LOOPBACK, port, timeout=120,
                                                        context=ssl.create_default_context(cafile=ca))
 
@@ -71,9 +74,22 @@ class Api:
         """The next request connects anew."""
         self._connection.close()
 
+    def interrupt(self) -> None:
+        """Ends a watch, from another thread."""
+        if connected := self._connection.sock:
+            with suppress(OSError):
+                socket.socket.shutdown(connected, socket.SHUT_RDWR)  # below TLS, which the other thread is using
+
+    def watch(self, path: str, resource_version: str) -> Iterator[Json]:
+        self._connection.request("GET", f"{path}?watch=true&resourceVersion={resource_version}", headers=self._headers)
+        with self._connection.getresponse() as response:
+            if response.status == 200:
+                self._connection.sock.settimeout(None)
+                yield from map(json.loads, response)
+
     def request(self, method: str, path: str, body: Json | None = None) -> Reply:
-        headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "harness",
-                   "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"}
+        content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        headers = self._headers | {"Content-Type": content_type}
         was_idle = self._connection.sock is not None
         try:
             self._connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)

@@ -1,8 +1,6 @@
-"""Clusters with HNC installed: one with its real controller, and one where the test plays that part."""
+"""Clusters with HNC installed: one with a controller, and one where the test plays that part."""
 
 import itertools
-import shutil
-import socket
 from pathlib import Path
 
 import pytest
@@ -11,7 +9,9 @@ from . import installation
 from .api import HNC, KINDS, manifest, path_of
 from .control_plane import ControlPlane
 from .etcd import Revisions
-from .installation import HNC_KINDS, UNMANAGED, Variant
+from .installation import HNC_KINDS, MANAGER, UNMANAGED, Variant
+from .manager import Kubelet, RealManager
+from .stand_in.manager import StandInManager
 from .system import LOOPBACK, Json, free_port, wait_until
 
 _test_numbers = itertools.count(1)
@@ -27,6 +27,7 @@ class Cluster(ControlPlane):
 
     prefix = ""
     variant = Variant()
+    _installed: Revisions
 
     def start(self) -> None:
         self.start_api_server()
@@ -36,17 +37,21 @@ class Cluster(ControlPlane):
         self.install()
         viewer = self.api("viewer")
         wait_until(lambda: viewer.allowed("list", "subnamespaceanchors", HNC), "roles to be aggregated", timeout=120)
+        self._installed = self.etcd.revisions()
 
     def install(self) -> None:
         """Also undoes what a test may have done to the installation."""
+        raise NotImplementedError
+
+    def restore(self) -> None:
+        """Makes the cluster ready for the next test."""
+        raise NotImplementedError
+
+    def _install_controller(self) -> None:
         self.start_api_server()
         self.start_controllers()
         self.install_crds()
         self.apply(installation.deployment(self.variant.flags(), image=self.variant.image()))
-        self.apply(manifest("HNCConfiguration", "config", spec={"resources": None}))
-
-    def restore(self) -> None:
-        self.install()
 
     def begin_test(self) -> None:
         self.restore()
@@ -77,6 +82,15 @@ class Cluster(ControlPlane):
 
     def _serves(self, kind: str) -> bool:
         return self.request("GET", path_of(kind) + "?limit=1&resourceVersion=0").status == 200
+
+    def _sweep(self) -> bool:
+        """Removes what was not installed, of whatever kind, and past finalizers and the slow namespace controller.
+        Returns whether the rest is as it was."""
+        stored = self.etcd.revisions()
+        # Namespaces last, so that nothing is ever seen in one that is gone.
+        for key in sorted(stored.keys() - self._installed.keys(), key=lambda key: "/namespaces/" in key):
+            self.etcd.remove(key)
+        return self._installed.items() <= stored.items()
 
     def hierarchy(self, name: str) -> Json:
         """A namespace's HierarchyConfiguration, or {}."""
@@ -111,14 +125,8 @@ class Cluster(ControlPlane):
 class StillCluster(Cluster):
     """No controller runs, so any state can be staged and stays. Each test finds it empty."""
 
-    _installed: Revisions
-
-    def start(self) -> None:
-        super().start()
-        self._installed = self.etcd.revisions()
-
     def install(self) -> None:
-        super().install()
+        self._install_controller()
         self.apply(installation.default_configuration())
         self.patch("HNCConfiguration", "config", status={"conditions": None})
         self._label_as_included("default")
@@ -196,33 +204,28 @@ class StillCluster(Cluster):
         former = dict.fromkeys(key for key in self.labels_of(name) if key.endswith(f".tree.{HNC}/depth"))
         self.patch("Namespace", name, metadata={"labels": former | self._tree_labels(name, self.parent_of(name))})
 
-    def _sweep(self) -> bool:
-        """Removes what was not installed, of whatever kind, and past finalizers and the slow namespace controller.
-        Returns whether the rest is as it was."""
-        stored = self.etcd.revisions()
-        # Namespaces last, so that nothing is ever seen in one that is gone.
-        for key in sorted(stored.keys() - self._installed.keys(), key=lambda key: "/namespaces/" in key):
-            self.etcd.remove(key)
-        return self._installed.items() <= stored.items()
-
 
 class HncCluster(Cluster):
-    """HNC's controller and webhooks run. Earlier tests' namespaces remain, under their own prefixes."""
+    """HNC's controller and webhooks run: the real ones if their program is given, and otherwise the stand-in.
+    With the real ones, earlier tests' namespaces remain, under their own prefixes."""
 
-    def __init__(self, folder: Path, manager: Path, variant: Variant):
+    def __init__(self, folder: Path, program: Path | None = None, variant: Variant = Variant()):
         super().__init__(folder)
         self.variant = variant
-        self._webhook_port = free_port()
-        self._webhooks = installation.webhook_configurations(f"https://{LOOPBACK}:{self._webhook_port}",
+        self.is_real = program is not None
+        port = free_port()
+        self._webhooks = installation.webhook_configurations(f"https://{LOOPBACK}:{port}",
                                                              self.server_ca.cert.read_bytes(), variant)
-        certificates = folder / "k8s-webhook-server" / "serving-certs"  # where it looks, under TMPDIR
-        certificates.mkdir(parents=True)
-        for source, name in zip(self.server_ca.server(), ("tls.crt", "tls.key")):
-            shutil.copy(source, certificates / name)
-        self._commands["hnc"] = [
-            manager, f"--kubeconfig={self.kubeconfig('hnc')}", f"--webhook-server-port={self._webhook_port}",
-            "--metrics-addr=0", "--health-probe-bind-address=0", "--enable-stackdriver=false",
-            "--apiserver-qps-throttle=500", "--max-reconciles=10", *variant.flags()]
+        if program:
+            self._kubelet = Kubelet(self, RealManager(self, port, variant.flags(), program))
+        else:
+            self._kubelet = Kubelet(self, StandInManager(self, port, variant.flags()))
+
+    def close(self) -> None:
+        try:
+            self._kubelet.close()
+        finally:
+            super().close()
 
     def has(self, feature: str) -> bool:
         """One of `keys` (managed labels and annotations), `quotas` and `AllowPropagate`."""
@@ -236,23 +239,37 @@ class HncCluster(Cluster):
         if lacking := [feature for feature in features if not self.has(feature)]:
             pytest.skip(f"this installation of HNC has no {' or '.join(lacking)}")
 
-    def install(self) -> None:
+    def restore(self) -> None:
+        if self.is_real:  # which takes seconds to start
+            self.install()
+        else:
+            self.empty()
+
+    def empty(self) -> None:
+        """Removes all that tests have made, for a test that acts on the whole cluster."""
         self.start_api_server()
-        self.install_crds()
+        self.stop_manager()
+        self._sweep()
+        self.install()
+
+    def install(self) -> None:
+        self._install_controller()
         self.start_manager()
-        super().install()
-        if not self.get(self._webhooks[0]["kind"], self._webhooks[0]["metadata"]["name"]):
+        self.apply(manifest("HNCConfiguration", "config", spec={"resources": None}))
+        if not all(self.get(item["kind"], item["metadata"]["name"]) for item in self._webhooks):
             self.webhooks_on()
 
     def start_manager(self) -> None:
-        def listens() -> bool:
-            socket.create_connection((LOOPBACK, self._webhook_port)).close()
-            return True
-
-        self._start("hnc", listens)
+        self._kubelet.update(run=True)
 
     def stop_manager(self) -> None:
-        self._stop("hnc")
+        """As if it kept crashing: its Deployment still wants a replica, and has none available."""
+        self._kubelet.update(run=False)
+
+    def scale_manager(self, replicas: int) -> None:
+        """Returns once the manager has started or stopped."""
+        self.patch("Deployment", *MANAGER, spec={"replicas": replicas})
+        self._kubelet.update()
 
     def webhooks_on(self) -> None:
         for item in self._webhooks:

@@ -41,10 +41,10 @@ class ControlPlane(Api):
         self.audit = Audit(folder / "audit.log")
         super().__init__(self.port, self.server_ca.cert, self.tokens["harness"])
         self._running: dict[str, subprocess.Popen[bytes]] = {}
-        self._commands = self._prepare_servers(etcd_data or folder / "etcd")
+        self.commands = self._prepare_servers(etcd_data or folder / "etcd")
 
-    def api(self, user: str) -> Api:
-        return Api(self.port, self.server_ca.cert, self.tokens[user])
+    def api(self, user: str, agent: str = "harness") -> Api:
+        return Api(self.port, self.server_ca.cert, self.tokens[user], agent)
 
     def kubeconfig_data(self, user: str = "admin", server: str = "", namespace: str = "") -> Json:
         """Its context and cluster are named `test`. Pass a relay's url as `server` to go through it."""
@@ -69,33 +69,33 @@ class ControlPlane(Api):
         return result.stdout
 
     def start_api_server(self) -> None:
-        self._start("etcd")
-        self._start("kube-apiserver", lambda: self.request("GET", "/readyz").status == 200)
+        self.start_program("etcd")
+        self.start_program("kube-apiserver", lambda: self.request("GET", "/readyz").status == 200)
 
     def stop_api_server(self) -> None:
         """Kills it, as a crash would. It comes back on the same port with the same objects."""
-        self._stop("kube-apiserver")
+        self.stop_program("kube-apiserver")
         self.disconnect()
 
     def start_controllers(self) -> None:
-        self._start("kube-controller-manager")
+        self.start_program("kube-controller-manager")
 
     def stop_controllers(self) -> None:
         """Deleted namespaces then stay Terminating."""
-        self._stop("kube-controller-manager")
+        self.stop_program("kube-controller-manager")
 
     def close(self) -> None:
         self.disconnect()
         self.etcd.close()
         for name in reversed(list(self._running)):
-            self._stop(name)
+            self.stop_program(name)
 
-    def _start(self, name: str, ready: Callable[[], object] = lambda: True) -> None:
+    def start_program(self, name: str, ready: Callable[[], object] = lambda: True) -> None:
         if name in self._running:
             return
         log = self.folder / f"{name}.log"
         env = {"TMPDIR": str(self.folder), **(THRIFTY_GO if self._thrifty else {})}
-        process = self._running[name] = start_daemon(self._commands[name], log, env)
+        process = self._running[name] = start_daemon(self.commands[name], log, env)
 
         def answers() -> object:
             assert process.poll() is None, f"{name} exited:\n{log.read_text()[-3000:]}"
@@ -106,7 +106,7 @@ class ControlPlane(Api):
 
         wait_until(answers, f"{name} to start; see {log}", timeout=300)
 
-    def _stop(self, name: str) -> None:
+    def stop_program(self, name: str) -> None:
         if process := self._running.pop(name, None):
             process.kill()
             process.wait()

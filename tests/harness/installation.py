@@ -4,7 +4,7 @@ import base64
 from dataclasses import dataclass
 
 from .api import HNC, KINDS, RBAC, manifest
-from .system import Json
+from .system import Json, timestamp
 
 UNMANAGED = ["kube-system", "kube-public", "kube-node-lease", "hnc-system"]
 POLICY = [
@@ -14,6 +14,7 @@ POLICY = [
     "--nopropagation-label=cattle.io/creator=norman",
     "--enable-hrq",
 ]
+MANAGER = "hnc-controller-manager", "hnc-system"  # its Deployment's name and namespace
 HNC_KINDS = [kind for kind, (version, _) in KINDS.items() if version.startswith(HNC)]
 SHORT_NAMES = {"SubnamespaceAnchor": ["subns"], "HierarchicalResourceQuota": ["hrq"]}
 
@@ -56,9 +57,22 @@ def deployment(flags: list[str] = POLICY, namespace: str = "hnc-system", image: 
     """Nothing runs it: it is where clients read the policy."""
     labels = {"control-plane": "controller-manager"}
     container = {"name": "manager", "image": image, "command": ["/manager"], "args": flags}
-    return manifest("Deployment", "hnc-controller-manager", namespace, labels, spec={
-        "selector": {"matchLabels": labels},
+    return manifest("Deployment", MANAGER[0], namespace, labels, spec={
+        "replicas": 1, "selector": {"matchLabels": labels},
         "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}}})
+
+
+def deployment_status(item: Json, is_running: bool) -> Json:
+    """What Kubernetes would report for the Deployment, or {} if its status says that already."""
+    wanted = item["spec"]["replicas"]
+    ready = wanted * is_running
+    counts = {"observedGeneration": item["metadata"]["generation"], "replicas": wanted, "updatedReplicas": wanted,
+              "readyReplicas": ready, "availableReplicas": ready, "unavailableReplicas": wanted - ready}
+    if all(item["status"].get(key, 0) == count for key, count in counts.items()):
+        return {}
+    available = ready == wanted  # so a Deployment of zero replicas is available
+    return counts | {"conditions": [{"type": "Available", "status": str(available), "lastTransitionTime": timestamp(),
+                                     "reason": "MinimumReplicas" + ("Available" if available else "Unavailable")}]}
 
 
 def default_configuration() -> Json:

@@ -77,6 +77,11 @@ def free_port() -> int:
             return port
 
 
+def timestamp(seconds: float | None = None) -> str:
+    """Now, unless a time is given."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
 def wait_until(condition: Callable[[], T | None], what: str | Callable[[], str], timeout: float = PATIENCE) -> T:
     """Returns the first true value of `condition`. A callable `what` is asked only on failure."""
     __tracebackhide__ = True

@@ -12,6 +12,8 @@ from harness.facts import codes_of, difference, effects_of, facts_in, read_facts
 from harness.manifests import admins, modes, secret
 from harness.system import wait_until
 
+pytestmark = pytest.mark.real_hnc
+
 
 class Trial:
     """In a command, @ stands for the test's prefix."""

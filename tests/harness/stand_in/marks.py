@@ -3,10 +3,10 @@
 import threading
 from contextlib import suppress
 
-from .api import HNC, ApiError, path_of
-from .cluster import StillCluster
-from .etcd import Etcd
-from .system import Json
+from ..api import HNC, ApiError, path_of
+from ..control_plane import ControlPlane
+from ..etcd import Etcd
+from ..system import Json
 
 TREE_LABEL = f".tree.{HNC}/depth"
 
@@ -14,7 +14,7 @@ TREE_LABEL = f".tree.{HNC}/depth"
 class StandIn:
     """Keeps tree labels, and the statuses of quotas and modes, up to date until it is closed. It propagates nothing."""
 
-    def __init__(self, cluster: StillCluster):
+    def __init__(self, cluster: ControlPlane):
         self._api = cluster.api("harness")
         self._etcd = Etcd(cluster.etcd_port)
         self._attended = ""
