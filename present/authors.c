@@ -58,7 +58,7 @@ void page_authors(struct page *page, const struct ns *ns, const struct originals
 {
     page_heading(page, "Last set by");
     if (!read || originals_error(read)) {
-        page_line(page, read ? ROLE_WARNING : ROLE_DIM, "%s%s", read ? "unknown: " : "Reading…",
+        page_line(page, read ? ROLE_WARNING : ROLE_DIM, "%s%s", read ? "Unknown: " : "Reading…",
                   read ? originals_error(read) : "");
         return;
     }
@@ -74,7 +74,7 @@ void page_authors(struct page *page, const struct ns *ns, const struct originals
             page_add(page, ROLE_DIM, ", at or before %s", json_text(author, "time"));
     }
     if (!has_any)
-        page_line(page, ROLE_DIM, "the server records no author of a parent or a label");
+        page_line(page, ROLE_DIM, "The API server has no record of who set the parent or the labels.");
 }
 
 void json_add_authors(cJSON *json, const struct ns *ns, const struct originals *read)

@@ -43,7 +43,7 @@ bool filter_reads(const struct filter *self, const struct resource *resource)
     EACH_ITEM (const struct term, term, self->terms)
         EACH_ITEM (const struct test, test, term->tests)
             if ((resource == &ROLE_BINDINGS && test->kind == TEST_SUBJECT) ||
-                (resource == &HIERARCHICAL_QUOTAS && (test->kind == TEST_QUOTA || test->sorts[IS_PROBLEM])))
+                (resource == &HIERARCHICAL_QUOTAS && (test->kind == TEST_QUOTA || test->categories[IS_PROBLEM])))
                 return true;
     return false;
 }
@@ -51,7 +51,7 @@ bool filter_reads(const struct filter *self, const struct resource *resource)
 bool filter_is_of_names(const struct filter *self)
 {
     EACH_ITEM (const struct term, term, self->terms)
-        if (term->tests || term->key)
+        if (term->tests || term->key || term->is_status)
             return false;
     return true;
 }
@@ -84,16 +84,16 @@ static bool key_is_in_use(const struct search *search, const char *key)
     return false;
 }
 
-static bool is_of_sort(const struct row *row, enum sort_of_row sort)
+static bool is_in_category(const struct row *row, enum category category)
 {
-    static const char *const kinds[SORT_COUNT] = {
+    static const char *const kinds[CATEGORY_COUNT] = {
         [IS_FULL] = "full", [IS_SUB] = "sub", [IS_EXTERNAL] = "external", [IS_UNMANAGED] = "unmanaged"
     };
-    if (sort == IS_PROBLEM)
+    if (category == IS_PROBLEM)
         return row->severity != SEVERITY_NONE;
-    if (row->anchor || sort == IS_ANCHOR)
-        return row->anchor && sort == IS_ANCHOR;
-    switch (sort) {
+    if (row->anchor || category == IS_ANCHOR)
+        return row->anchor && category == IS_ANCHOR;
+    switch (category) {
     case IS_ROOT:
         return !row->ns->parent && !row->ns->unmanaged;
     case IS_LEAF:
@@ -105,14 +105,14 @@ static bool is_of_sort(const struct row *row, enum sort_of_row sort)
     case IS_TERMINATING:
         return row->ns->self->deleting;
     default:
-        return same(ns_kind_word(row->ns), kinds[sort]);
+        return same(ns_kind_word(row->ns), kinds[category]);
     }
 }
 
-static bool is_of_any_sort(const struct row *row, const struct test *test)
+static bool is_in_any_category(const struct row *row, const struct test *test)
 {
-    for (enum sort_of_row sort = 0; sort < SORT_COUNT; sort++)
-        if (test->sorts[sort] && is_of_sort(row, sort))
+    for (enum category category = 0; category < CATEGORY_COUNT; category++)
+        if (test->categories[category] && is_in_category(row, category))
             return true;
     return false;
 }
@@ -135,8 +135,8 @@ static bool passes(const struct search *search, const struct test *test, const s
         return selector_matches(test->selector, row_labels_lookup, search->labels);
     case TEST_SUBJECT:
         return ns_grants_to(ns, test->word);
-    case TEST_SORT:
-        return is_of_any_sort(row, test);
+    case TEST_CATEGORY:
+        return is_in_any_category(row, test);
     case TEST_UNDER:
         if (row->parent < 0)
             above = ns_is_within(ns, forest_node(search->forest, test->word));
@@ -155,23 +155,23 @@ static bool passes(const struct search *search, const struct test *test, const s
     return false;
 }
 
-/* Clears `holds` for the rows that fail. */
-static bool apply_test(const struct search *search, struct test test, bool *holds, GError **error)
+/* Clears `matched` for the rows that fail. */
+static bool apply_test(const struct search *search, struct test test, bool *matched, GError **error)
 {
     if (test.kind == TEST_UNDER && !forest_node(search->forest, test.word)) {
-        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "under:%s names no namespace%s", test.word,
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "under: there is no namespace %s%s", test.word,
                     search->forest->partial ? " that you may read" : "");
         return false;
     }
     if (test.kind != TEST_LABELS && test.selector && key_is_in_use(search, test.word))
         test.kind = TEST_LABELS;
-    bool takes_anchors = !test.negated && (test.kind == TEST_SORT || test.kind == TEST_UNDER);
+    bool takes_anchors = !test.negated && (test.kind == TEST_CATEGORY || test.kind == TEST_UNDER);
     g_autofree bool *passed = g_new0(bool, search->rows->len);
     for (guint i = 0; i < search->rows->len; i++) {
         const struct row *row = row_at(search, i);
-        if (holds[i] || test.kind == TEST_UNDER)
+        if (matched[i] || test.kind == TEST_UNDER)
             passed[i] = passes(search, &test, row, row->parent >= 0 && passed[row->parent]);
-        holds[i] &= passed[i] != test.negated && (takes_anchors || !row->anchor);
+        matched[i] &= passed[i] != test.negated && (takes_anchors || !row->anchor);
     }
     return true;
 }
@@ -183,27 +183,38 @@ static bool has_pair(const struct row *row, const struct term *term)
     return value && (!*wanted || same(value, wanted));
 }
 
-/* Adds to the scores of the rows that the term holds for, and makes the others negative. */
+static bool shows_status(const struct row *row, const char *text)
+{
+    struct badge badges[MOST_BADGES];
+    for (int i = row_badges(row, badges); i-- > 0;)
+        if (strstr(badges[i].text, text))
+            return true;
+    return false;
+}
+
+/* Adds to the scores of the rows that match the term, and makes the others negative. */
 static bool apply_term(const struct search *search, const struct term *term, int least_score, int *scores,
                        GError **error)
 {
     guint count = search->rows->len;
     if (term->why_no_test && !key_is_in_use(search, term->key)) {
-        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "\"%s\" is not understood: %s; and no annotation is named %s",
-                    term->text, term->why_no_test, term->key);
+        g_set_error(error, FORESTER_ERROR, ERROR_INPUT,
+                    "\"%s\" is not understood: %s. No namespace has an annotation %s either", term->text,
+                    term->why_no_test, term->key);
         return false;
     }
-    g_autofree bool *holds = g_new0(bool, count);
+    g_autofree bool *matched = g_new0(bool, count);
     for (guint i = 0; term->tests && i < count; i++)
-        holds[i] = scores[i] >= 0;
+        matched[i] = scores[i] >= 0;
     EACH_ITEM (const struct test, test, term->tests)
-        if (!apply_test(search, *test, holds, error))
+        if (!apply_test(search, *test, matched, error))
             return false;
     for (guint i = 0; i < count; i++) {
         const struct row *row = row_at(search, i);
         if (i + NAMES_PREFETCHED < count)
             __builtin_prefetch(row[NAMES_PREFETCHED].name);
-        if (scores[i] < 0 || holds[i] || (term->key && has_pair(row, term)))
+        if (scores[i] < 0 || matched[i] || (term->key && has_pair(row, term)) ||
+            (term->is_status && shows_status(row, term->text)))
             continue;
         int score = term->is_name ? text_match_score(term->text, row->name) : -1;
         scores[i] = score < least_score ? -1 : MIN(scores[i] + score, G_MAXINT / 2);

@@ -1,5 +1,6 @@
 #include "present/filter_terms.h"
 
+#include "model/base/duration.h"
 #include "model/base/error.h"
 #include "model/base/names.h"
 #include "model/hnc/access.h"
@@ -10,7 +11,7 @@
 
 enum { TERM_SHOWN = 40 };
 
-static const char *const sort_words[SORT_COUNT] = {
+static const char *const sort_words[CATEGORY_COUNT] = {
     "root", "leaf", "full", "sub", "external", "unmanaged", "cascade", "problem", "halted", "terminating", "anchor",
 };
 
@@ -19,7 +20,7 @@ static const struct measure {
     enum test_kind kind;
     const char *advice;
 } measures[] = {
-    { "age", TEST_AGE, "compare age by < or > with a time such as 90m, 12h or 30d" },
+    { "age", TEST_AGE, "compare age using < or > with a duration such as 90m, 12h or 30d" },
     { "depth", TEST_DEPTH, "compare depth with a whole number, as in depth>2" },
     { "descendants", TEST_DESCENDANTS, "compare descendants with a whole number, as in descendants>10" },
     { "quota", TEST_QUOTA, "compare quota with a whole percentage, as in quota>80" },
@@ -65,17 +66,17 @@ static struct test *add_test(struct term *term)
 }
 
 /* A beginning will do, so that the tree follows the typing. */
-static bool parse_sort(struct test *test, const char *typed, GError **error)
+static bool parse_category(struct test *test, const char *typed, GError **error)
 {
     bool is_known = false;
-    test->kind = TEST_SORT;
-    for (enum sort_of_row sort = 0; sort < SORT_COUNT; sort++)
-        is_known |= test->sorts[sort] = g_str_has_prefix(sort_words[sort], typed);
+    test->kind = TEST_CATEGORY;
+    for (enum category category = 0; category < CATEGORY_COUNT; category++)
+        is_known |= test->categories[category] = g_str_has_prefix(sort_words[category], typed);
     return is_known || refuse(error, "is: takes root, leaf, full, sub, external, unmanaged, cascade, problem, halted, "
                                      "terminating or anchor");
 }
 
-/* Moves past the digits. The limit keeps an age in seconds far from overflowing. */
+/* Moves past the digits. */
 static bool take_number(const char **at, gint64 *number)
 {
     size_t length = strspn(*at, "0123456789");
@@ -84,18 +85,11 @@ static bool take_number(const char **at, gint64 *number)
     return length > 0 && length < 10;
 }
 
-static bool parse_age(const char *at, gint64 *seconds)
+static bool parse_age(const char *text, gint64 *seconds)
 {
-    static const char units[] = "smhdwy";
-    static const gint64 lengths[] = { 1, 60, 3600, 86400, 604800, 31536000 };
-    do {
-        gint64 count = 0;
-        const char *unit = take_number(&at, &count) && *at ? strchr(units, *at++) : NULL;
-        if (!unit || *seconds > G_MAXINT64 / 2)
-            return false;
-        *seconds += count * lengths[unit - units];
-    } while (*at);
-    return true;
+    double parsed = duration_seconds(text);
+    *seconds = (gint64)MIN(parsed, (double)G_MAXINT32 * 1000);
+    return parsed >= 0;
 }
 
 static bool parse_comparison(struct test *test, const struct measure *measure, const char *text, GError **error)
@@ -124,7 +118,7 @@ static bool parse_test(struct test *test, const char *text, GError **error)
     const char *plain = *text == '!' ? text + 1 + strspn(text + 1, SPACES) : text;
     test->negated = plain != text;
     if (g_str_has_prefix(plain, "is:"))
-        return parse_sort(test, plain + strlen("is:"), error);
+        return parse_category(test, plain + strlen("is:"), error);
     if (g_str_has_prefix(plain, "under:")) {
         test->kind = TEST_UNDER;
         test->word = g_strdup(plain + strlen("under:"));
@@ -138,7 +132,7 @@ static bool parse_test(struct test *test, const char *text, GError **error)
             return parse_comparison(test, measure, rest, error);
     }
     if (!*text)
-        return refuse(error, "a comma must stand between two conditions");
+        return refuse(error, "a comma needs a condition on each side");
     if (text[strcspn(text, OPERATORS ":")] == ':')
         return refuse(error, "only is and under take a colon");
     test->selector = selector_parse_kubernetes(text, error);
@@ -161,7 +155,7 @@ static bool parse_tests(struct term *term, GError **error)
             in_set = *at == '(' || (in_set && *at != ')');
         g_autofree char *text = g_strstrip(g_strndup(start, (size_t)(at - start)));
         /* It would ask for a label of that name, which nobody means. */
-        if (*text && is_one_word(text) && (previous == TEST_SORT || previous == TEST_UNDER))
+        if (*text && is_one_word(text) && (previous == TEST_CATEGORY || previous == TEST_UNDER))
             return refuse(error, "is: and under: take one word each");
         struct test *test = add_test(term);
         if (!parse_test(test, text, error))
@@ -193,22 +187,24 @@ static bool parse_term(struct term *term, GError **error)
     if (*term->text == '@')
         return parse_subject(add_test(term), term->text + 1, error);
     term->is_name = is_one_word(term->text);
+    /* No namespace has a capital in its name, so a search for a name never picks up a status by accident. */
+    term->is_status = g_ascii_isupper(*term->text) && could_be_in_name(term->text);
     if (could_be_in_name(term->text)) {
         g_clear_pointer(&term->tests, g_ptr_array_unref);
         return true;
     }
     if (term->is_name && key_error(term->text))
-        return refuse(error, "it is neither part of a name nor a label's key");
+        return refuse(error, "it is neither part of a name nor a valid label key");
     /* An annotation's value may be any text, and its key may have capitals anywhere. */
     size_t key_length = strcspn(term->text, "=");
     g_autofree char *lower = g_ascii_strdown(term->text, (gssize)key_length);
     term->key = term->text[key_length] && !key_error(lower) ? g_strndup(term->text, key_length) : NULL;
-    g_autoptr(GError) error_text = NULL;
-    if (parse_tests(term, &error_text))
+    g_autoptr(GError) cause = NULL;
+    if (parse_tests(term, &cause))
         return true;
     g_clear_pointer(&term->tests, g_ptr_array_unref);
-    term->why_no_test = g_strdup(error_text->message);
-    return term->key || refuse(error, error_text->message);
+    term->why_no_test = g_strdup(cause->message);
+    return term->key || refuse(error, cause->message);
 }
 
 static bool begins_set(const char *text)

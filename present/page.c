@@ -151,6 +151,7 @@ struct layout {
     int width, x;
     const char *link;
     bool is_abridging;
+    bool is_hanging; /* a cell of this line has left its column */
 };
 
 static void span_clear(void *data)
@@ -227,24 +228,33 @@ static struct cell_size measure_cell(const struct line *line, int column)
     return size;
 }
 
-/* Moves to where a cell begins, and returns the indent of its further rows. Nothing is cut: a cell goes on the next row
- * if the one before it is too wide, and starts further left there if its column would break a word or be a sliver. */
+/* Moves to where a cell begins, and returns the indent of its further rows. Nothing is cut. A cell leaves its column if
+ * the cell before it reaches into it, or if the column would break a word or be a sliver. It then follows on the same
+ * row if it fits there, and otherwise hangs below. */
 static int begin_cell(struct layout *layout, const struct line *line, int column, int start)
 {
     struct cell_size size = measure_cell(line, column);
     int room = layout->width - start;
     bool is_cramped = !layout->is_abridging && start > HANGING_INDENT &&
                       (size.widest_word > room || (size.width > 2 * room && room < NARROWEST_WRAPPED));
-    int indent = is_cramped ? HANGING_INDENT : start;
-    if (size.width && (is_cramped || layout->x >= indent))
-        begin_row(layout, indent);
-    layout->x = MAX(layout->x, indent);
-    return indent;
+    if (!size.width)
+        return start;
+    if (layout->x < start && !is_cramped && !layout->is_hanging) {
+        layout->x = start;
+        return start;
+    }
+    layout->is_hanging = true;
+    if (layout->is_abridging || layout->x + GUTTER + size.width <= layout->width)
+        layout->x = MIN(layout->x + GUTTER, layout->width);
+    else
+        begin_row(layout, HANGING_INDENT);
+    return HANGING_INDENT;
 }
 
 static void put_line(struct layout *layout, const struct line *line, const int *starts)
 {
     layout->link = line->link;
+    layout->is_hanging = false;
     begin_row(layout, line->is_remark ? HANGING_INDENT : 0);
     int indent = layout->x;
     int column = 0;

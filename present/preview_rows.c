@@ -6,11 +6,11 @@ static const struct {
     const char *mark, *own, *below;
     enum role role;
 } looks[] = {
-    [MARKER_CHANGED] = { "~", "changed", "changes below", ROLE_KEY },
-    [MARKER_MOVED] = { "~", "moved", "moves below", ROLE_KEY },
-    [MARKER_NEW] = { "+", "new", "new below", ROLE_OK },
-    [MARKER_REPLACED] = { "-", "DELETED, then made again", "DELETIONS below", ROLE_ERROR },
-    [MARKER_DELETED] = { "-", "DELETED", "DELETIONS below", ROLE_ERROR },
+    [MARKER_CHANGED] = { "~", "changed", "changes below", ROLE_CHANGED },
+    [MARKER_MOVED] = { "~", "moved", "moves below", ROLE_CHANGED },
+    [MARKER_NEW] = { "+", "new", "new below", ROLE_ADDED },
+    [MARKER_REPLACED] = { "-", "DELETED, then created again", "DELETIONS below", ROLE_REMOVED },
+    [MARKER_DELETED] = { "-", "DELETED", "DELETIONS below", ROLE_REMOVED },
 };
 
 /* A parent's name, empty for none → the deleted namespaces that are in it now. */

@@ -139,7 +139,7 @@ int text_match_score(const char *pattern, const char *text)
     return *pattern ? -1 : 100 * MIN(lead, 9) + MAX(brevity - 900, 0);
 }
 
-bool text_holds(const char *text, const char *pattern)
+bool text_contains(const char *text, const char *pattern)
 {
     return !pattern || text_match_score(pattern, text) >= UNBROKEN_MATCH;
 }

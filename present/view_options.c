@@ -16,11 +16,11 @@ static bool read_label_keys(struct view_options *view, GStrv given, GError **err
 
 static bool read_order(struct view_options *view, const char *given, GError **error)
 {
-    g_autofree char *error_text = order_error(given);
+    g_autofree char *mistake = order_error(given);
     const char *column = order_column(given);
-    if (error_text && !g_strv_contains((const char *const *)view->label_keys, column))
-        return usage_fail(error, "--sort-by: %s", error_text);
-    view->order = error_text ? g_strconcat(*given == '-' ? "-" : "", LABEL_COLUMN, column, NULL) : g_strdup(given);
+    if (mistake && !g_strv_contains((const char *const *)view->label_keys, column))
+        return usage_fail(error, "--sort-by: %s", mistake);
+    view->order = mistake ? g_strconcat(*given == '-' ? "-" : "", LABEL_COLUMN, column, NULL) : g_strdup(given);
     return true;
 }
 

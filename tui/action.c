@@ -9,26 +9,27 @@ static const struct {
     int rows, pages;
     const char *help;
 } motions[] = {
-    { { INPUT_DOWN, 'j' }, .rows = 1, .help = "Down" },
-    { { INPUT_UP, 'k' }, .rows = -1, .help = "Up" },
-    { { INPUT_PAGE_DOWN, CONTROL('f') }, .pages = 1, .help = "A page down" },
-    { { INPUT_PAGE_UP, CONTROL('b') }, .pages = -1, .help = "A page up" },
-    { { INPUT_HOME, 'g' }, .rows = -TO_THE_END, .help = "To the top" },
-    { { INPUT_END, 'G' }, .rows = TO_THE_END, .help = "To the bottom" },
+    { { INPUT_DOWN, 'j' }, .rows = 1, .help = "Move down" },
+    { { INPUT_UP, 'k' }, .rows = -1, .help = "Move up" },
+    { { INPUT_PAGE_DOWN, CONTROL('f') }, .pages = 1, .help = "Move down a page" },
+    { { INPUT_PAGE_UP, CONTROL('b') }, .pages = -1, .help = "Move up a page" },
+    { { INPUT_HOME, 'g' }, .rows = -TO_THE_END, .help = "Go to the top" },
+    { { INPUT_END, 'G' }, .rows = TO_THE_END, .help = "Go to the bottom" },
 };
 
-/* These views read their keys themselves, as most of what they get is text. */
+/* Forms and reviews read their keys themselves, because most of what they get is text. */
 static const char *const form_keys[][2] = {
-    { "Tab, Shift-Tab", "The next or the previous field; Up and Down too" },
+    { "Tab, Shift-Tab", "Go to the next or the previous field; Down and Up do the same" },
     { "Left, Right, Space", "Change a choice" },
-    { "Ctrl-A, Ctrl-E", "To the start or the end of the line; Home and End too" },
-    { "Ctrl-W, Ctrl-U, Ctrl-K", "Erase a word, to the start, or to the end" },
-    { "Enter", "On to the review, or into the draft; it never confirms by itself" },
-    { "y", "Confirm a review; one that destroys something asks for a name instead" },
-    { "Tab (in a review)", "Summary, details, the exact requests, the manifests" },
-    { "s (while it runs)", "Stop between steps" },
-    { "Ctrl-Y", "Copy the manifests" },
-    { "Esc", "From a review, back to the form as it was; from a form, cancel" },
+    { "Ctrl-A, Ctrl-E", "Go to the start or the end of the line; Home and End do the same" },
+    { "Ctrl-W, Ctrl-U, Ctrl-K", "Erase a word, everything before the cursor, or everything after it" },
+    { "Enter", "Go on to the review, or add the step to the draft. Enter alone never applies a change" },
+    { "y", "Apply the reviewed change. If it destroys data, you type a name instead" },
+    { "Tab (in a review)", "Show the review's next tab" },
+    { "Ctrl-O", "In a review, back up what the change destroys to a file before applying it" },
+    { "Ctrl-Y", "Copy the review's manifests" },
+    { "s (while it runs)", "Stop after the current step" },
+    { "Esc", "Go back from a review to its form, or cancel the form" },
 };
 
 bool key_is_among(int code, const int *keys)
@@ -73,7 +74,7 @@ void tui_list_keys(void (*heading)(void *sink, const char *text), key_reader ent
         const struct action *actions;
     } tables[] = { { "Keys in the tree", tree_actions },       { "Keys everywhere", global_actions },
                    { "Keys in the details", detail_actions },  { "Keys in the problems", problem_actions },
-                   { "Keys in the modes", mode_actions },      { "Keys in the list of access", access_actions },
+                   { "Keys in the modes", mode_actions },      { "Keys in the access view", access_actions },
                    { "Keys in the history", history_actions }, { "Keys in a draft", draft_actions },
                    { "Keys in a draft's steps", step_actions } };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {

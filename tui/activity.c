@@ -7,7 +7,7 @@ enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3, NAMES_IN
 
 struct entry {
     gint64 time;
-    GPtrArray *namespaces; /* that the same happened to; none for a change made here */
+    GPtrArray *namespaces; /* all that had this change; empty for a change made by this user */
     enum role role;
     char *text;
 };
@@ -120,14 +120,15 @@ static void observe_hierarchy(const struct observation *at, const struct object 
 {
     const char *types[] = { ACTIVITIES_HALTED, BAD_CONFIGURATION };
     note_value(at, "parent", "", old->parent, now->parent);
-    note_value(at, "cascading deletion", "", old->cascade ? "on" : "off", now->cascade ? "on" : "off");
+    note_value(at, "cascading deletion", "", old->cascade ? "enabled" : "disabled",
+               now->cascade ? "enabled" : "disabled");
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         const struct condition *was = conditions_find(old->conditions, types[i]);
         const struct condition *is = conditions_find(now->conditions, types[i]);
         if (is && !(was && same(was->reason, is->reason)))
             add(at->activity, at->namespace, ROLE_ERROR, g_strdup_printf("✗ %s: %s", is->type, is->reason));
         else if (was && !is)
-            add(at->activity, at->namespace, ROLE_OK, g_strdup_printf("✓ %s is over", was->reason));
+            add(at->activity, at->namespace, ROLE_OK, g_strdup_printf("✓ %s resolved", was->reason));
     }
 }
 
@@ -136,7 +137,8 @@ static void observe_object(const struct observation *at, const struct object *ei
 {
     const char *verb = now ? (old ? "changed" : "created") : "deleted";
     if (either->inherited_from)
-        verb = now ? (old && !old->inherited_from ? "OVERWRITTEN from " : "copied from ") : "removed; it came from ";
+        verb = now ? (old && !old->inherited_from ? "overwritten by the one in " : "propagated from ")
+                   : "removed; it was propagated from ";
     if (either->resource == &EVENTS && now)
         add(at->activity, at->namespace, ROLE_WARNING,
             g_strdup_printf("! %s %s: %s", now->conditions->reason, now->concerns, now->conditions->message));
@@ -191,7 +193,7 @@ void page_activity(struct page *page, const struct activity *activity, guint mos
     for (const GList *at = activity->entries.head; at && most > 0; at = at->next) {
         const struct entry *entry = at->data;
         g_autofree char *names = names_text(entry->namespaces, NAMES_IN_AN_ENTRY);
-        if (!text_holds(entry->text, sought) && !text_holds(names, sought))
+        if (!text_contains(entry->text, sought) && !text_contains(names, sought))
             continue;
         add_entry(page, entry, names);
         most--;

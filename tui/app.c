@@ -100,12 +100,12 @@ bool app_go_to(struct app *app, const char *namespace)
     if (found)
         app_show_tree(app);
     else
-        app_say(app, ROLE_WARNING, "%s is not in the tree on screen", namespace);
+        app_say(app, ROLE_WARNING, "Namespace %s is not in this tree.", namespace);
     return found;
 }
 
 void app_copy(struct app *app, const char *text, const char *what)
 {
     terminal_copy(text);
-    app_say(app, ROLE_OK, "sent %s to the terminal's clipboard", what);
+    app_say(app, ROLE_OK, "Sent %s to the terminal's clipboard.", what);
 }

@@ -24,13 +24,13 @@ const char *why_not_on_server(const struct app *app, const struct ns *ns)
 {
     const struct preview *preview = session_preview(app->session);
     if (!app->session->source->is_cluster)
-        return "there is no server";
+        return "there is no cluster to read it from";
     enum marker_kind marker = preview ? preview_marker(preview, ns->name).kind : MARKER_NONE;
     return marker == MARKER_NONE || marker == MARKER_DELETED ? NULL
-                                                             : "the server does not have the draft's changes yet";
+                                                             : "the cluster does not have the draft's changes yet";
 }
 
-static void show_news(void *data)
+static void show_result(void *data)
 {
     struct app *app = data;
     app->detail.is_outdated = true;
@@ -42,12 +42,11 @@ static gboolean end_pause(void *data)
     struct detail_reads *reads = &((struct app *)data)->detail.reads;
     reads->pause = 0;
     reads->has_paused = true;
-    show_news(data);
+    show_result(data);
     return G_SOURCE_REMOVE;
 }
 
-/* Whether the cursor has stayed long enough to ask the server. */
-static bool has_rested(struct app *app)
+static bool has_cursor_stopped(struct app *app)
 {
     struct detail_reads *reads = &app->detail.reads;
     if (!reads->has_paused && !reads->pause)
@@ -58,7 +57,7 @@ static bool has_rested(struct app *app)
 const struct originals *detail_originals(struct app *app, const struct ns *ns)
 {
     struct detail_reads *reads = &app->detail.reads;
-    if (!has_rested(app))
+    if (!has_cursor_stopped(app))
         return NULL;
     if (reads->arriving && originals_are_done(reads->arriving)) {
         originals_free(reads->originals);
@@ -67,7 +66,7 @@ const struct originals *detail_originals(struct app *app, const struct ns *ns)
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     ns_add_own_objects(ns, objects);
     if (!reads->arriving && !(reads->originals && originals_are_of(reads->originals, objects)))
-        reads->arriving = originals_start(app->session->source, objects, show_news, app);
+        reads->arriving = originals_start(app->session->source, objects, show_result, app);
     return reads->originals;
 }
 
@@ -75,8 +74,8 @@ const struct inventory *detail_inventory(struct app *app, const struct ns *ns)
 {
     struct detail_reads *reads = &app->detail.reads;
     struct source *source = app->session->source;
-    if (!reads->inventory && (!source->is_cluster || has_rested(app)))
-        reads->inventory = resources_start(source, ns->name, show_news, app);
+    if (!reads->inventory && (!source->is_cluster || has_cursor_stopped(app)))
+        reads->inventory = resources_start(source, ns->name, show_result, app);
     return reads->inventory && reads->inventory->is_done ? reads->inventory : NULL;
 }
 
@@ -86,7 +85,7 @@ static void copy_originals(void *data)
     const struct originals *read = app->detail.reads.for_clipboard;
     g_autofree char *yaml = originals_yaml(read);
     if (originals_error(read))
-        app_say(app, ROLE_ERROR, "nothing was copied: %s", originals_error(read));
+        app_say(app, ROLE_ERROR, "Nothing was copied: %s", originals_error(read));
     else
         app_copy(app, yaml, "the YAML");
 }
@@ -121,7 +120,7 @@ void detail_copy_yaml(struct app *app)
     if (!is_on_server) {
         app_copy(app, rebuilt->str, "the YAML");
     } else if (namespaces->len) {
-        app_say(app, ROLE_TEXT, "reading the YAML…");
+        app_say(app, ROLE_TEXT, "Reading the YAML…");
         app->detail.reads.for_clipboard = originals_start(app->session->source, objects, copy_originals, app);
     }
 }

@@ -27,22 +27,23 @@ static const struct action *find_action(const struct view *view, int code, const
     return NULL;
 }
 
-const char *action_hindrance(const struct action *action, const struct view *view)
+const char *action_why_unavailable(const struct action *action, const struct view *view)
 {
     const struct session *session = view->app->session;
     if (!action->writes)
         return NULL;
     if (session->source->read_only && !session->draft)
-        return ": forester is in read-only mode";
+        return "in read-only mode";
     if (session_draft_run(session))
-        return " while the draft runs";
-    return session->source->has_tree ? NULL : " until the forest has been read";
+        return "while the draft is running";
+    return session->source->has_tree ? NULL : "until the namespaces have loaded";
 }
 
 static void perform(const struct action *action, struct view *view, const char *argument)
 {
-    if (action_hindrance(action, view))
-        app_say(view->app, ROLE_WARNING, "%s is off%s", action->name, action_hindrance(action, view));
+    if (action_why_unavailable(action, view))
+        app_say(view->app, ROLE_WARNING, "The %s command is not available %s.", action->name,
+                action_why_unavailable(action, view));
     else if (action->command)
         jump_run(view, action->command);
     else if (action->run_with)
@@ -70,7 +71,8 @@ void view_command(struct view *view, const char *line)
     if (action)
         perform(action, view, words[1] ? g_strstrip(words[1]) : NULL);
     else
-        app_say(view->app, ROLE_ERROR, "there is no command \"%s\" here; ? lists them", words[0]);
+        app_say(view->app, ROLE_ERROR, "There is no command \"%s\" in this view. Press ? to list the commands.",
+                words[0]);
 }
 
 GPtrArray *view_command_names(const struct view *view, const char *prefix)

@@ -5,84 +5,10 @@
 #include "present/plan_pages.h"
 #include "present/text.h"
 #include "tui/dispatch.h"
-#include "tui/list.h"
+#include "tui/header.h"
+#include "tui/views.h"
 
-enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4, SHORTEST_NAME = 12 };
-
-static char *state_text(const struct source *source)
-{
-    if (!source->is_cluster)
-        return g_strdup("○ offline");
-    if (!source->has_tree && source->needs_root)
-        return g_strdup("✗ name your namespace: forester NAMESPACE");
-    if (!source->has_tree)
-        return g_strdup(source->error ? "✗ not connected" : "○ loading");
-    if (!source->stale_since)
-        return g_strdup("● live");
-    g_autofree char *age = text_duration((g_get_real_time() - source->stale_since) / G_USEC_PER_SEC);
-    return g_strdup_printf("✗ stale %s", age);
-}
-
-static char *counts_text(const struct session *session, bool brief)
-{
-    const struct source *source = session->source;
-    if (!source->has_tree)
-        return g_strdup("");
-    size_t count = session_forest(session)->namespace_count;
-    const GPtrArray *coming = session_preview(session) ? session_problems(session) : NULL;
-    guint problems = session->problems.found ? session->problems.found->len : 0;
-    GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "%zu %s%s ", count, brief ? "ns" : "namespace", brief ? "" : plural(count));
-    if (problems || (coming && coming->len))
-        g_string_append_printf(text, "· %u problem%s ", problems, plural(problems));
-    if (coming && session->draft->steps->len && (problems || coming->len))
-        g_string_append_printf(text, "→ %u ", coming->len);
-    return g_string_free(text, false);
-}
-
-static char *draft_state(const struct draft *draft)
-{
-    if (!draft)
-        return g_strdup("");
-    if (draft_refused_step(draft))
-        return g_strdup_printf(" · DRAFT ✗ step %u", draft_refused_step(draft));
-    return g_strdup_printf(" · DRAFT %u step%s", draft->steps->len, plural(draft->steps->len));
-}
-
-static const char *controller_alarm(const struct session *session)
-{
-    if (session->source->webhook_down)
-        return " ✗ HNC's webhook is down ";
-    return session->lagging && !session->source->stale_since ? " ! HNC is behind " : "";
-}
-
-static void draw_header(const struct app *app, struct rect area)
-{
-    const struct source *source = app->session->source;
-    g_autofree char *state = state_text(source);
-    g_autofree char *draft = draft_state(app->session->draft);
-    g_autofree char *modes =
-        g_strconcat(source->read_only ? " · read-only" : "", source->forest->partial ? " · partial" : "", draft, NULL);
-    const char *alarm = controller_alarm(app->session);
-    int room = area.width - text_width(state) - text_width(modes) - text_width(alarm) - 10;
-    g_autofree char *full_counts = counts_text(app->session, false);
-    int names_width = (int)(strlen(source->name) + (source->user ? strlen(source->user) : 0));
-    g_autofree char *counts =
-        counts_text(app->session, room - text_width(full_counts) < MIN(names_width, 2 * SHORTEST_NAME));
-    room = MAX(room - text_width(counts), SHORTEST_NAME);
-    g_autofree char *user =
-        source->user ? text_abridge(source->user, MAX(room / 3, room - (int)strlen(source->name))) : NULL;
-    g_autofree char *name = text_abridge(source->name, room - (user ? text_width(user) : 0));
-
-    struct pen pen = pen_at(area, 0);
-    canvas_fill(area, ROLE_HEADER);
-    pen_put(&pen, ROLE_HEADER, " %s%s%s ·", name, user ? " · " : "", user ? user : "");
-    pen_put(&pen, source->error ? ROLE_ERROR : ROLE_HEADER, source->error ? " %s " : " %s", state);
-    pen_put(&pen, ROLE_HEADER, "%s ", modes);
-    pen_put(&pen, source->webhook_down ? ROLE_ERROR : ROLE_WARNING, "%s", alarm);
-    pen.x = MAX(pen.x, pen.end - text_width(counts));
-    pen_put(&pen, ROLE_HEADER, "%s", counts);
-}
+enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, MOST_MESSAGE_ROWS = 4 };
 
 static void put_hint(struct pen *pen, int reserved, const char *keys, const char *word)
 {
@@ -112,8 +38,8 @@ static void put_action_hints(struct pen *pen, int reserved, struct view *view, b
 {
     g_autoptr(GPtrArray) actions = view_actions(view);
     EACH_ITEM (const struct action, action, actions) {
-        if (!action->hint || action_hindrance(action, view) || is_shadowed(action, actions) ||
-            (is_global(action) && !with_global && action->run != list_search) ||
+        if (!action->hint || action_why_unavailable(action, view) || is_shadowed(action, actions) ||
+            (is_global(action) && !with_global && !key_is_among('/', action->keys)) ||
             (action->is_offered && !action->is_offered(view)))
             continue;
         g_autoptr(GString) key = g_string_new(NULL);
@@ -143,7 +69,7 @@ static void add_job_progress(struct page *page, const struct run *run)
 {
     g_autofree char *progress = run_progress_text(run);
     page_line(page, ROLE_TEXT, "… %s: %s", run->plan->title, progress);
-    page_add(page, ROLE_DIM, "  :stop ends it");
+    page_add(page, ROLE_DIM, "  :stop stops it");
 }
 
 /* Without the details beside the tree, this line explains the row under the cursor. */
@@ -160,15 +86,15 @@ static void add_explanation(struct page *page, const struct row *row)
     page_line(page, severity_role(row->severity), "%s", explained);
 }
 
-static const char *missing_top(const struct session *session)
+static const char *missing_root(const struct session *session)
 {
-    for (char **top = session->roots; session->source->has_tree && top && *top; top++)
-        if (!forest_namespace(session->source->forest, *top))
-            return *top;
+    for (char **root = session->roots; session->source->has_tree && root && *root; root++)
+        if (!forest_namespace(session->source->forest, *root))
+            return *root;
     return NULL;
 }
 
-static void add_standing_notice(struct page *page, struct app *app)
+static void add_status(struct page *page, struct app *app)
 {
     const struct session *session = app->session;
     struct tree *tree = app->tree;
@@ -190,12 +116,13 @@ static void add_standing_notice(struct page *page, struct app *app)
             page_add(page, ROLE_DIM, "  %u match%s  ", tree->match_count, tree->match_count == 1 ? "" : "es");
         if (marked)
             page_add(page, ROLE_KEY, "◆ %u marked  ", marked);
-        page_add(page, ROLE_DIM, "%sEsc clears", marked ? "m, e, C, T, Q and ^D act on them, " : "X marks them, ");
-    } else if (missing_top(session)) {
-        page_line(page, ROLE_WARNING, "%s is neither a namespace nor a command; forester --help lists those",
-                  missing_top(session));
+        page_add(page, ROLE_DIM, "%s Esc clears.",
+                 marked ? "m, e, C, T, Q and ^D apply to all of them." : "X marks them all.");
+    } else if (missing_root(session)) {
+        page_line(page, ROLE_WARNING, "%s is neither a namespace nor a command. See forester --help.",
+                  missing_root(session));
     } else if (session->lagging) {
-        page_line(page, ROLE_WARNING, "HNC has not acted in %u namespace%s; still due in %s", session->lagging,
+        page_line(page, ROLE_WARNING, "HNC has not yet updated %u namespace%s, such as %s", session->lagging,
                   plural(session->lagging), session->lag_example);
     } else if (!app->detail.area.width) {
         add_explanation(page, tree_cursor(tree));
@@ -209,7 +136,7 @@ static void draw_message(struct app *app, struct rect area, struct rect above)
     if (app->message)
         page_line(message, app->message_role, "%s", app->message);
     else
-        add_standing_notice(message, app);
+        add_status(message, app);
     int most = app->views->len > 1 && app_top_view(app)->ops->panel_height ? 1 : MOST_MESSAGE_ROWS;
     if (!app->message)
         most = MIN(most, app->session->source->error ? 2 : 1);
@@ -247,7 +174,7 @@ void app_draw(struct app *app)
                   FEWEST_COLUMNS, FEWEST_ROWS, screen.width, screen.height);
         page_draw(notice, screen);
     } else {
-        draw_header(app, rect_take_top(&screen, 1));
+        header_draw(app->session, rect_take_top(&screen, 1));
         draw_hints(app, rect_take_bottom(&screen, 1));
         struct rect message_line = rect_take_bottom(&screen, 1);
         app->detail.area = (struct rect){ 0 };

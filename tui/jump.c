@@ -14,12 +14,12 @@
 
 struct subprocess {
     char *name;
-    bool is_shell; /* whose status is only that of the user's last command */
+    bool is_shell; /* its exit status is only that of the user's last command */
     struct overlay *overlay;
     guint watch;
 };
 
-static const char *hindrance(const struct app *app)
+static const char *why_unavailable(const struct app *app)
 {
     if (app->wall)
         return "on the wall";
@@ -30,7 +30,7 @@ static const char *hindrance(const struct app *app)
 
 bool jump_is_offered(const struct view *view)
 {
-    return !hindrance(view->app);
+    return !why_unavailable(view->app);
 }
 
 static bool is_at_namespace(const struct view *view)
@@ -99,7 +99,7 @@ static void on_subprocess_exit(GPid pid G_GNUC_UNUSED, int status, void *data)
     const struct subprocess *subprocess = app->subprocess;
     app->subprocess->watch = 0;
     if (!subprocess->is_shell && WIFEXITED(status) && WEXITSTATUS(status))
-        app_say(app, ROLE_WARNING, "%s exited with %d; Ctrl-Z shows what it printed", subprocess->name,
+        app_say(app, ROLE_WARNING, "%s exited with status %d. Press Ctrl-Z to see its output.", subprocess->name,
                 WEXITSTATUS(status));
     take_over(app);
 }
@@ -115,7 +115,8 @@ static void start(struct app *app, const struct user_command *command, const cha
     subprocess->name = g_strdup(words[0]);
     if (subprocess->is_shell) {
         g_autofree char *greeting =
-            g_strdup_printf("kubectl here works in %s on %s; exit returns to forester", namespace, context);
+            g_strdup_printf("In this shell, kubectl uses namespace %s in context %s. Type exit to return to forester.",
+                            namespace, context);
         g_autofree char *clean = text_clean(greeting);
         puts(clean);
         fflush(stdout);
@@ -140,18 +141,18 @@ void jump_run(struct view *view, const struct user_command *command)
     const struct source *source = app->session->source;
     const struct row *row = tree_cursor(app->tree);
     const char *name = command ? command->name : "jump";
-    if (hindrance(app)) {
-        app_say(app, ROLE_WARNING, "%s is off %s", name, hindrance(app));
+    if (why_unavailable(app)) {
+        app_say(app, ROLE_WARNING, "The %s command is not available %s.", name, why_unavailable(app));
         return;
     }
     if (!row || !forest_namespace(source->forest, row->name)) {
-        app_say(app, ROLE_WARNING, "%s needs a namespace that exists", name);
+        app_say(app, ROLE_WARNING, "The %s command needs a namespace that exists.", name);
         return;
     }
     g_autoptr(GError) error = NULL;
     struct overlay *overlay = overlay_new(&app->kube, source->name, row->name, &error);
     if (!overlay) {
-        app_say(app, ROLE_ERROR, "%s is off: %s", name, error->message);
+        app_say(app, ROLE_ERROR, "Cannot run the %s command: %s", name, error->message);
         return;
     }
     app_lend_terminal(app);

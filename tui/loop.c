@@ -8,6 +8,8 @@
 #include "tui/dispatch.h"
 #include "tui/jump.h"
 #include "tui/terminal.h"
+#include "tui/unsaved_steps.h"
+#include "tui/views.h"
 
 #include <glib-unix.h>
 #include <signal.h>

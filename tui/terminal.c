@@ -78,15 +78,15 @@ static SCREEN *open_screen(void)
     return opened;
 }
 
-/* The tarball carries a few descriptions, for a host that has none. */
-static SCREEN *open_screen_by_spares(void)
+/* The tarball includes a few terminfo entries, for a host that has none. */
+static SCREEN *open_screen_with_bundled_terminfo(void)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     if (!program)
         return NULL;
     g_autofree char *directory = g_path_get_dirname(program);
-    g_autofree char *spares = g_build_filename(directory, "..", "share", "forester", "terminfo", NULL);
-    g_setenv("TERMINFO", spares, TRUE);
+    g_autofree char *bundled = g_build_filename(directory, "..", "share", "forester", "terminfo", NULL);
+    g_setenv("TERMINFO", bundled, TRUE);
     return open_screen();
 }
 
@@ -95,11 +95,11 @@ bool terminal_open(bool mouse, GError **error)
     input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re"); /* standard input may have held manifests */
     screen = input ? open_screen() : NULL;
     if (input && !screen)
-        screen = open_screen_by_spares();
+        screen = open_screen_with_bundled_terminfo();
     if (!screen || !tigetstr("cup")) {
         g_set_error(error, FORESTER_ERROR, ERROR_INPUT,
-                    "the live tree needs a terminal, and %s; `forester tree` prints it instead",
-                    input ? "this one cannot place its cursor (see TERM)" : "there is none to read keys from");
+                    "the UI needs a terminal, but %s. `forester tree` prints the tree without one",
+                    input ? "this one cannot move its cursor (check TERM)" : "there is none to read keys from");
         terminal_close();
         return false;
     }

@@ -26,7 +26,7 @@ int tree_least_width(struct tree *tree)
     return MARK_WIDTH + columns_least_width((const char *const *)tree->columns, tree->column_needs, name_need(tree));
 }
 
-/* The rows below a row follow it directly. */
+/* A row's descendants come right after it in the array. */
 static void put_worst_below(struct pen *pen, const struct tree *tree, const struct row *row)
 {
     const struct row *end = &g_array_index(tree->rows, struct row, tree->rows->len);
@@ -102,10 +102,10 @@ static void draw_row(struct tree *tree, int position, struct pen pen, const stru
     if (row->is_deleted)
         return;
     if (lit)
-        pen_put(&pen, ROLE_OK, "← receives it  ");
+        pen_put(&pen, ROLE_OK, "← gets a copy  ");
     struct badge badges[MOST_BADGES];
     int count = row_badges(row, badges);
-    /* Its own quota is no reason to hide a warning below. */
+    /* A warning about its own quota must not hide a warning below it. */
     bool worse_below = row->folded && row->worst_below > ns_status(row->ns).severity;
     if (worse_below)
         put_worst_below(&pen, tree, row);
@@ -118,9 +118,10 @@ static void explain_no_match(struct page *notice, const struct tree *tree)
     static const char *const terms[][2] = {
         { "pay", "part of a name" },
         { "env=prod  env!=prod  !env", "labels, as in kubectl's -l" },
-        { "is:root  is:leaf  is:sub", "also full, cascade, problem, halted" },
-        { "under:shop", "its descendants" },
-        { "age>30d  depth<2  quota>80", "also descendants" },
+        { "is:root  is:leaf  is:sub", "also is:full, is:cascade, is:problem, is:halted" },
+        { "IllegalParent", "a status, starting with a capital" },
+        { "under:shop", "the descendants of shop" },
+        { "age>30d  depth<2  quota>80", "also descendants>10" },
         { "@acme-sre", "where that subject has a role" },
     };
     const struct resource *asked[] = { &ROLE_BINDINGS, &HIERARCHICAL_QUOTAS };
@@ -139,7 +140,7 @@ static void explain_no_match(struct page *notice, const struct tree *tree)
     }
 }
 
-static void draw_absence(const struct tree *tree, struct rect area)
+static void draw_empty(const struct tree *tree, struct rect area)
 {
     const struct source *source = tree->session->source;
     g_autoptr(page) notice = page_new();
@@ -148,7 +149,7 @@ static void draw_absence(const struct tree *tree, struct rect area)
         page_line(notice, ROLE_ERROR, "✗");
         page_cell(notice, ROLE_ERROR, "%s", source->error->message);
         page_gap(notice);
-        page_line(notice, ROLE_TEXT, "forester keeps trying. :ctx switches context, and q quits.");
+        page_line(notice, ROLE_TEXT, "forester keeps retrying. Type :ctx to switch context, or q to quit.");
     } else if (!source->has_tree) {
         page_line(notice, ROLE_TEXT, source_awaits_login(source) ? "Logging in to %s…" : "Reading %s…", source->name);
         if (source->forest->namespace_count)
@@ -158,7 +159,7 @@ static void draw_absence(const struct tree *tree, struct rect area)
     } else if (roots && *roots) {
         page_line(notice, ROLE_WARNING, "There is no namespace %s.", roots);
     } else {
-        page_line(notice, ROLE_DIM, "There are no namespaces here.");
+        page_line(notice, ROLE_DIM, "There are no namespaces.");
     }
     rect_take_top(&area, 1);
     page_draw(notice, rect_with_margin(area));
@@ -167,8 +168,7 @@ static void draw_absence(const struct tree *tree, struct rect area)
 static void put_heading(struct pen *pen, const struct tree *tree, const char *column, const char *text, int width)
 {
     int next = pen->x + width;
-    pen_put(pen, ROLE_TITLE, "%s", text);
-    pen_put(pen, ROLE_KEY, "%s", tree_order_sign(tree, column));
+    pen_put(pen, ROLE_FOCUS, "%s%s", text, tree_order_sign(tree, column));
     pen->x = MAX(pen->x, next);
 }
 
@@ -193,7 +193,7 @@ void tree_draw(struct tree *tree, struct rect area, bool focused)
     tree_sync(tree);
     int count = (int)tree->shown->len;
     if (!count) {
-        draw_absence(tree, area);
+        draw_empty(tree, area);
         return;
     }
     tree->top = CLAMP(tree->top, tree->cursor - area.height + 1, tree->cursor);
@@ -201,6 +201,8 @@ void tree_draw(struct tree *tree, struct rect area, bool focused)
 
     struct column_layout layout =
         columns_fit((const char *const *)tree->columns, tree->column_needs, name_need(tree), area.width - MARK_WIDTH);
+    heading.overrides = !focused;
+    heading.role = ROLE_DIM;
     put_headings(&heading, tree, &layout);
     if (count > area.height)
         pen_put(&heading, ROLE_DIM, "  %s%s %d/%d", tree->top ? "↑" : " ", tree->top + area.height < count ? "↓" : " ",

@@ -5,7 +5,7 @@
 
 struct filter;
 
-/* Both must hold, and either may be NULL. `selector` is Kubernetes' alone. */
+/* A row must match both, and either may be NULL. `selector` is a plain Kubernetes label selector. */
 struct filter *filter_parse(const char *terms, const char *selector, GError **error);
 void filter_free(struct filter *filter);
 AUTO_FREE(filter, filter_free)
@@ -16,12 +16,12 @@ bool filter_reads(const struct filter *filter, const struct resource *resource);
 bool filter_is_of_names(const struct filter *filter);
 bool filter_asks_age(const struct filter *filter);
 
-#define AGES_UNKNOWN "no namespace's age is known: the files give no creationTimestamp"
+#define AGES_UNKNOWN "no namespace's age is known: the files have no creationTimestamp"
 
 struct matches {
     guint count;
     int best;        /* the index of a row, or -1 */
-    bool scattered;  /* no name holds the letters in one piece */
+    bool scattered;  /* no name contains the text, so its letters were matched one by one */
     bool lacks_ages; /* it asks about age, and no namespace's is known */
 };
 

@@ -3,7 +3,7 @@
 
 #include "model/hnc/selector.h"
 
-enum sort_of_row {
+enum category {
     IS_ROOT,
     IS_LEAF,
     IS_FULL,
@@ -15,13 +15,13 @@ enum sort_of_row {
     IS_HALTED,
     IS_TERMINATING,
     IS_ANCHOR,
-    SORT_COUNT,
+    CATEGORY_COUNT,
 };
 
 enum test_kind {
     TEST_LABELS,
     TEST_SUBJECT,
-    TEST_SORT,
+    TEST_CATEGORY,
     TEST_UNDER,
     TEST_AGE,
     TEST_DEPTH,
@@ -29,24 +29,25 @@ enum test_kind {
     TEST_QUOTA,
 };
 
-/* What stands between two commas. */
+/* One condition. Commas separate them. */
 struct test {
     enum test_kind kind;
     char *word;                /* the subject, the ancestor, or what is compared */
     struct selector *selector; /* with a comparison, what it means instead where `word` is a label's key */
-    bool sorts[SORT_COUNT];
+    bool categories[CATEGORY_COUNT];
     bool negated;
     gint64 bound;
     bool if_less, if_equal, if_greater;
 };
 
-/* What stands between two spaces. It holds if any of its readings does. */
+/* Spaces separate terms. A term can be read in several ways, and matches if any of them does. */
 struct term {
     char *text;
+    bool is_status;    /* as part of a status, such as IllegalParent */
     bool is_name;      /* as part of a name */
     char *key;         /* as KEY=VALUE of a label or an annotation; or NULL */
-    GPtrArray *tests;  /* as struct test, all of which must hold; or NULL */
-    char *why_no_test; /* to be said if no namespace has the key */
+    GPtrArray *tests;  /* as struct test, all of which must pass; or NULL */
+    char *why_no_test; /* the error to show if no namespace has the key */
 };
 
 /* Adds the terms to an array that frees them with term_free. The error names the term that is not understood. */

@@ -11,7 +11,7 @@ enum repertoire {
 
 void text_set_repertoire(enum repertoire repertoire);
 
-/* Valid UTF-8 in which controls, and whatever the repertoire lacks, are spelled out. All below expect such text. */
+/* Escapes control characters and whatever the repertoire lacks. The functions below expect text that is clean. */
 char *text_clean(const char *text);
 int text_width(const char *text);
 int text_character_width(const char *at);
@@ -21,10 +21,10 @@ size_t text_fitting(const char *text, int cells);
 char *text_abridge(const char *text, int cells);
 /* Such as "45s" or "3m". */
 char *text_duration(gint64 seconds);
-/* Names lie scattered in memory, so a search through thousands mostly waits for it, unless it asks this far ahead. */
+/* A search through thousands of names mostly waits for memory, unless it prefetches this many ahead. */
 enum { NAMES_PREFETCHED = 16 };
-enum { UNBROKEN_MATCH = 2000 }; /* the lowest score of a text that holds the pattern in one piece */
+enum { UNBROKEN_MATCH = 2000 }; /* the lowest score of a text that contains the pattern as a substring */
 /* Higher is better; negative when the pattern's characters do not all occur in order. Ignores case. */
 int text_match_score(const char *pattern, const char *text);
-/* Whether the pattern is in the text, in one piece and in any case. NULL is in every text. */
-bool text_holds(const char *text, const char *pattern);
+/* Ignores case. A NULL pattern matches every text. */
+bool text_contains(const char *text, const char *pattern);

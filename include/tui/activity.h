@@ -1,4 +1,4 @@
-/* The recent changes in a forest, ours and others', in words. */
+/* The recent changes in a forest, by anyone, in words. */
 #pragma once
 
 #include "model/forest/forest.h"
@@ -9,9 +9,9 @@ struct activity;
 struct activity *activity_new(void);
 void activity_free(struct activity *activity);
 
-/* Notes what matters of an object's change. One of the two may be NULL. */
+/* Records an object's change. One of the two may be NULL. */
 void activity_observe(struct activity *activity, const struct forest *forest, const struct object *old,
                       const struct object *now);
 void activity_note_own(struct activity *activity, enum role role, const char *text);
-/* The newest first; only those that hold `sought`, unless that is NULL. */
+/* The newest first; only those that contain `sought`, unless that is NULL. */
 void page_activity(struct page *page, const struct activity *activity, guint most, const char *sought);

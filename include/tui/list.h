@@ -7,16 +7,15 @@ struct list_type {
     const char *title;
     void (*build)(struct page *page, struct app *app);
     const struct action *actions; /* or NULL */
-    /* Instead of `build`, for a list that "/" narrows to what holds a text; that is NULL until then. */
+    /* Instead of `build`, for a list that can be searched. `sought` is NULL until the user searches. */
     void (*build_matching)(struct page *page, struct app *app, const char *sought);
 };
 
-/* Takes the place of any other list that is open. `link`, if not NULL, is where the cursor starts. */
+/* Replaces any other list that is open. `link`, if not NULL, is where the cursor starts. */
 void list_open(struct app *app, const struct list_type *type, const char *link);
 /* The link under the cursor, or NULL. */
 const char *list_selection(const struct view *view);
-/* Whether it is a list that "/" narrows. */
 bool list_is_searchable(const struct view *view);
 void list_search(struct view *view);
-/* Narrows it to that text, as if it had been typed. */
+/* Searches for that text, as if the user had typed it. */
 void list_seek(struct view *view, const char *text);

@@ -13,6 +13,7 @@ void wall_ring(struct app *app);
 
 void problems_open(struct view *view);
 void modes_open(struct view *view);
+void health_open(struct view *view);
 void activity_open(struct view *view);
 void help_open(struct view *view);
 

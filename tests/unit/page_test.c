@@ -151,6 +151,46 @@ static void no_width_cuts_or_overflows_text(G_GNUC_UNUSED void **state)
     }
 }
 
+static void long_names_leave_their_columns_and_stay_whole(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) table = page_new();
+    const char *const rows[][3] = { { "Role", "view", "from acme" },
+                                    { "Secret", "partner-api-gateway-certificate", "from partners" },
+                                    { "Role", "edit", "from logistics-carrier-gateway" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        page_line(table, ROLE_TEXT, "%s", rows[i][0]);
+        page_cell(table, ROLE_TEXT, "%s", rows[i][1]);
+        page_cell(table, ROLE_TEXT, "%s", rows[i][2]);
+    }
+    for (int width = 36; width < 80; width++) {
+        g_autofree char *text = drawn(table, width);
+        assert_non_null(strstr(text, " partner-api-gateway-certificate"));
+        assert_non_null(strstr(text, " logistics-carrier-gateway"));
+    }
+}
+
+static void a_word_wider_than_the_page_breaks_after_a_separator(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) line = page_new();
+    page_line(line, ROLE_TEXT, "premium-ssd.storageclass.storage.k8s.io/requests.storage");
+    g_autofree char *text = drawn(line, 44);
+    assert_string_equal(text, "premium-ssd.storageclass.storage.k8s.io/\nrequests.storage\n");
+}
+
+static void a_long_label_does_not_touch_the_bar_after_it(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) quota = page_new();
+    page_line(quota, ROLE_TEXT, "requests.nvidia.com/gpu-memory");
+    page_cell(quota, ROLE_TEXT, "%s", "");
+    page_add(quota, ROLE_OK, "■■■■······");
+    page_cell(quota, ROLE_TEXT, "3 of 8 (37%%)");
+    for (int width = 32; width < 80; width++) {
+        g_autofree char *text = drawn(quota, width);
+        assert_non_null(strstr(text, "requests.nvidia.com/gpu-memory"));
+        assert_non_null(strstr(text, " ■■■■······"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +201,9 @@ int main(void)
         cmocka_unit_test(a_glance_gives_marked_lines_one_row),
         cmocka_unit_test(columns_align_and_the_last_wraps),
         cmocka_unit_test(no_width_cuts_or_overflows_text),
+        cmocka_unit_test(long_names_leave_their_columns_and_stay_whole),
+        cmocka_unit_test(a_word_wider_than_the_page_breaks_after_a_separator),
+        cmocka_unit_test(a_long_label_does_not_touch_the_bar_after_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,14 +1,18 @@
-/* The view that is always there: the tree, and beside it the details. */
+/* The main view: the tree, with the details beside it. */
 #include "tui/app.h"
 #include "tui/can_i.h"
 
 #include "tui/detail_reads.h"
+#include "tui/draft_views.h"
+#include "tui/editing.h"
 #include "tui/jump.h"
+#include "tui/prompts.h"
+#include "tui/views.h"
 
 enum { WIDE_COLUMNS = 100 }; /* from this width on, the details are beside the tree */
 enum { NARROWEST_DETAIL = 48, NARROWEST_TREE = 50, FEWEST_ROWS_WITH_STEPS = 14 };
 
-/* The steps take what they need, up to a share that is larger while the user is among them. */
+/* The steps take what they need, up to a share that is larger while they have the focus. */
 static int room_for_steps(struct app *app, struct rect area)
 {
     if (!app->session->draft || area.height < FEWEST_ROWS_WITH_STEPS)
@@ -19,7 +23,7 @@ static int room_for_steps(struct app *app, struct rect area)
 void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bool detail_focused)
 {
     bool is_wide = area.width >= MAX(WIDE_COLUMNS, tree_least_width(app->tree) + NARROWEST_DETAIL + 1) &&
-                   app->session->source->has_tree;
+                   app->session->source->has_tree && !(detail_focused && app->detail.is_zoomed);
     bool walled = app->wall && !detail_focused && app->session->source->has_tree;
     tree_set_wall(app->tree, app->wall);
     if (is_wide) {
@@ -48,7 +52,7 @@ static void toggle_fold(struct view *view)
     struct tree *tree = view->app->tree;
     const struct row *row = tree_cursor(tree);
     if (tree->filter && !(row && row->folded))
-        app_say(view->app, ROLE_TEXT, "a filter shows all its matches; Esc clears it");
+        app_say(view->app, ROLE_TEXT, "You cannot fold while a filter is active. Press Esc to clear it.");
     else if (row && row->has_children)
         tree_set_folded(tree, row, !row->folded);
 }
@@ -80,7 +84,7 @@ static void toggle_all_folds(struct view *view)
 static void go_to_problem(struct view *view, int step)
 {
     if (!tree_next_problem(view->app->tree, step))
-        app_say(view->app, ROLE_OK, "no row has a condition or a bad anchor; p lists any other problems");
+        app_say(view->app, ROLE_TEXT, "No row has a problem. Press p to list any problems of HNC itself.");
 }
 
 static void next_problem(struct view *view)
@@ -112,9 +116,9 @@ static void mark_matches(struct view *view)
     struct tree *tree = view->app->tree;
     tree_sync(tree);
     if (!tree->filter)
-        app_say(view->app, ROLE_TEXT, "X marks all that a filter matches; / starts one");
+        app_say(view->app, ROLE_TEXT, "X marks the matches of a filter. Press / to start one.");
     else if (tree->filter_error)
-        app_say(view->app, ROLE_WARNING, "nothing was marked: %s", tree->filter_error->message);
+        app_say(view->app, ROLE_WARNING, "Nothing was marked: %s", tree->filter_error->message);
     for (guint i = 0; i < tree->rows->len; i++) {
         const struct row *row = &g_array_index(tree->rows, struct row, i);
         if (row->matches && is_markable(row))
@@ -134,6 +138,12 @@ static void clear_filter_or_marks(struct view *view)
 static void describe(struct view *view)
 {
     detail_open(view->app, view->app->detail.tab);
+}
+
+static void zoom(struct view *view)
+{
+    describe(view);
+    view->app->detail.is_zoomed = true;
 }
 
 static void show_yaml(struct view *view)
@@ -201,31 +211,32 @@ static bool take(struct view *view, const struct key *key)
 /* clang-format off */
 const struct action tree_actions[] = {
     { "move", { 'm' }, "Move the namespace, or the marked ones, to another parent", "move", .writes = true, .is_offered = may_move, .run = edit_move },
-    { "add", { 'a' }, "Add a namespace below this one", "add", .writes = true, .is_offered = may_add, .run = edit_add },
-    { "labels", { 'e' }, "Edit managed labels and annotations, of the marked ones too", "labels", .writes = true, .is_offered = may_label, .run = edit_labels },
+    { "add", { 'a' }, "Create a namespace under this one", "add", .writes = true, .is_offered = may_add, .run = edit_add },
+    { "labels", { 'e' }, "Edit the managed labels and annotations of the namespace, or of the marked ones", "labels", .writes = true, .is_offered = may_label, .run = edit_labels },
     { "delete", { CONTROL('d') }, "Delete the namespace, the marked ones, or the bad anchor", "delete", .writes = true, .is_offered = may_delete, .run = edit_delete },
-    { "cascade", { 'C' }, "Turn cascading deletion on or off, of the marked ones too", .writes = true, .run = edit_cascade },
-    { "convert", { 'T' }, "Turn a subnamespace into a full namespace or back, the marked ones too", .writes = true, .run = edit_convert },
-    { "quota", { 'Q' }, "Set or delete a hierarchical quota, in the marked ones too", .writes = true, .run = edit_quota },
-    { "problems", { 'p' }, "Problems by root cause, with their fixes", "problems", .run = problems_open },
-    { "filter", { '/' }, "Filter by part of a name, a label selector, is:leaf, under:NAME, age>1d, quota>80 or @SUBJECT", "filter", .run = filter_open },
-    { "columns", { 'L' }, "Choose the columns; the command takes them, as in age,quota,label:team", .run_with = columns_open },
-    { "sort", { 'S' }, "Sort siblings by a column; the command takes one, after - to reverse it", .run_with = order_open },
-    { "describe", { INPUT_ENTER, 'd' }, "Go into the details", "details", .run = describe },
-    { "jump", { 'o' }, "Open k9s, or else a shell, in the namespace", "open", .is_offered = jump_is_offered, .run = jump_to_default },
-    { "tab", { INPUT_TAB }, "The next tab of the details; 1 to 7 choose one", "tabs", .run = next_tab },
+    { "cascade", { 'C' }, "Enable or disable cascading deletion for the namespace, or for the marked ones", .writes = true, .run = edit_cascade },
+    { "convert", { 'T' }, "Convert the namespace, or the marked ones, between subnamespace and full namespace", .writes = true, .run = edit_convert },
+    { "quota", { 'Q' }, "Set or delete a hierarchical quota in the namespace, or in the marked ones", .writes = true, .run = edit_quota },
+    { "problems", { 'p' }, "List the problems, with their causes and fixes", "problems", .run = problems_open },
+    { "filter", { '/' }, "Filter by part of a name, a label selector, a status, is:leaf, under:NAME, age>1d, quota>80 or @SUBJECT", "filter", .run = filter_open },
+    { "columns", { 'L' }, "Choose the columns. The command takes a list, such as age,quota,label:team", .run_with = columns_open },
+    { "sort", { 'S' }, "Sort siblings by a column. The command takes its name; a leading - reverses the order", .run_with = order_open },
+    { "describe", { INPUT_ENTER, 'd' }, "Go to the details", "details", .run = describe },
+    { "zoom", { 'z' }, "Show the details on the whole screen", "zoom", .run = zoom },
+    { "jump", { 'o' }, "Open k9s in the namespace, or a shell if k9s is not installed", "open", .is_offered = jump_is_offered, .run = jump_to_default },
+    { "tab", { INPUT_TAB }, "Show the next tab of the details; 1 to 7 choose a tab", .run = next_tab },
     { "yaml", { 'y' }, "Show the YAML", .run = show_yaml },
     { "next", { 'n' }, "Go to the next problem", "next problem", .run = next_problem },
     { "previous", { 'N' }, "Go to the previous problem", .run = previous_problem },
-    { "fold", { ' ' }, "Fold or unfold; so does a click on the arrow", .run = toggle_fold },
+    { "fold", { ' ' }, "Fold or unfold the subtree. You can also click its arrow", .run = toggle_fold },
     { "out", { INPUT_LEFT, 'h' }, "Fold, or go to the parent", .run = fold_or_ascend },
     { "in", { INPUT_RIGHT, 'l' }, "Unfold, or go to the first child", .run = unfold_or_descend },
     { "fold-all", { '*' }, "Unfold everything, or fold everything", .run = toggle_all_folds },
     { "mark", { 'x' }, "Mark or unmark the namespace", "mark", .run = toggle_mark },
-    { "mark-all", { 'X' }, "Mark all that the filter matches", .run = mark_matches },
-    { "clear", { INPUT_ESCAPE }, "Clear the filter, then the marks", .run = clear_filter_or_marks },
-    { "copy", { 'c' }, "Copy the name, or the marked ones' names", .run = copy_name },
-    { "copy-yaml", { 'Y' }, "Copy the YAML, of the marked ones too", .run = copy_yaml },
+    { "mark-all", { 'X' }, "Mark every namespace that matches the filter", .run = mark_matches },
+    { "clear", { INPUT_ESCAPE }, "Clear the filter, or else the marks", .run = clear_filter_or_marks },
+    { "copy", { 'c' }, "Copy the name of the namespace, or of the marked ones", .run = copy_name },
+    { "copy-yaml", { 'Y' }, "Copy the YAML of the namespace, or of the marked ones", .run = copy_yaml },
     { 0 },
 };
 /* clang-format on */

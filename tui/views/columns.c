@@ -3,6 +3,7 @@
 
 #include "model/hnc/inheritance.h"
 #include "present/columns.h"
+#include "tui/views.h"
 
 enum { LABELS_OFFERED = 100 };
 
@@ -15,11 +16,11 @@ struct chooser {
 static const char *const meanings[COLUMN_LABEL] = {
     [COLUMN_NAME] = "",
     [COLUMN_KIND] = "full, sub, external or unmanaged",
-    [COLUMN_AGE] = "since it was created",
-    [COLUMN_DESCENDANTS] = "how many namespaces are below it",
-    [COLUMN_QUOTA] = "the fullest limit of its own quotas",
+    [COLUMN_AGE] = "time since it was created",
+    [COLUMN_DESCENDANTS] = "the number of descendants",
+    [COLUMN_QUOTA] = "the highest usage among its own quotas",
     [COLUMN_CASCADE] = "whether cascading deletion is allowed",
-    [COLUMN_STATUS] = "the worst state in it or below",
+    [COLUMN_STATUS] = "the worst problem in it or its descendants",
 };
 
 static bool is_fixed(const char *column)
@@ -75,16 +76,16 @@ static void show(struct chooser *chooser)
 static void toggle_column(struct tree *tree, const char *column)
 {
     g_autoptr(GStrvBuilder) chosen = g_strv_builder_new();
-    bool is_due = !is_shown(tree, column);
+    bool must_insert = !is_shown(tree, column);
     for (char **kept = tree->columns; *kept; kept++) {
-        if (is_due && column_kind_of(*kept) > column_kind_of(column)) {
+        if (must_insert && column_kind_of(*kept) > column_kind_of(column)) {
             g_strv_builder_add(chosen, column);
-            is_due = false;
+            must_insert = false;
         }
         if (!same(*kept, column))
             g_strv_builder_add(chosen, *kept);
     }
-    if (is_due)
+    if (must_insert)
         g_strv_builder_add(chosen, column);
     g_auto(GStrv) columns = g_strv_builder_end(chosen);
     tree_set_columns(tree, (const char *const *)columns);
@@ -101,7 +102,7 @@ static void toggle(struct view *view)
 {
     struct chooser *chooser = (struct chooser *)view;
     if (is_fixed(chooser->pager.link))
-        app_say(view->app, ROLE_TEXT, "the %s is always shown; Enter sorts by it", chooser->pager.link);
+        app_say(view->app, ROLE_TEXT, "The %s column is always shown. Press Enter to sort by it.", chooser->pager.link);
     else
         toggle_column(view->app->tree, chooser->pager.link);
     show(chooser);
@@ -128,7 +129,7 @@ static int height(struct view *view, struct rect area)
 
 static void draw(struct view *view, struct rect area)
 {
-    canvas_rule(rect_take_top(&area, 1), "Columns and order");
+    canvas_focus_rule(rect_take_top(&area, 1), "Columns and order");
     pager_draw(&((struct chooser *)view)->pager, rect_with_margin(area), true);
 }
 
@@ -168,9 +169,9 @@ void columns_open(struct view *view, const char *names)
     g_auto(GStrv) words = g_strsplit_set(names, ", ", -1);
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
     for (char **word = words; *word; word++) {
-        g_autofree char *error_text = **word ? column_error(*word) : NULL;
-        if (error_text) {
-            app_say(view->app, ROLE_ERROR, "%s", error_text);
+        g_autofree char *error = **word ? column_error(*word) : NULL;
+        if (error) {
+            app_say(view->app, ROLE_ERROR, "%s", error);
             return;
         }
         if (**word)
@@ -182,9 +183,9 @@ void columns_open(struct view *view, const char *names)
 
 void order_open(struct view *view, const char *order)
 {
-    g_autofree char *error_text = order ? order_error(order) : NULL;
-    if (error_text)
-        app_say(view->app, ROLE_ERROR, "%s", error_text);
+    g_autofree char *error = order ? order_error(order) : NULL;
+    if (error)
+        app_say(view->app, ROLE_ERROR, "%s", error);
     else if (order)
         sort_visibly(view->app->tree, order);
     else

@@ -7,7 +7,9 @@
 #include "present/resources_page.h"
 #include "tui/detail_reads.h"
 #include "tui/dispatch.h"
+#include "tui/editing.h"
 #include "tui/jump.h"
+#include "tui/views.h"
 #include "tui/views/access.h"
 
 static void add_labels(struct page *page, const struct ns *ns)
@@ -50,7 +52,7 @@ static void add_resources(struct page *page, struct app *app, const struct ns *n
 {
     const struct source *source = app->session->source;
     if (!forest_namespace(source->forest, ns->name)) {
-        page_line(page, ROLE_DIM, "It does not exist yet.");
+        page_line(page, ROLE_DIM, "This namespace does not exist yet.");
         return;
     }
     const struct inventory *inventory = detail_inventory(app, ns);
@@ -60,9 +62,9 @@ static void add_resources(struct page *page, struct app *app, const struct ns *n
     }
     page_resources(page, inventory);
     if (session_preview(app->session))
-        page_line(page, ROLE_DIM, "This is before the draft's steps.");
+        page_line(page, ROLE_DIM, "This list does not include the draft's changes.");
     if (source->is_cluster)
-        page_line(page, ROLE_DIM, "This is not live: 7 reads it again.");
+        page_line(page, ROLE_DIM, "This list is not live. Press 7 to refresh it.");
 }
 
 /* Each has one of the two functions. */
@@ -136,10 +138,10 @@ void detail_draw(struct app *app, struct rect area, bool focused)
     if (!ns)
         return;
     struct pen title = pen_at(rect_take_top(&area, 1), 0);
-    pen_put(&title, ROLE_TITLE, "%s", ns->name);
+    pen_put(&title, focused ? ROLE_FOCUS : ROLE_TITLE, "%s", ns->name);
     if (session_preview(app->session))
         pen_put(&title, ROLE_DIM, "  %s",
-                tree_cursor(app->tree)->is_deleted ? "as it is now; the draft deletes it" : "after the draft");
+                tree_cursor(app->tree)->is_deleted ? "to be deleted by the draft" : "after the draft");
     draw_tabs(detail, &area, focused);
     rect_take_top(&area, area.height > 8);
     pager_set_glance(&detail->pager, !focused);
@@ -194,12 +196,21 @@ static const struct object *selected_object(const struct app *app)
     return resource ? forest_get(forest, resource, link[1], link[2]) : NULL;
 }
 
+static bool go_to_tab(struct app *app, const char *namespace, enum tab tab)
+{
+    bool was_zoomed = app->detail.is_zoomed;
+    if (!app_go_to(app, namespace))
+        return false;
+    detail_open(app, tab);
+    app->detail.is_zoomed = was_zoomed;
+    return true;
+}
+
 static bool go_to_object(struct app *app, const char *resource, const char *namespace, const char *name)
 {
     g_autofree char *link = g_strjoin("/", resource, namespace, name, NULL);
-    if (!app_go_to(app, namespace))
+    if (!go_to_tab(app, namespace, TAB_PROPAGATION))
         return false;
-    detail_open(app, TAB_PROPAGATION);
     g_free(app->detail.pager.link);
     app->detail.pager.link = g_steal_pointer(&link);
     return true;
@@ -213,11 +224,11 @@ static void follow(struct view *view)
     if (object) {
         go_to_object(app, object->resource->id, object->inherited_from ? object->inherited_from : object->namespace,
                      object->name);
-    } else if (limit && app_go_to(app, limit[0])) {
-        detail_open(app, TAB_QUOTA);
+    } else if (limit) {
+        go_to_tab(app, limit[0], TAB_QUOTA);
     } else if (app->detail.tab == TAB_ACCESS && app->detail.pager.link) {
         g_auto(GStrv) parts = access_link(app->detail.pager.link);
-        if (!*parts[LINK_NAMESPACE]) { /* the filter goes by RoleBindings alone */
+        if (!*parts[LINK_NAMESPACE]) { /* the filter does not look at ClusterRoleBindings */
             access_follow_subject(view);
             return;
         }
@@ -230,7 +241,8 @@ static void follow(struct view *view)
 static void edit_exception(struct app *app, const struct object *object)
 {
     if (object->inherited_from) {
-        app_say(app, ROLE_WARNING, "a copy cannot be edited; Enter jumps to its source in %s", object->inherited_from);
+        app_say(app, ROLE_WARNING, "A propagated copy cannot be edited. Press Enter to go to its source in %s.",
+                object->inherited_from);
         return;
     }
     g_autoptr(change) exception = change_keeping_exception(object);
@@ -250,11 +262,11 @@ static void edit(struct view *view)
         form_open(app, quota);
     } else if (grant && *grant[LINK_SOURCE]) {
         if (go_to_object(app, ROLE_BINDINGS.id, grant[LINK_SOURCE], grant[LINK_BINDING]))
-            app_say(app, ROLE_TEXT, "this is the binding's source; e sets where it propagates");
+            app_say(app, ROLE_TEXT, "This is the source of the RoleBinding. Press e to choose where it propagates.");
     } else if (app->detail.tab == TAB_QUOTA) {
         edit_quota(view);
     } else if (app->detail.tab == TAB_PROPAGATION || app->detail.tab == TAB_ACCESS) {
-        app_say(app, ROLE_TEXT, "there is nothing here to edit");
+        app_say(app, ROLE_TEXT, "There is nothing to edit here.");
     } else {
         edit_labels(view);
     }
@@ -270,6 +282,16 @@ static void previous_tab(struct view *view)
     detail_take_tab(view->app, &(struct key){ .code = INPUT_BACK_TAB });
 }
 
+static void toggle_zoom(struct view *view)
+{
+    view->app->detail.is_zoomed = !view->app->detail.is_zoomed;
+}
+
+static bool has_link(const struct view *view)
+{
+    return view->app->detail.pager.link && view->app->detail.tab != TAB_OVERVIEW;
+}
+
 static void copy_yaml(struct view *view)
 {
     detail_copy_yaml(view->app);
@@ -277,17 +299,18 @@ static void copy_yaml(struct view *view)
 
 /* clang-format off */
 const struct action detail_actions[] = {
-    { "edit", { 'e' }, "Edit what the tab shows: labels, an object's exception, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
-    { "follow", { INPUT_ENTER }, "Go to an object's or a quota's source; on a subject, filter the tree by it", "follow", .run = follow },
-    { "grant", { '+' }, "In the Access tab: grant a role here and below", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },
-    { "revoke", { '-' }, "In the Access tab: revoke the role, where it was granted", "revoke", .writes = true, .when = shows_access_tab, .is_offered = may_revoke, .run = access_revoke },
-    { "where", { 'W' }, "In the Access tab: list where else the subject gets in", "where else", .when = shows_access_tab, .run = access_follow_subject },
-    { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "The next tab; 1 to 7 choose one", "next tab", .run = next_tab },
-    { "tab-back", { INPUT_BACK_TAB, INPUT_LEFT, 'h' }, "The previous tab", .run = previous_tab },
+    { "edit", { 'e' }, "Edit what the tab shows: labels, an object's propagation, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
+    { "follow", { INPUT_ENTER }, "Go to the source of the object or quota; on a subject, filter the tree by it", "follow", .is_offered = has_link, .run = follow },
+    { "grant", { '+' }, "In the Access tab: grant a role in this namespace and its descendants", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },
+    { "revoke", { '-' }, "In the Access tab: revoke the role in the namespace where it was granted", "revoke", .writes = true, .when = shows_access_tab, .is_offered = may_revoke, .run = access_revoke },
+    { "where", { 'W' }, "In the Access tab: list the other namespaces that the subject has access to", "where else", .when = shows_access_tab, .run = access_follow_subject },
+    { "tab", { INPUT_TAB, INPUT_RIGHT, 'l' }, "Show the next tab; 1 to 7 choose a tab", "next tab", .run = next_tab },
+    { "tab-back", { INPUT_BACK_TAB, INPUT_LEFT, 'h' }, "Show the previous tab", .run = previous_tab },
+    { "zoom", { 'z' }, "Show the details on the whole screen, or beside the tree again", "zoom", .run = toggle_zoom },
     { "move", { 'm' }, "Move the namespace", "move", .writes = true, .is_offered = may_move, .run = edit_move },
-    { "add", { 'a' }, "Add a namespace below this one", .writes = true, .run = edit_add },
-    { "quota", { 'Q' }, "Set or delete a hierarchical quota here", "quota", .writes = true, .is_offered = may_set_quota, .run = edit_quota },
-    { "jump", { 'o' }, "Open k9s, or else a shell, in the namespace", .run = jump_to_default },
+    { "add", { 'a' }, "Create a namespace under this one", .writes = true, .run = edit_add },
+    { "quota", { 'Q' }, "Set or delete a hierarchical quota in this namespace", "quota", .writes = true, .is_offered = may_set_quota, .run = edit_quota },
+    { "jump", { 'o' }, "Open k9s in the namespace, or a shell if k9s is not installed", .run = jump_to_default },
     { "copy-yaml", { 'Y' }, "Copy the YAML", "copy YAML", .run = copy_yaml },
     { 0 },
 };
@@ -297,6 +320,7 @@ void detail_open(struct app *app, enum tab tab)
 {
     static const struct view_ops ops = { .actions = detail_actions, .draw = draw, .take = take };
     app->detail.tab = tab;
+    app->detail.is_zoomed = false;
     if (refresh_page(app))
         app_open_view(app, &ops, sizeof(struct view));
 }

@@ -1,5 +1,7 @@
 #include "tui/list.h"
 
+#include "tui/prompts.h"
+
 struct list {
     struct view view;
     struct view_ops ops;
@@ -21,7 +23,7 @@ static void refresh_page(struct list *list)
     else
         list->type->build(page, app);
     if (list->sought && page_is_empty(page))
-        page_line(page, ROLE_DIM, "Nothing here holds \"%s\".", list->sought);
+        page_line(page, ROLE_DIM, "Nothing matches \"%s\".", list->sought);
     pager_show(&list->pager, page);
     list->built_for = revision;
 }
@@ -31,7 +33,7 @@ static void draw(struct view *view, struct rect area)
     struct list *list = (struct list *)view;
     refresh_page(list);
     g_autofree char *title = g_strconcat(list->type->title, list->sought ? "  /" : NULL, list->sought, NULL);
-    canvas_rule(rect_take_top(&area, 1), title);
+    canvas_focus_rule(rect_take_top(&area, 1), title);
     pager_draw(&list->pager, rect_with_margin(area), true);
 }
 

@@ -2,6 +2,8 @@
 #include "tui/list.h"
 
 #include "present/pages.h"
+#include "tui/editing.h"
+#include "tui/views.h"
 
 static void build(struct page *page, struct app *app)
 {
@@ -30,16 +32,15 @@ static void add(struct view *view)
 
 /* clang-format off */
 const struct action mode_actions[] = {
-    { "edit", { INPUT_ENTER, 'e' }, "Change or unset the resource's mode", "change", .writes = true, .is_offered = may_set_modes, .run = edit },
-    { "add", { 'a' }, "Give another resource a mode", "add a resource", .writes = true, .is_offered = may_set_modes, .run = add },
+    { "edit", { INPUT_ENTER, 'e' }, "Change or remove the resource's mode", "change", .writes = true, .is_offered = may_set_modes, .run = edit },
+    { "add", { 'a' }, "Set the mode of another resource", "add a resource", .writes = true, .is_offered = may_set_modes, .run = add },
     { 0 },
 };
 /* clang-format on */
 
 void modes_open(struct view *view)
 {
-    static const struct list_type type = { "Health: modes, conditions and installation", build,
-                                           .actions = mode_actions };
+    static const struct list_type type = { "Propagation modes", build, .actions = mode_actions };
     source_discover(view->app->session->source);
     list_open(view->app, &type, NULL);
 }

@@ -4,6 +4,8 @@
 #include "present/pages.h"
 #include "present/problems_page.h"
 #include "present/text.h"
+#include "tui/editing.h"
+#include "tui/views.h"
 
 enum { PROBLEMS_LISTED = 300 };
 
@@ -13,8 +15,8 @@ static void build(struct page *page, struct app *app, const char *sought)
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     guint matching = 0;
     EACH_ITEM (struct diagnostic, problem, all) {
-        bool matches = text_holds(problem->code->name, sought) || text_holds(problem->namespace, sought) ||
-                       text_holds(problem->message, sought);
+        bool matches = text_contains(problem->code->name, sought) || text_contains(problem->namespace, sought) ||
+                       text_contains(problem->message, sought);
         if (matches && matching++ < PROBLEMS_LISTED)
             g_ptr_array_add(listed, problem);
     }

@@ -3,6 +3,7 @@
 
 #include "tui/dispatch.h"
 #include "tui/editor.h"
+#include "tui/prompts.h"
 
 struct prompt {
     struct view view;
@@ -37,7 +38,7 @@ static struct prompt *prompt_open(struct view *below, const struct view_ops *ops
     return prompt;
 }
 
-static bool is_abandoned(const struct prompt *prompt, const struct key *key)
+static bool is_cancelled(const struct prompt *prompt, const struct key *key)
 {
     return key->code == INPUT_ESCAPE || (key->code == INPUT_BACKSPACE && !prompt->editor.text->len);
 }
@@ -47,7 +48,7 @@ static void draw_filter(struct view *view, struct rect area)
     const struct tree *tree = view->app->tree;
     g_autofree char *count = g_strdup_printf("%u match%s", tree->match_count, tree->match_count == 1 ? "" : "es");
     draw_line((struct prompt *)view, area, "/",
-              tree->filter ? (tree->filter_error ? "not understood" : count)
+              tree->filter ? (tree->filter_error ? "invalid filter" : count)
                            : "a name, env!=prod, is:leaf, under:NAME, age>1d, quota>80");
 }
 
@@ -55,8 +56,8 @@ static bool take_filter(struct view *view, const struct key *key)
 {
     struct prompt *prompt = (struct prompt *)view;
     struct tree *tree = view->app->tree;
-    view->closed = key->code == INPUT_ENTER || is_abandoned(prompt, key);
-    if (is_abandoned(prompt, key))
+    view->closed = key->code == INPUT_ENTER || is_cancelled(prompt, key);
+    if (is_cancelled(prompt, key))
         tree_set_filter(tree, NULL);
     else if (!editor_take(&prompt->editor, key))
         tree_move(tree, motion_rows(key, tree->area.height));
@@ -94,7 +95,7 @@ static bool take_command(struct view *view, const struct key *key)
 {
     struct prompt *prompt = (struct prompt *)view;
     g_autoptr(GPtrArray) names = view_command_names(prompt->below, prompt->editor.text->str);
-    view->closed = key->code == INPUT_ENTER || is_abandoned(prompt, key);
+    view->closed = key->code == INPUT_ENTER || is_cancelled(prompt, key);
     if (key->code == INPUT_ENTER)
         view_command(prompt->below, prompt->editor.text->str);
     else if (key->code == INPUT_TAB && names->len)

@@ -1,6 +1,8 @@
 /* A question at the bottom of the screen, which one key answers. */
 #include "tui/app.h"
 
+#include "tui/prompts.h"
+
 struct question {
     struct view view;
     struct page *page;
@@ -17,7 +19,7 @@ static int panel_height(struct view *view, struct rect area)
 
 static void draw(struct view *view, struct rect area)
 {
-    canvas_rule(rect_take_top(&area, 1), NULL);
+    canvas_focus_rule(rect_take_top(&area, 1), NULL);
     page_draw(((struct question *)view)->page, rect_with_margin(area));
 }
 

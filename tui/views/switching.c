@@ -1,6 +1,8 @@
 /* Switching to another context or theme. */
 #include "tui/can_i.h"
 #include "tui/list.h"
+#include "tui/unsaved_steps.h"
+#include "tui/views.h"
 
 static void switch_theme(struct app *app, const char *name)
 {
@@ -101,7 +103,7 @@ static void choose_theme(struct view *view)
 
 void themes_open(struct view *view, const char *theme)
 {
-    static const struct action actions[] = { { "switch", { INPUT_ENTER }, .hint = "try it", .run = choose_theme },
+    static const struct action actions[] = { { "switch", { INPUT_ENTER }, .hint = "use it", .run = choose_theme },
                                              { 0 } };
     static const struct list_type type = { "Themes", build_themes, .actions = actions };
     if (theme)

@@ -4,6 +4,7 @@
 #include "present/pages.h"
 #include "present/text.h"
 #include "tui/terminal.h"
+#include "tui/views.h"
 
 enum { NEW_FOR_SECONDS = 15 * 60, FEWEST_ACTIVITY_ROWS = 3 };
 
