@@ -75,7 +75,7 @@ static enum exit_status run_diff(const struct options *options, char **words, GE
     if (!source_await(present, options, error))
         return exit_status_of(*error);
     g_autoptr(git_sync) planned = proposal_sync(files, base, present->forest);
-    struct diff diff = diff_of(planned, present, files->repository->remarks);
+    struct diff diff = diff_of(planned, present, files->repository->diagnostics);
     print_diff(&diff, options->output);
     return diff_count(&diff, LEVEL_ERROR) || (options->exit_code && diff_has_effects(&diff)) ? EXIT_REFUSED : EXIT_DONE;
 }

@@ -1,6 +1,7 @@
 #include "client/auth/login.h"
 
 #include "client/auth/exec_plugin.h"
+#include "client/auth/kuberc.h"
 #include "client/auth/oidc.h"
 #include "client/text/input.h"
 #include "model/base/error.h"
@@ -130,7 +131,7 @@ bool login_resolve(struct login *login, const struct kubeconfig_entry *user, con
     if (!cJSON_IsObject(exec) || has_another)
         return true;
     login->exec = exec_config_new(exec, cluster, error);
-    return login->exec != NULL;
+    return login->exec && kuberc_allows_plugin(login->exec->argv[0], error);
 }
 
 static bool read_token(const char *path, struct credential *credential, GError **error)

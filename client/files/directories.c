@@ -15,7 +15,7 @@ struct identity {
 };
 
 struct search {
-    GPtrArray *files, *remarks, *globs;
+    GPtrArray *files, *diagnostics, *globs;
     size_t top_length;
     GHashTable *visited; /* of struct identity, so that links neither loop nor repeat a file */
     bool has_linked_file;
@@ -71,7 +71,7 @@ static bool is_excluded(const struct search *search, const char *path)
 
 static void fail_with_errno(struct search *search, const char *path)
 {
-    diagnostic_on_file(search->remarks, &CODE_BROKEN_FILE, path, 0, "%s", g_strerror(errno));
+    diagnostic_on_file(search->diagnostics, &CODE_BROKEN_FILE, path, 0, "%s", g_strerror(errno));
 }
 
 struct entry {
@@ -151,12 +151,12 @@ static void drop_repeated_files(struct search *search)
             g_ptr_array_add(search->files, g_strdup(path));
 }
 
-GPtrArray *directory_files(const char *directory, GStrv excluded, GStrv skipped, GPtrArray *remarks)
+GPtrArray *directory_files(const char *directory, GStrv excluded, GStrv skipped, GPtrArray *diagnostics)
 {
     g_autoptr(GHashTable) visited = g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
     g_autoptr(GPtrArray) globs = g_ptr_array_new_with_free_func(g_free);
     struct search search = {
-        g_ptr_array_new_with_free_func(g_free), remarks, globs, strlen(directory), visited, false
+        g_ptr_array_new_with_free_func(g_free), diagnostics, globs, strlen(directory), visited, false
     };
     for (char **glob = excluded; glob && *glob; glob++) {
         const char *bare = without_leading(without_leading(without_leading(*glob, "./"), "**/"), "/");

@@ -1,7 +1,7 @@
 #include "client/files/files.h"
 
 #include "client/files/lint.h"
-#include "client/files/load_paths.h"
+#include "client/files/load.h"
 #include "client/text/embedded.h"
 #include "client/text/input.h"
 #include "model/forest/release.h"
@@ -13,16 +13,16 @@
 
 struct files {
     struct source source;
-    guint settle_soon, answer_soon;
+    guint reconcile_soon, answer_soon;
     api_callback done;
     void *data;
 };
 
-static struct object *put_namespace(struct forest *forest, const char *name, const struct object *clue)
+static struct object *put_namespace(struct forest *forest, const char *name, const struct object *evidence)
 {
     struct object *namespace = object_new(&NAMESPACES, NULL, name);
-    namespace->file = interned_ref(clue ? clue->file : NULL);
-    namespace->line = clue ? clue->line : 0;
+    namespace->file = interned_ref(evidence ? evidence->file : NULL);
+    namespace->line = evidence ? evidence->line : 0;
     forest_put(forest, namespace);
     return namespace;
 }
@@ -38,12 +38,12 @@ static GPtrArray *imply_namespaces(struct forest *forest, GStrv existing)
             put_namespace(forest, *name, NULL);
     }
     EACH_VALUE (const struct ns, ns, forest->from_cluster ? NULL : forest->nodes) {
-        const struct object *clue = ns->hierarchy;
-        if (!clue && ns->anchors)
-            clue = g_tree_node_value(first_node(ns->anchors));
-        if (ns->self || !clue || (ns->claims && !ns->unmanaged))
+        const struct object *evidence = ns->hierarchy;
+        if (!evidence && ns->anchors)
+            evidence = g_tree_node_value(first_node(ns->anchors));
+        if (ns->self || !evidence || (ns->claims && !ns->unmanaged))
             continue;
-        struct object *namespace = put_namespace(forest, ns->name, clue);
+        struct object *namespace = put_namespace(forest, ns->name, evidence);
         if (!same(ns->name, "default") && !is_unresolved(ns->name))
             g_ptr_array_add(implied, object_ref(namespace));
     }
@@ -65,7 +65,7 @@ static void read_all(struct repository *repository, const struct source_options 
         repository_render(repository, *directory);
 }
 
-static void grow_forest(struct repository *repository, const struct source_options *options)
+static void build_forest(struct repository *repository, const struct source_options *options)
 {
     struct forest *forest = repository->forest;
     forest_state_policy(forest, (const char *const *)options->policy, true);
@@ -81,14 +81,14 @@ static void grow_forest(struct repository *repository, const struct source_optio
     if (options->file.lint) {
         lint_configs(repository);
         lint_outcome(repository, forest);
-        lint_places(repository, forest, implied);
+        lint_applying(repository, forest, implied);
     }
 }
 
-static gboolean settle_now(void *data)
+static gboolean reconcile_now(void *data)
 {
     struct files *files = data;
-    files->settle_soon = 0;
+    files->reconcile_soon = 0;
     reconcile(files->source.forest);
     return G_SOURCE_REMOVE;
 }
@@ -111,8 +111,8 @@ static void files_send(struct source *source, const struct write *write, const s
     files->data = data;
     files->answer_soon = g_idle_add(answer_now, files);
     /* At a lower priority, so that a run of writes is reconciled once. */
-    if (!files->settle_soon)
-        files->settle_soon = g_idle_add_full(G_PRIORITY_LOW, settle_now, files, NULL);
+    if (!files->reconcile_soon)
+        files->reconcile_soon = g_idle_add_full(G_PRIORITY_LOW, reconcile_now, files, NULL);
 }
 
 static void files_cancel(struct source *source, void *data)
@@ -126,7 +126,7 @@ static void files_free(struct source *source)
 {
     struct files *files = (struct files *)source;
     g_clear_handle_id(&files->answer_soon, g_source_remove);
-    g_clear_handle_id(&files->settle_soon, g_source_remove);
+    g_clear_handle_id(&files->reconcile_soon, g_source_remove);
     g_free(files);
 }
 
@@ -146,9 +146,10 @@ static GStrv flags_that_chose(const struct source_options *options, const struct
         g_strv_builder_add(words, "--demo");
     add_each(words, "-f", options->files);
     add_each(words, "-k", options->file.kustomizations);
+    add_each(words, "--load-restrictor", (char *[]){ options->file.load_restrictor, NULL });
     add_each(words, "--exclude", options->file.excluded);
     add_each(words, "--existing", options->file.existing);
-    add_each(words, "-n", (char *[]){ repository->took_namespace ? options->file.namespace : NULL, NULL });
+    add_each(words, "-n", (char *[]){ repository->used_default_namespace ? options->file.namespace : NULL, NULL });
     add_each(words, NULL, options->policy);
     return g_strv_builder_end(words);
 }
@@ -169,8 +170,8 @@ struct source *files_open(const struct source_options *options, GError **error)
     g_autoptr(repository) manifests = repository_new(read, &options->file);
     read->has_quotas = true;
     read_all(manifests, options);
-    if (diagnostics_allow_reading(manifests->remarks, NULL))
-        grow_forest(manifests, options);
+    if (diagnostics_allow_reading(manifests->diagnostics, NULL))
+        build_forest(manifests, options);
     if (!repository_finish(manifests, error))
         return NULL;
 

@@ -19,7 +19,7 @@ static struct diagnostic *report(const struct entry *entry, const struct code *c
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return lint_at_field(diagnostic_on_object(entry->repository->remarks, code, entry->config, "%s", message),
+    return lint_at_field(diagnostic_on_object(entry->repository->diagnostics, code, entry->config, "%s", message),
                          json_get(entry->json, field));
 }
 
@@ -44,8 +44,7 @@ static const struct resource *resource_meant(const struct entry *entry)
     return found;
 }
 
-/* Files do not list every resource that a cluster has, so an unknown one is at fault only if it nearly is a known one.
- */
+/* The cluster may have resources that the files do not define, so only a likely misspelling is reported. */
 static void lint_unknown(const struct entry *entry)
 {
     const struct resource *meant = resource_meant(entry);
@@ -55,15 +54,15 @@ static void lint_unknown(const struct entry *entry)
         return;
     bool is_certain = has_version || entry->repository->forest->from_cluster ||
                       rest_mapper_find(entry->repository->forest->rest_mapper, entry->name);
-    struct diagnostic *remark =
+    struct diagnostic *diagnostic =
         report(entry, is_certain ? &CODE_UNKNOWN_RESOURCE : &CODE_UNKNOWN_RESOURCE_WARNING, "resource",
-               "HNC refuses a resource that the cluster lacks, and none is known as %s%s%s", entry->name,
+               "no resource is known as %s%s%s, and HNC refuses one that the cluster does not have", entry->name,
                *entry->group ? " in the group " : "", entry->group);
     if (meant)
-        diagnostic_advise(remark, "write resource: %s, with %s%s", meant->name, *meant->group ? "group: " : "no group",
-                          meant->group);
+        diagnostic_advise(diagnostic, "write resource: %s, with %s%s", meant->name,
+                          *meant->group ? "group: " : "no group", meant->group);
     else
-        diagnostic_advise(remark, "write the group without a version");
+        diagnostic_advise(diagnostic, "write the group without a version");
 }
 
 static void lint_resource(const struct entry *entry, GHashTable *listed)
@@ -71,7 +70,7 @@ static void lint_resource(const struct entry *entry, GHashTable *listed)
     const char *dot = strchr(entry->name, '.');
     if (dot) {
         diagnostic_advise(report(entry, &CODE_GROUP_IN_RESOURCE, "resource",
-                                 "HNC refuses the resource %s, which has its group inside its name", entry->name),
+                                 "HNC refuses the resource %s, because its name includes its group", entry->name),
                           "write resource: %.*s and group: %s", (int)(dot - entry->name), entry->name, dot + 1);
         return;
     }
@@ -85,11 +84,12 @@ static void lint_resource(const struct entry *entry, GHashTable *listed)
         lint_unknown(entry);
     else if (resource_always_propagates(resource))
         diagnostic_advise(report(entry, &CODE_ALWAYS_PROPAGATED, "resource",
-                                 "%s always propagate, and HNC refuses any mode for them", resource->name),
-                          "remove the entry; to hold one back, annotate it with " EXCEPTION_PREFIX "none");
+                                 "%s are always propagated, and HNC refuses any mode for them", resource->name),
+                          "remove the entry; to keep one from being propagated, annotate it with " EXCEPTION_PREFIX
+                          "none");
     else if (resource->cluster_scoped)
         diagnostic_advise(report(entry, &CODE_CLUSTER_SCOPED, "resource",
-                                 "%s are in no namespace, so HNC refuses a mode for them", resource->name),
+                                 "%s are cluster-scoped, so HNC refuses a mode for them", resource->name),
                           "remove the entry");
 }
 

@@ -6,32 +6,34 @@
 #include "model/forest/typos.h"
 #include "model/hnc/quota.h"
 
+#include <math.h>
+
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define HASH_FACTOR G_GUINT64_CONSTANT(0x100000001b3)
 
 struct lint {
-    GPtrArray *remarks;
+    GPtrArray *diagnostics;
     struct manifest *manifest;
     const struct object *object;
 };
 
-/* Fields that cannot be told from a fork's by their spelling. */
+/* Fields that are known mistakes. Any other unknown field might be a fork's. */
 static const struct {
     const struct resource *resource;
-    const char *field, *cause, *fix;
+    const char *field, *belongs_to, *fix;
 } misplaced[] = {
-    { &HNC_CONFIGS, "types", "v1alpha1's", "write resources, with entries like {resource: secrets, mode: Propagate}" },
-    { &HNC_CONFIGS, "apiVersion", "v1alpha1's", "write group, without a version" },
-    { &HNC_CONFIGS, "kind", "v1alpha1's", "write resource, in the plural" },
-    { &HNC_CONFIGS, "apiGroup", "RBAC's", "write group" },
-    { &HIERARCHIES, "allowCascadingDelete", "v1alpha1's", "write allowCascadingDeletion" },
-    { &HIERARCHIES, "requiredChildren", "an early release's", "create a SubnamespaceAnchor for each child" },
-    { &HIERARCHIES, "children", "the status's", "set spec.parent in each child instead" },
-    { &ANCHORS, "parent", "a HierarchyConfiguration's", "an anchor's parent is its metadata.namespace" },
-    { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration's", "set it there, inside the subnamespace" },
+    { &HNC_CONFIGS, "types", "v1alpha1", "write resources, with entries like {resource: secrets, mode: Propagate}" },
+    { &HNC_CONFIGS, "apiVersion", "v1alpha1", "write group, without a version" },
+    { &HNC_CONFIGS, "kind", "v1alpha1", "write resource, in the plural" },
+    { &HNC_CONFIGS, "apiGroup", "RBAC", "write group" },
+    { &HIERARCHIES, "allowCascadingDelete", "v1alpha1", "write allowCascadingDeletion" },
+    { &HIERARCHIES, "requiredChildren", "an early HNC release", "create a SubnamespaceAnchor for each child" },
+    { &HIERARCHIES, "children", "the status", "set spec.parent in each child instead" },
+    { &ANCHORS, "parent", "a HierarchyConfiguration", "an anchor's parent is its metadata.namespace" },
+    { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration", "set it there, inside the subnamespace" },
 };
 
-/* Every key of every manifest comes here, and its first letter nearly always reconciles it. */
+/* Every key of every manifest comes here, and its first letter nearly always decides. */
 static bool is_among(const char *key, const char *const *words)
 {
     while (*words && (**words != *key || strcmp(*words, key) != 0))
@@ -50,22 +52,23 @@ static void report_field(struct lint *lint, const char *path, const cJSON *field
     for (size_t i = 0; i < G_N_ELEMENTS(misplaced) && g_str_has_prefix(path, "spec."); i++) {
         if (misplaced[i].resource == resource && same(misplaced[i].field, field->string)) {
             diagnostic_advise(
-                lint_at_field(diagnostic_on_object(lint->remarks, &CODE_WRONG_FIELD, lint->object,
-                                                   "%s%s is %s field, so the server refuses this %s or drops the field",
-                                                   path, field->string, misplaced[i].cause, resource->kind),
-                              field),
+                lint_at_field(
+                    diagnostic_on_object(lint->diagnostics, &CODE_WRONG_FIELD, lint->object,
+                                         "%s%s is a field of %s, so the server refuses this %s or drops the field",
+                                         path, field->string, misplaced[i].belongs_to, resource->kind),
+                    field),
                 "%s", misplaced[i].fix);
             return;
         }
     }
     const char *meant = word_meant(field->string, known);
-    struct diagnostic *remark = diagnostic_on_object(
-        lint->remarks, meant ? &CODE_MISSPELT_FIELD : &CODE_UNKNOWN_FIELD, lint->object,
+    struct diagnostic *diagnostic = diagnostic_on_object(
+        lint->diagnostics, meant ? &CODE_MISSPELT_FIELD : &CODE_UNKNOWN_FIELD, lint->object,
         "a %s has no field %s%s, so the server refuses it or drops the field", resource->kind, path, field->string);
     if (meant)
-        diagnostic_advise(lint_at_field(remark, field), "write %s", meant);
+        diagnostic_advise(lint_at_field(diagnostic, field), "write %s", meant);
     else
-        diagnostic_advise(lint_at_field(remark, field), "remove it%s",
+        diagnostic_advise(lint_at_field(diagnostic, field), "remove it%s",
                           is_hnc_object(lint->object) ? ", unless your fork of HNC has it" : "");
 }
 
@@ -126,15 +129,16 @@ static void lint_exception(struct lint *lint, const cJSON *annotation)
     bool is_attempt = g_str_has_prefix(key, "propagate") || (meant && strstr(key, "hnc"));
     if (is_exception(key) || (!is_refused && !(is_attempt && (strstr(key, "hnc") || strstr(key, "x-k8s")))))
         return;
-    struct diagnostic *remark = lint_at_field(
-        diagnostic_on_object(lint->remarks, is_refused ? &CODE_MISSPELT_EXCEPTION : &CODE_MISSPELT_EXCEPTION_WARNING,
-                             lint->object, "%s is none of HNC's exceptions, so %s", key,
-                             is_refused ? "HNC refuses the object where its kind propagates" : "it holds back no copy"),
+    struct diagnostic *diagnostic = lint_at_field(
+        diagnostic_on_object(
+            lint->diagnostics, is_refused ? &CODE_MISSPELT_EXCEPTION : &CODE_MISSPELT_EXCEPTION_WARNING, lint->object,
+            "%s is not one of HNC's propagation annotations, so %s", key,
+            is_refused ? "HNC refuses the object if its kind is propagated" : "it has no effect on propagation"),
         annotation);
     if (meant)
-        diagnostic_advise(remark, "write " EXCEPTION_PREFIX "%s", meant);
+        diagnostic_advise(diagnostic, "write " EXCEPTION_PREFIX "%s", meant);
     else
-        diagnostic_advise(remark, "write " EXCEPTION_PREFIX "select, treeSelect, none or all");
+        diagnostic_advise(diagnostic, "write " EXCEPTION_PREFIX "select, treeSelect, none or all");
 }
 
 static void lint_namespace_annotation(struct lint *lint, const cJSON *annotation)
@@ -142,16 +146,16 @@ static void lint_namespace_annotation(struct lint *lint, const cJSON *annotation
     const char *key = annotation->string;
     const char *meant = strstr(key, "hnc") ? word_meant(key, WORDS(SUBNAMESPACE_OF, MANAGED_BY)) : NULL;
     if (meant && !same(meant, key))
-        diagnostic_advise(lint_at_field(diagnostic_on_object(lint->remarks, &CODE_MISSPELT_ANNOTATION, lint->object,
+        diagnostic_advise(lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_MISSPELT_ANNOTATION, lint->object,
                                                              "HNC ignores the annotation %s", key),
                                         annotation),
                           "write %s", meant);
     else if (same(key, HNC_GROUP "/parent") || g_str_has_prefix(key, EXCEPTION_PREFIX))
-        diagnostic_advise(
-            lint_at_field(diagnostic_on_object(lint->remarks, &CODE_MISSPELT_ANNOTATION, lint->object,
-                                               "HNC ignores the annotation %s on a Namespace", key),
-                          annotation),
-            "a parent belongs in the HierarchyConfiguration, and an exception on the object that propagates");
+        diagnostic_advise(lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_MISSPELT_ANNOTATION, lint->object,
+                                                             "HNC ignores the annotation %s on a Namespace", key),
+                                        annotation),
+                          "set a parent in the HierarchyConfiguration, and put propagation annotations on the object "
+                          "to be propagated");
 }
 
 static void lint_label(struct lint *lint, const cJSON *label)
@@ -160,14 +164,14 @@ static void lint_label(struct lint *lint, const cJSON *label)
     const char *value = cJSON_IsString(label) ? label->valuestring : "";
     if (g_str_has_prefix(key, EXCEPTION_PREFIX))
         diagnostic_advise(
-            lint_at_field(diagnostic_on_object(lint->remarks, &CODE_MISSPELT_EXCEPTION_WARNING, lint->object,
-                                               "%s is a label here, so it holds back no copy", key),
+            lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_MISSPELT_EXCEPTION_WARNING, lint->object,
+                                               "%s is a label here, so it has no effect on propagation", key),
                           label),
             "move it to metadata.annotations");
     else if (lint->object->resource == &NAMESPACES && !is_unresolved(key) && !is_unresolved(value) &&
              (key_error(key) || label_value_error(value)))
         diagnostic_advise(lint_at_field(diagnostic_on_object(
-                                            lint->remarks, key_error(key) ? &CODE_INVALID_KEY : &CODE_INVALID_VALUE,
+                                            lint->diagnostics, key_error(key) ? &CODE_INVALID_KEY : &CODE_INVALID_VALUE,
                                             lint->object, "the %s of its label %s %s", key_error(key) ? "key" : "value",
                                             key, key_error(key) ? key_error(key) : label_value_error(value)),
                                         label),
@@ -190,14 +194,27 @@ static void lint_metadata(struct lint *lint, const cJSON *metadata)
 static void lint_limits(struct lint *lint, const cJSON *hard)
 {
     EACH_PAIR (limit, lint->object->hard) {
-        bool waits = is_unresolved(limit->key) || is_unresolved(limit->value);
-        g_autofree char *error_text = waits ? NULL : quota_limit_error(limit->key, limit->value);
-        if (error_text)
-            diagnostic_advise(lint_at_field(diagnostic_on_object(lint->remarks, &CODE_INVALID_LIMIT, lint->object,
-                                                                 "%s %s is refused: %s", lint->object->resource->kind,
-                                                                 lint->object->name, error_text),
-                                            json_get(hard, limit->key)),
-                              "write a limit such as cpu: 500m, memory: 8Gi or pods: 20");
+        if (is_unresolved(limit->key) || is_unresolved(limit->value))
+            continue;
+        const struct object *quota = lint->object;
+        const cJSON *field = json_get(hard, limit->key);
+        g_autofree char *cause = quota_limit_error(limit->key, limit->value);
+        /* A ResourceQuota takes any number, but the schema of HNC's quota takes only an integer or a string. */
+        bool needs_quotes = is_hnc_object(quota) && cJSON_IsNumber(field) && fabs(field->valuedouble) < LONG_INTEGER &&
+                            field->valuedouble != (double)(gint64)field->valuedouble;
+        if (!cause && !needs_quotes)
+            continue;
+        if (!cause)
+            cause = g_strdup_printf("%s is %s, and a limit without quotes must be a whole number", limit->key,
+                                    limit->value);
+        struct diagnostic *diagnostic =
+            lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_INVALID_LIMIT, quota, "%s %s is refused: %s",
+                                               quota->resource->kind, quota->name, cause),
+                          field);
+        if (needs_quotes)
+            diagnostic_advise(diagnostic, "write \"%s\", in quotes", limit->value);
+        else
+            diagnostic_advise(diagnostic, "write a limit such as cpu: 500m, memory: 8Gi or pods: 20");
     }
 }
 
@@ -218,18 +235,19 @@ static const cJSON *find_unresolved(const cJSON *node, bool in_annotations)
 }
 
 /* Of other objects only the metadata is looked at, since their data may be secret. */
-static void lint_unresolved(struct lint *lint, const cJSON *json, bool is_ours)
+static void lint_unresolved(struct lint *lint, const cJSON *json, bool is_read_whole)
 {
-    const cJSON *field = find_unresolved(is_ours ? json : json_get(json, "metadata"), false);
+    const cJSON *field = find_unresolved(is_read_whole ? json : json_get(json, "metadata"), false);
     if (!field)
         return;
     lint->manifest->unresolved = true;
     const char *text = is_unresolved(field->string) ? field->string : field->valuestring;
-    diagnostic_advise(lint_at_field(diagnostic_on_object(lint->remarks, &CODE_UNRESOLVED, lint->object,
-                                                         "%s is unresolved, so this %s is not fully checked", text,
-                                                         lint->object->resource->kind),
-                                    field),
-                      "pipe the files through `flux envsubst`, `envsubst` or whatever fills it in");
+    diagnostic_advise(
+        lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_UNRESOLVED, lint->object,
+                                           "%s has an unresolved variable, so this %s is not fully checked", text,
+                                           lint->object->resource->kind),
+                      field),
+        "pipe the files through `flux envsubst`, `envsubst` or whatever fills it in");
 }
 
 static guint64 text_digest(const char *text)
@@ -267,14 +285,14 @@ static guint64 digest_of(const cJSON *node, int depth)
 void lint_manifest(struct repository *repository, struct manifest *manifest, const cJSON *json)
 {
     struct object *object = manifest->object;
-    struct lint lint = { repository->remarks, manifest, object };
-    bool is_ours = is_hnc_object(object) || object->resource == &NAMESPACES || object->resource == &ROLE_BINDINGS;
+    struct lint lint = { repository->diagnostics, manifest, object };
+    bool is_read_whole = is_hnc_object(object) || object->resource == &NAMESPACES || object->resource == &ROLE_BINDINGS;
     manifest->digest = digest_of(json, 0);
     manifest->is_bare = object->resource == &NAMESPACES && !object->meta[META_LABEL] && !object->meta[META_ANNOTATION];
-    if (is_ours)
+    if (is_read_whole)
         lint_fields(&lint, json);
     lint_metadata(&lint, json_get(json, "metadata"));
-    lint_unresolved(&lint, json, is_ours || object->resource->shape == SHAPE_QUOTA);
+    lint_unresolved(&lint, json, is_read_whole || object->resource->shape == SHAPE_QUOTA);
     if (object->resource->shape == SHAPE_QUOTA)
         lint_limits(&lint, json_get(json_get(json, "spec"), "hard"));
     if (object->resource == &HNC_CONFIGS) {

@@ -188,7 +188,7 @@ static bool check_unknown_kind(const cJSON *object, const char *file, int line, 
 {
     const char *version = json_text(object, "apiVersion");
     const char *name = json_text(object, "kind");
-    if (!json_get(json_get(object, "metadata"), "name"))
+    if (!json_get(json_get(object, "metadata"), "name") || same(version, OLD_HNC_API))
         return true;
     if (yaml_line(json_get(object, "kind")))
         line = yaml_line(json_get(object, "kind"));

@@ -3,7 +3,7 @@
 #include "client/files/export.h"
 #include "client/files/kustomization.h"
 #include "client/files/lint.h"
-#include "client/files/load_paths.h"
+#include "client/files/load.h"
 #include "model/hnc/modes.h"
 
 void proposal_free(struct proposal *proposal)
@@ -21,13 +21,13 @@ void proposal_free(struct proposal *proposal)
 static void list_declared(struct proposal *proposal)
 {
     g_autoptr(GHashTable) faulty = g_hash_table_new(NULL, NULL);
-    EACH_ITEM (const struct diagnostic, remark, proposal->repository->remarks)
-        if (remark->code->level == LEVEL_ERROR)
-            g_hash_table_add(faulty, remark->object);
+    EACH_ITEM (const struct diagnostic, diagnostic, proposal->repository->diagnostics)
+        if (diagnostic->code->level == LEVEL_ERROR)
+            g_hash_table_add(faulty, diagnostic->object);
     EACH_ITEM (const struct manifest, manifest, proposal->repository->manifests) {
         struct declared declared = { manifest->object, g_hash_table_lookup(proposal->options.whole, manifest->object),
                                      manifest->unresolved || g_hash_table_contains(faulty, manifest->object) };
-        if (!manifest->is_state || !manifest->object->inherited_from)
+        if (!manifest->from_snapshot || !manifest->object->inherited_from)
             g_ptr_array_add(proposal->declared, g_memdup2(&declared, sizeof declared));
     }
 }
@@ -36,9 +36,11 @@ struct proposal *proposal_read(GStrv paths, const struct file_options *options, 
                                GError **error)
 {
     g_autoptr(proposal) read = g_new0(struct proposal, 1);
-    read->options = (struct file_options){
-        .excluded = options->excluded, .namespace = options->namespace, .lint = lint, .whole = whole_objects_new()
-    };
+    read->options = (struct file_options){ .excluded = options->excluded,
+                                           .namespace = options->namespace,
+                                           .load_restrictor = options->load_restrictor,
+                                           .lint = lint,
+                                           .whole = whole_objects_new() };
     read->forest = forest_new_like(present);
     read->repository = repository_new(read->forest, &read->options);
     read->declared = g_ptr_array_new_with_free_func(g_free);
@@ -46,7 +48,7 @@ struct proposal *proposal_read(GStrv paths, const struct file_options *options, 
         g_autofree char *kustomization = same(*path, "-") ? NULL : kustomization_in(*path);
         (kustomization ? repository_render : repository_read)(read->repository, *path);
     }
-    if (!diagnostics_allow_reading(read->repository->remarks, error))
+    if (!diagnostics_allow_reading(read->repository->diagnostics, error))
         return NULL;
     lint_configs(read->repository);
     list_declared(read);

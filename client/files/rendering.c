@@ -96,7 +96,7 @@ static void deliver(const cJSON *object, G_GNUC_UNUSED const char *file, G_GNUC_
                      rendering->data);
 }
 
-static char *run_kustomize(const char *directory, GError **error)
+static char *run_kustomize(const char *directory, const char *load_restrictor, GError **error)
 {
     g_autofree char *kustomize = g_find_program_in_path("kustomize");
     g_autofree char *kubectl = kustomize ? NULL : g_find_program_in_path("kubectl");
@@ -104,32 +104,38 @@ static char *run_kustomize(const char *directory, GError **error)
         input_fail(error, directory, 0, "rendering needs kustomize or kubectl, and neither is on PATH");
         return NULL;
     }
-    /* An absolute path passes neither for a flag nor for the address of a repository. */
+    /* An absolute path cannot be mistaken for a flag or for the address of a repository. */
     g_autofree char *absolute = g_canonicalize_filename(directory, NULL);
-    char *words[] = { kustomize ? kustomize : kubectl, kustomize ? "build" : "kustomize", absolute, NULL };
+    g_autofree char *flag = load_restrictor ? g_strconcat("--load-restrictor=", load_restrictor, NULL) : NULL;
+    char *words[] = { kustomize ? kustomize : kubectl, kustomize ? "build" : "kustomize", absolute, flag, NULL };
     g_autofree char *output = NULL;
-    g_autofree char *complaint = NULL;
+    g_autofree char *messages = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &complaint, &status, &failure))
+    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &messages, &status, &failure))
         input_fail(error, directory, 0, "%s", failure->message);
     else if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
-        input_fail(error, directory, 0, "%s %s failed: %s", kustomize ? "kustomize" : "kubectl", words[1],
-                   g_strstrip(complaint));
+        input_fail(
+            error, directory, 0, "%s %s failed: %s%s", kustomize ? "kustomize" : "kubectl", words[1],
+            g_strchomp(messages),
+            strstr(messages, "is not in or below")
+                ? ". To allow files outside the directory, as Flux does, give --load-restrictor LoadRestrictionsNone"
+                : "");
     else
         return g_steal_pointer(&output);
     return NULL;
 }
 
-bool rendering_read(const char *directory, manifest_found found, void *data, GError **error)
+bool rendering_read(const char *directory, const char *load_restrictor, manifest_found found, void *data,
+                    GError **error)
 {
     g_autofree char *kustomization = kustomization_in(directory);
     if (!kustomization)
         return input_fail(error, directory, 0, "%s",
                           g_file_test(directory, G_FILE_TEST_IS_DIR)
                               ? "it has no kustomization.yaml; read it with -f"
-                              : "-k takes a folder that has a kustomization.yaml");
-    g_autofree char *output = run_kustomize(directory, error);
+                              : "-k takes a directory that has a kustomization.yaml");
+    g_autofree char *output = run_kustomize(directory, load_restrictor, error);
     if (!output)
         return false;
     g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);

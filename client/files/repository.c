@@ -20,7 +20,7 @@ struct repository *repository_new(struct forest *forest, const struct file_optio
     *repository = (struct repository){ .options = options,
                                        .forest = forest,
                                        .manifests = g_ptr_array_new_with_free_func(manifest_free),
-                                       .remarks = diagnostics_new(),
+                                       .diagnostics = diagnostics_new(),
                                        .unreadable = g_ptr_array_new_with_free_func(g_free),
                                        .configs = g_ptr_array_new_with_free_func(config_manifest_free) };
     return repository;
@@ -31,18 +31,41 @@ void repository_free(struct repository *repository)
     if (!repository)
         return;
     g_ptr_array_unref(repository->manifests);
-    g_ptr_array_unref(repository->remarks);
+    g_ptr_array_unref(repository->diagnostics);
     g_ptr_array_unref(repository->unreadable);
     g_ptr_array_unref(repository->configs);
+    g_clear_pointer(&repository->skipped, g_ptr_array_unref);
     g_free(repository);
+}
+
+static void skipped_free(void *data)
+{
+    struct skipped *skipped = data;
+    g_free(skipped->file);
+    g_free(skipped->name);
+    g_free(skipped->checksum);
+    g_free(skipped);
+}
+
+void repository_track_skipped(struct repository *repository)
+{
+    repository->skipped = g_ptr_array_new_with_free_func(skipped_free);
+}
+
+void repository_record_skipped(struct repository *repository, struct skipped skipped, const char *text)
+{
+    skipped.file = g_strdup(skipped.file);
+    skipped.name = g_strdup(skipped.name);
+    skipped.checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    g_ptr_array_add(repository->skipped, g_memdup2(&skipped, sizeof skipped));
 }
 
 bool repository_finish(struct repository *repository, GError **error)
 {
-    bool readable = diagnostics_allow_reading(repository->remarks, error);
+    bool readable = diagnostics_allow_reading(repository->diagnostics, error);
     if (repository->options->remarks) {
-        g_ptr_array_extend_and_steal(repository->options->remarks, repository->remarks);
-        repository->remarks = diagnostics_new();
+        g_ptr_array_extend_and_steal(repository->options->remarks, repository->diagnostics);
+        repository->diagnostics = diagnostics_new();
     }
     return readable;
 }

@@ -102,6 +102,14 @@ const char *forged_tree_label(const struct forest *forest, const struct declared
     return NULL;
 }
 
+const char *included_label_refusal(const struct forest *forest, const struct object *namespace)
+{
+    const char *value = pairs_get(namespace->meta[META_LABEL], INCLUDED_NAMESPACE);
+    if (value && forest_why_unmanaged(forest, namespace->name))
+        return "it is excluded from HNC, so it may not have the label " INCLUDED_NAMESPACE;
+    return value && !same(value, "true") ? "the label " INCLUDED_NAMESPACE " can only be \"true\"" : NULL;
+}
+
 static const char *secret_type(const struct object *secret)
 {
     return secret->secret_type ? secret->secret_type : "Opaque";

@@ -174,6 +174,7 @@ def sync_a_pair(hnc, forester, seed):
     return plan
 
 
+@pytest.mark.real_hnc
 def test_kubectl_does_to_hnc_what_diff_predicts(hnc, forester):
     """SYNC_PAIRS and SYNC_SEED choose more pairs, or others."""
     hnc.apply(modes())

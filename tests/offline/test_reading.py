@@ -11,6 +11,7 @@ from harness.manifests import admins, anchor, external, full, marked, modes, quo
 from harness.system import FORMATS
 
 STORED_SNAPSHOT = FORMATS / "snapshot-v1.yaml"
+FROM_A_CLUSTER = {"apiVersion": "forester/v1", "kind": "Snapshot", "metadata": {"name": "s"}, "fromCluster": True}
 
 
 def condition(kind, reason, message="as HNC puts it"):
@@ -51,9 +52,14 @@ PROBLEMS = {
 
 
 @pytest.mark.parametrize("code", PROBLEMS)
-def test_a_problem_is_placed_and_its_fix_cures_it(forester, code):
+def test_a_problem_is_placed_and_its_fix_works(forester, code):
     level, affected, has_command, objects = PROBLEMS[code]
     path = save(forester.home / "forest.json", full("top", labels={"env": "prod"}), *objects)
+    edits = [problem["fix"] for problem in forester.json("-f", path, "check", status=None)["problems"]]
+    assert edits and not any("forester " in edit or "propagate " in edit for edit in edits)
+
+    if has_command:
+        path.write_text(json.dumps(FROM_A_CLUSTER) + "\n" + path.read_text())
     result = forester.run("-f", path, "check", "-o", "json", status=None)
     problems = json.loads(result.stdout)["problems"]
     assert result.returncode == any(problem["level"] == "error" for problem in problems)

@@ -1,4 +1,4 @@
-"""check of repositories as people keep them: what is passed over, what is a mistake, and where it is."""
+"""check of repositories as people keep them: what is skipped, what is a mistake, and where it is."""
 
 import json
 import re
@@ -32,7 +32,7 @@ def renders(forester):
     forester.env["PATH"] = f"{Path(find_program('kubectl')).parent}:{forester.env['PATH']}"
 
 
-# (level, code, the line at fault, words of the cause or the cure, the file)
+# (level, code, the line at fault, words of the cause or the fix, the file)
 MISTAKES = [
     ("error", "MisspeltField", 5, "write parent", hierarchy("acme") + "  Parent: default\n"),
     ("error", "MisspeltField", 4, "write spec", WEB.replace("web", "db") + "sepc: {}\n"),
@@ -68,7 +68,21 @@ MISTAKES = [
     ("error", "Subnamespace", 1, "--reanchor", hierarchy("web") + "  parent: default\n"),
     ("warning", "DefinedTwice", 1, "tenants/acme.yaml:5", WEB + "spec: {labels: [{key: env, value: a}]}\n"),
     ("warning", "TrackedCopies", 1, "--unpropagated-label",
-     BINDING + "  namespace: acme\n  labels: {kustomize.toolkit.fluxcd.io/name: tenants}\n"),
+     BINDING + "  namespace: acme\n  labels: {argocd.argoproj.io/instance: tenants}\n"),
+    ("error", "InvalidLimit", 6, 'write "1.5"', HNC + "kind: HierarchicalResourceQuota\n"
+     "metadata: {name: q, namespace: acme}\nspec:\n  hard:\n    cpu: 1.5\n"),
+    ("error", "OldVersion", 1, "allowCascadingDeletion", hierarchy("acme").replace("v1alpha2", "v1alpha1")),
+    ("error", "IncludedLabel", 1, '"true"', ACME.replace("acme", "old, labels: {hnc.x-k8s.io/included-namespace: ''}")),
+    ("error", "IncludedLabel", 1, "excluded",
+     ACME.replace("acme", "kube-system, labels: {hnc.x-k8s.io/included-namespace: 'true'}")),
+    ("warning", "TreeLabel", 1, "remove these", ACME.replace("acme", "a, labels: {a.tree.hnc.x-k8s.io/depth: '0'}")),
+    ("warning", "Copy", 1, "inherited-from",
+     BINDING + "  namespace: web\n  labels: {hnc.x-k8s.io/inherited-from: acme}\n"),
+    ("warning", "ManagedKeyInMetadata", 1, "spec.labels", WEB.replace("web", "db, labels: {env: a}") + "---\n"
+     + hierarchy("acme") + "  labels: [{key: env, value: b}]\n"),
+    ("warning", "AnchorTooLate", 1, "sync-wave",
+     WEB.replace("web", "db, annotations: {argocd.argoproj.io/sync-wave: '1'}") + f"---\n{BINDING}  namespace: db\n"),
+    ("error", "AnchorConflict", 1, "tenants/acme.yaml:1", WEB.replace("acme", "default").replace("web", "acme")),
     ("warning", "Undeclared", 1, "did you mean acme?", WEB.replace("web", "db").replace("acme", "acne")),
     ("warning", "Undeclared", 1, "did you mean web?", BINDING + "  namespace: wbe\n"),
     ("warning", "Unresolved", 3, "${tenant}", WEB.replace("web", "'${tenant}'")),
@@ -82,7 +96,7 @@ MISTAKES = [
 
 
 @pytest.mark.parametrize("level, code, line, words, text", MISTAKES, ids=[row[1] for row in MISTAKES])
-def test_a_mistake_has_its_file_line_cause_and_cure(repo, level, code, line, words, text):
+def test_a_mistake_has_its_file_line_cause_and_fix(repo, level, code, line, words, text):
     repo.write("tenants/more.yaml", text)
     [problem] = repo.json("check", "-f", "tenants", status=int(level == "error"))["problems"]
     assert [problem[key] for key in ("level", "code", "file", "line")] == [level, code, "tenants/more.yaml", line]
@@ -99,6 +113,9 @@ def test_a_mistake_has_its_file_line_cause_and_cure(repo, level, code, line, wor
     BINDING + "  namespace: acme\n  labels: {argocd.argoproj.io/instance: a}\n"
     "  annotations: {propagate.hnc.x-k8s.io/none: 'true', note: '{{ x }}'}\n",
     BINDING + "  namespace: elsewhere\n",
+    BINDING + "  namespace: acme\n  labels: {kustomize.toolkit.fluxcd.io/name: a}\n",
+    "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: q, namespace: acme}\nspec: {hard: {cpu: 1.5}}\n",
+    BINDING + "  namespace: web\n  annotations: {argocd.argoproj.io/sync-wave: '1'}\n",
     "on: push\njobs:\n  a: {run: '${{ x }}'}\n", "{\n// settings\n}", "a: {{ b }}\n", "\0\1\2"])
 def test_what_is_right_or_no_manifest_passes_strictly(repo, text):
     repo.write("tenants/more.yaml", text)
@@ -123,7 +140,7 @@ def test_every_broken_file_of_ours_is_named_in_each_format(repo):
     assert len(json.loads(repo.run("check", "-f", ".", "-o", "sarif", status=2).stdout)["runs"][0]["results"]) == 4
 
 
-def test_a_file_that_is_named_is_never_passed_over(forester):
+def test_a_file_that_is_named_is_never_skipped(forester):
     assert "values.yaml:1" in forester.run("check", "-f", forester.write("values.yaml", "a: {{ b }}"), status=2).stderr
 
 
@@ -171,6 +188,14 @@ def test_a_rendered_object_is_placed_where_it_is_written(overlay, renders):
     assert "kustomization.yaml" in overlay.run("check", "-k", ".", status=2).stderr
 
 
+def test_files_outside_a_kustomization_need_the_flag_that_the_error_names(repo, renders):
+    repo.write("prod/kustomization.yaml", "resources: [../tenants/acme.yaml]\n")
+    assert "--load-restrictor LoadRestrictionsNone" in repo.run("check", "-k", "prod", status=2).stderr
+    flag = ["--load-restrictor", "LoadRestrictionsNone"]
+    assert "2 namespaces" in repo.run("check", "-k", "prod", *flag).stdout
+    repo.run("diff", "prod", "-f", "tenants", "--exit-code", *flag)
+
+
 def test_only_k_runs_a_program_and_it_prefers_kustomize(overlay):
     touch = shutil.which("touch")
     for name in "kustomize", "kubectl":
@@ -196,3 +221,51 @@ def test_annotations_keep_text_as_text(repo):
     assert (result["ruleId"], result["level"]) == ("UnknownField", "warning")
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%20b%25%0A%3A%3Aerror%3A%3A.yaml"}, "region": {"startLine": 5}}
+
+
+def test_every_sarif_result_has_a_file(repo):
+    repo.write("tenants/values.yaml", "replicas: 2\n")
+    log = repo.run("check", "-f", "tenants", "-f", "-", "-o", "sarif", stdin=hierarchy("acme") + "  colour: red\n")
+    assert {result["ruleId"]: result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+            for result in json.loads(log.stdout)["runs"][0]["results"]} == {
+        "NoManifest": "tenants/values.yaml", "UnknownField": "."}
+
+
+def test_templates_are_grouped_after_those_with_hnc_objects(repo):
+    for number in range(30):
+        repo.write(f"a/{number}.yaml", BINDING + "  namespace: {{ ns }}\n")
+        repo.write(f"charts/{number}/Chart.yaml", "name: chart\n")
+        repo.write(f"charts/{number}/templates/a.yaml", "apiVersion: v1\nkind: Service\nmetadata: {{ .meta }}\n")
+    repo.write("z.yaml", WEB + "spec: {{ spec }}\n")
+    first, templates, charts = repo.json("check", "-f", ".")["problems"]
+    assert first["file"] == "./z.yaml" and "HNC objects" in first["message"]
+    assert "30 templates" in templates["message"] and "30 Helm charts" in charts["message"]
+
+
+def test_many_repeated_objects_are_one_warning(forester):
+    def warnings(names):
+        for cluster in "dev", "prod", "test":
+            forester.write(f"{cluster}/all.yaml", "---\n".join(
+                ACME.replace("acme", f"{name}, labels: {{cluster: {cluster}}}") for name in names))
+        return [problem["message"] for problem in forester.json("check", "-f", ".")["problems"]]
+
+    [one] = warnings("a")
+    assert "dev/all.yaml:1" in one and "prod/all.yaml:1" in one
+    [many] = warnings("abcdefgh")
+    assert many.startswith("8 objects")
+
+
+def test_an_old_sample_neither_hides_nor_replaces_anything(repo):
+    repo.write("tenants/up.yaml", hierarchy("acme") + "  parent: nowhere\n")
+    repo.write("zz-samples/old.yaml", hierarchy("acme").replace("v1alpha2", "v1alpha1"))
+    assert {each["code"] for each in repo.json("check", "-f", ".", status=1)["problems"]} >= {
+        "OldVersion", "ParentMissing"}
+    assert "v1alpha1" in repo.run("tree", "-f", ".").stderr
+
+
+def test_a_dump_gets_one_warning_about_tree_labels_and_none_when_piped_in(forester):
+    dump = "---\n".join(ACME.replace("acme", f"{name}, resourceVersion: '7', labels: "
+                                     f"{{{name}.tree.hnc.x-k8s.io/depth: '0'}}") for name in "abc")
+    [warning] = forester.json("check", "-f", forester.write("dump.yaml", dump))["problems"]
+    assert "2 more objects" in warning["message"]
+    assert forester.json("check", "-f", "-", stdin=dump)["problems"] == []

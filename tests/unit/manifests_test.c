@@ -1,6 +1,6 @@
 #include "client/files/manifests.h"
 
-#include "client/files/load_paths.h"
+#include "client/files/load.h"
 #include "client/text/embedded.h"
 #include "client/text/input.h"
 #include "reading.h"

@@ -3,5 +3,6 @@
 
 #include "model/hnc/problems.h"
 
-/* Drops those that only an unresolved variable causes, and says of a missing name what may have been meant. */
+/* Drops those that only an unresolved variable causes, suggests names for misspelt ones, and gives an edit as the fix.
+ */
 void problems_adapt_to_files(GPtrArray *problems, const struct forest *forest);

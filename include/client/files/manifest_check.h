@@ -3,6 +3,9 @@
 
 #include "model/base/base.h"
 
+/* Its objects pass the checks here, and are reported when they are loaded. */
+#define OLD_HNC_API "hnc.x-k8s.io/v1alpha1"
+
 /* Whether a manifest is of a kind that shapes the forest: a Namespace, or one of HNC's. */
 bool manifest_shapes_forest(const cJSON *object);
 

@@ -22,5 +22,5 @@ AUTO_FREE(proposal, proposal_free)
 
 /* Has a source read the resources that the files' HNCConfiguration adds, or note that it cannot. */
 void proposal_want_resources(const struct proposal *proposal, struct source *source);
-/* `base` may be NULL. Afterwards the remarks of the proposal's repository hold all mistakes in the files. */
+/* `base` may be NULL. Afterwards the diagnostics of the proposal's repository hold all mistakes in the files. */
 struct git_sync *proposal_sync(struct proposal *proposal, const struct proposal *base, const struct forest *present);

@@ -3,6 +3,7 @@
 
 #include "client/files/manifests.h"
 
-/* Runs `kustomize build`, or failing that `kubectl kustomize`. Each object comes with the place where it is written,
- * or else with that of the kustomization, and its fields know no lines. Errors start "FOLDER: ". */
-bool rendering_read(const char *directory, manifest_found found, void *data, GError **error);
+/* Runs `kustomize build`, or else `kubectl kustomize`. `load_restrictor` may be NULL. Each object comes with the place
+ * where it is written, or else with that of the kustomization; its fields have no lines. */
+bool rendering_read(const char *directory, const char *load_restrictor, manifest_found found, void *data,
+                    GError **error);

@@ -1,4 +1,4 @@
-/* The objects that some files hold, and what there is to say about those files. */
+/* The objects in some files, and the diagnostics about those files. */
 #pragma once
 
 #include "client/source/file_options.h"
@@ -7,22 +7,32 @@
 
 struct manifest {
     struct object *object;
-    guint64 digest;  /* of what its author wrote; only when linting */
-    bool is_state;   /* it comes from a snapshot, so nobody wrote it */
-    bool overrides;  /* it was piped in, to be laid over the rest */
-    bool is_bare;    /* it has a name and nothing else */
-    bool unresolved; /* it waits for a variable; only when linting */
+    guint64 digest;     /* of what its author wrote; only when linting */
+    bool from_snapshot; /* so nobody wrote it */
+    bool from_stdin;    /* so it is meant to replace what other files say */
+    bool is_bare;       /* it has a name and nothing else */
+    bool unresolved;    /* it has a variable that is not filled in; only when linting */
+};
+
+/* A file or an object that may matter to HNC but was not read. diff compares them between two revisions. */
+struct skipped {
+    char *file;
+    int line;
+    const struct resource *resource; /* NULL for a whole file, like the next */
+    char *name;
+    char *checksum;
 };
 
 struct repository {
     const struct file_options *options;
     struct forest *forest; /* learns the policy and the resources, but is given no object */
     GPtrArray *manifests;  /* in the order read */
-    GPtrArray *remarks;
+    GPtrArray *diagnostics;
     GPtrArray *unreadable; /* the namespaces that a snapshot could not read */
     GPtrArray *configs;    /* when linting, struct config_manifest */
+    GPtrArray *skipped;    /* struct skipped; NULL unless repository_track_skipped was called */
     bool has_snapshot;
-    bool took_namespace; /* some object is in the options' namespace for want of its own */
+    bool used_default_namespace; /* an object that names no namespace was put in that of the options */
 };
 
 /* An HNCConfiguration as written, which can be judged only once all resources are known. */
@@ -36,5 +46,8 @@ struct repository *repository_new(struct forest *forest, const struct file_optio
 void repository_free(struct repository *repository);
 AUTO_FREE(repository, repository_free)
 
-/* Moves the remarks to where the options want them. Fails if a file is broken. */
+void repository_track_skipped(struct repository *repository);
+/* Copies `skipped`, and gives it the checksum of `text`. */
+void repository_record_skipped(struct repository *repository, struct skipped skipped, const char *text);
+/* Moves the diagnostics to where the options want them. Fails if a file is broken. */
 bool repository_finish(struct repository *repository, GError **error);

@@ -20,3 +20,5 @@ struct object *object_as_applied(const struct forest *forest, const struct decla
                                  const struct declared *former, bool owns_all);
 /* A tree label in a Namespace's manifest that is not so in the forest, which HNC therefore refuses; or NULL. */
 const char *forged_tree_label(const struct forest *forest, const struct declared *declared);
+/* Why HNC refuses the included-namespace label in a Namespace's manifest, or NULL. */
+const char *included_label_refusal(const struct forest *forest, const struct object *namespace);
