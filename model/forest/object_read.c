@@ -19,8 +19,10 @@ static bool keeps_annotation(const struct object *object, const char *key)
 {
     if (object->resource == &NAMESPACES || is_hnc_object(object))
         return !same(key, LAST_APPLIED);
-    /* Several tools store a whole Secret in an annotation, so only those that HNC's rules need are kept. */
-    return strstr(key, HNC_GROUP) || same(key, OPENSHIFT_DESCRIPTION) || key_marks_gitops_owner(key);
+    /* Several tools store a whole Secret in an annotation, so only those that steer HNC, Flux or Argo CD are kept. */
+    return strstr(key, HNC_GROUP) || same(key, OPENSHIFT_DESCRIPTION) || key_marks_gitops_owner(key) ||
+           g_str_has_prefix(key, "kustomize.toolkit.fluxcd.io/") || g_str_has_prefix(key, "argocd.argoproj.io/sync-") ||
+           g_str_has_prefix(key, "argocd.argoproj.io/hook");
 }
 
 static bool keeps_label(const struct object *object, const char *key)
