@@ -1,5 +1,4 @@
-/* Pages about the whole forest. */
-#include "present/pages.h"
+#include "present/forest_page.h"
 
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
@@ -82,7 +81,7 @@ static void add_release(struct page *page, const struct forest *forest)
         page_cell(page, ROLE_WARNING, "%s", forest_quota_caveat(forest));
 }
 
-static void add_installation(struct page *page, const struct forest *forest)
+void page_health(struct page *page, const struct forest *forest)
 {
     const struct manager *manager = policy_manager(forest->policy);
     g_autofree char *caveat = policy_caveat(forest);
@@ -176,5 +175,4 @@ void page_modes(struct page *page, const struct forest *forest)
         page_line(page, ROLE_WARNING, "! %s: %s", at->type, at->reason);
         page_remark(page, ROLE_TEXT, "%s", at->message);
     }
-    add_installation(page, forest);
 }

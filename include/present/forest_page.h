@@ -1,0 +1,7 @@
+/* Pages about the whole forest. */
+#pragma once
+
+#include "present/pages.h"
+
+/* HNC's health, and what is known of its installation. */
+void page_health(struct page *page, const struct forest *forest);
