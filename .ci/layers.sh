@@ -6,7 +6,7 @@ status=0
 
 # A directory may include itself and those before it. Of tui and cli, neither includes the other.
 order='model/base model/forest/codes model/forest model/hnc model/plan model/changes model/sync
-       client/text client/auth client/http client/source client/api client/watch client/files client/apply client
+       client/text client/auth client/http client/source client/config client/api client/watch client/files client/apply client
        present tui tui/forms tui/views cli'
 
 # Each line is: FILE:LINE MODULE INCLUDED-MODULE. A module is a header and the source file of its name.
@@ -46,7 +46,7 @@ files='(f|fre|fd|g_|g_f)?open(at|dir)?|g_(file|dir|mapped_file|io_channel|spawn)
 
 forbid 'must name its headers in quotes' '^\s*#\s*include\s*<(model|client|present|tui|cli)/' model client present tui cli
 forbid 'may not use curl, which belongs to client/http/' "${include}curl/" model present tui cli \
-    client/text client/auth client/source client/watch client/files client/api client/apply
+    client/text client/auth client/source client/config client/watch client/files client/api client/apply
 forbid 'may not use curses, which belongs to tui/' "$include(ncursesw?/|(n?curses|term|panel)\.h)" model client present cli
 forbid 'may not use the system' "$include((unistd|fcntl|dirent|time|signal)\.h|sys/|gio/|glib/gstdio|glib-unix)" model
 forbid 'may not read a clock' "(^|[^[:alnum:]_.>])($clock)\(" model

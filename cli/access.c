@@ -1,5 +1,5 @@
 /* forester access. */
-#include "cli/commands.h"
+#include "cli/loading.h"
 
 #include "cli/csv.h"
 #include "cli/output.h"

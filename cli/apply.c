@@ -11,7 +11,7 @@ static enum exit_status run_apply(const struct options *options, char **words, G
         usage_fail(error, "standard input cannot hold both the draft and the manifests");
         return EXIT_USAGE;
     }
-    g_autoptr(change) steps = draft_read(words[0], error);
+    g_autoptr(GPtrArray) steps = draft_read(words[0], error);
     g_autoptr(cJSON) expected = steps && options->expect ? expectation_read(options->expect, error) : NULL;
     if (!steps || (options->expect && !expected))
         return EXIT_USAGE;

@@ -1,5 +1,5 @@
 /* forester check. */
-#include "cli/commands.h"
+#include "cli/loading.h"
 
 #include "cli/annotations.h"
 #include "cli/check_watch.h"

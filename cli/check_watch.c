@@ -1,6 +1,7 @@
 #include "cli/check_watch.h"
 
 #include "cli/annotations.h"
+#include "cli/loading.h"
 #include "cli/output.h"
 #include "client/open.h"
 #include "model/base/error.h"

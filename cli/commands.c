@@ -1,8 +1,10 @@
 #include "cli/commands.h"
 
+#include "cli/changing.h"
 #include "cli/output.h"
 #include "model/base/error.h"
 #include "model/base/names.h"
+#include "model/changes/kinds.h"
 #include "model/forest/diagnostic.h"
 
 #include <unistd.h>
@@ -28,8 +30,8 @@ const struct command *all_commands(void)
     for (size_t i = 0; i < G_N_ELEMENTS(own_commands); i++)
         if (own_commands[i]->syntax.name)
             g_array_append_vals(all, own_commands[i], 1);
-    for (const struct change_command *change = change_commands; change->syntax.name; change++) {
-        struct command command = { change->syntax, "text|json|yaml|markdown", .build = change->build };
+    EACH_ITEM (const struct change_command, change, change_commands()) {
+        struct command command = { change->syntax, "text|json|yaml|markdown", .parse = change->parse };
         command.syntax.flags |= FLAGS_CHANGE | FLAGS_OUTPUT;
         g_array_append_val(all, command);
     }
@@ -43,13 +45,6 @@ const struct command *command_of(const struct options *options)
         if (same(command->syntax.name, options->words[0]))
             return command;
     return all_commands();
-}
-
-enum exit_status exit_status_of(const GError *error)
-{
-    if (error->domain != FORESTER_ERROR || error->code == ERROR_INPUT)
-        return EXIT_USAGE;
-    return error->code == ERROR_REFUSED ? EXIT_REFUSED : EXIT_UNREACHED;
 }
 
 static bool check_file_flags(const struct command *command, const struct options *options, GError **error)
@@ -97,9 +92,9 @@ static bool check_usage(const struct command *command, struct options *options, 
 static enum exit_status run(const struct command *command, const struct options *options, char **words,
                             command_runner run_screen, GError **error)
 {
-    if (!command->build)
+    if (!command->parse)
         return (command->run ? command->run : run_screen)(options, words, error);
-    g_autoptr(change) built = command->build(options, words, error);
+    g_autoptr(change) built = command->parse(&(struct arguments){ words, options->own_flags }, error);
     return built ? run_change(options, built, error) : EXIT_USAGE;
 }
 

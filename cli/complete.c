@@ -1,6 +1,7 @@
 /* Shell completion. */
-#include "cli/commands.h"
+#include "cli/help.h"
 
+#include "cli/loading.h"
 #include "cli/output.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/column.h"
@@ -63,9 +64,10 @@ static void suggest_values(const struct completion *completion, const struct fla
 
 static void suggest_flags(const struct completion *completion)
 {
-    for (const struct flag *flag = flags; flag->name; flag++) {
+    for (const struct flag *flag = all_flags(); flag->name; flag++) {
         g_autofree char *word = g_strconcat("--", flag->name, NULL);
-        if (flag->set & (command_of(completion->options)->syntax.flags | FLAGS_EVERYWHERE))
+        const struct syntax *syntax = &command_of(completion->options)->syntax;
+        if (syntax_takes(syntax, syntax->flags | FLAGS_EVERYWHERE, flag))
             suggest_word(completion, word);
     }
 }
@@ -89,7 +91,7 @@ static void suggest_arguments(const struct completion *completion)
 
 static const struct flag *flag_spelled(const char *word, size_t length)
 {
-    for (const struct flag *flag = flags; flag->name; flag++) {
+    for (const struct flag *flag = all_flags(); flag->name; flag++) {
         bool is_long =
             length == strlen(flag->name) + 2 && g_str_has_prefix(word, "--") && g_str_has_prefix(word + 2, flag->name);
         if (is_long || (length == 2 && word[0] == '-' && flag->letter && word[1] == flag->letter))

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "client/apply/reviewed_items.h"
+#include "client/apply/safeguard.h"
 #include "model/base/error.h"
 #include "model/base/names.h"
 
@@ -49,23 +50,22 @@ static char *lost_by_the_way(const struct plan *plan, const struct inventory *in
 }
 
 /* The words of an undo name no namespace, so --yes alone does not cover what one holds. */
-static char *why_force_is_needed(const struct recoverable_run *recoverable)
+static char *why_force_is_needed(const struct run *run)
 {
-    const struct inventory *inventory = recoverable->undo ? recoverable->inventory : NULL;
-    g_autofree char *lost = inventory ? lost_by_the_way(recoverable->run->plan, inventory) : NULL;
+    const struct inventory *inventory = run->request.undo ? run->safeguard->inventory : NULL;
+    g_autofree char *lost = inventory ? lost_by_the_way(run->plan, inventory) : NULL;
     if (lost) {
         g_autofree char *names = names_text(inventory->namespaces, NAMESPACES_NAMED);
         return g_strdup_printf("this undo deletes %s along with %s, so --yes needs --force as well", names, lost);
     }
-    return plan_needs_force(recoverable->run->plan)
+    return plan_needs_force(run->plan)
                ? g_strdup("this overwrites an object or deletes several namespaces, so --yes needs --force as well")
                : NULL;
 }
 
-bool obtain_consent(const struct options *options, const struct recoverable_run *recoverable, GError **error)
+bool obtain_consent(const struct options *options, const struct run *run, GError **error)
 {
-    const struct run *run = recoverable->run;
-    g_autofree char *unforced = why_force_is_needed(recoverable);
+    g_autofree char *unforced = why_force_is_needed(run);
     if (!options->yes && !isatty(STDIN_FILENO))
         return usage_fail(error,
                           "nothing was written: without a terminal, give --yes%s, or --dry-run for the plan alone",

@@ -1,5 +1,5 @@
 /* forester diff. */
-#include "cli/commands.h"
+#include "cli/loading.h"
 
 #include "cli/output.h"
 #include "cli/plan_json.h"

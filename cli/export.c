@@ -1,5 +1,5 @@
 /* forester export. */
-#include "cli/commands.h"
+#include "cli/loading.h"
 
 #include "cli/output.h"
 #include "client/files/export.h"

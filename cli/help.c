@@ -1,5 +1,5 @@
 /* Help, and the manual's reference, from the tables of commands, flags and keys. */
-#include "cli/commands.h"
+#include "cli/help.h"
 
 #include "cli/output.h"
 
@@ -22,8 +22,8 @@ struct format {
 
 static void list_flags(const struct format *format, enum flag_set sets, const struct command *command)
 {
-    for (const struct flag *flag = flags; flag->name; flag++) {
-        if (!(flag->set & sets))
+    for (const struct flag *flag = all_flags(); flag->name; flag++) {
+        if (!(syntax_takes(command ? &command->syntax : NULL, sets, flag)))
             continue;
         g_autoptr(GString) term = g_string_new(NULL);
         if (flag->letter)

@@ -1,5 +1,4 @@
 /* forester history and forester undo. */
-#include "cli/history.h"
 
 #include "cli/changing.h"
 #include "cli/output.h"
@@ -88,7 +87,7 @@ static void print_as_text(const GPtrArray *entries, bool in_full)
 
 static bool print_as_draft(const struct entry *entry, GError **error)
 {
-    g_autoptr(change) steps = entry_change(entry, error);
+    g_autoptr(GPtrArray) steps = entry_steps(entry, error);
     g_autofree char *draft = steps ? draft_text(steps) : NULL;
     if (draft)
         fputs(draft, stdout);
@@ -151,22 +150,6 @@ static enum exit_status run_undo(const struct options *options, char **words, GE
     if (!chosen)
         return exit_status_of(*error);
     return run_request_on(loaded, options, &(struct request_to_change){ chosen->steps, .undo = chosen }, error);
-}
-
-/* A script's standard error may never be read, so the report stands until a terminal has shown it. */
-void report_interrupted(const struct source *source)
-{
-    g_autoptr(GPtrArray) entries =
-        source->is_cluster ? journal_unnoticed(journal_of_user(), source_identity(source)) : NULL;
-    EACH_ITEM (const struct entry, entry, entries) {
-        g_autoptr(page) report = page_new();
-        g_autofree char *interruption = entry_interruption(entry);
-        page_line(report, ROLE_WARNING, "forester: %s", interruption);
-        page_ways_on(report, entry, (const char *const *)source->chosen_by);
-        print_page(stderr, report);
-    }
-    if (entries && entries->len && isatty(STDERR_FILENO))
-        journal_mark_noticed(journal_of_user(), entries);
 }
 
 const struct command COMMAND_HISTORY = {

@@ -1,11 +1,11 @@
-#include "cli/commands.h"
+#include "cli/loading.h"
 
-#include "cli/history.h"
 #include "cli/output.h"
 #include "client/open.h"
 #include "model/base/error.h"
 #include "model/forest/release.h"
 #include "model/forest/typos.h"
+#include "present/recovery_pages.h"
 
 #include <unistd.h>
 
@@ -45,6 +45,22 @@ static void mention_unused_flags(const struct forest *forest)
     fputs("forester: ", stderr);
     print_in_role(stderr, ROLE_WARNING, unused);
     fputc('\n', stderr);
+}
+
+/* A script's standard error may never be read, so the report stands until a terminal has shown it. */
+static void report_interrupted(const struct source *source)
+{
+    g_autoptr(GPtrArray) entries =
+        source->is_cluster ? journal_unnoticed(journal_of_user(), source_identity(source)) : NULL;
+    EACH_ITEM (const struct entry, entry, entries) {
+        g_autoptr(page) report = page_new();
+        g_autofree char *interruption = entry_interruption(entry);
+        page_line(report, ROLE_WARNING, "forester: %s", interruption);
+        page_ways_on(report, entry, (const char *const *)source->chosen_by);
+        print_page(stderr, report);
+    }
+    if (entries && entries->len && isatty(STDERR_FILENO))
+        journal_mark_noticed(journal_of_user(), entries);
 }
 
 static bool await(struct source *opened, const struct options *options, const struct source_options *wanted,

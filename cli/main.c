@@ -1,5 +1,5 @@
 /* The one file that knows both front ends. */
-#include "cli/commands.h"
+#include "cli/help.h"
 
 #include "cli/output.h"
 #include "present/text.h"

@@ -1,7 +1,9 @@
 #include "cli/plan_json.h"
 
+#include "client/apply/safeguard.h"
+#include "client/apply/undo.h"
+#include "client/config/command_line.h"
 #include "model/base/json.h"
-#include "present/spelling.h"
 
 static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
 {
@@ -78,7 +80,7 @@ static void add_steps(cJSON *json, const struct plan *plan)
     g_autoptr(GPtrArray) findings = plan_findings_by_step(plan);
     cJSON *list = cJSON_AddArrayToObject(json, "steps");
     for (guint i = 0; i < plan->steps->len; i++) {
-        const struct step *step = plan->steps->pdata[i];
+        const struct planned_step *step = plan->steps->pdata[i];
         g_autofree char *command = step_words(step->change);
         cJSON *item = json_append_object(list);
         json_add_text(item, "command", command);
@@ -87,7 +89,7 @@ static void add_steps(cJSON *json, const struct plan *plan)
         add_findings(item, plan, findings->pdata[i]);
         add_effects(item, "effects", step->effects);
         add_access(item, step->access);
-        cJSON *parts = step->change->like ? cJSON_AddArrayToObject(item, "parts") : NULL;
+        cJSON *parts = step->change->type->expand ? cJSON_AddArrayToObject(item, "parts") : NULL;
         for (guint part = 0; parts && part < step->part_count; part++) {
             g_autofree char *words =
                 step_words(((const struct part *)plan->parts->pdata[step->first_part + part])->change);
@@ -105,7 +107,8 @@ static cJSON *describe(const struct plan *plan, const struct run *run)
     add_access(json, plan->access);
     json_add_names(json, "notes", plan->notes);
     add_writes(json, plan, run);
-    if (plan->is_draft || (plan->change && plan->change->like))
+    const struct planned_step *first = item_at(plan->steps, 0);
+    if (plan->is_draft || (first && first->change->type->expand))
         add_steps(json, plan);
     return json;
 }
@@ -115,15 +118,15 @@ cJSON *plan_json(const struct plan *plan)
     return describe(plan, NULL);
 }
 
-static cJSON *run_json(const struct run *run)
+static cJSON *outcome_json(const struct run *run)
 {
-    static const char *const ends[] = { "done", "refused", "unconfirmed" };
+
     cJSON *json = describe(run->plan, run);
     if (run->phase != RUN_OVER) {
         json_add_text(json, "lag", run->lag);
         return json;
     }
-    json_add_text(json, "outcome", ends[run->end]);
+    json_add_text(json, "outcome", run_end_name(run->end));
     json_add_text(json, "cause", run->status);
     add_effects(json, "unmet", run->unmet);
     if (run->remarks->len)
@@ -173,18 +176,18 @@ void json_add_inventory(cJSON *json, const struct inventory *inventory)
     }
 }
 
-cJSON *recoverable_run_json(const struct recoverable_run *recoverable)
+cJSON *run_json(const struct run *run)
 {
-    cJSON *json = run_json(recoverable->run);
-    if (recoverable->inventory && recoverable->inventory->is_done)
-        json_add_inventory(json, recoverable->inventory);
-    else if (!recoverable->run->plan->deleted->len)
+    cJSON *json = outcome_json(run);
+    if (run->safeguard->inventory && run->safeguard->inventory->is_done)
+        json_add_inventory(json, run->safeguard->inventory);
+    else if (!run->plan->deleted->len)
         cJSON_AddArrayToObject(json, "contents");
-    if (recoverable->backup && recoverable->backup->is_done && !recoverable->backup->error)
-        json_add_text(json, "backup", recoverable->backup->path);
-    if (recoverable->undo)
-        cJSON_AddNumberToObject(json, "undoes", recoverable->undo->id);
-    if (recoverable->recording.is_stored)
-        cJSON_AddNumberToObject(json, "change", recoverable->recording.id);
+    if (safeguard_saved_backup(run))
+        json_add_text(json, "backup", run->safeguard->backup->path);
+    if (run->request.undo)
+        cJSON_AddNumberToObject(json, "undoes", run->request.undo->id);
+    if (run->is_journaled)
+        cJSON_AddNumberToObject(json, "change", run->journal_id);
     return json;
 }

@@ -1,5 +1,5 @@
 /* forester tree: which rows, in which order, and the formats that list them as data. */
-#include "cli/commands.h"
+#include "cli/loading.h"
 
 #include "cli/csv.h"
 #include "cli/listing.h"

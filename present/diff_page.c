@@ -1,9 +1,9 @@
 #include "present/diff_page.h"
 
+#include "client/config/command_line.h"
 #include "present/markdown.h"
 #include "present/plan_pages.h"
 #include "present/problems_page.h"
-#include "present/spelling.h"
 
 enum {
     LINES_OF_A_KIND = 40,

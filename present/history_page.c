@@ -1,6 +1,6 @@
 #include "present/recovery_pages.h"
 
-#include "present/spelling.h"
+#include "client/config/command_line.h"
 
 enum { LONGEST_STEP_IN_A_ROW = 200 };
 

@@ -1,5 +1,6 @@
 #include "present/recovery_pages.h"
 
+#include "client/apply/safeguard.h"
 #include "present/markdown.h"
 
 #define CANNOT "This cannot be undone: "
@@ -110,10 +111,10 @@ void page_inventory(struct page *page, const struct inventory *inventory, guint 
     }
 }
 
-void page_new_items(struct page *page, const struct recoverable_run *recoverable)
+void page_new_items(struct page *page, const struct run *run)
 {
-    if (recoverable->gained && !recoverable->run->confirmed)
-        page_line(page, ROLE_ERROR, "It would now also delete %s.", recoverable->gained);
+    if (run->safeguard->new_items && !run->confirmed)
+        page_line(page, ROLE_ERROR, "It would now also delete %s.", run->safeguard->new_items);
 }
 
 void markdown_inventory(GString *out, const struct inventory *inventory)
@@ -138,11 +139,12 @@ void markdown_inventory(GString *out, const struct inventory *inventory)
     }
 }
 
-char *irreversible_loss_warning(const struct recoverable_run *recoverable, bool with_backup)
+char *irreversible_loss_warning(const struct run *run)
 {
-    const struct inventory *inventory = recoverable->inventory;
+    bool with_backup = run->safeguard->backup_path != NULL;
+    const struct inventory *inventory = run->safeguard->inventory;
     bool is_read = inventory && inventory->is_done;
-    if (!recoverable->run->source->is_cluster || !plan_allowed(recoverable->run->plan))
+    if (!run->source->is_cluster || !plan_allowed(run->plan))
         return NULL;
     guint deleted = is_read ? inventory_count_pvcs(inventory, DATA_DELETED) : 0;
     guint unknown = is_read ? inventory_count_pvcs(inventory, DATA_UNKNOWN) : 0;
@@ -155,7 +157,7 @@ char *irreversible_loss_warning(const struct recoverable_run *recoverable, bool 
         return g_strdup_printf(CANNOT "it destroys what the namespaces hold, %s.", remedy);
     if (inventory && (!is_read || inventory->unlisted->len))
         return g_strdup_printf(CANNOT "it destroys whatever the namespaces hold, %s.", remedy);
-    if (recoverable->run->plan->overwrites)
+    if (run->plan->overwrites)
         return g_strdup_printf(CANNOT "it destroys what it overwrites, %s.", remedy);
     return NULL;
 }

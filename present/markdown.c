@@ -1,7 +1,7 @@
 #include "present/markdown.h"
 
+#include "client/config/command_line.h"
 #include "present/plan_pages.h"
-#include "present/spelling.h"
 #include "present/text.h"
 
 enum { ROWS_IN_A_TICKET = 500, NAMES_IN_A_CELL = 12 };
@@ -104,7 +104,7 @@ static void add_steps(GString *out, const struct plan *plan)
 {
     guint number = 0;
     g_string_append(out, "### Steps\n\n");
-    EACH_ITEM (const struct step, step, plan->steps) {
+    EACH_ITEM (const struct planned_step, step, plan->steps) {
         g_autofree char *words = step_words(step->change);
         g_string_append_printf(out, "%u. ", ++number);
         markdown_code(out, words);

@@ -1,7 +1,7 @@
 /* What came of a run: what was written, what was not, and what HNC was seen to do. */
 #include "present/plan_pages.h"
 
-#include "present/spelling.h"
+#include "client/config/command_line.h"
 
 enum { UNMET_LISTED = 50, UNTRIED_LISTED = 6, FAILURES_LISTED = 20 };
 
@@ -27,11 +27,11 @@ enum standing { STANDING_WRITTEN, STANDING_DONE_BEFORE, STANDING_PARTLY, STANDIN
 
 static enum standing standing_of(const struct run *run, guint index)
 {
-    const struct step *step = run->plan->steps->pdata[index];
-    guint reconciled = run_count_written(run, step->first_write, step->write_count);
-    if (reconciled == step->write_count)
-        return reconciled ? STANDING_WRITTEN : STANDING_DONE_BEFORE;
-    return reconciled ? STANDING_PARTLY : STANDING_UNWRITTEN;
+    const struct planned_step *step = run->plan->steps->pdata[index];
+    guint written = run_count_written(run, step->first_write, step->write_count);
+    if (written == step->write_count)
+        return written ? STANDING_WRITTEN : STANDING_DONE_BEFORE;
+    return written ? STANDING_PARTLY : STANDING_UNWRITTEN;
 }
 
 /* Such as "1-7, 9". */
@@ -95,10 +95,7 @@ static void add_writes(struct page *page, const struct run *run)
     if (!run->plan->is_draft)
         add_unmade_writes(page, run, ATTEMPT_SKIPPED, UNTRIED_LISTED);
     if (run->phase == RUN_OVER && done && !is_whole)
-        page_line(page, ROLE_TEXT, "%s again to finish it.",
-                  run->options.again    ? run->options.again
-                  : run->plan->is_draft ? "Apply the draft"
-                                        : "Make the same change");
+        page_line(page, ROLE_TEXT, "%s again to finish it.", run->again);
 }
 
 static void add_verification(struct page *page, const struct run *run)

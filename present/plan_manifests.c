@@ -39,7 +39,7 @@ char *plan_yaml(const struct plan *plan, const struct forest *forest)
         for (guint i = 0; i < part->write_count; i++) {
             const struct write *write = plan->writes->pdata[part->first_write + i];
             const struct write *last = plan->writes->pdata[part->first_write + part->write_count - 1];
-            bool creates_full = part->change->type == &CHANGE_CREATE && last->target->resource == &NAMESPACES;
+            bool creates_full = change_has(part->change, CREATES_NAMESPACE) && last->target->resource == &NAMESPACES;
             if (creates_full && i == 0)
                 add_document(yaml, last, forest);
             if (!creates_full || write->target->resource != &NAMESPACES)

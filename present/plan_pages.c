@@ -1,8 +1,8 @@
 /* A plan's verdict, findings, steps and requests. */
 #include "present/plan_pages.h"
 
+#include "client/config/command_line.h"
 #include "model/base/json.h"
-#include "present/spelling.h"
 
 enum { WARNINGS_OF_A_CODE = 6 };
 
@@ -82,7 +82,9 @@ void page_verdict(struct page *page, const struct run *run)
     }
 
     page_line(page, ROLE_OK, "✓ rules pass");
-    if (run->phase == RUN_CHECKING)
+    if (run->phase == RUN_PREPARING && !run->confirmed)
+        page_add(page, ROLE_DIM, "   … reading what it affects");
+    else if (run->phase == RUN_CHECKING && run->position < plan->writes->len)
         page_add(page, ROLE_DIM, "   … asking the server (%u of %u)", run->position + 1, plan->writes->len);
     else if (!run->server_agrees)
         page_add(page, ROLE_DIM, "   no server was asked");
@@ -98,7 +100,7 @@ void page_verdict(struct page *page, const struct run *run)
 
 void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change)
 {
-    const struct step *step = item_at(plan->steps, index);
+    const struct planned_step *step = item_at(plan->steps, index);
     g_autofree char *words = step_words(change);
     page_line(page, ROLE_DIM, "%u", index + 1);
     page_cell(page, step && step->refused ? ROLE_ERROR : ROLE_TEXT, "%s", words);
@@ -110,22 +112,17 @@ void page_draft_step(struct page *page, const struct plan *plan, guint index, co
         page_add(page, ROLE_OK, "  ✓ done already");
 }
 
-void page_draft_steps(struct page *page, const struct plan *plan, const struct change *steps)
-{
-    guint index = 0;
-    for (const struct change *step = steps; step; step = change_next_step(step))
-        page_draft_step(page, plan, index++, step);
-}
-
 void page_steps(struct page *page, const struct run *run)
 {
     const struct plan *plan = run->plan;
     if (plan->is_draft) {
         page_heading(page, "Steps");
-        page_draft_steps(page, plan, plan->change);
+        for (guint i = 0; i < run->steps->len; i++)
+            page_draft_step(page, plan, i, ((const struct step *)run->steps->pdata[i])->change);
         return;
     }
-    if (plan_allowed(plan) && plan->change->like) {
+    const struct change *first = ((const struct step *)run->steps->pdata[0])->change;
+    if (plan_allowed(plan) && first->type->expand) {
         page_heading(page, "Steps; if it is interrupted, the same change finishes it");
         guint number = 0;
         EACH_ITEM (const struct part, part, plan->parts) {
@@ -140,7 +137,7 @@ void page_steps(struct page *page, const struct run *run)
     page_gap(page);
     page_line(page, ROLE_DIM, "It takes %u steps. If it is interrupted, the same change finishes it.",
               plan->writes->len);
-    if (plan->change->next)
+    if (plan->parts->len > 1)
         return;
     guint number = 0;
     EACH_ITEM (const struct write, write, plan->writes) {

@@ -50,9 +50,10 @@ static int group_order(const void *a, const void *b)
 static const char *sole_namespace(const struct plan *plan)
 {
     EACH_ITEM (const struct effect, effect, plan->effects)
-        if (effect->kind != EFFECT_ANCHOR && !same(effect->namespace, plan->change->namespace))
+        if (effect->kind != EFFECT_ANCHOR &&
+            !same(effect->namespace, ((const struct planned_step *)plan->steps->pdata[0])->change->namespace))
             return NULL;
-    return plan->is_draft ? NULL : plan->change->namespace;
+    return plan->is_draft ? NULL : ((const struct planned_step *)plan->steps->pdata[0])->change->namespace;
 }
 
 static void add_groups(struct page *page, const struct plan *plan, const char *label, GPtrArray *groups, guint most)

@@ -1,7 +1,7 @@
 #include "present/problems_page.h"
 
+#include "client/config/command_line.h"
 #include "model/changes/fixes.h"
-#include "present/spelling.h"
 
 enum { ALIKE_SHOWN = 5 };
 

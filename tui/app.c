@@ -87,10 +87,10 @@ void app_apply_theme(struct app *app)
 
 void app_show_result(struct app *app, const struct change *change)
 {
-    if (change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE)
+    if (change_has(change, SETS_PARENT))
         text_replace(&app->tree->awaited, g_strdup(change->namespace));
     for (const struct change *part = change; part; part = part->next)
-        if (part->namespace && part->type != &CHANGE_CREATE && part->type != &CHANGE_PROPAGATE)
+        if (part->namespace && !change_has(part, CREATES_NAMESPACE) && !part->resource)
             g_hash_table_remove(app->tree->marked, part->namespace);
 }
 

@@ -8,25 +8,6 @@
 
 enum { REPLAN_AFTER_MS = 50, REPLAN_REST_FACTOR = 20 };
 
-GPtrArray *steps_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
-}
-
-void steps_append(GPtrArray *steps, const struct change *more)
-{
-    for (const struct change *step = more; step; step = change_next_step(step))
-        g_ptr_array_add(steps, change_copy_step(step));
-}
-
-struct change *steps_join(const GPtrArray *steps)
-{
-    struct change *joined = NULL;
-    for (guint i = steps->len; i-- > 0;)
-        joined = change_join(change_copy(steps->pdata[i]), joined);
-    return joined;
-}
-
 struct draft *draft_new(struct source *source)
 {
     struct draft *draft = g_new0(struct draft, 1);
@@ -54,11 +35,12 @@ static guint64 source_state(const struct source *source)
     return source->revision + source->forest->revision;
 }
 
-static struct plan *plan_of(struct source *source, const struct change *steps)
+static struct plan *plan_of(struct source *source, const GPtrArray *steps)
 {
-    for (const struct change *part = steps; part; part = part->next)
+    g_autoptr(GPtrArray) changes = steps_changes(steps);
+    EACH_ITEM (const struct change, part, changes)
         source_want(source, change_resource(part, source->forest));
-    g_autofree char *progress = draft_progress_path(steps, source);
+    g_autofree char *progress = progress_path(source, steps);
     struct plan_options options = { .is_draft = true, .keeps_preview = true };
     options.begun = progress ? progress_read(progress) : 0;
     return plan_steps(source->forest, steps, options);
@@ -67,10 +49,10 @@ static struct plan *plan_of(struct source *source, const struct change *steps)
 void draft_replan(struct draft *draft)
 {
     clock_t started = clock();
-    g_autoptr(change) steps = steps_join(draft->steps);
+
     guint generation = draft->preview->generation;
     plan_free(draft->plan);
-    draft->plan = steps ? plan_of(draft->source, steps) : NULL;
+    draft->plan = draft->steps->len ? plan_of(draft->source, draft->steps) : NULL;
     preview_show(draft->preview, draft->plan);
     if (draft->preview->generation != generation)
         problem_watch_clear(&draft->problems);
@@ -103,9 +85,9 @@ static void note_edit(struct draft *draft)
     draft_replan(draft);
 }
 
-void draft_add(struct draft *draft, const struct change *steps)
+void draft_add(struct draft *draft, const GPtrArray *steps)
 {
-    steps_append(draft->steps, steps);
+    steps_extend(draft->steps, steps);
     note_edit(draft);
 }
 
@@ -124,4 +106,10 @@ void draft_shift(struct draft *draft, guint index, guint to)
 guint draft_refused_step(const struct draft *draft)
 {
     return draft->plan && !plan_allowed(draft->plan) ? draft->plan->steps->len : 0;
+}
+
+const struct change *draft_change_at(const struct draft *draft, guint index)
+{
+    const struct step *step = item_at(draft->steps, index);
+    return step ? step->change : NULL;
 }

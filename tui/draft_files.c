@@ -2,6 +2,9 @@
 #include "tui/app.h"
 
 #include "present/draft_file.h"
+#include "tui/draft_views.h"
+#include "tui/prompts.h"
+#include "tui/unsaved_steps.h"
 
 static guint steps_to_save(const struct session *session)
 {
@@ -10,8 +13,9 @@ static guint steps_to_save(const struct session *session)
 
 bool session_save_steps(struct session *session, const char *path, GError **error)
 {
-    g_autoptr(change) steps =
-        change_join(steps_join(session->rehearsed), session->draft ? steps_join(session->draft->steps) : NULL);
+    g_autoptr(GPtrArray) steps = steps_new();
+    steps_extend(steps, session->rehearsed);
+    steps_extend(steps, session->draft ? session->draft->steps : NULL);
     g_autofree char *text = draft_text(steps);
     if (!g_file_set_contents(path, text, -1, error))
         return false;
@@ -96,7 +100,7 @@ static void open_in_place(struct app *app, const char *path)
 {
     struct session *session = app->session;
     g_autoptr(GError) error = NULL;
-    g_autoptr(change) steps = draft_read(path, &error);
+    g_autoptr(GPtrArray) steps = draft_read(path, &error);
     if (!steps) {
         app_say(app, ROLE_ERROR, "%s", g_strdelimit(error->message, "\n", ' '));
         return;

@@ -1,13 +1,13 @@
 /* The changes that a session has under way. */
 #include "tui/session.h"
 
+#include "client/apply/safeguard.h"
 #include "present/recovery_pages.h"
 
-struct job *session_add_job(struct session *session, struct recoverable_run *recoverable)
+struct job *session_add_job(struct session *session, struct run *run)
 {
     struct job *job = g_new0(struct job, 1);
-    job->recoverable = recoverable;
-    job->run = recoverable->run;
+    job->run = run;
     job->on_screen = true;
     g_ptr_array_add(session->jobs, job);
     return job;
@@ -15,22 +15,24 @@ struct job *session_add_job(struct session *session, struct recoverable_run *rec
 
 static bool is_running(const struct job *job)
 {
-    return job->was_confirmed && job->run->confirmed && job->run->phase != RUN_OVER;
+    return job->run->confirmed && job->run->phase != RUN_OVER;
 }
 
 const struct job *session_running_job(const struct session *session)
 {
     const struct job *running = NULL;
     EACH_ITEM (const struct job, job, session->jobs)
-        if (is_running(job) && (!running || running->run->phase == RUN_VERIFYING))
+        if (is_running(job) && (!running || !run_may_still_write(running->run)))
             running = job;
     return running;
 }
 
 bool session_is_writing(const struct session *session)
 {
-    const struct job *job = session_running_job(session);
-    return job && job->run->phase != RUN_VERIFYING;
+    EACH_ITEM (const struct job, job, session->jobs)
+        if (run_may_still_write(job->run))
+            return true;
+    return false;
 }
 
 const struct run *session_draft_run(const struct session *session)
@@ -46,7 +48,7 @@ static void record_rehearsal(struct session *session, const struct run *run)
 {
     if (session->source->is_cluster || session->source->is_demo)
         return;
-    steps_append(session->rehearsed, run->change);
+    steps_extend(session->rehearsed, run->steps);
     session->has_unsaved_rehearsal = true;
 }
 
@@ -88,9 +90,9 @@ static char *interruption_news(struct session *session)
 
 static const char *undo_advice(const struct job *job)
 {
-    if (!job->recoverable->recording.is_stored)
+    if (!job->run->is_journaled)
         return " · not in the journal; u undoes until you quit";
-    if (job->recoverable->undo)
+    if (job->run->request.undo)
         return " · u goes further back";
     return job->run->plan->losses->len ? " · u undoes what it can" : " · u undoes";
 }
@@ -141,14 +143,14 @@ char *session_update_jobs(struct session *session, enum role *role)
     for (guint i = session->jobs->len; i-- > 0;) {
         struct job *job = session->jobs->pdata[i];
         const struct run *run = job->run;
-        recoverable_run_update(job->recoverable);
-        if (!message && (message = recoverable_run_take_trouble(job->recoverable)))
+        job->was_confirmed |= run->confirmed;
+        if (!message && (message = run_take_journal_error(job->run)))
             activity_note_own(session->activity, ROLE_WARNING, message);
         if (!job->has_written && run->phase >= RUN_VERIFYING && run_count_attempts(run, ATTEMPT_DONE)) {
             job->has_written = true;
             activity_note_own(session->activity, ROLE_TEXT, run->plan->title);
-            if (job->recoverable->backup)
-                note_backup(session, job->recoverable->backup);
+            if (safeguard_saved_backup(run))
+                note_backup(session, safeguard_saved_backup(run));
             record_rehearsal(session, run);
         }
         bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);

@@ -2,8 +2,10 @@
 #include "tui/app.h"
 
 #include "client/apply/progress.h"
+#include "client/config/command_line.h"
 #include "present/plan_pages.h"
-#include "present/spelling.h"
+#include "tui/prompts.h"
+#include "tui/unsaved_steps.h"
 
 #include <unistd.h>
 
@@ -98,7 +100,7 @@ static void stop_writing(struct app *app, struct page *account)
 {
     struct session *session = app->session;
     struct job *job = (struct job *)session_running_job(session);
-    if (!job || job->run->phase == RUN_VERIFYING)
+    if (!job || !run_may_still_write(job->run))
         return;
     struct run *run = job->run;
     job->on_screen = true;
@@ -109,8 +111,10 @@ static void stop_writing(struct app *app, struct page *account)
     g_free(session_update_jobs(session, &unused));
     page_line(account, ROLE_TEXT, "%s: stopped", run->plan->title);
     page_outcome(account, run);
-    g_autofree char *command = change_next_step(run->change) ? NULL : change_command(run->change, session->source);
-    if (command && run_count_written(run, 0, run->plan->writes->len) < run->plan->writes->len)
+    g_autofree char *command =
+        run->steps->len > 1 ? NULL
+                            : change_command(((const struct step *)run->steps->pdata[0])->change, session->source);
+    if (command && !run_is_all_written(run))
         page_line(account, ROLE_TEXT, "To finish, %s", command);
 }
 

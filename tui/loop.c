@@ -102,7 +102,7 @@ static guint64 revisions(const struct app *app)
     const struct session *session = app->session;
     guint64 sum = session_revision(session);
     EACH_ITEM (const struct job, job, session->jobs)
-        sum += recoverable_run_revision(job->recoverable);
+        sum += job->run->revision;
     return sum + source_awaits_login(session->source);
 }
 

@@ -191,7 +191,7 @@ void session_close_draft(struct session *session)
 
 static void job_free(void *data)
 {
-    recoverable_run_free(((struct job *)data)->recoverable);
+    run_free(((struct job *)data)->run);
     g_free(data);
 }
 

@@ -296,9 +296,9 @@ struct inventory *inventory_start(struct source *source, const GPtrArray *namesp
         else if (forest->partial)
             note_unlisted(inventory, "*", name, "you cannot see it", true);
     }
-    if (!source->is_cluster)
+    if (!source->http)
         take_from_forest(inventory, forest);
-    if (!source->is_cluster || !survey->readable->len) {
+    if (!source->http || !survey->readable->len) {
         put_in_order(inventory);
         return inventory;
     }

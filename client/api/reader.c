@@ -44,7 +44,7 @@ static gboolean send_request(void *data)
     if (!reading->name) {
         api_add_query(path, "limit", is_exact ? "30" : "500"); /* a whole Secret can be a mebibyte */
         api_add_query(path, "continue", request->next_page);
-        api_add_query(path, "labelSelector", "!" INHERITED_FROM);
+        api_add_query(path, "labelSelector", reading->with_copies ? NULL : "!" INHERITED_FROM);
     }
     const char *metadata = reading->name ? ACCEPT_METADATA : ACCEPT_METADATA_LIST ",application/json";
     request->timer = 0;

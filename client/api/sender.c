@@ -116,7 +116,7 @@ static void write_answered(const struct http_reply *reply, void *data)
     g_autofree char *complaint = reply_complaint(reply);
     struct api_result result = judge(reply, complaint);
     if (cJSON_IsObject(json))
-        result = (struct api_result){ .status = API_ACCEPTED, .message = reply->warning };
+        result = (struct api_result){ .status = API_ACCEPTED, .message = reply->warning, .json = json };
     else if (reply_is_ok(reply))
         result.status = API_LOST; /* a proxy's own page */
     result.retry_after = reply->retry_after;
@@ -146,8 +146,8 @@ void sender_write(struct sender *sender, const struct write *write, const struct
     bool creates = same(method, "POST");
     /* Without a version the server would apply the write unguarded. No object has version 1, so that is a conflict. */
     g_autoptr(object) guarded =
-        creates
-            ? NULL
+        creates || write->is_untracked
+            ? object_ref(current)
             : object_clone_stored(current, current->resource_version ? current->resource_version : "1", current->uid);
     g_autoptr(cJSON) json = write_body(write, guarded, dry_run);
     g_autofree char *body = json_print(json);

@@ -309,7 +309,8 @@ static void fetch_losses(struct collector *collector, const struct plan *plan)
             fetch_namespace(collector, forest_namespace(forest, name));
     EACH_ITEM (const struct write, write, plan->writes) {
         /* A conversion deletes an anchor too, but nothing is lost with that. */
-        bool is_asked_for = ((const struct part *)plan->parts->pdata[write->part])->change->type == &CHANGE_DELETE;
+        bool is_asked_for = change_has(((const struct part *)plan->parts->pdata[write->part])->change,
+                                       DELETES_NAMESPACE | DELETES_ANCHOR);
         bool is_lost =
             resource_shapes_tree(write->target->resource) ? is_asked_for && write->verb != WRITE_DELETE : true;
         if (!write->patch && is_lost)

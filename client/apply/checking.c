@@ -1,7 +1,9 @@
-/* From a current forest to a plan, and through the server's dry run to its review. */
-#include "client/apply/machine.h"
+#include "client/apply/checking.h"
 
+#include "client/apply/machine.h"
+#include "client/apply/safeguard.h"
 #include "client/apply/verification.h"
+#include "client/apply/writing.h"
 #include "model/base/json.h"
 
 enum { NEWER_SECONDS = 3, EARLIER_RUN_SECONDS = 2, EARLIER_RUN_PAUSE_MS = 100 };
@@ -9,13 +11,12 @@ enum { NEWER_SECONDS = 3, EARLIER_RUN_SECONDS = 2, EARLIER_RUN_PAUSE_MS = 100 };
 static bool awaits_forest(struct run *run)
 {
     const struct source *source = run->source;
-    for (const struct change *part = run->change; part && source->is_current; part = part->next) {
-        source_want(run->source, change_resource(part, source->forest));
-        if (part->role)
-            source_want(run->source, &CLUSTER_ROLE_BINDINGS);
-        if (part->type == &CHANGE_GRANT)
-            source_want(run->source, &CLUSTER_ROLES);
-    }
+    g_autoptr(GPtrArray) changes = source->is_current ? steps_changes(run->steps) : NULL;
+    g_autoptr(GPtrArray) needed = g_ptr_array_new();
+    EACH_ITEM (const struct change, change, changes)
+        change->type->needs(change, source->forest, needed);
+    EACH_ITEM (const struct resource, resource, needed)
+        source_want(run->source, resource);
     if (source->is_current)
         return false;
     run->machine->waiting_since = MAX(run->machine->waiting_since, source->error ? 0 : source_progress_at(source));
@@ -27,43 +28,88 @@ static bool awaits_forest(struct run *run)
     return true;
 }
 
+void run_go_ahead_if_agreed(struct run *run)
+{
+    if (run->phase != RUN_REVIEW)
+        return;
+    bool is_agreed = run_can_confirm(run) && run->agreed && run->agreed == run->generation;
+    run->agreed = 0;
+    if (!is_agreed)
+        return;
+    run->confirmed = true;
+    run->replanned = false;
+    run->machine->conflicts = 0;
+    run->machine->has_read_consistently = false; /* a watch may have reconnected to another server since */
+    lookups_forget_all(run->machine->lookups);
+    safeguard_note_confirmation(run);
+    run_enter(run, RUN_PREPARING);
+}
+
 static void begin_review(struct run *run)
 {
     if (!plan_allowed(run->plan))
         plan_cut_at_refusal(run->plan);
-    text_replace(&run->lag,
-                 plan_allowed(run->plan) && !run->plan->writes->len ? plan_lag(run->plan, run->source) : NULL);
+    text_replace(&run->lag, plan_allowed(run->plan) && !run->plan->writes->len ? plan_lag(run, run->plan) : NULL);
     run_enter(run, RUN_REVIEW);
+    run_go_ahead_if_agreed(run);
 }
 
 /* What is left of a draft can depend on how far HNC has come with the last run's writes, so it gets a moment. */
 static bool awaits_earlier_run(struct run *run, const struct plan *plan)
 {
-    bool may_wait = run->begun && !run->plan && plan->writes->len && !run->options.local_only &&
+    bool may_wait = run->begun && !run->plan && plan->writes->len && !run->request.local_only &&
                     !run_has_idled(run, EARLIER_RUN_SECONDS);
-    g_autofree char *lag = may_wait ? plan_lag(plan, run->source) : NULL;
+    g_autofree char *lag = may_wait ? plan_lag(run, plan) : NULL;
     if (lag)
         run_pause(run, EARLIER_RUN_PAUSE_MS);
     return lag != NULL;
 }
 
-static enum recheck look_again(struct run *run)
+static enum safeguard_result ask_safeguard(struct run *run)
 {
-    const struct run_hooks *hooks = &run->options.hooks;
-    enum recheck look = hooks->look_again ? hooks->look_again(hooks->data) : RECHECK_AS_REVIEWED;
-    if (run->machine->awaits_recheck) /* its requests have their own time limits */
-        run->machine->waiting_since = run_now(run);
-    run->machine->awaits_recheck = look == RECHECK_PENDING;
-    return look;
+    enum safeguard_result result = safeguard_before_writing(run);
+    if (run->machine->awaits_safeguard) /* its requests have their own time limits */
+        run_note_progress(run);
+    run->machine->awaits_safeguard = result == SAFEGUARD_WAIT;
+    return result;
+}
+
+/* Takes the plan. */
+static void show_plan(struct run *run, struct plan *plan, bool is_as_before)
+{
+    run->generation += !is_as_before;
+    run->replanned |= run->confirmed && !(run->safeguard->backup && run->safeguard->backup->error);
+    run->confirmed = run->server_agrees = false;
+    plan_free(run->plan);
+    run->plan = plan;
+    run->revision++;
+    safeguard_follow_plan(run);
+}
+
+static bool is_unchanged(const struct run *run, const struct plan *fresh)
+{
+    return run->plan && plan_allowed(run->plan) && plan_allowed(fresh) && plan_equal(run->plan, fresh);
+}
+
+static bool asks_server(const struct run *run)
+{
+    return run->source->is_cluster && !run->request.local_only && run->plan->writes->len > 0;
 }
 
 void run_prepare(struct run *run)
 {
-    if ((run->machine->awaits_recheck && look_again(run) == RECHECK_PENDING) || awaits_forest(run))
+    if (run_awaits_lookups(run) || (run->machine->awaits_safeguard && ask_safeguard(run) == SAFEGUARD_WAIT) ||
+        awaits_forest(run))
         return;
     g_autoptr(plan) fresh = run_plan_afresh(run);
     if (awaits_earlier_run(run, fresh))
         return;
+    if (fresh->awaits_lookups) {
+        if (!run->plan && !run->begun && plan_allowed(fresh) && fresh->writes->len)
+            show_plan(run, g_steal_pointer(&fresh), false);
+        run_say(run, g_strdup("reading the objects that this change affects"));
+        return;
+    }
     if (fresh->access->len) {
         source_want(run->source, &CLUSTER_ROLE_BINDINGS);
         if (!run->source->is_current)
@@ -77,22 +123,18 @@ void run_prepare(struct run *run)
         if (!run->source->is_current || run->source->forest->revision != revision)
             return;
     }
-    bool is_as_before = run->plan && plan_allowed(run->plan) && plan_allowed(fresh) && plan_equal(run->plan, fresh);
-    enum recheck look = run->confirmed && is_as_before ? look_again(run) : RECHECK_AS_REVIEWED;
-    if (look == RECHECK_PENDING)
+    bool is_as_before = is_unchanged(run, fresh);
+    enum safeguard_result result = run->confirmed && is_as_before ? ask_safeguard(run) : SAFEGUARD_GO_AHEAD;
+    if (result == SAFEGUARD_WAIT)
         return;
-    is_as_before &= look == RECHECK_AS_REVIEWED;
+    is_as_before &= result == SAFEGUARD_GO_AHEAD;
     if (run->confirmed && is_as_before) {
         run->machine->forest_reviewed = run->source->forest->revision;
         run_begin_writing(run);
         return;
     }
-    run->generation += !is_as_before;
-    run->replanned |= run->confirmed;
-    run->confirmed = run->server_agrees = false;
-    plan_free(run->plan);
-    run->plan = g_steal_pointer(&fresh);
-    if (run->source->is_cluster && !run->options.local_only && run->plan->writes->len > 0)
+    show_plan(run, g_steal_pointer(&fresh), is_as_before);
+    if (asks_server(run) || safeguard_is_listing(run))
         run_enter(run, RUN_CHECKING);
     else
         begin_review(run);
@@ -143,11 +185,11 @@ static void was_checked(const struct api_result *result, void *data)
     const struct write *write = write_at_hand(run);
     g_autofree char *title = run->plan->parts->len > 1 ? object_title(write->target) : NULL;
     run->machine->in_flight = false;
-    if (result->status == API_CONFLICT && run->machine->conflicts < MOST_CONFLICTS) {
+    if (result->status == API_CONFLICT && !write->is_untracked && run->machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
         run_note_progress(run);
         run_say(run, g_strdup(result->message));
-    } else if (result->status == API_REFUSED) {
+    } else if (result->status == API_REFUSED || (result->status == API_CONFLICT && write->is_untracked)) {
         add_server_finding(run, result->by_webhook ? &CODE_DENIED : &CODE_REFUSED,
                            g_strdup_printf("%s refuses%s%s: %s", result->by_webhook ? "HNC" : "the server",
                                            title ? " " : "", title ? title : "", result->message));
@@ -159,7 +201,7 @@ static void was_checked(const struct api_result *result, void *data)
     } else {
         retry_or_give_up(run, result);
     }
-    run_advance(run);
+    run->machine->advance(run);
 }
 
 /* HNC's own webhook would judge HNC's request differently, so only the cluster's other policies count. */
@@ -177,7 +219,7 @@ static void namespace_was_checked(const struct api_result *result, void *data)
         retry_or_give_up(run, result);
     else
         next_request(run);
-    run_advance(run);
+    run->machine->advance(run);
 }
 
 /* An anchor is accepted even if an admission policy will refuse the Namespace that HNC makes for it. */
@@ -210,11 +252,13 @@ static void await_newer(struct run *run)
 void run_ask_server(struct run *run)
 {
     const struct write *write;
-    while ((write = write_at_hand(run)) && write->deferred && run->machine->next_send == SEND_DRY_RUN)
+    while ((write = asks_server(run) ? write_at_hand(run) : NULL) && write->deferred &&
+           run->machine->next_send == SEND_DRY_RUN)
         next_request(run);
     if (!write) {
-        run->server_agrees = plan_allowed(run->plan);
-        begin_review(run);
+        run->server_agrees = asks_server(run) && plan_allowed(run->plan);
+        if (!plan_allowed(run->plan) || !safeguard_is_listing(run))
+            begin_review(run);
     } else if (run->machine->next_send == SEND_NAMESPACE_DRY_RUN) {
         check_namespace(run, write->target);
     } else if (!run_has_newer(run, write)) {

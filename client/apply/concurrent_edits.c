@@ -1,6 +1,7 @@
 #include "client/apply/concurrent_edits.h"
 
 #include "client/apply/machine.h"
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/inheritance.h"
 #include "model/plan/engine.h"
@@ -39,7 +40,7 @@ static void watched_free(void *data)
 static bool is_our_value(const struct watched *watched, enum meta meta, const char *key, const char *value)
 {
     EACH_ITEM (const struct change, part, watched->parts)
-        if ((pairs_find(part->edits[meta], key) || part->type == &CHANGE_CREATE) &&
+        if ((pairs_find(part->edits[meta], key) || change_has(part, CREATES_NAMESPACE)) &&
             same(pairs_get(part->edits[meta], key), value))
             return true;
     return same(pairs_get(watched->initial[meta], key), value);
@@ -48,7 +49,7 @@ static bool is_our_value(const struct watched *watched, enum meta meta, const ch
 static bool is_our_parent(const struct watched *watched, const char *parent)
 {
     EACH_ITEM (const struct change, part, watched->parts)
-        if ((part->type == &CHANGE_MOVE || part->type == &CHANGE_CREATE) && same(part->parent, parent))
+        if (change_has(part, SETS_PARENT) && same(part->parent, parent))
             return true;
     return same(watched->initial_parent, parent);
 }
@@ -89,9 +90,7 @@ void run_watch_edits(struct run *run)
         (struct edits){ g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_with_free_func(watched_free), 0 };
     EACH_ITEM (const struct part, part, run->source->is_cluster ? run->plan->parts : NULL) {
         const struct change *change = part->change;
-        bool converts =
-            change->type == &CHANGE_CONVERT || change->reanchor || (change->type == &CHANGE_CREATE && part->uid);
-        if (!converts || !part->write_count || g_hash_table_contains(edits->by_name, change->namespace))
+        if (!part->is_conversion || !part->write_count || g_hash_table_contains(edits->by_name, change->namespace))
             continue;
         const struct ns *ns = forest_namespace(run->source->forest, change->namespace);
         struct watched *watched = g_new0(struct watched, 1);
@@ -110,6 +109,11 @@ void run_watch_edits(struct run *run)
             g_ptr_array_add(watched->parts, part->change);
     }
     forest_observe(run->source->forest, observe, edits);
+}
+
+bool run_watches_edits(const struct run *run)
+{
+    return run->machine->edits && run->machine->edits->watched->len;
 }
 
 void run_forget_edits(struct run *run)
@@ -200,7 +204,7 @@ static void was_read(const struct api_result *result, void *data)
         source_refresh(run->source, watched->name, false);
         run_pause(run, RETRY_PAUSE_MS);
     }
-    run_advance(run);
+    run->machine->advance(run);
 }
 
 static void was_carried_over(const struct api_result *result, void *data)
@@ -211,7 +215,7 @@ static void was_carried_over(const struct api_result *result, void *data)
         run_pause(run, RETRY_PAUSE_MS * (int)run->machine->conflicts);
     else if (result->status != API_BUSY || !run_back_off(run, result))
         conclude(run, result->status == API_ACCEPTED ? NULL : result->message);
-    run_advance(run);
+    run->machine->advance(run);
 }
 
 void run_keep_edits(struct run *run)

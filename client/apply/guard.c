@@ -84,12 +84,13 @@ static char *difference(const struct plan *reviewed, guint position, const struc
     return warning ? g_strdup_printf(CHANGED ", and now %s", warning->message) : NULL;
 }
 
-enum guard_result guard_write(const struct plan *reviewed, guint position, const struct forest *live, char **why)
+enum guard_result guard_write(const struct plan *reviewed, guint position, const struct forest *live,
+                              struct lookups *lookups, char **why)
 {
     const struct part *part = reviewed->parts->pdata[((const struct write *)reviewed->writes->pdata[position])->part];
-    /* What is done of it already is this run's work, or for some of a revocation's subjects, an earlier run's. */
-    bool is_begun = position > part->first_write || (reviewed->is_draft && part->change->type == &CHANGE_REVOKE);
-    g_autoptr(plan) fresh = plan_steps(live, part->change, (struct plan_options){ .begun = is_begun });
+    g_autoptr(GPtrArray) steps = steps_of(part->change);
+    struct plan_options options = { .begun = position > part->first_write, .is_recheck = true, .lookups = lookups };
+    g_autoptr(plan) fresh = plan_steps(live, steps, options);
     *why = difference(reviewed, position, fresh, live);
     if (*why)
         return GUARD_DIFFERS;

@@ -1,5 +1,7 @@
 #include "client/apply/machine.h"
 
+#include "client/apply/recording.h"
+#include "client/apply/undo.h"
 #include "model/plan/engine.h"
 
 enum { BUSY_PAUSE_MS = 250, LONGEST_RETRY_AFTER_SECONDS = 60 };
@@ -18,7 +20,7 @@ static const unsigned transitions[] = {
 
 gint64 run_now(const struct run *run)
 {
-    return run->options.clock.now ? run->options.clock.now(run->options.clock.data) : g_get_monotonic_time();
+    return run->request.clock.now ? run->request.clock.now(run->request.clock.data) : g_get_monotonic_time();
 }
 
 void run_note_progress(struct run *run)
@@ -34,7 +36,7 @@ void run_pause(struct run *run, int milliseconds)
 
 bool run_back_off(struct run *run, const struct api_result *result)
 {
-    int longest = run->options.timeout_seconds ? run->options.timeout_seconds : LONGEST_RETRY_AFTER_SECONDS;
+    int longest = run->request.timeout_seconds ? run->request.timeout_seconds : LONGEST_RETRY_AFTER_SECONDS;
     if (result->retry_after > longest || run_has_waited(run, SERVER_TIMEOUT_SECONDS))
         return false;
     run->machine->not_before = run_now(run) + MAX(BUSY_PAUSE_MS, result->retry_after * (gint64)1000) * 1000;
@@ -57,7 +59,7 @@ bool run_has_idled(const struct run *run, int seconds)
 
 bool run_has_waited(const struct run *run, int default_seconds)
 {
-    return run_has_idled(run, run->options.timeout_seconds ? run->options.timeout_seconds : default_seconds);
+    return run_has_idled(run, run->request.timeout_seconds ? run->request.timeout_seconds : default_seconds);
 }
 
 void run_say(struct run *run, char *status)
@@ -76,12 +78,12 @@ void run_enter(struct run *run, enum run_phase phase)
     if (phase != RUN_KEEPING_EDITS) /* why the verification failed is still the last word */
         run_say(run, NULL);
     run_note_progress(run);
-    for (const struct change *part = run->change; part && phase == RUN_PREPARING; part = part->next) {
+    g_autoptr(GPtrArray) changes = phase == RUN_PREPARING ? steps_changes(run->steps) : NULL;
+    EACH_ITEM (const struct change, part, changes) {
         source_refresh(run->source, part->namespace, true);
         source_refresh(run->source, part->parent, true);
     }
-    if (run->options.hooks.observe)
-        run->options.hooks.observe(run, false, run->options.hooks.data);
+    recording_observe(run, false);
 }
 
 void run_finish(struct run *run, enum run_end end, char *status)
@@ -91,12 +93,25 @@ void run_finish(struct run *run, enum run_end end, char *status)
     run_say(run, status);
 }
 
+bool run_awaits_lookups(const struct run *run)
+{
+    lookup_reader_start(run->machine->lookup_reader);
+    return lookups_are_pending(run->machine->lookups);
+}
+
 struct plan *run_plan_afresh(const struct run *run)
 {
-    struct plan *plan = plan_steps(run->source->forest, run->change,
-                                   (struct plan_options){ .is_draft = run->options.is_draft, .begun = run->begun });
-    if (run->options.hooks.vet)
-        run->options.hooks.vet(plan, run->source->forest, run->options.hooks.data);
+    struct plan_options options = { .is_draft = run->request.is_draft,
+                                    .begun = run->begun,
+                                    .lookups = run->machine->lookups };
+    struct plan *plan = plan_steps(run->source->forest, run->steps, options);
+    while (plan->awaits_lookups && !run_awaits_lookups(run)) { /* files answer at once */
+        plan_free(plan);
+        plan = plan_steps(run->source->forest, run->steps, options);
+    }
+    text_replace(&plan->title, g_strdup(run->title));
+    if (run->request.undo)
+        undo_check(run->request.undo, plan, run->source->forest);
     return plan;
 }
 
@@ -105,8 +120,8 @@ void run_send(struct run *run, const struct write *write, const struct object *c
     object_unref(run->machine->outdated);
     run->machine->outdated = object_ref(current);
     run->machine->in_flight = true;
-    if (!dry_run && run->options.hooks.observe)
-        run->options.hooks.observe(run, true, run->options.hooks.data);
+    if (!dry_run)
+        recording_observe(run, true);
     run->source->ops->send(run->source, write, current, dry_run, done, run);
 }
 

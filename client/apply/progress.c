@@ -1,6 +1,8 @@
 #include "client/apply/progress.h"
 
+#include "client/text/yaml.h"
 #include "model/base/json.h"
+#include "model/plan/arguments.h"
 
 #include <glib/gstdio.h>
 #include <time.h>
@@ -17,9 +19,28 @@ char *state_path(const char *name)
     return g_build_filename(g_get_home_dir(), ".local", "state", "forester", name, NULL);
 }
 
-char *progress_path(const char *cluster, const char *steps)
+/* Stored files are named after this text, so it must stay as it is. */
+static char *steps_key(const GPtrArray *steps)
 {
-    g_autofree char *key = g_strconcat(cluster, "\n", steps, NULL);
+    g_autoptr(cJSON) draft = cJSON_CreateObject();
+    json_add_text(draft, "apiVersion", PROGRESS_VERSION);
+    json_add_text(draft, "kind", "Draft");
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
+    EACH_ITEM (const struct step, step, steps)
+        g_ptr_array_add(commands, step_words(step->change));
+    json_add_names(draft, "steps", commands);
+    return yaml_write(draft);
+}
+
+char *progress_path(const struct source *source, const GPtrArray *steps)
+{
+    if (!source->is_cluster)
+        return NULL;
+    /* A context's name says little: many are called "default". This namespace's UID is the cluster's own. */
+    const struct ns *system = forest_namespace(source->forest, "kube-system");
+    g_autofree char *text = steps_key(steps);
+    g_autofree char *key =
+        g_strconcat(system && system->self->uid ? system->self->uid : source->name, "\n", text, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
     g_autofree char *name = g_strdup_printf("drafts/%.16s.json", digest);
     return state_path(name);

@@ -6,6 +6,7 @@
 #include "model/hnc/problems.h"
 #include "model/plan/awaited_status.h"
 #include "model/plan/resume.h"
+#include "model/plan/simulation.h"
 
 enum { SIGHT_SECONDS = 8 };
 enum { TIMEOUT_SECONDS = 10, DELETION_TIMEOUT_SECONDS = 60, STUCK_TIMEOUT_SECONDS = 25, REFRESH_EVERY_MS = 300 };
@@ -48,9 +49,9 @@ void verification_begin(struct run *run, guint index)
         g_ptr_array_extend(verification->unmet, verification->outstanding, NULL, NULL);
     }
     verification->expected = verification->unmet->len;
-    verification->is_witnessed = !run_count_written(run, part->first_write, part->write_count) ||
-                                 !run->source->is_cluster ||
-                                 part_leaves_sign(run->source->forest, part->change, verification->unmet);
+    verification->is_witnessed =
+        !run_count_written(run, part->first_write, part->write_count) || !run->source->is_cluster ||
+        part->change->type->shows_hnc_acting(part->change, run->source->forest, verification->unmet);
 }
 
 void verification_clear(struct verification *verification)
@@ -70,7 +71,8 @@ bool attempt_has_echoed(const struct run *run, guint position)
         forest_namespace(forest, write->target->namespace ? write->target->namespace : write->target->name);
     bool is_unseen =
         forest_why_unreadable(forest, write->target->resource) || (forest->partial && (!holder || holder->unreadable));
-    return attempt->state != ATTEMPT_DONE || current != attempt->replaced || attempt->has_arrived || is_unseen;
+    return attempt->state != ATTEMPT_DONE || current != attempt->replaced || attempt->has_arrived || is_unseen ||
+           write->is_untracked;
 }
 
 /* Somebody else's doing, after which no waiting will help. */
@@ -79,13 +81,31 @@ static char *loss_of_subject(const struct run *run, const struct part *part)
     const struct forest *forest = run->source->forest;
     const struct change *change = part->change;
     const struct ns *ns = forest_namespace(forest, change->namespace);
-    if (!change->namespace || change->type == &CHANGE_DELETE ||
+    if (!change->namespace || change_has(change, DELETES_NAMESPACE | DELETES_ANCHOR) ||
         !run_count_written(run, part->first_write, part->write_count))
         return NULL;
-    if (!ns && change->type != &CHANGE_CREATE && !forest->partial && !run->source->error)
+    if (!ns && !change_has(change, CREATES_NAMESPACE) && !forest->partial && !run->source->error)
         return g_strdup_printf("%s has been deleted meanwhile", change->namespace);
     if (ns && ns_going_by(ns) && is_whole(run, part))
         return g_strdup_printf("%s is terminating: it is being deleted", ns->name);
+    return NULL;
+}
+
+/* An object that no longer has what the part's last write to it left there, or NULL. HNC itself rewrites the objects
+ * that place a namespace in the tree, so parents and managed labels are checked by their meaning instead. */
+static const struct object *overwritten_target(const struct run *run, const struct part *part)
+{
+    const struct change *change = part->change;
+    bool is_placement = change_has(change, SETS_PARENT) || part->is_conversion || change->edits[META_LABEL] ||
+                        change->edits[META_ANNOTATION];
+    g_autoptr(GHashTable) seen = object_set_new();
+    for (guint i = part->first_write + part->write_count; !is_placement && i-- > part->first_write;) {
+        const struct write *write = run->plan->writes->pdata[i];
+        if (!write->is_untracked && g_hash_table_add(seen, object_ref(write->target)) &&
+            !forest_why_unreadable(run->source->forest, write->target->resource) &&
+            !write_is_done(write, write_find(write, run->source->forest)))
+            return write->target;
+    }
     return NULL;
 }
 
@@ -94,17 +114,15 @@ static char *reversal(const struct run *run, const struct part *part)
 {
     const struct change *change = part->change;
     const struct ns *ns = forest_namespace(run->source->forest, change->namespace);
-    if (!part->write_count || !is_whole(run, part) || change->type == &CHANGE_DELETE ||
+    if (!part->write_count || !is_whole(run, part) || change_has(change, DELETES_NAMESPACE | DELETES_ANCHOR) ||
         (change->namespace && (!ns || ns->unreadable)))
         return NULL;
-    const struct object *target = ((const struct write *)run->plan->writes->pdata[part->first_write])->target;
-    bool is_of_tree = resource_shapes_tree(target->resource) && change->type != &CHANGE_CASCADE;
-    if (!is_of_tree && !forest_why_unreadable(run->source->forest, target->resource) &&
-        !part_holds(change, run->source->forest)) {
+    const struct object *target = overwritten_target(run, part);
+    if (target) {
         g_autofree char *title = object_title(target);
         return g_strdup_printf("the edit was reverted or replaced: somebody has changed %s again", title);
     }
-    if ((change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE) && !same(ns_parent_name(ns), change->parent))
+    if (change_has(change, SETS_PARENT) && !same(ns_parent_name(ns), change->parent))
         return g_strdup_printf("the write was reverted or replaced: the parent of %s is now %s", ns->name,
                                ns->parent ? ns->parent->name : "none");
     for (enum meta meta = 0; meta < META_COUNT; meta++)
@@ -174,6 +192,11 @@ static bool awaits_sight(const struct run *run, const struct part *part, const s
     return false;
 }
 
+static char *status_awaited_by(const struct run *run, const struct part *part)
+{
+    return part->change->type->awaited_status(part->change, run->source->forest, run->machine->lookups);
+}
+
 bool verification_check(struct run *run, guint index)
 {
     const struct part *part = part_at(run, index);
@@ -192,7 +215,12 @@ bool verification_check(struct run *run, guint index)
         verification->checked_at = 0; /* time alone can end this wait */
         return false;
     }
-    char *sign = run->source->is_cluster && is_whole(run, part) ? awaited_status(forest, part->change) : NULL;
+    char *sign = run->source->is_cluster && is_whole(run, part) ? status_awaited_by(run, part) : NULL;
+    if (run_awaits_lookups(run)) {
+        verification->checked_at = 0;
+        g_free(sign);
+        return false;
+    }
     if (!same(sign, verification->awaited_status))
         run_note_progress(run);
     text_replace(&verification->awaited_status, sign);
@@ -277,7 +305,7 @@ bool verification_is_overdue(const struct run *run, guint index)
     g_autofree char *lost = loss_of_subject(run, part);
     if (lost)
         return true;
-    if (part->change->type != &CHANGE_DELETE || part->change->parent)
+    if (!change_has(part->change, DELETES_NAMESPACE))
         return run_has_waited(run, TIMEOUT_SECONDS);
     g_autofree char *obstacle = verification_obstacle(run, index);
     return run_has_waited(run, obstacle ? STUCK_TIMEOUT_SECONDS : DELETION_TIMEOUT_SECONDS);
@@ -301,7 +329,12 @@ void verification_refresh(struct run *run, guint index)
 {
     const struct verification *verification = &run->machine->verifications[index];
     const struct part *part = part_at(run, index);
-    if (!run->source->forest->partial)
+    if (verification->awaited_status && !lookups_are_pending(run->machine->lookups) &&
+        lookups_forget_polled(run->machine->lookups)) {
+        run->machine->verifications[index].checked_at = 0;
+        run_pause(run, REFRESH_EVERY_MS);
+    }
+    if (!run->source->forest->partial || !run->source->is_current)
         return;
     EACH_ITEM (const struct effect, effect, verification->unmet)
         source_refresh(run->source, effect->namespace, false);
@@ -310,8 +343,9 @@ void verification_refresh(struct run *run, guint index)
     run_pause(run, REFRESH_EVERY_MS);
 }
 
-char *plan_lag(const struct plan *plan, const struct source *source)
+char *plan_lag(const struct run *run, const struct plan *plan)
 {
+    const struct source *source = run->source;
     EACH_ITEM (const struct part, part, source->is_cluster ? plan->parts : NULL) {
         if (part->write_count)
             continue;
@@ -321,7 +355,7 @@ char *plan_lag(const struct plan *plan, const struct source *source)
             if (effect_is_observable(effect, source->forest))
                 return g_strdup_printf("%s: %s", effect->namespace, text);
         }
-        char *sign = awaited_status(source->forest, part->change);
+        char *sign = status_awaited_by(run, part);
         if (sign)
             return sign;
     }

@@ -1,6 +1,7 @@
-/* Follows the forest until HNC has acted on all that was written. */
-#include "client/apply/machine.h"
+#include "client/apply/verifying.h"
 
+#include "client/apply/concurrent_edits.h"
+#include "client/apply/machine.h"
 #include "client/apply/verification.h"
 
 static void take_stock(struct run *run)
@@ -33,7 +34,7 @@ void run_verify(struct run *run)
     guint waited_for = count;
     guint overdue = count;
     guint64 revision = run->revision;
-    bool may_refresh = run->source->is_current;
+
     for (guint i = 0; i < count; i++) {
         if (!run->machine->verifications[i].unmet || verification_check(run, i))
             continue;
@@ -42,11 +43,16 @@ void run_verify(struct run *run)
             overdue = MIN(overdue, i);
         else
             waited_for = MIN(waited_for, i);
-        if (may_refresh)
-            verification_refresh(run, i);
+        verification_refresh(run, i);
     }
     if (run->revision != revision)
         take_stock(run);
+    if (waited_for < count && run->interrupted) {
+        run->end = RUN_UNCONFIRMED;
+        run_say(run, g_strdup("interrupted"));
+        run_enter(run, RUN_KEEPING_EDITS);
+        return;
+    }
     if (waited_for < count) {
         run_say(run, verification_obstacle(run, waited_for));
         return;

@@ -1,11 +1,12 @@
-/* Sends a confirmed plan's writes, one at a time. A part that fails stops, and so do those that rely on it. The other
- * parts of its step go on; a draft's later steps do not. */
-#include "client/apply/machine.h"
+#include "client/apply/writing.h"
 
 #include "client/apply/concurrent_edits.h"
 #include "client/apply/guard.h"
+#include "client/apply/machine.h"
 #include "client/apply/progress.h"
+#include "client/apply/safeguard.h"
 #include "client/apply/verification.h"
+#include "client/apply/verifying.h"
 #include "model/plan/simulation.h"
 
 enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
@@ -62,6 +63,7 @@ static void finish_attempt(struct run *run, enum attempt_state state)
     if (state == ATTEMPT_DONE) {
         run->attempts[run->position].replaced = object_ref(machine->outdated);
         run_refresh_target(run, write_at_hand(run));
+        lookups_forget_object(machine->lookups, write_at_hand(run)->target);
     }
     run->position++;
     machine->next_send = SEND_DRY_RUN;
@@ -81,7 +83,7 @@ static void skip_rest_of(struct run *run, const struct part *part)
 static void fail_attempt(struct run *run, enum run_end end, char *reason)
 {
     const struct part *part = part_at_hand(run);
-    const struct step *step = run->plan->steps->pdata[part->step];
+    const struct planned_step *step = run->plan->steps->pdata[part->step];
     run->attempts[run->position].failure = reason;
     run->end = MAX(run->end, end);
     finish_attempt(run, ATTEMPT_FAILED);
@@ -112,7 +114,7 @@ static void was_read_back(const struct api_result *result, void *data)
             run, RUN_UNCONFIRMED,
             g_strdup_printf("the answer was lost, so it may or may not have been written: %s", result->message));
     }
-    run_advance(run);
+    run->machine->advance(run);
 }
 
 static void was_answered(const struct api_result *result, void *data)
@@ -127,7 +129,7 @@ static void was_answered(const struct api_result *result, void *data)
         machine->next_send = SEND_WRITE;
     } else if (result->status == API_ACCEPTED) {
         finish_attempt(run, ATTEMPT_DONE);
-    } else if (result->status == API_CONFLICT && machine->conflicts < MOST_CONFLICTS) {
+    } else if (result->status == API_CONFLICT && !write->is_untracked && machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
     } else if (result->status == API_LOST && machine->next_send == SEND_WRITE) {
         machine->next_send = SEND_READ_BACK;
@@ -138,7 +140,7 @@ static void was_answered(const struct api_result *result, void *data)
         if (result->status == API_BUSY && result->retry_after) /* that holds for the other parts too */
             machine->stop_at = machine->part + 1;
     }
-    run_advance(run);
+    run->machine->advance(run);
 }
 
 static bool plan_is_as_reviewed(struct run *run)
@@ -166,7 +168,7 @@ static char *waking_awaited(const struct run *run, guint position)
 
 static char *obstacle(struct run *run, const struct write *write)
 {
-    if (!run->source->is_current)
+    if (!run->source->is_current && !write->is_untracked)
         return g_strdup("the cluster's data to be current");
     if (!run_has_newer(run, write))
         return g_strdup("the newer version that the server spoke of");
@@ -178,8 +180,8 @@ static char *obstacle(struct run *run, const struct write *write)
 
 static void note_step(struct run *run, guint step)
 {
-    if (run->options.progress_file && run->source->is_cluster && step != run->machine->noted_step)
-        progress_write(run->options.progress_file, step);
+    if (run->progress_file && run->source->is_cluster && step != run->machine->noted_step)
+        progress_write(run->progress_file, step);
     run->machine->noted_step = step;
 }
 
@@ -214,6 +216,8 @@ static bool try_write(struct run *run, const struct write *write)
         return true;
     }
     /* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
+    if (run_awaits_lookups(run))
+        return false;
     if (run->position == 0 && !plan_is_as_reviewed(run)) {
         run_drop_attempts(run);
         run_enter(run, RUN_PREPARING);
@@ -221,7 +225,11 @@ static bool try_write(struct run *run, const struct write *write)
     }
     g_autofree char *why = NULL;
     enum guard_result result =
-        run->position ? guard_write(run->plan, run->position, run->source->forest, &why) : GUARD_AS_REVIEWED;
+        run->position && !write->is_untracked
+            ? guard_write(run->plan, run->position, run->source->forest, run->machine->lookups, &why)
+            : GUARD_AS_REVIEWED;
+    if (lookups_are_pending(run->machine->lookups)) /* the guard has asked for something */
+        return !run_awaits_lookups(run);
     if (result == GUARD_AS_REVIEWED) {
         send_write(run, write);
     } else if (result == GUARD_NEEDLESS) {
@@ -255,10 +263,9 @@ static enum readiness await_dependencies(struct run *run, const struct part *par
                 run->machine->stop_at = run->machine->part;
             return ABANDONED;
         }
-        g_autofree char *title = change_title(earlier->change);
+        g_autofree char *title = earlier->change->type->title(earlier->change, earlier->change->namespace);
         run_say(run, g_strdup_printf("waiting for HNC to act on: %s", title));
-        if (run->source->is_current)
-            verification_refresh(run, index);
+        verification_refresh(run, index);
         return WAITING;
     }
     return READY;
@@ -274,6 +281,16 @@ static bool write_part(struct run *run, const struct part *part)
         skip_rest_of(run, part);
     if (readiness != READY)
         return readiness == ABANDONED;
+    char *why = NULL;
+    enum safeguard_result result = part->write_count && run->position == part->first_write
+                                       ? safeguard_before_part(run, part, &why)
+                                       : SAFEGUARD_GO_AHEAD;
+    if (result == SAFEGUARD_WAIT) {
+        run_note_progress(run); /* its requests have their own time limits */
+        return false;
+    }
+    if (result == SAFEGUARD_STOP)
+        fail_attempt(run, RUN_REFUSED, why);
     while (run->position < part->first_write + part->write_count)
         if (!try_write(run, write_at_hand(run)))
             return false;
@@ -298,10 +315,9 @@ void run_write(struct run *run)
     for (; part_at_hand(run); run->machine->part++)
         if (!write_part(run, part_at_hand(run)) || run->interrupted)
             return;
-    if (run->plan->is_draft && run->machine->noted_step &&
-        run_count_written(run, 0, run->plan->writes->len) == run->plan->writes->len)
+    if (run->plan->is_draft && run->machine->noted_step && run_is_all_written(run))
         note_step(run, run->plan->steps->len + 1);
-    else if (run->options.progress_file && !run->plan->is_draft && run->end == RUN_SUCCEEDED)
-        progress_forget(run->options.progress_file);
+    else if (run->progress_file && !run->plan->is_draft && run->end == RUN_SUCCEEDED)
+        progress_forget(run->progress_file);
     run_begin_verifying(run);
 }

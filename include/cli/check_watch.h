@@ -1,7 +1,7 @@
 /* forester check --watch. */
 #pragma once
 
-#include "cli/commands.h"
+#include "cli/command.h"
 
 /* Prints a line for each problem that opens or resolves in those subtrees, until it is told to stop. */
 enum exit_status watch_problems(const struct options *options, char **roots, GError **error);

@@ -1,9 +1,9 @@
 /* A plan under review, as text, Markdown or manifests. */
 #pragma once
 
-#include "cli/commands.h"
-#include "present/recoverable_run.h"
+#include "cli/command.h"
+#include "client/apply/run.h"
 
-/* First waits for what a deletion takes. If a question follows, the plan is shown where that will be. */
-void show_plan(const struct options *options, struct recoverable_run *recoverable, bool asks);
+/*  If a question follows, the plan is shown where that will be. */
+void show_plan(const struct options *options, const struct run *run, bool asks);
 enum exit_status print_manifests(const struct run *run);

@@ -12,8 +12,7 @@ void page_verdict(struct page *page, const struct run *run);
 void page_steps(struct page *page, const struct run *run);
 /* One step's line; the plan may have ended before it. */
 void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change);
-/* Each of a draft's steps, which may go on beyond its plan's. */
-void page_draft_steps(struct page *page, const struct plan *plan, const struct change *steps);
+
 /* The effects in groups, at most `most` lines for each kind. */
 void page_summary(struct page *page, const struct plan *plan, guint most);
 void page_effects(struct page *page, const GPtrArray *effects);

@@ -2,16 +2,17 @@
  */
 #pragma once
 
+#include "client/apply/run.h"
+#include "client/apply/safeguard.h"
 #include "present/page.h"
-#include "present/recoverable_run.h"
 
 /* By kind, with at most `most` lines for each, or a line that says that they are being read. */
 void page_inventory(struct page *page, const struct inventory *inventory, guint most);
 /* What they have gained since the last confirmation, if anything. */
-void page_new_items(struct page *page, const struct recoverable_run *recoverable);
+void page_new_items(struct page *page, const struct run *run);
 void markdown_inventory(GString *out, const struct inventory *inventory);
 /* A sentence on the data that the plan destroys, or may; NULL if it is known to destroy none. */
-char *irreversible_loss_warning(const struct recoverable_run *recoverable, bool with_backup);
+char *irreversible_loss_warning(const struct run *run);
 void page_backup(struct page *page, const struct backup *backup);
 
 /* One line for an entry, below page_history_columns; its link is the id. Only a wide one has the context. */

@@ -1,8 +1,8 @@
 /* What --filter, -l, -L and --sort-by ask for. */
 #pragma once
 
+#include "client/config/options.h"
 #include "present/filter.h"
-#include "present/options.h"
 
 struct view_options {
     struct filter *filter; /* NULL when there is none, like the order */

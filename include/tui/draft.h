@@ -7,7 +7,7 @@
 
 struct draft {
     struct source *source;
-    GPtrArray *steps;  /* struct change, each one step */
+    GPtrArray *steps;  /* struct step */
     struct plan *plan; /* NULL while there are no steps */
     struct preview *preview;
     struct problem_watch problems;
@@ -26,13 +26,11 @@ void draft_free(struct draft *draft);
 void draft_update(struct draft *draft, const char *const *roots);
 void draft_replan(struct draft *draft);
 
-void draft_add(struct draft *draft, const struct change *steps);
+void draft_add(struct draft *draft, const GPtrArray *steps);
 void draft_drop(struct draft *draft, guint index);
 void draft_shift(struct draft *draft, guint index, guint to);
 /* The step that refuses the draft, from 1; or 0. */
 guint draft_refused_step(const struct draft *draft);
 
-/* Lists of steps, one to an element, and back. A list of none joins to NULL. */
-GPtrArray *steps_new(void);
-void steps_append(GPtrArray *steps, const struct change *more);
-struct change *steps_join(const GPtrArray *steps);
+/* The change of a step, or NULL past the last. */
+const struct change *draft_change_at(const struct draft *draft, guint index);

@@ -18,8 +18,8 @@ void edit_quota(struct view *view);
 
 /* `form` closes along with the review once something is written; it may be NULL. */
 void review_open(struct app *app, const struct change *change, struct view *form);
-/* Takes the run, which has a title. */
-void review_open_run(struct app *app, struct recoverable_run *recoverable);
+/* Starts the run, with the session's journal, and opens its review. */
+void review_start(struct app *app, struct run_request request);
 
 void history_open(struct view *view);
 void undo_latest(struct view *view);

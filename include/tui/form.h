@@ -69,8 +69,9 @@ struct form {
     const char *hints[9];
     struct picker picker;
 
-    struct plan *plan; /* NULL while there is nothing to plan */
-    bool edited;       /* since that was made */
+    struct change *built; /* what that plan is of */
+    struct plan *plan;    /* NULL while there is nothing to plan */
+    bool edited;          /* since that was made */
     guint64 planned_for;
     gint64 planning_took;
     guint timer;

@@ -1,8 +1,8 @@
 /* One source on screen, and what is kept about it: activity, problems, the controller's lag, and changes under way. */
 #pragma once
 
+#include "client/apply/run.h"
 #include "model/plan/drift.h"
-#include "present/recoverable_run.h"
 #include "tui/activity.h"
 #include "tui/draft.h"
 #include "tui/outline_pace.h"
@@ -10,8 +10,7 @@
 
 /* A change from its review to its end, which may come after the review is closed. */
 struct job {
-    struct recoverable_run *recoverable;
-    struct run *run; /* the one inside that */
+    struct run *run;
     bool on_screen;
     bool runs_draft; /* the one that is open */
     bool was_confirmed, has_written, announced;
@@ -68,7 +67,7 @@ void session_close_draft(struct session *session);
 bool session_flashes(const struct session *session, const char *namespace, bool folded);
 
 /* Takes the run. */
-struct job *session_add_job(struct session *session, struct recoverable_run *recoverable);
+struct job *session_add_job(struct session *session, struct run *run);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
 char *session_update_jobs(struct session *session, enum role *role);
 /* The journal's entries. Those of other processes are read only `afresh`. */

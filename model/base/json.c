@@ -76,6 +76,11 @@ static char *harden(char *printed)
         g_string_append_len(text, plain, at - plain);
         if (!*at)
             break;
+        if (strncmp(at, "\xC0\x80", 2) == 0) { /* how a NUL is kept in a C string */
+            g_string_append(text, "\\u0000");
+            at += 2;
+            continue;
+        }
         gunichar character = g_utf8_get_char_validated(at, -1);
         bool is_valid = g_unichar_validate(character);
         if (is_valid && character <= 0xffff && !g_unichar_isprint(character))
@@ -103,4 +108,27 @@ void json_add_names(cJSON *json, const char *key, const GPtrArray *names)
     cJSON *list = cJSON_AddArrayToObject(json, key);
     EACH_ITEM (const char, name, names)
         cJSON_AddItemToArray(list, cJSON_CreateString(name));
+}
+
+struct shared_json *shared_json_new(cJSON *value)
+{
+    struct shared_json *shared = g_rc_box_new(struct shared_json);
+    shared->value = value;
+    return shared;
+}
+
+struct shared_json *shared_json_ref(struct shared_json *shared)
+{
+    return shared ? g_rc_box_acquire(shared) : NULL;
+}
+
+static void shared_json_clear(void *shared)
+{
+    cJSON_Delete(((struct shared_json *)shared)->value);
+}
+
+void shared_json_unref(struct shared_json *shared)
+{
+    if (shared)
+        g_rc_box_release_full(shared, shared_json_clear);
 }

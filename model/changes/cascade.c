@@ -1,4 +1,6 @@
-#include "model/plan/planner.h"
+/* Sets allowCascadingDeletion. */
+
+#include "model/changes/common.h"
 
 #include "model/hnc/apply.h"
 
@@ -30,4 +32,40 @@ static char *title(const struct change *change, const char *subject)
     return g_strdup_printf("Turn cascading deletion %s for %s", change->on ? "on" : "off", subject);
 }
 
-const struct change_type CHANGE_CASCADE = { .title = title, .plan = plan_cascade };
+static void expect(struct expectations *all, const struct change *change)
+{
+    const struct ns *ns = forest_namespace(expectations_forest(all), change->namespace);
+    expect_fact(all, change->namespace, g_strdup("cascade"),
+                ns && change->on == (ns->hierarchy && ns->hierarchy->cascade));
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    g_autoptr(change) cascade = change_new(&CHANGE_CASCADE, arguments->words[0]);
+    return choice_read(&cascade->on, arguments->words[1], "on", "off", error) ? g_steal_pointer(&cascade) : NULL;
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    argv_begin(argv, "cascade", change);
+    argv_add_word(argv, change->on ? "on" : "off");
+}
+
+/* clang-format off */
+static const struct change_command commands[] = {
+    { { "cascade", "NAMESPACE on|off", "Enable or disable cascading deletion", 0, 2, 2, 1, "on|off", NULL,
+        "cascade shop on" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_CASCADE = {
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_only_tree,
+    .plan = plan_cascade,
+    .expect = expect,
+    .awaited_status = awaits_only_effects,
+    .shows_hnc_acting = effects_show_hnc_acting,
+};

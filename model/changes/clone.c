@@ -1,4 +1,5 @@
-#include "model/changes/clone.h"
+/* Creates a subtree with the shape, the labels, the annotations and the quotas of another. */
+#include "model/changes/common.h"
 
 /* The model's name is replaced where it stands between dashes, or else at either end. NULL if it does neither. */
 static char *renamed(const char *name, const char *model, const char *replacement)
@@ -62,9 +63,9 @@ static struct change *quotas_like(struct planner *planner, const struct change *
     return parts;
 }
 
-struct change *clone_parts(struct planner *planner, const struct change *create)
+static struct change *expand_clone(struct planner *planner, const struct change *create)
 {
-    const struct ns *model = create->like ? planner_managed_namespace(planner, create->like) : NULL;
+    const struct ns *model = planner_managed_namespace(planner, create->like);
     if (!model)
         return NULL;
     struct change *parts = NULL;
@@ -89,3 +90,29 @@ struct change *clone_parts(struct planner *planner, const struct change *create)
         plan_report(planner->plan, &CODE_TERMINATING, create->like, "%s is being deleted", create->like);
     return parts;
 }
+
+static char *title(const struct change *change, const char *subject)
+{
+    return g_strdup_printf("Create %s like %s%s%s", subject, change->like, change->parent ? " in " : "",
+                           change->parent ? change->parent : "");
+}
+
+/* Nothing here knows all that the copy contains, so only the start of a later step shows that it is complete. */
+static void expect(struct expectations *all, const struct change *change)
+{
+    expect_unknown(all, change);
+    expect_parent(all, change->namespace, change->parent);
+    expect_created(all, change->namespace);
+    expect_edits(all, change);
+}
+
+const struct change_type CHANGE_CLONE = {
+    .traits = SETS_PARENT | CREATES_NAMESPACE,
+    .title = title,
+    .to_argv = create_to_argv,
+    .needs = needs_only_tree,
+    .expand = expand_clone,
+    .expect = expect,
+    .awaited_status = awaits_tree_labels,
+    .shows_hnc_acting = effects_show_hnc_acting,
+};

@@ -1,6 +1,7 @@
+#include "model/changes/common.h"
+
 /* Between full namespace and subnamespace. Each step is planned only if its work is not done, so that an interrupted
  * conversion is finished by asking for it again. */
-#include "model/plan/planner.h"
 
 static cJSON *patch_all_meta(const struct object *source)
 {
@@ -47,6 +48,7 @@ static void warn_of_values_left_on(struct planner *planner, const struct object 
 bool planner_make_full(struct planner *planner, const char *name)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
+    planner->part->is_conversion = true;
     if (ns_subnamespace_of(ns)) {
         if (!parent_is_readable(planner, ns) || !secure_hierarchy(planner, ns) ||
             !planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, NULL)))
@@ -62,6 +64,7 @@ bool planner_make_full(struct planner *planner, const char *name)
 bool planner_make_sub(struct planner *planner, const char *name)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
+    planner->part->is_conversion = true;
     if (!ns->parent || ns->in_cycle) {
         plan_report(planner->plan, &CODE_NO_PARENT, NULL,
                     "%s needs a parent that is not below it to become a subnamespace", name);
@@ -107,4 +110,47 @@ static char *title(const struct change *change, const char *subject)
     return g_strdup_printf("Make %s a %snamespace", subject, change->full ? "full " : "sub");
 }
 
-const struct change_type CHANGE_CONVERT = { .title = title, .plan = plan_convert };
+void expect_kind(struct expectations *all, const char *name, bool full)
+{
+    const struct ns *ns = forest_namespace(expectations_forest(all), name);
+    bool keeps_anchor = ns && ns->parent && forest_get(ns->forest, &ANCHORS, ns->parent->name, name);
+    expect_fact(all, name, g_strdup("kind"),
+                ns && (full ? !ns_subnamespace_of(ns) && !keeps_anchor : ns_anchor(ns) != NULL));
+}
+
+static void expect(struct expectations *all, const struct change *change)
+{
+    expect_kind(all, change->namespace, change->full);
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    g_autoptr(change) convert = change_new(&CHANGE_CONVERT, arguments->words[0]);
+    return choice_read(&convert->full, arguments->words[1], "full", "sub", error) ? g_steal_pointer(&convert) : NULL;
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    argv_begin(argv, "convert", change);
+    argv_add_word(argv, change->full ? "full" : "sub");
+}
+
+/* clang-format off */
+static const struct change_command commands[] = {
+    { { "convert", "NAMESPACE full|sub", "Make a namespace a full namespace, or a subnamespace of its parent", 0, 2, 2, 1, "full|sub", NULL,
+        "convert web full\n"
+        "convert shop sub" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_CONVERT = {
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_only_tree,
+    .plan = plan_convert,
+    .expect = expect,
+    .awaited_status = awaits_only_effects,
+    .shows_hnc_acting = effects_show_hnc_acting,
+};

@@ -1,7 +1,5 @@
-#include "model/plan/planner.h"
-
-#include "model/changes/clone.h"
-#include "model/plan/resume.h"
+/* Creates a subnamespace or a full namespace. */
+#include "model/changes/common.h"
 
 static void warn_of_wiped(struct planner *planner, const struct ns *existing, const struct change *change)
 {
@@ -73,6 +71,7 @@ static void plan_create(struct planner *planner, const struct change *change)
         return;
     if (existing && !change->full && same(ns_subnamespace_of(existing), change->parent) && !ns_anchor(existing))
         warn_of_wiped(planner, existing, change);
+    planner->part->is_conversion = planner->part->uid != NULL;
     /* Deleting an anchor that was made for an existing namespace would delete the namespace too. */
     struct change *undo = change_new(existing && !change->full ? &CHANGE_CONVERT : &CHANGE_DELETE, change->namespace);
     undo->full = true;
@@ -85,11 +84,75 @@ static void plan_create(struct planner *planner, const struct change *change)
 
 static char *title(const struct change *change, const char *subject)
 {
-    if (change->like)
-        return g_strdup_printf("Create %s like %s%s%s", subject, change->like, change->parent ? " in " : "",
-                               change->parent ? change->parent : "");
     return g_strdup_printf("Create %snamespace %s%s%s", change->full ? "full " : "sub", subject,
                            change->parent ? " in " : "", change->parent ? change->parent : "");
 }
 
-const struct change_type CHANGE_CREATE = { .title = title, .plan = plan_create, .expand = clone_parts };
+struct change *change_recreating(const struct ns *ns)
+{
+    struct change *create = change_new(&CHANGE_CREATE, ns->name);
+    create->parent = g_strdup(ns_parent_name(ns));
+    create->full = !ns_anchor(ns);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        create->edits[meta] = ns_own_meta(ns, meta);
+    return create;
+}
+
+static void expect(struct expectations *all, const struct change *change)
+{
+    expect_parent(all, change->namespace, change->parent);
+    expect_created(all, change->namespace);
+    expect_kind(all, change->namespace, change->full);
+    expect_edits(all, change);
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    const char *like = argument_value(arguments, "like");
+    g_autoptr(change) create = change_new(like ? &CHANGE_CLONE : &CHANGE_CREATE, arguments->words[0]);
+    create->full = argument_is_set(arguments, "full");
+    create->like = g_strdup(like);
+    if (!arguments_read_parent(arguments, create, !create->full && !like, error) ||
+        !arguments_read_edits(arguments, create, false, error))
+        return NULL;
+    return g_steal_pointer(&create);
+}
+
+void create_to_argv(struct argv *argv, const struct change *change)
+{
+    argv_begin(argv, "create", change);
+    argv_add_parent(argv, change);
+    argv_add_switch(argv, "--full", change->full);
+    argv_add_flag(argv, "--like", change->like);
+    argv_add_edit_flags(argv, change);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    PARENT_FLAGS,
+    { "full", NULL, "Create a full namespace, not a subnamespace" },
+    { "like", "NAMESPACE", "Copy that subtree's namespaces, labels, annotations and quotas" },
+    EDIT_FLAGS,
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "create", "NAME --parent P [--like NAMESPACE]", "Create a subnamespace, a full namespace, or a copy of a subtree", 0, 1, 1, 0, NULL, flags,
+        "create api --parent shop --label team=api\n"
+        "create retail --parent globex --full\n"
+        "create outlet --parent acme --like shop" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_CREATE = {
+    .traits = SETS_PARENT | CREATES_NAMESPACE,
+    .commands = commands,
+    .title = title,
+    .to_argv = create_to_argv,
+    .needs = needs_only_tree,
+    .plan = plan_create,
+    .expect = expect,
+    .awaited_status = awaits_tree_labels,
+    .shows_hnc_acting = effects_show_hnc_acting,
+};

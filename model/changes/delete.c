@@ -1,24 +1,9 @@
-#include "model/plan/planner.h"
+/* Deletes a namespace, with the subnamespaces that are deleted with it. */
+
+#include "model/changes/common.h"
 
 #include "model/forest/release.h"
 #include "model/hnc/apply.h"
-#include "model/plan/resume.h"
-
-static void delete_bad_anchor(struct planner *planner, const struct change *change)
-{
-    const struct object *anchor = planner_real(planner, &ANCHORS, change->parent, change->namespace);
-    bool is_real = anchor == forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
-    if (!anchor && planner->is_resumable)
-        planner_note(planner, "%s has no anchor %s, so its deletion counts as done", change->parent, change->namespace);
-    else if (!anchor)
-        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no anchor \"%s\"", change->parent, change->namespace);
-    else if ((is_real && anchor_holds_namespace(planner->live, anchor)) ||
-             anchor_holds_namespace(planner->after, forest_get(planner->after, &ANCHORS, change->parent, anchor->name)))
-        plan_report(planner->plan, &CODE_ANCHOR_IS_OK, NULL,
-                    "the anchor %s in %s is Ok: deleting it would delete the namespace", anchor->name, change->parent);
-    else if (planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, change->parent, change->namespace, NULL))
-        g_ptr_array_add(planner->plan->losses, g_strdup_printf("anchor %s in %s", change->namespace, change->parent));
-}
 
 /* The anchors in a namespace go one by one, and HNC's webhook judges each. */
 static void review_anchor(struct planner *planner, const struct object *anchor)
@@ -104,10 +89,7 @@ static void record_deletion(struct planner *planner, const struct ns *top)
 
 static void plan_delete(struct planner *planner, const struct change *change)
 {
-    if (change->parent) {
-        delete_bad_anchor(planner, change);
-        return;
-    }
+
     if (planner->is_resumable && !forest_namespace(planner->after, change->namespace) &&
         !forest_why_unmanaged(planner->after, change->namespace)) {
         planner_note(planner, "there is no namespace %s%s, so its deletion counts as done", change->namespace,
@@ -134,10 +116,51 @@ static void plan_delete(struct planner *planner, const struct change *change)
     }
 }
 
-static char *title(const struct change *change, const char *subject)
+static char *title(const struct change *change G_GNUC_UNUSED, const char *subject)
 {
-    return change->parent ? g_strdup_printf("Delete anchor %s in %s", subject, change->parent)
-                          : g_strdup_printf("Delete %s", subject);
+    return g_strdup_printf("Delete %s", subject);
 }
 
-const struct change_type CHANGE_DELETE = { .title = title, .plan = plan_delete };
+static void expect(struct expectations *all, const struct change *change)
+{
+    expect_deleted(all, change->namespace);
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error G_GNUC_UNUSED)
+{
+    const char *anchor_in = argument_value(arguments, "anchor-in");
+    struct change *deletion = change_new(anchor_in ? &CHANGE_DELETE_ANCHOR : &CHANGE_DELETE, arguments->words[0]);
+    deletion->parent = g_strdup(anchor_in);
+    return deletion;
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    argv_begin(argv, "delete", change);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    { "anchor-in", "NAMESPACE", "Delete only the broken SubnamespaceAnchor of that name in this parent" },
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a broken SubnamespaceAnchor", 0, 1, 1, 1, NULL, flags,
+        "delete web --backup web.yaml\n"
+        "delete shop --anchor-in globex" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_DELETE = {
+    .traits = DELETES_NAMESPACE,
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_only_tree,
+    .plan = plan_delete,
+    .expect = expect,
+    .awaited_status = awaits_only_effects,
+    .shows_hnc_acting = effects_show_hnc_acting,
+};

@@ -1,6 +1,7 @@
 #include "model/changes/fixes.h"
 
 #include "model/base/names.h"
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/write.h"
@@ -42,11 +43,15 @@ struct change *problem_fix(const struct diagnostic *problem, const struct forest
         fix->full = false;
         break;
     case FIX_DELETE_ANCHOR:
-        fix = change_new(&CHANGE_DELETE, problem->object->name);
+        fix = change_new(&CHANGE_DELETE_ANCHOR, problem->object->name);
         fix->parent = g_strdup(ns->name);
         break;
     case FIX_EDIT_EXCEPTION:
         return change_keeping_exception(problem->object);
+    case FIX_MOVE:
+        fix = change_new(&CHANGE_MOVE, ns->name);
+        fix->parent = g_strdup(problem->subject);
+        break;
     case FIX_REANCHOR:
         fix = change_new(&CHANGE_MOVE, object_subject(problem->object));
         fix->parent = g_strdup(problem->subject);

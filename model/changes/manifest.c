@@ -1,5 +1,6 @@
 #include "model/changes/manifest.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
 #include "model/plan/planner.h"

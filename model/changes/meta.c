@@ -1,5 +1,6 @@
+#include "model/changes/common.h"
+
 /* Managed labels and annotations. */
-#include "model/plan/planner.h"
 
 void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *const edits[META_COUNT])
 {
@@ -18,13 +19,6 @@ void undo_spec_meta(struct change *undo, const struct object *holder, struct pai
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         EACH_PAIR (edit, edits[meta])
             pairs_set(&undo->edits[meta], edit->key, holder ? pairs_get(holder->own[meta], edit->key) : NULL);
-}
-
-cJSON *patch_annotation(const char *key, const char *value)
-{
-    cJSON *patch = cJSON_CreateObject();
-    json_add_text_or_null(json_section(json_section(patch, "metadata"), "annotations"), key, value);
-    return patch;
 }
 
 void planner_warn_overridden(struct planner *planner, const struct change *change)
@@ -102,4 +96,94 @@ static char *title(const struct change *change, const char *subject)
     return g_strdup_printf("%s %s", change->edits[META_ANNOTATION] ? "Annotate" : "Label", subject);
 }
 
-const struct change_type CHANGE_META = { .title = title, .plan = plan_meta };
+void expect_edits(struct expectations *all, const struct change *change)
+{
+    const struct ns *ns = forest_namespace(expectations_forest(all), change->namespace);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, change->edits[meta])
+            expect_fact(all, change->namespace, g_strjoin(" ", meta_noun(meta), edit->key, NULL),
+                        ns && same(pairs_get(ns_spec_meta(ns, meta), edit->key), edit->value));
+}
+
+static bool edits_anchor(const struct ns *ns, const struct change *change)
+{
+    return ns && ns_anchor(ns) && (change->edits[META_LABEL] || change->edits[META_ANNOTATION]);
+}
+
+char *awaits_edits(const struct change *change, const struct forest *live, struct lookups *lookups G_GNUC_UNUSED)
+{
+    const struct ns *ns = ns_with_status(live, change->namespace);
+    for (enum meta meta = 0; meta < META_COUNT && edits_anchor(ns, change); meta++)
+        if (!pairs_equal(ns->hierarchy ? ns->hierarchy->own[meta] : NULL, ns_anchor(ns)->own[meta]))
+            return g_strdup_printf("the HierarchyConfiguration of %s, from its anchor", ns->name);
+    return NULL;
+}
+
+static bool shows_hnc_acting(const struct change *change, const struct forest *live, const GPtrArray *effects)
+{
+    return effects_show_hnc_acting(change, live, effects) ||
+           edits_anchor(forest_namespace(live, change->namespace), change);
+}
+
+static struct change *parse(enum meta meta, const struct arguments *arguments, GError **error)
+{
+    g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
+    char **word = arguments->words;
+    for (; *word && !word_is_edit(*word); word++)
+        g_ptr_array_add(namespaces, *word);
+    if (!namespaces->len || !*word) {
+        usage_fail(error, "give the namespaces, then each %s as KEY=VALUE, or KEY- to remove it", meta_noun(meta));
+        return NULL;
+    }
+    g_ptr_array_add(namespaces, NULL);
+    g_autoptr(change) edit = change_new(&CHANGE_META, NULL);
+    if (!arguments_read_edits(arguments, edit, true, error) || !edits_read(&edit->edits[meta], word, true, error))
+        return NULL;
+    return change_for_each(edit, (const char *const *)namespaces->pdata);
+}
+
+static struct change *parse_label(const struct arguments *arguments, GError **error)
+{
+    return parse(META_LABEL, arguments, error);
+}
+
+static struct change *parse_annotate(const struct arguments *arguments, GError **error)
+{
+    return parse(META_ANNOTATION, arguments, error);
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    bool has_labels = change->edits[META_LABEL] != NULL;
+    argv_begin(argv, has_labels ? "label" : "annotate", change);
+    argv_add_edits(argv, NULL, change->edits[META_LABEL]);
+    argv_add_edits(argv, has_labels ? "--annotation" : NULL, change->edits[META_ANNOTATION]);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    EDIT_FLAGS,
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "label", "NAMESPACE... K=V... K-...", "Set and remove managed labels", 0, 2, -1, -1, NULL, flags,
+        "label shop team=retail\n"
+        "label web payments team-" }, parse_label },
+    { { "annotate", "NAMESPACE... K=V... K-...", "Set and remove managed annotations", 0, 2, -1, -1, NULL, flags,
+        "annotate shop linkerd.io/inject=enabled" }, parse_annotate },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_META = {
+    .traits = TAKES_MANY_NAMESPACES,
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_only_tree,
+    .plan = plan_meta,
+    .expect = expect_edits,
+    .awaited_status = awaits_edits,
+    .shows_hnc_acting = shows_hnc_acting,
+};

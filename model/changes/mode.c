@@ -1,5 +1,6 @@
 /* A resource's entry in the HNCConfiguration. */
-#include "model/plan/planner.h"
+
+#include "model/changes/common.h"
 
 #include "model/forest/object_json.h"
 
@@ -110,4 +111,83 @@ static char *title(const struct change *change, const char *subject G_GNUC_UNUSE
                          : g_strdup_printf("Unset the mode of %s", change->resource);
 }
 
-const struct change_type CHANGE_MODE = { .whole_forest = true, .title = title, .plan = plan_mode };
+static void expect(struct expectations *all, const struct change *change)
+{
+    const struct resource *resource = change_resource(change, expectations_forest(all));
+    const struct pair *entry = resource ? forest_mode_entry(expectations_forest(all), resource) : NULL;
+    expect_fact(all, "", g_strconcat("mode ", resource ? resource->id : change->resource, NULL),
+                same(entry ? entry->value : NULL, change->value));
+}
+
+static bool status_shows_mode(const struct forest *live, const struct resource *resource)
+{
+    g_autoptr(cJSON) config = object_to_json(live->config);
+    const char *shown = NULL;
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, json_get(json_get(config, "status"), "resources")) {
+        const char *group = json_text(entry, "group");
+        if (same(json_text(entry, "resource"), resource->name) && same(group ? group : "", resource->group))
+            shown = json_text(entry, "mode");
+    }
+    return same(shown, forest_mode_entry(live, resource) ? forest_mode(live, resource) : NULL);
+}
+
+static char *awaited_status(const struct change *change, const struct forest *live,
+                            struct lookups *lookups G_GNUC_UNUSED)
+{
+    const struct resource *resource = change_resource(change, live);
+    if (!resource || !live->config || status_shows_mode(live, resource))
+        return NULL;
+    return g_strdup_printf("the HNCConfiguration's status of %s", resource->id);
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    const char *typed = arguments->words[1];
+    const char *mode = NULL;
+    for (const char *const *known = all_modes; typed && *known; known++)
+        mode = g_ascii_strcasecmp(*known, typed) == 0 ? *known : mode;
+    if (argument_is_set(arguments, "unset") ? typed != NULL : !mode) {
+        usage_fail(error, "give one of Propagate, AllowPropagate, Ignore, Remove and --unset");
+        return NULL;
+    }
+    struct change *setting = change_new(&CHANGE_MODE, NULL);
+    setting->resource = g_strdup(arguments->words[0]);
+    setting->value = g_strdup(mode);
+    return setting;
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    argv_begin(argv, "mode", NULL);
+    argv_add_word(argv, change->resource);
+    if (change->value)
+        argv_add_word(argv, change->value);
+    argv_add_switch(argv, "--unset", !change->value);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    { "unset", NULL, "Remove the resource from the HNCConfiguration" },
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", 0, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove", flags,
+        "mode secrets Propagate\n"
+        "mode configmaps --unset" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_MODE = {
+    .traits = AFFECTS_WHOLE_FOREST,
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_named_resource,
+    .plan = plan_mode,
+    .expect = expect,
+    .awaited_status = awaited_status,
+    .shows_hnc_acting = always_shows_hnc_acting,
+};

@@ -1,5 +1,6 @@
+#include "model/changes/common.h"
+
 /* A source's exception. */
-#include "model/plan/planner.h"
 
 static bool takes_selector(enum exception exception)
 {
@@ -93,4 +94,98 @@ static char *title(const struct change *change, const char *subject)
                            takes_selector(change->exception) ? change->value : "");
 }
 
-const struct change_type CHANGE_PROPAGATE = { .title = title, .plan = plan_propagate };
+struct change *change_keeping_exception(const struct object *source)
+{
+    const char *selector = NULL;
+    struct change *change = change_new(&CHANGE_PROPAGATE, source->namespace);
+    change->resource = g_strdup(source->resource->id);
+    change->name = g_strdup(source->name);
+    change->exception = object_exception(source, &selector);
+    change->value = g_strdup(selector);
+    return change;
+}
+
+static void expect(struct expectations *all, const struct change *change)
+{
+    const struct forest *forest = expectations_forest(all);
+    const struct resource *resource = change_resource(change, forest);
+    const struct object *source = resource ? forest_get(forest, resource, change->namespace, change->name) : NULL;
+    const char *value = NULL;
+    bool is_set = source && object_exception(source, &value) == change->exception &&
+                  (!takes_selector(change->exception) || same(value, change->value));
+    bool has_gone_since = expectations_are_recorded(all) && (!source || source->inherited_from);
+    expect_fact(all, change->namespace,
+                g_strjoin(" ", "exception", resource ? resource->id : change->resource, change->name, NULL),
+                is_set || has_gone_since);
+}
+
+/* In the order of enum exception. */
+static const char *const exception_flags[] = { "--select", "--tree-select", "--none", "--all", "--default" };
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    g_autoptr(change) setting = change_new(&CHANGE_PROPAGATE, argument_value(arguments, "namespace"));
+    int count = 0;
+    for (enum exception each = 0; each <= EXCEPTION_DEFAULT; each++) {
+        const char *flag = exception_flags[each] + strlen("--");
+        if (takes_selector(each) ? !argument_value(arguments, flag) : !argument_is_set(arguments, flag))
+            continue;
+        count++;
+        setting->exception = each;
+        text_replace(&setting->value, g_strdup(takes_selector(each) ? argument_value(arguments, flag) : NULL));
+    }
+    g_auto(GStrv) reference = g_strsplit(arguments->words[0], "/", 2);
+    if (!reference[0] || !reference[1])
+        usage_fail(error, "name the object as RESOURCE/NAME, such as secrets/registry");
+    else if (!setting->namespace)
+        usage_fail(error, "give the object's namespace with -n");
+    else if (count != 1)
+        usage_fail(error, "give one of --select, --tree-select, --none, --all and --default");
+    if (*error)
+        return NULL;
+    setting->resource = g_strdup(reference[0]);
+    setting->name = g_strdup(reference[1]);
+    return g_steal_pointer(&setting);
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    g_autofree char *reference = g_strconcat(change->resource, "/", change->name, NULL);
+    argv_begin(argv, "propagate", NULL);
+    argv_add_word(argv, reference);
+    argv_add_flag(argv, "-n", change->namespace);
+    if (takes_selector(change->exception))
+        argv_add_flag(argv, exception_flags[change->exception], change->value);
+    else
+        argv_add_switch(argv, exception_flags[change->exception], true);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    { "namespace", "NAMESPACE", "The object's namespace" },
+    { "select", "SELECTOR", "Only to namespaces whose labels match" },
+    { "tree-select", "NAMES", "Only to one subtree, or with ! in front, not to those subtrees" },
+    { "none", NULL, "To no namespace" },
+    { "all", NULL, "To every descendant, even in AllowPropagate mode" },
+    { "default", NULL, "Remove the exception, so that the resource's mode decides" },
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", 0, 1, 1, 0, NULL, flags,
+        "propagate secrets/registry -n acme --tree-select '!data'\n"
+        "propagate secrets/registry -n acme --default" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_PROPAGATE = {
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_named_resource,
+    .plan = plan_propagate,
+    .expect = expect,
+    .awaited_status = awaits_only_effects,
+    .shows_hnc_acting = effects_show_hnc_acting,
+};

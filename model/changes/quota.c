@@ -1,4 +1,6 @@
-#include "model/plan/planner.h"
+/* Sets or deletes a HierarchicalResourceQuota. */
+
+#include "model/changes/common.h"
 
 #include "model/forest/release.h"
 #include "model/hnc/access.h"
@@ -136,4 +138,80 @@ static char *title(const struct change *change, const char *subject)
     return g_strdup_printf("%s quota %s in %s", change->remove ? "Delete" : "Set", change->name, subject);
 }
 
-const struct change_type CHANGE_QUOTA = { .title = title, .plan = plan_quota };
+static void expect(struct expectations *all, const struct change *change)
+{
+    const struct object *quota =
+        forest_get(expectations_forest(all), &HIERARCHICAL_QUOTAS, change->namespace, change->name);
+    g_autofree char *prefix = g_strconcat("quota ", change->name, " ", NULL);
+    if (change->remove)
+        expectations_withdraw(all, change->namespace, prefix);
+    expect_fact(all, change->namespace, g_strdup(prefix), !change->remove || !quota);
+    EACH_PAIR (limit, change->limits) {
+        g_autofree char *wanted = quota_amount_as_stored(limit->value);
+        g_autofree char *present = quota_amount_as_stored(quota ? pairs_get(quota->hard, limit->key) : NULL);
+        expect_fact(all, change->namespace, g_strconcat(prefix, limit->key, NULL), same(wanted, present));
+    }
+}
+
+static char *awaited_status(const struct change *change, const struct forest *live,
+                            struct lookups *lookups G_GNUC_UNUSED)
+{
+    const struct ns *ns = ns_with_status(live, change->namespace);
+    const struct object *quota = ns ? forest_get(live, &HIERARCHICAL_QUOTAS, ns->name, change->name) : NULL;
+    return quota && quota->status_lags ? g_strdup_printf("the status of quota %s in %s", quota->name, ns->name) : NULL;
+}
+
+static bool shows_hnc_acting(const struct change *change, const struct forest *live, const GPtrArray *effects)
+{
+    return !change->remove || effects_show_hnc_acting(change, live, effects);
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    char **words = arguments->words;
+    g_autoptr(change) quota = change_new(&CHANGE_QUOTA, words[0]);
+    quota->name = g_strdup(words[1]);
+    quota->remove = argument_is_set(arguments, "delete");
+    if (word_is_edit(words[1])) {
+        usage_fail(error, "give the quota's name before its limits, as in: quota %s NAME %s", words[0], words[1]);
+        return NULL;
+    }
+    if (quota->remove == (words[2] != NULL)) {
+        usage_fail(error, "give either limits, such as cpu=4 or memory-, or --delete");
+        return NULL;
+    }
+    return edits_read(&quota->limits, words + 2, true, error) ? g_steal_pointer(&quota) : NULL;
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    argv_begin(argv, "quota", change);
+    argv_add_word(argv, change->name);
+    argv_add_edits(argv, NULL, change->remove ? NULL : change->limits);
+    argv_add_switch(argv, "--delete", change->remove);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    { "delete", NULL, "Delete the quota" },
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "quota", "NAMESPACE NAME RESOURCE=QUANTITY... RESOURCE-... | --delete", "Set or delete a hierarchical quota", 0, 2, -1, 1, NULL, flags,
+        "quota shop compute cpu=8 memory=16Gi\n"
+        "quota data compute --delete" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_QUOTA = {
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs_only_tree,
+    .plan = plan_quota,
+    .expect = expect,
+    .awaited_status = awaited_status,
+    .shows_hnc_acting = shows_hnc_acting,
+};

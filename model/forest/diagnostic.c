@@ -58,6 +58,7 @@ static void diagnostic_free(void *data)
 {
     struct diagnostic *diagnostic = data;
     g_free(diagnostic->message);
+    g_free(diagnostic->summary);
     g_free(diagnostic->namespace);
     g_free(diagnostic->subject);
     g_free(diagnostic->file);
@@ -77,6 +78,7 @@ struct diagnostic *diagnostics_add(GPtrArray *diagnostics, struct diagnostic dia
     const struct object *located = diagnostic.file ? NULL : diagnostic.object;
     struct diagnostic *added = g_memdup2(&diagnostic, sizeof diagnostic);
     added->namespace = g_strdup(diagnostic.namespace ? diagnostic.namespace : "");
+    added->summary = g_strdup(diagnostic.summary);
     added->subject = g_strdup(diagnostic.subject);
     added->object = object_ref(diagnostic.object);
     added->file = g_strdup(located ? located->file : diagnostic.file);

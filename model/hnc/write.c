@@ -29,11 +29,25 @@ struct write *write_new(enum write_verb verb, const struct object *target, const
     return write;
 }
 
+struct write *write_new_untracked(enum write_verb verb, const struct object *target, const cJSON *current, cJSON *body)
+{
+    const cJSON *metadata = json_get(current, "metadata");
+    struct write *write = g_new(struct write, 1);
+    struct object *object =
+        object_new_stored(target->resource, target->namespace, target->name, NULL, json_text(metadata, "uid"));
+    *write = (struct write){ verb, body, .target = object, .is_untracked = true };
+    write->base = verb == WRITE_CREATE ? NULL : object_ref(object);
+    write->result = body ? object_ref(object) : NULL;
+    object_unref(object);
+    return write;
+}
+
 void write_free(struct write *write)
 {
     if (!write)
         return;
     cJSON_Delete(write->patch);
+    cJSON_Delete(write->manifest);
     object_unref(write->base);
     object_unref(write->result);
     g_free(write);
@@ -67,6 +81,8 @@ const char *object_subject(const struct object *object)
 
 const struct object *write_find(const struct write *write, const struct forest *forest)
 {
+    if (write->is_untracked)
+        return write->base;
     return forest_get(forest, write->target->resource, write->target->namespace, write->target->name);
 }
 
@@ -112,6 +128,8 @@ bool write_is_done(const struct write *write, const struct object *current)
 {
     if (!write->patch)
         return !current || current->deleting;
+    if (write->is_untracked)
+        return write->verb == WRITE_CREATE && current;
     return (current || write->verb == WRITE_PATCH) && agree_on_edited_fields(write, current, write->result);
 }
 
@@ -119,6 +137,8 @@ bool write_fits(const struct write *write, const struct object *current)
 {
     if (write->verb == WRITE_CREATE)
         return !current;
+    if (write->is_untracked)
+        return same(write->base->uid, current->uid);
     /* HNC makes a hierarchy when it needs one; any other object must still be the same one. */
     bool is_hierarchy = write->target->resource == &HIERARCHIES;
     if (!is_hierarchy &&
@@ -157,7 +177,11 @@ const char *write_method(const struct write *write, const struct object *current
 
 cJSON *write_body(const struct write *write, const struct object *current, bool dry_run)
 {
+    if (write->is_untracked && write->patch)
+        return cJSON_Duplicate(write->patch, true);
     if (same(write_method(write, current), "POST")) {
+        if (write->manifest)
+            return cJSON_Duplicate(write->manifest, true);
         g_autoptr(object) created = write_outcome(write, NULL);
         return object_to_manifest(created);
     }

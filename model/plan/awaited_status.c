@@ -42,13 +42,15 @@ static bool is_due_for(const struct effect *effect, const struct change *part, c
 
 GPtrArray *effects_outstanding(const struct forest *live, const struct change *part)
 {
-    g_autoptr(forest) seen = excerpt_for(live, part);
+    g_autoptr(GPtrArray) only = g_ptr_array_new();
+    g_ptr_array_add(only, (void *)part);
+    g_autoptr(forest) seen = excerpt_for(live, only);
     g_autoptr(forest) due = forest_clone(seen);
     const struct ns *ns = forest_namespace(due, part->namespace);
     const struct object *going = ns && !part->parent ? ns_going_by(ns) : NULL;
     if (part->parent)
         going = forest_get(due, &ANCHORS, part->parent, part->namespace);
-    if (part->type == &CHANGE_DELETE && going && going->deleting) {
+    if (change_has(part, DELETES_NAMESPACE | DELETES_ANCHOR) && going && going->deleting) {
         struct write *deletion = write_new(WRITE_DELETE, going, going, NULL);
         write_apply(deletion, due);
         write_free(deletion);
@@ -61,96 +63,8 @@ GPtrArray *effects_outstanding(const struct forest *live, const struct change *p
     return effects;
 }
 
-static bool has_its_tree_labels(const struct ns *ns)
+const struct ns *ns_with_status(const struct forest *live, const char *name)
 {
-    const struct ns *parent = ns_inherits_from(ns);
-    guint64 own = tree_label_hash(ns->name, strlen(ns->name), 0);
-    if (ns->unreadable || ns->unmanaged || ns->self->deleting || ns_external_manager(ns))
-        return true;
-    if (ns_own_halt(ns) || !ns->parent)
-        return ns->self->tree_labels == own || ns_is_out_of_sight(ns->parent);
-    if (!parent || parent->unreadable)
-        return same(ns->self->labelled_parent, ns->parent->name);
-    return ns->self->tree_labels == parent->self->tree_labels * TREE_LEVEL_FACTOR + own;
-}
-
-static char *tree_labels_awaited(const struct ns *top)
-{
-    g_autoptr(GPtrArray) subtree = ns_subtree(top);
-    EACH_ITEM (const struct ns, ns, subtree)
-        if (!has_its_tree_labels(ns))
-            return g_strdup_printf("the tree labels of %s", ns->name);
-    return NULL;
-}
-
-static bool status_shows_mode(const struct forest *live, const struct resource *resource)
-{
-    g_autoptr(cJSON) config = object_to_json(live->config);
-    const char *shown = NULL;
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, json_get(json_get(config, "status"), "resources")) {
-        const char *group = json_text(entry, "group");
-        if (same(json_text(entry, "resource"), resource->name) && same(group ? group : "", resource->group))
-            shown = json_text(entry, "mode");
-    }
-    return same(shown, forest_mode_entry(live, resource) ? forest_mode(live, resource) : NULL);
-}
-
-static bool edits_anchor(const struct ns *ns, const struct change *part)
-{
-    return ns && ns_anchor(ns) && (part->edits[META_LABEL] || part->edits[META_ANNOTATION]);
-}
-
-/* A copy whose subjects change is no effect. */
-static char *subjects_awaited(const struct ns *ns, const char *role)
-{
-    g_autoptr(GPtrArray) copies = ns_binding_copies(ns, role);
-    EACH_ITEM (const struct object, copy, copies) {
-        const struct object *source = forest_get(ns->forest, &ROLE_BINDINGS, ns->name, copy->name);
-        if (source && !pairs_equal(source->subjects, copy->subjects))
-            return g_strdup_printf("the subjects of RoleBinding %s in %s", copy->name, copy->namespace);
-    }
-    return NULL;
-}
-
-static bool binding_leaves_sign(const struct forest *live, const struct change *part, const GPtrArray *effects)
-{
-    EACH_ITEM (const struct effect, effect, effects)
-        if (!same(effect->namespace, part->namespace))
-            return true;
-    const struct ns *ns = effects->len ? NULL : forest_namespace(live, part->namespace);
-    g_autoptr(GPtrArray) copies = ns ? ns_binding_copies(ns, part->role) : NULL;
-    return copies && copies->len;
-}
-
-char *awaited_status(const struct forest *live, const struct change *part)
-{
-    const struct resource *resource = part->type == &CHANGE_MODE ? change_resource(part, live) : NULL;
-    if (resource && live->config && !status_shows_mode(live, resource))
-        return g_strdup_printf("the HNCConfiguration's status of %s", resource->id);
-    const struct ns *ns = forest_namespace(live, part->namespace);
-    if (!ns || ns->unreadable || ns->self->deleting)
-        return NULL;
-    if (part->type == &CHANGE_REVOKE)
-        return subjects_awaited(ns, part->role);
-    const struct object *quota =
-        part->type == &CHANGE_QUOTA ? forest_get(live, &HIERARCHICAL_QUOTAS, ns->name, part->name) : NULL;
-    if (quota && quota->status_lags)
-        return g_strdup_printf("the status of quota %s in %s", quota->name, ns->name);
-    for (enum meta meta = 0; meta < META_COUNT && edits_anchor(ns, part); meta++)
-        if (!pairs_equal(ns->hierarchy ? ns->hierarchy->own[meta] : NULL, ns_anchor(ns)->own[meta]))
-            return g_strdup_printf("the HierarchyConfiguration of %s, from its anchor", ns->name);
-    return part->type == &CHANGE_MOVE || part->type == &CHANGE_CREATE ? tree_labels_awaited(ns) : NULL;
-}
-
-bool part_leaves_sign(const struct forest *live, const struct change *part, const GPtrArray *effects)
-{
-    const struct change_type *type = part->type;
-    if (part->role)
-        return binding_leaves_sign(live, part, effects);
-    EACH_ITEM (const struct effect, effect, effects)
-        if (effect->kind != EFFECT_CASCADE && effect->kind != EFFECT_EXCEPTION && effect->kind != EFFECT_QUOTA)
-            return true;
-    return type == &CHANGE_MOVE || type == &CHANGE_MODE || (type == &CHANGE_QUOTA && !part->remove) ||
-           edits_anchor(forest_namespace(live, part->namespace), part);
+    const struct ns *ns = forest_namespace(live, name);
+    return ns && !ns->unreadable && !ns->self->deleting ? ns : NULL;
 }

@@ -1,34 +1,10 @@
 #include "model/plan/change.h"
 
-#include "model/forest/hierarchy.h"
-#include "model/hnc/inheritance.h"
-
 struct change *change_new(const struct change_type *type, const char *namespace)
 {
     struct change *change = g_new0(struct change, 1);
     change->type = type;
     change->namespace = g_strdup(namespace);
-    return change;
-}
-
-struct change *change_recreating(const struct ns *ns)
-{
-    struct change *create = change_new(&CHANGE_CREATE, ns->name);
-    create->parent = g_strdup(ns_parent_name(ns));
-    create->full = !ns_anchor(ns);
-    for (enum meta meta = 0; meta < META_COUNT; meta++)
-        create->edits[meta] = ns_own_meta(ns, meta);
-    return create;
-}
-
-struct change *change_keeping_exception(const struct object *source)
-{
-    const char *selector = NULL;
-    struct change *change = change_new(&CHANGE_PROPAGATE, source->namespace);
-    change->resource = g_strdup(source->resource->id);
-    change->name = g_strdup(source->name);
-    change->exception = object_exception(source, &selector);
-    change->value = g_strdup(selector);
     return change;
 }
 
@@ -40,6 +16,8 @@ struct change *change_copy_part(const struct change *change, const char *namespa
     copy->resource = g_strdup(change->resource);
     copy->name = g_strdup(change->name);
     object_ref(copy->object);
+    shared_json_ref(copy->manifests);
+    shared_json_ref(copy->undoes);
     copy->like = g_strdup(change->like);
     copy->value = g_strdup(change->value);
     copy->role = g_strdup(change->role);
@@ -59,31 +37,6 @@ struct change *change_copy(const struct change *change)
     return copy;
 }
 
-const struct change *change_next_step(const struct change *step)
-{
-    do
-        step = step->next;
-    while (step && step->joins_previous);
-    return step;
-}
-
-struct change *change_copy_step(const struct change *step)
-{
-    struct change *copy = NULL;
-    const struct change *next = change_next_step(step);
-    for (struct change **end = &copy; step != next; step = step->next, end = &(*end)->next)
-        *end = change_copy_part(step, NULL);
-    return copy;
-}
-
-guint change_count_steps(const struct change *change)
-{
-    guint count = 0;
-    for (; change; change = change_next_step(change))
-        count++;
-    return count;
-}
-
 struct change *change_for_each(const struct change *change, const char *const *namespaces)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -92,7 +45,7 @@ struct change *change_for_each(const struct change *change, const char *const *n
     for (const char *const *name = namespaces; *name; name++) {
         if (g_hash_table_add(seen, (void *)*name)) {
             *end = change_copy_part(change, *name);
-            (*end)->joins_previous = end != &parts;
+
             end = &(*end)->next;
         }
     }
@@ -119,6 +72,8 @@ void change_free(struct change *change)
         g_free(change->value);
         g_free(change->like);
         object_unref(change->object);
+        shared_json_unref(change->manifests);
+        shared_json_unref(change->undoes);
         g_free(change->role);
         pairs_free(change->subjects);
         pairs_free(change->limits);
@@ -129,19 +84,68 @@ void change_free(struct change *change)
     }
 }
 
-char *change_title(const struct change *change)
-{
-    size_t count = 1;
-    bool alike = true;
-    for (const struct change *part = change->next; part; part = part->next, count++)
-        alike = alike && part->type == change->type && same(part->parent, change->parent);
-    g_autofree char *several = g_strdup_printf("%zu namespaces", count);
-    g_autofree char *title = change->type->title(change, count > 1 && alike ? several : change->namespace);
-    return alike ? g_steal_pointer(&title) : g_strdup_printf("%s, and %zu more", title, count - 1);
-}
-
 const struct resource *change_resource(const struct change *change, const struct forest *forest)
 {
     const struct resource *resource = change->resource ? rest_mapper_find(forest->rest_mapper, change->resource) : NULL;
     return resource && !resource->cluster_scoped ? resource : NULL;
+}
+
+static void step_free(void *step)
+{
+    change_free(((struct step *)step)->change);
+    g_free(step);
+}
+
+GPtrArray *steps_new(void)
+{
+    return g_ptr_array_new_with_free_func(step_free);
+}
+
+void steps_add(GPtrArray *steps, const struct change *changes, int line)
+{
+    struct change *last = NULL;
+    for (const struct change *change = changes; change; change = change->next) {
+        struct change *copy = change_copy_part(change, NULL);
+        if (last && last->type == copy->type && change_has(copy, TAKES_MANY_NAMESPACES))
+            last->next = copy;
+        else
+            g_ptr_array_add(steps, g_memdup2(&(struct step){ copy, line }, sizeof(struct step)));
+        last = copy;
+    }
+}
+
+GPtrArray *steps_of(const struct change *changes)
+{
+    GPtrArray *steps = steps_new();
+    steps_add(steps, changes, 0);
+    return steps;
+}
+
+void steps_extend(GPtrArray *steps, const GPtrArray *more)
+{
+    EACH_ITEM (const struct step, step, more)
+        steps_add(steps, step->change, step->line);
+}
+
+GPtrArray *steps_changes(const GPtrArray *steps)
+{
+    GPtrArray *changes = g_ptr_array_new();
+    EACH_ITEM (const struct step, step, steps)
+        for (struct change *change = step->change; change; change = change->next)
+            g_ptr_array_add(changes, change);
+    return changes;
+}
+
+char *steps_title(const GPtrArray *steps)
+{
+    g_autoptr(GPtrArray) changes = steps_changes(steps);
+    const struct change *first = item_at(changes, 0);
+    if (!first)
+        return g_strdup("Nothing");
+    bool alike = true;
+    EACH_ITEM (const struct change, change, changes)
+        alike = alike && change->type == first->type && same(change->parent, first->parent);
+    g_autofree char *several = g_strdup_printf("%u namespaces", changes->len);
+    g_autofree char *title = first->type->title(first, changes->len > 1 && alike ? several : first->namespace);
+    return alike ? g_steal_pointer(&title) : g_strdup_printf("%s, and %u more", title, changes->len - 1);
 }

@@ -52,7 +52,7 @@ void dependencies_find(const struct dependencies *dependencies, struct part *par
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     struct search search = { dependencies, part, index, found };
     guint since = GPOINTER_TO_UINT(g_hash_table_lookup(dependencies->last_change, ""));
-    for (guint earlier = since ? since - 1 : 0; change->type->whole_forest && earlier < index; earlier++)
+    for (guint earlier = since ? since - 1 : 0; change_has(change, AFFECTS_WHOLE_FOREST) && earlier < index; earlier++)
         depend_on(&search, earlier);
     if (!change->namespace || index == 0)
         return;

@@ -7,34 +7,37 @@
 
 /* How far the plan had come when the last step began. */
 struct extent {
-    struct change **change_end;
+
     guint deleted, notes, losses, overwrites, possible_overwrites;
 };
 
 struct engine {
     struct planner planner;
     struct plan_options options;
-    struct change **change_end;
+
     struct baseline *step_start;
     struct extent before_step;
     guint done_already; /* how many first steps need no planning */
+    guint expanded;     /* how many steps the expansions have added */
     GHashTable *remade; /* see remade_by; or NULL */
 };
 
-struct engine *engine_new(const struct forest *live, const struct change *upcoming, struct plan_options options)
+struct engine *engine_new(const struct forest *live, const GPtrArray *upcoming, struct plan_options options)
 {
     struct engine *engine = g_new0(struct engine, 1);
-    struct simulation *simulation = simulation_new(live, upcoming);
+    g_autoptr(GPtrArray) changes = steps_changes(upcoming);
+    struct simulation *simulation = simulation_new(live, changes);
     engine->options = options;
     engine->planner = (struct planner){ .plan = plan_new_empty(),
                                         .live = live,
                                         .after = simulation->forest,
+                                        .lookups = options.lookups,
                                         .simulation = simulation,
                                         .dependencies = dependencies_new(),
                                         .is_resumable = options.is_draft || options.begun,
                                         .is_resumed = options.begun > 0 };
     engine->planner.plan->is_draft = options.is_draft;
-    engine->change_end = &engine->planner.plan->change;
+
     engine->remade = options.begun ? remade_by(upcoming, simulation->forest, options.begun) : NULL;
     return engine;
 }
@@ -55,7 +58,7 @@ static bool needs_planning(const struct planner *planner, const struct part *par
 {
     const struct change *change = part->change;
     const struct ns *ns = forest_namespace(planner->after, change->namespace);
-    return !part->is_superseded || (change->type == &CHANGE_DELETE && !change->parent && ns && ns_going_by(ns));
+    return !part->is_superseded || (change_has(change, DELETES_NAMESPACE) && ns && ns_going_by(ns));
 }
 
 static void add_part(struct engine *engine, const struct change *change)
@@ -71,11 +74,11 @@ static void add_part(struct engine *engine, const struct change *change)
                            .depends_on = g_array_new(false, false, sizeof(guint)),
                            .uid = g_strdup(existing ? existing->uid : NULL),
                            .is_superseded = is_superseded(engine, change) };
-    part->change->joins_previous = false;
+
     planner->part_has_writes = false;
     dependencies_find(planner->dependencies, part, plan->parts->len, planner->after);
     g_ptr_array_add(plan->parts, part);
-    if (needs_planning(planner, part))
+    if (change->type->plan && needs_planning(planner, part))
         change->type->plan(planner, part->change);
     if (!part->write_count) /* HNC may still be at work on it */
         dependencies_note_subject(planner->dependencies, plan->parts->len - 1,
@@ -89,11 +92,12 @@ static guint64 cost_of_order(const struct forest *forest, const GPtrArray *order
     g_autoptr(change) step = NULL;
     for (guint i = order->len; i-- > 0;) {
         struct change *part = change_copy_part(order->pdata[i], NULL);
-        part->joins_previous = i > 0;
+
         part->next = step;
         step = part;
     }
-    g_autoptr(plan) tried = plan_steps(forest, step, (struct plan_options){ .keeps_order = true });
+    g_autoptr(GPtrArray) steps = steps_of(step);
+    g_autoptr(plan) tried = plan_steps(forest, steps, (struct plan_options){ .keeps_order = true });
     return plan_allowed(tried) ? ((guint64)tried->overwrites << 32) + tried->possible_overwrites : G_MAXUINT64;
 }
 
@@ -115,20 +119,47 @@ static void add_related_parts(struct engine *engine, const GPtrArray *related)
         add_part(engine, part);
 }
 
-static void add_parts(struct engine *engine, const struct change *step)
+static void reach(struct planner *planner, const struct change *first)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    for (const struct change *change = first; change; change = change->next)
+        g_ptr_array_add(changes, (void *)change);
+    simulation_reach(planner->simulation, changes);
+}
+
+static void add_expansion(struct engine *engine, const struct change *step)
 {
     struct planner *planner = &engine->planner;
-    bool is_done = planner->plan->steps->len <= engine->done_already;
-    g_autoptr(change) expanded = step->type->expand && !is_done ? step->type->expand(planner, step) : NULL;
-    g_autoptr(GPtrArray) groups =
-        step->next && !is_done && !engine->options.keeps_order ? order_related(step, planner->after) : NULL;
-    if (expanded)
-        simulation_reach(planner->simulation, expanded);
-    EACH_ITEM (const GPtrArray, related, groups)
-        add_related_parts(engine, related);
-    for (const struct change *part = expanded ? expanded : step; part && !groups; part = part->next)
-        if (!planner_has_refused(planner) || !step->like) /* below a refused creation, all would be refused too */
-            add_part(engine, part);
+    g_autoptr(change) expanded = step->type->expand(planner, step);
+    guint count = 0;
+    for (const struct change *change = expanded; change; change = change->next)
+        count++;
+    engine->expanded += count - (count > 0);
+    if (planner->plan->steps->len + engine->expanded > MOST_DRAFT_STEPS) {
+        plan_report(planner->plan, &CODE_TOO_MANY_STEPS, NULL,
+                    "this step expands to %u steps, which brings the total over the limit of %d", count,
+                    MOST_DRAFT_STEPS);
+        return;
+    }
+    reach(planner, expanded);
+    /* Below a creation that is refused, everything would be refused too. */
+    for (const struct change *change = expanded; change && !planner_has_refused(planner); change = change->next)
+        add_part(engine, change);
+}
+
+static void add_parts(struct engine *engine, const struct change *step)
+{
+    bool is_done = engine->planner.plan->steps->len <= engine->done_already;
+    if (step->type->expand && !is_done) {
+        add_expansion(engine, step);
+    } else if (step->next && !is_done && !engine->options.keeps_order) {
+        g_autoptr(GPtrArray) groups = order_related(step, engine->planner.after);
+        EACH_ITEM (const GPtrArray, related, groups)
+            add_related_parts(engine, related);
+    } else {
+        for (const struct change *change = step; change; change = change->next)
+            add_part(engine, change);
+    }
 }
 
 static void compare_with(const struct engine *engine, const struct baseline *baseline, GPtrArray **effects,
@@ -144,18 +175,17 @@ bool engine_add(struct engine *engine, const struct change *asked)
 {
     struct planner *planner = &engine->planner;
     struct plan *plan = planner->plan;
-    engine->before_step = (struct extent){ engine->change_end, plan->deleted->len, plan->notes->len,
-                                           plan->losses->len,  plan->overwrites,   plan->possible_overwrites };
-    struct step *step = g_new(struct step, 1);
-    *step = (struct step){ .change = *engine->change_end = change_copy_step(asked),
-                           .first_part = plan->parts->len,
-                           .first_write = plan->writes->len };
-    while (*engine->change_end)
-        engine->change_end = &(*engine->change_end)->next;
+    engine->before_step = (struct extent){ plan->deleted->len, plan->notes->len, plan->losses->len, plan->overwrites,
+                                           plan->possible_overwrites };
+    struct planned_step *step = g_new(struct planned_step, 1);
+    *step = (struct planned_step){ .change = change_copy(asked),
+                                   .first_part = plan->parts->len,
+                                   .first_write = plan->writes->len };
+
     g_ptr_array_add(plan->steps, step);
     plan->at_step = plan->steps->len;
 
-    simulation_reach(planner->simulation, step->change);
+    reach(planner, step->change);
     engine->step_start = simulation_mark(planner->simulation, MARK_STEP);
     planner->before = engine->step_start->forest;
     add_parts(engine, step->change);
@@ -176,7 +206,7 @@ GPtrArray *engine_take_back(struct engine *engine)
 {
     struct plan *plan = engine->planner.plan;
     const struct extent *extent = &engine->before_step;
-    const struct step *step = plan->steps->pdata[plan->steps->len - 1];
+    const struct planned_step *step = plan->steps->pdata[plan->steps->len - 1];
     GPtrArray *findings = plan_take_findings(plan, plan->steps->len);
     simulation_rewind(engine->planner.simulation, engine->step_start);
     g_ptr_array_set_size(plan->parts, (int)step->first_part);
@@ -189,14 +219,13 @@ GPtrArray *engine_take_back(struct engine *engine)
     g_ptr_array_set_size(plan->endangered, (int)extent->possible_overwrites);
     plan->overwrites = extent->overwrites;
     plan->possible_overwrites = extent->possible_overwrites;
-    engine->change_end = extent->change_end;
-    g_clear_pointer(engine->change_end, change_free);
+
     return findings;
 }
 
 static bool is_about_part(const struct plan *plan, const struct diagnostic *finding)
 {
-    const struct step *step =
+    const struct planned_step *step =
         finding->step && finding->code == &CODE_NOT_FOUND ? item_at(plan->steps, finding->step - 1) : NULL;
     for (guint i = 0; step && i < step->part_count; i++) {
         const struct part *part = item_at(plan->parts, step->first_part + i);
@@ -229,7 +258,7 @@ struct plan *engine_finish(struct engine *engine)
     struct planner *planner = &engine->planner;
     struct plan *plan = planner->plan;
     const struct baseline *start = &planner->simulation->baselines[MARK_START];
-    const struct step *only = plan->steps->len == 1 ? plan->steps->pdata[0] : NULL;
+    const struct planned_step *only = plan->steps->len == 1 ? plan->steps->pdata[0] : NULL;
     g_ptr_array_unref(plan->effects);
     g_ptr_array_unref(plan->access);
     if (only) {
@@ -250,7 +279,7 @@ struct plan *engine_finish(struct engine *engine)
         forest_unobserve(planner->after, planner->simulation);
         plan->preview = g_steal_pointer(&planner->simulation->forest);
     }
-    plan->title = plan->change ? change_title(plan->change) : g_strdup("Nothing");
+    plan->awaits_lookups = lookups_are_pending(planner->lookups);
     simulation_free(planner->simulation);
     dependencies_free(planner->dependencies);
     g_clear_pointer(&engine->remade, g_hash_table_unref);
@@ -258,29 +287,31 @@ struct plan *engine_finish(struct engine *engine)
     return plan;
 }
 
-static struct plan *plan_all(struct engine *engine, const struct change *steps)
+static struct plan *plan_all(struct engine *engine, const GPtrArray *steps)
 {
-    for (const struct change *step = steps; step; step = change_next_step(step))
-        if (!engine_add(engine, step) && engine->options.is_draft)
-            break;
     bool is_draft = engine->options.is_draft;
+    EACH_ITEM (const struct step, step, steps) {
+        bool is_allowed = engine_add(engine, step->change);
+        const GPtrArray *planned = engine->planner.plan->steps;
+        ((struct planned_step *)planned->pdata[planned->len - 1])->line = step->line;
+        if (!is_allowed && is_draft)
+            break;
+    }
     struct plan *plan = engine_finish(engine);
-    guint count = change_count_steps(steps);
-    if (is_draft)
-        text_replace(&plan->title, g_strdup_printf("Draft of %u step%s", count, plural(count)));
+    plan->title = is_draft ? g_strdup_printf("Draft of %u step%s", steps->len, plural(steps->len)) : steps_title(steps);
     return plan;
 }
 
 /* A forest in which a draft's first steps have been done looks just like one in which they undo each other. So they
  * are skipped only on some sign of an earlier run: its record, a namespace it made or deleted, or that they would be
  * refused now although a later one holds. */
-struct plan *plan_steps(const struct forest *live, const struct change *steps, struct plan_options options)
+struct plan *plan_steps(const struct forest *live, const GPtrArray *steps, struct plan_options options)
 {
     struct engine *engine = engine_new(live, steps, options);
     struct resumption resumed = { 0 };
     if (options.is_draft)
         resumed = resumption_of(steps, engine_forest(engine), options.begun);
-    if (resumed.has_sign || options.begun)
+    if (resumed.shows_earlier_run || options.begun)
         engine->done_already = resumed.done;
     struct plan *plan = plan_all(engine, steps);
     if (plan_allowed(plan) || resumed.done <= plan->steps->len)
@@ -293,5 +324,6 @@ struct plan *plan_steps(const struct forest *live, const struct change *steps, s
 
 struct plan *plan_new(const struct forest *live, const struct change *change)
 {
-    return plan_steps(live, change, (struct plan_options){ 0 });
+    g_autoptr(GPtrArray) steps = steps_of(change);
+    return plan_steps(live, steps, (struct plan_options){ 0 });
 }

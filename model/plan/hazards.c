@@ -10,7 +10,7 @@ static bool drops_network_policy(const struct planner *planner G_GNUC_UNUSED, co
 }
 
 /* The namespaces with an effect that `concerns` picks, in words; NULL if there are none. */
-static char *namespaces_where(const struct planner *planner, const struct step *step,
+static char *namespaces_where(const struct planner *planner, const struct planned_step *step,
                               bool (*concerns)(const struct planner *planner, const struct effect *effect))
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -33,7 +33,7 @@ static char *namespaces_where(const struct planner *planner, const struct step *
 }
 
 /* Write by write, as the step's own effects would hide an object that is overwritten and then removed. */
-static void warn_of_overwrites(struct plan *plan, const struct step *step)
+static void warn_of_overwrites(struct plan *plan, const struct planned_step *step)
 {
     guint count = 0;
     for (guint i = step->first_write; i < step->first_write + step->write_count; i++) {
@@ -127,7 +127,7 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
         planner_note(planner, "%s", text);
 }
 
-static void warn_of_quotas(struct planner *planner, const struct step *step)
+static void warn_of_quotas(struct planner *planner, const struct planned_step *step)
 {
     EACH_ITEM (const struct effect, effect, step->effects) {
         const struct ns *moved =
@@ -140,7 +140,7 @@ static void warn_of_quotas(struct planner *planner, const struct step *step)
     }
 }
 
-static void warn_of_owners(struct plan *plan, const struct step *step)
+static void warn_of_owners(struct plan *plan, const struct planned_step *step)
 {
     const struct object *first = NULL;
     guint count = 0;
@@ -159,7 +159,7 @@ static void warn_of_owners(struct plan *plan, const struct step *step)
                 object_gitops_owner(first), title, more);
 }
 
-void warn_of_hazards(struct planner *planner, const struct step *step)
+void warn_of_hazards(struct planner *planner, const struct planned_step *step)
 {
     warn_of_overwrites(planner->plan, step);
     for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {

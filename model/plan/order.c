@@ -11,12 +11,12 @@ static GPtrArray *arrays_new(void)
 
 GPtrArray *order_related(const struct change *step, const struct forest *forest)
 {
-    const struct change *end = change_next_step(step);
+
     g_autoptr(GHashTable) by_top = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const struct change *part = step; part != end; part = part->next)
+    for (const struct change *part = step; part; part = part->next)
         g_hash_table_insert(by_top, part->namespace, NULL);
     GPtrArray *groups = arrays_new();
-    for (const struct change *part = step; part != end; part = part->next) {
+    for (const struct change *part = step; part; part = part->next) {
         char *top = part->namespace;
         for (const struct ns *at = forest_namespace(forest, top); at; at = ns_outline_parent(at))
             top = g_hash_table_contains(by_top, at->name) ? (char *)at->name : top;

@@ -2,7 +2,8 @@
 
 static void step_free(void *data)
 {
-    struct step *step = data;
+    struct planned_step *step = data;
+    change_free(step->change);
     g_ptr_array_unref(step->effects);
     g_ptr_array_unref(step->access);
     g_free(step);
@@ -40,7 +41,7 @@ void plan_free(struct plan *plan)
 {
     if (!plan)
         return;
-    change_free(plan->change);
+
     g_free(plan->title);
     GPtrArray *arrays[] = { plan->steps,    plan->parts,   plan->writes,  plan->write_effects,
                             plan->findings, plan->effects, plan->access,  plan->deleted,
@@ -76,7 +77,7 @@ void plan_report(struct plan *plan, const struct code *code, const char *subject
     g_ptr_array_insert(plan->findings, (int)plan->errors++,
                        g_ptr_array_steal_index(plan->findings, plan->findings->len - 1));
     if (plan->at_step)
-        ((struct step *)plan->steps->pdata[plan->at_step - 1])->refused = true;
+        ((struct planned_step *)plan->steps->pdata[plan->at_step - 1])->refused = true;
 }
 
 GPtrArray *plan_take_findings(struct plan *plan, guint step)
@@ -103,7 +104,7 @@ static void empty(GPtrArray **shared)
 void plan_cut_at_refusal(struct plan *plan)
 {
     for (guint i = 0; plan->is_draft && i < plan->steps->len; i++) {
-        struct step *step = plan->steps->pdata[i];
+        struct planned_step *step = plan->steps->pdata[i];
         if (!step->refused)
             continue;
         empty(&step->effects);
@@ -168,7 +169,7 @@ const char *plan_confirmation(const struct plan *plan)
 {
     guint deletions = 0;
     EACH_ITEM (const struct part, part, plan->parts)
-        deletions += part->change->type == &CHANGE_DELETE && !part->change->parent && part->write_count;
+        deletions += change_has(part->change, DELETES_NAMESPACE) && part->write_count;
     if (deletions > 1) { /* one name must not stand for the deletion of unrelated others */
         g_autofree char *words = g_strdup_printf("delete %u", plan->deleted->len);
         return g_intern_string(words);
@@ -177,7 +178,7 @@ const char *plan_confirmation(const struct plan *plan)
         return plan->deleted->pdata[0];
     const struct diagnostic *loss = plan_flagged(plan, NEEDS_TYPED_NAME);
     const struct change *change =
-        loss && loss->step ? ((const struct step *)plan->steps->pdata[loss->step - 1])->change : plan->change;
+        ((const struct planned_step *)plan->steps->pdata[loss && loss->step ? loss->step - 1 : 0])->change;
     return change->namespace ? change->namespace : change->resource;
 }
 
@@ -194,9 +195,9 @@ bool plan_equal(const struct plan *reviewed, const struct plan *fresh)
         return false;
     /* Not the net effects: they include a deletion that is under way, and shrink as it goes on. */
     for (guint i = 0; i < reviewed->steps->len; i++) {
-        const struct step *step = reviewed->steps->pdata[i];
+        const struct planned_step *step = reviewed->steps->pdata[i];
         if (step->write_count &&
-            !access_changes_equal(step->access, ((const struct step *)fresh->steps->pdata[i])->access))
+            !access_changes_equal(step->access, ((const struct planned_step *)fresh->steps->pdata[i])->access))
             return false;
     }
     for (guint i = 0; i < reviewed->writes->len; i++)

@@ -14,7 +14,7 @@ void planner_note(struct planner *planner, const char *format, ...)
 
 bool planner_has_refused(const struct planner *planner)
 {
-    return ((const struct step *)planner->plan->steps->pdata[planner->plan->at_step - 1])->refused;
+    return ((const struct planned_step *)planner->plan->steps->pdata[planner->plan->at_step - 1])->refused;
 }
 
 const struct ns *planner_namespace(struct planner *planner, const char *name)
@@ -111,14 +111,24 @@ static GPtrArray *carry_out(struct planner *planner, const struct write *write)
     return effects;
 }
 
-bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
-                   const char *namespace, const char *name, cJSON *patch)
+static void add_write(struct planner *planner, struct write *write, GPtrArray *effects)
+{
+    g_ptr_array_add(planner->plan->writes, write);
+    g_ptr_array_add(planner->plan->write_effects, effects);
+    planner->part->write_count++;
+    planner->part_has_writes = true;
+}
+
+/* Takes both JSON values. */
+static bool try_write(struct planner *planner, enum write_verb verb, const struct object *target, cJSON *patch,
+                      cJSON *manifest)
 {
     struct plan *plan = planner->plan;
-    g_autoptr(object) target = object_new(resource, namespace, name);
     bool deferred = must_wait(planner, target);
-    struct write *write = write_new(
-        verb, target, forest_get(deferred ? planner->after : planner->live, resource, namespace, name), patch);
+    const struct forest *forest = deferred ? planner->after : planner->live;
+    struct write *write =
+        write_new(verb, target, forest_get(forest, target->resource, target->namespace, target->name), patch);
+    write->manifest = manifest;
     write->part = plan->parts->len - 1;
     write->deferred = deferred;
 
@@ -132,11 +142,31 @@ bool planner_write(struct planner *planner, enum write_verb verb, const struct r
         write_free(write);
         return refusals->len == 0;
     }
-    g_ptr_array_add(plan->writes, write);
-    g_ptr_array_add(plan->write_effects, carry_out(planner, write));
-    planner->part->write_count++;
-    planner->part_has_writes = true;
+    add_write(planner, write, carry_out(planner, write));
     return true;
+}
+
+bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
+                   const char *namespace, const char *name, cJSON *patch)
+{
+    g_autoptr(object) target = object_new(resource, namespace, name);
+    return try_write(planner, verb, target, patch, NULL);
+}
+
+bool planner_create(struct planner *planner, const struct resource *resource, cJSON *manifest)
+{
+    const cJSON *metadata = json_get(manifest, "metadata");
+    g_autoptr(object) target = object_new(resource, json_text(metadata, "namespace"), json_text(metadata, "name"));
+    return try_write(planner, WRITE_CREATE, target, cJSON_Duplicate(manifest, true), manifest);
+}
+
+void planner_write_untracked(struct planner *planner, enum write_verb verb, const struct object *target,
+                             const cJSON *current, cJSON *body, bool deferred)
+{
+    struct write *write = write_new_untracked(verb, target, current, body);
+    write->part = planner->plan->parts->len - 1;
+    write->deferred = deferred;
+    add_write(planner, write, g_ptr_array_new());
 }
 
 void planner_let_deletion_finish(struct planner *planner, const struct object *deleting)

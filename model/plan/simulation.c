@@ -39,27 +39,28 @@ static void note_touch(const struct object *old, const struct object *now, void 
             g_hash_table_add(simulation->baselines[mark].touched, object_ref(now ? now : old));
 }
 
-static bool needs_all(const struct change *parts)
+static bool needs_all(const GPtrArray *changes)
 {
-    while (parts && !parts->type->whole_forest)
-        parts = parts->next;
-    return parts != NULL;
+    EACH_ITEM (const struct change, change, changes)
+        if (change_has(change, AFFECTS_WHOLE_FOREST))
+            return true;
+    return false;
 }
 
-static void note_keys(struct forest *forest, const struct change *parts)
+static void note_keys(struct forest *forest, const GPtrArray *changes)
 {
-    for (const struct change *part = parts; part; part = part->next)
+    EACH_ITEM (const struct change, part, changes)
         for (enum meta meta = 0; meta < META_COUNT; meta++)
             EACH_PAIR (edit, part->edits[meta])
                 if (edit->value)
                     forest_note_spec_key(forest, meta, edit->key);
 }
 
-struct forest *excerpt_for(const struct forest *live, const struct change *parts)
+struct forest *excerpt_for(const struct forest *live, const GPtrArray *changes)
 {
-    struct forest *excerpt = needs_all(parts) ? forest_clone(live) : forest_new_like(live);
+    struct forest *excerpt = needs_all(changes) ? forest_clone(live) : forest_new_like(live);
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    for (const struct change *part = parts; part; part = part->next) {
+    EACH_ITEM (const struct change, part, changes) {
         if (part->namespace)
             g_ptr_array_add(roots, part->namespace);
         if (part->like)
@@ -67,17 +68,17 @@ struct forest *excerpt_for(const struct forest *live, const struct change *parts
         excerpt_add_namespace(excerpt, live, part->parent);
     }
     excerpt_add_subtrees(excerpt, live, roots);
-    note_keys(excerpt, parts);
+    note_keys(excerpt, changes);
     excerpt_infer_unseen(excerpt);
     return excerpt;
 }
 
-static struct forest *reconciled_excerpt(struct simulation *simulation, const struct change *parts)
+static struct forest *reconciled_excerpt(struct simulation *simulation, const GPtrArray *changes)
 {
-    struct forest *excerpt = excerpt_for(simulation->live, parts);
+    struct forest *excerpt = excerpt_for(simulation->live, changes);
     reconcile(excerpt);
-    simulation->has_all |= needs_all(parts);
-    for (const struct change *part = parts; part; part = part->next) {
+    simulation->has_all |= needs_all(changes);
+    EACH_ITEM (const struct change, part, changes) {
         if (part->namespace)
             g_hash_table_add(simulation->subtrees, g_strdup(part->namespace));
         if (part->like)
@@ -86,7 +87,7 @@ static struct forest *reconciled_excerpt(struct simulation *simulation, const st
     return excerpt;
 }
 
-struct simulation *simulation_new(const struct forest *live, const struct change *upcoming)
+struct simulation *simulation_new(const struct forest *live, const GPtrArray *upcoming)
 {
     struct simulation *simulation = g_new0(struct simulation, 1);
     simulation->live = live;
@@ -113,10 +114,10 @@ static bool lacks_subtree(const struct simulation *simulation, const char *name)
     return forest_node(simulation->live, name) && !g_hash_table_contains(simulation->subtrees, name);
 }
 
-static bool has_reached(const struct simulation *simulation, const struct change *parts)
+static bool has_reached(const struct simulation *simulation, const GPtrArray *changes)
 {
-    for (const struct change *part = parts; part && !simulation->has_all; part = part->next)
-        if (part->type->whole_forest || lacks_subtree(simulation, part->namespace) ||
+    EACH_ITEM (const struct change, part, simulation->has_all ? NULL : changes)
+        if (change_has(part, AFFECTS_WHOLE_FOREST) || lacks_subtree(simulation, part->namespace) ||
             lacks_subtree(simulation, part->like) ||
             (forest_namespace(simulation->live, part->parent) &&
              !forest_namespace(simulation->baselines[MARK_START].forest, part->parent)))
@@ -125,16 +126,16 @@ static bool has_reached(const struct simulation *simulation, const struct change
 }
 
 /* What no earlier step has reached, none has changed: it can join every forest as it is. */
-void simulation_reach(struct simulation *simulation, const struct change *parts)
+void simulation_reach(struct simulation *simulation, const GPtrArray *changes)
 {
-    g_autoptr(forest) more = has_reached(simulation, parts) ? NULL : reconciled_excerpt(simulation, parts);
+    g_autoptr(forest) more = has_reached(simulation, changes) ? NULL : reconciled_excerpt(simulation, changes);
     g_autoptr(GPtrArray) objects = more ? forest_list(more, NULL, NULL) : NULL;
     simulation->is_growing = true;
     for (int i = MARK_COUNT; i >= MARK_START; i--) {
         struct forest *forest = i == MARK_COUNT ? simulation->forest : simulation->baselines[i].forest;
         if (!forest)
             continue;
-        note_keys(forest, parts);
+        note_keys(forest, changes);
         EACH_ITEM (const struct object, object, objects)
             if (!simulation_has_touched(simulation, object))
                 forest_follow(forest, more, object);

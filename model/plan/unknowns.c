@@ -23,9 +23,9 @@ static void warn_of_unreadable(struct planner *planner)
 
 static void warn_of_assumed_policy(struct planner *planner)
 {
-    for (const struct change *part = planner->plan->change; part; part = part->next) {
+    EACH_ITEM (const struct part, part, planner->plan->parts) {
         for (enum meta meta = 0; meta < META_COUNT; meta++) {
-            if (part->edits[meta] && !policy_knows_keys(planner->live->policy, meta)) {
+            if (part->change->edits[meta] && !policy_knows_keys(planner->live->policy, meta)) {
                 plan_report(planner->plan, &CODE_POLICY_UNKNOWN, NULL, "HNC's policy is not known, so %s",
                             planner->live->from_cluster ? "only the server's dry run can tell which keys are managed"
                                                         : "every valid key is taken to be managed");

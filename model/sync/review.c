@@ -92,7 +92,7 @@ static void report_deletions(struct review *review, const struct object *pruned,
 }
 
 /* Some warnings are for a change by hand, or are about a state that the sync only passes through. */
-static bool still_matters(const struct git_sync *sync, const struct code *code, const struct step *step)
+static bool still_matters(const struct git_sync *sync, const struct code *code, const struct planned_step *step)
 {
     if (code->flags & ABOUT_EXISTING_NAMESPACE)
         return forest_namespace(sync->present, object_subject(step->change->object)) != NULL;
@@ -271,7 +271,8 @@ void sync_review(struct git_sync *sync, const struct sync_record *record)
         const struct sync_step *step = record->planned->pdata[i];
         sync->has_other_edits |= !same(step->declared->object->resource->group, HNC_GROUP);
         if (step->prunes)
-            report_deletions(&review, step->declared->object, ((struct step *)sync->plan->steps->pdata[i])->effects);
+            report_deletions(&review, step->declared->object,
+                             ((struct planned_step *)sync->plan->steps->pdata[i])->effects);
     }
     report_warnings(&review, record->planned, record->assumption);
     EACH_ITEM (const struct sync_step, step, record->tried)

@@ -1,5 +1,6 @@
 #include "model/sync/sync.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/access.h"
 #include "model/hnc/excerpt.h"
@@ -89,7 +90,8 @@ static void begin(struct syncing *syncing, const struct forest *live)
     reconcile(present);
     /* Like a change of mode, a sync may reach any namespace. */
     g_autoptr(change) everywhere = change_new(&CHANGE_MODE, NULL);
-    syncing->engine = engine_new(present, everywhere, (struct plan_options){ .keeps_preview = true });
+    g_autoptr(GPtrArray) upcoming = steps_of(everywhere);
+    syncing->engine = engine_new(present, upcoming, (struct plan_options){ .keeps_preview = true });
 }
 
 static struct change *put_of(const struct syncing *syncing, const struct sync_step *step)

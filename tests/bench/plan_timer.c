@@ -1,5 +1,6 @@
 /* Usage: plan_timer FILE PARENT NAMESPACE...     Prints the seconds that planning the move takes, and its effects. */
 #include "client/open.h"
+#include "model/changes/kinds.h"
 #include "model/plan/engine.h"
 #include "model/plan/plan.h"
 

@@ -19,11 +19,11 @@ static int shortest_first(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double slow_step(const struct forest *forest, const struct change *steps)
+static double slow_step(const struct forest *forest, const GPtrArray *steps)
 {
     g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
-    for (const struct change *at = steps; at; at = change_next_step(at)) {
-        g_autoptr(change) step = change_copy_step(at);
+    EACH_ITEM (const struct step, each, steps) {
+        const struct change *step = each->change;
         double started = now();
         plan_free(plan_new(forest, step));
         double taken = now() - started;
@@ -41,7 +41,7 @@ int main(int count, char **words)
     double started = now();
     g_autoptr(source) files = source_open(&(struct source_options){ .files = (char *[]){ words[1], NULL } }, &error);
     double loaded = now();
-    g_autoptr(change) steps = files ? draft_read(words[2], &error) : NULL;
+    g_autoptr(GPtrArray) steps = files ? draft_read(words[2], &error) : NULL;
     if (!steps) {
         fprintf(stderr, "%s\n", error->message);
         return 1;

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 TESTS = ROOT / "tests"
 FORMATS = TESTS / "formats"  # a sample of each stored format
 LOOPBACK = "127.0.0.1"
-PATIENCE = 90.0  # seconds; only a failing test waits this long
+PATIENCE = float(os.environ.get("FORESTER_TEST_TIMEOUT", 90))  # seconds; only a failing test waits this long
 
 Json = dict[str, Any]
 Word = str | Path

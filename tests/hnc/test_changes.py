@@ -185,6 +185,7 @@ def test_a_full_namespace_killed_while_being_made_can_be_finished(hnc, forester,
         assert (hnc.parent_of(shop), annotations_of(hnc, shop)) == (acme, {})
 
 
+@pytest.mark.real_hnc
 def test_a_409_from_hnc_is_a_verdict_not_a_race(hnc, forester):
     """The name is in use outside the tenant's sight, so only HNC can know."""
     acme, taken = hnc.namespace(hnc.name("acme")), hnc.namespace(hnc.name("taken"))
@@ -196,6 +197,7 @@ def test_a_409_from_hnc_is_a_verdict_not_a_race(hnc, forester):
     assert hnc.audit.writes() == []
 
 
+@pytest.mark.real_hnc
 def test_a_401_from_hnc_is_a_verdict_not_a_bad_credential(hnc, forester):
     acme = hnc.namespace(hnc.name("acme"))
     shop = hnc.namespace(hnc.name("shop"), acme)
@@ -224,7 +226,8 @@ def test_a_tenant_changes_their_own_subtree(hnc, forester):
     forester.run("move", data, "--parent", web, "--yes")
     assert hnc.labels_of(data)["team"] == "shop"
     forester.run("move", data, "--parent", acme, "--yes")
-    assert "HNC refuses" in errors(forester.json("label", shop, "color=red", "--yes", status=1))
+    if hnc.is_real:
+        assert "HNC refuses" in errors(forester.json("label", shop, "color=red", "--yes", status=1))
     forester.run("delete", web, "--yes")
     wait_until(lambda: not hnc.get("Namespace", web), "the namespace to go")
 

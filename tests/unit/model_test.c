@@ -3,6 +3,7 @@
 #include "test_forest.h"
 
 #include "model/base/json.h"
+#include "model/changes/kinds.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/access.h"
 #include "model/hnc/flow.h"

@@ -3,6 +3,7 @@
 #include "test_forest.h"
 
 #include "model/changes/fixes.h"
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
@@ -192,7 +193,7 @@ static void writes_yield_exactly_the_effects(G_GNUC_UNUSED void **state)
         }
         bulk += asked->next && real->len;
     }
-    assert_int_equal(g_hash_table_size(effective_types), 11);
+    assert_int_equal(g_hash_table_size(effective_types), 13);
     assert_true(bulk > 100);
 }
 

@@ -19,7 +19,7 @@ enum { TRIALS = 400 };
 struct trial {
     guint32 seed;
     struct toy *toy;
-    struct change *steps;
+    GPtrArray *steps;
     struct plan *plan;
     struct forest *due;
     struct run *run;
@@ -31,7 +31,7 @@ static void trial_clear(struct trial *trial)
 {
     run_free(trial->run);
     toy_free(trial->toy);
-    change_free(trial->steps);
+    g_ptr_array_unref(trial->steps);
     plan_free(trial->plan);
     forest_free(trial->due);
 }
@@ -72,10 +72,10 @@ static void apply(struct trial *trial, const char *progress_file, guint most_wri
 {
     run_free(trial->run);
     struct run *run = trial->run =
-        toy_run(trial->toy, trial->steps, (struct run_options){ .is_draft = true, .progress_file = progress_file });
+        toy_run(trial->toy, trial->steps, (struct run_request){ .is_draft = true, .progress_file = progress_file });
     while (run->phase != RUN_OVER && trial->toy->writes < most_writes) {
         if (run->phase == RUN_REVIEW && run->lag)
-            run_await_hnc(run);
+            run_accept_no_writes(run);
         if (run->phase == RUN_REVIEW && !run_confirm(run, run->generation))
             return;
         toy_tick(trial->toy, run);

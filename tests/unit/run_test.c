@@ -4,6 +4,7 @@
 #include "toy_cluster.h"
 
 #include "client/apply/progress.h"
+#include "client/config/command_line.h"
 #include "model/forest/hierarchy.h"
 #include "present/draft_file.h"
 
@@ -26,13 +27,14 @@ static struct toy *two_orgs(void)
 static struct run *reviewed(struct toy *toy, const char *words)
 {
     g_auto(GStrv) commands = g_strsplit(words, ";", -1);
-    g_autoptr(change) steps = NULL;
+    g_autoptr(GPtrArray) steps = steps_new();
     for (char **command = commands; *command; command++) {
         g_autoptr(GError) error = NULL;
-        steps = change_join(steps, step_from_words(*command, &error));
+        g_autoptr(change) step = step_from_words(*command, &error);
+        steps_add(steps, step, 0);
         assert_null(error);
     }
-    struct run *run = toy_run(toy, steps, (struct run_options){ .is_draft = commands[1] != NULL });
+    struct run *run = toy_run(toy, steps, (struct run_request){ .is_draft = commands[1] != NULL });
     toy_follow(toy, run);
     return run;
 }
@@ -104,13 +106,13 @@ static void a_move_that_changes_no_copy_is_not_confirmed_by_its_own_write(G_GNUC
 
     g_autoptr(run) again = reviewed(cluster, "move shop --parent globex");
     assert_true(again->lag && !run_can_confirm(again));
-    run_await_hnc(again);
+    run_accept_no_writes(again);
     toy_follow(cluster, again);
     assert_ends(again, RUN_UNCONFIRMED, "controller may be down");
 
     g_autoptr(run) patient = reviewed(cluster, "move shop --parent globex");
     cluster->controller_is_down = false;
-    run_await_hnc(patient);
+    run_accept_no_writes(patient);
     toy_follow(cluster, patient);
     assert_ends(patient, RUN_SUCCEEDED, NULL);
     assert_true(toy_is_reconciled(cluster) && cluster->writes == 1);

@@ -2,16 +2,17 @@
 #include "assert_holds.h"
 #include "test_forest.h"
 
+#include "client/config/command_line.h"
+#include "model/changes/kinds.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/reconcile.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
-#include "present/spelling.h"
 
 enum { TRIALS = 1000 };
 
-static void expect(bool holds, guint32 seed, const struct change *steps, const char *what)
+static void expect(bool holds, guint32 seed, const GPtrArray *steps, const char *what)
 {
     g_autofree char *text = holds ? NULL : draft_text(steps);
     if (!holds)
@@ -57,18 +58,17 @@ static bool warns_alike(const GPtrArray *in_list, const struct plan *alone)
     return count == in_list->len;
 }
 
-static void compare_with_single_steps(const struct forest *before, const struct change *steps, const struct plan *whole,
+static void compare_with_single_steps(const struct forest *before, const GPtrArray *steps, const struct plan *whole,
                                       guint32 seed)
 {
     g_autoptr(forest) after = forest_clone(before);
     g_autoptr(GString) losses = g_string_new(NULL);
     g_autoptr(GPtrArray) findings = plan_findings_by_step(whole);
-    guint index = 0;
+
     expect(plan_allowed(whole), seed, steps, "the list is refused");
-    for (const struct change *at = steps; at; at = change_next_step(at), index++) {
-        g_autoptr(change) single = change_copy_step(at);
-        g_autoptr(plan) alone = plan_new(after, single);
-        const struct step *step = whole->steps->pdata[index];
+    for (guint index = 0; index < steps->len; index++) {
+        g_autoptr(plan) alone = plan_new(after, ((const struct step *)steps->pdata[index])->change);
+        const struct planned_step *step = whole->steps->pdata[index];
         expect(effects_equal(step->effects, alone->effects), seed, steps, "a step has other effects");
         expect(access_changes_equal(step->access, alone->access), seed, steps, "a step changes other access");
         expect(warns_alike(findings->pdata[index], alone), seed, steps, "a step has other warnings");
@@ -87,11 +87,11 @@ static void compare_with_single_steps(const struct forest *before, const struct 
            "the writes do something else");
 }
 
-static struct plan *plan_as_they_come(const struct forest *forest, const struct change *steps)
+static struct plan *plan_as_they_come(const struct forest *forest, const GPtrArray *steps)
 {
     struct engine *engine = engine_new(forest, NULL, (struct plan_options){ 0 });
-    for (const struct change *step = steps; step; step = change_next_step(step))
-        engine_add(engine, step);
+    EACH_ITEM (const struct step, step, steps)
+        engine_add(engine, step->change);
     return engine_finish(engine);
 }
 
@@ -101,7 +101,7 @@ static void a_list_does_what_its_steps_do_one_by_one(G_GNUC_UNUSED void **state)
     for (guint32 seed = 0; seed < TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(forest) before = test_forest_random(random, seed % 2);
-        g_autoptr(change) steps = test_forest_random_steps(random, before, 2 + seed % 9);
+        g_autoptr(GPtrArray) steps = test_forest_random_steps(random, before, 2 + seed % 9);
         g_autoptr(plan) whole = plan_steps(before, steps, (struct plan_options){ .is_draft = seed % 3 == 1 });
         g_autoptr(plan) grown = seed % 3 == 2 ? plan_as_they_come(before, steps) : NULL;
         compare_with_single_steps(before, steps, grown ? grown : whole, seed);
@@ -121,12 +121,12 @@ static void a_step_is_refused_in_a_list_as_it_is_alone(G_GNUC_UNUSED void **stat
         g_autoptr(forest) before = test_forest_random(random, seed % 2);
         g_autoptr(forest) after = forest_clone(before);
         struct engine *engine = engine_new(before, NULL, (struct plan_options){ 0 });
-        g_autoptr(change) steps = NULL;
+        g_autoptr(GPtrArray) steps = steps_new();
         for (int count = 0; count < 12; count++) {
-            struct change *step = test_forest_random_change(random);
+            g_autoptr(change) step = test_forest_random_change(random);
             g_autoptr(plan) alone = plan_new(after, step);
             bool allowed = engine_add(engine, step);
-            steps = change_join(steps, step);
+            steps_add(steps, step, 0);
             expect(allowed == plan_allowed(alone), seed, steps, "the last step has another verdict");
             carry_out(after, alone, 0, alone->writes->len, NULL);
             if (!allowed && ++refusals % 2)
@@ -154,7 +154,7 @@ static void a_draft_cut_short_anywhere_is_finished_by_a_second_run(G_GNUC_UNUSED
     for (guint32 seed = 0; seed < TRIALS / 4; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(forest) halfway = test_forest_random(random, seed % 2);
-        g_autoptr(change) steps = test_forest_random_steps(random, halfway, 2 + seed % 7);
+        g_autoptr(GPtrArray) steps = test_forest_random_steps(random, halfway, 2 + seed % 7);
         g_autoptr(plan) whole = plan_steps(halfway, steps, (struct plan_options){ .is_draft = true });
         g_autoptr(forest) due = forest_clone(halfway);
         g_autoptr(GString) due_losses = g_string_new(NULL);
@@ -206,6 +206,18 @@ static void a_step_reads_back_from_its_words(G_GNUC_UNUSED void **state)
     }
 }
 
+static void every_kind_of_change_has_all_its_callbacks(G_GNUC_UNUSED void **state)
+{
+    for (const struct change_type *const *each = change_types; *each; each++) {
+        const struct change_type *type = *each;
+        assert_true(type->title && type->to_argv && type->needs && type->expect);
+        assert_true(type->awaited_status && type->shows_hnc_acting);
+        assert_true(!type->plan != !type->expand);
+    }
+    EACH_ITEM (const struct change_command, command, change_commands())
+        assert_true(command->parse && command->syntax.summary && command->syntax.examples);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +225,7 @@ int main(void)
         cmocka_unit_test(a_step_is_refused_in_a_list_as_it_is_alone),
         cmocka_unit_test(a_draft_cut_short_anywhere_is_finished_by_a_second_run),
         cmocka_unit_test(a_step_reads_back_from_its_words),
+        cmocka_unit_test(every_kind_of_change_has_all_its_callbacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "test_forest.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/access.h"
@@ -171,18 +172,22 @@ struct forest *test_forest_random(GRand *random, bool broken)
 
 static void fill_in(struct change *change, GRand *random)
 {
-    const struct change_type *type = change->type;
     change->on = change->full = change->remove = one_in(random, 2);
+    if (change->type == &CHANGE_DELETE && change->on)
+        change->type = &CHANGE_DELETE_ANCHOR;
+    const struct change_type *type = change->type;
     change->reanchor = type == &CHANGE_MOVE && change->on;
-    if (type == &CHANGE_MOVE || type == &CHANGE_CREATE || (type == &CHANGE_DELETE && change->on))
+    if (type == &CHANGE_MOVE || type == &CHANGE_CREATE || type == &CHANGE_DELETE_ANCHOR)
         change->parent =
             g_strdup(type == &CHANGE_MOVE && !change->on && one_in(random, 4) ? NULL : PICK(random, names));
     if (type == &CHANGE_META || type == &CHANGE_CREATE || type == &CHANGE_MOVE)
         add_values(random, change->edits, type == &CHANGE_MOVE ? 8 : 2, type != &CHANGE_CREATE);
     if (type == &CHANGE_META && !change->edits[META_LABEL] && !change->edits[META_ANNOTATION])
         pairs_set(&change->edits[META_LABEL], "env", PICK(random, values));
-    if (type == &CHANGE_CREATE && one_in(random, 4))
+    if (type == &CHANGE_CREATE && one_in(random, 4)) {
+        change->type = &CHANGE_CLONE;
         change->like = g_strdup(existing_name(random));
+    }
     if (type == &CHANGE_MODE || type == &CHANGE_PROPAGATE)
         change->resource = g_strdup(type == &CHANGE_MODE || change->on ? "secrets" : "rolebindings");
     if (type == &CHANGE_PROPAGATE || type == &CHANGE_QUOTA)
@@ -218,11 +223,11 @@ struct change *test_forest_random_change(GRand *random)
     return change_for_each(single, several);
 }
 
-struct change *test_forest_random_steps(GRand *random, const struct forest *before, guint count)
+GPtrArray *test_forest_random_steps(GRand *random, const struct forest *before, guint count)
 {
     g_autoptr(forest) after = forest_clone(before);
-    struct change *steps = NULL;
-    while (change_count_steps(steps) < count) {
+    GPtrArray *steps = steps_new();
+    while (steps->len < count) {
         g_autoptr(change) step = test_forest_random_change(random);
         g_autoptr(plan) alone = plan_new(after, step);
         EACH_ITEM (const struct write, write, alone->writes) {
@@ -230,7 +235,7 @@ struct change *test_forest_random_steps(GRand *random, const struct forest *befo
             reconcile(after);
         }
         if (plan_allowed(alone))
-            steps = change_join(steps, g_steal_pointer(&step));
+            steps_add(steps, step, 0);
     }
     return steps;
 }

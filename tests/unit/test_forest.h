@@ -22,6 +22,6 @@ struct forest *test_forest_random(GRand *random, bool broken);
 /* A change of any kind, often a refused one. */
 struct change *test_forest_random_change(GRand *random);
 /* That many steps, each allowed on the forest as those before it leave it. */
-struct change *test_forest_random_steps(GRand *random, const struct forest *before, guint count);
+GPtrArray *test_forest_random_steps(GRand *random, const struct forest *before, guint count);
 /* Whether no fact differs. Those that do are printed. */
 bool test_forest_alike(const struct forest *a, const struct forest *b);

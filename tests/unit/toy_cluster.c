@@ -1,5 +1,6 @@
 #include "toy_cluster.h"
 
+#include "client/config/command_line.h"
 #include "model/base/json.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/object_json.h"
@@ -259,10 +260,11 @@ static gint64 toy_now(void *data)
     return ((const struct toy *)data)->now;
 }
 
-struct run *toy_run(struct toy *toy, const struct change *change, struct run_options options)
+struct run *toy_run(struct toy *toy, const GPtrArray *steps, struct run_request options)
 {
     options.clock = (struct run_clock){ toy_now, toy };
-    return run_new(&toy->source, change, options);
+    options.steps = steps;
+    return run_start(&toy->source, options, NULL);
 }
 
 struct toy *toy_new(const struct forest *forest, guint32 seed)

@@ -36,7 +36,7 @@ struct toy *toy_new(const struct forest *forest, guint32 seed);
 void toy_free(struct toy *toy);
 AUTO_FREE(toy, toy_free)
 
-struct run *toy_run(struct toy *toy, const struct change *change, struct run_options options);
+struct run *toy_run(struct toy *toy, const GPtrArray *steps, struct run_request options);
 /* Lets a moment pass. `run` may be NULL. */
 void toy_tick(struct toy *toy, struct run *run);
 /* Ticks until the run is over, or waits for its review. */

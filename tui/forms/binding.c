@@ -1,6 +1,7 @@
 /* Granting and revoking a role. */
 #include "tui/form.h"
 
+#include "model/changes/kinds.h"
 #include "model/hnc/access.h"
 
 enum { FIELD_OF_ROLE, FIELD_OF_SUBJECT };
@@ -8,7 +9,7 @@ enum { FIELD_OF_ROLE, FIELD_OF_SUBJECT };
 static void open_binding(struct form *form)
 {
     const struct change *seed = form->seed;
-    bool grants = seed->type == &CHANGE_GRANT;
+    bool grants = form->type == &GRANT_FORM;
     g_autofree char *word = seed->subjects ? subject_word(seed->subjects) : NULL;
     form->title = form_title(grants ? "Grant a role in" : "Revoke a role in", seed);
     form_add_text(form, FIELD_TEXT, "Role", seed->role)->hint = g_strdup("view, edit, admin or another ClusterRole");

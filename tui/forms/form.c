@@ -1,6 +1,8 @@
 #include "tui/form.h"
 
 #include "model/plan/engine.h"
+#include "tui/draft_views.h"
+#include "tui/editing.h"
 
 #include <time.h>
 
@@ -68,9 +70,10 @@ char *form_title(const char *verb, const struct change *change)
 static void replan(struct form *form)
 {
     clock_t started = clock(); /* not the wall clock, by which a busy machine would make a quick plan seem slow */
-    g_autoptr(change) built = form->type->build(form);
+    change_free(form->built);
+    form->built = form->type->build(form);
     plan_free(form->plan);
-    form->plan = built ? plan_new(form_forest(form), built) : NULL;
+    form->plan = form->built ? plan_new(form_forest(form), form->built) : NULL;
     if (form->plan && plan_allowed(form->plan) && same(form->view.app->message, REFUSAL))
         g_clear_pointer(&form->view.app->message, g_free); /* the forest has changed since that was said */
     form->edited = false;
@@ -134,9 +137,9 @@ static void submit(struct form *form)
     else if (!plan_allowed(form->plan))
         app_say(form->view.app, ROLE_ERROR, REFUSAL);
     else if (form->view.app->session->draft)
-        form->view.closed = draft_take_change(form->view.app, form->plan->change);
+        form->view.closed = draft_take_change(form->view.app, form->built);
     else
-        review_open(form->view.app, form->plan->change, &form->view);
+        review_open(form->view.app, form->built, &form->view);
 }
 
 static void move_focus(struct form *form, int step)
@@ -230,6 +233,7 @@ static void clear(struct view *view)
         pairs_free(form->original[meta]);
     plan_free(form->plan);
     change_free(form->seed);
+    change_free(form->built);
     g_ptr_array_unref(form->access_reviews);
     g_free(form->denial);
     g_free(form->title);

@@ -58,7 +58,7 @@ static struct page *remarks_on(const struct form *form, const struct field *fiel
 /* A resource that has no mode yet is not watched. */
 static bool is_about_unread(const struct form *form)
 {
-    const struct resource *resource = change_resource(form->plan->change, form_forest(form));
+    const struct resource *resource = change_resource(form->built, form_forest(form));
     return resource && form->view.app->session->source->is_cluster && !resource_always_propagates(resource) &&
            !forest_mode_entry(form_forest(form), resource);
 }

@@ -1,5 +1,7 @@
 #include "tui/form.h"
 
+#include "model/changes/kinds.h"
+
 enum { RESOURCE, MODE };
 
 static const char *const modes[] = { MODE_PROPAGATE, MODE_ALLOW, MODE_IGNORE, MODE_REMOVE, "unset", NULL };

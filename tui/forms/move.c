@@ -1,5 +1,6 @@
 #include "tui/form.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/admission.h"
 

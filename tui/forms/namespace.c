@@ -1,6 +1,7 @@
 /* The small forms about a namespace itself: creating it, its values, its cascading deletion and its kind. */
 #include "tui/form.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "model/hnc/inheritance.h"
 
@@ -24,7 +25,7 @@ static struct change *build_create(struct form *form)
     const char *like = form_text(form, (int)form->fields->len - 1);
     if (!*form_text(form, 0))
         return NULL;
-    struct change *create = change_new(&CHANGE_CREATE, form_text(form, 0));
+    struct change *create = change_new(*like ? &CHANGE_CLONE : &CHANGE_CREATE, form_text(form, 0));
     create->parent = g_strdup(kind == ROOT ? NULL : form->seed->parent);
     create->full = kind != SUB;
     create->like = *like ? g_strdup(like) : NULL;
@@ -104,7 +105,7 @@ static struct change *build_switch(struct form *form)
 {
     struct change *change = change_copy(form->seed);
     for (struct change *part = change; part; part = part->next)
-        *(part->type == &CHANGE_CONVERT ? &part->full : &part->on) = form_field(form, 0)->chosen;
+        part->full = part->on = form_field(form, 0)->chosen;
     return change;
 }
 

@@ -1,5 +1,7 @@
 #include "tui/form.h"
 
+#include "model/changes/kinds.h"
+
 enum { EXCEPTION, SELECTOR };
 
 static void open_propagate(struct form *form)

@@ -1,5 +1,7 @@
 #include "tui/form.h"
 
+#include "model/changes/kinds.h"
+
 static void open_quota(struct form *form)
 {
     static const char *const markers[] = { "set these limits", "delete the quota", NULL };

@@ -1,5 +1,6 @@
 #include "tui/views/access.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
 #include "present/access_page.h"
 #include "tui/list.h"

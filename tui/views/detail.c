@@ -1,6 +1,7 @@
 #include "tui/app.h"
 #include "tui/can_i.h"
 
+#include "model/changes/kinds.h"
 #include "present/access_page.h"
 #include "present/authors.h"
 #include "present/pages.h"

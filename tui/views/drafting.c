@@ -1,9 +1,11 @@
 /* The actions that open a draft, add to it, and end it. */
 #include "tui/app.h"
 
+#include "client/config/command_line.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
-#include "present/spelling.h"
+#include "tui/draft_views.h"
+#include "tui/unsaved_steps.h"
 
 bool source_runs_drafts(const struct source *source)
 {
@@ -25,15 +27,16 @@ void draft_open(struct view *view)
 bool draft_take_change(struct app *app, const struct change *change)
 {
     struct draft *draft = app->session->draft;
+    g_autoptr(GPtrArray) steps = steps_of(change);
     g_autoptr(plan) plan = plan_new(draft->preview->forest, change);
     if (!plan_allowed(plan)) {
         app_say(app, ROLE_ERROR, "not added: %s", ((const struct diagnostic *)plan->findings->pdata[0])->message);
     } else if (!plan->writes->len) {
         app_say(app, ROLE_TEXT, "not added: it changes nothing");
-    } else if (draft->steps->len + change_count_steps(change) > MOST_DRAFT_STEPS) {
+    } else if (draft->steps->len + steps->len > MOST_DRAFT_STEPS) {
         app_say(app, ROLE_ERROR, "not added: a draft has at most %d steps", MOST_DRAFT_STEPS);
     } else {
-        draft_add(draft, change);
+        draft_add(draft, steps);
         app_show_result(app, change);
         return true;
     }
@@ -55,7 +58,7 @@ static void drop_last(struct view *view)
         app_say(view->app, ROLE_TEXT, "the draft has no steps; Esc leaves it");
         return;
     }
-    g_autofree char *words = step_words(draft->steps->pdata[draft->steps->len - 1]);
+    g_autofree char *words = step_words(draft_change_at(draft, draft->steps->len - 1));
     app_say(view->app, ROLE_TEXT, "dropped step %u: %s", draft->steps->len, words);
     draft_drop(draft, draft->steps->len - 1);
 }

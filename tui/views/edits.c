@@ -1,7 +1,9 @@
 /* From the cursor and the marks to a change, and on to its form. */
 #include "tui/app.h"
 
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
+#include "tui/editing.h"
 
 /* The namespace under the cursor, if it can be changed. Otherwise it says why not. */
 static const struct ns *editable(struct app *app)
@@ -36,9 +38,7 @@ static void open_for_targets(struct app *app, const struct change *model)
 {
     g_auto(GStrv) targets = tree_targets(app->tree);
     g_autoptr(change) each = change_for_each(model, (const char *const *)targets);
-    /* Only these two commands name several namespaces; the others make a step for each. */
-    for (struct change *part = each; part; part = part->next)
-        part->joins_previous &= part->type == &CHANGE_MOVE || part->type == &CHANGE_META;
+
     form_open(app, each);
 }
 
@@ -89,7 +89,7 @@ void edit_delete(struct view *view)
     const struct row *row = tree_cursor(app->tree);
     g_autoptr(change) deletions = NULL;
     if (row && row->anchor && !g_hash_table_size(app->tree->marked)) {
-        deletions = change_new(&CHANGE_DELETE, row_name(row));
+        deletions = change_new(&CHANGE_DELETE_ANCHOR, row_name(row));
         deletions->parent = g_strdup(row->ns->name);
     } else if (first_target(app)) {
         g_auto(GStrv) targets = tree_targets(app->tree);

@@ -1,8 +1,10 @@
 /* The journal's changes to the source on screen, and the ways back from them. */
 #include "tui/list.h"
 
+#include "client/apply/undo.h"
 #include "model/base/portable.h"
 #include "present/recovery_pages.h"
+#include "tui/editing.h"
 
 enum { STEPS_SHOWN = 4 };
 
@@ -61,8 +63,7 @@ static void review_undo(struct app *app, guint id)
     g_autoptr(GError) error = NULL;
     struct undo *undo = undo_new(session_history(session, true), id, source_identity(session->source), &error);
     if (undo)
-        review_open_run(app,
-                        recoverable_run_undoing(session->source, session->journal, undo, (struct run_options){ 0 }));
+        review_start(app, (struct run_request){ .undo = undo });
     else
         app_say(app, ROLE_WARNING, "%s", error->message);
 }
@@ -92,7 +93,6 @@ static bool can_finish(const struct view *view)
 
 static void finish(struct view *view)
 {
-    const struct session *session = view->app->session;
     const struct entry *entry = selected(view);
     if (!can_finish(view)) {
         app_say(view->app, ROLE_TEXT, "there is nothing to finish");
@@ -102,12 +102,7 @@ static void finish(struct view *view)
         review_undo(view->app, entry->undoes);
         return;
     }
-    g_autoptr(GError) error = NULL;
-    struct recoverable_run *recoverable = recoverable_run_finishing(session->source, session->journal, entry, &error);
-    if (recoverable)
-        review_open_run(view->app, recoverable);
-    else
-        app_say(view->app, ROLE_WARNING, "%s", error->message);
+    review_start(view->app, (struct run_request){ .unfinished = entry });
 }
 
 /* clang-format off */

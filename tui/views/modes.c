@@ -1,6 +1,7 @@
 #include "tui/can_i.h"
 #include "tui/list.h"
 
+#include "model/changes/kinds.h"
 #include "present/pages.h"
 #include "tui/editing.h"
 #include "tui/views.h"

@@ -1,10 +1,15 @@
 /* A change's review, its confirmation, and its progress to the end. */
 #include "tui/app.h"
 
+#include "client/apply/safeguard.h"
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
+#include "tui/draft_views.h"
+#include "tui/editing.h"
 #include "tui/editor.h"
+#include "tui/prompts.h"
+#include "tui/unsaved_steps.h"
 
 enum { GROUPS_OF_A_KIND = 6, LINES_OF_A_KIND_IN_DETAIL = 1000, CHROME_ROWS = 3, NAME_FIELD_WIDTH = 30 };
 enum sheet { SHEET_SUMMARY, SHEET_DETAILS, SHEET_PATCH, SHEET_YAML, SHEET_COUNT };
@@ -13,64 +18,61 @@ struct review {
     struct view view;
     struct view *form;
     struct job *job;
-    char *title;
-    char *backup_path; /* as chosen, or NULL */
-    guint64 drawn;     /* the generation that was last on screen */
+
+    guint64 drawn; /* the generation that was last on screen */
     enum sheet sheet;
     struct pager pager;
     guint64 built_for;
     struct editor typed;
     bool shows_only; /* a draft that cannot be run from here */
-    guint64 agreed;  /* the generation that was confirmed ahead of the dry run, or 0 */
-    bool backs_up;   /* it is confirmed, and waits for its backup */
     bool has_shown_result;
-    bool is_needless; /* an undo that found nothing to do */
+    bool has_accepted_no_writes;
 };
 
 static void add_summary(struct page *page, const struct review *review)
 {
     const struct run *run = review->job->run;
-    const struct recoverable_run *recoverable = review->job->recoverable;
-    if (recoverable->backup)
-        page_backup(page, recoverable->backup);
+    const struct safeguard *safeguard = run->safeguard;
+    if (safeguard->backup)
+        page_backup(page, safeguard->backup);
     if (run->attempts || run->phase == RUN_OVER || !run->plan) {
         page_outcome(page, run);
         return;
     }
     if (run->replanned)
         page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
-    page_new_items(page, recoverable);
+    page_new_items(page, run);
     page_verdict(page, run);
     page_findings(page, run->plan);
-    g_autofree char *loss_warning = irreversible_loss_warning(recoverable, review->backup_path != NULL);
+    g_autofree char *loss_warning = irreversible_loss_warning(run);
     if (loss_warning)
         page_line(page, ROLE_ERROR, "%s", loss_warning);
-    if (review->backup_path && !recoverable->backup)
-        page_line(page, ROLE_TEXT, "A backup is saved first, in %s; it holds Secrets.", review->backup_path);
-    if (review->is_needless)
+    if (safeguard->backup_path && !safeguard->backup)
+        page_line(page, ROLE_TEXT, "A backup is saved first, in %s; it holds Secrets.", safeguard->backup_path);
+    if (run_is_needless_undo(run))
         page_line(page, ROLE_TEXT, "It now counts as undone, so u goes further back.");
     page_gap(page);
     page_summary(page, run->plan, GROUPS_OF_A_KIND);
-    if (recoverable->inventory) {
+    if (run->safeguard->inventory) {
         page_heading(page, "What goes with it");
-        page_inventory(page, recoverable->inventory, GROUPS_OF_A_KIND);
+        page_inventory(page, run->safeguard->inventory, GROUPS_OF_A_KIND);
     }
     page_steps(page, run);
 }
 
-static void add_details(struct page *page, const struct recoverable_run *recoverable)
+static void add_details(struct page *page, const struct run *run)
 {
-    page_effects(page, recoverable->run->plan->effects);
-    if (recoverable->inventory) {
+    page_effects(page, run->plan->effects);
+    if (run->safeguard->inventory) {
         page_heading(page, "What goes with it");
-        page_inventory(page, recoverable->inventory, LINES_OF_A_KIND_IN_DETAIL);
+        page_inventory(page, run->safeguard->inventory, LINES_OF_A_KIND_IN_DETAIL);
     }
 }
 
 static void refresh_page(struct review *review, bool forced)
 {
     const struct run *run = review->job->run;
-    if (!forced && review->built_for == recoverable_run_revision(review->job->recoverable))
+    if (!forced && review->built_for == run->revision)
         return;
     struct page *page = page_new();
     enum sheet sheet = run->plan && plan_allowed(run->plan) ? review->sheet : SHEET_SUMMARY;
@@ -78,20 +80,18 @@ static void refresh_page(struct review *review, bool forced)
     if (sheet == SHEET_SUMMARY)
         add_summary(page, review);
     else if (sheet == SHEET_DETAILS)
-        add_details(page, review->job->recoverable);
+        add_details(page, run);
     else if (sheet == SHEET_PATCH)
         page_requests(page, run->plan);
     else
         page_verbatim(page, ROLE_TEXT, yaml);
     pager_show(&review->pager, page);
-    review->built_for = recoverable_run_revision(review->job->recoverable);
+    review->built_for = run->revision;
 }
 
 static bool asks(const struct review *review)
 {
-    const struct run *run = review->job->run;
-    return !review->shows_only && !review->backs_up &&
-           (run_can_confirm(run) || (run->phase == RUN_CHECKING && plan_allowed(run->plan)));
+    return run_takes_confirmation(review->job->run);
 }
 
 static bool is_running(const struct review *review)
@@ -125,17 +125,17 @@ static void draw(struct view *view, struct rect area)
 {
     struct review *review = (struct review *)view;
     const struct run *run = review->job->run;
-    canvas_rule(rect_take_top(&area, 1), review->title);
+    canvas_rule(rect_take_top(&area, 1), run->title);
     area = rect_with_margin(area);
     struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
     rect_take_bottom(&area, pager_height(&review->pager, area.width) < area.height);
     pager_draw(&review->pager, area, false);
     review->drawn = run->generation;
-    if (review->agreed) {
+    if (run->agreed) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
-    } else if (review->backs_up) {
+    } else if (is_running(review) && run->safeguard->backup_path && !safeguard_saved_backup(run)) {
         pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the backup is saved.");
-    } else if (is_running(review) && run->phase == RUN_PREPARING && review->job->recoverable->holds_to_contents) {
+    } else if (is_running(review) && run->phase == RUN_PREPARING && run->safeguard->inventory) {
         pen_put(&pen, ROLE_DIM, "Confirmed; checking that nothing has been added.");
     } else if (asks_for_name(review)) {
         pen_put(&pen, ROLE_TITLE, "Type %s to confirm: ", plan_confirmation(run->plan));
@@ -151,49 +151,34 @@ static void draw(struct view *view, struct rect area)
         draw_sheets(review, pen);
 }
 
-static bool is_backed_up(const struct recoverable_run *recoverable)
-{
-    return recoverable->backup && recoverable->backup->is_done && !recoverable->backup->error;
-}
-
 static void confirm(struct review *review)
 {
     struct run *run = review->job->run;
     editor_set(&review->typed, "");
-    review->agreed = 0;
     if (review->drawn != run->generation) {
         app_say(review->view.app, ROLE_WARNING,
                 "that was typed before this review was on screen; read it, then confirm");
     } else if (session_is_writing(review->view.app->session)) {
         app_say(review->view.app, ROLE_WARNING, "another change is still being written");
-    } else if (run->phase == RUN_CHECKING) {
-        review->agreed = run->generation;
-    } else if (review->backup_path && !is_backed_up(review->job->recoverable)) {
-        review->sheet = SHEET_SUMMARY;
-        review->backs_up = true;
-        recoverable_run_back_up(review->job->recoverable, review->backup_path);
-        pager_rewind(&review->pager);
     } else {
         review->sheet = SHEET_SUMMARY;
-        review->job->was_confirmed = true;
-        recoverable_run_confirm(review->job->recoverable, review->drawn, true);
+        run_confirm(run, review->drawn);
     }
 }
 
 static bool offers_backup(const struct review *review)
 {
-    const struct run *run = review->job->run;
-    return run->plan && asks(review) && run->source->is_cluster &&
-           (plan_destroys(run->plan) || run->plan->endangered->len) && !is_backed_up(review->job->recoverable);
+    return asks(review) && safeguard_offers_backup(review->job->run);
 }
 
 static void take_backup_path(struct view *view, const char *text, void *data G_GNUC_UNUSED)
 {
     struct review *review = (struct review *)view;
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = typed_path(text);
-    if (backup_check_path(path, &error))
-        review->backup_path = g_canonicalize_filename(path, NULL);
+    g_autofree char *typed = typed_path(text);
+    g_autofree char *path = g_canonicalize_filename(typed, NULL);
+    if (backup_check_path(typed, &error))
+        safeguard_set_backup(review->job->run, path);
     else
         app_say(view->app, ROLE_ERROR, "%s", error->message);
     refresh_page(review, true);
@@ -204,11 +189,10 @@ static void toggle_backup(struct review *review)
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
     g_autofree char *name = g_strdup_printf("~/forester-backup-%s.yaml", time);
-    if (!review->backup_path)
+    if (!review->job->run->safeguard->backup_path)
         line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  a new file; it will hold Secrets",
                                                        "choose", .done = take_backup_path });
-    g_clear_pointer(&review->backup_path, g_free);
-    g_clear_pointer(&review->job->recoverable->backup, backup_free); /* one that failed */
+    safeguard_set_backup(review->job->run, NULL);
     refresh_page(review, true);
 }
 
@@ -271,34 +255,16 @@ static bool update(struct view *view)
 {
     struct review *review = (struct review *)view;
     const struct run *run = review->job->run;
-    if (review->agreed && run->phase > RUN_CHECKING) {
-        /* What was agreed to stands only if the server had nothing to add. */
-        if (run_can_confirm(run) && review->agreed == run->generation)
-            confirm(review);
-        review->agreed = 0;
-        return true;
-    }
-    struct recoverable_run *recoverable = review->job->recoverable;
-    if (review->backs_up && (!recoverable->backup || recoverable->backup->is_done)) {
-        review->backs_up = false;
-        if (is_backed_up(recoverable))
-            confirm(review);
-        return true;
-    }
-    if (!review->is_needless && recoverable_run_note_needless_undo(recoverable)) {
-        review->is_needless = true;
-        refresh_page(review, true);
-        return true;
-    }
-    if (run->phase == RUN_REVIEW && run->lag && !review->shows_only && run->source->is_cluster) {
-        review->job->was_confirmed = true; /* there is nothing to write, only HNC to wait for */
-        run_await_hnc(review->job->run);
+    if (run->phase == RUN_REVIEW && !run->plan->writes->len && !review->shows_only && !review->has_accepted_no_writes) {
+        review->has_accepted_no_writes = true;
+        run_accept_no_writes(review->job->run);
     }
     if (run->phase == RUN_OVER && run->end == RUN_SUCCEEDED && review->job->announced) {
         if (!review->has_shown_result)
-            app_show_result(view->app, run->change);
+            EACH_ITEM (const struct step, step, run->steps)
+                app_show_result(view->app, step->change);
         review->has_shown_result = true;
-        if (!recoverable->backup) /* how to restore it is to be read first */
+        if (!run->safeguard->backup) /* how to restore it is to be read first */
             close_review(review);
     }
     return false;
@@ -321,7 +287,7 @@ static const char *const *hints(struct view *view)
     static const char *const ended[] = { "Esc", "back", NULL };
     const struct review *review = (struct review *)view;
     if (offers_backup(review))
-        return with_backup[asks_for_name(review)][review->backup_path != NULL];
+        return with_backup[asks_for_name(review)][review->job->run->safeguard->backup_path != NULL];
     if (asks(review))
         return asks_for_name(review) ? by_name : by_key;
     if (is_running(review))
@@ -335,11 +301,9 @@ static void clear(struct view *view)
     review->job->on_screen = false;
     pager_clear(&review->pager);
     editor_clear(&review->typed);
-    g_free(review->backup_path);
-    g_free(review->title);
 }
 
-static struct review *review_new(struct app *app, struct recoverable_run *recoverable, const char *title)
+static struct review *review_new(struct app *app, struct run_request request)
 {
     static const struct view_ops ops = { .draw = draw,
                                          .panel_height = panel_height,
@@ -348,37 +312,37 @@ static struct review *review_new(struct app *app, struct recoverable_run *recove
                                          .update = update,
                                          .hints = hints,
                                          .clear = clear };
+    g_autoptr(GError) error = NULL;
+    request.journal = app->session->journal;
+    struct run *run = run_start(app->session->source, request, &error);
+    if (!run) {
+        app_say(app, ROLE_WARNING, "%s", error->message);
+        return NULL;
+    }
     struct review *review = app_open_view(app, &ops, sizeof *review);
-    review->job = session_add_job(app->session, recoverable);
-    review->title = g_strdup(title);
-    recoverable_run_update(recoverable);
+    review->job = session_add_job(app->session, run);
     editor_init(&review->typed, NULL);
     refresh_page(review, true);
     return review;
 }
 
-void review_open_run(struct app *app, struct recoverable_run *recoverable)
+void review_start(struct app *app, struct run_request request)
 {
-    review_new(app, recoverable, recoverable->title);
+    review_new(app, request);
 }
 
 void review_open(struct app *app, const struct change *change, struct view *form)
 {
-    const struct session *session = app->session;
-    g_autofree char *title = change_title(change);
-    review_new(app, recoverable_run_new(session->source, session->journal, change, (struct run_options){ 0 }), title)
-        ->form = form;
+    g_autoptr(GPtrArray) steps = steps_of(change);
+    review_new(app, (struct run_request){ .steps = steps })->form = form;
 }
 
 void review_open_draft(struct app *app)
 {
     const struct draft *draft = app->session->draft;
-    g_autoptr(change) steps = steps_join(draft->steps);
-    g_autofree char *progress = draft_progress_path(steps, draft->source);
     bool runs = source_runs_drafts(draft->source);
-    struct run_options options = { .is_draft = true, .local_only = !runs, .progress_file = progress };
     struct review *review =
-        review_new(app, recoverable_run_new(draft->source, app->session->journal, steps, options), draft->plan->title);
+        review_new(app, (struct run_request){ draft->steps, .is_draft = true, .local_only = !runs });
     review->job->runs_draft = true;
     review->shows_only = !runs;
     refresh_page(review, true);

@@ -1,12 +1,14 @@
 /* A draft's steps: a pane beside the tree, and a view once the user goes into it. */
 #include "tui/app.h"
 
+#include "client/config/command_line.h"
 #include "present/plan_pages.h"
-#include "present/spelling.h"
+#include "tui/draft_views.h"
+#include "tui/views.h"
 
 enum { STEPS_AROUND = 60, FINDINGS_OF_A_STEP = 3, EFFECTS_OF_A_STEP = 200, CHROME_ROWS = 2 };
 
-static void add_progress(struct page *page, const struct step *step, const struct run *run)
+static void add_progress(struct page *page, const struct planned_step *step, const struct run *run)
 {
     if (!run || !step || step->refused || !step->write_count)
         return;
@@ -74,9 +76,9 @@ static void add_steps(struct page *page, const struct app *app)
     guint at_hand = step_at_hand(app);
     guint first = at_hand - MIN(at_hand, STEPS_AROUND);
     for (guint i = first; i < MIN(at_hand + STEPS_AROUND, draft->steps->len); i++) {
-        const struct step *step = item_at(plan->steps, i);
+        const struct planned_step *step = item_at(plan->steps, i);
         bool is_unfolded = app->steps.focused && app->steps.unfolded;
-        page_draft_step(page, plan, i, draft->steps->pdata[i]);
+        page_draft_step(page, plan, i, draft_change_at(draft, i));
         add_progress(page, step, run);
         if (i != at_hand) {
             count_findings(page, step && !step->refused ? item_at(findings, i) : NULL);
@@ -154,7 +156,7 @@ static void go_to_step(struct app *app, gint64 index)
     const struct draft *draft = app->session->draft;
     app->steps.cursor = (guint)CLAMP(index, 0, (gint64)MAX(draft->steps->len, 1) - 1);
     app->steps.pager.scrolled_away = false;
-    const struct change *step = item_at(draft->steps, app->steps.cursor);
+    const struct change *step = draft_change_at(draft, app->steps.cursor);
     if (step && step->namespace)
         tree_reveal(app->tree, step->namespace);
     refresh_page(app, true);
@@ -195,7 +197,7 @@ static void shift_down(struct view *view)
 static void drop(struct view *view)
 {
     struct app *app = view->app;
-    g_autofree char *words = step_words(app->session->draft->steps->pdata[app->steps.cursor]);
+    g_autofree char *words = step_words(draft_change_at(app->session->draft, app->steps.cursor));
     app_say(app, ROLE_TEXT, "dropped step %u: %s", app->steps.cursor + 1, words);
     draft_drop(app->session->draft, app->steps.cursor);
     go_to_step(app, app->steps.cursor);

@@ -25,6 +25,8 @@ struct reading {
     void (*take)(const struct reading *reading, const cJSON *item, void *data);
     /* May be NULL. `why` is NULL when it was read. */
     void (*end)(const struct reading *reading, enum read_end end, const char *why, void *data);
+    bool with_copies;
+    void *context; /* for the callbacks */
 };
 
 struct reader;

@@ -11,4 +11,5 @@ enum guard_result {
 };
 
 /* Of the plan's write at that position. If it differs, `why` says how. */
-enum guard_result guard_write(const struct plan *reviewed, guint position, const struct forest *live, char **why);
+enum guard_result guard_write(const struct plan *reviewed, guint position, const struct forest *live,
+                              struct lookups *lookups, char **why);

@@ -1,7 +1,8 @@
 /* What the phases of a run share: its inner state, its clock, and its transitions. */
 #pragma once
 
-#include "client/apply/run.h"
+#include "client/api/lookup_reader.h"
+#include "client/apply/run_state.h"
 
 enum { SERVER_TIMEOUT_SECONDS = 15, MOST_CONFLICTS = 8 };
 
@@ -18,12 +19,15 @@ struct machine {
     gint64 waiting_since, not_before, interrupted_at;
     guint64 forest_reviewed; /* the revision at which the plan was last found to be as reviewed */
     bool has_read_consistently;
-    bool awaits_recheck;
+    bool awaits_safeguard;
+    struct lookups *lookups;
+    struct lookup_reader *lookup_reader;
     guint noted_step;
     struct verification *verifications; /* one for each of the plan's parts, from the writing on */
     GHashTable *creations;              /* the objects written, each with its latest attempt */
     struct edits *edits;
     guint timer;
+    void (*advance)(struct run *run); /* for a phase to call when an answer has arrived */
 };
 
 gint64 run_now(const struct run *run);
@@ -42,7 +46,10 @@ bool run_has_idled(const struct run *run, int seconds);
 /* Likewise, for as long as the options say. */
 bool run_has_waited(const struct run *run, int default_seconds);
 
+/* Also starts reading whatever the plan has asked for. */
 struct plan *run_plan_afresh(const struct run *run);
+/* Starts reading what has been asked for, and returns whether an answer is still to come. */
+bool run_awaits_lookups(const struct run *run);
 /* One request at a time: `done` must clear in_flight. */
 void run_send(struct run *run, const struct write *write, const struct object *current, bool dry_run,
               api_callback done);
@@ -50,16 +57,3 @@ void run_refresh_target(struct run *run, const struct write *write);
 /* After a conflict, nothing is tried until the forest has a newer version of the write's object. */
 void run_await_newer(struct run *run, const struct write *write);
 bool run_has_newer(struct run *run, const struct write *write);
-
-/* Whether some of a part's writes have had their turn, and some have not. */
-bool run_is_amid_part(const struct run *run);
-
-/* One for each phase that does anything. */
-void run_prepare(struct run *run);
-void run_ask_server(struct run *run);
-void run_write(struct run *run);
-void run_verify(struct run *run);
-/* Each begins its phase; dropping the attempts undoes the beginning of the writing. */
-void run_begin_writing(struct run *run);
-void run_drop_attempts(struct run *run);
-void run_begin_verifying(struct run *run);

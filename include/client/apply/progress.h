@@ -2,10 +2,11 @@
  * that were never run. Without its file a draft is still safe to run again, so no failure here stops anything. */
 #pragma once
 
+#include "client/source/source.h"
 #include "model/base/base.h"
 
-/* The file for these steps, in any one spelling, on the cluster of that name. */
-char *progress_path(const char *cluster, const char *steps);
+/* The file for these steps on that cluster; NULL for files. */
+char *progress_path(const struct source *source, const GPtrArray *steps);
 /* The last step that was begun, from 1, or one more than the last if all were written; 0 if nothing is known. */
 guint progress_read(const char *path);
 void progress_write(const char *path, guint begun);

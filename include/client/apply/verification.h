@@ -1,7 +1,7 @@
 /* Whether HNC has been seen to act on a part, and if not, why. */
 #pragma once
 
-#include "client/apply/run.h"
+#include "client/apply/run_state.h"
 
 struct verification {
     GPtrArray *unmet;       /* borrowed effects; NULL until the part has had its turn */
@@ -29,4 +29,4 @@ void verification_refresh(struct run *run, guint part);
 bool attempt_has_echoed(const struct run *run, guint position);
 
 /* Something that HNC has yet to do for the plan's parts that need no write to be so, or NULL. */
-char *plan_lag(const struct plan *plan, const struct source *source);
+char *plan_lag(const struct run *run, const struct plan *plan);

@@ -20,7 +20,7 @@ struct api_result {
     bool by_webhook;             /* HNC's; another one's refusal keeps its name in the message */
     int retry_after;             /* the seconds that a busy server asks for, or 0 */
     const struct object *object; /* of a read: what is there, or NULL */
-    const cJSON *json;           /* of a read from a cluster: that object as the server sent it */
+    const cJSON *json;           /* from a cluster: the object that was read or written */
 };
 
 typedef void (*api_callback)(const struct api_result *result, void *data);

@@ -1,6 +1,8 @@
 /* The one error domain. A message names the cause and, where there is one, the next step. */
 #pragma once
 
+#include "model/base/base.h"
+
 #include <glib.h>
 
 #define FORESTER_ERROR (g_quark_from_static_string("forester"))
@@ -11,3 +13,6 @@ enum error_code {
     ERROR_UNREACHABLE, /* no answer came; a write may or may not have arrived */
     ERROR_CREDENTIAL,  /* no credential could be had, so nothing was sent */
 };
+
+/* Sets an ERROR_INPUT, and returns false. */
+bool usage_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

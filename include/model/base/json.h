@@ -21,3 +21,14 @@ cJSON *json_touched(const cJSON *document, const cJSON *patch);
 char *json_print(const cJSON *value);
 /* Likewise, indented. */
 char *json_print_pretty(const cJSON *value);
+
+/* A JSON value that several owners hold, and none changes. */
+struct shared_json {
+    cJSON *value;
+};
+
+/* Takes the value. The other two accept NULL. */
+struct shared_json *shared_json_new(cJSON *value);
+struct shared_json *shared_json_ref(struct shared_json *shared);
+void shared_json_unref(struct shared_json *shared);
+AUTO_FREE(shared_json, shared_json_unref)

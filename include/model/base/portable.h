@@ -5,19 +5,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* As memmem, for a text that is not empty. */
-static inline const char *bytes_find(const char *bytes, size_t length, const char *text)
-{
-    size_t wanted = strlen(text);
-    const char *end = bytes + length;
-    for (const char *at = bytes; (size_t)(end - at) >= wanted; at++) {
-        at = memchr(at, *text, (size_t)(end - at) - wanted + 1);
-        if (!at || memcmp(at, text, wanted) == 0)
-            return at;
-    }
-    return NULL;
-}
-
 /* As strcasestr, for ASCII's letters. */
 static inline bool contains_ignoring_case(const char *text, const char *part)
 {

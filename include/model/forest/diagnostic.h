@@ -42,6 +42,7 @@ enum fix {
     FIX_NONE, /* forester has no such change */
     FIX_MAKE_FULL,
     FIX_MAKE_ROOT,
+    FIX_MOVE,     /* under the subject */
     FIX_REANCHOR, /* the object's namespace, under the subject */
     FIX_DROP_REFUSED_KEYS,
     FIX_DROP_KEY, /* the subject */
@@ -53,6 +54,7 @@ enum fix {
 struct diagnostic {
     const struct code *code;
     char *message;
+    char *summary;         /* of a problem: its cause in a few words, for a list; or NULL */
     char *namespace;       /* empty when it is not about one namespace */
     char *subject;         /* the name, key or value that it is about, or NULL. A form shows it beside that field */
     enum meta meta;        /* whether such a key is a label's or an annotation's */

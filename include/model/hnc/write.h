@@ -16,11 +16,16 @@ struct write {
     struct object *base;         /* the object that the write was planned against; NULL if absent */
     struct object *result;       /* NULL for a deletion */
     const struct object *target; /* one of those two: it says where the write goes */
-    guint part;                  /* which part of its plan it belongs to */
+    cJSON *manifest;             /* to create the object from, in place of what `result` keeps of it; or NULL */
+    /* The forest does not follow its object, so the patch is sent as it is, and `base` is only what was looked up. */
+    bool is_untracked;
+    guint part;    /* which part of its plan it belongs to */
     bool deferred; /* it needs an earlier write, or HNC, to act first, so it cannot be dry-run in advance */
 };
 
 struct write *write_new(enum write_verb verb, const struct object *target, const struct object *base, cJSON *patch);
+/* `current` is the object as it was looked up, or NULL. Takes `body`: a manifest to create, a merge patch, or NULL. */
+struct write *write_new_untracked(enum write_verb verb, const struct object *target, const cJSON *current, cJSON *body);
 void write_free(struct write *write);
 bool write_equal(const struct write *a, const struct write *b);
 /* Such as "patch anchor web in shop". */

@@ -9,8 +9,9 @@
 #include "model/plan/effects.h"
 
 /* What one command does, on the forest as the steps before it leave it. */
-struct step {
-    const struct change *change; /* its first part, in the plan's change */
+struct planned_step {
+    struct change *change;
+    int line; /* in a draft's file, or 0 */
     guint first_part, part_count;
     guint first_write, write_count;
     GPtrArray *effects, *access;
@@ -26,14 +27,15 @@ struct part {
     struct change *inverse; /* or NULL */
     char *uid;              /* of its namespace, if that exists already */
     bool ends_halted;
+    bool is_conversion; /* between a full namespace and a subnamespace */
     bool is_superseded; /* an earlier run did it, and later steps may have changed its result since */
 };
 
 /* The arrays own their elements. Of a refused plan, only the findings and the steps up to the refused one count. */
 struct plan {
-    struct change *change;
     char *title;
     bool is_draft;
+    bool awaits_lookups; /* it is provisional, as something that it asked for has yet to be read */
     GPtrArray *steps, *parts;
     GPtrArray *writes;        /* in the order of sending */
     GPtrArray *write_effects; /* for each write, an array of all that follows from it */

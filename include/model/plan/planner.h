@@ -5,6 +5,7 @@
 #include "model/forest/hierarchy.h"
 #include "model/hnc/inheritance.h"
 #include "model/plan/dependencies.h"
+#include "model/plan/lookups.h"
 #include "model/plan/plan.h"
 
 struct planner {
@@ -12,6 +13,7 @@ struct planner {
     const struct forest *live;
     const struct forest *before; /* a reconciled excerpt of it, as the earlier steps leave it */
     struct forest *after;        /* that, with this step's writes so far and all that follows from them */
+    struct lookups *lookups;     /* or NULL */
     struct part *part;
     bool part_has_writes;
     bool is_resumable; /* what exists already may be an earlier run's work */
@@ -33,6 +35,12 @@ const struct resource *planner_resource(struct planner *planner, const char *tex
  * applies it, with HNC's reaction. Takes the patch. Nodes of `after` may not survive it. */
 bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
                    const char *namespace, const char *name, cJSON *patch);
+/* Likewise, to create an object of a resource that the forest follows from its whole manifest, which it takes. */
+bool planner_create(struct planner *planner, const struct resource *resource, cJSON *manifest);
+/* Adds a write as write_new_untracked makes it. HNC's webhooks are not consulted, and it has no effects. It is dry-run
+ * before the review unless `deferred`. */
+void planner_write_untracked(struct planner *planner, enum write_verb verb, const struct object *target,
+                             const cJSON *current, cJSON *body, bool deferred);
 /* Lets a deletion that is under way come to its end, for the steps that follow. */
 void planner_let_deletion_finish(struct planner *planner, const struct object *deleting);
 /* The object as it is in the source, or if an earlier write changes it, as it will be. HNC may be behind with it. */
@@ -42,19 +50,8 @@ const struct object *planner_real(const struct planner *planner, const struct re
 void planner_undo_with(struct planner *planner, struct change *inverse);
 void planner_note(struct planner *planner, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Steps and patches that several kinds of change share. */
-bool planner_make_full(struct planner *planner, const char *name);
-bool planner_make_sub(struct planner *planner, const char *name);
-/* Adds to a patch the spec's lists that `edits` touch, starting from those of `holder`, which may be NULL. */
-void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *const edits[META_COUNT]);
-/* Fills in the edits of `undo` that bring back what `edits` replace in `holder`, which may be NULL. */
-void undo_spec_meta(struct change *undo, const struct object *holder, struct pair *const edits[META_COUNT]);
-cJSON *patch_annotation(const char *key, const char *value);
-/* Warns of each value set that an ancestor's will override. */
-void planner_warn_overridden(struct planner *planner, const struct change *change);
-
 /* hazards.c: warns of what HNC allows and an operator may not expect. */
-void warn_of_hazards(struct planner *planner, const struct step *step);
+void warn_of_hazards(struct planner *planner, const struct planned_step *step);
 /* races.c: warns of own objects in the namespaces named that HNC may overwrite on its way from `before`. */
 void warn_of_races(struct planner *planner, const struct forest *before, const GPtrArray *names);
 /* unknowns.c: warns, once for the whole plan, of what could not be read or had to be assumed. */

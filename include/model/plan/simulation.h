@@ -20,11 +20,11 @@ struct simulation {
     bool has_all, is_growing;
 };
 
-struct simulation *simulation_new(const struct forest *live, const struct change *upcoming);
+struct simulation *simulation_new(const struct forest *live, const GPtrArray *upcoming);
 void simulation_free(struct simulation *simulation);
 
-/* Brings in, reconciled, whatever those parts need and no earlier one did. */
-void simulation_reach(struct simulation *simulation, const struct change *parts);
+/* Brings in, reconciled, whatever those changes need and no earlier one did. */
+void simulation_reach(struct simulation *simulation, const GPtrArray *changes);
 /* The present, to compare with until the same mark is set again. */
 struct baseline *simulation_mark(struct simulation *simulation, enum mark mark);
 void simulation_rewind(struct simulation *simulation, struct baseline *baseline);
@@ -39,5 +39,5 @@ GPtrArray *baseline_objects(const struct baseline *baseline);
 GHashTable *object_set_new(void);
 /* Makes an object in one forest what it is in another, which may lack it. */
 void forest_follow(struct forest *forest, const struct forest *leader, const struct object *object);
-/* The excerpt that those parts need, as it is, before HNC has caught up. */
-struct forest *excerpt_for(const struct forest *live, const struct change *parts);
+/* The excerpt that those changes need, as it is, before HNC has caught up. */
+struct forest *excerpt_for(const struct forest *live, const GPtrArray *changes);

@@ -1,6 +1,8 @@
-#include "present/options.h"
+#include "client/config/options.h"
 
+#include "model/base/duration.h"
 #include "model/base/error.h"
+#include "model/changes/kinds.h"
 
 #include <getopt.h>
 #include <stddef.h>
@@ -10,7 +12,7 @@
 enum { FIRST_LONG_ONLY = 256, POSITIONAL = 1 };
 
 /* clang-format off */
-const struct flag flags[] = {
+static const struct flag common_flags[] = {
     { "kubeconfig", 0, FLAG_TEXT, AT(kube.kubeconfig), FLAGS_SOURCE, "FILE", "The kubeconfig, instead of KUBECONFIG or ~/.kube/config" },
     { "context", 0, FLAG_TEXT, AT(kube.context), FLAGS_SOURCE, "NAME", "The kubeconfig's context" },
     { "cluster", 0, FLAG_TEXT, AT(kube.cluster), FLAGS_SOURCE, "NAME", "The kubeconfig's cluster" },
@@ -77,34 +79,36 @@ const struct flag flags[] = {
     { "exit-code", 0, FLAG_SWITCH, AT(exit_code), FLAGS_DIFF, NULL, "Also exit 1 if the sync would change anything" },
     { "into", 0, FLAG_TEXT, AT(into), FLAGS_EXPORT, "FOLDER", "Write a folder for each namespace there; no file is overwritten" },
     { "expect", 0, FLAG_TEXT, AT(expect), FLAGS_APPLY, "PLAN.json", "Run only if the steps still do what this output of --dry-run -o json says" },
-    { "parent", 0, FLAG_TEXT, AT(parent), FLAGS_PLACE, "NAMESPACE", "The parent" },
-    { "root", 0, FLAG_SWITCH, AT(root), FLAGS_PLACE, NULL, "No parent" },
-    { "reanchor", 0, FLAG_SWITCH, AT(reanchor), FLAGS_MOVE, NULL, "End as a subnamespace of the parent" },
-    { "replace-conflicts", 0, FLAG_SWITCH, AT(replace_conflicts), FLAGS_MOVE, NULL, "First delete the moved namespaces' own objects that conflict with inherited ones" },
-    { "full", 0, FLAG_SWITCH, AT(full), FLAGS_CREATE, NULL, "A full namespace" },
-    { "binding", 0, FLAG_TEXT, AT(binding), FLAGS_GRANT, "NAME", "Add the subjects to this RoleBinding, which is made if need be" },
-    { "like", 0, FLAG_TEXT, AT(like), FLAGS_CREATE, "NAMESPACE", "With that subtree's shape, managed labels and annotations, and quotas" },
-    { "label", 0, FLAG_LIST, AT(labels), FLAGS_VALUES, "K=V", "A managed label in the same write; repeatable" },
-    { "annotation", 0, FLAG_LIST, AT(annotations), FLAGS_VALUES, "K=V", "A managed annotation in the same write; repeatable" },
-    { "anchor-in", 0, FLAG_TEXT, AT(anchor_in), FLAGS_DELETE, "NAMESPACE", "Delete only the bad anchor in that parent" },
-    { "unset", 0, FLAG_SWITCH, AT(unset), FLAGS_MODE, NULL, "Take the resource out of the configuration" },
-    { "select", 0, FLAG_TEXT, AT(select), FLAGS_PROPAGATE, "SELECTOR", "Only to namespaces whose labels match" },
-    { "tree-select", 0, FLAG_TEXT, AT(tree_select), FLAGS_PROPAGATE, "NAMES", "Only to a subtree, or not to those after !" },
-    { "none", 0, FLAG_SWITCH, AT(none), FLAGS_PROPAGATE, NULL, "To no namespace" },
-    { "all", 0, FLAG_SWITCH, AT(all), FLAGS_PROPAGATE, NULL, "To every descendant, even in AllowPropagate mode" },
-    { "default", 0, FLAG_SWITCH, AT(by_default), FLAGS_PROPAGATE, NULL, "No exception: as the resource's mode says" },
-    { "delete", 0, FLAG_SWITCH, AT(remove), FLAGS_QUOTA, NULL, "Delete the quota" },
-    { 0 },
-};
+    };
 /* clang-format on */
 
-bool usage_fail(GError **error, const char *format, ...)
+static bool has_flag(const GArray *flags, const char *name)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(FORESTER_ERROR, ERROR_INPUT, format, arguments));
-    va_end(arguments);
+    for (guint i = 0; i < flags->len; i++)
+        if (same(g_array_index(flags, struct flag, i).name, name))
+            return true;
     return false;
+}
+
+const struct flag *all_flags(void)
+{
+    static GArray *all;
+    if (all)
+        return &g_array_index(all, struct flag, 0);
+    all = g_array_append_vals(g_array_new(true, true, sizeof(struct flag)), common_flags, G_N_ELEMENTS(common_flags));
+    EACH_ITEM (const struct change_command, command, change_commands())
+        for (const struct change_flag *own = command->syntax.own_flags; own && own->name; own++)
+            if (!has_flag(all, own->name))
+                g_array_append_val(all, ((struct flag){ own->name, 0, FLAG_OWN, 0, 0, own->value_name, own->help }));
+    return &g_array_index(all, struct flag, 0);
+}
+
+bool syntax_takes(const struct syntax *syntax, enum flag_set sets, const struct flag *flag)
+{
+    for (const struct change_flag *own = syntax ? syntax->own_flags : NULL; own && own->name; own++)
+        if (same(own->name, flag->name))
+            return true;
+    return flag->set & sets;
 }
 
 static void append(GStrv *list, char *word)
@@ -119,10 +123,14 @@ static bool store(struct options *options, const struct flag *flag, const char *
 {
     void *field = (char *)options + flag->offset;
     g_ptr_array_add(options->given, (void *)flag);
+    if (!flag->value_name && flag->kind != FLAG_POLICY && value && !same(value, "true") && !same(value, "false"))
+        return usage_fail(error, "--%s takes true or false, not \"%s\"", flag->name, value);
+    if (flag->kind == FLAG_OWN || flag->set == FLAGS_NAMESPACE)
+        pairs_append(&options->own_flags, flag->name, value ? value : "true");
     switch (flag->kind) {
+    case FLAG_OWN:
+        break;
     case FLAG_SWITCH:
-        if (value && !same(value, "true") && !same(value, "false"))
-            return usage_fail(error, "--%s takes true or false, not \"%s\"", flag->name, value);
         *(gboolean *)field = !same(value, "false");
         break;
     case FLAG_TEXT:
@@ -142,6 +150,7 @@ static bool store(struct options *options, const struct flag *flag, const char *
 
 static void describe_for_getopt(GArray *long_options, GString *letters)
 {
+    const struct flag *flags = all_flags();
     for (const struct flag *flag = flags; flag->name; flag++) {
         int argument = flag->value_name && flag->kind != FLAG_OPTIONAL ? required_argument : optional_argument;
         g_array_append_val(long_options,
@@ -156,6 +165,7 @@ static bool take(struct options *options, int code, const char *word, GError **e
     g_autofree char *name = g_strndup(word, strcspn(word, "=")); /* a value might be a credential */
     if (code == ':')
         return usage_fail(error, "%s needs a value", name);
+    const struct flag *flags = all_flags();
     for (const struct flag *flag = flags; flag->name; flag++) {
         /* getopt takes any prefix of a name, which a later flag could make ambiguous. */
         if (code == FIRST_LONG_ONLY + (flag - flags) && same(name + 2, flag->name))
@@ -194,7 +204,7 @@ bool options_fit(const struct options *options, const struct syntax *syntax, enu
 {
     char **words = options->words + (*syntax->name != '\0');
     EACH_ITEM (const struct flag, flag, options->given)
-        if (!(flag->set & (syntax->flags | also)))
+        if (!syntax_takes(syntax, syntax->flags | also, flag))
             return *syntax->name ? usage_fail(error, "%s takes no --%s", syntax->name, flag->name)
                                  : usage_fail(error, "--%s needs a command%s%s", flag->name,
                                               *words ? ", and there is none called " : "", *words ? *words : "");
@@ -206,14 +216,16 @@ bool options_fit(const struct options *options, const struct syntax *syntax, enu
 
 void options_clear(struct options *options)
 {
+    const struct flag *flags = all_flags();
     for (const struct flag *flag = flags; flag->name; flag++) {
         void *field = (char *)options + flag->offset;
         if (flag->kind == FLAG_TEXT || flag->kind == FLAG_OPTIONAL)
             g_clear_pointer((char **)field, g_free);
-        else if (flag->kind != FLAG_SWITCH)
+        else if (flag->kind == FLAG_LIST || flag->kind == FLAG_POLICY)
             g_clear_pointer((GStrv *)field, g_strfreev);
     }
     g_strfreev(options->words);
+    pairs_free(options->own_flags);
     g_clear_pointer(&options->given, g_ptr_array_unref);
 }
 
@@ -238,21 +250,9 @@ struct source_options options_for_source(const struct options *options)
 
 int seconds_of(const char *text)
 {
-    static const struct {
-        const char *suffix;
-        double seconds;
-    } units[] = { { "ms", 0.001 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, { "", 1 } };
-    double total = 0;
-    for (const char *at = text; at && (*at || at == text);) {
-        char *end = NULL;
-        double amount = g_ascii_strtod(at, &end);
-        if (!g_ascii_isdigit(*at))
-            return -1;
-        size_t unit = 0;
-        while (!g_str_has_prefix(end, units[unit].suffix))
-            unit++;
-        total += amount * units[unit].seconds;
-        at = end + strlen(units[unit].suffix);
-    }
-    return (int)MIN(total + 0.999, 86400);
+    if (!text)
+        return 0;
+    g_autofree char *with_unit = g_strconcat(text, *text && g_ascii_isdigit(text[strlen(text) - 1]) ? "s" : "", NULL);
+    double seconds = duration_seconds(with_unit);
+    return seconds < 0 ? -1 : (int)MIN(seconds + 0.999, 86400);
 }

@@ -1,10 +1,13 @@
-#include "present/recording.h"
+#include "client/apply/recording.h"
 
+#include "client/apply/progress.h"
+#include "client/apply/safeguard.h"
+#include "client/apply/undo.h"
+#include "client/config/command_line.h"
 #include "model/base/json.h"
-#include "present/spelling.h"
 
 /* An open entry. It has only the plan's parts that write. */
-struct open_entry {
+struct recording {
     guint part, number; /* the next one to account for, in the plan and in the entry */
     bool has_begun;     /* that one has */
     bool has_noted_undone;
@@ -18,7 +21,7 @@ static void note_uid(cJSON *uids, GHashTable *seen, const struct forest *forest,
         json_add_text(uids, name, ns->self->uid);
 }
 
-static void add_parts(cJSON *header, const struct recording *recording, const struct run *run)
+static void add_parts(cJSON *header, const struct run *run)
 {
     cJSON *parts = cJSON_AddArrayToObject(header, "parts");
     cJSON *uids = cJSON_AddObjectToObject(header, "uids");
@@ -30,8 +33,8 @@ static void add_parts(cJSON *header, const struct recording *recording, const st
         g_autoptr(GPtrArray) back = g_ptr_array_new_with_free_func(g_free);
         note_uid(uids, seen, run->source->forest, part->change->parent);
         for (const struct change *each = part->inverse; each; each = each->next) {
-            if (!each->joins_previous)
-                g_ptr_array_add(back, step_words(each));
+
+            g_ptr_array_add(back, step_words(each));
             note_uid(uids, seen, run->source->forest, each->namespace);
             note_uid(uids, seen, run->source->forest, each->parent);
         }
@@ -39,52 +42,64 @@ static void add_parts(cJSON *header, const struct recording *recording, const st
         json_add_text(item, "step", words);
         json_add_names(item, "undo", back);
         cJSON_AddNumberToObject(item, "writes", part->write_count);
-        if (recording->undo)
-            cJSON_AddNumberToObject(item, "reverses", g_array_index(recording->undo->origins, guint, part->step));
+        if (run->request.undo)
+            cJSON_AddNumberToObject(item, "reverses", g_array_index(run->request.undo->origins, guint, part->step));
     }
 }
 
-static GError **trouble_of(struct recording *recording)
+static GError **first_error(struct run *run)
 {
-    return recording->journal_error ? NULL : &recording->journal_error;
+    return run->journal_error ? NULL : &run->journal_error;
 }
 
-static void begin(struct recording *recording, const struct run *run)
+/* A draft that is applied again after its undo starts from its first step. */
+static void forget_draft_progress(const struct run *run)
+{
+    const GPtrArray *original = run->request.undo->original;
+    g_autofree char *path = original ? progress_path(run->source, original) : NULL;
+    if (path)
+        progress_forget(path);
+}
+
+static void begin(struct run *run)
 {
     struct cluster_identity here = source_identity(run->source);
+    const struct backup *backup = safeguard_saved_backup(run);
+    if (run->request.undo)
+        forget_draft_progress(run);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format(now, "%FT%TZ");
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
-    for (const struct change *step = run->change; step; step = change_next_step(step))
-        g_ptr_array_add(steps, step_words(step));
+    EACH_ITEM (const struct step, step, run->steps)
+        g_ptr_array_add(steps, step_words(step->change));
     g_autoptr(cJSON) header = cJSON_CreateObject();
     const char *texts[][2] = {
         { "apiVersion", JOURNAL_VERSION }, { "kind", "Change" },          { "time", time },
         { "context", run->source->name },  { "server", here.server },     { "cluster", here.cluster },
-        { "user", run->source->user },     { "title", run->plan->title }, { "backup", recording->backup }
+        { "user", run->source->user },     { "title", run->plan->title }, { "backup", backup ? backup->path : NULL }
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_add_text(header, texts[i][0], texts[i][1]);
-    if (recording->undo)
-        cJSON_AddNumberToObject(header, "undoes", recording->undo->id);
+    if (run->request.undo)
+        cJSON_AddNumberToObject(header, "undoes", run->request.undo->id);
     json_add_names(header, "steps", steps);
     json_add_names(header, "losses", run->plan->losses);
-    add_parts(header, recording, run);
-    g_autoptr(GPtrArray) unnoticed = journal_unnoticed(recording->journal, here);
-    journal_mark_noticed(recording->journal, unnoticed); /* whoever makes a change has moved on */
-    recording->entry = g_new0(struct open_entry, 1);
-    recording->id = journal_begin(recording->journal, header, trouble_of(recording));
-    recording->is_stored = !recording->journal_error;
+    add_parts(header, run);
+    g_autoptr(GPtrArray) unnoticed = journal_unnoticed(run->request.journal, here);
+    journal_mark_noticed(run->request.journal, unnoticed); /* whoever makes a change has moved on */
+    run->recording = g_new0(struct recording, 1);
+    run->journal_id = journal_begin(run->request.journal, header, first_error(run));
+    run->is_journaled = !run->journal_error;
 }
 
 /* Takes the line. */
-static void add_line(struct recording *recording, guint id, cJSON *line)
+static void add_line(struct run *run, guint id, cJSON *line)
 {
-    journal_add(recording->journal, id, line, trouble_of(recording));
+    journal_add(run->request.journal, id, line, first_error(run));
     cJSON_Delete(line);
 }
 
-static cJSON *state_line(const struct open_entry *entry, enum part_state state)
+static cJSON *state_line(const struct recording *entry, enum part_state state)
 {
     cJSON *line = cJSON_CreateObject();
     cJSON_AddNumberToObject(line, "part", entry->number);
@@ -92,33 +107,33 @@ static cJSON *state_line(const struct open_entry *entry, enum part_state state)
     return line;
 }
 
-static void begin_part(struct recording *recording, const struct run *run, const struct change *change)
+static void begin_part(struct run *run, const struct change *change)
 {
-    struct open_entry *entry = recording->entry;
+    struct recording *entry = run->recording;
     const struct ns *ns =
-        change->type == &CHANGE_CREATE ? forest_namespace(run->source->forest, change->namespace) : NULL;
+        change_has(change, CREATES_NAMESPACE) ? forest_namespace(run->source->forest, change->namespace) : NULL;
     cJSON *line = state_line(entry, PART_BEGUN);
-    if (change->type == &CHANGE_CREATE && (!ns || ns->self->deleting)) {
+    if (change_has(change, CREATES_NAMESPACE) && (!ns || ns->self->deleting)) {
         pairs_append(&entry->unborn, change->namespace, ns ? ns->self->uid : NULL);
         cJSON_AddNullToObject(json_section(line, "uids"), change->namespace);
     }
     entry->has_begun = true;
-    add_line(recording, recording->id, line);
+    add_line(run, run->journal_id, line);
 }
 
-static void note_births(struct recording *recording, const struct forest *forest)
+static void note_births(struct run *run, const struct forest *forest)
 {
-    g_autoptr(pair) awaited = g_steal_pointer(&recording->entry->unborn);
+    g_autoptr(pair) awaited = g_steal_pointer(&run->recording->unborn);
     g_autoptr(cJSON) line = cJSON_CreateObject();
     EACH_PAIR (unborn, awaited) {
         const struct ns *ns = forest_namespace(forest, unborn->key);
         if (ns && ns->self->uid && !same(ns->self->uid, unborn->value))
             json_add_text(json_section(line, "uids"), ns->name, ns->self->uid);
         else
-            pairs_append(&recording->entry->unborn, unborn->key, unborn->value);
+            pairs_append(&run->recording->unborn, unborn->key, unborn->value);
     }
     if (line->child)
-        add_line(recording, recording->id, g_steal_pointer(&line));
+        add_line(run, run->journal_id, g_steal_pointer(&line));
 }
 
 /* Of a part for which something was sent. Unless the server refused, even a write that failed may have been made. */
@@ -130,67 +145,67 @@ static enum part_state state_of(const struct run *run, const struct part *part)
     return !run->attempts || (!reconciled && run->end == RUN_REFUSED) ? PART_UNWRITTEN : PART_BEGUN;
 }
 
-static void account_up_to(struct recording *recording, const struct run *run, guint end)
+static void account_up_to(struct run *run, guint end)
 {
-    for (struct open_entry *entry = recording->entry; entry->part < end; entry->part++) {
+    for (struct recording *entry = run->recording; entry->part < end; entry->part++) {
         const struct part *part = run->plan->parts->pdata[entry->part];
         if (entry->has_begun && state_of(run, part) != PART_BEGUN)
-            add_line(recording, recording->id, state_line(entry, state_of(run, part)));
+            add_line(run, run->journal_id, state_line(entry, state_of(run, part)));
         entry->has_begun = false;
         entry->number += part->write_count > 0;
     }
 }
 
-static bool is_all_written(const struct run *run)
-{
-    return run_count_written(run, 0, run->plan->writes->len) == run->plan->writes->len;
-}
-
-static void end(struct recording *recording, const char *outcome)
+static void end(struct run *run, const char *outcome)
 {
     cJSON *line = cJSON_CreateObject();
     json_add_text(line, "outcome", outcome);
-    add_line(recording, recording->id, line);
-    journal_end(recording->journal, recording->id, same(outcome, "interrupted"));
-    pairs_free(recording->entry->unborn);
-    g_clear_pointer(&recording->entry, g_free);
+    add_line(run, run->journal_id, line);
+    journal_end(run->request.journal, run->journal_id, same(outcome, "interrupted"));
+    pairs_free(run->recording->unborn);
+    g_clear_pointer(&run->recording, g_free);
 }
 
-void recording_note_undone(struct recording *recording)
+static void note_undone(struct run *run)
 {
     cJSON *line = cJSON_CreateObject();
-    cJSON_AddNumberToObject(line, "undoneBy", recording->id);
-    add_line(recording, recording->undo->id, line);
+    cJSON_AddNumberToObject(line, "undoneBy", run->journal_id);
+    add_line(run, run->request.undo->id, line);
 }
 
-void recording_observe(struct recording *recording, const struct run *run, bool is_sending)
+void recording_note_nothing_left(struct run *run)
 {
-    static const char *const outcomes[] = { "done", "refused", "unconfirmed" };
-    if (!recording->entry && is_sending)
-        begin(recording, run);
-    struct open_entry *entry = recording->entry;
+    if (run->request.journal && run->request.undo)
+        note_undone(run);
+}
+
+void recording_observe(struct run *run, bool is_sending)
+{
+
+    if (!run->recording && is_sending && run->request.journal)
+        begin(run);
+    struct recording *entry = run->recording;
     if (!entry)
         return;
     const struct write *write = is_sending ? run->plan->writes->pdata[run->position] : NULL;
-    account_up_to(recording, run, write ? write->part : run->plan->parts->len);
-    note_births(recording, run->source->forest);
+    account_up_to(run, write ? write->part : run->plan->parts->len);
+    note_births(run, run->source->forest);
     if (write && !entry->has_begun)
-        begin_part(recording, run, ((const struct part *)run->plan->parts->pdata[write->part])->change);
-    if (!write && recording->undo && !entry->has_noted_undone && is_all_written(run)) {
+        begin_part(run, ((const struct part *)run->plan->parts->pdata[write->part])->change);
+    if (!write && run->request.undo && !entry->has_noted_undone && run_is_all_written(run)) {
         entry->has_noted_undone = true;
-        recording_note_undone(recording);
+        note_undone(run);
     }
     if (!run->attempts) /* its first write met a newer version, and it is planned again */
-        end(recording, "refused");
+        end(run, "refused");
     else if (run->phase == RUN_OVER)
-        end(recording, run->interrupted && !is_all_written(run) ? "interrupted" : outcomes[run->end]);
+        end(run, run->interrupted && !run_is_all_written(run) ? "interrupted" : run_end_name(run->end));
 }
 
-void recording_clear(struct recording *recording, const struct run *run)
+void recording_abandon(struct run *run)
 {
-    if (recording->entry) {
-        note_births(recording, run->source->forest);
-        end(recording, is_all_written(run) ? "unconfirmed" : "interrupted");
+    if (run->recording) {
+        note_births(run, run->source->forest);
+        end(run, run_is_all_written(run) ? "unconfirmed" : "interrupted");
     }
-    g_clear_error(&recording->journal_error);
 }

@@ -1,8 +1,8 @@
 /* Whether the forest is still as the change left it. */
-#include "present/undo.h"
+#include "client/apply/undo.h"
 
+#include "client/config/command_line.h"
 #include "model/plan/engine.h"
-#include "present/spelling.h"
 
 static void refuse_if_remade(const struct undo *undo, struct plan *plan, const struct forest *forest, const char *name)
 {
@@ -15,9 +15,9 @@ static void refuse_if_remade(const struct undo *undo, struct plan *plan, const s
                     name, undo->id, ns->self->uid, expected);
 }
 
-static struct plan *try_out(const struct forest *forest, const struct change *change)
+static struct plan *try_out(const struct forest *forest, const GPtrArray *steps)
 {
-    return plan_steps(forest, change, (struct plan_options){ .is_draft = true });
+    return plan_steps(forest, steps, (struct plan_options){ .is_draft = true });
 }
 
 /* A part's inverse spells the present values of just the fields that it sets. */
@@ -29,10 +29,9 @@ static char *present_values(const struct plan *plan)
 
 static bool would_drop_others_limits(const struct reversal *reversal, const struct forest *forest)
 {
-    const struct change *inverse = reversal->inverse;
-    const struct object *quota = inverse && inverse->type == &CHANGE_QUOTA && inverse->remove
-                                     ? forest_get(forest, &HIERARCHICAL_QUOTAS, inverse->namespace, inverse->name)
-                                     : NULL;
+    const struct change *inverse = ((const struct step *)reversal->inverse->pdata[0])->change;
+    const struct object *quota =
+        inverse->remove ? forest_get(forest, &HIERARCHICAL_QUOTAS, inverse->namespace, inverse->name) : NULL;
     EACH_PAIR (limit, quota ? quota->hard : NULL)
         if (!pairs_get(reversal->made->limits, limit->key))
             return true;
@@ -44,7 +43,8 @@ static bool refuse_if_changed(const struct undo *undo, const struct reversal *re
                               const struct forest *forest)
 {
     g_autofree char *left = step_words(reversal->made);
-    g_autoptr(plan) again = try_out(forest, reversal->made);
+    g_autoptr(GPtrArray) made = steps_of(reversal->made);
+    g_autoptr(plan) again = try_out(forest, made);
     g_autofree char *found = present_values(again);
     bool holds = plan_allowed(again) ? !again->writes->len : same(found, left);
     if (holds && !would_drop_others_limits(reversal, forest))
@@ -67,27 +67,28 @@ static bool refuse_if_changed(const struct undo *undo, const struct reversal *re
 /* Each part is looked at on the forest as taking back the later ones will leave it. */
 static void refuse_others_edits(const struct undo *undo, struct plan *plan, const struct forest *forest)
 {
-    g_autoptr(change) reach = change_copy(undo->steps);
+    g_autoptr(GPtrArray) reach = steps_new();
+    steps_extend(reach, undo->steps);
     EACH_ITEM (const struct reversal, reversal, undo->reversals)
-        reach = change_join(change_copy(reversal->made), reach);
+        steps_add(reach, reversal->made, 0);
     struct engine *engine = engine_new(forest, reach, (struct plan_options){ .is_draft = true });
     bool goes_on = true;
     EACH_ITEM (const struct reversal, reversal, undo->reversals) {
         goes_on = goes_on && !refuse_if_changed(undo, reversal, plan, engine_forest(engine));
-        for (const struct change *step = reversal->inverse; goes_on && step; step = change_next_step(step))
-            goes_on = engine_add(engine, step);
+        EACH_ITEM (const struct step, step, reversal->inverse)
+            goes_on = goes_on && engine_add(engine, step->change);
     }
     plan_free(engine_finish(engine));
 }
 
-void undo_vet(const struct undo *undo, struct plan *plan, const struct forest *forest)
+void undo_check(const struct undo *undo, struct plan *plan, const struct forest *forest)
 {
     guint errors = plan->errors;
     EACH_ITEM (const struct reversal, reversal, undo->reversals) {
         refuse_if_remade(undo, plan, forest, reversal->made->parent);
-        for (const struct change *part = reversal->inverse; part; part = part->next) {
-            refuse_if_remade(undo, plan, forest, part->namespace);
-            refuse_if_remade(undo, plan, forest, part->parent);
+        EACH_ITEM (const struct step, step, reversal->inverse) {
+            refuse_if_remade(undo, plan, forest, step->change->namespace);
+            refuse_if_remade(undo, plan, forest, step->change->parent);
         }
     }
     if (plan->errors == errors && (plan->writes->len || errors))

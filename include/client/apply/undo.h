@@ -6,7 +6,8 @@
 
 /* One part of the change, and its reverse. */
 struct reversal {
-    struct change *made, *inverse;
+    struct change *made;
+    GPtrArray *inverse;    /* steps */
     bool may_be_half_done; /* so that a state which is neither the old nor the new one proves nothing */
 };
 
@@ -14,8 +15,8 @@ struct undo {
     guint id;
     guint before; /* the change that is next in turn, or 0 */
     char *title;
-    struct change *original; /* the steps that it takes back, or NULL if they cannot be read */
-    struct change *steps;
+    GPtrArray *original; /* the steps that it takes back, or NULL if they cannot be read */
+    GPtrArray *steps;
     GArray *origins;      /* guint: for each step, the part of the entry that it reverses */
     GPtrArray *reversals; /* those parts, the last first */
     GHashTable *uids;     /* what each namespace must still be */
@@ -28,6 +29,6 @@ void undo_free(struct undo *undo);
 AUTO_FREE(undo, undo_free)
 
 /* Refuses a plan of its steps where the forest is no longer as the change left it, and adds the cautions. */
-void undo_vet(const struct undo *undo, struct plan *plan, const struct forest *forest);
+void undo_check(const struct undo *undo, struct plan *plan, const struct forest *forest);
 /* The steps that the entry was made with. */
-struct change *entry_change(const struct entry *entry, GError **error);
+GPtrArray *entry_steps(const struct entry *entry, GError **error);

@@ -1,7 +1,7 @@
-#include "present/undo.h"
+#include "client/apply/undo.h"
 
+#include "client/config/command_line.h"
 #include "model/base/error.h"
-#include "present/draft_file.h"
 
 enum { LOSSES_NAMED = 6 };
 
@@ -9,7 +9,7 @@ static void reversal_free(void *data)
 {
     struct reversal *reversal = data;
     change_free(reversal->made);
-    change_free(reversal->inverse);
+    g_ptr_array_unref(reversal->inverse);
     g_free(reversal);
 }
 
@@ -18,8 +18,8 @@ void undo_free(struct undo *undo)
     if (!undo)
         return;
     g_free(undo->title);
-    change_free(undo->original);
-    change_free(undo->steps);
+    g_clear_pointer(&undo->original, g_ptr_array_unref);
+    g_ptr_array_unref(undo->steps);
     g_array_unref(undo->origins);
     g_ptr_array_unref(undo->reversals);
     g_hash_table_unref(undo->uids);
@@ -92,27 +92,24 @@ static const struct entry *named_change(const GPtrArray *entries, guint id, stru
     return wrote_anything(entry) ? entry : refuse(error, "change %u wrote nothing, so there is nothing to undo", id);
 }
 
-/* Appends to the list that `end` points into, and returns its new end; NULL if the words cannot be read. */
-static struct change **read_words(struct change **end, const char *words, guint id, GError **error)
+static struct change *read_words(const char *words, guint id, GError **error)
 {
-    g_autoptr(GError) error_text = NULL;
-    *end = step_from_words(words ? words : "", &error_text);
-    if (!*end)
-        return refuse(error, "change %u has a step that this forester cannot read: %s", id, error_text->message);
-    while (*end)
-        end = &(*end)->next;
-    return end;
+    g_autoptr(GError) cause = NULL;
+    struct change *change = step_from_words(words ? words : "", &cause);
+    return change ? change
+                  : refuse(error, "change %u has a step that this forester cannot read: %s", id, cause->message);
 }
 
-struct change *entry_change(const struct entry *entry, GError **error)
+GPtrArray *entry_steps(const struct entry *entry, GError **error)
 {
-    g_autoptr(change) steps = NULL;
-    struct change **end = &steps;
-    for (guint i = 0; end && i < entry->steps->len; i++)
-        end = read_words(end, entry->steps->pdata[i], entry->id, error);
-    if (end && !steps)
-        return refuse(error, "change %u has no steps", entry->id);
-    return end ? g_steal_pointer(&steps) : NULL;
+    g_autoptr(GPtrArray) steps = steps_new();
+    EACH_ITEM (const char, words, entry->steps) {
+        g_autoptr(change) step = read_words(words, entry->id, error);
+        if (!step)
+            return NULL;
+        steps_add(steps, step, 0);
+    }
+    return steps->len ? g_steal_pointer(&steps) : refuse(error, "change %u has no steps", entry->id);
 }
 
 /* A namespace that an undo made again stands in for the one that was deleted. */
@@ -154,7 +151,7 @@ static enum part_state *progress_of_undos(const struct entry *entry, const GPtrA
 static bool read_reversals(struct undo *undo, const struct entry *entry, const GPtrArray *entries, GError **error)
 {
     g_autofree enum part_state *undone = progress_of_undos(entry, entries);
-    struct change **steps_end = &undo->steps;
+
     for (guint i = entry->parts->len; i-- > 0;) {
         const struct entry_part *part = &g_array_index(entry->parts, struct entry_part, i);
         if (part->state == PART_UNWRITTEN || !cJSON_GetArraySize(part->undo) || undone[i] == PART_WRITTEN)
@@ -162,15 +159,17 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
         struct reversal *reversal = g_new0(struct reversal, 1);
         g_ptr_array_add(undo->reversals, reversal);
         reversal->may_be_half_done = (part->state == PART_BEGUN && part->writes > 1) || undone[i] == PART_BEGUN;
-        struct change **end = read_words(&reversal->made, part->words, entry->id, error) ? &reversal->inverse : NULL;
-        for (const cJSON *words = part->undo->child; end && words; words = words->next) {
-            end = read_words(end, cJSON_GetStringValue(words), entry->id, error);
+        reversal->inverse = steps_new();
+        if (!(reversal->made = read_words(part->words, entry->id, error)))
+            return false;
+        for (const cJSON *words = part->undo->child; words; words = words->next) {
+            g_autoptr(change) inverse = read_words(cJSON_GetStringValue(words), entry->id, error);
+            if (!inverse)
+                return false;
+            steps_add(reversal->inverse, inverse, 0);
             g_array_append_val(undo->origins, i);
         }
-        if (!end)
-            return false;
-        for (*steps_end = change_copy(reversal->inverse); *steps_end;)
-            steps_end = &(*steps_end)->next;
+        steps_extend(undo->steps, reversal->inverse);
     }
     return true;
 }
@@ -218,14 +217,15 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identit
     *made = (struct undo){ entry->id,
                            change_before(entry->id, entries, here),
                            g_strdup_printf("Undo change %u: %s", entry->id, entry->title),
+                           .steps = steps_new(),
                            .origins = g_array_new(false, false, sizeof(guint)),
                            .reversals = g_ptr_array_new_with_free_func(reversal_free),
                            .uids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                            .cautions = g_ptr_array_new_with_free_func(g_free) };
-    made->original = entry_change(entry, NULL);
+    made->original = entry_steps(entry, NULL);
     expect_uids(made, entry, entries);
     add_cautions(made, entry);
     if (!read_reversals(made, entry, entries, error))
         return NULL;
-    return made->steps ? g_steal_pointer(&made) : refuse_as_final(made, error);
+    return made->steps->len ? g_steal_pointer(&made) : refuse_as_final(made, error);
 }

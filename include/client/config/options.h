@@ -2,6 +2,8 @@
 #pragma once
 
 #include "client/source/source.h"
+#include "model/base/error.h"
+#include "model/plan/arguments.h"
 
 /* Which commands take a flag. */
 enum flag_set {
@@ -10,24 +12,15 @@ enum flag_set {
     FLAGS_GENERAL = 1 << 2,
     FLAGS_CHANGE = 1 << 3,
     FLAGS_OUTPUT = 1 << 4,
-    FLAGS_PLACE = 1 << 5,
-    FLAGS_VALUES = 1 << 6,
-    FLAGS_MOVE = 1 << 7,
-    FLAGS_CREATE = 1 << 8,
-    FLAGS_DELETE = 1 << 9,
-    FLAGS_MODE = 1 << 10,
-    FLAGS_PROPAGATE = 1 << 11,
-    FLAGS_QUOTA = 1 << 12,
-    FLAGS_SCREEN = 1 << 13,
-    FLAGS_NAMESPACE = 1 << 14,
-    FLAGS_APPLY = 1 << 15,
-    FLAGS_CHECK = 1 << 16,
-    FLAGS_DIFF = 1 << 17,
-    FLAGS_EXPORT = 1 << 18,
-    FLAGS_TREE = 1 << 19,
-    FLAGS_ACCESS = 1 << 20,
-    FLAGS_GRANT = 1 << 21,
-    FLAGS_DESCRIBE = 1 << 22,
+    FLAGS_SCREEN = 1 << 5,
+    FLAGS_NAMESPACE = 1 << 6,
+    FLAGS_APPLY = 1 << 7,
+    FLAGS_CHECK = 1 << 8,
+    FLAGS_DIFF = 1 << 9,
+    FLAGS_EXPORT = 1 << 10,
+    FLAGS_TREE = 1 << 11,
+    FLAGS_ACCESS = 1 << 12,
+    FLAGS_DESCRIBE = 1 << 13,
     FLAGS_EVERYWHERE = FLAGS_SOURCE | FLAGS_POLICY | FLAGS_GENERAL,
 };
 
@@ -37,6 +30,7 @@ enum flag_kind {
     FLAG_OPTIONAL, /* char *, empty when no value is given after "=" */
     FLAG_LIST,     /* GStrv */
     FLAG_POLICY,   /* GStrv of whole flags */
+    FLAG_OWN,      /* of a kind of change, which reads it from own_flags */
 };
 
 struct flag {
@@ -49,33 +43,26 @@ struct flag {
     const char *help;
 };
 
-extern const struct flag flags[];
+/* The common ones, then those that the kinds of change declare. */
+const struct flag *all_flags(void);
+/* Whether the flag is in one of the sets, or is one of the command's own. `syntax` may be NULL. */
+bool syntax_takes(const struct syntax *syntax, enum flag_set sets, const struct flag *flag);
 
 struct options {
     struct kube_flags kube;
     struct file_options file;
-    GStrv files, policy, labels, annotations, bases, label_columns;
-    char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace, *parent, *anchor_in, *select, *tree_select;
-    char *binding, *like, *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
+    GStrv files, policy, bases, label_columns;
+    char *request_timeout, *timeout, *output, *dry_run, *theme, *namespace;
+    char *expect, *into, *backup, *filter, *selector, *sort_by, *subject;
     char *role, *metrics_file, *sync;
     gboolean demo, read_only, ascii, wall, no_mouse, help, version, yes, force;
-    gboolean root, reanchor, full, unset, none, all, by_default, remove, strict, exit_code, watch, bell, contents;
-    gboolean all_namespaces, show_requests, replace_conflicts;
+    gboolean strict, exit_code, watch, bell, contents;
+    gboolean all_namespaces, show_requests;
 
-    GStrv words;           /* what is not a flag */
-    bool first_is_literal; /* the first word came after "--", so it is no command */
-    GPtrArray *given;      /* struct flag */
-};
-
-/* What a command takes after its name. */
-struct syntax {
-    const char *name; /* empty for the terminal UI; NULL ends a table */
-    const char *arguments;
-    const char *summary;
-    enum flag_set flags;
-    int fewest_words, most_words; /* -1 for any number */
-    int namespace_words;          /* how many of the first words name existing namespaces; -1 for any number */
-    const char *choices;          /* for the second word, with "|" between; or NULL */
+    struct pair *own_flags; /* as in struct arguments */
+    GStrv words;            /* what is not a flag */
+    bool first_is_literal;  /* the first word came after "--", so it is no command */
+    GPtrArray *given;       /* struct flag */
 };
 
 /* Keeps what it has read even when it fails. */
@@ -92,5 +79,3 @@ bool options_name_files(const struct options *options);
 struct source_options options_for_source(const struct options *options);
 /* A duration as kubectl takes it, such as 30s, 2m or 45; 0 when `text` is NULL, and -1 when it is no duration. */
 int seconds_of(const char *text);
-/* Sets an ERROR_INPUT, and returns false. */
-bool usage_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,162 @@
+/* Gives subjects a role in a subtree. */
+#include "model/changes/bindings.h"
+
+#include "model/forest/object_json.h"
+#include "model/forest/typos.h"
+#include "model/hnc/access.h"
+
+enum { LONGEST_STEM = 240 };
+
+static bool name_is_taken(const GPtrArray *relatives, const char *name)
+{
+    EACH_ITEM (const struct ns, ns, relatives)
+        if (forest_get(ns->forest, &ROLE_BINDINGS, ns->name, name))
+            return true;
+    return false;
+}
+
+/* It has the namespace's name in it, since HNC lets a binding overwrite another of the same name further down. */
+static char *free_name(const struct ns *ns, const char *role, const struct pair *subject)
+{
+    g_autofree char *words = g_strjoin("-", ns->name, role, subject->value, NULL);
+    g_autofree char *stem = g_ascii_strdown(words, (gssize)MIN(strlen(words), LONGEST_STEM));
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_DIGITS, '-');
+    g_autoptr(GPtrArray) relatives = ns_subtree(ns);
+    g_ptr_array_extend_and_steal(relatives, ns_ancestry(ns));
+    char *name = g_strdup(stem);
+    for (guint number = 2; name_is_taken(relatives, name); number++)
+        text_replace(&name, g_strdup_printf("%s-%u", stem, number));
+    return name;
+}
+
+static void add_to_undo(struct planner *planner, const struct change *change, const struct pair *subject)
+{
+    if (!planner->part->inverse) {
+        planner_undo_with(planner, change_new(&CHANGE_REVOKE, change->namespace));
+        planner->part->inverse->role = g_strdup(change->role);
+    }
+    pairs_append(&planner->part->inverse->subjects, subject->key, subject->value);
+}
+
+/* RBAC accepts a binding to a role that does not exist, and whoever makes one of that name decides what it gives. */
+static void warn_of_unknown_role(struct planner *planner, const char *role)
+{
+    g_autoptr(GPtrArray) roles = forest_list(planner->live, &CLUSTER_ROLES, NULL);
+    if (role_is_namespaced(role) || !roles->len || forest_get(planner->live, &CLUSTER_ROLES, NULL, role))
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH_ITEM (const struct object, known, roles)
+        g_ptr_array_add(names, (char *)known->name);
+    g_ptr_array_add(names, NULL);
+    const char *meant = word_meant(role, (const char *const *)names->pdata);
+    plan_report(planner->plan, &CODE_ROLE_MISSING, role,
+                "there is no ClusterRole \"%s\", so this grants nothing yet%s%s%s", role,
+                meant ? "; did you mean " : "", meant ? meant : "", meant ? "?" : "");
+}
+
+/* The subjects of the binding that is named, with this one among them; NULL if it has it, or cannot take it. */
+static struct pair *joined_subjects(struct planner *planner, const struct change *change, const struct pair *subject)
+{
+    const struct object *binding = forest_get(planner->after, &ROLE_BINDINGS, change->namespace, change->name);
+    if (!is_rbac_name(change->name))
+        plan_report(planner->plan, &CODE_INVALID_NAME, change->name, "\"%s\" cannot be a RoleBinding's name",
+                    change->name);
+    else if (binding && binding->inherited_from)
+        plan_report(planner->plan, &CODE_COPY, change->name,
+                    "RoleBinding %s is a copy, which cannot be edited; its source is in %s", change->name,
+                    binding->inherited_from);
+    else if (binding && !same(binding_role(binding), change->role))
+        plan_report(planner->plan, &CODE_INVALID_NAME, change->name,
+                    "RoleBinding %s gives %s, and a binding's role cannot be changed", change->name,
+                    binding_role(binding));
+    if (!plan_allowed(planner->plan) || (binding && binding_names(binding, subject)))
+        return NULL;
+    struct pair *subjects = pairs_copy(binding ? binding->subjects : NULL);
+    pairs_append(&subjects, subject->key, subject->value);
+    return subjects;
+}
+
+static void plan_grant(struct planner *planner, const struct change *change)
+{
+    g_autofree char *made = NULL;
+    EACH_PAIR (subject, binding_namespace(planner, change) ? change->subjects : NULL) {
+        const struct ns *ns = forest_namespace(planner->after, change->namespace);
+        const struct object *own = ns_binding_for(ns, change->role, subject, false);
+        g_autofree char *who = subject_text(subject, NULL);
+        g_autofree char *other = other_source_of_role(ns, change->role, subject);
+        g_autoptr(pair) subjects = change->name ? joined_subjects(planner, change, subject) : NULL;
+        if (own && !subjects)
+            planner_note(planner, "RoleBinding %s gives it to %s already", own->name, who);
+        if (change->name ? !subjects : own != NULL)
+            continue;
+        if (other)
+            planner_note(planner, "%s has it here already, through %s", who, other);
+        if (!own)
+            add_to_undo(planner, change, subject);
+        if (!subjects)
+            pairs_append(&subjects, subject->key, subject->value);
+        text_replace(&made, change->name ? g_strdup(change->name) : free_name(ns, change->role, subject));
+        if (!write_binding(planner, change, made, g_steal_pointer(&subjects)))
+            return;
+    }
+    if (!made)
+        return;
+    note_binding_reach(planner, change, made, "reaches");
+    warn_of_unknown_role(planner, change->role);
+    const struct ns *ns = forest_namespace(planner->after, change->namespace);
+    if (ns->children && ns_halted_by(ns))
+        plan_report(planner->plan, &CODE_HALTED_TREE, NULL,
+                    "%s is halted: the role reaches its descendants once it is repaired", ns->name);
+}
+
+static char *title(const struct change *change, const char *subject)
+{
+    return binding_title(change, "Grant", "to", subject);
+}
+
+static void needs(const struct change *change G_GNUC_UNUSED, const struct forest *forest G_GNUC_UNUSED,
+                  GPtrArray *resources)
+{
+    g_ptr_array_add(resources, (void *)&CLUSTER_ROLE_BINDINGS);
+    g_ptr_array_add(resources, (void *)&CLUSTER_ROLES);
+}
+
+static void expect(struct expectations *all, const struct change *change)
+{
+    expect_subjects(all, change, true);
+}
+
+static struct change *parse(const struct arguments *arguments, GError **error)
+{
+    return binding_parse(&CHANGE_GRANT, arguments, error);
+}
+
+static void to_argv(struct argv *argv, const struct change *change)
+{
+    binding_to_argv(argv, "grant", change);
+}
+
+/* clang-format off */
+static const struct change_flag flags[] = {
+    { "binding", "NAME", "Add the subjects to this RoleBinding, and create it if it does not exist" },
+    { 0 },
+};
+
+static const struct change_command commands[] = {
+    { { "grant", "NAMESPACE CLUSTERROLE SUBJECT...", "Give group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME a role in a subtree", 0, 3, -1, 1, NULL, flags,
+        "grant shop view group:auditors\n"
+        "grant shop edit serviceaccount:shop/deployer --binding deployers" }, parse },
+    { { 0 }, NULL },
+};
+/* clang-format on */
+
+const struct change_type CHANGE_GRANT = {
+    .commands = commands,
+    .title = title,
+    .to_argv = to_argv,
+    .needs = needs,
+    .plan = plan_grant,
+    .expect = expect,
+    .awaited_status = awaits_subjects,
+    .shows_hnc_acting = copies_show_hnc_acting,
+};
