@@ -1,8 +1,8 @@
 #include "client/api/reader.h"
 
-#include "client/api/exact.h"
 #include "client/http/api.h"
 #include "client/http/http.h"
+#include "client/text/json.h"
 
 enum { AT_ONCE = 6, MOST_TRIES = 4, LONGEST_PAUSE_SECONDS = 5, EXACT_TIMEOUT_MS = 60000 };
 
@@ -74,7 +74,7 @@ static void finish(struct request *request, enum read_end end, const char *why)
         request->reading.end(&request->reading, end, why, reader->data);
     g_ptr_array_remove(reader->under_way, request);
     send_more(reader);
-    if (reader_is_idle(reader))
+    if (reader_is_idle(reader) && reader->idle)
         reader->idle(reader->data);
 }
 
@@ -99,8 +99,9 @@ static void answered(const struct http_reply *reply, void *data)
     struct request *request = data;
     const struct reading *reading = &request->reading;
     request->call = NULL;
-    g_autoptr(cJSON) json =
-        reading->depth == READ_EXACTLY && reply_is_ok(reply) ? exact_parse(reply->body) : reply_json(reply);
+    g_autoptr(cJSON) json = reading->depth == READ_EXACTLY && reply_is_ok(reply)
+                                ? json_parse_exact(reply->body, strlen(reply->body))
+                                : reply_json(reply);
     if (reply->status == 429 && request->tries < MOST_TRIES) {
         guint seconds = (guint)CLAMP(reply->retry_after, 1, LONGEST_PAUSE_SECONDS);
         request->timer = g_timeout_add(1000 * seconds, send_request, request);

@@ -1,9 +1,9 @@
 #include "client/apply/backup.h"
 
-#include "client/api/exact.h"
 #include "client/api/reader.h"
 #include "client/api/restorable.h"
 #include "client/apply/private_file.h"
+#include "client/text/yaml.h"
 #include "model/base/error.h"
 #include "model/base/json.h"
 #include "model/forest/hierarchy.h"
@@ -52,7 +52,7 @@ static void keep(struct collector *collector, const struct resource *resource, c
     const struct ns *ns = forest_node(collector->source->forest, home ? home : name);
     g_autoptr(GPtrArray) ancestry = ns ? ns_ancestry(ns) : NULL;
     struct saved *saved = g_new(struct saved, 1);
-    *saved = (struct saved){ resource, g_strdup(name), exact_yaml(manifest), ancestry ? ancestry->len : 0,
+    *saved = (struct saved){ resource, g_strdup(name), yaml_write(manifest), ancestry ? ancestry->len : 0,
                              g_strdup(namespace) };
     g_hash_table_insert(collector->saved, g_steal_pointer(&key), saved);
     collector->has_large |= strlen(saved->yaml) > LARGEST_APPLIED_BYTES;

@@ -1,9 +1,10 @@
 #include "client/files/export.h"
 
-#include "client/watch/whole_objects.h"
-#include "model/base/json.h"
+#include "client/api/reader.h"
+#include "model/base/error.h"
 #include "model/base/names.h"
 #include "model/forest/hierarchy.h"
+#include "model/forest/manifest_cleaning.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/defaults.h"
 #include "model/hnc/excerpt.h"
@@ -29,7 +30,7 @@ struct exporter {
     GHashTable *included; /* struct ns */
     GHashTable *paths;    /* taken so far, in lower case */
     GHashTable *listed;   /* "RESOURCE NAMESPACE" */
-    const struct resource *listing;
+
     GPtrArray *omitted[OMISSION_COUNT];
     GError *error;
 };
@@ -57,83 +58,37 @@ GHashTable *whole_objects_new(void)
     return g_hash_table_new_full(NULL, NULL, (GDestroyNotify)object_unref, (GDestroyNotify)cJSON_Delete);
 }
 
-static void keep_whole(const cJSON *item, void *data)
+static void keep_whole(const struct reading *reading, const cJSON *item, void *data)
 {
     struct exporter *exporter = data;
     const cJSON *metadata = json_get(item, "metadata");
-    const char *name = json_text(metadata, "name");
     const struct object *object =
-        name ? forest_get(exporter->forest, exporter->listing, json_text(metadata, "namespace"), name) : NULL;
+        forest_get(exporter->forest, reading->resource, json_text(metadata, "namespace"), json_text(metadata, "name"));
     if (object)
         g_hash_table_insert(exporter->whole, object_ref(object), cJSON_Duplicate(item, true));
+}
+
+static void list_ended(const struct reading *reading, enum read_end end, const char *why, void *data)
+{
+    struct exporter *exporter = data;
+    if (end != READ_WHOLLY)
+        g_set_error(&exporter->error, FORESTER_ERROR, end == READ_FORBIDDEN ? ERROR_REFUSED : ERROR_UNREACHABLE,
+                    "cannot read %s: %s", reading->resource->id, why);
 }
 
 /* NULL if only what the forest keeps is known. A tenant may list only inside namespaces. */
 static const cJSON *whole_json(struct exporter *exporter, const struct object *object)
 {
     const char *namespace = exporter->forest->partial ? object->namespace : NULL;
-    exporter->listing = object->resource;
     if (exporter->source->is_cluster && !exporter->error &&
-        g_hash_table_add(exporter->listed, g_strjoin(" ", object->resource->id, namespace, NULL)))
-        cluster_list_whole(exporter->source, object->resource, namespace, keep_whole, exporter, &exporter->error);
+        g_hash_table_add(exporter->listed, g_strjoin(" ", object->resource->id, namespace, NULL))) {
+        g_autoptr(reader) reader = reader_new(exporter->source, NULL, exporter);
+        reader_add(reader, (struct reading){ object->resource, namespace, .depth = READ_EXACTLY, .take = keep_whole,
+                                             .end = list_ended });
+        while (!reader_is_idle(reader))
+            g_main_context_iteration(NULL, true);
+    }
     return g_hash_table_lookup(exporter->whole, object);
-}
-
-/* Marks of the server, of kubectl and of the tool that synced it last. */
-static bool is_put_on_by_others(const char *key)
-{
-    static const char *const starts[] = { "kubectl.kubernetes.io/",      "argocd.argoproj.io/tracking-id",
-                                          "argocd.argoproj.io/instance", "kustomize.toolkit.fluxcd.io/name",
-                                          "helm.toolkit.fluxcd.io/name", "deployment.kubernetes.io/revision" };
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
-        if (g_str_has_prefix(key, starts[i]))
-            return true;
-    return same(key, NAME_LABEL) || same(key, INCLUDED_NAMESPACE);
-}
-
-/* `ns` is given for its own Namespace, whose managed values HNC derives unless it is external. */
-static cJSON *clean_metadata(const struct object *object, const cJSON *metadata, const struct ns *ns)
-{
-    cJSON *clean = cJSON_CreateObject();
-    json_add_text(clean, "name", object->name);
-    json_add_text(clean, "namespace", object->namespace);
-    for (enum meta meta = 0; meta < META_COUNT; meta++) {
-        cJSON *kept = cJSON_CreateObject();
-        const cJSON *entry;
-        cJSON_ArrayForEach (entry, json_get(metadata, meta_field(meta))) {
-            bool is_derived = ns && !ns_external_manager(ns) && forest_manages_key(ns->forest, meta, entry->string);
-            if (!is_derived && !is_put_on_by_others(entry->string) &&
-                !g_str_has_suffix(entry->string, TREE_LABEL_SUFFIX))
-                json_add_text(kept, entry->string, cJSON_GetStringValue(entry));
-        }
-        json_add_filled(clean, meta_field(meta), kept);
-    }
-    return clean;
-}
-
-static cJSON *clean_manifest(const struct object *object, const cJSON *json, const struct ns *ns)
-{
-    static const char *const rewritten[] = { "apiVersion", "kind", "metadata", "status", NULL };
-    cJSON *manifest = cJSON_CreateObject();
-    g_autofree char *api_version = resource_api_version(object->resource);
-    json_add_text(manifest, "apiVersion", api_version);
-    json_add_text(manifest, "kind", object->resource->kind);
-    cJSON_AddItemToObject(manifest, "metadata", clean_metadata(object, json_get(json, "metadata"), ns));
-    const cJSON *field;
-    cJSON_ArrayForEach (field, json) {
-        bool is_empty = same(field->string, "spec") && !field->child && same(object->resource->group, HNC_GROUP);
-        if (!g_strv_contains(rewritten, field->string) && !is_empty)
-            cJSON_AddItemToObject(manifest, field->string, cJSON_Duplicate(field, true));
-    }
-    /* The server fills these in, and would refuse or regret another cluster's. */
-    if (same(object->resource->id, "serviceaccounts"))
-        cJSON_DeleteItemFromObjectCaseSensitive(manifest, "secrets");
-    cJSON *spec = json_get(manifest, "spec");
-    if (same(object->resource->id, "services") && !same(json_text(spec, "clusterIP"), "None")) {
-        cJSON_DeleteItemFromObjectCaseSensitive(spec, "clusterIP");
-        cJSON_DeleteItemFromObjectCaseSensitive(spec, "clusterIPs");
-    }
-    return manifest;
 }
 
 /* RBAC's names may have any character, and may differ only in case. */
@@ -156,10 +111,11 @@ static char *file_name(struct exporter *exporter, const char *directory, const s
 static void add(struct exporter *exporter, const struct ns *ns, const struct object *object, const cJSON *json)
 {
     g_autoptr(cJSON) known = json ? NULL : object_to_manifest(object);
-    bool is_namespace = object->resource == &NAMESPACES;
+    cJSON *manifest = manifest_clean(object->resource, json ? json : known,
+                                     CLEAN_ASSIGNED | CLEAN_OWNERS | CLEAN_FOR_GIT, exporter->forest);
     const char *directory = ns ? ns->name : "";
-    struct exported exported = { g_strdup(directory), file_name(exporter, directory, object),
-                                 clean_manifest(object, json ? json : known, is_namespace ? ns : NULL), is_namespace };
+    struct exported exported = { g_strdup(directory), file_name(exporter, directory, object), manifest,
+                                 object->resource == &NAMESPACES };
     g_ptr_array_add(exporter->export->manifests, g_memdup2(&exported, sizeof exported));
 }
 

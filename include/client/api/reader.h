@@ -13,7 +13,7 @@ enum read_end {
 enum read_depth {
     READ_METADATA,
     READ_OBJECTS,
-    READ_EXACTLY, /* as exact_parse does */
+    READ_EXACTLY, /* as json_parse_exact does, and in small pages */
 };
 
 struct reading {
@@ -31,9 +31,11 @@ struct reading {
 
 struct reader;
 
-/* `idle` is called whenever the last reading has ended, and may free the reader. The source is a cluster. */
+/* `idle`, unless NULL, is called whenever the last reading has ended, and may free the reader. The source is a cluster.
+ */
 struct reader *reader_new(struct source *source, void (*idle)(void *data), void *data);
 void reader_free(struct reader *reader);
+AUTO_FREE(reader, reader_free)
 /* Copies the reading. Nothing is called back from in here. */
 void reader_add(struct reader *reader, struct reading reading);
 bool reader_is_idle(const struct reader *reader);
