@@ -1,8 +1,6 @@
 #include "present/badges.h"
 
 #include "model/forest/hierarchy.h"
-#include "model/hnc/progress.h"
-#include "model/hnc/quota.h"
 
 const char *severity_glyph(enum severity severity)
 {
@@ -40,32 +38,36 @@ static struct badge badge(enum role role, const char *glyph, const char *word)
     return made;
 }
 
-static struct badge condition_badge(enum severity severity, const char *reason)
+static struct badge code_badge(const struct code *code)
 {
+    enum severity severity = code_severity(code);
     return badge(severity_role(severity), severity_glyph(severity),
-                 same(reason, ANCESTOR_HALTED) ? ACTIVITIES_HALTED : reason);
+                 severity == SEVERITY_HALTED ? ACTIVITIES_HALTED : code->name);
 }
 
 int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
 {
     const struct ns *ns = row->ns;
     if (row->anchor) {
-        badges[0] = anchor_is_pending(ns->forest, row->anchor)
-                        ? badge(ROLE_DIM, "…", "Pending")
-                        : condition_badge(SEVERITY_WARNING, anchor_shown_state(ns->forest, row->anchor));
+        badges[0] = code_badge(row_anchor_code(row) ? row_anchor_code(row) : &CODE_ANCHOR_PENDING);
         return 1;
     }
+    const struct code *codes[] = { ns_condition_code(ns, ACTIVITIES_HALTED), ns_condition_code(ns, BAD_CONFIGURATION),
+                                   row->problem, row_quota_code(row) };
     int count = 0;
-    struct ns_status status = ns_status(ns);
-    if (status.severity > SEVERITY_WARNING)
-        badges[count++] = condition_badge(status.severity, status.reason);
-    if (ns_reason(ns, BAD_CONFIGURATION))
-        badges[count++] = condition_badge(SEVERITY_WARNING, ns_reason(ns, BAD_CONFIGURATION));
-    if (row->quota_percent >= NEARLY_FULL_PERCENT) {
-        g_autofree char *use = g_strdup_printf("quota %d%%", row->quota_percent);
-        badges[count++] = condition_badge(SEVERITY_WARNING, use);
+    for (enum severity severity = SEVERITY_ERROR; severity > SEVERITY_NONE; severity--) {
+        for (size_t i = 0; i < G_N_ELEMENTS(codes); i++) {
+            /* Such a warning mostly follows from the halt, which is the thing to fix. */
+            bool is_secondary = codes[0] && codes[i] == row->problem && severity == SEVERITY_WARNING;
+            if (code_severity(codes[i]) == severity && !is_secondary)
+                badges[count++] = code_badge(codes[i]);
+        }
     }
-    if (ns->self->deleting)
+    if (row_quota_code(row)) {
+        char *text = badges[count - 1].text;
+        g_snprintf(text + strlen(text), sizeof badges->text - strlen(text), " %d%%", row->quota_percent);
+    }
+    if (ns->self->deleting && row->problem != &CODE_STUCK_TERMINATING)
         badges[count++] = badge(ROLE_WARNING, "…", "Terminating");
     if (ns->unreadable)
         badges[count++] = badge(ROLE_DIM, "?", "forbidden");

@@ -5,18 +5,17 @@
 
 enum { ROWS_PREFETCHED = 8 };
 
-static void add_bad_anchors(GArray *rows, int holder)
+static void add_bad_anchors(GArray *rows, int parent)
 {
-    const struct row held_by = g_array_index(rows, struct row, holder);
-    EACH_VALUE (const struct object, anchor, held_by.ns->unmanaged ? NULL : held_by.ns->anchors) {
+    const struct row above = g_array_index(rows, struct row, parent);
+    EACH_VALUE (const struct object, anchor, above.ns->unmanaged ? NULL : above.ns->anchors) {
         if (same(anchor->state, STATE_OK) || anchor->deleting ||
-            same(anchor_shown_state(held_by.ns->forest, anchor), STATE_OK))
+            same(anchor_shown_state(above.ns->forest, anchor), STATE_OK))
             continue;
-        g_array_append_val(rows, ((struct row){ .ns = held_by.ns,
-                                                .anchor = anchor,
-                                                .name = anchor->name,
-                                                .depth = held_by.depth + 1,
-                                                .parent = holder }));
+        g_array_append_val(
+            rows,
+            ((struct row){
+                .ns = above.ns, .anchor = anchor, .name = anchor->name, .depth = above.depth + 1, .parent = parent }));
     }
 }
 
@@ -70,13 +69,50 @@ void rows_read_quotas(GArray *rows)
         read_quota(&g_array_index(rows, struct row, i));
 }
 
+enum severity code_severity(const struct code *code)
+{
+    if (code == &CODE_ANCESTOR_HALT_ACTIVITIES)
+        return SEVERITY_HALTED;
+    if (!code)
+        return SEVERITY_NONE;
+    return code->level == LEVEL_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+const struct code *row_anchor_code(const struct row *row)
+{
+    return row->anchor ? anchor_code(row->ns->forest, row->anchor) : NULL;
+}
+
+const struct code *row_quota_code(const struct row *row)
+{
+    if (row->quota_percent < NEARLY_FULL_PERCENT)
+        return NULL;
+    return row->quota_percent < 100 ? &CODE_QUOTA_NEARLY_FULL : &CODE_QUOTA_FULL;
+}
+
+/* Apart from a halt. */
+static enum severity other_severity(const struct row *row)
+{
+    if (row->anchor)
+        return code_severity(row_anchor_code(row));
+    enum severity configuration = code_severity(ns_condition_code(row->ns, BAD_CONFIGURATION));
+    enum severity rest = code_severity(row->problem ? row->problem : row_quota_code(row));
+    return MAX(configuration, rest);
+}
+
+bool row_has_own_problem(const struct row *row)
+{
+    return row->severity == SEVERITY_HALTED ? row->depth == 0 || other_severity(row) != SEVERITY_NONE
+                                            : row->severity != SEVERITY_NONE;
+}
+
 /* `above` is the row of its parent, or NULL. */
 static void assess(struct row *row, const struct row *above)
 {
     const struct ns *ns = row->ns;
-    row->severity = row->anchor ? SEVERITY_WARNING : ns_status(ns).severity;
-    if (row->quota_percent >= NEARLY_FULL_PERCENT)
-        row->severity = MAX(row->severity, SEVERITY_WARNING);
+    enum severity halt = row->anchor ? SEVERITY_NONE : code_severity(ns_condition_code(ns, ACTIVITIES_HALTED));
+    enum severity other = other_severity(row);
+    row->severity = MAX(halt, other);
     row->worst_below = SEVERITY_NONE;
     if (above)
         row->cascades =
@@ -118,6 +154,50 @@ void rows_assess(GArray *rows)
         struct row *above = &g_array_index(rows, struct row, row->parent);
         above->worst_below = MAX(above->worst_below, MAX(row->severity, row->worst_below));
     }
+}
+
+static bool is_about_bad_anchor(const struct diagnostic *problem)
+{
+    return problem->fix == FIX_DELETE_ANCHOR;
+}
+
+bool row_explains(const struct row *row, const struct diagnostic *problem)
+{
+    if (!same(problem->namespace, row->ns->name))
+        return row->ns->in_cycle && !row->anchor && problem->code == &CODE_IN_CYCLE &&
+               ns_is_within(row->ns, forest_node(row->ns->forest, problem->namespace));
+    if (!row->anchor)
+        return !is_about_bad_anchor(problem);
+    if (is_about_bad_anchor(problem))
+        return same(problem->object->name, row->name);
+    return (problem->code == &CODE_ANCHOR_PENDING || problem->code == &CODE_ANCHOR_UNATTENDED) &&
+           row_anchor_code(row) == &CODE_ANCHOR_PENDING;
+}
+
+/* Those that rows work out for themselves. A list that is out of date must not bring them back. */
+static bool marks_itself(const struct diagnostic *problem)
+{
+    const struct code *const codes[] = { &CODE_ANCHOR_PENDING, &CODE_CONDITION_PENDING, &CODE_QUOTA_FULL,
+                                         &CODE_QUOTA_NEARLY_FULL, &CODE_SUBNAMESPACE_ANCHOR_MISSING };
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++)
+        if (problem->code == codes[i])
+            return true;
+    bool is_halt = problem->fix != FIX_DROP_KEY && problem->object && problem->object->resource == &HIERARCHIES;
+    return is_halt || problem->fix == FIX_DROP_REFUSED_KEYS || is_about_bad_anchor(problem);
+}
+
+void rows_mark(GArray *rows, const GPtrArray *problems)
+{
+    g_autoptr(GHashTable) worst = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH_ITEM (const struct diagnostic, problem, problems)
+        if (!marks_itself(problem) && !g_hash_table_contains(worst, problem->namespace))
+            g_hash_table_insert(worst, problem->namespace, (void *)problem->code);
+    for (guint i = 0; i < rows->len; i++) {
+        struct row *row = &g_array_index(rows, struct row, i);
+        bool can_have_one = g_hash_table_size(worst) && !row->anchor && !row->is_deleted;
+        row->problem = can_have_one ? g_hash_table_lookup(worst, row->name) : NULL;
+    }
+    rows_assess(rows);
 }
 
 const char *row_name(const struct row *row)

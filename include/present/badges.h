@@ -17,10 +17,10 @@ struct badge {
     char text[96];
 };
 
-enum { MOST_BADGES = 5 };
+enum { MOST_BADGES = 6 };
 
 /* Its text without the glyph. */
 const char *badge_words(const struct badge *badge);
 
-/* What the tree says after a namespace's name. Returns how many. */
+/* What the tree says after a namespace's name, the worst first. Returns how many. */
 int row_badges(const struct row *row, struct badge badges[MOST_BADGES]);

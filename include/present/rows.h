@@ -4,9 +4,10 @@
 #include "model/hnc/problems.h"
 
 struct row {
-    const struct ns *ns;         /* for a bad anchor, its holder */
+    const struct ns *ns;         /* for a bad anchor, the namespace that contains it */
     const struct object *anchor; /* or NULL */
-    const char *name;            /* of whichever it is; held here, as a filter reads every one */
+    const char *name;            /* of whichever it is; kept here, because a filter reads every one */
+    const struct code *problem;  /* from rows_mark: the worst one besides its conditions and quotas; or NULL */
     int depth;                   /* among these rows */
     int level;                   /* in the whole forest */
     int parent;                  /* the index of the row above it in the tree, or -1 */
@@ -28,6 +29,19 @@ struct row row_alone(const struct ns *ns);
 void rows_read_quotas(GArray *rows);
 /* Likewise the severities and cascading. */
 void rows_assess(GArray *rows);
+/* Marks the rows with a list of problems, which may be NULL, and assesses them. Conditions, bad anchors and full quotas
+ * do not wait for this, because the list of a large forest can be a second old. */
+void rows_mark(GArray *rows, const GPtrArray *problems);
+/* Whether the problem is shown on this row. */
+bool row_explains(const struct row *row, const struct diagnostic *problem);
+/* False for a row that has no problem, or is only halted by an ancestor that is shown. */
+bool row_has_own_problem(const struct row *row);
+/* The code of a bad anchor, or NULL. */
+const struct code *row_anchor_code(const struct row *row);
+/* QuotaFull, QuotaNearlyFull or NULL. */
+const struct code *row_quota_code(const struct row *row);
+/* SEVERITY_NONE for NULL. */
+enum severity code_severity(const struct code *code);
 const char *row_name(const struct row *row);
 /* Hides all but the matches and their ancestors. */
 void rows_hide_unmatched(GArray *rows);

@@ -1,6 +1,7 @@
 #include "model/forest/forest.h"
 
 #include "model/base/names.h"
+#include "model/forest/components.h"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -12,13 +13,14 @@ struct observer {
     void *data;
 };
 
-/* Takes the REST mapper. */
-static struct forest *forest_new_with(struct rest_mapper *rest_mapper)
+/* Takes both. */
+static struct forest *forest_new_with(struct rest_mapper *rest_mapper, struct components *components)
 {
     struct forest *forest = g_new0(struct forest, 1);
     forest->nodes = g_tree_new(compare_names);
     forest->index = g_hash_table_new(g_str_hash, g_str_equal);
     forest->rest_mapper = rest_mapper;
+    forest->components = components;
     forest->copy_targets = g_new0(struct copy_targets, 1);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         forest->spec_keys[meta] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -27,7 +29,7 @@ static struct forest *forest_new_with(struct rest_mapper *rest_mapper)
 
 struct forest *forest_new(void)
 {
-    return forest_new_with(rest_mapper_new());
+    return forest_new_with(rest_mapper_new(), components_new());
 }
 
 void forest_observe(struct forest *forest, forest_observer observer, void *data)
@@ -54,7 +56,7 @@ static void copy_entry(void *key, void *value, void *table)
 
 struct forest *forest_new_like(const struct forest *model)
 {
-    struct forest *forest = forest_new_with(rest_mapper_ref(model->rest_mapper));
+    struct forest *forest = forest_new_with(rest_mapper_ref(model->rest_mapper), components_ref(model->components));
     forest->policy = policy_ref(model->policy);
     forest->typed_policy = policy_ref(model->typed_policy);
     forest->install_info = model->install_info;
@@ -65,6 +67,7 @@ struct forest *forest_new_like(const struct forest *model)
     forest->unreadable_resources = pairs_copy(model->unreadable_resources);
     forest->from_cluster = model->from_cluster;
     forest->partial = model->partial;
+    forest->is_tree_only = model->is_tree_only;
     forest->has_quotas = model->has_quotas;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         if (!policy_knows_keys(model->policy, meta))
@@ -78,8 +81,8 @@ static void ns_free(struct ns *ns)
     object_unref(ns->hierarchy);
     EACH_VALUE (struct object, anchor, ns->anchors)
         object_unref(anchor);
-    EACH_VALUE (struct object, held, ns->objects)
-        object_unref(held);
+    EACH_VALUE (struct object, object, ns->objects)
+        object_unref(object);
     g_clear_pointer(&ns->children, g_tree_unref);
     g_clear_pointer(&ns->anchors, g_tree_unref);
     g_clear_pointer(&ns->objects, g_tree_unref);
@@ -99,6 +102,7 @@ void forest_free(struct forest *forest)
     object_unref(forest->config);
     g_clear_pointer(&forest->cluster_rbac, g_tree_unref);
     rest_mapper_unref(forest->rest_mapper);
+    components_unref(forest->components);
     policy_unref(forest->policy);
     policy_unref(forest->typed_policy);
     pairs_free(forest->inferred_modes);
@@ -271,7 +275,7 @@ static void replace_in_namespace(struct forest *forest, struct object *old, stru
         replace_anchor(forest, ns, old, now);
     } else if (now) {
         tree_put(&ns->objects, object_compare, now, now);
-        ns->has_had_quota |= now->resource == &HIERARCHICAL_QUOTAS;
+        ns->has_had_quota |= now->resource->shape == SHAPE_QUOTA;
     } else {
         tree_remove(&ns->objects, old);
     }
@@ -325,7 +329,7 @@ static void replace(struct forest *forest, const struct object *found, struct ob
     forest->revision++;
     forest->detail_revisions += keeps_outline(old, now);
     forest->condition_revision += (old && old->conditions) || (now && now->conditions);
-    forest->quota_revision += (now ? now : old)->resource == &HIERARCHICAL_QUOTAS;
+    forest->quota_revision += (now ? now : old)->resource->shape == SHAPE_QUOTA;
     for (const GSList *at = forest->observers; at; at = at->next) {
         const struct observer *observer = at->data;
         observer->call(old, now, observer->data);
@@ -380,6 +384,13 @@ void forest_set_unreadable(struct forest *forest, const char *name, bool unreada
     }
 }
 
+void forest_set_time(struct forest *forest, gint64 now)
+{
+    forest->read_at = now;
+    forest->revision++;
+    forest->detail_revisions++;
+}
+
 guint64 forest_outline_revision(const struct forest *forest)
 {
     return forest->revision - forest->detail_revisions;
@@ -424,9 +435,9 @@ static void collect(GPtrArray *list, const struct ns *ns, const struct resource 
         g_ptr_array_add(list, object_ref(ns->hierarchy));
     EACH_VALUE (const struct object, anchor, !resource || resource == &ANCHORS ? ns->anchors : NULL)
         g_ptr_array_add(list, object_ref(anchor));
-    EACH_VALUE (const struct object, held, ns->objects)
-        if (!resource || held->resource == resource)
-            g_ptr_array_add(list, object_ref(held));
+    EACH_VALUE (const struct object, object, ns->objects)
+        if (!resource || object->resource == resource)
+            g_ptr_array_add(list, object_ref(object));
 }
 
 GPtrArray *forest_list(const struct forest *forest, const struct resource *resource, const char *namespace)
@@ -436,9 +447,9 @@ GPtrArray *forest_list(const struct forest *forest, const struct resource *resou
         if (forest->config)
             g_ptr_array_add(list, object_ref(forest->config));
     } else if (resource_is_cluster_rbac(resource)) {
-        EACH_VALUE (const struct object, held, forest->cluster_rbac)
-            if (held->resource == resource)
-                g_ptr_array_add(list, object_ref(held));
+        EACH_VALUE (const struct object, object, forest->cluster_rbac)
+            if (object->resource == resource)
+                g_ptr_array_add(list, object_ref(object));
     } else if (!namespace) {
         EACH_VALUE (const struct ns, ns, forest->nodes)
             collect(list, ns, resource);

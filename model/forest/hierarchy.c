@@ -95,6 +95,17 @@ GPtrArray *ns_subtree(const struct ns *ns)
     return subtree;
 }
 
+guint ns_subtree_size(const struct ns *ns)
+{
+    g_autoptr(GPtrArray) subtree = ns_subtree(ns);
+    return subtree->len;
+}
+
+bool ns_can_adopt(const struct ns *ns)
+{
+    return ns->self && !ns->self->deleting && !ns->unmanaged && !ns_halted_by(ns);
+}
+
 char *ns_cycle_text(const struct ns *ns)
 {
     enum { MEMBERS_NAMED = 8 };

@@ -1,8 +1,8 @@
-/* Finds HNC's manager in a Deployment, and its flags as the kubelet and Go would read them. */
-#include "model/forest/policy.h"
+#include "model/forest/manager.h"
 
 #include "model/base/json.h"
 #include "model/base/names.h"
+#include "model/base/suggest.h"
 
 #define STATED_MARK "forester/stated"
 
@@ -62,11 +62,27 @@ static const char *flag_name(const char *word)
     return *word == '-' ? word + (word[1] == '-' ? 2 : 1) : NULL;
 }
 
+static const char *const switches[] = { "webhooks-only",
+                                        "no-webhooks",
+                                        "debug-logs",
+                                        "suppress-object-tags",
+                                        "cert-restart-on-secret-refresh",
+                                        "enable-hrq",
+                                        "enable-stackdriver",
+                                        "enable-leader-election",
+                                        "enable-test-log",
+                                        "enable-internal-cert-management",
+                                        NULL };
+static const char *const number_flags[] = { "max-reconciles", "apiserver-qps-throttle", "webhook-server-port", NULL };
+static const char *const text_flags[] = {
+    "excluded-namespace",           "included-namespace-regex",  "managed-namespace-label",
+    "managed-namespace-annotation", "unpropagated-annotation",   "unpropagated-label",
+    "nopropagation-label",          "health-probe-bind-address", "metrics-addr",
+    "leader-election-id",           "hrq-sync-interval",         NULL
+};
+
 static bool is_switch(const char *name)
 {
-    static const char *const switches[] = {
-        "webhooks-only", "no-webhooks", "debug-logs", "suppress-object-tags", "cert-restart-on-secret-refresh", NULL
-    };
     return g_str_has_prefix(name, "enable-") || g_strv_contains(switches, name);
 }
 
@@ -98,6 +114,14 @@ static const char *after_flag(const GPtrArray *flags, const char *beginning)
         if (g_str_has_prefix(flag, beginning))
             rest = flag + strlen(beginning);
     return rest;
+}
+
+bool manager_has_switch(const GPtrArray *flags, const char *name)
+{
+    g_autofree char *beginning = g_strconcat("--", name, "=", NULL);
+    const char *value = after_flag(flags, beginning);
+    bool on = false;
+    return value && go_boolean(value, &on) && on;
 }
 
 static bool mentions_hnc(const char *text)
@@ -138,32 +162,103 @@ static struct policy *policy_of_container(const cJSON *deployment, const cJSON *
     struct manager manager = { .name = (char *)json_text(metadata, "name"),
                                .tag = tag,
                                .is_excerpt = !*image && !json_get(container, "command"),
-                               .is_idle = cJSON_IsNumber(replicas) && replicas->valueint == 0 };
-    if (after_flag(flags, "--webhooks-only="))
-        go_boolean(after_flag(flags, "--webhooks-only="), &manager.only_webhooks);
+                               .is_idle = cJSON_IsNumber(replicas) && replicas->valueint == 0,
+                               .only_webhooks = manager_has_switch(flags, "webhooks-only") };
     bool stated = json_get(json_get(metadata, "annotations"), STATED_MARK) != NULL;
     g_ptr_array_add(flags, NULL);
     return policy_of_manager((const char *const *)flags->pdata, stated ? NULL : &manager);
 }
 
-struct policy *policy_from_deployment(const cJSON *deployment)
+/* Returns its flags too. Both are NULL if no container is HNC's. */
+static const cJSON *find_manager(const cJSON *deployment, GPtrArray **its_flags)
 {
     const cJSON *metadata = json_get(deployment, "metadata");
     const cJSON *pod = json_get(json_get(json_get(deployment, "spec"), "template"), "spec");
-    struct policy *found = NULL;
+    const cJSON *found = NULL;
     int best = 0;
     const cJSON *container;
     cJSON_ArrayForEach (container, json_get(pod, "containers")) {
         g_autoptr(GPtrArray) words = words_of(container, json_text(metadata, "namespace"));
         g_autoptr(GPtrArray) flags = flags_among(words);
         int score = likeness(metadata, container, flags);
-        if (score <= best || after_flag(flags, "--c=")) /* what a shell makes of its script cannot be told */
+        if (score <= best || after_flag(flags, "--c=")) /* the flags in a shell script cannot be read */
             continue;
         best = score;
-        policy_unref(found);
-        found = policy_of_container(deployment, container, flags);
+        found = container;
+        g_clear_pointer(its_flags, g_ptr_array_unref);
+        *its_flags = g_steal_pointer(&flags);
     }
     return found;
+}
+
+struct policy *policy_from_deployment(const cJSON *deployment)
+{
+    g_autoptr(GPtrArray) flags = NULL;
+    const cJSON *container = find_manager(deployment, &flags);
+    return container ? policy_of_container(deployment, container, flags) : NULL;
+}
+
+GPtrArray *manager_flags(const cJSON *deployment)
+{
+    GPtrArray *flags = NULL;
+    find_manager(deployment, &flags);
+    return flags;
+}
+
+/* Forks add flags of their own, so an unknown one counts only if it looks like a typo. */
+static char *flag_name_error(const char *name)
+{
+    const char *const *lists[] = { switches, number_flags, text_flags };
+    const char *meant = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        if (g_strv_contains(lists[i], name))
+            return NULL;
+        meant = meant ? meant : word_meant(name, lists[i]);
+    }
+    return meant ? g_strdup_printf("is not one of its flags (did you mean --%s?)", meant) : NULL;
+}
+
+static char *flag_value_error(const char *name, const char *value)
+{
+    bool on = false;
+    bool is_key_pattern = same(name, "managed-namespace-label") || same(name, "managed-namespace-annotation");
+    const char *equals = strchr(value, '=');
+    if (g_strv_contains(switches, name) && !go_boolean(value, &on))
+        return g_strdup("must be true or false");
+    if (g_strv_contains(number_flags, name) &&
+        !g_regex_match_simple("^[-+]?[0-9][0-9a-fA-FxXoO_]*$", value, G_REGEX_RAW, 0))
+        return g_strdup("must be a whole number");
+    if (same(name, "hrq-sync-interval") &&
+        !g_regex_match_simple("^[-+]?(0|([0-9.]+(ns|us|µs|ms|s|m|h))+)$", value, G_REGEX_RAW, 0))
+        return g_strdup("must be a duration, such as 1m");
+    if (same(name, "nopropagation-label") && (!equals || equals == value || strchr(equals + 1, '=')))
+        return g_strdup("must have the form KEY=VALUE");
+    if (!is_key_pattern && !same(name, "included-namespace-regex"))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GRegex) regex = flag_pattern_compile(value, &error);
+    if (!regex)
+        return g_strdup_printf("is not a regular expression that Go accepts (%s)", error->message);
+    return is_key_pattern && g_regex_match(regex, HNC_GROUP, 0, NULL) ? g_strdup("must not match " HNC_GROUP) : NULL;
+}
+
+char *manager_flags_error(const GPtrArray *flags)
+{
+    if (manager_has_switch(flags, "webhooks-only") && manager_has_switch(flags, "no-webhooks"))
+        return g_strdup("it has both --webhooks-only and --no-webhooks");
+    EACH_ITEM (const char, flag, flags) {
+        if (flag_has_variable(flag) || !g_str_has_prefix(flag, "--"))
+            continue;
+        g_auto(GStrv) parts = g_strsplit(flag + 2, "=", 2);
+        g_autofree char *error = flag_name_error(parts[0]);
+        /* Only the last of these patterns is compiled. */
+        if (!error && (!same(parts[0], "included-namespace-regex") ||
+                       same(parts[1], after_flag(flags, "--included-namespace-regex="))))
+            error = flag_value_error(parts[0], parts[1]);
+        if (error)
+            return g_strdup_printf("%s %s", flag, error);
+    }
+    return NULL;
 }
 
 cJSON *policy_to_deployment(const struct policy *policy)

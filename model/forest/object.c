@@ -134,6 +134,11 @@ void object_unref(struct object *object)
     g_free(object);
 }
 
+guint64 object_version(const struct object *object)
+{
+    return object->resource_version ? g_ascii_strtoull(object->resource_version, NULL, 10) : 0;
+}
+
 int object_compare(const void *a, const void *b)
 {
     const struct object *left = a;

@@ -49,22 +49,33 @@ static void note_tree_label(struct object *namespace, const cJSON *label)
     }
 }
 
-static guint32 seconds_at(const char *timestamp)
+guint32 seconds_at(const char *timestamp)
 {
     g_autoptr(GDateTime) time = timestamp ? g_date_time_new_from_iso8601(timestamp, NULL) : NULL;
     return time ? (guint32)CLAMP(g_date_time_to_unix(time), 0, G_MAXUINT32) : 0;
 }
 
-/* Nothing else is deleted, which a uid guards, or waited for. */
+/* The kinds whose age tells work in progress from work that is stuck. */
 static bool has_lifetime(const struct resource *resource)
 {
     return resource == &NAMESPACES || (same(resource->group, HNC_GROUP) && resource != &HIERARCHIES);
 }
 
+/* A UID guards a deletion. It is left out for the kinds that forester does not delete, to save memory. */
+static bool keeps_uid(const struct resource *resource, const cJSON *metadata)
+{
+    return has_lifetime(resource) ||
+           (resource == &ROLE_BINDINGS && !filled_text(json_get(metadata, "labels"), INHERITED_FROM));
+}
+
 static void read_metadata(struct object *object, const cJSON *metadata)
 {
     object->deleting = filled_text(metadata, "deletionTimestamp") != NULL;
-    object->has_finalizers = cJSON_GetArraySize(json_get(metadata, "finalizers")) > 0;
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json_get(metadata, "finalizers")) {
+        object->has_finalizers = true;
+        object->has_hnc_finalizer |= cJSON_IsString(item) && g_str_has_prefix(item->valuestring, HNC_GROUP);
+    }
     if (has_lifetime(object->resource))
         object->since = seconds_at(json_text(metadata, object->deleting ? "deletionTimestamp" : "creationTimestamp"));
     if (object->resource == &NAMESPACES)
@@ -76,7 +87,6 @@ static void read_metadata(struct object *object, const cJSON *metadata)
     if (object->inherited_from)
         return; /* a copy's metadata is its source's */
 
-    const cJSON *item;
     cJSON_ArrayForEach (item, json_get(metadata, "annotations"))
         if (item->string && cJSON_IsString(item) && keeps_annotation(object, item->string))
             pairs_append(&object->meta[META_ANNOTATION], item->string, item->valuestring);
@@ -191,10 +201,12 @@ static void read_binding(struct object *object, const cJSON *json)
 static bool read_event(struct object *object, const cJSON *json)
 {
     const char *reason = json_text(json, "reason");
-    if (!same(reason, "CannotPropagateObject") && !same(reason, "CannotUpdateObject") &&
-        !same(reason, "CannotParseSelector"))
+    if (!same(reason, EVENT_CANNOT_PROPAGATE) && !same(reason, EVENT_CANNOT_UPDATE) &&
+        !same(reason, EVENT_CANNOT_PARSE))
         return false;
     object->concerns = keep_reference(json_get(json, "involvedObject"));
+    const char *version = json_text(json_get(json, "involvedObject"), "resourceVersion");
+    object->concerns_version = version ? g_ascii_strtoull(version, NULL, 10) : 0;
     conditions_add(&object->conditions, "Warning", reason, json_text(json, "message"));
     return object->concerns != NULL;
 }
@@ -207,6 +219,7 @@ static bool read_body(struct object *object, const cJSON *json)
     case SHAPE_NAMESPACE:
         object->deleting |= same(json_text(status, "phase"), "Terminating");
         read_conditions(object, status);
+        object->conditions_false = !object->conditions && cJSON_GetArraySize(json_get(status, "conditions")) > 0;
         return true;
     case SHAPE_HIERARCHY:
         object->parent = intern(filled_text(spec, "parent"));
@@ -252,7 +265,7 @@ struct object *object_from_json(const struct resource *resource, const cJSON *js
     if (!name || (!namespace && !resource->cluster_scoped))
         return NULL;
     g_autoptr(object) read = object_new_stored(resource, namespace, name, filled_text(metadata, "resourceVersion"),
-                                               has_lifetime(resource) ? filled_text(metadata, "uid") : NULL);
+                                               keeps_uid(resource, metadata) ? filled_text(metadata, "uid") : NULL);
     read_metadata(read, metadata);
     return read_body(read, json) ? g_steal_pointer(&read) : NULL;
 }

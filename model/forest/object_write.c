@@ -2,7 +2,7 @@
 
 #include "model/base/json.h"
 
-/* The time of deletion and the finalizers' names are not kept, only that there are some. */
+/* The time of deletion is not kept, nor the name of any finalizer but HNC's. */
 #define SOME_TIME "1970-01-01T00:00:00Z"
 #define SOME_FINALIZER "forester/name-not-kept"
 
@@ -32,8 +32,9 @@ static cJSON *metadata_json(const struct object *object, bool with_state)
     g_autofree char *created = object->resource == &NAMESPACES ? namespace_creation_time(object) : NULL;
     json_add_text(metadata, "creationTimestamp", created);
     json_add_text(metadata, "deletionTimestamp", object->deleting ? SOME_TIME : NULL);
+    const char *finalizer = object->has_hnc_finalizer ? HNC_GROUP : SOME_FINALIZER;
     if (object->has_finalizers)
-        cJSON_AddItemToObject(metadata, "finalizers", cJSON_CreateStringArray((const char *[]){ SOME_FINALIZER }, 1));
+        cJSON_AddItemToObject(metadata, "finalizers", cJSON_CreateStringArray(&finalizer, 1));
     return metadata;
 }
 

@@ -3,11 +3,11 @@
 #include "model/base/go_regex.h"
 #include "model/base/names.h"
 
-enum { VERDICTS_REMEMBERED = 4096 };
+enum { MATCHES_CACHED = 4096 };
 
 struct key_rule {
     GPtrArray *patterns, *regexes;
-    GHashTable *verdicts; /* the same few keys are asked about for every namespace */
+    GHashTable *matches; /* the same few keys are asked about for every namespace */
     struct pair *stripped;
     bool obscure;
 };
@@ -17,6 +17,7 @@ struct policy {
     struct manager *manager;
     GHashTable *excluded;
     GRegex *included;
+    char *included_pattern;
     struct key_rule keys[META_COUNT];
     struct pair *blocking_labels;
     enum certainty quotas;
@@ -27,21 +28,20 @@ struct policy {
 
 static const struct pair stock_blocking_labels[] = { { RANCHER_LABEL, RANCHER_VALUE }, { 0 } };
 
-/* HNC anchors a pattern without grouping it, so "env|team" matches env-x and my-team too. */
-static GRegex *compile(const char *pattern)
+GRegex *flag_pattern_compile(const char *pattern, GError **error)
 {
     g_autofree char *anchored = g_strconcat("^", pattern, "$", NULL);
-    return go_regex_new(anchored);
+    return go_regex_new(anchored, error);
 }
 
-static bool holds_variable(const char *text)
+bool flag_has_variable(const char *text)
 {
     return g_regex_match_simple("\\$\\([\\w.-]+\\)", text, G_REGEX_RAW, 0);
 }
 
 static bool add_pattern(struct key_rule *rule, const char *pattern)
 {
-    GRegex *regex = holds_variable(pattern) ? NULL : compile(pattern);
+    GRegex *regex = flag_has_variable(pattern) ? NULL : flag_pattern_compile(pattern, NULL);
     g_ptr_array_add(rule->patterns, g_strdup(pattern));
     if (regex)
         g_ptr_array_add(rule->regexes, regex);
@@ -56,7 +56,8 @@ static bool take_scope_flag(struct policy *policy, const char *name, const char 
         policy->obscure_exclusions |= *obscure;
     } else if (same(name, "included-namespace-regex")) {
         g_clear_pointer(&policy->included, g_regex_unref);
-        policy->included = *value && !*obscure ? compile(value) : NULL;
+        policy->included = *value && !*obscure ? flag_pattern_compile(value, NULL) : NULL;
+        text_replace(&policy->included_pattern, policy->included ? g_strdup(value) : NULL);
         *obscure = *value && !policy->included;
         policy->obscure_exclusions |= *obscure;
     } else if (same(name, "managed-namespace-label")) {
@@ -77,7 +78,7 @@ static bool take_scope_flag(struct policy *policy, const char *name, const char 
 
 static bool take_flag(struct policy *policy, const char *name, const char *value)
 {
-    bool obscure = holds_variable(value);
+    bool obscure = flag_has_variable(value);
     if (same(name, "enable-hrq")) {
         bool on = false;
         if (!go_boolean(value, &on) && !obscure)
@@ -120,7 +121,7 @@ static struct policy *policy_new(const struct manager *manager)
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         policy->keys[meta].patterns = g_ptr_array_new_with_free_func(g_free);
         policy->keys[meta].regexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
-        policy->keys[meta].verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        policy->keys[meta].matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
     policy->first_stray_word = -1;
     if (!manager) {
@@ -145,7 +146,7 @@ struct policy *policy_of_manager(const char *const *words, const struct manager 
             value = "true";
         if (parts[0] && (value || word[1]) && take_flag(policy, parts[0], value ? value : word[1]))
             word += !value;
-        else if (manager && holds_variable(parts[0] ? parts[0] : *word))
+        else if (manager && flag_has_variable(parts[0] ? parts[0] : *word))
             take_unknown_word(policy, *word);
         else if (policy->first_stray_word < 0)
             policy->first_stray_word = (int)(word - words);
@@ -194,11 +195,12 @@ static void policy_clear(void *data)
         g_free(policy->manager);
     }
     g_hash_table_unref(policy->excluded);
+    g_free(policy->included_pattern);
     g_clear_pointer(&policy->included, g_regex_unref);
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         g_ptr_array_unref(policy->keys[meta].patterns);
         g_ptr_array_unref(policy->keys[meta].regexes);
-        g_hash_table_unref(policy->keys[meta].verdicts);
+        g_hash_table_unref(policy->keys[meta].matches);
         pairs_free(policy->keys[meta].stripped);
     }
     pairs_free(policy->blocking_labels);
@@ -234,11 +236,21 @@ bool policy_knows_exclusions(const struct policy *policy)
            (policy->manager || policy->included || g_hash_table_size(policy->excluded));
 }
 
-const char *policy_why_unmanaged(const struct policy *policy, const char *name)
+const char *policy_included_pattern(const struct policy *policy)
+{
+    return policy && !policy->obscure_exclusions ? policy->included_pattern : NULL;
+}
+
+bool policy_excludes_by_name(const struct policy *policy, const char *name)
 {
     static const char *const stock[] = { "kube-system", "kube-public", "kube-node-lease", "hnc-system", NULL };
     bool assumes_stock = !policy || !policy->manager || policy->obscure_exclusions;
-    if ((assumes_stock && g_strv_contains(stock, name)) || (policy && g_hash_table_contains(policy->excluded, name)))
+    return (assumes_stock && g_strv_contains(stock, name)) || (policy && g_hash_table_contains(policy->excluded, name));
+}
+
+const char *policy_why_unmanaged(const struct policy *policy, const char *name)
+{
+    if (policy_excludes_by_name(policy, name))
         return "excluded from HNC";
     if (policy && policy->included && !g_regex_match(policy->included, name, 0, NULL))
         return "excluded by HNC's included-namespace-regex";
@@ -253,16 +265,16 @@ bool policy_knows_keys(const struct policy *policy, enum meta meta)
 bool policy_manages_key(const struct policy *policy, enum meta meta, const char *key)
 {
     const struct key_rule *rule = &policy->keys[meta];
-    void *verdict = NULL;
-    if (g_hash_table_lookup_extended(rule->verdicts, key, NULL, &verdict))
-        return verdict != NULL;
+    void *match = NULL;
+    if (g_hash_table_lookup_extended(rule->matches, key, NULL, &match))
+        return match != NULL;
     EACH_ITEM (GRegex, regex, rule->regexes)
         if (g_regex_match(regex, key, 0, NULL))
-            verdict = regex;
-    if (g_hash_table_size(rule->verdicts) >= VERDICTS_REMEMBERED)
-        g_hash_table_remove_all(rule->verdicts);
-    g_hash_table_insert(rule->verdicts, g_strdup(key), verdict);
-    return verdict != NULL;
+            match = regex;
+    if (g_hash_table_size(rule->matches) >= MATCHES_CACHED)
+        g_hash_table_remove_all(rule->matches);
+    g_hash_table_insert(rule->matches, g_strdup(key), match);
+    return match != NULL;
 }
 
 const GPtrArray *policy_key_patterns(const struct policy *policy, enum meta meta)

@@ -2,6 +2,8 @@
 
 #include "model/base/json.h"
 #include "model/base/names.h"
+#include "model/forest/components.h"
+#include "model/forest/manager.h"
 
 /* The HA manifest has two Deployments, and the one that runs the controllers decides what happens. */
 static int rank(const struct manager *manager)
@@ -9,12 +11,14 @@ static int rank(const struct manager *manager)
     return manager ? 1 + 4 * !manager->only_webhooks + 2 * !manager->is_idle + !manager->is_excerpt : 0;
 }
 
-static bool learn_from_deployment(struct forest *forest, const cJSON *deployment)
+static bool learn_from_deployment(struct forest *forest, const cJSON *deployment, const char *file, int line)
 {
     g_autoptr(policy) found = policy_from_deployment(deployment);
     const struct manager *known = policy_manager(forest->policy), *offered = policy_manager(found);
     if (found && (rank(offered) >= rank(known) || (offered && same(offered->name, known->name))))
         forest_set_policy(forest, found);
+    if (offered)
+        components_add_deployment(forest->components, deployment, found, file, line);
     return found != NULL;
 }
 
@@ -30,14 +34,21 @@ static void learn_from_definition(struct install_info *install_info, const cJSON
 
 bool forest_learn_installation(struct forest *forest, const cJSON *document)
 {
+    return forest_learn_from(forest, document, NULL, 0);
+}
+
+bool forest_learn_from(struct forest *forest, const cJSON *document, const char *file, int line)
+{
     /* The items of a server's list have no kind. */
     const char *kind = json_text(document, "kind");
-    if (same(kind, "CustomResourceDefinition"))
+    if (same(kind, "CustomResourceDefinition")) {
         learn_from_definition(&forest->install_info, document);
+        components_add_crd(forest->components, document);
+    }
     const cJSON *webhook;
     cJSON_ArrayForEach (webhook, json_get(document, "webhooks"))
         forest->install_info.quota_webhook |= same(json_text(webhook, "name"), HIERARCHICAL_QUOTAS.id);
-    return (!kind || same(kind, "Deployment")) && learn_from_deployment(forest, document);
+    return (!kind || same(kind, "Deployment")) && learn_from_deployment(forest, document, file, line);
 }
 
 void forest_state_policy(struct forest *forest, const char *const *flags, bool typed)
@@ -84,7 +95,7 @@ enum release forest_release(const struct forest *forest, const char **evidence)
 {
     const struct manager *manager = policy_manager(forest->policy);
     const struct install_info *install_info = &forest->install_info;
-    /* Flags come before the image, as a private build may bear any tag. */
+    /* Flags come before the image, as a private build may have any tag. */
     const struct {
         enum release release;
         const char *evidence;

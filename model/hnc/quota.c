@@ -23,28 +23,104 @@ bool limit_read(struct limit *limit, const struct object *quota, const char *res
     return quantity_parse(hard->value, &limit->hard, NULL);
 }
 
-static GPtrArray *binding_quotas(const struct ns *ns)
+static GPtrArray *hierarchical_quotas_over(const struct ns *ns)
 {
     GPtrArray *quotas = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
     g_autoptr(GPtrArray) ancestry = ns_ancestry(ns);
     EACH_ITEM (const struct ns, at, ancestry)
-        EACH_VALUE (const struct object, held, at->unmanaged ? NULL : at->objects)
-            if (held->resource == &HIERARCHICAL_QUOTAS)
-                g_ptr_array_add(quotas, object_ref(held));
+        EACH_VALUE (const struct object, quota, at->unmanaged ? NULL : at->objects)
+            if (quota->resource == &HIERARCHICAL_QUOTAS)
+                g_ptr_array_add(quotas, object_ref(quota));
     return quotas;
+}
+
+static void add_limits_of(GArray *limits, const struct object *quota)
+{
+    EACH_PAIR (hard, quota->hard) {
+        struct limit limit;
+        if (limit_read(&limit, quota, hard->key))
+            g_array_append_val(limits, limit);
+    }
 }
 
 GArray *ns_limits(const struct ns *ns)
 {
     GArray *limits = g_array_new(false, false, sizeof(struct limit));
-    g_autoptr(GPtrArray) quotas = binding_quotas(ns);
-    EACH_ITEM (const struct object, quota, quotas) {
-        EACH_PAIR (hard, quota->hard) {
-            struct limit limit;
-            if (limit_read(&limit, quota, hard->key))
-                g_array_append_val(limits, limit);
-        }
+    g_autoptr(GPtrArray) quotas = hierarchical_quotas_over(ns);
+    EACH_ITEM (const struct object, quota, quotas)
+        add_limits_of(limits, quota);
+    return limits;
+}
+
+static bool is_usage_quota(const struct object *quota)
+{
+    return quota->resource == &RESOURCE_QUOTAS && g_str_has_prefix(quota->name, USAGE_QUOTA_NAME);
+}
+
+bool limit_is_from_unseen_quota(const struct limit *limit)
+{
+    return is_usage_quota(limit->quota);
+}
+
+/* HNC writes to it the lowest of all limits on the namespace, whether or not their quotas can be read. */
+static const struct object *usage_quota(const struct ns *ns)
+{
+    return ns ? forest_get(ns->forest, &RESOURCE_QUOTAS, ns->name, USAGE_QUOTA_NAME) : NULL;
+}
+
+static bool is_explained(const struct ns *ns, const struct limit *limit)
+{
+    struct quantity other;
+    const struct object *above = usage_quota(ns_inherits_from(ns));
+    if (above && read_amount(above->hard, limit->resource, &other) && other.value <= limit->hard.value)
+        return true;
+    g_autoptr(GPtrArray) quotas = hierarchical_quotas_over(ns);
+    EACH_ITEM (const struct object, quota, quotas)
+        if (!quota_is_scoped(quota) && read_amount(quota->hard, limit->resource, &other) &&
+            other.value <= limit->hard.value)
+            return true;
+    return false;
+}
+
+static void add_unseen_limits(GArray *limits, const struct ns *ns)
+{
+    const struct forest *forest = ns->forest;
+    const struct object *quota =
+        forest->partial || forest_why_unreadable(forest, &HIERARCHICAL_QUOTAS) ? usage_quota(ns) : NULL;
+    EACH_PAIR (hard, quota ? quota->hard : NULL) {
+        struct limit limit;
+        if (!limit_read(&limit, quota, hard->key) || is_explained(ns, &limit))
+            continue;
+        limit.use_known = subtree_usage(ns, hard->key, &limit.used);
+        g_array_append_val(limits, limit);
     }
+}
+
+static void add_limits_in(GArray *limits, const struct ns *ns, const struct resource *kind)
+{
+    EACH_VALUE (const struct object, quota, ns->unmanaged ? NULL : ns->objects)
+        if (quota->resource == kind && !is_usage_quota(quota))
+            add_limits_of(limits, quota);
+}
+
+GArray *ns_own_limits(const struct ns *ns)
+{
+    GArray *limits = g_array_new(false, false, sizeof(struct limit));
+    add_unseen_limits(limits, ns);
+    add_limits_in(limits, ns, &HIERARCHICAL_QUOTAS);
+    add_limits_in(limits, ns, &RESOURCE_QUOTAS);
+    return limits;
+}
+
+GArray *ns_all_limits(const struct ns *ns)
+{
+    GArray *limits = g_array_new(false, false, sizeof(struct limit));
+    g_autoptr(GPtrArray) ancestry = ns_ancestry(ns);
+    EACH_ITEM (const struct ns, ancestor, ancestry) {
+        add_unseen_limits(limits, ancestor);
+        add_limits_in(limits, ancestor, &HIERARCHICAL_QUOTAS);
+    }
+    add_limits_in(limits, ns, &RESOURCE_QUOTAS);
     return limits;
 }
 
@@ -60,28 +136,13 @@ int limit_percent(const struct limit *limit)
     return limit->hard.value > 0 ? (int)CLAMP(100 * limit->used.value / limit->hard.value, 0, HIGHEST_PERCENT) : 100;
 }
 
-static void keep_fuller(const struct object *quota, struct limit *fullest)
-{
-    EACH_PAIR (hard, quota->hard) {
-        struct limit limit;
-        if (limit_read(&limit, quota, hard->key) && limit_percent(&limit) > limit_percent(fullest))
-            *fullest = limit;
-    }
-}
-
-bool quota_fullest_limit(const struct object *quota, struct limit *fullest)
-{
-    *fullest = (struct limit){ 0 };
-    keep_fuller(quota, fullest);
-    return fullest->quota != NULL;
-}
-
 bool ns_fullest_limit(const struct ns *ns, struct limit *fullest)
 {
     *fullest = (struct limit){ 0 };
-    EACH_VALUE (const struct object, held, ns->has_had_quota && !ns->unmanaged ? ns->objects : NULL)
-        if (held->resource == &HIERARCHICAL_QUOTAS)
-            keep_fuller(held, fullest);
+    g_autoptr(GArray) limits = ns->has_had_quota ? ns_own_limits(ns) : NULL;
+    for (guint i = 0; limits && i < limits->len; i++)
+        if (limit_percent(&g_array_index(limits, struct limit, i)) > limit_percent(fullest))
+            *fullest = g_array_index(limits, struct limit, i);
     return fullest->quota != NULL;
 }
 
@@ -174,19 +235,19 @@ char *quota_limit_error(const char *resource, const char *amount)
 
 static bool counted_by(const struct ns *ns, const struct resource *kind, const char *resource, struct quantity *used)
 {
-    EACH_VALUE (const struct object, held, ns->objects)
-        if (held->resource == kind && !quota_is_scoped(held) && read_amount(held->used, resource, used))
+    EACH_VALUE (const struct object, quota, ns->objects)
+        if (quota->resource == kind && !quota_is_scoped(quota) && read_amount(quota->used, resource, used))
             return true;
     return false;
 }
 
-bool subtree_usage(const struct ns *top, const char *resource, struct quantity *used)
+bool subtree_usage(const struct ns *root, const char *resource, struct quantity *used)
 {
-    if (counted_by(top, &HIERARCHICAL_QUOTAS, resource, used))
+    if (counted_by(root, &HIERARCHICAL_QUOTAS, resource, used))
         return true;
     *used = (struct quantity){ 0 };
     bool known = false;
-    g_autoptr(GPtrArray) subtree = ns_subtree(top);
+    g_autoptr(GPtrArray) subtree = ns_subtree(root);
     EACH_ITEM (const struct ns, ns, subtree) {
         struct quantity own;
         if (!counted_by(ns, &RESOURCE_QUOTAS, resource, &own))
@@ -226,13 +287,13 @@ static void set_use(struct object *quota, const char *resource, struct quantity 
     pairs_set(&quota->used, resource, text);
 }
 
-static void add_usage(struct forest *forest, const struct object *quota, const struct ns *top, int sign)
+static void add_usage(struct forest *forest, const struct object *quota, const struct ns *root, int sign)
 {
     struct object *updated = object_clone(quota);
     EACH_PAIR (hard, quota->hard) {
         struct limit limit;
         struct quantity moved;
-        if (!limit_read(&limit, quota, hard->key) || !subtree_usage(top, hard->key, &moved))
+        if (!limit_read(&limit, quota, hard->key) || !subtree_usage(root, hard->key, &moved))
             continue;
         nanos total = (limit.use_known ? limit.used.value : 0) + sign * moved.value;
         set_use(updated, hard->key, (struct quantity){ .value = MAX(total, 0), .binary = limit.hard.binary });
@@ -240,16 +301,16 @@ static void add_usage(struct forest *forest, const struct object *quota, const s
     forest_put(forest, updated);
 }
 
-void quota_shift_usage(struct forest *forest, const struct ns *top, const struct ns *parent)
+void quota_shift_usage(struct forest *forest, const struct ns *root, const struct ns *parent)
 {
-    g_autoptr(GPtrArray) leaving = binding_quotas(top->parent);
-    g_autoptr(GPtrArray) entering = binding_quotas(parent);
+    g_autoptr(GPtrArray) leaving = hierarchical_quotas_over(root->parent);
+    g_autoptr(GPtrArray) entering = hierarchical_quotas_over(parent);
     EACH_ITEM (const struct object, quota, leaving)
-        if (!g_ptr_array_find(entering, quota, NULL) && !quota_is_scoped(quota) && !top->in_cycle)
-            add_usage(forest, quota, top, -1);
+        if (!g_ptr_array_find(entering, quota, NULL) && !quota_is_scoped(quota) && !root->in_cycle)
+            add_usage(forest, quota, root, -1);
     EACH_ITEM (const struct object, quota, entering)
         if (!g_ptr_array_find(leaving, quota, NULL) && !quota_is_scoped(quota))
-            add_usage(forest, quota, top, 1);
+            add_usage(forest, quota, root, 1);
 }
 
 void quota_estimate_usage(struct object *quota, const struct ns *ns)

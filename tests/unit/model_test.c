@@ -4,6 +4,7 @@
 
 #include "model/base/json.h"
 #include "model/changes/kinds.h"
+#include "model/forest/manager.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/access.h"
 #include "model/hnc/flow.h"

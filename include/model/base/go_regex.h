@@ -3,5 +3,5 @@
 
 #include "model/base/base.h"
 
-/* NULL when the pattern cannot be compiled. */
-GRegex *go_regex_new(const char *pattern);
+/* NULL when Go would refuse the pattern. The error is a short phrase. */
+GRegex *go_regex_new(const char *pattern, GError **error);

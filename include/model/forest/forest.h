@@ -14,26 +14,26 @@ struct ns {
     GTree *children;          /* struct ns, by name; NULL when empty, like the next two */
     GTree *anchors;
     GTree *objects;        /* everything else that lives here */
-    GSList *claims;        /* the anchors, anywhere, that bear this name */
+    GSList *claims;        /* the anchors, in any namespace, that have this name */
     const char *unmanaged; /* why HNC leaves it alone, or NULL */
-    guint anchors_not_ok;  /* by their status; nearly all say Ok, and need no look */
+    guint anchors_not_ok;  /* by their status; lets searches skip nearly every namespace */
     bool in_cycle;
     bool heads_cycle;   /* the member at which its cycle is cut for drawing */
     bool unreadable;    /* it is known to exist, but reading it is forbidden */
-    bool has_had_quota; /* it has had a hierarchical quota; nearly none has, and their objects need no look */
+    bool has_had_quota; /* of either kind; lets searches skip most namespaces */
 };
 
 /* Later commits and pfnet's fork behave as v1.1 does. */
 enum release { RELEASE_UNKNOWN, RELEASE_1_0, RELEASE_1_1 };
 
-/* What there is to know of the installation besides its flags; release.h weighs it. */
+/* Evidence of which HNC is installed, besides its flags. release.h draws the conclusions. */
 struct install_info {
     enum release stated, by_definitions;
     bool quota_webhook;
-    bool quotas_counted, allows_propagate; /* seen in objects that a server holds */
+    bool quotas_counted, allows_propagate; /* seen in objects read from a server */
 };
 
-/* The last answer of source_copy_targets, which holds for that revision. */
+/* The last answer of source_copy_targets, which is valid for that revision. */
 struct copy_targets {
     const struct ns *origin;
     guint64 revision;
@@ -50,24 +50,25 @@ struct forest {
     struct policy *policy;       /* NULL when unknown */
     struct policy *typed_policy; /* from the command line, whether or not it counts; or NULL */
     struct install_info install_info;
-    struct pair
-        *inferred_modes; /* without the HNCConfiguration: a resource's id, and the least that its copies prove */
-    gint64 read_at;      /* seconds since 1970, as of the latest news from a cluster; else 0 */
+    struct components *components; /* see components.h */
+    struct pair *inferred_modes;   /* without the HNCConfiguration: resource id, and the mode that its copies prove */
+    gint64 read_at;                /* seconds since 1970, as of the latest news from a cluster; else 0 */
     GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
     struct pair *unreadable_resources; /* what could not be read: a resource's id, and why */
     bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */
     bool partial;                      /* only some subtrees could be read */
+    bool is_tree_only;                 /* propagated objects are not read, or only some kinds */
     bool has_quotas;                   /* HierarchicalResourceQuota is installed */
     guint64 revision;                  /* grows with every change */
-    guint64 detail_revisions;          /* how many of them left the outline alone */
+    guint64 detail_revisions;          /* how many of them did not change the outline */
     guint64 condition_revision;        /* grows when a condition may have changed */
-    guint64 quota_revision;            /* grows when a hierarchical quota changes */
+    guint64 quota_revision;            /* grows when a quota changes */
     GSList *observers;
     struct copy_targets *copy_targets;
 };
 
 struct forest *forest_new(void);
-/* An empty forest under the same policy, configuration and gaps. */
+/* An empty forest with the same policy, configuration and unreadable resources. */
 struct forest *forest_new_like(const struct forest *model);
 void forest_free(struct forest *forest);
 AUTO_FREE(forest, forest_free)
@@ -83,6 +84,8 @@ void forest_put(struct forest *forest, struct object *object);
 void forest_remove(struct forest *forest, const struct resource *resource, const char *namespace, const char *name);
 void forest_set_policy(struct forest *forest, struct policy *policy);
 void forest_set_unreadable(struct forest *forest, const char *name, bool unreadable);
+/* Makes observers of the revision look again, because some problems come with time alone. */
+void forest_set_time(struct forest *forest, gint64 now);
 void forest_note_spec_key(struct forest *forest, enum meta meta, const char *key);
 
 /* While this stays the same, so do the namespaces, their links, and the anchors that are not Ok. */
@@ -98,13 +101,13 @@ const struct ns *forest_namespace(const struct forest *forest, const char *name)
 GPtrArray *forest_list(const struct forest *forest, const struct resource *resource, const char *namespace);
 /* The names that either forest has, sorted and borrowed. */
 GPtrArray *forests_names(const struct forest *a, const struct forest *b);
-/* References to a namespace's own object and all that it holds. */
+/* References to the Namespace and to all objects in it. */
 GPtrArray *ns_all_objects(const struct ns *ns);
 
 /* NULL when it is absent or empty, or HNC leaves the namespace alone. */
 const char *ns_annotation(const struct ns *ns, const char *key);
 const char *ns_external_manager(const struct ns *ns);
-/* The namespace that should hold its anchor; NULL for a full namespace. */
+/* The namespace that should contain its anchor; NULL for a full namespace. */
 const char *ns_subnamespace_of(const struct ns *ns);
 
 const char *forest_why_unreadable(const struct forest *forest, const struct resource *resource);

@@ -6,7 +6,7 @@
 /* "full" or "sub". */
 const char *ns_kind(const struct ns *ns);
 const char *ns_parent_name(const struct ns *ns);
-/* In a partial forest, a name that may well exist although it cannot be seen. */
+/* In a partial forest, a namespace that may exist although it cannot be read. */
 bool ns_is_out_of_sight(const struct ns *ns);
 
 /* The condition that HNC has written, or NULL. */
@@ -15,9 +15,9 @@ const struct condition *ns_condition(const struct ns *ns, const char *type);
 const char *ns_own_halt(const struct ns *ns);
 /* The next namespace up that labels and objects come from. Walking it always ends, even in a cycle. */
 const struct ns *ns_inherits_from(const struct ns *ns);
-/* The namespace, this one or an ancestor, whose own trouble halts it; or NULL. */
+/* The namespace, this one or an ancestor, whose own condition halts it; or NULL. */
 const struct ns *ns_halted_by(const struct ns *ns);
-/* The topmost namespace whose allowCascadingDeletion holds for this one, or NULL. */
+/* The topmost namespace whose allowCascadingDeletion applies to this one, or NULL. */
 const struct ns *ns_cascade_source(const struct ns *ns);
 
 /* From the top down to the namespace itself, missing and unmanaged parents included, each once. */
@@ -25,6 +25,9 @@ GPtrArray *ns_ancestry(const struct ns *ns);
 bool ns_is_within(const struct ns *ns, const struct ns *ancestor);
 /* The namespace and its descendants, parents first, each once. */
 GPtrArray *ns_subtree(const struct ns *ns);
+guint ns_subtree_size(const struct ns *ns);
+/* Whether a halted namespace that is moved under this one would resume propagation. */
+bool ns_can_adopt(const struct ns *ns);
 /* "a → b → a", for a member of a cycle. */
 char *ns_cycle_text(const struct ns *ns);
 

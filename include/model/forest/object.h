@@ -40,24 +40,27 @@ struct object {
             guint64 tree_labels; /* namespace: the sum of their tree_label_hash */
             gint64 created;      /* namespace: seconds since 1970, or 0 when not known */
         };
-        struct pair *modes; /* HNC's configuration: resource id and mode */
+        guint64 concerns_version; /* event: the resource version of that object, or 0 */
+        struct pair *modes;       /* HNC's configuration: resource id and mode */
     };
 
-    /* The small members are last and packed, as a forest holds several objects for each namespace. */
+    /* The small members are last and packed, as a forest has several objects for each namespace. */
     guint32 since; /* when it was made or, if it is being deleted, when that began; 0 unless a server said so */
     int line;
     grefcount references;
     bool deleting : 1, has_finalizers : 1;
-    bool displaces : 1;    /* a copy that reconcile() put in the place of a manifest, whose file and line it has */
-    bool cascade : 1;      /* a hierarchy's allowCascadingDeletion */
-    bool scoped : 1;       /* a quota counts only some pods */
-    bool status_lags : 1;  /* a quota's status does not yet show the limits of its spec */
-    bool shares_lists : 1; /* see object_share_lists */
-    char texts[];          /* of `resource_version` and `uid` */
+    bool has_hnc_finalizer : 1;
+    bool conditions_false : 1; /* a namespace's status has conditions, and all of them are False */
+    bool displaces : 1;        /* a copy that reconcile() put in the place of a manifest, whose file and line it has */
+    bool cascade : 1;          /* a hierarchy's allowCascadingDeletion */
+    bool scoped : 1;           /* a quota counts only some pods */
+    bool status_lags : 1;      /* a quota's status does not yet show the limits of its spec */
+    bool shares_lists : 1;     /* see object_share_lists */
+    char texts[];              /* of `resource_version` and `uid` */
 };
 
 struct object *object_new(const struct resource *resource, const char *namespace, const char *name);
-/* One that a server holds. `resource_version` and `uid` may be NULL. */
+/* One that was read from a server. `resource_version` and `uid` may be NULL. */
 struct object *object_new_stored(const struct resource *resource, const char *namespace, const char *name,
                                  const char *version, const char *uid);
 /* A copy that may be edited until it is put in a forest. */
@@ -71,6 +74,8 @@ struct object *object_ref(const struct object *object);
 void object_unref(struct object *object);
 AUTO_FREE(object, object_unref)
 
+/* Its resource version as a number, or 0. Only versions from the same etcd can be compared. */
+guint64 object_version(const struct object *object);
 /* Orders by resource, then name: an object's identity within its namespace. */
 int object_compare(const void *a, const void *b);
 /* "Secret registry in web", for messages. */

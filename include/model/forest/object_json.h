@@ -10,6 +10,8 @@ struct object *object_from_json(const struct resource *resource, const cJSON *js
 cJSON *object_to_json(const struct object *object);
 /* What a person would commit: nothing that the server or HNC fills in. */
 cJSON *object_to_manifest(const struct object *object);
+/* Seconds since 1970, from a time as Kubernetes writes it; 0 for NULL or anything else. */
+guint32 seconds_at(const char *timestamp);
 /* As Kubernetes writes a time; NULL when it is not known. */
 char *namespace_creation_time(const struct object *namespace);
 /* False for resources of which only the metadata is kept. */

@@ -4,6 +4,7 @@
 #include "model/forest/forest.h"
 
 /* Takes note of any document: HNC's Deployment, its CRDs and its webhooks count. True if it was the Deployment. */
+bool forest_learn_from(struct forest *forest, const cJSON *document, const char *file, int line);
 bool forest_learn_installation(struct forest *forest, const cJSON *document);
 /* Flags, which may be NULL, to stand in for a Deployment. `typed` ones are reported if a Deployment overrules them. */
 void forest_state_policy(struct forest *forest, const char *const *flags, bool typed);

@@ -8,7 +8,7 @@
 
 #define HIERARCHY_NAME "hierarchy"
 #define HNC_CONFIG_NAME "config"
-/* HNC keeps a ResourceQuota of this name in each namespace that a hierarchical quota binds. */
+/* HNC keeps a ResourceQuota of this name in each namespace that a hierarchical quota limits. */
 #define USAGE_QUOTA_NAME "hrq." HNC_GROUP
 
 #define SUBNAMESPACE_OF HNC_GROUP "/subnamespace-of"
@@ -31,6 +31,10 @@
 #define ANCHOR_MISSING "SubnamespaceAnchorMissing"
 #define ILLEGAL_LABEL "IllegalManagedLabel"
 #define ILLEGAL_ANNOTATION "IllegalManagedAnnotation"
+
+#define EVENT_CANNOT_PROPAGATE "CannotPropagateObject" /* on a source */
+#define EVENT_CANNOT_UPDATE "CannotUpdateObject"       /* on a copy */
+#define EVENT_CANNOT_PARSE "CannotParseSelector"
 
 #define STATE_OK "Ok"
 #define STATE_MISSING "Missing"

@@ -1,7 +1,10 @@
-/* Whether HNC itself is working: its manager, its webhooks and its CRDs. */
+/* Whether HNC itself is working: its manager and flags, its webhooks and its CRDs. */
 #pragma once
 
 #include "model/forest/forest.h"
+
+/* A restart or a rollout takes less than this, so a shorter outage is not reported. */
+enum { RESTART_SECONDS = 15 };
 
 enum health_state { HEALTH_UNKNOWN, HEALTH_HEALTHY, HEALTH_BROKEN };
 
@@ -14,3 +17,14 @@ struct health {
 
 /* Cheap enough to call for every frame. */
 struct health forest_health(const struct forest *forest);
+/* "unknown", "healthy" or "broken". */
+const char *health_state_name(enum health_state state);
+/* What could not be checked, and why. The caller frees the list. */
+struct pair *forest_unchecked_health(const struct forest *forest);
+/* As of the latest news, with no allowance for a restart. */
+enum certainty forest_manager_runs(const struct forest *forest);
+/* Whether an outage has begun, but is still too short to report. */
+bool forest_may_be_restarting(const struct forest *forest);
+
+/* Adds them to a list of diagnostics. They have no namespace and no object. */
+void find_health_problems(GPtrArray *problems, const struct forest *forest);
