@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 status=0
 
 # A directory may include itself and those before it. Of tui and cli, neither includes the other.
-order='model/base model/forest/codes model/forest model/hnc model/plan model/changes model/sync
+order='model/base model/forest/codes model/forest model/hnc model/impact model/plan model/changes model/sync
        client/text client/auth client/http client/source client/config client/api client/watch client/files client/apply client
        present tui tui/forms tui/views cli'
 
@@ -50,5 +50,6 @@ forbid 'may not use curl, which belongs to client/http/' "${include}curl/" model
 forbid 'may not use curses, which belongs to tui/' "$include(ncursesw?/|(n?curses|term|panel)\.h)" model client present cli
 forbid 'may not use the system' "$include((unistd|fcntl|dirent|time|signal)\.h|sys/|gio/|glib/gstdio|glib-unix)" model
 forbid 'may not read a clock' "(^|[^[:alnum:]_.>])($clock)\(" model
+forbid 'may not ask which kind a change is' '[=!]= &CHANGE_' model/plan model/sync client present tui cli
 forbid 'may not use files or the environment' "(^|[^[:alnum:]_.>])($files)\(" model
 exit $status

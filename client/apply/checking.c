@@ -185,7 +185,11 @@ static void was_checked(const struct api_result *result, void *data)
     const struct write *write = write_at_hand(run);
     g_autofree char *title = run->plan->parts->len > 1 ? object_title(write->target) : NULL;
     run->machine->in_flight = false;
-    if (result->status == API_CONFLICT && !write->is_untracked && run->machine->conflicts < MOST_CONFLICTS) {
+    /* An uninstall removes HNC's webhooks first, and the server checks permissions before it calls them. */
+    bool is_up_to_webhook = result->by_webhook || (result->status == API_FAILED && run->source->webhook_down);
+    if (is_up_to_webhook && plan_has(run->plan, REMOVES_HNC)) {
+        next_request(run);
+    } else if (result->status == API_CONFLICT && !write->is_untracked && run->machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
         run_note_progress(run);
         run_say(run, g_strdup(result->message));

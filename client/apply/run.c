@@ -154,7 +154,8 @@ void run_free(struct run *run)
 bool run_takes_confirmation(const struct run *run)
 {
     bool is_being_checked = run->phase < RUN_REVIEW && !run->confirmed && run->plan && plan_allowed(run->plan) &&
-                            run->plan->writes->len && !run->source->read_only && !safeguard_is_listing(run);
+                            run->plan->writes->len && !run->plan->awaits_lookups && !run->source->read_only &&
+                            !safeguard_is_listing(run);
     return !run->request.local_only && (run_can_confirm(run) || is_being_checked);
 }
 

@@ -81,6 +81,8 @@ static char *loss_of_subject(const struct run *run, const struct part *part)
     const struct forest *forest = run->source->forest;
     const struct change *change = part->change;
     const struct ns *ns = forest_namespace(forest, change->namespace);
+    if (change->type->obstacle)
+        return change->type->obstacle(change, forest, run->machine->lookups);
     if (!change->namespace || change_has(change, DELETES_NAMESPACE | DELETES_ANCHOR) ||
         !run_count_written(run, part->first_write, part->write_count))
         return NULL;
@@ -305,7 +307,7 @@ bool verification_is_overdue(const struct run *run, guint index)
     g_autofree char *lost = loss_of_subject(run, part);
     if (lost)
         return true;
-    if (!change_has(part->change, DELETES_NAMESPACE))
+    if (!change_has(part->change, DELETES_NAMESPACE | REMOVES_HNC))
         return run_has_waited(run, TIMEOUT_SECONDS);
     g_autofree char *obstacle = verification_obstacle(run, index);
     return run_has_waited(run, obstacle ? STUCK_TIMEOUT_SECONDS : DELETION_TIMEOUT_SECONDS);

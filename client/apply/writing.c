@@ -64,6 +64,7 @@ static void finish_attempt(struct run *run, enum attempt_state state)
         run->attempts[run->position].replaced = object_ref(machine->outdated);
         run_refresh_target(run, write_at_hand(run));
         lookups_forget_object(machine->lookups, write_at_hand(run)->target);
+        lookups_forget_polled(machine->lookups);
     }
     run->position++;
     machine->next_send = SEND_DRY_RUN;

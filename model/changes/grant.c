@@ -39,10 +39,22 @@ static void add_to_undo(struct planner *planner, const struct change *change, co
 }
 
 /* RBAC accepts a binding to a role that does not exist, and whoever makes one of that name decides what it gives. */
-static void warn_of_unknown_role(struct planner *planner, const char *role)
+static void warn_of_unknown_role(struct planner *planner, const struct change *change)
 {
     g_autoptr(GPtrArray) roles = forest_list(planner->live, &CLUSTER_ROLES, NULL);
-    if (role_is_namespaced(role) || !roles->len || forest_get(planner->live, &CLUSTER_ROLES, NULL, role))
+    const char *role = change->role;
+    bool is_built_in = g_strv_contains((const char *[]){ "cluster-admin", "admin", "edit", "view", NULL }, role);
+    if (role_is_namespaced(role) || forest_get(planner->live, &CLUSTER_ROLES, NULL, role) ||
+        (is_built_in && !roles->len))
+        return;
+    if (forest_get(planner->after, &ROLES, change->namespace, role)) {
+        plan_report(
+            planner->plan, &CODE_ROLE_MISSING, role,
+            "This grants the ClusterRole \"%s\", which %s. To grant the Role of that name in %s, write Role/%s.", role,
+            roles->len ? "does not exist" : "may not exist", change->namespace, role);
+        return;
+    }
+    if (!roles->len)
         return;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     EACH_ITEM (const struct object, known, roles)
@@ -102,7 +114,7 @@ static void plan_grant(struct planner *planner, const struct change *change)
     if (!made)
         return;
     note_binding_reach(planner, change, made, "reaches");
-    warn_of_unknown_role(planner, change->role);
+    warn_of_unknown_role(planner, change);
     const struct ns *ns = forest_namespace(planner->after, change->namespace);
     if (ns->children && ns_halted_by(ns))
         plan_report(planner->plan, &CODE_HALTED_TREE, NULL,

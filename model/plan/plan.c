@@ -1,4 +1,5 @@
 #include "model/plan/plan.h"
+#include "model/plan/arguments.h"
 
 static void step_free(void *data)
 {
@@ -49,6 +50,7 @@ void plan_free(struct plan *plan)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_ptr_array_unref);
     forest_free(plan->preview);
+    cJSON_Delete(plan->report);
     g_hash_table_unref(plan->stated);
     g_free(plan);
 }
@@ -118,6 +120,14 @@ void plan_cut_at_refusal(struct plan *plan)
         g_ptr_array_set_size(own[i], 0);
 }
 
+bool plan_has(const struct plan *plan, unsigned any_of_traits)
+{
+    EACH_ITEM (const struct planned_step, step, plan->steps)
+        if (change_has(step->change, any_of_traits))
+            return true;
+    return false;
+}
+
 bool plan_allowed(const struct plan *plan)
 {
     return plan->errors == 0;
@@ -131,10 +141,10 @@ const struct diagnostic *plan_finding(const struct plan *plan, const struct code
     return NULL;
 }
 
-const struct diagnostic *plan_flagged(const struct plan *plan, enum code_flag flag)
+const struct diagnostic *plan_flagged(const struct plan *plan, unsigned any_of_flags)
 {
     EACH_ITEM (const struct diagnostic, finding, plan->findings)
-        if (finding->code->flags & flag)
+        if (finding->code->flags & any_of_flags)
             return finding;
     return NULL;
 }
@@ -157,7 +167,7 @@ bool plan_destroys(const struct plan *plan)
 
 bool plan_needs_typed_name(const struct plan *plan)
 {
-    return plan->deleted->len > 0 || plan_flagged(plan, NEEDS_TYPED_NAME);
+    return plan->deleted->len > 0 || plan_flagged(plan, NEEDS_TYPED_NAME | NEEDS_FORCE);
 }
 
 bool plan_needs_force(const struct plan *plan)
@@ -176,10 +186,12 @@ const char *plan_confirmation(const struct plan *plan)
     }
     if (plan->deleted->len)
         return plan->deleted->pdata[0];
-    const struct diagnostic *loss = plan_flagged(plan, NEEDS_TYPED_NAME);
+    const struct diagnostic *loss = plan_flagged(plan, NEEDS_TYPED_NAME | NEEDS_FORCE);
     const struct change *change =
         ((const struct planned_step *)plan->steps->pdata[loss && loss->step ? loss->step - 1 : 0])->change;
-    return change->namespace ? change->namespace : change->resource;
+    if (change->namespace || change->resource)
+        return change->namespace ? change->namespace : change->resource;
+    return change->type->commands->syntax.name;
 }
 
 bool plan_has_warning(const struct plan *plan, const struct diagnostic *warning)

@@ -1,4 +1,4 @@
-/* What a plan cannot know, and what its effects alone would leave unsaid. */
+/* Warnings about what a plan could not read, or had to assume. */
 #include "model/plan/planner.h"
 
 #include "model/hnc/access.h"
@@ -8,17 +8,17 @@ static void warn_of_unreadable(struct planner *planner)
     const struct forest *live = planner->live;
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     EACH_PAIR (gap, live->unreadable_resources)
-        if (!same(gap->key, EVENTS.id))
+        if (!same(gap->key, EVENTS.id) && !same(gap->key, HNC_CONFIGS.id))
             g_ptr_array_add(unread, g_strndup(gap->key, strcspn(gap->key, ".")));
     EACH_VALUE (const struct ns, ns, planner->after->nodes)
         if (ns->unreadable)
             g_ptr_array_add(unread, g_strdup_printf("namespace %s", ns->name));
     g_autofree char *list = names_text(unread, 8);
     if (unread->len)
-        plan_report(planner->plan, &CODE_UNREAD, NULL, "could not read %s: more may change than is shown", list);
+        plan_report(planner->plan, &CODE_UNREAD, NULL, "You cannot read %s, so more may change than is shown.", list);
     if (live->partial)
         plan_report(planner->plan, &CODE_PARTIAL_VIEW, NULL,
-                    "you see only part of the cluster: checks that need the rest are left to the server's dry run");
+                    "You can read only part of the cluster. The server's dry run checks the rest.");
 }
 
 static void warn_of_assumed_policy(struct planner *planner)
@@ -26,9 +26,9 @@ static void warn_of_assumed_policy(struct planner *planner)
     EACH_ITEM (const struct part, part, planner->plan->parts) {
         for (enum meta meta = 0; meta < META_COUNT; meta++) {
             if (part->change->edits[meta] && !policy_knows_keys(planner->live->policy, meta)) {
-                plan_report(planner->plan, &CODE_POLICY_UNKNOWN, NULL, "HNC's policy is not known, so %s",
+                plan_report(planner->plan, &CODE_POLICY_UNKNOWN, NULL, "HNC's flags are unknown, so %s.",
                             planner->live->from_cluster ? "only the server's dry run can tell which keys are managed"
-                                                        : "every valid key is taken to be managed");
+                                                        : "every valid key is assumed to be managed");
                 return;
             }
         }
@@ -45,9 +45,11 @@ static bool moves_objects(const struct plan *plan)
 
 static void warn_of_unknown_modes(struct planner *planner)
 {
-    g_autofree char *modes = moves_objects(planner->plan) ? forest_modes_caveat(planner->live) : NULL;
-    if (modes)
-        plan_report(planner->plan, &CODE_MODES_UNKNOWN, NULL, "%s", modes);
+    g_autofree char *caveat = moves_objects(planner->plan) ? forest_modes_caveat(planner->live) : NULL;
+    if (caveat)
+        plan_report(planner->plan, &CODE_MODES_UNKNOWN, NULL, "%s, so this preview may be incomplete.",
+                    planner->live->from_cluster ? "You cannot read the HNCConfiguration"
+                                                : "The files have no HNCConfiguration");
 }
 
 static void warn_of_void_bindings(struct planner *planner)
@@ -61,7 +63,8 @@ static void note_unread_bindings(struct planner *planner)
 {
     const struct access_change *first = item_at(planner->plan->access, 0); /* losses come first */
     if (first && !first->gained && !forest_knows_cluster_bindings(planner->live))
-        planner_note(planner, "ClusterRoleBindings were not read, and one may still give the access that is lost here");
+        planner_note(planner,
+                     "ClusterRoleBindings were not read. One of them may still give the access that is removed here.");
 }
 
 void warn_of_unknowns(struct planner *planner)

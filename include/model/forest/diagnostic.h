@@ -21,6 +21,7 @@ enum code_flag {
     ABOUT_EXISTING_NAMESPACE = 1 << 8, /* it does not apply to a namespace that the same sync creates */
     COVERED_BY_PLAN = 1 << 9,          /* a plan that causes this problem has its own warning for it */
     STOPS_READING = 1 << 10,           /* the input cannot be used at all */
+    LIMITS_PREVIEW = 1 << 11,          /* it says what could not be read, not what the change does */
 };
 
 struct code {

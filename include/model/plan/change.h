@@ -24,6 +24,8 @@ enum change_trait {
     CREATES_NAMESPACE = 1 << 3,
     DELETES_NAMESPACE = 1 << 4,
     DELETES_ANCHOR = 1 << 5, /* and leaves its namespace alone */
+    REMOVES_HNC = 1 << 6,    /* it needs a backup, works where HNC's CRDs are gone, and cannot be undone */
+    MERGES_ON_UNDO = 1 << 7, /* its undo works around other people's later edits, and is not refused for them */
 };
 
 /* A kind of change. Each is one file in model/changes/, and a row in kinds.c there. */
@@ -47,6 +49,8 @@ struct change_type {
     char *(*awaited_status)(const struct change *change, const struct forest *live, struct lookups *lookups);
     /* Whether that status, or one of the effects, shows that HNC has acted, and not just that the write is stored. */
     bool (*shows_hnc_acting)(const struct change *change, const struct forest *live, const GPtrArray *effects);
+    /* Optional. Why the run must stop after this change, because no waiting will help; or NULL. */
+    char *(*obstacle)(const struct change *change, const struct forest *live, struct lookups *lookups);
 };
 
 struct change {

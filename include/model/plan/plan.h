@@ -46,6 +46,7 @@ struct plan {
     GPtrArray *notes;         /* sentences that are no warning */
     GPtrArray *losses;        /* phrases for what no undo brings back */
     GPtrArray *endangered;    /* the objects behind possible_overwrites */
+    cJSON *report;            /* sections for the review to show in place of effects, even if it is refused; or NULL */
     guint errors;
     guint overwrites, possible_overwrites; /* on the way too */
 
@@ -61,10 +62,12 @@ struct plan *plan_new_empty(void);
 void plan_free(struct plan *plan);
 AUTO_FREE(plan, plan_free)
 
+/* Whether any step's change has one of the traits. */
+bool plan_has(const struct plan *plan, unsigned any_of_traits);
 bool plan_allowed(const struct plan *plan);
 const struct diagnostic *plan_finding(const struct plan *plan, const struct code *code);
-/* The first finding whose code has that flag, or NULL. */
-const struct diagnostic *plan_flagged(const struct plan *plan, enum code_flag flag);
+/* The first finding whose code has one of those flags, or NULL. */
+const struct diagnostic *plan_flagged(const struct plan *plan, unsigned any_of_flags);
 /* For each step, an array of its findings, which are borrowed. */
 GPtrArray *plan_findings_by_step(const struct plan *plan);
 /* Whether it deletes a namespace or destroys an object. */
