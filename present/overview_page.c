@@ -5,10 +5,10 @@
 #include "model/forest/hierarchy.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/inheritance.h"
-#include "model/hnc/progress.h"
 #include "present/badges.h"
+#include "present/problems_page.h"
 
-enum { ANCESTORS_SHOWN = 12, CHILDREN_SHOWN = 24, ANCHORS_SHOWN = 20, TREE_LABELS_SHOWN = 64 };
+enum { ANCESTORS_SHOWN = 12, CHILDREN_SHOWN = 24, PROBLEMS_SHOWN = 20, TREE_LABELS_SHOWN = 64 };
 
 static void add_kind(struct page *page, const struct ns *ns)
 {
@@ -16,7 +16,7 @@ static void add_kind(struct page *page, const struct ns *ns)
     if (ns->unmanaged)
         page_cell(page, ROLE_TEXT, "unmanaged: %s", ns->unmanaged);
     else if (ns_external_manager(ns))
-        page_cell(page, ROLE_TEXT, "external: its place is managed by %s", ns_external_manager(ns));
+        page_cell(page, ROLE_TEXT, "external, managed by %s", ns_external_manager(ns));
     else if (ns_subnamespace_of(ns))
         page_cell(page, ROLE_TEXT, "subnamespace of %s", ns_subnamespace_of(ns));
     else
@@ -53,59 +53,17 @@ static void add_children(struct page *page, const struct ns *ns)
     page_line(page, ROLE_DIM, "Children");
     page_cell(page, names->len ? ROLE_TEXT : ROLE_DIM, "%s", names->len ? list : "none");
     if (subtree->len - 1 > names->len)
-        page_add(page, ROLE_DIM, " (%u below in all)", subtree->len - 1);
+        page_add(page, ROLE_DIM, " (%u descendants)", subtree->len - 1);
     page_mark_abridgeable(page);
 }
 
 static void add_cascade(struct page *page, const struct ns *ns)
 {
     const struct ns *source = ns_cascade_source(ns);
-    page_line(page, ROLE_DIM, "Cascade");
-    if (!source) {
-        page_cell(page, ROLE_TEXT, "off: a subnamespace would block deletion");
-        return;
-    }
-    page_cell(page, ROLE_WARNING, "on");
-    if (ns->hierarchy && ns->hierarchy->cascade)
-        page_add(page, ROLE_TEXT, ", its own setting");
-    if (source != ns)
-        page_add(page, ROLE_INFO, ", inherited from %s", source->name);
-    page_add(page, ROLE_TEXT, ": deleting it deletes its subnamespaces");
-}
-
-static void add_condition(struct page *page, const struct ns *ns, const char *type)
-{
-    const char *reason = ns_reason(ns, type);
-    if (!reason)
-        return;
-    enum severity severity = same(type, ACTIVITIES_HALTED) ? ns_status(ns).severity : SEVERITY_WARNING;
-    g_autofree char *explained = reason_explained(ns, reason);
-    page_gap(page);
-    page_line(page, severity_role(severity), "%s %s: %s", severity_glyph(severity), type, reason);
-    page_remark(page, ROLE_TEXT, "%c%s.", g_ascii_toupper(*explained), explained + (*explained != '\0'));
-    if (severity != SEVERITY_WARNING)
-        page_remark(page, ROLE_TEXT, "No object here is copied, updated or revoked.");
-    if (ns_condition(ns, type) && ns->forest->from_cluster && !same(explained, ns_condition(ns, type)->message)) {
-        page_remark(page, ROLE_DIM, "HNC: %s", ns_condition(ns, type)->message);
-        page_mark_abridgeable(page);
-    }
-}
-
-static void add_bad_anchors(struct page *page, const struct ns *ns)
-{
-    int shown = 0;
-    EACH_VALUE (const struct object, anchor, ns->anchors) {
-        const char *state = anchor_shown_state(ns->forest, anchor);
-        if (!state || same(state, STATE_OK) || shown++ >= ANCHORS_SHOWN)
-            continue;
-        g_autofree char *explained = anchor_explained(ns->forest, anchor);
-        page_gap(page);
-        if (anchor_is_pending(ns->forest, anchor))
-            page_line(page, ROLE_DIM, "… Anchor %s: Pending", anchor->name);
-        else
-            page_line(page, ROLE_WARNING, "! Anchor %s: %s", anchor->name, state);
-        page_remark(page, ROLE_TEXT, "%c%s.", g_ascii_toupper(*explained), explained + 1);
-    }
+    page_line(page, ROLE_DIM, "Cascading deletion: ");
+    page_add(page, source ? ROLE_WARNING : ROLE_TEXT, "%s", source ? "enabled" : "disabled");
+    if (source && source != ns)
+        page_add(page, ROLE_INFO, "%s by %s", ns->hierarchy && ns->hierarchy->cascade ? " here and" : "", source->name);
 }
 
 void page_overview(struct page *page, const struct ns *ns)
@@ -114,7 +72,6 @@ void page_overview(struct page *page, const struct ns *ns)
     if (!ns->unmanaged) {
         add_ancestry(page, ns);
         add_children(page, ns);
-        add_cascade(page, ns);
     }
     const struct object *holder = ns_meta_holder(ns);
     const char *owner =
@@ -123,19 +80,91 @@ void page_overview(struct page *page, const struct ns *ns)
         page_line(page, ROLE_DIM, "Owner");
         page_cell(page, ROLE_TEXT, "%s", owner);
     }
-    add_condition(page, ns, ACTIVITIES_HALTED);
-    add_condition(page, ns, BAD_CONFIGURATION);
-    add_bad_anchors(page, ns);
-    page_gap(page);
-    if (ns->self->deleting) {
-        const struct ns *culprit = termination_culprit(ns);
-        g_autofree char *obstacles =
-            culprit == ns ? termination_obstacles(ns) : g_strdup_printf("It waits for %s.", culprit->name);
-        page_line(page, ROLE_WARNING, "… Terminating");
-        page_remark(page, ROLE_TEXT, "%s", obstacles ? obstacles : "Its contents are being deleted.");
+    if (!ns->unmanaged)
+        add_cascade(page, ns);
+}
+
+/* Text under a glyph's line, aligned with the words after the glyph. */
+static void add_indented(struct page *page, enum role role, const char *text)
+{
+    page_line(page, role, "%s", " ");
+    page_cell(page, role, "%s", text);
+}
+
+/* forester's own explanation comes first, since HNC's is often outdated or harder to read. */
+static void add_message_of_hnc(struct page *page, const struct ns *ns, const char *reason)
+{
+    const struct condition *conditions = ns->hierarchy && ns->forest->from_cluster ? ns->hierarchy->conditions : NULL;
+    for (const struct condition *condition = conditions; condition && condition->type; condition++) {
+        if (!same(condition->reason, reason) || !condition->message || !*condition->message)
+            continue;
+        add_indented(page, ROLE_DIM, "HNC says: ");
+        page_add(page, ROLE_DIM, "%s", condition->message);
+        page_mark_abridgeable(page);
     }
-    if (ns->unreadable)
-        page_line(page, ROLE_WARNING, "? You may not read this namespace; only its parent's status names it.");
+}
+
+static void add_problem(struct page *page, const struct ns *ns, const struct diagnostic *problem, const char *fix_key)
+{
+    bool is_here = same(problem->namespace, ns->name);
+    bool halts_from_above = !ns_own_halt(ns) && problem_halts(problem, ns);
+    g_autofree char *message = problem_sentence(problem->message, ns->forest);
+    page_gap(page);
+    page_line(page, halts_from_above ? ROLE_HALTED : level_role(problem->code->level), "%s",
+              halts_from_above ? severity_glyph(SEVERITY_HALTED) : level_glyph(problem->code->level));
+    if (halts_from_above)
+        page_cell(page, ROLE_HALTED, ACTIVITIES_HALTED " by %s in %s", problem->code->name, problem->namespace);
+    else
+        page_cell(page, level_role(problem->code->level), "%s", problem->code->name);
+    add_indented(page, ROLE_TEXT, message);
+    if (is_here)
+        add_message_of_hnc(page, ns, problem->code->name);
+    if (!problem->advice)
+        return;
+    g_autofree char *advice = problem_sentence(problem->advice, ns->forest);
+    if (!fix_key || problem->fix == FIX_NONE) {
+        add_indented(page, ROLE_DIM, "Fix: ");
+    } else {
+        g_autofree char *identity = problem_identity(problem);
+        add_indented(page, ROLE_KEY, fix_key);
+        page_add(page, ROLE_TEXT, "  ");
+        page_link(page, identity);
+    }
+    page_add(page, ROLE_TEXT, "%s", advice);
+}
+
+static void add_termination(struct page *page, const struct ns *ns)
+{
+    const struct ns *culprit = termination_culprit(ns);
+    g_autofree char *obstacles = culprit == ns ? termination_obstacles(ns)
+                                               : g_strdup_printf("It is waiting for %s to be deleted.", culprit->name);
+    page_gap(page);
+    page_line(page, ROLE_WARNING, "…");
+    page_cell(page, ROLE_WARNING, "Terminating");
+    add_indented(page, ROLE_TEXT, obstacles ? obstacles : "Its contents are being deleted.");
+}
+
+void page_status(struct page *page, const struct row *row, const GPtrArray *problems, const char *fix_key)
+{
+    const struct ns *ns = row->ns;
+    g_autoptr(GPtrArray) own = problems_of_row(problems, row);
+    bool explains_termination = false;
+    for (guint i = 0; i < own->len; i++) {
+        const struct diagnostic *problem = own->pdata[i];
+        explains_termination |= problem->code == &CODE_STUCK_TERMINATING;
+        if (i < PROBLEMS_SHOWN)
+            add_problem(page, ns, problem, fix_key);
+    }
+    if (own->len > PROBLEMS_SHOWN)
+        page_line(page, ROLE_DIM, "… and %u more problems", own->len - PROBLEMS_SHOWN);
+    if (ns->self->deleting && !explains_termination)
+        add_termination(page, ns);
+    if (ns->unreadable) {
+        page_gap(page);
+        page_line(page, ROLE_WARNING, "?");
+        page_cell(page, ROLE_WARNING,
+                  "You do not have permission to read this namespace. Its parent lists it as a child.");
+    }
 }
 
 static void add_value(struct page *page, const struct ns *ns, const struct managed_value *value)
@@ -144,7 +173,7 @@ static void add_value(struct page *page, const struct ns *ns, const struct manag
     page_line(page, ROLE_TEXT, "%s", value->key);
     page_cell(page, ROLE_TEXT, "%s", *shown ? shown : "\"\"");
     if (!value->value)
-        page_cell(page, ROLE_WARNING, "! not managed, so ignored");
+        page_cell(page, ROLE_WARNING, "! ignored: not a managed key");
     else if (value->source == ns)
         page_cell(page, ROLE_DIM, "%s", ns_anchor(ns) ? "own anchor" : "own");
     else
@@ -192,7 +221,7 @@ void page_other_labels(struct page *page, const struct ns *ns)
     add_other_values(page, ns, META_ANNOTATION);
 }
 
-/* A snapshot's stand-ins for the finalizers and the time of deletion would mislead here. */
+/* forester keeps only placeholders for the finalizers and the deletion time, so they are left out. */
 static void add_document(GString *yaml, cJSON *json)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(json_get(json, "metadata"), "finalizers");

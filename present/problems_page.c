@@ -2,30 +2,68 @@
 
 #include "client/config/command_line.h"
 #include "model/changes/fixes.h"
+#include "model/forest/hierarchy.h"
 
 enum { ALIKE_SHOWN = 5 };
 
 char *problem_command(const struct diagnostic *problem, const struct source *source)
 {
-    /* Only a person can tell what a faulty exception was meant to say. */
+    /* Only a person can tell what an invalid exception was meant to say. */
     g_autoptr(change) fix = problem->fix == FIX_EDIT_EXCEPTION ? NULL : problem_fix(problem, source->forest);
     return fix ? change_command(fix, source) : NULL;
+}
+
+enum role level_role(enum level level)
+{
+    return level == LEVEL_ERROR ? ROLE_ERROR : (level == LEVEL_WARNING ? ROLE_WARNING : ROLE_DIM);
+}
+
+char *problem_sentence(const char *text, const struct forest *forest)
+{
+    g_autofree char *first_word = g_strndup(text, strcspn(text, " ',:"));
+    bool is_name = forest_node(forest, first_word) || strpbrk(first_word, "-./=");
+    char *sentence = g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
+    if (!is_name)
+        *sentence = g_ascii_toupper(*sentence);
+    return sentence;
+}
+
+bool problem_halts(const struct diagnostic *problem, const struct ns *ns)
+{
+    const struct ns *cause = ns_halted_by(ns);
+    if (!cause || !same(problem->code->name, ns_own_halt(cause)))
+        return false;
+    /* A cycle is reported once, for one of its members. */
+    const struct ns *reported = forest_node(ns->forest, problem->namespace);
+    return reported == cause || (reported && cause->in_cycle && ns_is_within(cause, reported));
+}
+
+GPtrArray *problems_of_row(const GPtrArray *problems, const struct row *row)
+{
+    GPtrArray *found = g_ptr_array_new();
+    const struct ns *cause = row->anchor ? NULL : ns_halted_by(row->ns);
+    EACH_ITEM (struct diagnostic, problem, problems) {
+        bool is_here = same(problem->namespace, row->ns->name);
+        if (row->anchor ? is_here && row_explains(row, problem) : is_here || (cause && problem_halts(problem, cause)))
+            g_ptr_array_add(found, problem);
+    }
+    return found;
 }
 
 void page_problems(struct page *page, const GPtrArray *problems, const struct source *source)
 {
     EACH_ITEM (const struct diagnostic, problem, problems) {
-        bool is_error = problem->code->level == LEVEL_ERROR;
-        g_autofree char *key = problem_identity(problem);
         g_autofree char *command = problem_command(problem, source);
-        page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", problem->code->name);
-        page_cell(page, ROLE_TITLE, "%s", *problem->namespace ? problem->namespace : "HNCConfiguration");
-        page_cell(page, ROLE_DIM, "affects %u namespace%s", problem->affected, plural(problem->affected));
-        page_link(page, key);
+        page_line(page, level_role(problem->code->level), "%s %s", level_glyph(problem->code->level),
+                  problem->code->name);
+        page_cell(page, ROLE_TITLE, "%s", problem_place(problem));
+        if (problem->affected)
+            page_cell(page, ROLE_DIM, "affects %u namespace%s", problem->affected, plural(problem->affected));
         if (problem->object && problem->object->file && !source->is_demo)
             page_remark(page, ROLE_INFO, "%s:%d", problem->object->file, problem->object->line);
         page_remark(page, ROLE_TEXT, "%s", problem->message);
-        page_remark(page, ROLE_DIM, "fix: %s%s%s", problem->advice, command ? ": " : "", command ? command : "");
+        if (problem->advice)
+            page_remark(page, ROLE_DIM, "fix: %s%s%s", problem->advice, command ? ": " : "", command ? command : "");
     }
 }
 
@@ -44,9 +82,8 @@ static void add_remark(struct page *page, const struct diagnostic *remark)
         page_line(page, ROLE_DIM, "note: %s", sentence);
         return;
     }
-    bool is_error = remark->code->level >= LEVEL_ERROR;
     g_autofree char *place = diagnostic_place(remark);
-    page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", remark->code->name);
+    page_line(page, level_role(remark->code->level), "%s %s", level_glyph(remark->code->level), remark->code->name);
     if (*remark->namespace)
         page_cell(page, ROLE_TITLE, "%s", remark->namespace);
     if (*place)
@@ -56,7 +93,7 @@ static void add_remark(struct page *page, const struct diagnostic *remark)
         page_remark(page, ROLE_DIM, "fix: %s", diagnostic_fix_text(remark));
 }
 
-/* A repository's hundred charts must not bury its one mistake. */
+/* Repeated notes are cut short, so that a hundred skipped charts do not hide the one real mistake. */
 void page_remarks(struct page *page, const GPtrArray *remarks, enum level level)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);

@@ -38,6 +38,12 @@ void app_show_tree(struct app *app)
         ((struct view *)app->views->pdata[i])->closed = true;
 }
 
+void app_close_lists(struct app *app)
+{
+    EACH_ITEM (struct view, view, app->views)
+        view->closed |= view->ops->is_list;
+}
+
 void app_watch_input(struct app *app)
 {
     app->input_watch =

@@ -186,6 +186,12 @@ void pen_column(struct pen *pen, int width, enum role role, const char *format, 
     pen->x = after;
 }
 
+void pen_put_scroll_position(struct pen *pen, int top, int height, int cursor, int count)
+{
+    if (count > height)
+        pen_put(pen, ROLE_DIM, "  %s%s %d/%d", top ? "↑" : " ", top + height < count ? "↓" : " ", cursor + 1, count);
+}
+
 static void draw_rule(struct rect rect, const char *title, enum role line_role, enum role title_role)
 {
     struct pen pen = pen_at(rect, 0);

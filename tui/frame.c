@@ -1,10 +1,10 @@
 #include "tui/frame.h"
 
-#include "present/badges.h"
-#include "present/pages.h"
 #include "present/plan_pages.h"
+#include "present/problems_page.h"
 #include "present/text.h"
 #include "tui/dispatch.h"
+#include "tui/fixes.h"
 #include "tui/header.h"
 #include "tui/views.h"
 
@@ -73,17 +73,22 @@ static void add_job_progress(struct page *page, const struct run *run)
 }
 
 /* Without the details beside the tree, this line explains the row under the cursor. */
-static void add_explanation(struct page *page, const struct row *row)
+static void add_explanation(struct page *page, struct app *app)
 {
+    const struct row *row = tree_cursor(app->tree);
     if (!row || row->is_deleted || row->severity == SEVERITY_NONE)
         return;
-    if (!row->anchor && !ns_status(row->ns).reason) {
-        page_line(page, severity_role(row->severity), "its fullest quota is at %d%%; 5 shows it", row->quota_percent);
+    g_autoptr(GPtrArray) problems = problems_of_row(session_problems(app->session), row);
+    const struct diagnostic *problem = item_at(problems, 0);
+    if (!problem)
         return;
+    const char *key = problem->fix == FIX_NONE ? NULL : fix_key(app, "f");
+    page_line(page, level_role(problem->code->level), "%s %s: %s", level_glyph(problem->code->level),
+              problem_place(problem), problem->summary ? problem->summary : problem->message);
+    if (key) {
+        page_add(page, ROLE_KEY, "  %s", key);
+        page_add(page, ROLE_TEXT, " fix");
     }
-    g_autofree char *explained = row->anchor ? anchor_explained(row->ns->forest, row->anchor)
-                                             : reason_explained(row->ns, ns_status(row->ns).reason);
-    page_line(page, severity_role(row->severity), "%s", explained);
 }
 
 static const char *missing_root(const struct session *session)
@@ -125,7 +130,7 @@ static void add_status(struct page *page, struct app *app)
         page_line(page, ROLE_WARNING, "HNC has not yet updated %u namespace%s, such as %s", session->lagging,
                   plural(session->lagging), session->lag_example);
     } else if (!app->detail.area.width) {
-        add_explanation(page, tree_cursor(tree));
+        add_explanation(page, app);
     }
 }
 

@@ -157,6 +157,12 @@ static guint64 preview_generation(const struct session *session)
     return session_preview(session) ? (guint64)session->draft->preview->generation << GENERATION_SHIFT : 0;
 }
 
+guint64 session_problems_revision(const struct session *session)
+{
+    return preview_generation(session) +
+           (session_preview(session) ? session->draft->problems.revision : session->problems.revision);
+}
+
 guint64 session_forest_revision(const struct session *session)
 {
     return preview_generation(session) + session_forest(session)->revision;

@@ -148,6 +148,43 @@ static void hide_folded(struct tree *tree)
     }
 }
 
+/* For each row, whether a problem lies below it, and whether one lies at or below it. */
+static void find_problems(const struct tree *tree, bool *below, bool *within)
+{
+    g_autoptr(GHashTable) with_problem = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH_ITEM (const struct diagnostic, problem, session_problems(tree->session))
+        g_hash_table_add(with_problem, problem->namespace);
+    for (int i = (int)tree->rows->len; i-- > 0;) {
+        const struct row *row = row_of(tree, i);
+        within[i] = below[i] || row->anchor || g_hash_table_contains(with_problem, row->name);
+        if (within[i] && row->parent >= 0)
+            below[row->parent] = true;
+    }
+}
+
+/* Nobody unfolds or scrolls on the wall, so it unfolds down to each problem, and hides healthy rows if it must. */
+static void arrange_for_wall(struct tree *tree)
+{
+    int count = (int)tree->rows->len;
+    g_autofree bool *below = g_new0(bool, count);
+    g_autofree bool *within = g_new0(bool, count);
+    find_problems(tree, below, within);
+    int shown = 0;
+    bool overflows = false;
+    for (int i = 0; i < count; i++) {
+        struct row *row = row_of(tree, i);
+        const struct row *above = row->parent < 0 ? NULL : row_of(tree, row->parent);
+        row->hidden = (above && (above->hidden || above->folded)) || (row->ns->unmanaged && !within[i]);
+        row->folded = row->has_children && !below[i] && g_hash_table_contains(tree->folded, row->name);
+        shown += !row->hidden;
+        overflows |= within[i] && shown > tree->area.height;
+    }
+    for (int i = 0; overflows && i < count; i++) {
+        row_of(tree, i)->hidden = !within[i];
+        row_of(tree, i)->folded = row_of(tree, i)->has_children && !below[i];
+    }
+}
+
 static void arrange(struct tree *tree)
 {
     tree->match_count = 0;
@@ -156,7 +193,7 @@ static void arrange(struct tree *tree)
     else
         hide_folded(tree);
     if (tree->on_wall && !tree->filter)
-        tree_arrange_for_wall(tree);
+        arrange_for_wall(tree);
     rows_connect(tree->rows);
 
     int kept = find_row(tree, tree->cursor_name, tree->cursor_holder);

@@ -204,9 +204,7 @@ void tree_draw(struct tree *tree, struct rect area, bool focused)
     heading.overrides = !focused;
     heading.role = ROLE_DIM;
     put_headings(&heading, tree, &layout);
-    if (count > area.height)
-        pen_put(&heading, ROLE_DIM, "  %s%s %d/%d", tree->top ? "↑" : " ", tree->top + area.height < count ? "↓" : " ",
-                tree->cursor + 1, count);
+    pen_put_scroll_position(&heading, tree->top, area.height, tree->cursor, count);
     g_autoptr(GPtrArray) on_screen = g_ptr_array_new();
     for (int row = 0; row < area.height && tree->top + row < count; row++) {
         draw_row(tree, tree->top + row, pen_at(area, row), &layout, focused);

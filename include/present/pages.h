@@ -1,14 +1,18 @@
-/* What forester has to say about a namespace or a forest. Each function adds to a page. */
+/* Pages about a namespace or a forest. Each function adds to a page. */
 #pragma once
 
 #include "model/base/names.h"
 #include "model/hnc/problems.h"
 #include "model/hnc/propagation.h"
 #include "present/page.h"
+#include "present/rows.h"
 
 void page_overview(struct page *page, const struct ns *ns);
+/* What is wrong with the row, out of the forest's problems, which may be NULL. With a `fix_key`, each fix that forester
+ * can make is offered on that key, and is a link: the problem's identity. */
+void page_status(struct page *page, const struct row *row, const GPtrArray *problems, const char *fix_key);
 void page_labels(struct page *page, const struct ns *ns);
-/* Those on the Namespace that HNC does not manage. */
+/* The labels and annotations of the Namespace that HNC does not manage. */
 void page_other_labels(struct page *page, const struct ns *ns);
 /* Links are "RESOURCE/NAMESPACE/NAME" of the object. */
 void page_objects(struct page *page, const struct ns *ns);

@@ -13,13 +13,13 @@ struct action {
     const char *name; /* for ":"; NULL ends a table */
     int keys[4];
     const char *help;
-    const char *hint;                      /* its word in the hint bar, or NULL */
-    bool writes;                           /* off in read-only mode, unless it goes into a draft */
-    bool (*when)(const struct view *view); /* it is there only then; NULL for always */
+    const char *hint;                      /* its label in the hint bar, or NULL */
+    bool writes;                           /* not available in read-only mode, except in a draft */
+    bool (*when)(const struct view *view); /* the action exists only while this is true; NULL for always */
     void (*run)(struct view *view);
-    /* Instead of `run`, for a ":" command that takes a word; NULL when it has none. */
+    /* Instead of `run`, for a ":" command with an optional argument, which is NULL when it is left out. */
     void (*run_with)(struct view *view, const char *argument);
-    const struct user_command *command;          /* instead of either, for one of the config file's */
+    const struct user_command *command;          /* instead of either, for a command from the config file */
     bool (*is_offered)(const struct view *view); /* in the hint bar; NULL for always */
 };
 
@@ -30,7 +30,8 @@ struct view_ops {
     /* Makes it a panel of that many rows at the bottom, with the view beneath it drawn above. */
     int (*panel_height)(struct view *view, struct rect area);
     bool on_message_line;
-    bool takes_text; /* so the global keys are off */
+    bool is_list;    /* only one list is open at a time */
+    bool takes_text; /* which turns the global keys off */
     /* Sees each key first, and returns whether it took it. */
     bool (*take)(struct view *view, const struct key *key);
     /* Called after every turn of the loop; returns whether it must be drawn again. */

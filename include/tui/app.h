@@ -69,6 +69,7 @@ void *app_open_view(struct app *app, const struct view_ops *ops, size_t size);
 struct view *app_top_view(const struct app *app);
 /* Closes every view but the tree's. */
 void app_show_tree(struct app *app);
+void app_close_lists(struct app *app);
 /* Shows the tree with the cursor on a namespace, or says why it cannot. */
 bool app_go_to(struct app *app, const char *namespace);
 void app_watch_input(struct app *app);

@@ -47,3 +47,5 @@ void pen_put(struct pen *pen, enum role role, const char *format, ...) G_GNUC_PR
 void pen_label(struct pen *pen, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Writes in a column of that width, and moves to the next column. */
 void pen_column(struct pen *pen, int width, enum role role, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Such as "↑↓ 12/41", unless all `count` rows fit in that height. */
+void pen_put_scroll_position(struct pen *pen, int top, int height, int cursor, int count);

@@ -55,6 +55,7 @@ const struct preview *session_preview(const struct session *session);
 /* The forest on screen, and its problems, which are NULL until they are known. */
 const struct forest *session_forest(const struct session *session);
 const GPtrArray *session_problems(const struct session *session);
+guint64 session_problems_revision(const struct session *session);
 /* Each changes whenever that forest, or its outline, changes or gives way to another. */
 guint64 session_forest_revision(const struct session *session);
 guint64 session_outline_revision(const struct session *session);

@@ -66,8 +66,6 @@ void tree_set_wall(struct tree *tree, bool on_wall);
 /* The marked namespaces, sorted, or else the one under the cursor. */
 GStrv tree_targets(struct tree *tree);
 
-/* tree_wall.c: sets which rows are hidden and folded. */
-void tree_arrange_for_wall(struct tree *tree);
 /* tree_draw.c */
 void tree_draw(struct tree *tree, struct rect area, bool focused);
 int tree_wanted_width(struct tree *tree);

@@ -5,6 +5,7 @@
 #include "tui/detail_reads.h"
 #include "tui/draft_views.h"
 #include "tui/editing.h"
+#include "tui/fixes.h"
 #include "tui/jump.h"
 #include "tui/prompts.h"
 #include "tui/views.h"
@@ -217,6 +218,7 @@ const struct action tree_actions[] = {
     { "cascade", { 'C' }, "Enable or disable cascading deletion for the namespace, or for the marked ones", .writes = true, .run = edit_cascade },
     { "convert", { 'T' }, "Convert the namespace, or the marked ones, between subnamespace and full namespace", .writes = true, .run = edit_convert },
     { "quota", { 'Q' }, "Set or delete a hierarchical quota in the namespace, or in the marked ones", .writes = true, .run = edit_quota },
+    { "fix", { 'f' }, "Fix the namespace's problem, in a form that is filled in", .writes = true, .run = fix_selected_row },
     { "problems", { 'p' }, "List the problems, with their causes and fixes", "problems", .run = problems_open },
     { "filter", { '/' }, "Filter by part of a name, a label selector, a status, is:leaf, under:NAME, age>1d, quota>80 or @SUBJECT", "filter", .run = filter_open },
     { "columns", { 'L' }, "Choose the columns. The command takes a list, such as age,quota,label:team", .run_with = columns_open },

@@ -9,6 +9,7 @@
 #include "tui/detail_reads.h"
 #include "tui/dispatch.h"
 #include "tui/editing.h"
+#include "tui/fixes.h"
 #include "tui/jump.h"
 #include "tui/views.h"
 #include "tui/views/access.h"
@@ -27,9 +28,12 @@ static void add_labels_and_authors(struct page *page, struct app *app, const str
         page_authors(page, ns, detail_originals(app, ns));
 }
 
-static void add_overview(struct page *page, const struct ns *ns)
+static void add_overview(struct page *page, struct app *app, const struct ns *ns)
 {
+    const struct row *row = tree_cursor(app->tree);
     page_overview(page, ns);
+    if (!row->is_deleted)
+        page_status(page, row, session_problems(app->session), fix_key(app, "f"));
     if (!ns->unreadable)
         add_labels(page, ns);
 }
@@ -72,15 +76,15 @@ static void add_resources(struct page *page, struct app *app, const struct ns *n
 static const struct {
     const char *name;
     void (*add)(struct page *page, const struct ns *ns);
-    void (*add_from_server)(struct page *page, struct app *app, const struct ns *ns);
+    void (*add_with_app)(struct page *page, struct app *app, const struct ns *ns);
 } tabs[TAB_COUNT] = {
-    { "Overview", .add = add_overview },
-    { "Labels", .add_from_server = add_labels_and_authors },
+    { "Overview", .add_with_app = add_overview },
+    { "Labels", .add_with_app = add_labels_and_authors },
     { "Propagation", .add = page_objects },
     { "Access", .add = page_access },
     { "Quota", .add = page_quota },
-    { "YAML", .add_from_server = add_yaml },
-    { "Resources", .add_from_server = add_resources },
+    { "YAML", .add_with_app = add_yaml },
+    { "Resources", .add_with_app = add_resources },
 };
 
 void detail_clear(struct detail *detail)
@@ -97,8 +101,9 @@ static const struct ns *refresh_page(struct app *app)
     const struct row *row = tree_cursor(app->tree);
     if (!row)
         return NULL;
-    guint64 revision = session_forest_revision(app->session);
-    bool same_subject = same(detail->shown_name, row->ns->name) && detail->shown_tab == detail->tab;
+    guint64 revision = session_forest_revision(app->session) + session_problems_revision(app->session);
+    g_autofree char *name = g_strconcat(row->ns->name, row->anchor ? "/" : NULL, row->name, NULL);
+    bool same_subject = same(detail->shown_name, name) && detail->shown_tab == detail->tab;
     if (same_subject && detail->shown_revision == revision && !detail->is_outdated)
         return row->ns;
     if (!same_subject) {
@@ -112,10 +117,9 @@ static const struct ns *refresh_page(struct app *app)
     if (tabs[detail->tab].add)
         tabs[detail->tab].add(page, row->ns);
     else
-        tabs[detail->tab].add_from_server(page, app, row->ns);
+        tabs[detail->tab].add_with_app(page, app, row->ns);
     pager_show(&detail->pager, page);
-    g_free(detail->shown_name);
-    detail->shown_name = g_strdup(row->ns->name);
+    text_replace(&detail->shown_name, g_steal_pointer(&name));
     detail->shown_tab = detail->tab;
     detail->shown_revision = revision;
     return row->ns;
@@ -140,6 +144,8 @@ void detail_draw(struct app *app, struct rect area, bool focused)
         return;
     struct pen title = pen_at(rect_take_top(&area, 1), 0);
     pen_put(&title, focused ? ROLE_FOCUS : ROLE_TITLE, "%s", ns->name);
+    if (tree_cursor(app->tree)->anchor)
+        pen_put(&title, ROLE_DIM, "  anchor %s", tree_cursor(app->tree)->name);
     if (session_preview(app->session))
         pen_put(&title, ROLE_DIM, "  %s",
                 tree_cursor(app->tree)->is_deleted ? "to be deleted by the draft" : "after the draft");
@@ -222,7 +228,9 @@ static void follow(struct view *view)
     struct app *app = view->app;
     const struct object *object = selected_object(app);
     g_auto(GStrv) limit = selection(app, TAB_QUOTA);
-    if (object) {
+    if (app->detail.tab == TAB_OVERVIEW && app->detail.pager.link) {
+        view_command(view, "fix");
+    } else if (object) {
         go_to_object(app, object->resource->id, object->inherited_from ? object->inherited_from : object->namespace,
                      object->name);
     } else if (limit) {
@@ -288,6 +296,11 @@ static void toggle_zoom(struct view *view)
     view->app->detail.is_zoomed = !view->app->detail.is_zoomed;
 }
 
+static bool has_fix(const struct view *view)
+{
+    return view->app->detail.pager.link && view->app->detail.tab == TAB_OVERVIEW;
+}
+
 static bool has_link(const struct view *view)
 {
     return view->app->detail.pager.link && view->app->detail.tab != TAB_OVERVIEW;
@@ -300,6 +313,7 @@ static void copy_yaml(struct view *view)
 
 /* clang-format off */
 const struct action detail_actions[] = {
+    { "fix", { 'f' }, "Fix the selected problem", "fix", .writes = true, .is_offered = has_fix, .run = fix_selected_row },
     { "edit", { 'e' }, "Edit what the tab shows: labels, an object's propagation, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
     { "follow", { INPUT_ENTER }, "Go to the source of the object or quota; on a subject, filter the tree by it", "follow", .is_offered = has_link, .run = follow },
     { "grant", { '+' }, "In the Access tab: grant a role in this namespace and its descendants", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },

@@ -80,10 +80,10 @@ void list_seek(struct view *view, const char *text)
 
 void list_open(struct app *app, const struct list_type *type, const char *link)
 {
-    EACH_ITEM (struct view, view, app->views)
-        view->closed |= view->ops->draw == draw;
+    app_close_lists(app);
     struct list *list = app_open_view(app, NULL, sizeof *list);
-    list->ops = (struct view_ops){ .actions = type->actions, .draw = draw, .take = take, .clear = clear };
+    list->ops =
+        (struct view_ops){ .actions = type->actions, .draw = draw, .is_list = true, .take = take, .clear = clear };
     list->view.ops = &list->ops;
     list->type = type;
     list->pager.link = g_strdup(link);

@@ -2,6 +2,7 @@
 #include "tui/app.h"
 
 #include "present/pages.h"
+#include "present/problems_page.h"
 #include "present/text.h"
 #include "tui/terminal.h"
 #include "tui/views.h"
@@ -13,47 +14,50 @@ struct aged {
     gint64 opened_at;
 };
 
-static int newest_first(const void *a, const void *b)
+static int errors_then_newest_first(const void *a, const void *b)
 {
-    gint64 first = ((const struct aged *)a)->opened_at;
-    gint64 second = ((const struct aged *)b)->opened_at;
-    return (first < second) - (first > second);
+    const struct aged *first = a;
+    const struct aged *second = b;
+    if (first->problem->code->level != second->problem->code->level)
+        return (int)second->problem->code->level - (int)first->problem->code->level;
+    return (first->opened_at < second->opened_at) - (first->opened_at > second->opened_at);
 }
 
-static GArray *by_age(const struct session *session)
+static GArray *sort_problems(const struct session *session)
 {
     GArray *sorted = g_array_new(false, false, sizeof(struct aged));
     EACH_ITEM (const struct diagnostic, problem, session->problems.found)
         g_array_append_val(sorted, ((struct aged){ problem, problem_opened_at(&session->ages, problem) }));
-    g_array_sort(sorted, newest_first);
+    g_array_sort(sorted, errors_then_newest_first);
     return sorted;
 }
 
-static void add_problem(struct page *page, struct aged aged, bool with_message)
+static void add_problem(struct page *page, struct aged aged)
 {
     const struct diagnostic *problem = aged.problem;
-    bool is_error = problem->code->level == LEVEL_ERROR;
     gint64 seconds = g_get_real_time() / G_USEC_PER_SEC - aged.opened_at;
-    g_autofree char *age = text_duration(MAX(seconds, 0));
-    page_line(page, is_error ? ROLE_ERROR : ROLE_WARNING, "%s %s", is_error ? "✗" : "!", problem->code->name);
-    page_cell(page, ROLE_TEXT, "%s", *problem->namespace ? problem->namespace : "HNCConfiguration");
+    g_autofree char *age = text_duration(seconds);
+    page_line(page, level_role(problem->code->level), "%s %s", level_glyph(problem->code->level), problem->code->name);
+    page_cell(page, ROLE_TEXT, "%s", problem_place(problem));
     if (problem->affected > 1)
         page_add(page, ROLE_TEXT, " +%u", problem->affected - 1);
     if (aged.opened_at)
         page_add(page, ROLE_TEXT, "  ");
     if (aged.opened_at && seconds < NEW_FOR_SECONDS)
-        page_add(page, ROLE_CURSOR, "NEW %s", age);
+        page_add(page, ROLE_FLASH, "NEW %s", age);
     else if (aged.opened_at)
         page_add(page, ROLE_DIM, "for %s", age);
-    if (with_message)
-        page_remark(page, ROLE_DIM, "%s", problem->message);
 }
 
 static struct page *problems_page(const GArray *sorted, guint named, guint explained)
 {
     struct page *page = page_new();
-    for (guint i = 0; i < named; i++)
-        add_problem(page, g_array_index(sorted, struct aged, i), i < explained);
+    for (guint i = 0; i < named; i++) {
+        struct aged aged = g_array_index(sorted, struct aged, i);
+        add_problem(page, aged);
+        if (i < explained)
+            page_remark(page, ROLE_DIM, "%s", aged.problem->summary ? aged.problem->summary : aged.problem->message);
+    }
     if (!sorted->len)
         page_line(page, ROLE_OK, "✓ none");
     else if (named < sorted->len)
@@ -61,7 +65,7 @@ static struct page *problems_page(const GArray *sorted, guint named, guint expla
     return page;
 }
 
-/* Where room is short, naming all comes before explaining any but the first. */
+/* When room is short, it drops the causes of all problems but the first, and only then the problems. */
 static struct page *fitting_page(const GArray *sorted, struct rect room)
 {
     guint named = MIN(sorted->len, (guint)MAX(room.height, 1));
@@ -78,7 +82,7 @@ static struct page *fitting_page(const GArray *sorted, struct rect room)
 
 static void draw_problems(const struct session *session, struct rect *area)
 {
-    g_autoptr(GArray) sorted = by_age(session);
+    g_autoptr(GArray) sorted = sort_problems(session);
     g_autofree char *title = g_strdup_printf("Problems (%u)", sorted->len);
     canvas_rule(rect_take_top(area, 1), title);
     g_autoptr(page) unknowns = page_new();
