@@ -39,9 +39,9 @@ static void take_key(struct app *app, const struct key *key)
 {
     g_clear_pointer(&app->message, g_free);
     g_clear_pointer(&app->tree->awaited, g_free);
-    bool insists = app->was_interrupted;
+    bool is_second_interrupt = app->was_interrupted;
     app->was_interrupted = key->code == CONTROL('c');
-    if (app->was_interrupted && (insists || app->too_small || session_is_writing(app->session)))
+    if (app->was_interrupted && (is_second_interrupt || app->too_small || session_is_writing(app->session)))
         app->quitting = true;
     else if (app->was_interrupted)
         app_quit(app);
@@ -125,7 +125,7 @@ static void draw_after(struct app *app, gint64 milliseconds)
     app->frame_timer = g_timeout_add((guint)milliseconds, on_frame_due, app);
 }
 
-/* A key is answered at once, but a flood of events gets only so many frames. */
+/* A key is drawn at once, but the frame rate is limited during a flood of events. */
 static void run_loop(struct app *app)
 {
     guint64 seen = 0;

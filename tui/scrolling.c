@@ -1,5 +1,5 @@
-/* A terminal scrolls only whole rows, and curses has it do so only if they then match. With the details beside the tree
- * they never do, although scrolling and then repairing the details is often far less to send than the tree. */
+/* Scrolls the tree with the terminal's own scrolling. curses does that only if whole rows then match, which they never
+ * do with the details beside the tree. Scrolling and repainting the details often takes far fewer bytes. */
 #include "tui/canvas.h"
 
 #define NCURSES_WIDECHAR 1 /* macOS does not ask for the wide interface by itself */

@@ -84,7 +84,7 @@ static int find_row(const struct tree *tree, const char *name, const char *holde
     return -1;
 }
 
-/* The first screen shows where the problems are: all is folded, then unfolded for as long as it fits. */
+/* Folds everything, then unfolds for as long as the tree fits the screen, starting with the way to each error. */
 static void choose_first_folds(struct tree *tree)
 {
     int count = (int)tree->rows->len;
@@ -422,7 +422,7 @@ void tree_set_filter(struct tree *tree, const char *filter)
     tree_set_filters(tree, filter, NULL);
 }
 
-/* Like the next, it leaves the work to tree_sync, since the rows may be of a forest that has changed. */
+/* This and tree_set_order leave the work to tree_sync, because the rows may point into a forest that has changed. */
 void tree_set_columns(struct tree *tree, const char *const *columns)
 {
     g_strfreev(tree->columns);

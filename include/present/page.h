@@ -16,7 +16,7 @@ void page_line(struct page *page, enum role role, const char *format, ...) G_GNU
 void page_add(struct page *page, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Begins its next column. Lines with columns align with their neighbours, and the last column wraps. */
 void page_cell(struct page *page, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* Likewise, but it stays out of the alignment: a remark under a table's row. */
+/* An indented line under a table's row. It does not affect the table's columns. */
 void page_remark(struct page *page, enum role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* One empty line, unless the page is empty or ends in one. */
 void page_gap(struct page *page);
@@ -27,7 +27,7 @@ void page_columns(struct page *page, const char *names);
 void page_verbatim(struct page *page, enum role role, const char *text);
 /* Makes the line selectable. The key is copied; it keeps a cursor in place when the page is built again. */
 void page_link(struct page *page, const char *key);
-/* A glance gives this line one row, however long it is. */
+/* page_layout_glance cuts this line to one row. */
 void page_mark_abridgeable(struct page *page);
 
 struct span {
@@ -43,5 +43,5 @@ struct page_row {
 
 /* The array owns its struct page_row. */
 GPtrArray *page_layout(const struct page *page, int width);
-/* Likewise, for pages that follow a cursor: what is below an abridgeable line then stays in its place. */
+/* The same, but cuts abridgeable lines, so that a page that follows the cursor keeps its shape. */
 GPtrArray *page_layout_glance(const struct page *page, int width);

@@ -1,5 +1,5 @@
-/* Laying out a large tree takes milliseconds, in which keys wait. A move leaves the rows that there are safe to use, so
- * in a flood of moves they are laid out only so often. */
+/* Limits how often a large tree is laid out during a flood of moves. Laying it out takes milliseconds, which delays
+ * keys. It is safe to wait, because a move does not free anything that the rows point to. */
 #pragma once
 
 #include "model/forest/forest.h"

@@ -11,7 +11,8 @@ struct tree {
     struct session *session;
     GArray *rows;  /* struct row; call tree_sync before reading these two */
     GArray *shown; /* the indexes of those that are not hidden */
-    /* The revisions of the outline, the quotas, those and the conditions, and the forest. */
+    /* What the rows are up to date with: revisions of the outline, the quotas, quotas plus conditions, and the forest.
+     */
     guint64 built_for, quotas_for, assessed_for, synced_for;
     bool needs_sorting, needs_arranging, has_first_folds, filter_is_new;
     bool on_wall;
@@ -24,11 +25,11 @@ struct tree {
 
     int cursor, top;                   /* positions in `shown` */
     char *cursor_name;                 /* of the row under the cursor */
-    char *cursor_holder;               /* if that row is a bad anchor, the namespace that holds it */
+    char *cursor_holder;               /* if that row is a bad anchor, the namespace that contains it */
     char *awaited;                     /* a namespace to go to once it appears */
-    GHashTable *folded, *marked, *lit; /* sets of names */
+    GHashTable *folded, *marked, *lit; /* sets of names; `lit` are those that a form highlights */
     char *filter;                      /* NULL when there is none */
-    struct filter *parsed;             /* NULL too when it is not understood */
+    struct filter *parsed;             /* also NULL when the filter is invalid */
     GError *filter_error;
     guint match_count;
     bool lacks_ages;
@@ -46,21 +47,21 @@ const struct row *tree_row_at(const struct tree *tree, int position);
 void tree_move(struct tree *tree, int rows);
 /* Unfolds and unfilters as needed to put the cursor on a namespace. False if it has no row. */
 bool tree_reveal(struct tree *tree, const char *namespace);
-/* Goes to the next row with a problem of its own, in that direction and round the end. False if there is none. */
+/* Goes to the next row with a problem of its own, in that direction, wrapping around. False if there is none. */
 bool tree_next_problem(struct tree *tree, int step);
 void tree_set_folded(struct tree *tree, const struct row *row, bool folded);
-/* Opens a whole subtree, and scrolls its top to the top. */
+/* Unfolds a whole subtree, and scrolls its root to the top. */
 void tree_unfold_below(struct tree *tree, const char *namespace);
 void tree_toggle_all_folds(struct tree *tree);
 /* Also puts the cursor on the best match. */
 void tree_set_filter(struct tree *tree, const char *filter);
-/* Likewise from the command line, where there may be a selector as well. Either may be NULL. */
+/* The same with the command line's label selector as well. Either may be NULL. */
 void tree_set_filters(struct tree *tree, const char *terms, const char *selector);
 void tree_set_columns(struct tree *tree, const char *const *columns);
 void tree_set_order(struct tree *tree, const char *order);
 /* An arrow if the tree is sorted by that column, and otherwise "". */
 const char *tree_order_sign(const struct tree *tree, const char *column);
-/* Whether what it shows changes with the time alone. */
+/* Whether it shows ages, and so must be redrawn as time passes. */
 bool tree_follows_clock(const struct tree *tree);
 void tree_set_wall(struct tree *tree, bool on_wall);
 /* The marked namespaces, sorted, or else the one under the cursor. */
@@ -69,5 +70,5 @@ GStrv tree_targets(struct tree *tree);
 /* tree_draw.c */
 void tree_draw(struct tree *tree, struct rect area, bool focused);
 int tree_wanted_width(struct tree *tree);
-/* Any less would leave a column out. */
+/* The least width at which every column is shown. */
 int tree_least_width(struct tree *tree);

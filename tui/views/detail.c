@@ -228,9 +228,7 @@ static void follow(struct view *view)
     struct app *app = view->app;
     const struct object *object = selected_object(app);
     g_auto(GStrv) limit = selection(app, TAB_QUOTA);
-    if (app->detail.tab == TAB_OVERVIEW && app->detail.pager.link) {
-        view_command(view, "fix");
-    } else if (object) {
+    if (object) {
         go_to_object(app, object->resource->id, object->inherited_from ? object->inherited_from : object->namespace,
                      object->name);
     } else if (limit) {
@@ -313,7 +311,8 @@ static void copy_yaml(struct view *view)
 
 /* clang-format off */
 const struct action detail_actions[] = {
-    { "fix", { 'f' }, "Fix the selected problem", "fix", .writes = true, .is_offered = has_fix, .run = fix_selected_row },
+    { "fix", { 'f', INPUT_ENTER }, "In the Overview tab: fix the selected problem", "fix", .writes = true, .when = has_fix, .run = fix_selected_row },
+    { "fix", { 'f' }, "In the other tabs: fix the namespace's problem", .writes = true, .run = fix_selected_row },
     { "edit", { 'e' }, "Edit what the tab shows: labels, an object's propagation, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
     { "follow", { INPUT_ENTER }, "Go to the source of the object or quota; on a subject, filter the tree by it", "follow", .is_offered = has_link, .run = follow },
     { "grant", { '+' }, "In the Access tab: grant a role in this namespace and its descendants", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },
