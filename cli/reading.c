@@ -33,16 +33,18 @@ static struct originals *read_originals(struct source *source, const struct ns *
 
 static struct inventory *read_contents(struct source *source, const struct ns *ns)
 {
-    struct inventory *held = resources_start(source, ns->name, NULL, NULL);
-    while (!held->is_done)
+    struct inventory *inventory = resources_start(source, ns->name, NULL, NULL);
+    while (!inventory->is_done)
         g_main_context_iteration(NULL, true);
-    return held;
+    return inventory;
 }
 
-static void add_description(struct page *page, const struct ns *ns, const struct originals *read)
+static void add_description(struct page *page, const struct ns *ns, const struct originals *read, const GPtrArray *problems)
 {
+    struct row row = row_alone(ns);
     page_heading(page, ns->name);
     page_overview(page, ns);
+    page_status(page, &row, problems, NULL);
     page_labels(page, ns);
     page_other_labels(page, ns);
     if (read)
@@ -62,27 +64,28 @@ static enum exit_status run_describe(const struct options *options, char **words
         return exit_status_of(*error);
     bool as_json = same(options->output, "json");
     bool as_list = as_json && words[1];
+    g_autoptr(GPtrArray) problems = as_json ? NULL : problems_find(loaded->forest);
     fputs(as_list ? "{\"namespaces\": [\n" : "", stdout);
     for (char **name = words; *name; name++) {
         const struct ns *ns = forest_namespace(loaded->forest, *name);
         g_autoptr(originals) read = read_originals(loaded, ns);
-        g_autoptr(inventory) held = options->contents ? read_contents(loaded, ns) : NULL;
+        g_autoptr(inventory) inventory = options->contents ? read_contents(loaded, ns) : NULL;
         if (name != words)
             fputs(as_json ? ",\n" : "\n---\n\n", stdout);
         if (as_json) {
             cJSON *json = description_json(ns);
             if (read && !originals_error(read))
                 json_add_authors(json, ns, read);
-            if (held)
-                json_add_inventory(json, held);
+            if (inventory)
+                json_add_inventory(json, inventory);
             print_json(json);
             continue;
         }
         g_autoptr(page) description = page_new();
-        add_description(description, ns, read);
-        if (held) {
-            page_heading(description, "Contents");
-            page_resources(description, held);
+        add_description(description, ns, read, problems);
+        if (inventory) {
+            page_heading(description, "Resources");
+            page_resources(description, inventory);
         }
         print_page(stdout, description);
     }
@@ -122,14 +125,14 @@ static enum exit_status run_snapshot(const struct options *options, char **words
 }
 
 const struct command COMMAND_DESCRIBE = {
-    .syntax = { "describe", "NAMESPACE...", "Print each namespace's place, labels, objects, access and quota",
+    .syntax = { "describe", "NAMESPACE...", "Show a namespace's ancestry, problems, labels, propagation, access and quotas",
                 FLAGS_OUTPUT | FLAGS_DESCRIBE, 1, -1, -1, NULL },
     .formats = "text|json",
     .run = run_describe,
 };
 
 const struct command COMMAND_SNAPSHOT = {
-    .syntax = { "snapshot", "", "Save the forest for -f, without any Secret's data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0,
+    .syntax = { "snapshot", "", "Print the hierarchy as a file that -f can read. It contains no Secret data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0,
                 0, 0, NULL },
     .formats = "yaml|json",
     .run = run_snapshot,

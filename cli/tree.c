@@ -29,7 +29,7 @@ static void print_names(const struct listing *listing)
     }
 }
 
-/* Only what bears on the tree: a snapshot may lack more. */
+/* Only the resources that the tree uses. A snapshot may lack others. */
 static cJSON *unread_json(const struct forest *forest)
 {
     cJSON *unread = cJSON_CreateObject();
@@ -37,7 +37,7 @@ static cJSON *unread_json(const struct forest *forest)
     return unread;
 }
 
-/* An entry at a time, like the next, so that a large forest is never held twice. */
+/* JSON and YAML are printed an entry at a time, so that a large forest is not in memory twice. */
 static void print_as_json(const struct listing *listing)
 {
     fputs("{\"namespaces\": [", stdout);
@@ -143,7 +143,7 @@ static struct source *read_forest(const struct options *options, char **roots, c
         besides[count] = &ROLE_BINDINGS;
     struct source_options wanted = options_for_source(options);
     wanted.roots = roots;
-    wanted.tree_only = true;
+    wanted.tree_only = !view->filter || !filter_asks_problems(view->filter);
     wanted.besides = besides;
     return source_read_as(options, wanted, error);
 }
@@ -158,7 +158,7 @@ static bool choose_rows(const struct listing *listing, const struct filter *filt
     if (!matches.count)
         print_complaint(matches.lacks_ages ? AGES_UNKNOWN : "no namespace matches");
     else if (matches.scattered)
-        print_complaint("no name holds those letters in one piece, so these are the names that hold them in order");
+        print_complaint("no name contains that text, so these are the names that contain its letters in order");
     rows_hide_unmatched(listing->rows);
     rows_connect(listing->rows);
     return true;
@@ -175,6 +175,8 @@ static enum exit_status run_tree(const struct options *options, char **words, GE
     if (!loaded)
         return exit_status_of(*error);
     g_autoptr(GArray) rows = rows_build(loaded->forest, (const char *const *)words);
+    g_autoptr(GPtrArray) problems = problems_find(loaded->forest);
+    rows_mark(rows, problems);
     if (view.order)
         rows_sort(rows, view.order);
     const char *const *first = same(format->name, "wide")
@@ -193,7 +195,7 @@ static enum exit_status run_tree(const struct options *options, char **words, GE
 }
 
 const struct command COMMAND_TREE = {
-    .syntax = { "tree", "[NAMESPACE...]", "Print the forest, or those subtrees", FLAGS_OUTPUT | FLAGS_TREE, 0, -1, -1,
+    .syntax = { "tree", "[NAMESPACE...]", "Show the hierarchy, or the given subtrees", FLAGS_OUTPUT | FLAGS_TREE, 0, -1, -1,
                 NULL },
     .formats = "text|wide|name|json|yaml|csv|dot|mermaid",
     .run = run_tree,

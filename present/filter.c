@@ -56,6 +56,18 @@ bool filter_is_of_names(const struct filter *self)
     return true;
 }
 
+bool filter_asks_problems(const struct filter *self)
+{
+    EACH_ITEM (const struct term, term, self->terms) {
+        if (term->is_status)
+            return true;
+        EACH_ITEM (const struct test, test, term->tests)
+            if (test->categories[IS_PROBLEM])
+                return true;
+    }
+    return false;
+}
+
 bool filter_asks_age(const struct filter *self)
 {
     EACH_ITEM (const struct term, term, self->terms)
@@ -101,7 +113,7 @@ static bool is_in_category(const struct row *row, enum category category)
     case IS_CASCADE:
         return row->cascades;
     case IS_HALTED:
-        return row->severity >= SEVERITY_HALTED;
+        return ns_reason(row->ns, ACTIVITIES_HALTED) != NULL;
     case IS_TERMINATING:
         return row->ns->self->deleting;
     default:
@@ -117,7 +129,7 @@ static bool is_in_any_category(const struct row *row, const struct test *test)
     return false;
 }
 
-/* What is not known compares with nothing. */
+/* An unknown value fails every comparison. */
 static bool compares(const struct test *test, bool is_known, gint64 value)
 {
     if (value == test->bound)

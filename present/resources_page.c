@@ -14,9 +14,9 @@ struct inventory *resources_start(struct source *source, const char *namespace, 
 static void add_resource_list(struct page *page, const struct resource_list *resource_list)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    EACH_ITEM (const struct item, held, resource_list->objects) {
-        const char *note = held->is_load_balancer ? "LoadBalancer" : held->size;
-        g_ptr_array_add(names, note ? g_strdup_printf("%s (%s)", held->name, note) : g_strdup(held->name));
+    EACH_ITEM (const struct item, item, resource_list->objects) {
+        const char *note = item->is_load_balancer ? "LoadBalancer" : item->size;
+        g_ptr_array_add(names, note ? g_strdup_printf("%s (%s)", item->name, note) : g_strdup(item->name));
     }
     g_autofree char *list = names_text(names, OBJECTS_NAMED);
     page_line(page, ROLE_INFO, "%s", resource_list->resource->kind);
@@ -31,13 +31,13 @@ static void add_unlisted(struct page *page, const struct inventory *inventory)
         if (unlisted->is_forbidden)
             g_ptr_array_add(forbidden, unlisted->what);
         else
-            page_line(page, ROLE_WARNING, "? %s not read: %s", same(unlisted->what, "*") ? "the rest" : unlisted->what,
+            page_line(page, ROLE_WARNING, "? Could not list %s: %s", same(unlisted->what, "*") ? "the other resources" : unlisted->what,
                       unlisted->why);
     }
     names_sort(forbidden);
     g_autofree char *kinds = names_text(forbidden, KINDS_NAMED);
     if (forbidden->len)
-        page_line(page, ROLE_WARNING, "? You may not list %s", kinds);
+        page_line(page, ROLE_WARNING, "? You do not have permission to list %s.", kinds);
 }
 
 void page_resources(struct page *page, const struct inventory *inventory)
@@ -45,8 +45,8 @@ void page_resources(struct page *page, const struct inventory *inventory)
     EACH_ITEM (const struct resource_list, resource_list, inventory->resource_lists)
         add_resource_list(page, resource_list);
     if (!inventory->resource_lists->len)
-        page_line(page, ROLE_TEXT, "Nothing of its own%s.", inventory->unlisted->len ? " that could be read" : "");
+        page_line(page, ROLE_TEXT, "This namespace has no resources of its own%s.", inventory->unlisted->len ? " that could be read" : "");
     page_gap(page);
     add_unlisted(page, inventory);
-    page_line(page, ROLE_DIM, "HNC's copies, events and what every namespace has are left out.");
+    page_line(page, ROLE_DIM, "Propagated copies, Events, and the default objects of every namespace are not listed.");
 }

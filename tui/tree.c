@@ -280,11 +280,15 @@ static void follow_forest(struct tree *tree)
         build_rows(tree);
     else if (tree->quotas_for != forest->quota_revision)
         rows_read_quotas(tree->rows);
-    if (!is_outdated && (has_news || tree->assessed_for != marks))
+    bool has_new_problems = tree->marked_for != session_problems_revision(session);
+    if (is_outdated || has_new_problems)
+        rows_mark(tree->rows, session_problems(session));
+    else if (has_news || tree->assessed_for != marks)
         rows_assess(tree->rows);
+    tree->marked_for = session_problems_revision(session);
     tree->quotas_for = forest->quota_revision;
     tree->assessed_for = marks;
-    if (is_outdated || has_news) {
+    if (is_outdated || has_news || (has_new_problems && shows_details(tree))) {
         tree->synced_for = session_forest_revision(session);
         tree->needs_sorting |= is_sorted(tree);
         tree->needs_arranging = true;
@@ -353,9 +357,7 @@ bool tree_next_problem(struct tree *tree, int step)
     int start = g_array_index(tree->shown, int, tree->cursor);
     for (int distance = 1; distance <= count; distance++) {
         int index = (start + step * distance + count) % count;
-        const struct row *row = row_of(tree, index);
-        bool only_halted = row->severity == SEVERITY_HALTED && !ns_reason(row->ns, BAD_CONFIGURATION) && row->depth > 0;
-        if (row->severity != SEVERITY_NONE && !only_halted) {
+        if (row_has_own_problem(row_of(tree, index))) {
             reveal_row(tree, index);
             return true;
         }

@@ -35,8 +35,7 @@ static void put_worst_below(struct pen *pen, const struct tree *tree, const stru
         worst++;
     struct badge badges[MOST_BADGES];
     if (row_badges(worst, badges))
-        pen_put(pen, badges[0].role, "%s %s below", severity_glyph(row->worst_below),
-                worst->anchor ? "bad anchor" : badge_words(&badges[0]));
+        pen_put(pen, badges[0].role, "%s %s below", severity_glyph(row->worst_below), badge_words(&badges[0]));
 }
 
 static enum role name_role(const struct tree *tree, const struct row *row)
@@ -105,8 +104,9 @@ static void draw_row(struct tree *tree, int position, struct pen pen, const stru
         pen_put(&pen, ROLE_OK, "← gets a copy  ");
     struct badge badges[MOST_BADGES];
     int count = row_badges(row, badges);
-    /* A warning about its own quota must not hide a warning below it. */
-    bool worse_below = row->folded && row->worst_below > ns_status(row->ns).severity;
+    /* A folded row does not repeat a halt that it passes on, but it shows every other problem below it. */
+    bool worse_below = row->folded && row->worst_below != SEVERITY_NONE &&
+                       (row->worst_below != SEVERITY_HALTED || !ns_reason(row->ns, ACTIVITIES_HALTED));
     if (worse_below)
         put_worst_below(&pen, tree, row);
     for (int i = 0; i < count; i++)

@@ -15,6 +15,7 @@ bool filter_reads(const struct filter *filter, const struct resource *resource);
 /* If so, its matches change only when the rows do. */
 bool filter_is_of_names(const struct filter *filter);
 bool filter_asks_age(const struct filter *filter);
+bool filter_asks_problems(const struct filter *self);
 
 #define AGES_UNKNOWN "no namespace's age is known: the files have no creationTimestamp"
 

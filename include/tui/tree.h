@@ -11,9 +11,8 @@ struct tree {
     struct session *session;
     GArray *rows;  /* struct row; call tree_sync before reading these two */
     GArray *shown; /* the indexes of those that are not hidden */
-    /* What the rows are up to date with: revisions of the outline, the quotas, quotas plus conditions, and the forest.
-     */
-    guint64 built_for, quotas_for, assessed_for, synced_for;
+    /* The revisions that the rows reflect: of the outline, quotas, quotas and conditions, problems, and forest. */
+    guint64 built_for, quotas_for, assessed_for, marked_for, synced_for;
     bool needs_sorting, needs_arranging, has_first_folds, filter_is_new;
     bool on_wall;
     guint64 walled_for; /* the problems' revision and the height */
