@@ -39,13 +39,14 @@ static struct inventory *read_contents(struct source *source, const struct ns *n
     return inventory;
 }
 
-static void add_description(struct page *page, const struct ns *ns, const struct originals *read, const GPtrArray *problems)
+static void add_description(struct page *page, const struct ns *ns, const struct originals *read,
+                            const GPtrArray *problems)
 {
     struct row row = row_alone(ns);
     page_heading(page, ns->name);
     page_overview(page, ns);
     page_status(page, &row, problems, NULL);
-    page_labels(page, ns);
+    page_labels(page, ns, true);
     page_other_labels(page, ns);
     if (read)
         page_authors(page, ns, read);
@@ -125,15 +126,17 @@ static enum exit_status run_snapshot(const struct options *options, char **words
 }
 
 const struct command COMMAND_DESCRIBE = {
-    .syntax = { "describe", "NAMESPACE...", "Show a namespace's ancestry, problems, labels, propagation, access and quotas",
-                FLAGS_OUTPUT | FLAGS_DESCRIBE, 1, -1, -1, NULL },
+    .syntax = { "describe", "NAMESPACE...",
+                "Show a namespace's ancestry, problems, labels, propagation, access and quotas",
+                FLAGS_OUTPUT | FLAGS_DESCRIBE, 1, -1, -1, NULL,
+                .examples = "describe web\ndescribe web --contents\ndescribe shop web -o json" },
     .formats = "text|json",
     .run = run_describe,
 };
 
 const struct command COMMAND_SNAPSHOT = {
-    .syntax = { "snapshot", "", "Print the hierarchy as a file that -f can read. It contains no Secret data", FLAGS_OUTPUT | FLAGS_NAMESPACE, 0,
-                0, 0, NULL },
+    .syntax = { "snapshot", "", "Print the hierarchy as a file that -f can read. It contains no Secret data",
+                FLAGS_OUTPUT | FLAGS_NAMESPACE, 0, 0, 0, NULL, .examples = "snapshot\nsnapshot -n shop -o json" },
     .formats = "yaml|json",
     .run = run_snapshot,
 };

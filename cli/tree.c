@@ -195,8 +195,8 @@ static enum exit_status run_tree(const struct options *options, char **words, GE
 }
 
 const struct command COMMAND_TREE = {
-    .syntax = { "tree", "[NAMESPACE...]", "Show the hierarchy, or the given subtrees", FLAGS_OUTPUT | FLAGS_TREE, 0, -1, -1,
-                NULL },
+    .syntax = { "tree", "[NAMESPACE...]", "Show the hierarchy, or the given subtrees", FLAGS_OUTPUT | FLAGS_TREE, 0, -1,
+                -1, NULL, .examples = "tree\ntree shop -o wide\ntree --filter is:problem\ntree -l env=prod -o name" },
     .formats = "text|wide|name|json|yaml|csv|dot|mermaid",
     .run = run_tree,
 };

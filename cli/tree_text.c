@@ -137,7 +137,8 @@ void print_tree_table(const struct listing *listing)
             print_table_row(listing, &layout, (int)i, width);
     if (layout.widths->len < needs->len) {
         g_autofree char *missing = g_strjoinv(", ", listing->columns + layout.widths->len);
-        g_autofree char *note = g_strdup_printf("the terminal is too narrow for %s; pipe the output to see every column", missing);
+        g_autofree char *note =
+            g_strdup_printf("the terminal is too narrow for %s; pipe the output to see every column", missing);
         print_complaint(note);
     }
     g_array_unref(layout.widths);

@@ -123,14 +123,13 @@ static void add_problem(struct page *page, const struct ns *ns, const struct dia
         return;
     g_autofree char *advice = problem_sentence(problem->advice, ns->forest);
     if (!fix_key || problem->fix == FIX_NONE) {
-        add_indented(page, ROLE_DIM, "Fix: ");
+        add_indented(page, ROLE_DIM, "Fix:");
     } else {
         g_autofree char *identity = problem_identity(problem);
         add_indented(page, ROLE_KEY, fix_key);
-        page_add(page, ROLE_TEXT, "  ");
         page_link(page, identity);
     }
-    page_add(page, ROLE_TEXT, "%s", advice);
+    page_cell(page, ROLE_TEXT, "%s", advice);
 }
 
 static void add_termination(struct page *page, const struct ns *ns)
@@ -182,9 +181,11 @@ static void add_value(struct page *page, const struct ns *ns, const struct manag
         page_add(page, ROLE_WARNING, " (overrides own: %s)", value->own);
 }
 
-static void add_values(struct page *page, const struct ns *ns, enum meta meta)
+static void add_values(struct page *page, const struct ns *ns, enum meta meta, bool shows_empty)
 {
     g_autoptr(GArray) values = ns_managed_values(ns, meta);
+    if (!values->len && !shows_empty)
+        return;
     page_heading(page, meta == META_LABEL ? "Managed labels" : "Managed annotations");
     if (values->len)
         page_columns(page, "KEY\tVALUE\tFROM");
@@ -194,10 +195,10 @@ static void add_values(struct page *page, const struct ns *ns, enum meta meta)
         add_value(page, ns, &g_array_index(values, struct managed_value, i));
 }
 
-void page_labels(struct page *page, const struct ns *ns)
+void page_labels(struct page *page, const struct ns *ns, bool shows_empty)
 {
-    add_values(page, ns, META_LABEL);
-    add_values(page, ns, META_ANNOTATION);
+    add_values(page, ns, META_LABEL, shows_empty);
+    add_values(page, ns, META_ANNOTATION, shows_empty);
 }
 
 static void add_other_values(struct page *page, const struct ns *ns, enum meta meta)

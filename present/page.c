@@ -251,12 +251,19 @@ static int begin_cell(struct layout *layout, const struct line *line, int column
     return HANGING_INDENT;
 }
 
+/* The further rows of an indented line are indented too. */
+static int leading_spaces(const struct line *line, int width)
+{
+    int count = line->pieces->len ? (int)strspn(g_array_index(line->pieces, struct piece, 0).text, " ") : 0;
+    return MIN(count, width / 4);
+}
+
 static void put_line(struct layout *layout, const struct line *line, const int *starts)
 {
     layout->link = line->link;
     layout->is_hanging = false;
     begin_row(layout, line->is_remark ? HANGING_INDENT : 0);
-    int indent = layout->x;
+    int indent = layout->x + leading_spaces(line, layout->width);
     int column = 0;
     for (guint i = 0; i < line->pieces->len; i++) {
         const struct piece *piece = &g_array_index(line->pieces, struct piece, i);

@@ -18,6 +18,11 @@ enum role level_role(enum level level)
     return level == LEVEL_ERROR ? ROLE_ERROR : (level == LEVEL_WARNING ? ROLE_WARNING : ROLE_DIM);
 }
 
+const char *problem_summary(const struct diagnostic *problem)
+{
+    return problem->summary ? problem->summary : problem->message;
+}
+
 char *problem_sentence(const char *text, const struct forest *forest)
 {
     g_autofree char *first_word = g_strndup(text, strcspn(text, " ',:"));

@@ -31,8 +31,8 @@ static void add_unlisted(struct page *page, const struct inventory *inventory)
         if (unlisted->is_forbidden)
             g_ptr_array_add(forbidden, unlisted->what);
         else
-            page_line(page, ROLE_WARNING, "? Could not list %s: %s", same(unlisted->what, "*") ? "the other resources" : unlisted->what,
-                      unlisted->why);
+            page_line(page, ROLE_WARNING, "? Could not list %s: %s",
+                      same(unlisted->what, "*") ? "the other resources" : unlisted->what, unlisted->why);
     }
     names_sort(forbidden);
     g_autofree char *kinds = names_text(forbidden, KINDS_NAMED);
@@ -45,7 +45,8 @@ void page_resources(struct page *page, const struct inventory *inventory)
     EACH_ITEM (const struct resource_list, resource_list, inventory->resource_lists)
         add_resource_list(page, resource_list);
     if (!inventory->resource_lists->len)
-        page_line(page, ROLE_TEXT, "This namespace has no resources of its own%s.", inventory->unlisted->len ? " that could be read" : "");
+        page_line(page, ROLE_TEXT, "This namespace has no resources of its own%s.",
+                  inventory->unlisted->len ? " that could be read" : "");
     page_gap(page);
     add_unlisted(page, inventory);
     page_line(page, ROLE_DIM, "Propagated copies, Events, and the default objects of every namespace are not listed.");

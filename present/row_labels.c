@@ -1,5 +1,6 @@
 #include "present/row_labels.h"
 
+#include "model/forest/hierarchy.h"
 #include "model/hnc/inheritance.h"
 
 static gint64 *depths_below(const GArray *rows, const char *key)
@@ -10,7 +11,8 @@ static gint64 *depths_below(const GArray *rows, const char *key)
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
         /* A namespace that is halted for its own reason takes no labels from its parent. */
-        if (row->parent < 0 || row->severity == SEVERITY_CAUSE || row->is_deleted || row->ns == top) {
+        if (row->parent < 0 || row->is_deleted || row->ns == top ||
+            (row->severity == SEVERITY_ERROR && ns_own_halt(row->ns))) {
             struct ns_labels own = { .ns = row->ns };
             const char *value = ns_labels_lookup_any(key, &own);
             depths[i] = value ? CLAMP(g_ascii_strtoll(value, NULL, 10), 0, G_MAXINT) : -1;

@@ -1,6 +1,7 @@
 #include "tui/activity.h"
 
 #include "model/base/names.h"
+#include "present/badges.h"
 #include "present/text.h"
 
 enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3, NAMES_IN_AN_ENTRY = 200, NAMES_BESIDE = 24 };
@@ -116,6 +117,19 @@ static void observe_namespace(const struct observation *at, const struct forest 
     }
 }
 
+/* The name that the tree shows. */
+static const char *condition_name(const struct condition *condition)
+{
+    return same(condition->reason, ANCESTOR_HALTED) ? ACTIVITIES_HALTED : condition->reason;
+}
+
+static void note_condition(const struct observation *at, const struct condition *condition)
+{
+    enum severity severity = same(condition->reason, ANCESTOR_HALTED) ? SEVERITY_HALTED : SEVERITY_ERROR;
+    add(at->activity, at->namespace, severity_role(severity),
+        g_strdup_printf("%s %s", severity_glyph(severity), condition_name(condition)));
+}
+
 static void observe_hierarchy(const struct observation *at, const struct object *old, const struct object *now)
 {
     const char *types[] = { ACTIVITIES_HALTED, BAD_CONFIGURATION };
@@ -126,9 +140,9 @@ static void observe_hierarchy(const struct observation *at, const struct object 
         const struct condition *was = conditions_find(old->conditions, types[i]);
         const struct condition *is = conditions_find(now->conditions, types[i]);
         if (is && !(was && same(was->reason, is->reason)))
-            add(at->activity, at->namespace, ROLE_ERROR, g_strdup_printf("✗ %s: %s", is->type, is->reason));
+            note_condition(at, is);
         else if (was && !is)
-            add(at->activity, at->namespace, ROLE_OK, g_strdup_printf("✓ %s resolved", was->reason));
+            add(at->activity, at->namespace, ROLE_OK, g_strdup_printf("✓ %s resolved", condition_name(was)));
     }
 }
 

@@ -72,23 +72,39 @@ static void add_job_progress(struct page *page, const struct run *run)
     page_add(page, ROLE_DIM, "  :stop stops it");
 }
 
-/* Without the details beside the tree, this line explains the row under the cursor. */
-static void add_explanation(struct page *page, struct app *app)
+static void add_problem(struct page *page, const struct diagnostic *problem, const char *key, const char *verb)
 {
-    const struct row *row = tree_cursor(app->tree);
-    if (!row || row->is_deleted || row->severity == SEVERITY_NONE)
-        return;
-    g_autoptr(GPtrArray) problems = problems_of_row(session_problems(app->session), row);
-    const struct diagnostic *problem = item_at(problems, 0);
-    if (!problem)
-        return;
-    const char *key = problem->fix == FIX_NONE ? NULL : fix_key(app, "f");
     page_line(page, level_role(problem->code->level), "%s %s: %s", level_glyph(problem->code->level),
-              problem_place(problem), problem->summary ? problem->summary : problem->message);
+              problem_place(problem), problem_summary(problem));
     if (key) {
         page_add(page, ROLE_KEY, "  %s", key);
-        page_add(page, ROLE_TEXT, " fix");
+        page_add(page, ROLE_TEXT, " %s", verb);
     }
+}
+
+/* Without the details beside the tree, this line explains the row under the cursor. */
+static bool add_explanation(struct page *page, struct app *app)
+{
+    const struct row *row = tree_cursor(app->tree);
+    if (app->detail.area.width || !row || row->is_deleted || row->severity == SEVERITY_NONE)
+        return false;
+    g_autoptr(GPtrArray) problems = problems_of_row(session_problems(app->session), row);
+    const struct diagnostic *problem = item_at(problems, 0);
+    if (problem)
+        add_problem(page, problem, problem->fix == FIX_NONE ? NULL : fix_key(app, "f"), "fix");
+    return problem != NULL;
+}
+
+/* Errors of HNC itself have no row in the tree. */
+static bool add_error_of_hnc(struct page *page, const struct session *session)
+{
+    EACH_ITEM (const struct diagnostic, problem, session->problems.found) {
+        if (!*problem->namespace && problem->code->level == LEVEL_ERROR) {
+            add_problem(page, problem, "p", "explain");
+            return true;
+        }
+    }
+    return false;
 }
 
 static const char *missing_root(const struct session *session)
@@ -126,11 +142,9 @@ static void add_status(struct page *page, struct app *app)
     } else if (missing_root(session)) {
         page_line(page, ROLE_WARNING, "%s is neither a namespace nor a command. See forester --help.",
                   missing_root(session));
-    } else if (session->lagging) {
+    } else if (!add_explanation(page, app) && !add_error_of_hnc(page, session) && session->lagging) {
         page_line(page, ROLE_WARNING, "HNC has not yet updated %u namespace%s, such as %s", session->lagging,
                   plural(session->lagging), session->lag_example);
-    } else if (!app->detail.area.width) {
-        add_explanation(page, app);
     }
 }
 

@@ -90,7 +90,7 @@ static void check_drift_soon(struct session *session)
         session->drift_timer = g_timeout_add(DRIFT_DELAY_MS, check_drift, session);
 }
 
-/* A first reading is no news. A tenant's objects are read namespace by namespace, which leaves no gap to go by. */
+/* The first read of a resource is not activity. A tenant reads one namespace at a time, so it waits for all of them. */
 static bool is_news(const struct session *session, const struct resource *resource)
 {
     const struct forest *forest = session->source->forest;

@@ -7,7 +7,7 @@
 #include "present/text.h"
 #include "tui/pager.h"
 
-enum { MARK_WIDTH = 1, FOLD_WIDTH = 2, NARROWEST_NAME = 16, SHORTEST_NAME = 8 };
+enum { MARK_WIDTH = 1, FOLD_WIDTH = 2, NARROWEST_NAME = 16, SHORTEST_NAME = 8, COUNT_WIDTH = 3 };
 
 static int name_need(const struct tree *tree)
 {
@@ -26,16 +26,45 @@ int tree_least_width(struct tree *tree)
     return MARK_WIDTH + columns_least_width((const char *const *)tree->columns, tree->column_needs, name_need(tree));
 }
 
-/* A row's descendants come right after it in the array. */
-static void put_worst_below(struct pen *pen, const struct tree *tree, const struct row *row)
+/* The worst problem in a folded row's descendants, which come right after it in the array. */
+static bool find_worst_below(struct badge *found, const struct tree *tree, const struct row *row)
 {
+    bool repeats_halt = row->worst_below == SEVERITY_HALTED && ns_reason(row->ns, ACTIVITIES_HALTED);
+    if (!row->folded || row->worst_below == SEVERITY_NONE || repeats_halt)
+        return false;
     const struct row *end = &g_array_index(tree->rows, struct row, tree->rows->len);
     const struct row *worst = row + 1;
     while (worst + 1 < end && worst->severity != row->worst_below)
         worst++;
     struct badge badges[MOST_BADGES];
-    if (row_badges(worst, badges))
-        pen_put(pen, badges[0].role, "%s %s below", severity_glyph(row->worst_below), badge_words(&badges[0]));
+    if (!row_badges(worst, badges))
+        return false;
+    *found = badges[0];
+    g_strlcat(found->text, " below", sizeof found->text);
+    return true;
+}
+
+/* The worst comes first. Those that do not fit are counted, not cut. */
+static void put_badges(struct pen *pen, const struct tree *tree, const struct row *row)
+{
+    struct badge badges[MOST_BADGES + 1];
+    int count = row_badges(row, badges);
+    struct badge below;
+    if (find_worst_below(&below, tree, row)) {
+        int place = row->worst_below > row->severity ? 0 : count;
+        memmove(badges + place + 1, badges + place, (size_t)(count++ - place) * sizeof below);
+        badges[place] = below;
+    }
+    for (int i = 0; i < count; i++) {
+        g_autofree char *text = text_clean(badges[i].text);
+        int left = pen->end - pen->x;
+        if (i > 0 && 2 + text_width(text) + (i + 1 < count ? COUNT_WIDTH : 0) > left) {
+            if (left >= COUNT_WIDTH)
+                pen_put(pen, badges[i].role, " +%d", count - i);
+            return;
+        }
+        pen_put(pen, badges[i].role, "%s%s", i ? "  " : "", text);
+    }
 }
 
 static enum role name_role(const struct tree *tree, const struct row *row)
@@ -102,15 +131,7 @@ static void draw_row(struct tree *tree, int position, struct pen pen, const stru
         return;
     if (lit)
         pen_put(&pen, ROLE_OK, "← gets a copy  ");
-    struct badge badges[MOST_BADGES];
-    int count = row_badges(row, badges);
-    /* A folded row does not repeat a halt that it passes on, but it shows every other problem below it. */
-    bool worse_below = row->folded && row->worst_below != SEVERITY_NONE &&
-                       (row->worst_below != SEVERITY_HALTED || !ns_reason(row->ns, ACTIVITIES_HALTED));
-    if (worse_below)
-        put_worst_below(&pen, tree, row);
-    for (int i = 0; i < count; i++)
-        pen_put(&pen, badges[i].role, "%s%s", i || worse_below ? "  " : "", badges[i].text);
+    put_badges(&pen, tree, row);
 }
 
 static void explain_no_match(struct page *notice, const struct tree *tree)

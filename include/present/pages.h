@@ -11,7 +11,8 @@ void page_overview(struct page *page, const struct ns *ns);
 /* What is wrong with the row, out of the forest's problems, which may be NULL. With a `fix_key`, each fix that forester
  * can make is offered on that key, and is a link: the problem's identity. */
 void page_status(struct page *page, const struct row *row, const GPtrArray *problems, const char *fix_key);
-void page_labels(struct page *page, const struct ns *ns);
+/* The managed labels and annotations, and where each comes from. */
+void page_labels(struct page *page, const struct ns *ns, bool shows_empty);
 /* The labels and annotations of the Namespace that HNC does not manage. */
 void page_other_labels(struct page *page, const struct ns *ns);
 /* Links are "RESOURCE/NAMESPACE/NAME" of the object. */

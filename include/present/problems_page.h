@@ -11,6 +11,8 @@
 void page_problems(struct page *page, const GPtrArray *problems, const struct source *source);
 
 enum role level_role(enum level level);
+/* Its cause in a few words. */
+const char *problem_summary(const struct diagnostic *problem);
 /* A message or advice with a capital and a full stop. A namespace's name at its start is left as it is. */
 char *problem_sentence(const char *text, const struct forest *forest);
 /* Whether it is the reason why propagation is halted in that namespace. */

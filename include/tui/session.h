@@ -27,8 +27,8 @@ struct session {
     struct outline_pace pace;
     struct problem_watch problems;
     struct problem_ages ages;
-    guint64 aged_for, all_read_in; /* revisions: of the problems, and of the forest when it was first whole */
-    bool knows_all_problems;       /* so that any further one is news */
+    guint64 aged_for, all_read_in; /* revisions: of the problems, and of the forest when it was first complete */
+    bool knows_all_problems;       /* so that any further one is new */
     struct drift *drift;
     guint lagging;     /* namespaces that HNC is behind with */
     char *lag_example; /* one of them, and how */
@@ -50,13 +50,13 @@ struct session *session_open(const struct source_options *options, GError **erro
 void session_free(struct session *session);
 /* Called after every turn of the loop. */
 void session_update(struct session *session);
-/* The future that is on screen in place of the present, or NULL. While a draft runs, the present is. */
+/* The draft's preview, if it is on screen in place of the live forest; otherwise NULL, as while the draft runs. */
 const struct preview *session_preview(const struct session *session);
 /* The forest on screen, and its problems, which are NULL until they are known. */
 const struct forest *session_forest(const struct session *session);
 const GPtrArray *session_problems(const struct session *session);
 guint64 session_problems_revision(const struct session *session);
-/* Each changes whenever that forest, or its outline, changes or gives way to another. */
+/* Each changes whenever that forest, or its outline, changes or is replaced. */
 guint64 session_forest_revision(const struct session *session);
 guint64 session_outline_revision(const struct session *session);
 /* Likewise, but it may stay the same while namespaces only move. */
@@ -71,7 +71,7 @@ bool session_flashes(const struct session *session, const char *namespace, bool 
 struct job *session_add_job(struct session *session, struct run *run);
 /* Records what the jobs have done, and drops those that are over. Returns a message for one that has just ended. */
 char *session_update_jobs(struct session *session, enum role *role);
-/* The journal's entries. Those of other processes are read only `afresh`. */
+/* The journal's entries. Set `afresh` to read again what other processes have added. */
 const GPtrArray *session_history(struct session *session, bool afresh);
 const struct job *session_running_job(const struct session *session);
 bool session_is_writing(const struct session *session);

@@ -14,16 +14,16 @@
 #include "tui/views.h"
 #include "tui/views/access.h"
 
-static void add_labels(struct page *page, const struct ns *ns)
+static void add_labels(struct page *page, const struct ns *ns, bool shows_empty)
 {
     if (!ns->unmanaged)
-        page_labels(page, ns);
+        page_labels(page, ns, shows_empty);
     page_other_labels(page, ns);
 }
 
 static void add_labels_and_authors(struct page *page, struct app *app, const struct ns *ns)
 {
-    add_labels(page, ns);
+    add_labels(page, ns, true);
     if (!why_not_on_server(app, ns) && !ns->unreadable)
         page_authors(page, ns, detail_originals(app, ns));
 }
@@ -35,7 +35,7 @@ static void add_overview(struct page *page, struct app *app, const struct ns *ns
     if (!row->is_deleted)
         page_status(page, row, session_problems(app->session), fix_key(app, "f"));
     if (!ns->unreadable)
-        add_labels(page, ns);
+        add_labels(page, ns, false);
 }
 
 static void add_yaml(struct page *page, struct app *app, const struct ns *ns)

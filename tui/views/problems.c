@@ -25,7 +25,7 @@ struct problem_list {
 static bool matches(const struct diagnostic *problem, const struct forest *forest, const char *sought)
 {
     if (text_contains(problem->code->name, sought) || text_contains(problem_place(problem), sought) ||
-        text_contains(problem->message, sought) || (problem->summary && text_contains(problem->summary, sought)))
+        text_contains(problem->message, sought) || text_contains(problem_summary(problem), sought))
         return true;
     const struct ns *named =
         forest_namespace(forest, text_contains(ACTIVITIES_HALTED, sought) ? problem->namespace : sought);
@@ -111,7 +111,7 @@ static void draw_row(const struct problem_list *list, int position, struct pen p
     pen_column(&pen, 3 + list->name_width + GAP, level_role(level), " %s %s", level_glyph(level), problem->code->name);
     pen_column(&pen, place_width + 1, ROLE_TEXT, "%s", place);
     pen_column(&pen, AFFECTS_WIDTH + GAP, ROLE_DIM, "%*u", AFFECTS_WIDTH, problem->affected);
-    pen_put(&pen, ROLE_TEXT, "%s", problem->summary ? problem->summary : problem->message);
+    pen_put(&pen, ROLE_TEXT, "%s", problem_summary(problem));
 }
 
 static void draw_table(struct problem_list *list, struct rect area)
