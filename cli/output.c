@@ -20,8 +20,9 @@ static bool wants_color(FILE *stream)
 static void print_clean(FILE *stream, enum role role, const char *text)
 {
     static const char *const codes[ROLE_COUNT] = {
-        [ROLE_DIM] = "2",      [ROLE_LINES] = "2",    [ROLE_TITLE] = "1",   [ROLE_OK] = "32",
-        [ROLE_WARNING] = "33", [ROLE_ERROR] = "1;31", [ROLE_HALTED] = "35", [ROLE_INFO] = "36"
+        [ROLE_DIM] = "2",      [ROLE_LINES] = "2",    [ROLE_TITLE] = "1",    [ROLE_OK] = "32",
+        [ROLE_WARNING] = "33", [ROLE_ERROR] = "1;31", [ROLE_HALTED] = "35",  [ROLE_INFO] = "36",
+        [ROLE_ADDED] = "32",   [ROLE_REMOVED] = "31", [ROLE_CHANGED] = "33",
     };
     if (codes[role] && *text && wants_color(stream))
         fprintf(stream, "\033[%sm%s\033[m", codes[role], text);

@@ -8,46 +8,34 @@
 
 #include <unistd.h>
 
-enum { GROUPS_OF_A_KIND = 1000 };
+enum { ROWS_SEEN_AT_ONCE = 20 };
 
-/* The way to start afresh matters only to somebody whose draft is not simply carried on. */
-static void add_earlier_run(struct page *review, const struct run *run)
+/* The risks come first, so a long review scrolls them out of sight before the question is asked. */
+static void recall_risks(struct page *review, FILE *stream, const struct plan *plan)
 {
-    if (!run->begun || !run->plan->is_draft)
-        return;
-    if (plan_allowed(run->plan) && run->plan->writes->len)
-        page_line(review, ROLE_TEXT, "Carrying on from an earlier run of this draft; what is done is not repeated.");
-    else
-        page_line(review, ROLE_DIM, "This takes an earlier run of this draft into account, as noted in %s",
-                  run->progress_file);
+    g_autoptr(GPtrArray) rows = page_layout(review, stream_width(stream));
+    g_autoptr(GPtrArray) codes = g_ptr_array_new();
+    EACH_ITEM (const struct diagnostic, finding, plan->findings)
+        if (!g_ptr_array_find(codes, finding->code->name, NULL))
+            g_ptr_array_add(codes, (char *)finding->code->name);
+    g_autofree char *list = names_text(codes, G_MAXUINT);
+    if (plan_allowed(plan) && codes->len && rows->len > ROWS_SEEN_AT_ONCE)
+        page_line(review, ROLE_WARNING, "Read the risks above: %s.", list);
 }
 
-static void print_review(FILE *stream, const struct run *run, const char *loss_warning)
+static void print_review(FILE *stream, const struct options *options, const struct run *run)
 {
     g_autoptr(page) review = page_new();
-    if (run->replanned)
-        page_line(review, ROLE_WARNING,
-                  "The cluster changed after the plan was made, and nothing was written. It is now:");
     page_line(review, ROLE_TITLE, "%s", run->plan->title);
     if (run->source->is_cluster)
         page_add(review, ROLE_TEXT, "  (context %s)", run->source->name);
-    page_new_items(review, run);
-    add_earlier_run(review, run);
-    page_verdict(review, run);
-    page_findings(review, run->plan);
-    page_gap(review);
-    page_summary(review, run->plan, GROUPS_OF_A_KIND);
-    if (run->safeguard->inventory) {
-        page_heading(review, "What goes with it");
-        page_inventory(review, run->safeguard->inventory, GROUPS_OF_A_KIND);
-    }
-    page_steps(review, run);
-    if (plan_allowed(run->plan) && run->plan->parts->len == 1 && !run->plan->is_draft)
+    page_review(review, run);
+    if (options->show_requests)
         page_requests(review, run->plan);
-    if (loss_warning) {
-        page_gap(review);
-        page_line(review, ROLE_ERROR, "%s", loss_warning);
-    }
+    page_review_totals(review, run);
+    recall_risks(review, stream, run->plan);
+    if (plan_allowed(run->plan) && safeguard_offers_backup(run) && !run->safeguard->backup_path)
+        page_line(review, ROLE_WARNING, "No backup will be saved. To save one first, add --backup FILE.");
     print_page(stream, review);
 }
 
@@ -65,7 +53,7 @@ enum exit_status print_manifests(const struct run *run)
 
 static void print_markdown(const struct run *run, const char *loss_warning)
 {
-    g_autofree char *plan = plan_markdown(run->plan, run->source->name);
+    g_autofree char *plan = plan_markdown(run->plan, run->source);
     g_autoptr(GString) markdown = g_string_new(plan);
     if (run->safeguard->inventory)
         markdown_inventory(markdown, run->safeguard->inventory);
@@ -79,11 +67,11 @@ void show_plan(const struct options *options, const struct run *run, bool asks)
     g_autofree char *loss_warning = irreversible_loss_warning(run);
     bool as_text = same(options->output, "text");
     if (as_text)
-        print_review(stdout, run, loss_warning);
+        print_review(stdout, options, run);
     if (same(options->output, "markdown"))
         print_markdown(run, loss_warning);
     if (asks && !(as_text && isatty(STDOUT_FILENO)))
-        print_review(stderr, run, loss_warning);
+        print_review(stderr, options, run);
     else if (loss_warning && !as_text && options->yes && !options->dry_run)
         print_complaint(loss_warning);
 }

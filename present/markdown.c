@@ -108,31 +108,26 @@ static void add_steps(GString *out, const struct plan *plan)
         g_autofree char *words = step_words(step->change);
         g_string_append_printf(out, "%u. ", ++number);
         markdown_code(out, words);
-        g_string_append(out, step->refused ? " (**refused**)\n" : (step->write_count ? "\n" : " (done already)\n"));
+        g_string_append(out, step->refused ? " (**refused**)\n" : (step->write_count ? "\n" : " (already applied)\n"));
     }
     g_string_append_c(out, '\n');
 }
 
-char *plan_markdown(const struct plan *plan, const char *source)
+char *plan_markdown(const struct plan *plan, const struct source *source)
 {
     GString *out = g_string_new("## ");
     markdown_text(out, plan->title);
     g_string_append(out, "\n\nOn ");
-    markdown_code(out, source);
-    guint changed = plan_namespaces_changed(plan);
-    guint warnings = plan->findings->len - plan->errors;
-    if (!plan_allowed(plan))
-        g_string_append(out, ": **refused**.\n\n");
+    markdown_code(out, source->name);
+    g_autofree char *totals = plan_totals(plan, source->forest);
+    if (plan_allowed(plan))
+        g_string_append_printf(out, ": **allowed**. Plan: %s.\n\n", totals);
     else
-        g_string_append_printf(
-            out,
-            ": **allowed**. %u write%s, %u namespace%s changed, %u deleted, %u object%s overwritten, %u warning%s.\n\n",
-            plan->writes->len, plural(plan->writes->len), changed, plural(changed), plan->deleted->len,
-            plan->overwrites, plural(plan->overwrites), warnings, plural(warnings));
-    g_string_append(out, plan->findings->len || plan->deleted->len ? "### Hazards\n\n" : "");
+        g_string_append(out, ": **refused**.\n\n");
+    g_string_append(out, plan->findings->len || plan->deleted->len ? "### Risks\n\n" : "");
     if (plan->deleted->len) {
         g_autofree char *names = names_text(plan->deleted, ROWS_IN_A_TICKET);
-        g_string_append(out, "**Deleted**, with all that they hold: ");
+        g_string_append(out, "**To be deleted**, with everything in them: ");
         markdown_code(out, names);
         g_string_append(out, "\n\n");
     }

@@ -1,6 +1,7 @@
-/* What came of a run: what was written, what was not, and what HNC was seen to do. */
+/* The outcome of a run: what was written, what was not, and what HNC was seen to do. */
 #include "present/plan_pages.h"
 
+#include "client/apply/safeguard.h"
 #include "client/config/command_line.h"
 
 enum { UNMET_LISTED = 50, UNTRIED_LISTED = 6, FAILURES_LISTED = 20 };
@@ -11,16 +12,71 @@ guint run_current_step(const struct run *run)
     return write ? ((const struct part *)run->plan->parts->pdata[write->part])->step + 1 : run->plan->steps->len;
 }
 
+static guint confirmed_effects(const struct run *run)
+{
+    return run->expected - run->unmet->len - run->unobservable;
+}
+
+static char *writes_text(const struct run *run)
+{
+    return g_strdup_printf("%u of %u writes done", run_count_attempts(run, ATTEMPT_DONE), run->plan->writes->len);
+}
+
 char *run_progress_text(const struct run *run)
 {
     if (run->phase > RUN_WRITING && !run->unmet->len && run->awaited_status)
         return g_strdup_printf("waiting for %s", run->awaited_status);
     if (run->phase > RUN_WRITING)
-        return g_strdup_printf("%u of %u effects are real", run->expected - run->unmet->len - run->unobservable,
-                               run->expected);
-    g_autofree char *step = g_strdup_printf("step %u of %u, ", run_current_step(run), run->plan->steps->len);
-    return g_strdup_printf("%swritten %u of %u", run->plan->is_draft ? step : "", run_count_attempts(run, ATTEMPT_DONE),
-                           run->plan->writes->len);
+        return g_strdup_printf("waiting for HNC, %u of %u effects confirmed", confirmed_effects(run), run->expected);
+    g_autofree char *writes = writes_text(run);
+    if (!run->plan->is_draft)
+        return g_steal_pointer(&writes);
+    return g_strdup_printf("step %u of %u, %s", run_current_step(run), run->plan->steps->len, writes);
+}
+
+static const char *first_failure(const struct run *run)
+{
+    for (guint i = 0; run->attempts && i < run->plan->writes->len; i++)
+        if (run->attempts[i].failure)
+            return run->attempts[i].failure;
+    return NULL;
+}
+
+/* What was seen of HNC after the writes. */
+static char *verification_text(const struct run *run)
+{
+    if (run->unmet->len)
+        return g_strdup_printf("not confirmed: %u of %u effects did not appear", run->unmet->len, run->expected);
+    if (run->awaited_status)
+        return g_strdup_printf("not confirmed: HNC has not updated %s", run->awaited_status);
+    if (run->end == RUN_UNCONFIRMED)
+        return g_strdup("not confirmed");
+    if (!run->plan->writes->len)
+        return g_strdup("done, HNC has caught up");
+    if (!run->expected && run->unwitnessed)
+        return g_strdup("saved. There is nothing to propagate");
+    GString *text = g_string_new(run->end == RUN_SUCCEEDED ? "done, " : "");
+    g_string_append_printf(text, "%u of %u effects confirmed", confirmed_effects(run), run->expected);
+    if (run->unobservable)
+        g_string_append_printf(text, "; you cannot read the other %u", run->unobservable);
+    if (!run->source->is_cluster)
+        g_string_append(text, " in memory");
+    return g_string_free(text, false);
+}
+
+char *run_outcome_text(const struct run *run)
+{
+    if (!run->attempts && run->phase == RUN_OVER)
+        return g_strdup(run->status);
+    if (!run->attempts) {
+        const struct backup *backup = run->safeguard->backup;
+        return g_strconcat("nothing was written: ",
+                           backup && backup->error ? backup->error->message : "the cluster changed after the review",
+                           NULL);
+    }
+    g_autofree char *text = run_is_all_written(run) ? verification_text(run) : writes_text(run);
+    const char *cause = first_failure(run) ? first_failure(run) : run->status;
+    return g_strconcat(text, cause ? "; " : NULL, cause, NULL);
 }
 
 enum standing { STANDING_WRITTEN, STANDING_DONE_BEFORE, STANDING_PARTLY, STANDING_UNWRITTEN };
@@ -76,18 +132,16 @@ static void add_writes(struct page *page, const struct run *run)
 {
     guint done = run_count_attempts(run, ATTEMPT_DONE);
     guint needless = run_count_attempts(run, ATTEMPT_NEEDLESS);
-    guint total = run->plan->writes->len;
-    bool is_whole = done + needless == total;
-    if (run->phase == RUN_WRITING) {
-        g_autofree char *progress = run_progress_text(run);
-        page_line(page, ROLE_TEXT, "… %s", progress);
-    } else {
-        page_line(page, is_whole ? ROLE_OK : ROLE_ERROR, "%s written %u of %u", is_whole ? "✓" : "✗", done, total);
-    }
+    bool is_whole = run_is_all_written(run);
+    g_autofree char *text = run->phase == RUN_WRITING ? run_progress_text(run) : writes_text(run);
+    if (run->phase == RUN_WRITING)
+        page_line(page, ROLE_TEXT, "… %s", text);
+    else
+        page_line(page, is_whole ? ROLE_OK : ROLE_ERROR, "%s %s", is_whole ? "✓" : "✗", text);
     if (needless)
-        page_add(page, ROLE_TEXT, "; %u more had become needless", needless);
+        page_add(page, ROLE_TEXT, "; %u more %s no longer needed", needless, needless == 1 ? "was" : "were");
     if (run->plan->is_draft && run->phase != RUN_WRITING) {
-        static const char *const words[] = { "written", "done already", "partly written", "not written" };
+        static const char *const words[] = { "written", "already applied", "partly written", "not written" };
         for (enum standing standing = 0; standing <= STANDING_UNWRITTEN; standing++)
             add_steps_that_are(page, run, standing, words[standing]);
     }
@@ -100,33 +154,28 @@ static void add_writes(struct page *page, const struct run *run)
 
 static void add_verification(struct page *page, const struct run *run)
 {
-    guint real = run->expected - run->unmet->len - run->unobservable;
-    g_autofree char *progress = run_progress_text(run);
-    if (run->phase == RUN_VERIFYING)
+    if (run->phase != RUN_OVER) {
+        g_autofree char *progress = run_progress_text(run);
         page_line(page, ROLE_TEXT, "… %s", progress);
-    else if (run->unmet->len)
-        page_line(page, ROLE_ERROR, "✗ only %u of %u effects are real; these are not:", real, run->expected);
-    else if (run->awaited_status)
-        page_line(page, ROLE_ERROR, "✗ not confirmed: HNC has not updated %s", run->awaited_status);
-    else if (run->end == RUN_UNCONFIRMED && run->expected)
-        page_line(page, ROLE_ERROR, "✗ not confirmed");
-    else if (run->expected)
-        page_line(page, ROLE_OK, "✓ %u of %u effects confirmed", real, run->expected);
-    else if (!run->plan->writes->len && run->end == RUN_SUCCEEDED)
-        page_line(page, ROLE_OK, "✓ HNC has caught up");
-    if (run->unobservable)
-        page_add(page, ROLE_WARNING, "; the other %u cannot be read", run->unobservable);
-    if (run->unwitnessed && run->phase == RUN_OVER)
-        page_line(page, ROLE_TEXT, "%u change%s stored, with nothing to follow that would show HNC acting on it",
-                  run->unwitnessed, run->unwitnessed == 1 ? " is" : "s are");
-    for (guint i = 0;
-         run->phase == RUN_OVER && i < MIN(run->unmet->len, run->interrupted ? UNTRIED_LISTED : UNMET_LISTED); i++) {
-        const struct effect *effect = run->unmet->pdata[i];
-        g_autofree char *text = effect_text(effect);
-        page_remark(page, ROLE_TEXT, "%s: %s", effect->namespace, text);
-        if (i + 1 == (run->interrupted ? UNTRIED_LISTED : UNMET_LISTED) && i + 1 < run->unmet->len)
-            page_remark(page, ROLE_DIM, "… and %u more", run->unmet->len - i - 1);
+        return;
     }
+    if (!run->expected && !run->awaited_status && run->end != RUN_SUCCEEDED)
+        return;
+    bool is_confirmed = !run->unmet->len && !run->awaited_status && run->end != RUN_UNCONFIRMED;
+    g_autofree char *text = verification_text(run);
+    page_line(page, is_confirmed ? ROLE_OK : ROLE_ERROR, "%s %c%s", is_confirmed ? "✓" : "✗", g_ascii_toupper(*text),
+              text + 1);
+    if (run->unwitnessed && run->expected)
+        page_line(page, ROLE_TEXT, "%u other change%s saved, with nothing to propagate.", run->unwitnessed,
+                  run->unwitnessed == 1 ? " is" : "s are");
+    guint listed = MIN(run->unmet->len, run->interrupted ? UNTRIED_LISTED : UNMET_LISTED);
+    for (guint i = 0; i < listed; i++) {
+        const struct effect *effect = run->unmet->pdata[i];
+        g_autofree char *missing = effect_text(effect);
+        page_remark(page, ROLE_TEXT, "%s: %s", effect->namespace, missing);
+    }
+    if (listed < run->unmet->len)
+        page_remark(page, ROLE_DIM, "… and %u more", run->unmet->len - listed);
 }
 
 void page_outcome(struct page *page, const struct run *run)

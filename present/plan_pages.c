@@ -1,60 +1,69 @@
-/* A plan's verdict, findings, steps and requests. */
+/* A plan's review: its verdict, risks, steps and requests. */
 #include "present/plan_pages.h"
 
 #include "client/config/command_line.h"
 #include "model/base/json.h"
+#include "present/recovery_pages.h"
 
-enum { WARNINGS_OF_A_CODE = 6 };
+#define RESUMABLE "If it is interrupted, make the same change again to finish it."
+
+enum role finding_role(const struct diagnostic *finding)
+{
+    bool is_serious = finding->code->level == LEVEL_ERROR || finding->code->flags & (DESTROYS_DATA | NEEDS_FORCE);
+    return is_serious ? ROLE_ERROR : ROLE_WARNING;
+}
 
 static void add_finding(struct page *page, const struct plan *plan, const struct diagnostic *finding)
 {
-    bool is_error = finding->code->level == LEVEL_ERROR;
-    enum role role = is_error || finding->code->flags & DESTROYS_DATA ? ROLE_ERROR : ROLE_WARNING;
     g_autofree char *message = g_strdelimit(g_strdup(finding->message), "\n", ' ');
-    page_line(page, role, "%s", is_error ? "✗" : "!");
-    page_cell(page, role, "%s", "");
+    page_line(page, finding_role(finding), "%s %s", level_glyph(finding->code->level), finding->code->name);
+    page_cell(page, ROLE_TEXT, "%s", "");
     if (plan->is_draft && finding->step)
-        page_add(page, role, "step %u: ", finding->step);
-    page_add(page, role, "%s", message);
+        page_add(page, ROLE_DIM, "step %u: ", finding->step);
+    page_add(page, ROLE_TEXT, "%s", message);
+}
+
+static int seriousness(const struct diagnostic *finding)
+{
+    unsigned flags = finding->code->flags;
+    return flags & DESTROYS_DATA ? 2 : !!(flags & NEEDS_FORCE);
+}
+
+static int most_serious_first(const void *a, const void *b)
+{
+    return seriousness(*(struct diagnostic *const *)b) - seriousness(*(struct diagnostic *const *)a);
 }
 
 void page_findings(struct page *page, const struct plan *plan)
 {
-    g_autoptr(GHashTable) by_code =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    EACH_ITEM (struct diagnostic, finding, plan->findings) {
-        if (finding->code->level == LEVEL_ERROR)
-            add_finding(page, plan, finding);
-        if (!plan_allowed(plan))
-            continue;
-        if (!g_hash_table_contains(by_code, finding->code->name)) {
-            g_ptr_array_add(groups, g_ptr_array_new());
-            g_hash_table_insert(by_code, (void *)finding->code->name, groups->pdata[groups->len - 1]);
-        }
-        g_ptr_array_add(g_hash_table_lookup(by_code, finding->code->name), finding);
-    }
-    /* A change to many namespaces can warn of each, which would push its effects off the screen. */
-    EACH_ITEM (const GPtrArray, group, groups) {
-        bool is_loss = ((const struct diagnostic *)group->pdata[0])->code->flags & DESTROYS_DATA;
-        guint shown =
-            (is_loss && plan->is_draft) || group->len <= WARNINGS_OF_A_CODE ? group->len : WARNINGS_OF_A_CODE / 2;
-        for (guint i = 0; i < shown; i++)
-            add_finding(page, plan, group->pdata[i]);
-        if (shown < group->len)
-            page_remark(page, ROLE_WARNING, "… and %u more like these", group->len - shown);
-    }
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    EACH_ITEM (struct diagnostic, finding, plan->findings)
+        if (plan_allowed(plan) || finding->code->level == LEVEL_ERROR)
+            g_ptr_array_add(shown, finding);
+    g_ptr_array_sort(shown, most_serious_first);
+    EACH_ITEM (const struct diagnostic, finding, shown)
+        add_finding(page, plan, finding);
 }
 
-guint plan_namespaces_changed(const struct plan *plan)
+static void add_risks(struct page *page, const struct plan *plan)
 {
-    guint count = 0;
-    const char *last = NULL;
-    EACH_ITEM (const struct effect, effect, plan->effects) {
-        count += !same(effect->namespace, last) && *effect->namespace;
-        last = effect->namespace;
+    guint deleted = plan->deleted->len;
+    if (plan_allowed(plan) && (deleted || plan->findings->len || plan->losses->len))
+        page_heading(page, "Risks");
+    if (deleted) {
+        g_autofree char *names = names_text(plan->deleted, G_MAXUINT);
+        page_line(page, ROLE_ERROR, "! Deletion");
+        if (deleted == 1)
+            page_cell(page, ROLE_ERROR, "Namespace %s will be deleted, with everything in it.", names);
+        else
+            page_cell(page, ROLE_ERROR, "%u namespaces will be deleted, with everything in them: %s.", deleted, names);
     }
-    return count;
+    page_findings(page, plan);
+    if (plan->losses->len) {
+        g_autofree char *losses = names_text(plan->losses, G_MAXUINT);
+        page_line(page, ROLE_WARNING, "! No undo");
+        page_cell(page, ROLE_TEXT, "Undo cannot restore: %s.", losses);
+    }
 }
 
 static bool has_unchecked_writes(const struct plan *plan)
@@ -73,29 +82,28 @@ void page_verdict(struct page *page, const struct run *run)
         return;
     }
     if (run->lag) {
-        page_line(page, ROLE_WARNING, "… It is written already, but HNC has yet to act on it. Still due: %s", run->lag);
+        page_line(page, ROLE_WARNING, "… This is already saved, but HNC has not acted on it yet. Waiting for %s",
+                  run->lag);
         return;
     }
     if (!plan->writes->len) {
-        page_line(page, ROLE_OK, "✓ It is so already: there is nothing to change.");
+        page_line(page, ROLE_OK, "✓ This is already applied, so there is nothing to change.");
         return;
     }
 
-    page_line(page, ROLE_OK, "✓ rules pass");
+    page_line(page, ROLE_OK, "✓ Valid: HNC's rules allow it");
     if (run->phase == RUN_PREPARING && !run->confirmed)
-        page_add(page, ROLE_DIM, "   … reading what it affects");
+        page_add(page, ROLE_DIM, " … reading the objects that it affects");
     else if (run->phase == RUN_CHECKING && run->position < plan->writes->len)
-        page_add(page, ROLE_DIM, "   … asking the server (%u of %u)", run->position + 1, plan->writes->len);
+        page_add(page, ROLE_DIM, " … asking the server (%u of %u)", run->position + 1, plan->writes->len);
     else if (!run->server_agrees)
-        page_add(page, ROLE_DIM, "   no server was asked");
+        page_add(page, ROLE_OK, run->source->is_cluster ? ". The server was not asked." : ".");
     else if (has_unchecked_writes(plan) && plan->parts->len > 1)
-        page_add(page, ROLE_OK, "   ✓ the server accepts what it can check now");
+        page_add(page, ROLE_OK, ", and the server accepts what it can check now.");
     else if (has_unchecked_writes(plan))
-        page_add(page, ROLE_OK, "   ✓ the server accepts the first step");
+        page_add(page, ROLE_OK, ", and the server accepts the first step.");
     else
-        page_add(page, ROLE_OK, "   ✓ the server accepts it");
-    guint changed = plan_namespaces_changed(plan);
-    page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
+        page_add(page, ROLE_OK, ", and the server accepts it in a dry run.");
 }
 
 void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change)
@@ -109,10 +117,10 @@ void page_draft_step(struct page *page, const struct plan *plan, guint index, co
     else if (step->refused)
         page_add(page, ROLE_ERROR, "  ✗ refused");
     else if (!step->write_count)
-        page_add(page, ROLE_OK, "  ✓ done already");
+        page_add(page, ROLE_OK, "  ✓ already applied");
 }
 
-void page_steps(struct page *page, const struct run *run)
+static void add_steps(struct page *page, const struct run *run)
 {
     const struct plan *plan = run->plan;
     if (plan->is_draft) {
@@ -123,30 +131,75 @@ void page_steps(struct page *page, const struct run *run)
     }
     const struct change *first = ((const struct step *)run->steps->pdata[0])->change;
     if (plan_allowed(plan) && first->type->expand) {
-        page_heading(page, "Steps; if it is interrupted, the same change finishes it");
+        page_heading(page, "Steps");
         guint number = 0;
         EACH_ITEM (const struct part, part, plan->parts) {
             g_autofree char *words = step_words(part->change);
             page_line(page, ROLE_DIM, "%u", ++number);
-            page_cell(page, ROLE_TEXT, "%s%s", words, part->write_count ? "" : "  ✓ done already");
+            page_cell(page, ROLE_TEXT, "%s%s", words, part->write_count ? "" : "  ✓ already applied");
         }
+        page_line(page, ROLE_DIM, RESUMABLE);
         return;
     }
     if (!plan_allowed(plan) || !has_unchecked_writes(plan))
         return;
-    page_gap(page);
-    page_line(page, ROLE_DIM, "It takes %u steps. If it is interrupted, the same change finishes it.",
-              plan->writes->len);
-    if (plan->parts->len > 1)
+    if (plan->parts->len > 1) {
+        page_gap(page);
+        page_line(page, ROLE_DIM, "It takes %u writes. " RESUMABLE, plan->writes->len);
         return;
+    }
+    page_heading(page, "Steps");
     guint number = 0;
     EACH_ITEM (const struct write, write, plan->writes) {
         g_autofree char *title = write_title(write);
-        page_line(page, ROLE_DIM, "%u.", ++number);
+        page_line(page, ROLE_DIM, "%u", ++number);
         page_cell(page, ROLE_TEXT, "%s", title);
         if (write->deferred && run->source->is_cluster)
-            page_add(page, ROLE_DIM, " (not checked yet)");
+            page_add(page, ROLE_DIM, "  (dry run just before it is sent)");
     }
+    page_line(page, ROLE_DIM, RESUMABLE);
+}
+
+/* Only somebody whose draft does not simply continue needs the file, to start again. */
+static void add_earlier_run(struct page *page, const struct run *run)
+{
+    if (!run->begun || !run->plan->is_draft)
+        return;
+    if (plan_allowed(run->plan) && run->plan->writes->len)
+        page_line(page, ROLE_TEXT, "This continues an earlier run of the draft. Applied steps are skipped.");
+    else
+        page_line(page, ROLE_DIM, "An earlier run of this draft is recorded in %s", run->progress_file);
+}
+
+void page_review(struct page *page, const struct run *run)
+{
+    if (run->replanned)
+        page_line(page, ROLE_WARNING, "The cluster changed, so nothing was written. This is the new plan.");
+    page_new_items(page, run);
+    add_earlier_run(page, run);
+    page_verdict(page, run);
+    add_risks(page, run->plan);
+    if (run->safeguard->inventory) {
+        page_heading(page, "Contents to be deleted");
+        page_inventory(page, run->safeguard->inventory, G_MAXUINT);
+    }
+    if (run->plan->effects->len || run->plan->access->len)
+        page_gap(page);
+    page_changes(page, run->plan, run->source->forest);
+    add_steps(page, run);
+}
+
+void page_review_totals(struct page *page, const struct run *run)
+{
+    const struct plan *plan = run->plan;
+    if (!plan_allowed(plan) || !plan->writes->len)
+        return;
+    page_gap(page);
+    g_autofree char *loss_warning = irreversible_loss_warning(run);
+    if (loss_warning)
+        page_line(page, ROLE_ERROR, "%s", loss_warning);
+    g_autofree char *totals = plan_totals(plan, run->source->forest);
+    page_line(page, ROLE_TITLE, "Plan: %s.", totals);
 }
 
 void page_requests(struct page *page, const struct plan *plan)
@@ -164,7 +217,7 @@ void page_requests(struct page *page, const struct plan *plan)
         if (target->namespace)
             page_add(page, ROLE_TITLE, " in %s", target->namespace);
         if (write->deferred)
-            page_add(page, ROLE_DIM, "  dry-run, and guarded by its version, just before it is sent");
+            page_add(page, ROLE_DIM, "  (gets its resourceVersion and a dry run just before it is sent)");
         page_line(page, ROLE_TEXT, "%s", text);
     }
 }

@@ -2,6 +2,7 @@
 #include "tui/session.h"
 
 #include "client/apply/safeguard.h"
+#include "present/plan_pages.h"
 #include "present/recovery_pages.h"
 
 struct job *session_add_job(struct session *session, struct run *run)
@@ -52,7 +53,7 @@ static void record_rehearsal(struct session *session, const struct run *run)
     session->has_unsaved_rehearsal = true;
 }
 
-/* One that has not gone through stays open, and shows what is left of it. */
+/* A draft that failed stays open, and shows the steps that remain. */
 static void finish_draft(struct session *session, bool succeeded)
 {
     if (succeeded)
@@ -91,42 +92,23 @@ static char *interruption_news(struct session *session)
 static const char *undo_advice(const struct job *job)
 {
     if (!job->run->is_journaled)
-        return " · not in the journal; u undoes until you quit";
+        return " · not in the journal; u undoes it until you quit";
     if (job->run->request.undo)
-        return " · u goes further back";
+        return " · u undoes the change before it";
     return job->run->plan->losses->len ? " · u undoes what it can" : " · u undoes";
 }
 
-static char *ending(const struct job *job)
+static bool has_succeeded(const struct run *run)
+{
+    return run->phase == RUN_OVER && run->end == RUN_SUCCEEDED;
+}
+
+static char *announcement(const struct job *job)
 {
     const struct run *run = job->run;
-    const char *title = run->plan->title;
-    guint done = run_count_attempts(run, ATTEMPT_DONE);
-    if (run->phase != RUN_OVER)
-        return g_strdup_printf("✗ %s: not written, as the cluster changed after the review", title);
-    for (guint i = 0; run->attempts && i < run->plan->writes->len; i++)
-        if (run->attempts[i].failure)
-            return g_strdup_printf("✗ %s: written %u of %u: %s", title, done, run->plan->writes->len,
-                                   run->attempts[i].failure);
-    if (run->interrupted && run->end != RUN_SUCCEEDED)
-        return g_strdup_printf("✗ %s: stopped, written %u of %u", title, done, run->plan->writes->len);
-    if (run->end != RUN_SUCCEEDED && run->unmet->len) {
-        const struct effect *first = run->unmet->pdata[0];
-        g_autofree char *text = effect_text(first);
-        return g_strdup_printf("✗ %s: %u effect%s not real, such as %s: %s%s%s", title, run->unmet->len,
-                               run->unmet->len == 1 ? " is" : "s are", first->namespace, text, run->status ? "; " : "",
-                               run->status ? run->status : "");
-    }
-    if (run->end != RUN_SUCCEEDED)
-        return g_strdup_printf("✗ %s: %s", title, run->status);
-    if (!run->plan->writes->len)
-        return g_strdup_printf("✓ %s: HNC has caught up", title);
-    if (!run->expected && run->unwitnessed)
-        return g_strdup_printf("✓ %s: stored; HNC gives no sign of acting on it%s", title, undo_advice(job));
-    guint real = run->expected - run->unobservable;
-    return g_strdup_printf("✓ %s: done, %u effect%s confirmed%s%s%s", title, real, plural(real),
-                           run->unobservable ? ", the rest cannot be read" : "",
-                           run->source->is_cluster ? "" : " in memory", undo_advice(job));
+    g_autofree char *outcome = run_outcome_text(run);
+    return g_strdup_printf("%s %s: %s%s", has_succeeded(run) ? "✓" : "✗", run->plan->title, outcome,
+                           has_succeeded(run) && run->plan->writes->len ? undo_advice(job) : "");
 }
 
 static void note_backup(struct session *session, const struct backup *backup)
@@ -156,8 +138,8 @@ char *session_update_jobs(struct session *session, enum role *role)
         bool ended = run->phase == RUN_OVER || (!job->on_screen && !run->confirmed);
         if (job->was_confirmed && ended && !job->announced && !message) {
             job->announced = true;
-            message = ending(job);
-            *role = run->phase == RUN_OVER && run->end == RUN_SUCCEEDED ? ROLE_OK : ROLE_ERROR;
+            message = announcement(job);
+            *role = has_succeeded(run) ? ROLE_OK : ROLE_ERROR;
             activity_note_own(session->activity, *role, message);
             session->revision++;
             if (job->runs_draft)

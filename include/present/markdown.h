@@ -1,6 +1,7 @@
 /* Markdown, in which no name or value can pass for markup. */
 #pragma once
 
+#include "client/source/source.h"
 #include "model/plan/plan.h"
 
 /* Both clean the text, and are safe in a table's cell too. The second makes a code span. */
@@ -14,5 +15,5 @@ void markdown_list(GString *out, const GPtrArray *sentences, guint most);
 void markdown_findings(GString *out, const struct plan *plan, guint most);
 void markdown_access(GString *out, const GPtrArray *access, guint most);
 void markdown_effects(GString *out, const GPtrArray *effects, guint most);
-/* The whole plan, for a change ticket. `source` is the name of the context or the files. */
-char *plan_markdown(const struct plan *plan, const char *source);
+/* The whole plan, for a change ticket. */
+char *plan_markdown(const struct plan *plan, const struct source *source);

@@ -44,7 +44,7 @@ def test_the_tree_the_details_and_the_problems_show_the_future(drafting):
     assert "+ new" in tree_row(screen, "cart") and "- DELETED" in tree_row(screen, "ios")
     assert "ParentMissing" not in tree_row(screen, "reports") and "move shop --parent globex  ! OVERWRITES 1" in screen
     go_to(drafting, "cart")
-    drafting.wait_for("globex › shop › cart", "after the draft", re.compile(r"\d+ problems → \d+").search)
+    drafting.wait_for("globex › shop › cart", "after the draft", re.compile(r"✗ \d+ → \d+").search)
     drafting.press("p")
     assert "ParentMissing" not in drafting.wait_for("Problems, by root cause")
     drafting.press("Escape", "Escape", "y")
@@ -142,7 +142,7 @@ def test_on_files_a_draft_is_saved_but_not_run(files, forester):
     files.press("D")
     add_step(files, "acme", "alab\r")
     files.type("\ry")
-    files.wait_for("It cannot be run on files; s saves it.")
+    files.wait_for("A draft cannot be applied to files. Press s to save it.")
     save_draft(files, "lab.yaml")
     files.press("q")
     assert files.wait_exit() == 0

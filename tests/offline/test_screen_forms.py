@@ -7,6 +7,11 @@ import pytest
 from harness.screens import confirm, select, tree_row
 
 
+def row(*cells):
+    """A condition: some line has these cells, in columns of any width."""
+    return re.compile(" +".join(map(re.escape, cells))).search
+
+
 def test_the_picker_lists_an_illegal_parent_with_why(demo):
     select(demo, "data")
     demo.type("mkube-sy")
@@ -20,18 +25,18 @@ def test_the_picker_lists_an_illegal_parent_with_why(demo):
 def test_the_picker_lists_the_same_however_the_text_came_about(demo, keys):
     select(demo, "shop")
     demo.press("m", *keys.split())
-    listed = r"New parent +ta .*\n +data +in acme\n +trial +in globex\n +training +in ml\n\n"
-    demo.wait_for("3 namespaces change", lambda screen: re.search(listed, screen))
+    listed = r"New parent +ta .*\n +data +in acme\n +trial +in globex\n +training +in ml\n +logistics\S+ .*\n\n"
+    demo.wait_for("3 namespaces affected", lambda screen: re.search(listed, screen))
 
 
 def test_a_destructive_move_is_reviewed_confirmed_by_name_and_undone(demo):
     select(demo, "shop")
     demo.type("mglobex\r")
-    demo.wait_for("web's own Secret registry will be OVERWRITTEN", "group acme-sre loses admin", "OVER the limit")
+    demo.wait_for("! Overwrite", "! OverQuota", row("- access", "group acme-sre", "loses admin"))
     demo.press("Tab", "Tab")
     demo.wait_for('{"spec":{"parent":"globex"}}')
     demo.type("y\r")
-    demo.wait_for("type exactly shop")
+    demo.wait_for("Type exactly shop")
     demo.press("C-u")
     assert "globex › shop" in confirm(demo, "shop")
     demo.press("u")
@@ -99,8 +104,8 @@ def test_a_deletion_lists_what_goes_and_what_is_orphaned(demo):
     confirm(demo)
     demo.press("C-d")
     demo.wait_for("allowCascadingDeletion on data",
-                  lambda screen: re.search(r"Deleted \(4\) +data, etl, kafka, warehouse", screen),
-                  lambda screen: re.search(r"Orphaned \(1\) +ml", screen))
+                  "4 namespaces will be deleted",
+                  "In data, etl, kafka, warehouse", row("+ condition", "ActivitiesHalted", "ParentMissing"))
     assert "ParentMissing" in tree_row(confirm(demo, "data"), "ml")
 
 
@@ -189,7 +194,8 @@ def test_a_review_of_500_namespaces_fits_the_smallest_screen(forester):
     terminal.wait_for("502 namespaces")
     select(terminal, "big")
     terminal.type("mnew\r")
-    assert " more" not in terminal.wait_for("Press y", "env: old → new  in 500 namespaces")
+    assert " more" not in terminal.wait_for("Press y", "In big and its 499 descendants",
+                                            row("~ label", "env", "old → new"))
 
 
 def test_a_confirmation_typed_before_the_review_was_drawn_does_not_count(demo):

@@ -81,13 +81,13 @@ static struct page *other_remarks(const struct form *form)
     } else if (plan_allowed(form->plan) && has_bad_entry(form)) {
         page_line(page, ROLE_DIM, "An entry is not complete.");
     } else if (plan_allowed(form->plan) && form->plan->writes->len) {
-        guint changed = plan_namespaces_changed(form->plan);
+        g_autofree char *totals = plan_totals(form->plan, form_forest(form));
         page_line(page, ROLE_OK, "✓");
-        page_cell(page, ROLE_OK, "rules pass");
+        page_cell(page, ROLE_OK, "Valid: ");
         if (is_about_unread(form))
-            page_add(page, ROLE_TEXT, "   the review reads its objects, and lists what changes");
+            page_add(page, ROLE_TEXT, "the review will read its objects and list what changes.");
         else
-            page_add(page, ROLE_TEXT, "   %u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
+            page_add(page, ROLE_TEXT, "%s.", totals);
     } else if (plan_allowed(form->plan)) {
         page_line(page, ROLE_DIM, "Nothing changes yet.");
     }

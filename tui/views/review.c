@@ -5,14 +5,19 @@
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
+#include "present/text.h"
 #include "tui/draft_views.h"
 #include "tui/editing.h"
 #include "tui/editor.h"
 #include "tui/prompts.h"
+#include "tui/tab_bar.h"
 #include "tui/unsaved_steps.h"
 
-enum { GROUPS_OF_A_KIND = 6, LINES_OF_A_KIND_IN_DETAIL = 1000, CHROME_ROWS = 3, NAME_FIELD_WIDTH = 30 };
-enum sheet { SHEET_SUMMARY, SHEET_DETAILS, SHEET_PATCH, SHEET_YAML, SHEET_COUNT };
+enum { FEWEST_PAGE_ROWS = 3, NARROWEST_NAME_FIELD = 12 };
+#define TYPE_NAME "Type %s to confirm: "
+#define STILL_READING "Still reading what this affects. You can confirm when that is done."
+
+enum sheet { SHEET_SUMMARY, SHEET_NAMESPACES, SHEET_REQUESTS, SHEET_YAML, SHEET_COUNT };
 
 struct review {
     struct view view;
@@ -21,7 +26,10 @@ struct review {
 
     guint64 drawn; /* the generation that was last on screen */
     enum sheet sheet;
+    struct tab_bar tabs;
     struct pager pager;
+    struct page *totals;
+    struct rect backup_row; /* as last drawn */
     guint64 built_for;
     struct editor typed;
     bool shows_only; /* a draft that cannot be run from here */
@@ -29,44 +37,27 @@ struct review {
     bool has_accepted_no_writes;
 };
 
-static void add_summary(struct page *page, const struct review *review)
+static bool is_under_review(const struct run *run)
 {
-    const struct run *run = review->job->run;
-    const struct safeguard *safeguard = run->safeguard;
-    if (safeguard->backup)
-        page_backup(page, safeguard->backup);
-    if (run->attempts || run->phase == RUN_OVER || !run->plan) {
+    return run->plan && !run->attempts && run->phase != RUN_OVER;
+}
+
+static void add_summary(struct page *page, const struct run *run)
+{
+    if (run->safeguard->backup)
+        page_backup(page, run->safeguard->backup);
+    if (!is_under_review(run)) {
         page_outcome(page, run);
         return;
     }
-    if (run->replanned)
-        page_line(page, ROLE_WARNING, "The cluster changed after your review, and nothing was written. It is now:");
-    page_new_items(page, run);
-    page_verdict(page, run);
-    page_findings(page, run->plan);
-    g_autofree char *loss_warning = irreversible_loss_warning(run);
-    if (loss_warning)
-        page_line(page, ROLE_ERROR, "%s", loss_warning);
-    if (safeguard->backup_path && !safeguard->backup)
-        page_line(page, ROLE_TEXT, "A backup is saved first, in %s; it holds Secrets.", safeguard->backup_path);
+    page_review(page, run);
     if (run_is_needless_undo(run))
-        page_line(page, ROLE_TEXT, "It now counts as undone, so u goes further back.");
-    page_gap(page);
-    page_summary(page, run->plan, GROUPS_OF_A_KIND);
-    if (run->safeguard->inventory) {
-        page_heading(page, "What goes with it");
-        page_inventory(page, run->safeguard->inventory, GROUPS_OF_A_KIND);
-    }
-    page_steps(page, run);
+        page_line(page, ROLE_TEXT, "It now counts as undone, so u undoes the change before it.");
 }
 
-static void add_details(struct page *page, const struct run *run)
+static bool has_tabs(const struct run *run)
 {
-    page_effects(page, run->plan->effects);
-    if (run->safeguard->inventory) {
-        page_heading(page, "What goes with it");
-        page_inventory(page, run->safeguard->inventory, LINES_OF_A_KIND_IN_DETAIL);
-    }
+    return run->plan && plan_allowed(run->plan) && run->plan->writes->len;
 }
 
 static void refresh_page(struct review *review, bool forced)
@@ -75,23 +66,37 @@ static void refresh_page(struct review *review, bool forced)
     if (!forced && review->built_for == run->revision)
         return;
     struct page *page = page_new();
-    enum sheet sheet = run->plan && plan_allowed(run->plan) ? review->sheet : SHEET_SUMMARY;
+    enum sheet sheet = has_tabs(run) ? review->sheet : SHEET_SUMMARY;
     g_autofree char *yaml = sheet == SHEET_YAML ? plan_yaml(run->plan, run->source->forest) : NULL;
     if (sheet == SHEET_SUMMARY)
-        add_summary(page, review);
-    else if (sheet == SHEET_DETAILS)
-        add_details(page, run);
-    else if (sheet == SHEET_PATCH)
+        add_summary(page, run);
+    else if (sheet == SHEET_NAMESPACES)
+        page_changes_by_namespace(page, run->plan, run->source->forest);
+    else if (sheet == SHEET_REQUESTS)
         page_requests(page, run->plan);
     else
         page_verbatim(page, ROLE_TEXT, yaml);
     pager_show(&review->pager, page);
+    page_free(review->totals);
+    review->totals = page_new();
+    if (is_under_review(run))
+        page_review_totals(review->totals, run);
     review->built_for = run->revision;
 }
 
+static void show_sheet(struct review *review, int sheet)
+{
+    review->sheet = (enum sheet)(sheet % SHEET_COUNT);
+    pager_rewind(&review->pager);
+    refresh_page(review, true);
+}
+
+/* It may not take the answer yet, while the contents of a namespace or other objects are being read. */
 static bool asks(const struct review *review)
 {
-    return run_takes_confirmation(review->job->run);
+    const struct run *run = review->job->run;
+    return is_under_review(run) && has_tabs(run) && !run->confirmed && !run->request.local_only &&
+           !run->source->read_only;
 }
 
 static bool is_running(const struct review *review)
@@ -104,71 +109,118 @@ static bool asks_for_name(const struct review *review)
     return asks(review) && plan_needs_typed_name(review->job->run->plan);
 }
 
+static bool offers_backup(const struct review *review)
+{
+    return asks(review) && safeguard_offers_backup(review->job->run);
+}
+
+/* The field for a long name goes on a row of its own. */
+static int question_height(const struct review *review, int width)
+{
+    size_t name_width = asks_for_name(review) ? strlen(plan_confirmation(review->job->run->plan)) : 0;
+    return (int)(strlen(TYPE_NAME) + name_width + NARROWEST_NAME_FIELD) > width ? 2 : 1;
+}
+
+/* The rows below the page: a gap, the totals, the backup and the question. */
+static int footer_height(const struct review *review, int width)
+{
+    return 1 + page_height(review->totals, width) + offers_backup(review) + question_height(review, width);
+}
+
 static int panel_height(struct view *view, struct rect area)
 {
     struct review *review = (struct review *)view;
     refresh_page(review, false);
-    return MAX(pager_height(&review->pager, area.width - 2), 3) + CHROME_ROWS;
+    int width = area.width - 2;
+    int height = 1 + has_tabs(review->job->run) + MAX(pager_height(&review->pager, width), FEWEST_PAGE_ROWS) +
+                 footer_height(review, width);
+    return height > area.height * 3 / 4 ? area.height : height; /* a sliver of the tree helps nobody */
 }
 
-static void draw_sheets(const struct review *review, struct pen pen)
+static void draw_backup_choice(const struct review *review, struct pen pen)
 {
-    static const char *const names[] = { "Summary", "Details", "Patch", "YAML" };
-    pen.x = MAX(pen.x, pen.end - (int)strlen("Summary  Details  Patch  YAML"));
-    for (enum sheet sheet = 0; sheet < SHEET_COUNT; sheet++) {
-        pen_put(&pen, sheet == review->sheet ? ROLE_MATCH : ROLE_DIM, "%s", names[sheet]);
-        pen.x += 2;
+    const char *path = review->job->run->safeguard->backup_path;
+    pen_put(&pen, ROLE_TITLE, "Backup ");
+    pen_put(&pen, ROLE_KEY, "^O  ");
+    pen_put(&pen, path ? ROLE_DIM : ROLE_WARNING, "%s none  ", path ? "○" : "●");
+    pen_put(&pen, path ? ROLE_OK : ROLE_DIM, "%s", path ? "● save first to " : "○ save the objects to a file first");
+    g_autofree char *shown = text_abridge(path ? path : "", pen.end - pen.x);
+    pen_put(&pen, ROLE_OK, "%s", shown);
+}
+
+static void draw_name_field(const struct review *review, struct rect area)
+{
+    const char *name = plan_confirmation(review->job->run->plan);
+    struct pen pen = pen_at(area, 0);
+    pen_put(&pen, ROLE_TITLE, TYPE_NAME, name);
+    if (area.height > 1)
+        pen = pen_at(area, 1);
+    int width = MAX((int)strlen(name) + 2, NARROWEST_NAME_FIELD);
+    editor_draw(&review->typed, &pen, MIN(width, pen.end - pen.x), ROLE_FIELD, true);
+}
+
+static void draw_question(const struct review *review, struct rect area)
+{
+    struct pen pen = pen_at(area, 0);
+    const struct run *run = review->job->run;
+    if (run->agreed) {
+        pen_put(&pen, ROLE_DIM, "Confirmed. It will be applied when the server's dry run passes.");
+    } else if (is_running(review) && run->safeguard->backup_path && !safeguard_saved_backup(run)) {
+        pen_put(&pen, ROLE_DIM, "Confirmed. It will be applied when the backup is saved.");
+    } else if (is_running(review) && run->phase == RUN_PREPARING && run->safeguard->inventory) {
+        pen_put(&pen, ROLE_DIM, "Confirmed. Checking that nothing has been added since the review.");
+    } else if (asks_for_name(review)) {
+        draw_name_field(review, area);
+    } else if (asks(review) && !run_takes_confirmation(run)) {
+        pen_put(&pen, ROLE_DIM, STILL_READING);
+    } else if (asks(review) && run->source->is_cluster) {
+        pen_put(&pen, ROLE_TITLE, "Press y to apply it to context \"%s\".", run->source->name);
+    } else if (asks(review)) {
+        pen_put(&pen, ROLE_TITLE, "Press y to apply it in memory. No %s is changed.",
+                run->source->is_demo ? "cluster" : "file");
+    } else if (review->shows_only) {
+        pen_put(&pen, ROLE_TITLE, "A draft cannot be applied %s. Press s to save it.",
+                run->source->read_only ? "in read-only mode" : "to files");
     }
 }
 
 static void draw(struct view *view, struct rect area)
 {
+    static const char *const tabs[] = { "Summary", "By namespace", "Requests", "YAML", NULL };
     struct review *review = (struct review *)view;
     const struct run *run = review->job->run;
-    canvas_rule(rect_take_top(&area, 1), run->title);
+    canvas_focus_rule(rect_take_top(&area, 1), run->title);
     area = rect_with_margin(area);
-    struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
+    review->tabs = (struct tab_bar){ 0 };
+    if (has_tabs(run))
+        tab_bar_draw(&review->tabs, &area, tabs, (int)review->sheet, true);
+    draw_question(review, rect_take_bottom(&area, question_height(review, area.width)));
+    review->backup_row = rect_take_bottom(&area, offers_backup(review));
+    if (offers_backup(review))
+        draw_backup_choice(review, pen_at(review->backup_row, 0));
+    page_draw(review->totals, rect_take_bottom(&area, page_height(review->totals, area.width)));
     rect_take_bottom(&area, pager_height(&review->pager, area.width) < area.height);
     pager_draw(&review->pager, area, false);
     review->drawn = run->generation;
-    if (run->agreed) {
-        pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the server agrees.");
-    } else if (is_running(review) && run->safeguard->backup_path && !safeguard_saved_backup(run)) {
-        pen_put(&pen, ROLE_DIM, "Confirmed; it is written once the backup is saved.");
-    } else if (is_running(review) && run->phase == RUN_PREPARING && run->safeguard->inventory) {
-        pen_put(&pen, ROLE_DIM, "Confirmed; checking that nothing has been added.");
-    } else if (asks_for_name(review)) {
-        pen_put(&pen, ROLE_TITLE, "Type %s to confirm: ", plan_confirmation(run->plan));
-        editor_draw(&review->typed, &pen, CLAMP((int)strlen(plan_confirmation(run->plan)) + 4, 12, NAME_FIELD_WIDTH),
-                    ROLE_FIELD, true);
-    } else if (asks(review)) {
-        pen_put(&pen, ROLE_TITLE, "Press y to apply it%s.", run->source->is_cluster ? "" : " in memory");
-    } else if (review->shows_only) {
-        pen_put(&pen, ROLE_TITLE, "It cannot be run %s; s saves it.",
-                run->source->read_only ? "read-only" : "on files");
-    }
-    if (run->plan && plan_allowed(run->plan) && run->plan->writes->len && pen.end - pen.x > 30)
-        draw_sheets(review, pen);
 }
 
 static void confirm(struct review *review)
 {
     struct run *run = review->job->run;
+    if (!run_takes_confirmation(run)) {
+        app_say(review->view.app, ROLE_WARNING, STILL_READING);
+        return;
+    }
     editor_set(&review->typed, "");
     if (review->drawn != run->generation) {
         app_say(review->view.app, ROLE_WARNING,
-                "that was typed before this review was on screen; read it, then confirm");
+                "That was typed before this review was on screen. Read it, then confirm.");
     } else if (session_is_writing(review->view.app->session)) {
-        app_say(review->view.app, ROLE_WARNING, "another change is still being written");
+        app_say(review->view.app, ROLE_WARNING, "Another change is still being written. Wait for it, then confirm.");
     } else {
         review->sheet = SHEET_SUMMARY;
         run_confirm(run, review->drawn);
     }
-}
-
-static bool offers_backup(const struct review *review)
-{
-    return asks(review) && safeguard_offers_backup(review->job->run);
 }
 
 static void take_backup_path(struct view *view, const char *text, void *data G_GNUC_UNUSED)
@@ -190,7 +242,7 @@ static void toggle_backup(struct review *review)
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
     g_autofree char *name = g_strdup_printf("~/forester-backup-%s.yaml", time);
     if (!review->job->run->safeguard->backup_path)
-        line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  a new file; it will hold Secrets",
+        line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  a new file; it will contain Secrets",
                                                        "choose", .done = take_backup_path });
     safeguard_set_backup(review->job->run, NULL);
     refresh_page(review, true);
@@ -212,13 +264,14 @@ static void take_answer(struct review *review, const struct key *key)
         if (key->code == 'y')
             confirm(review);
         else if (key->code == INPUT_ENTER)
-            app_say(review->view.app, ROLE_TEXT, "Enter does not confirm: press y, or Esc to go back");
+            app_say(review->view.app, ROLE_TEXT, "Enter does not confirm. Press y to apply, or Esc to go back.");
     } else if (key->code != INPUT_ENTER) {
         editor_take(&review->typed, key);
     } else if (same(review->typed.text->str, plan_confirmation(plan))) {
         confirm(review);
     } else {
-        app_say(review->view.app, ROLE_WARNING, "type exactly %s, then Enter; Esc goes back", plan_confirmation(plan));
+        app_say(review->view.app, ROLE_WARNING, "Type exactly %s and press Enter, or press Esc to go back.",
+                plan_confirmation(plan));
     }
 }
 
@@ -237,10 +290,12 @@ static bool take(struct view *view, const struct key *key)
         close_review(review);
         draft_save_as(app_top_view(view->app), NULL, NULL);
     } else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB) {
-        review->sheet = (review->sheet + (key->code == INPUT_TAB ? 1 : SHEET_COUNT - 1)) % SHEET_COUNT;
-        pager_rewind(&review->pager);
-        refresh_page(review, true);
-    } else if (key->code == CONTROL('o') && offers_backup(review)) {
+        show_sheet(review, (int)review->sheet + (key->code == INPUT_TAB ? 1 : SHEET_COUNT - 1));
+    } else if (tab_bar_clicked(&review->tabs, key) >= 0) {
+        show_sheet(review, tab_bar_clicked(&review->tabs, key));
+    } else if ((key->code == CONTROL('o') ||
+                (key->code == INPUT_CLICK && rect_holds(review->backup_row, key->x, key->y))) &&
+               offers_backup(review)) {
         toggle_backup(review);
     } else if (key->code == CONTROL('y') && run->plan && plan_allowed(run->plan)) {
         g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);
@@ -272,22 +327,14 @@ static bool update(struct view *view)
 
 static const char *const *hints(struct view *view)
 {
-    static const char *const by_key[] = { "y",   "apply", "Tab", "details, patch, YAML", "^Y", "copy manifests",
-                                          "Esc", "back",  NULL };
-    static const char *const by_name[] = { "Enter", "confirm", "Tab", "details, patch, YAML", "^Y", "copy manifests",
-                                           "Esc",   "back",    NULL };
-#define OTHER_HINTS "Tab", "details, patch, YAML", "^Y", "copy manifests", "Esc", "back", NULL
-    static const char *const with_backup[2][2][11] = {
-        { { "y", "apply", "^O", "back up first", OTHER_HINTS }, { "y", "apply", "^O", "no backup", OTHER_HINTS } },
-        { { "Enter", "confirm", "^O", "back up first", OTHER_HINTS },
-          { "Enter", "confirm", "^O", "no backup", OTHER_HINTS } },
-    };
-    static const char *const running[] = { "s", "stop between steps", "Esc", "go on in the background", NULL };
-    static const char *const shown[] = { "s", "save", "Tab", "details, patch, YAML", "Esc", "back", NULL };
+#define OTHER_HINTS "↑↓", "scroll", "Tab", "next tab", "^Y", "copy manifests", "Esc", "back", NULL
+    static const char *const by_key[] = { "y", "apply", OTHER_HINTS };
+    static const char *const by_name[] = { "Enter", "confirm", OTHER_HINTS };
+    static const char *const running[] = { "s", "stop between steps", "Esc", "continue in the background", NULL };
+    static const char *const shown[] = { "s", "save", OTHER_HINTS };
     static const char *const ended[] = { "Esc", "back", NULL };
     const struct review *review = (struct review *)view;
-    if (offers_backup(review))
-        return with_backup[asks_for_name(review)][review->job->run->safeguard->backup_path != NULL];
+
     if (asks(review))
         return asks_for_name(review) ? by_name : by_key;
     if (is_running(review))
@@ -300,6 +347,7 @@ static void clear(struct view *view)
     struct review *review = (struct review *)view;
     review->job->on_screen = false;
     pager_clear(&review->pager);
+    page_free(review->totals);
     editor_clear(&review->typed);
 }
 

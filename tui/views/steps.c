@@ -22,9 +22,7 @@ static void add_findings(struct page *page, const GPtrArray *findings, guint mos
 {
     for (guint i = 0; findings && i < MIN(findings->len, most); i++) {
         const struct diagnostic *finding = findings->pdata[i];
-        bool is_grave = finding->code->level == LEVEL_ERROR || finding->code->flags & DESTROYS_DATA;
-        page_remark(page, is_grave ? ROLE_ERROR : ROLE_WARNING, "%s %s",
-                    finding->code->level == LEVEL_ERROR ? "✗" : "!", finding->message);
+        page_remark(page, finding_role(finding), "%s %s", level_glyph(finding->code->level), finding->message);
     }
     if (findings && findings->len > most)
         page_remark(page, ROLE_WARNING, "… and %u more", findings->len - most);
@@ -116,12 +114,12 @@ static void put_total(struct pen pen, const struct draft *draft)
         pen_put(&pen, ROLE_ERROR, "✗ step %u is refused; the tree shows what comes before it", plan->steps->len);
         return;
     }
-    guint changed = plan_namespaces_changed(plan);
+    guint changed = plan_namespaces_affected(plan, draft->source->forest);
     if (plan->deleted->len)
-        pen_put(&pen, ROLE_ERROR, "%u DELETED · ", plan->deleted->len);
+        pen_put(&pen, ROLE_ERROR, "%u to delete · ", plan->deleted->len);
     if (plan->overwrites)
-        pen_put(&pen, ROLE_ERROR, "%u OVERWRITTEN · ", plan->overwrites);
-    pen_put(&pen, ROLE_TEXT, "%u namespace%s change%s", changed, plural(changed), changed == 1 ? "s" : "");
+        pen_put(&pen, ROLE_ERROR, "%u to overwrite · ", plan->overwrites);
+    pen_put(&pen, ROLE_TEXT, "%u namespace%s affected", changed, plural(changed));
     if (plan->access->len)
         pen_put(&pen, ROLE_TEXT, " · access changes");
 }
