@@ -30,7 +30,7 @@ def confirm(terminal: Terminal, name: str = "") -> str:
     """Agrees to the review that Enter has opened, by typing `name` if that is given, and waits for the outcome."""
     terminal.wait_for(f"Type {name} to confirm" if name else "Press y", lambda screen: "asking the" not in screen)
     terminal.type(f"{name}\r" if name else "y")
-    return terminal.wait_for(lambda screen: ": done, " in screen or ": stored; " in screen)
+    return terminal.wait_for(lambda screen: ": done, " in screen or ": saved. " in screen)
 
 
 def click(terminal: Terminal, column: int, row: int, button: int = 0) -> None:

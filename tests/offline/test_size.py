@@ -45,8 +45,9 @@ def small_stack(forester):
 @pytest.mark.parametrize("command, expected", [
     ("tree", f"n{DEPTH - 1} [sub]"), ("tree n5000 -o json", f'"n{DEPTH - 1}"'),
     (f"describe n{DEPTH - 1}", f"n{DEPTH - 2} › n{DEPTH - 1}"), ("describe n0", f"{DEPTH - 1} below in all"),
-    ("check", f"0 errors, {DEPTH - 1} warnings"), ("move n0 --parent other", f"{DEPTH} namespaces change"),
-    ("move n1 --parent other --reanchor", f"in {DEPTH - 1} namespaces"), ("delete n1", f"Deleted ({DEPTH - 1})")])
+    ("check", f"0 errors, {DEPTH - 1} warnings"), ("move n0 --parent other", f"{DEPTH} namespaces affected"),
+    ("move n1 --parent other --reanchor", f"{DEPTH - 1} namespaces affected"),
+    ("delete n1", f"{DEPTH - 1} namespaces to delete")])
 def test_a_deep_chain_takes_little_stack_and_memory(small_stack, chain, command, expected):
     output, peak_kib = small_stack("-f", chain, *command.split())
     assert expected in output
@@ -60,13 +61,14 @@ def test_the_review_of_a_large_move_fits_one_screen(forester):
                 manifest("NetworkPolicy", "deny-all", "acme"), secret("key", "globex"))
     review = forester.run("-f", path, "move", "shop", "--parent", "globex", "--dry-run").stdout
     assert sum(len(line) // 80 + 1 for line in review.splitlines()) <= 24, review
-    for words in ["500 namespaces change", "sre loses admin  in 500", "env: prod → dev  in 500", "(various) → all"]:
+    for words in ["500 namespaces affected", "In shop and its 499 descendants", "loses admin", "prod → dev",
+                  "(various) → all"]:
         assert words in review
 
 
-def test_a_warning_for_each_of_many_namespaces_is_summed_up(forester):
+def test_a_warning_for_each_of_many_namespaces_is_listed(forester):
     names = [f"team-{i}" for i in range(200)]
     path = save(forester.home / "forest.json", *(full(f"org-{name}", labels={"env": "prod"}) for name in names),
                 [anchor(name, f"org-{name}") for name in names])
-    assert "and 197 more like these" in forester.run("-f", path, "label", *names, "env=dev").stdout
+    assert forester.run("-f", path, "label", *names, "env=dev").stdout.count("! Overridden") == 200
     assert len(forester.json("-f", path, "label", *names, "env=dev")["findings"]) == 200
