@@ -20,7 +20,7 @@ static void print_manifests(const GPtrArray *manifests, bool namespaces)
 static enum exit_status run_export(const struct options *options, char **words, GError **error)
 {
     if (options->into && !*options->into) {
-        usage_fail(error, "--into needs a folder");
+        usage_fail(error, "--into needs a directory");
         return EXIT_USAGE;
     }
     g_autoptr(GHashTable) whole = whole_objects_new();
@@ -50,6 +50,8 @@ static enum exit_status run_export(const struct options *options, char **words, 
 
 const struct command COMMAND_EXPORT = {
     .syntax = { "export", "[NAMESPACE...]", "Write the forest, or those subtrees, as manifests to keep in Git",
-                FLAGS_EXPORT, 0, -1, -1, NULL },
+                FLAGS_EXPORT, 0, -1, -1, NULL,
+                .examples = "export\n"
+                            "export acme --into clusters/prod/" },
     .run = run_export,
 };

@@ -1,12 +1,13 @@
 #include "client/api/originals.h"
 
+#include "client/api/reader.h"
 #include "client/text/yaml.h"
 #include "model/forest/hierarchy.h"
 
 struct originals {
-    struct source *source;
+    struct reader *reader;
     GPtrArray *objects;   /* references, or NULL */
-    GPtrArray *documents; /* for as many of them as have been answered */
+    GPtrArray *documents; /* one for each, or NULL */
     char *error_text;
     void (*done)(void *data);
     void *data;
@@ -21,42 +22,45 @@ void ns_add_own_objects(const struct ns *ns, GPtrArray *objects)
 
 bool originals_are_done(const struct originals *self)
 {
-    return self->error_text || self->documents->len == self->objects->len;
+    return reader_is_idle(self->reader);
 }
 
-static void answered(const struct api_result *result, void *data);
-
-static void read_next(struct originals *self)
-{
-    while (!originals_are_done(self) && !self->objects->pdata[self->documents->len])
-        g_ptr_array_add(self->documents, NULL);
-    if (!originals_are_done(self))
-        self->source->ops->read_back(self->source, self->objects->pdata[self->documents->len], answered, self);
-}
-
-static void answered(const struct api_result *result, void *data)
+static void take(const struct reading *reading, const cJSON *item, void *data)
 {
     struct originals *self = data;
-    if (result->status == API_ACCEPTED)
-        g_ptr_array_add(self->documents, cJSON_Duplicate(result->json, true));
-    else
-        self->error_text = g_strdup(result->message);
-    read_next(self);
-    if (originals_are_done(self) && self->done)
+    self->documents->pdata[GPOINTER_TO_UINT(reading->context)] = cJSON_Duplicate(item, true);
+}
+
+static void end(const struct reading *reading G_GNUC_UNUSED, enum read_end how, const char *why, void *data)
+{
+    struct originals *self = data;
+    if (how != READ_WHOLLY && !self->error_text)
+        self->error_text = g_strdup(why);
+}
+
+static void idle(void *data)
+{
+    struct originals *self = data;
+    if (self->done)
         self->done(self->data);
 }
 
 struct originals *originals_start(struct source *source, const GPtrArray *objects, void (*done)(void *data), void *data)
 {
     struct originals *self = g_new(struct originals, 1);
-    *self = (struct originals){ .source = source,
+    *self = (struct originals){ .reader = reader_new(source, idle, self),
                                 .objects = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref),
                                 .documents = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
                                 .done = done,
                                 .data = data };
-    for (guint i = 0; i < objects->len; i++)
-        g_ptr_array_add(self->objects, object_ref(objects->pdata[i]));
-    read_next(self);
+    g_ptr_array_set_size(self->documents, (int)objects->len);
+    for (guint i = 0; i < objects->len; i++) {
+        const struct object *object = objects->pdata[i];
+        g_ptr_array_add(self->objects, object_ref(object));
+        if (object)
+            reader_add(self->reader, (struct reading){ object->resource, object->namespace, object->name, READ_EXACTLY,
+                                                       .take = take, .end = end, .context = GUINT_TO_POINTER(i) });
+    }
     return self;
 }
 
@@ -64,7 +68,7 @@ void originals_free(struct originals *self)
 {
     if (!self)
         return;
-    self->source->ops->cancel(self->source, self);
+    reader_free(self->reader);
     g_ptr_array_unref(self->objects);
     g_ptr_array_unref(self->documents);
     g_free(self->error_text);

@@ -29,6 +29,7 @@ static void request_free(void *data)
     g_clear_handle_id(&request->timer, g_source_remove);
     g_free((char *)request->reading.namespace);
     g_free((char *)request->reading.name);
+    g_free((char *)request->reading.label_selector);
     g_free(request->next_page);
     g_free(request);
 }
@@ -44,7 +45,7 @@ static gboolean send_request(void *data)
     if (!reading->name) {
         api_add_query(path, "limit", is_exact ? "30" : "500"); /* a whole Secret can be a mebibyte */
         api_add_query(path, "continue", request->next_page);
-        api_add_query(path, "labelSelector", reading->with_copies ? NULL : "!" INHERITED_FROM);
+        api_add_query(path, "labelSelector", reading->label_selector);
     }
     const char *metadata = reading->name ? ACCEPT_METADATA : ACCEPT_METADATA_LIST ",application/json";
     request->timer = 0;
@@ -141,6 +142,8 @@ void reader_add(struct reader *reader, struct reading reading)
     struct request *request = g_new(struct request, 1);
     reading.namespace = g_strdup(reading.namespace);
     reading.name = g_strdup(reading.name);
+    reading.label_selector = reading.with_copies ? g_strdup(reading.label_selector)
+                                                 : g_strjoin(",", "!" INHERITED_FROM, reading.label_selector, NULL);
     *request = (struct request){ .reading = reading, .reader = reader };
     g_queue_push_tail(&reader->waiting, request);
     send_more(reader);

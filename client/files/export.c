@@ -12,14 +12,26 @@
 
 enum { NAMES_SHOWN = 5, LONGEST_FILE_STEM = 120 };
 
-enum omission { OMITTED_SECRET, OMITTED_UNKNOWN, OMITTED_ANCHOR, OMITTED_NAMESPACE, NEEDS_PARENT, OMISSION_COUNT };
+enum omission {
+    OMITTED_SECRET,
+    OMITTED_CONTROLLED,
+    OMITTED_UNKNOWN,
+    OMITTED_ANCHOR,
+    OMITTED_NAMESPACE,
+    NEEDS_PARENT,
+    OMISSION_COUNT
+};
 
 static const char *const omission_texts[OMISSION_COUNT] = {
-    [OMITTED_SECRET] = "Secrets are never exported, so these will not propagate until they are made again",
-    [OMITTED_UNKNOWN] = "only the metadata of these is known, so they are left out; export from the cluster itself",
-    [OMITTED_ANCHOR] = "these anchors hold no namespace, and are left out",
-    [OMITTED_NAMESPACE] = "these namespaces are unreadable, misnamed or being deleted, and are left out",
-    [NEEDS_PARENT] = "these parents are not exported, and must exist where the result is applied",
+    [OMITTED_SECRET] = "Secrets are never exported. These propagate, so create them separately",
+    [OMITTED_CONTROLLED] =
+        "These objects are left out because a controller owns them, and would compete with a copy in Git",
+    [OMITTED_UNKNOWN] =
+        "These objects are left out because only their metadata is known. Export them from the cluster itself",
+    [OMITTED_ANCHOR] = "These SubnamespaceAnchors are left out because their status is not Ok",
+    [OMITTED_NAMESPACE] =
+        "These namespaces are left out because they cannot be read, have an invalid name or are being deleted",
+    [NEEDS_PARENT] = "These parents are not exported, so they must already exist where you apply the manifests",
 };
 
 struct exporter {
@@ -107,7 +119,7 @@ static char *file_name(struct exporter *exporter, const char *directory, const s
     }
 }
 
-/* `json` is NULL to go by what the forest keeps. */
+/* If `json` is NULL, the manifest has the fields that the forest keeps. */
 static void add(struct exporter *exporter, const struct ns *ns, const struct object *object, const cJSON *json)
 {
     g_autoptr(cJSON) known = json ? NULL : object_to_manifest(object);
@@ -124,7 +136,7 @@ static void omit(struct exporter *exporter, enum omission omission, const char *
     g_ptr_array_add(exporter->omitted[omission], g_strjoin("/", namespace, name, NULL));
 }
 
-/* An anchor says all there is to say of a subnamespace, except whether it allows cascading deletion. */
+/* A subnamespace's parent, labels and annotations are in its anchor. Only cascading deletion is not. */
 static void add_hierarchy(struct exporter *exporter, const struct ns *ns)
 {
     if (!ns->hierarchy)
@@ -132,33 +144,36 @@ static void add_hierarchy(struct exporter *exporter, const struct ns *ns)
     g_autoptr(object) hierarchy = object_clone(ns->hierarchy);
     for (enum meta meta = 0; meta < META_COUNT && ns_anchor(ns); meta++)
         g_clear_pointer(&hierarchy->own[meta], pairs_free);
-    bool places = hierarchy->parent && !ns_subnamespace_of(ns);
-    if (places || hierarchy->cascade || hierarchy->unknown_fields || hierarchy->own[META_LABEL] ||
+    bool sets_parent = hierarchy->parent && !ns_subnamespace_of(ns);
+    if (sets_parent || hierarchy->cascade || hierarchy->unknown_fields || hierarchy->own[META_LABEL] ||
         hierarchy->own[META_ANNOTATION])
         add(exporter, ns, hierarchy, NULL);
 }
 
-static void add_item(struct exporter *exporter, const struct ns *ns, const struct object *held)
+static void add_object(struct exporter *exporter, const struct ns *ns, const struct object *object)
 {
-    if (held->resource == &HIERARCHICAL_QUOTAS)
-        add(exporter, ns, held, NULL);
-    if (!is_propagating_source(ns->forest, held) || held->deleting || is_in_every_namespace(held->resource, held->name))
+    if (object->resource == &HIERARCHICAL_QUOTAS)
+        add(exporter, ns, object, NULL);
+    if (!is_propagating_source(ns->forest, object) || object->deleting ||
+        is_in_every_namespace(object->resource, object->name))
         return;
-    if (held->resource == &SECRETS) {
-        g_autoptr(GPtrArray) copy_targets = source_copy_targets(ns->forest, held);
+    if (object->resource == &SECRETS) {
+        g_autoptr(GPtrArray) copy_targets = source_copy_targets(ns->forest, object);
         if (copy_targets->len)
-            omit(exporter, OMITTED_SECRET, ns->name, held->name);
+            omit(exporter, OMITTED_SECRET, ns->name, object->name);
         return;
     }
-    const cJSON *json = whole_json(exporter, held);
-    if (!json && !object_is_known_whole(held))
-        omit(exporter, OMITTED_UNKNOWN, ns->name, held->name);
-    else if (!cJSON_GetArraySize(json_get(json_get(json, "metadata"), "ownerReferences")))
-        add(exporter, ns, held, json);
+    const cJSON *json = whole_json(exporter, object);
+    if (!json && !object_is_known_whole(object))
+        omit(exporter, OMITTED_UNKNOWN, ns->name, object->name);
+    else if (metadata_controller(json_get(json, "metadata")))
+        omit(exporter, OMITTED_CONTROLLED, ns->name, object->name);
+    else
+        add(exporter, ns, object, json);
 }
 
-/* A subnamespace gets a Namespace beside its anchor, so that one apply can put objects in it without waiting for HNC.
- * Every cluster has default, which pruning must never meet. */
+/* A subnamespace gets a Namespace as well as its anchor, so that one apply can put objects in it without waiting for
+ * HNC. The namespace default is left out, so that pruning never tries to delete it. */
 static void add_namespace(struct exporter *exporter, const struct ns *ns)
 {
     if (!same(ns->name, "default"))
@@ -175,8 +190,8 @@ static void add_namespace(struct exporter *exporter, const struct ns *ns)
         else if (g_hash_table_contains(exporter->included, forest_node(ns->forest, anchor->name)))
             add(exporter, ns, anchor, NULL);
     }
-    EACH_VALUE (const struct object, held, ns->objects)
-        add_item(exporter, ns, held);
+    EACH_VALUE (const struct object, object, ns->objects)
+        add_object(exporter, ns, object);
 }
 
 static void add_forest(struct exporter *exporter, const char *const *roots)
@@ -220,7 +235,8 @@ struct export *export_new(struct source *source, const char *const *roots, GHash
             g_ptr_array_add(made->omissions, g_strdup_printf("%s: %s", omission_texts[omission], names));
     }
     if (*roots && source->forest->config && source->forest->config->modes)
-        g_ptr_array_add(made->omissions, g_strdup("the HNCConfiguration is exported only with the whole forest"));
+        g_ptr_array_add(made->omissions,
+                        g_strdup("The HNCConfiguration is left out. It is exported only with the whole forest."));
     if (!exporter.error)
         return g_steal_pointer(&made);
     g_propagate_error(error, exporter.error);

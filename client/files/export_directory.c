@@ -16,7 +16,7 @@ struct output {
 static bool make_directory(struct output *output, const char *path)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        /* One of another name would not be overwritten, but kustomize refuses a directory that has two. */
+        /* A kustomization with another file name would survive, but kustomize refuses a directory with two. */
         g_autofree char *other = kustomization_in(path);
         return !other || input_fail(output->error, other, 0,
                                     "it exists, and export never overwrites a file; nothing was written");

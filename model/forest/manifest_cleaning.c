@@ -227,3 +227,12 @@ cJSON *manifest_clean(const struct resource *resource, const cJSON *object, unsi
     clean_keys(metadata, resource, also, forest);
     return manifest;
 }
+
+const cJSON *metadata_controller(const cJSON *metadata)
+{
+    const cJSON *owner;
+    cJSON_ArrayForEach (owner, json_get(metadata, "ownerReferences"))
+        if (cJSON_IsTrue(json_get(owner, "controller")))
+            return owner;
+    return NULL;
+}

@@ -26,7 +26,8 @@ struct reading {
     /* May be NULL. `why` is NULL when it was read. */
     void (*end)(const struct reading *reading, enum read_end end, const char *why, void *data);
     bool with_copies;
-    void *context; /* for the callbacks */
+    const char *label_selector; /* for a list; or NULL */
+    void *context;              /* for the callbacks */
 };
 
 struct reader;

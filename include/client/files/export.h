@@ -4,7 +4,7 @@
 #include "client/source/source.h"
 
 struct exported {
-    char *directory; /* a namespace's name; empty for what is in none */
+    char *directory; /* a namespace's name; empty for a cluster-scoped object */
     char *name;      /* of its file */
     cJSON *manifest;
     bool is_namespace;
@@ -14,7 +14,7 @@ struct exported {
 struct export
 {
     GPtrArray *manifests; /* struct exported, parents first */
-    GPtrArray *omissions; /* sentences on what is left out, or will not come back by itself */
+    GPtrArray *omissions; /* sentences about what is left out */
 };
 
 /* An empty table for struct file_options' `whole`. */

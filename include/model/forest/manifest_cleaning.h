@@ -20,3 +20,6 @@ enum {
  * resourceVersion, generation, timestamps or managedFields. All other values stay exactly as they are.
  * `forest` may be NULL. With CLEAN_ASSIGNED, it tells which labels and annotations of a Namespace HNC manages. */
 cJSON *manifest_clean(const struct resource *resource, const cJSON *object, unsigned also, const struct forest *forest);
+
+/* The entry of ownerReferences that is marked as the controller, or NULL. */
+const cJSON *metadata_controller(const cJSON *metadata);
