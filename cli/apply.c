@@ -20,8 +20,10 @@ static enum exit_status run_apply(const struct options *options, char **words, G
 }
 
 const struct command COMMAND_APPLY = {
-    .syntax = { "apply", "DRAFT|-", "Plan, review and run a draft of many steps",
-                FLAGS_CHANGE | FLAGS_OUTPUT | FLAGS_APPLY, 1, 1, 0, NULL },
+    .syntax = { "apply", "DRAFT|-", "Review and apply a draft, which is a file that lists changes",
+                FLAGS_CHANGE | FLAGS_OUTPUT | FLAGS_APPLY, 1, 1, 0, NULL,
+                .examples = "apply draft.yaml\napply draft.yaml --dry-run -o markdown\napply draft.yaml --expect "
+                            "plan.json --yes" },
     .formats = "text|json|markdown|yaml",
     .run = run_apply,
 };

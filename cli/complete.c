@@ -31,14 +31,10 @@ static void suggest_all(const struct completion *completion, GStrv candidates)
 
 static void suggest_namespaces(const struct completion *completion)
 {
-    struct options *options = completion->options;
+    const struct options *options = completion->options;
     if (options->files && g_strv_contains((const char *const *)options->files, "-"))
         return;
-    g_free(options->request_timeout);
-    options->request_timeout = g_strdup("2s");
-    struct source_options wanted = options_for_source(options);
-    wanted.tree_only = wanted.once = true;
-    g_autoptr(source) loaded = source_load(options, wanted, NULL);
+    g_autoptr(source) loaded = source_peek(options, NULL);
     EACH_VALUE (const struct ns, ns, loaded ? loaded->forest->nodes : NULL)
         if (ns->self)
             suggest_word(completion, ns->name);

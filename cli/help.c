@@ -1,6 +1,7 @@
 /* Help, and the manual's reference, from the tables of commands, flags and keys. */
 #include "cli/help.h"
 
+#include "cli/mistyped.h"
 #include "cli/output.h"
 
 static const struct {
@@ -8,8 +9,8 @@ static const struct {
     const char *heading;
 } flag_sections[] = {
     { FLAGS_CHANGE, "Flags of every change" },
-    { FLAGS_SOURCE, "Where the forest comes from" },
-    { FLAGS_POLICY, "HNC's policy, for when its Deployment cannot be read" },
+    { FLAGS_SOURCE, "Flags that choose the cluster or the files" },
+    { FLAGS_POLICY, "HNC's own flags, for when its Deployment cannot be read" },
     { FLAGS_GENERAL, "General flags" },
 };
 
@@ -63,6 +64,15 @@ static void text_entry(void *page, const char *term, const char *meaning)
     page_cell(page, ROLE_TEXT, "%s", meaning);
 }
 
+static void add_examples(struct page *help, const struct command *command)
+{
+    g_auto(GStrv) examples = g_strsplit(command->syntax.examples ? command->syntax.examples : "", "\n", -1);
+    if (*examples)
+        page_heading(help, "Examples");
+    for (char **example = examples; *example; example++)
+        page_line(help, ROLE_TEXT, "  forester %s", *example);
+}
+
 void print_help(const struct command *command)
 {
     g_autoptr(page) help = page_new();
@@ -71,7 +81,8 @@ void print_help(const struct command *command)
     page_line(help, ROLE_TITLE, "%s", usage);
     page_line(help, ROLE_TEXT, "%s.",
               *command->syntax.name ? command->syntax.summary
-                                    : "A live tree of Kubernetes hierarchical namespaces (HNC); try --demo");
+                                    : "Browse and change Kubernetes hierarchical namespaces (HNC) in a terminal UI");
+    add_examples(help, command);
     if (!*command->syntax.name) {
         page_heading(help, "Commands");
         for (const struct command *each = all_commands() + 1; each->syntax.name; each++)
@@ -82,9 +93,25 @@ void print_help(const struct command *command)
     list_sections(&text, *command->syntax.name ? command->syntax.flags : FLAGS_EVERYWHERE);
     page_gap(help);
     page_line(help, ROLE_DIM, "%s",
-              *command->syntax.name ? "forester --help lists the flags that every command takes."
-                                    : "forester COMMAND --help says more, and so does man forester.");
+              *command->syntax.name
+                  ? "forester --help lists the flags that every command takes."
+                  : "For a command's flags and examples, run forester help COMMAND. See also man forester.");
     print_page(stdout, help);
+}
+
+enum exit_status run_help(const char *name, GError **error)
+{
+    const struct command *command = name && !same(name, "help") ? command_named(name) : all_commands();
+    if (command) {
+        print_help(command);
+        return EXIT_DONE;
+    }
+    const char *meant = command_meant(all_commands(), name);
+    if (meant)
+        usage_fail(error, "unknown command \"%s\". Did you mean \"%s\"?", name, meant);
+    else
+        usage_fail(error, "unknown command \"%s\"; forester help lists the commands", name);
+    return EXIT_USAGE;
 }
 
 static void print_replacing(const char *text, const char *special, const char *escaped)

@@ -47,7 +47,7 @@ static void mention_unused_flags(const struct forest *forest)
     fputc('\n', stderr);
 }
 
-/* A script's standard error may never be read, so the report stands until a terminal has shown it. */
+/* A script's standard error may never be read, so the report is repeated until a terminal has shown it. */
 static void report_interrupted(const struct source *source)
 {
     g_autoptr(GPtrArray) entries =
@@ -107,11 +107,21 @@ struct source *source_load(const struct options *options, struct source_options 
     g_autoptr(source) opened = source_open(&wanted, error);
     if (!opened || !await(opened, options, &wanted, error))
         return NULL;
-    if (error) { /* not while completing a word */
+    if (error) { /* not for source_peek */
         mention_unused_flags(opened->forest);
         report_interrupted(opened);
     }
     return g_steal_pointer(&opened);
+}
+
+struct source *source_peek(const struct options *options, char **roots)
+{
+    struct options hurried = *options;
+    hurried.request_timeout = "2s";
+    struct source_options wanted = options_for_source(options);
+    wanted.roots = roots;
+    wanted.tree_only = wanted.once = true;
+    return source_load(&hurried, wanted, NULL);
 }
 
 struct source *source_read_once(const struct options *options, char **roots, bool tree_only, GError **error)

@@ -15,8 +15,8 @@
 static enum exit_status run_screen(const struct options *options, char **words, GError **error)
 {
     if (!isatty(STDOUT_FILENO)) {
-        usage_fail(error, "%s%sthe live tree needs a terminal; `forester tree` prints it instead", *words ? *words : "",
-                   *words ? " is not a command, and " : "");
+        usage_fail(error, "%s%sthe UI needs a terminal; `forester tree` prints the hierarchy instead",
+                   *words ? *words : "", *words ? " is not a command, and " : "");
         return EXIT_USAGE;
     }
     g_auto(view_options) view = { 0 };
@@ -65,14 +65,17 @@ static enum exit_status dispatch(int count, char **arguments, GError **error)
         text_set_repertoire(REPERTOIRE_PLAIN_LINES);
     if (parsed.version)
         puts("forester " VERSION);
-    else if (parsed.help || (same(parsed.words[0], "help") && !parsed.first_is_literal))
+    else if (same(parsed.words[0], "help") && !parsed.first_is_literal)
+        return run_help(parsed.words[1], error);
+    else if (parsed.help)
         print_help(command_of(&parsed));
     else
         return command_run(&parsed, run_screen, error);
     return EXIT_DONE;
 }
 
-/* The first socket would take a closed stream's number, and with it all that is printed. Each stays unusable. */
+/* The first socket would get a closed stream's number, and then receive all that is printed. Each is opened in the
+ * wrong direction, so that using it still fails. */
 static void occupy_closed_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

@@ -16,7 +16,8 @@ static bool check_header(const char *name, const cJSON *draft, GError **error)
     const char *version = json_text(draft, "apiVersion");
     if (!same(json_text(draft, "kind"), "Draft") || !version || !g_str_has_prefix(version, "forester/"))
         return input_fail(error, name, MAX(yaml_line(draft), 1),
-                          "this is no draft: it needs apiVersion: " DRAFT_VERSION ", kind: Draft and a list of steps");
+                          "this is not a draft: it needs apiVersion: " DRAFT_VERSION
+                          ", kind: Draft and a list of steps");
     if (!same(version, DRAFT_VERSION))
         return input_fail(error, name, yaml_line(json_get(draft, "apiVersion")),
                           "this draft's format, %s, needs a newer forester; this one reads " DRAFT_VERSION, version);
@@ -38,7 +39,7 @@ static struct change *read_step(const cJSON *entry, GError **error)
 {
     if (!cJSON_IsString(entry)) {
         usage_fail(error, "a step is the words of one command%s",
-                   cJSON_IsObject(entry) ? "; put it in quotes, as it has a colon before a space" : "");
+                   cJSON_IsObject(entry) ? "; put it in quotes, because it has a colon before a space" : "");
         return NULL;
     }
     return step_from_words(entry->valuestring, error);
@@ -79,12 +80,16 @@ GPtrArray *draft_read(const char *path, GError **error)
 
 char *draft_text(const GPtrArray *steps)
 {
-    g_autoptr(cJSON) draft = cJSON_CreateObject();
-    json_add_text(draft, "apiVersion", DRAFT_VERSION);
-    json_add_text(draft, "kind", "Draft");
-    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
-    EACH_ITEM (const struct step, step, steps)
-        g_ptr_array_add(commands, step_words(step->change));
-    json_add_names(draft, "steps", commands);
-    return yaml_write(draft);
+    g_autoptr(cJSON) commands = cJSON_CreateArray();
+    EACH_ITEM (const struct step, step, steps) {
+        g_autofree char *words = step_words(step->change);
+        cJSON_AddItemToArray(commands, cJSON_CreateString(words));
+    }
+    /* libyaml cannot indent a list below its key, as people and the manual do. */
+    g_autofree char *list = yaml_write(commands);
+    g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
+    GString *text = g_string_new("apiVersion: " DRAFT_VERSION "\nkind: Draft\nsteps:\n");
+    for (char **line = lines; *line && line[1]; line++)
+        g_string_append_printf(text, "%s%s\n", **line ? "  " : "", *line);
+    return g_string_free(text, false);
 }

@@ -11,7 +11,7 @@ static const struct change_command *find_command(const char *name, GError **erro
             return command;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", command->syntax.name);
     }
-    usage_fail(error, "\"%s\" is no change; a step starts with one of %s", name ? name : "", known->str);
+    usage_fail(error, "\"%s\" is not a change; a step starts with one of %s", name ? name : "", known->str);
     return NULL;
 }
 

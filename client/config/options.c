@@ -2,6 +2,7 @@
 
 #include "model/base/duration.h"
 #include "model/base/error.h"
+#include "model/base/suggest.h"
 #include "model/changes/kinds.h"
 
 #include <getopt.h>
@@ -13,10 +14,10 @@ enum { FIRST_LONG_ONLY = 256, POSITIONAL = 1 };
 
 /* clang-format off */
 static const struct flag common_flags[] = {
-    { "kubeconfig", 0, FLAG_TEXT, AT(kube.kubeconfig), FLAGS_SOURCE, "FILE", "The kubeconfig, instead of KUBECONFIG or ~/.kube/config" },
-    { "context", 0, FLAG_TEXT, AT(kube.context), FLAGS_SOURCE, "NAME", "The kubeconfig's context" },
-    { "cluster", 0, FLAG_TEXT, AT(kube.cluster), FLAGS_SOURCE, "NAME", "The kubeconfig's cluster" },
-    { "user", 0, FLAG_TEXT, AT(kube.user), FLAGS_SOURCE, "NAME", "The kubeconfig's user" },
+    { "kubeconfig", 0, FLAG_TEXT, AT(kube.kubeconfig), FLAGS_SOURCE, "FILE", "The kubeconfig file to use instead of KUBECONFIG or ~/.kube/config" },
+    { "context", 0, FLAG_TEXT, AT(kube.context), FLAGS_SOURCE, "NAME", "The kubeconfig context to use" },
+    { "cluster", 0, FLAG_TEXT, AT(kube.cluster), FLAGS_SOURCE, "NAME", "The kubeconfig cluster to use" },
+    { "user", 0, FLAG_TEXT, AT(kube.user), FLAGS_SOURCE, "NAME", "The kubeconfig user to use" },
     { "server", 's', FLAG_TEXT, AT(kube.server), FLAGS_SOURCE, "URL", "The API server's address" },
     { "token", 0, FLAG_TEXT, AT(kube.token), FLAGS_SOURCE, "TOKEN", "A bearer token" },
     { "as", 0, FLAG_TEXT, AT(kube.as), FLAGS_SOURCE, "USER", "Impersonate a user" },
@@ -24,62 +25,62 @@ static const struct flag common_flags[] = {
     { "as-uid", 0, FLAG_TEXT, AT(kube.as_uid), FLAGS_SOURCE, "UID", "Impersonate a UID" },
     { "certificate-authority", 0, FLAG_TEXT, AT(kube.certificate_authority), FLAGS_SOURCE, "FILE", "The only CA to trust" },
     { "client-certificate", 0, FLAG_TEXT, AT(kube.client_certificate), FLAGS_SOURCE, "FILE", "A client certificate" },
-    { "client-key", 0, FLAG_TEXT, AT(kube.client_key), FLAGS_SOURCE, "FILE", "Its key" },
-    { "tls-server-name", 0, FLAG_TEXT, AT(kube.tls_server_name), FLAGS_SOURCE, "NAME", "The name that the server's certificate must bear" },
+    { "client-key", 0, FLAG_TEXT, AT(kube.client_key), FLAGS_SOURCE, "FILE", "The key of the client certificate" },
+    { "tls-server-name", 0, FLAG_TEXT, AT(kube.tls_server_name), FLAGS_SOURCE, "NAME", "The name to expect in the server's certificate" },
     { "insecure-skip-tls-verify", 0, FLAG_SWITCH, AT(kube.insecure_skip_tls_verify), FLAGS_SOURCE, NULL, "Do not check the server's certificate" },
-    { "request-timeout", 0, FLAG_TEXT, AT(request_timeout), FLAGS_SOURCE, "DURATION", "How long a command waits for a silent server (20s)" },
-    { "filename", 'f', FLAG_LIST, AT(files), FLAGS_SOURCE, "PATH", "Manifests instead of a cluster: a file, folder or -; repeatable" },
-    { "kustomize", 'k', FLAG_LIST, AT(file.kustomizations), FLAGS_SOURCE, "FOLDER", "Likewise, as kustomize or kubectl renders them; repeatable" },
+    { "request-timeout", 0, FLAG_TEXT, AT(request_timeout), FLAGS_SOURCE, "DURATION", "How long to wait for a server that does not answer (default 20s)" },
+    { "filename", 'f', FLAG_LIST, AT(files), FLAGS_SOURCE, "PATH", "Read manifests instead of a cluster, from a file, a directory or - for standard input; repeatable" },
+    { "kustomize", 'k', FLAG_LIST, AT(file.kustomizations), FLAGS_SOURCE, "DIRECTORY", "Read the manifests that kustomize builds from this directory; repeatable" },
     { "load-restrictor", 0, FLAG_TEXT, AT(file.load_restrictor), FLAGS_SOURCE, "RULE", "Passed to kustomize; LoadRestrictionsNone allows files outside the directory" },
-    { "exclude", 0, FLAG_LIST, AT(file.excluded), FLAGS_SOURCE, "GLOB", "Files and folders to leave out of a folder; repeatable" },
-    { "existing", 0, FLAG_LIST, AT(file.existing), FLAGS_SOURCE, "NAMESPACE", "A namespace that is kept outside the files; repeatable" },
-    { "demo", 0, FLAG_SWITCH, AT(demo), FLAGS_SOURCE, NULL, "The built-in example forest" },
-    { "read-only", 0, FLAG_SWITCH, AT(read_only), FLAGS_SOURCE, NULL, "Send nothing but GET; also FORESTER_READ_ONLY=1" },
+    { "exclude", 0, FLAG_LIST, AT(file.excluded), FLAGS_SOURCE, "GLOB", "Skip the files and directories that match; repeatable" },
+    { "existing", 0, FLAG_LIST, AT(file.existing), FLAGS_SOURCE, "NAMESPACE", "A namespace that exists although the files do not define it; repeatable" },
+    { "demo", 0, FLAG_SWITCH, AT(demo), FLAGS_SOURCE, NULL, "Use the built-in example instead of a cluster" },
+    { "read-only", 0, FLAG_SWITCH, AT(read_only), FLAGS_SOURCE, NULL, "Send only GET requests; the same as FORESTER_READ_ONLY=1" },
 
-    { "excluded-namespace", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "NAME", "A namespace that HNC leaves alone; repeatable" },
+    { "excluded-namespace", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "NAME", "A namespace that is excluded from HNC; repeatable" },
     { "included-namespace-regex", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "REGEX", "The namespaces that HNC manages" },
     { "managed-namespace-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "REGEX", "Label keys that HNC manages; repeatable" },
     { "managed-namespace-annotation", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "REGEX", "Annotation keys that HNC manages; repeatable" },
     { "nopropagation-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "K=V", "A label that stops propagation; repeatable" },
     { "unpropagated-annotation", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "KEY", "An annotation that HNC strips from what it propagates; repeatable" },
-    { "unpropagated-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "KEY", "A label that HNC strips likewise; repeatable" },
+    { "unpropagated-label", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, "KEY", "A label that HNC strips from what it propagates; repeatable" },
     { "enable-hrq", 0, FLAG_POLICY, AT(policy), FLAGS_POLICY, NULL, "HNC enforces hierarchical quotas" },
 
-    { "theme", 0, FLAG_TEXT, AT(theme), FLAGS_GENERAL, "NAME", "The screen's colours" },
+    { "theme", 0, FLAG_TEXT, AT(theme), FLAGS_GENERAL, "NAME", "The colour theme of the UI" },
     { "ascii", 0, FLAG_SWITCH, AT(ascii), FLAGS_GENERAL, NULL, "Draw lines and glyphs in ASCII" },
     { "help", 'h', FLAG_SWITCH, AT(help), FLAGS_GENERAL, NULL, "Show help" },
     { "version", 0, FLAG_SWITCH, AT(version), FLAGS_GENERAL, NULL, "Show the version" },
 
-    { "wall", 0, FLAG_SWITCH, AT(wall), FLAGS_SCREEN, NULL, "For a wall screen: read-only, with problems and activity in view" },
-    { "bell", 0, FLAG_SWITCH, AT(bell), FLAGS_SCREEN, NULL, "Ring the terminal's bell when a problem opens" },
-    { "no-mouse", 0, FLAG_SWITCH, AT(no_mouse), FLAGS_SCREEN, NULL, "Leave the mouse to the terminal" },
-    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The object's namespace, or the subtree to read if not all can be; with files, also that of objects that name none" },
-    { "output", 'o', FLAG_TEXT, AT(output), FLAGS_OUTPUT, "FORMAT", "The format" },
-    { "filter", 0, FLAG_TEXT, AT(filter), FLAGS_TREE, "TERMS", "Only namespaces that match, as after / on the screen" },
-    { "selector", 'l', FLAG_TEXT, AT(selector), FLAGS_TREE, "SELECTOR", "Only namespaces whose labels match" },
-    { "label-columns", 'L', FLAG_LIST, AT(label_columns), FLAGS_TREE, "KEY", "A column for that label; repeatable" },
-    { "sort-by", 0, FLAG_TEXT, AT(sort_by), FLAGS_TREE, "COLUMN", "The order of siblings: name, kind, age, descendants, quota, cascade, status or label:KEY; a - in front reverses it" },
-    { "all-namespaces", 'A', FLAG_SWITCH, AT(all_namespaces), FLAGS_TREE, NULL, "Show the whole forest, which is also the default" },
-    { "contents", 0, FLAG_SWITCH, AT(contents), FLAGS_DESCRIBE, NULL, "Also list what it holds, with a request for each kind of object" },
-    { "subject", 0, FLAG_TEXT, AT(subject), FLAGS_ACCESS, "NAME", "Only where this user, group or service account gets in" },
+    { "wall", 0, FLAG_SWITCH, AT(wall), FLAGS_SCREEN, NULL, "For a wall display: read-only, and always showing problems and activity" },
+    { "bell", 0, FLAG_SWITCH, AT(bell), FLAGS_SCREEN, NULL, "Ring the terminal's bell when a new problem appears" },
+    { "no-mouse", 0, FLAG_SWITCH, AT(no_mouse), FLAGS_SCREEN, NULL, "Do not capture the mouse, so that the terminal can select text" },
+    { "namespace", 'n', FLAG_TEXT, AT(namespace), FLAGS_NAMESPACE, "NAMESPACE", "The namespace of the object, or the subtree to read if you cannot read all. With files, also the default namespace" },
+    { "output", 'o', FLAG_TEXT, AT(output), FLAGS_OUTPUT, "FORMAT", "The output format" },
+    { "filter", 0, FLAG_TEXT, AT(filter), FLAGS_TREE, "TERMS", "Show only the namespaces that match, with the same terms as / in the UI" },
+    { "selector", 'l', FLAG_TEXT, AT(selector), FLAGS_TREE, "SELECTOR", "Show only the namespaces whose labels match" },
+    { "label-columns", 'L', FLAG_LIST, AT(label_columns), FLAGS_TREE, "KEY", "Add a column for this label; repeatable" },
+    { "sort-by", 0, FLAG_TEXT, AT(sort_by), FLAGS_TREE, "COLUMN", "Sort siblings by name, kind, age, descendants, quota, cascade, status or label:KEY. A leading - reverses the order" },
+    { "all-namespaces", 'A', FLAG_SWITCH, AT(all_namespaces), FLAGS_TREE, NULL, "Show all namespaces, as in kubectl hns. This is the default without names" },
+    { "contents", 0, FLAG_SWITCH, AT(contents), FLAGS_DESCRIBE, NULL, "Also list the objects in it. This sends one request for each kind" },
+    { "subject", 0, FLAG_TEXT, AT(subject), FLAGS_ACCESS, "NAME", "Show only where this user, group or service account has access" },
     { "role", 0, FLAG_TEXT, AT(role), FLAGS_ACCESS, "NAME", "Show only who has this role" },
 
-    { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Stop after the plan; with =client, ask no server's verdict" },
-    { "yes", 'y', FLAG_SWITCH, AT(yes), FLAGS_CHANGE, NULL, "Do not ask; required without a terminal" },
-    { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, allow overwriting an object, deleting several namespaces, or an undo that deletes contents" },
-    { "backup", 0, FLAG_TEXT, AT(backup), FLAGS_CHANGE, "FILE", "First save what would be deleted or overwritten; the file holds Secrets" },
+    { "dry-run", 0, FLAG_OPTIONAL, AT(dry_run), FLAGS_CHANGE, "client", "Show the plan and write nothing. With =client, also skip the server's dry run" },
+    { "yes", 'y', FLAG_SWITCH, AT(yes), FLAGS_CHANGE, NULL, "Apply without asking; required without a terminal" },
+    { "force", 0, FLAG_SWITCH, AT(force), FLAGS_CHANGE, NULL, "With --yes, also accept serious risks, such as overwriting an object or deleting several namespaces" },
+    { "backup", 0, FLAG_TEXT, AT(backup), FLAGS_CHANGE, "FILE", "First save the objects that will be deleted or overwritten to this file, including Secrets" },
     { "show-requests", 0, FLAG_SWITCH, AT(show_requests), FLAGS_CHANGE, NULL, "Also print the HTTP requests" },
-    { "timeout", 0, FLAG_TEXT, AT(timeout), FLAGS_CHANGE, "DURATION", "How long to wait without progress (10s; 60s for a deletion)" },
+    { "timeout", 0, FLAG_TEXT, AT(timeout), FLAGS_CHANGE, "DURATION", "How long to wait for HNC while nothing changes (default 10s, or 60s for a deletion)" },
 
     { "strict", 0, FLAG_SWITCH, AT(strict), FLAGS_CHECK, NULL, "Also fail on a warning, or if there is nothing to check" },
-    { "watch", 0, FLAG_SWITCH, AT(watch), FLAGS_CHECK, NULL, "Keep running, and print a line when a problem opens or resolves" },
+    { "watch", 0, FLAG_SWITCH, AT(watch), FLAGS_CHECK, NULL, "Keep running, and print a line when a problem appears or is resolved" },
     { "metrics-file", 0, FLAG_TEXT, AT(metrics_file), FLAGS_CHECK, "FILE", "With --watch, keep Prometheus metrics in this file" },
     { "sync", 0, FLAG_TEXT, AT(sync), FLAGS_DIFF, "TOOL", "The tool that syncs the files: flux, argocd or kubectl" },
-    { "base", 0, FLAG_LIST, AT(bases), FLAGS_DIFF, "PATH", "The files as they were: what only they hold is pruned; repeatable" },
+    { "base", 0, FLAG_LIST, AT(bases), FLAGS_DIFF, "PATH", "The previous version of the files; objects that are only there will be pruned; repeatable" },
     { "exit-code", 0, FLAG_SWITCH, AT(exit_code), FLAGS_DIFF, NULL, "Also exit 1 if the sync would change anything" },
-    { "into", 0, FLAG_TEXT, AT(into), FLAGS_EXPORT, "FOLDER", "Write a folder for each namespace there; no file is overwritten" },
-    { "expect", 0, FLAG_TEXT, AT(expect), FLAGS_APPLY, "PLAN.json", "Run only if the steps still do what this output of --dry-run -o json says" },
-    };
+    { "into", 0, FLAG_TEXT, AT(into), FLAGS_EXPORT, "DIRECTORY", "Write one directory for each namespace into this one. No file is overwritten" },
+    { "expect", 0, FLAG_TEXT, AT(expect), FLAGS_APPLY, "PLAN.json", "Apply only if the plan still matches this saved output of --dry-run -o json" },
+};
 /* clang-format on */
 
 static bool has_flag(const GArray *flags, const char *name)
@@ -173,7 +174,13 @@ static bool take(struct options *options, int code, const char *word, GError **e
         if (flag->letter && code == flag->letter)
             return store(options, flag, optarg && optarg == word + 2 && *optarg == '=' ? optarg + 1 : optarg, error);
     }
-    return usage_fail(error, "unknown flag %s", name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const struct flag *flag = flags; flag->name; flag++)
+        g_ptr_array_add(names, (char *)flag->name);
+    g_ptr_array_add(names, NULL);
+    const char *meant = g_str_has_prefix(name, "--") ? word_meant(name + 2, (const char *const *)names->pdata) : NULL;
+    return meant ? usage_fail(error, "unknown flag %s. Did you mean --%s?", name, meant)
+                 : usage_fail(error, "unknown flag %s", name);
 }
 
 bool options_parse(struct options *options, int count, char **arguments, GError **error)

@@ -15,7 +15,10 @@ struct command {
     /* A command has one of these two, and the terminal UI neither. `words` follow its name. */
     command_runner run;
     struct change *(*parse)(const struct arguments *arguments, GError **error);
+    command_runner list; /* runs instead if the command gets no arguments; or NULL */
 };
+
+enum exit_status list_modes(const struct options *options, char **words, GError **error);
 
 extern const struct command COMMAND_TREE, COMMAND_DESCRIBE, COMMAND_ACCESS, COMMAND_CHECK, COMMAND_DIFF,
     COMMAND_SNAPSHOT, COMMAND_EXPORT, COMMAND_HISTORY, COMMAND_UNDO, COMMAND_APPLY;

@@ -146,8 +146,8 @@ def test_receivers_light_up_as_a_selector_is_typed(demo):
     select(demo, "shop")
     demo.press("3", "Enter", "e", "t", "Tab")
     demo.type("!web")
-    demo.wait_for(lambda screen: "receives it" in tree_row(screen, "payments"),
-                  lambda screen: "receives it" not in tree_row(screen, "web"))
+    demo.wait_for(lambda screen: "gets a copy" in tree_row(screen, "payments"),
+                  lambda screen: "gets a copy" not in tree_row(screen, "web"))
     demo.type("b")
     demo.wait_for("no namespace is called webb")
 
