@@ -13,7 +13,8 @@ enum read_end {
 enum read_depth {
     READ_METADATA,
     READ_OBJECTS,
-    READ_EXACTLY, /* as json_parse_exact does, and in small pages */
+    READ_EXACTLY,  /* as json_parse_exact does, and in small pages */
+    READ_STREAMED, /* for long lists: without managedFields, as the bytes arrive. `take` may not start a request */
 };
 
 struct reading {
@@ -23,11 +24,14 @@ struct reading {
     enum read_depth depth;
     guint most_pages; /* 0 for any number */
     void (*take)(const struct reading *reading, const cJSON *item, void *data);
-    /* May be NULL. `why` is NULL when it was read. */
+    /* May be NULL. When it was read, `why` is NULL, or has the server's warnings about a body. */
     void (*end)(const struct reading *reading, enum read_end end, const char *why, void *data);
     bool with_copies;
-    const char *label_selector; /* for a list; or NULL */
     void *context;              /* for the callbacks */
+    const char *label_selector; /* of a list; or NULL */
+    bool may_be_unserved;       /* a server that lacks the resource has an empty list of it */
+    /* If set, it is sent as a dry run: with a name as a merge patch, otherwise to create it. `take` gets the answer. */
+    const char *body;
 };
 
 struct reader;
