@@ -55,7 +55,7 @@ static void add_once(GPtrArray *resources, const struct resource *resource)
         g_ptr_array_add(resources, (void *)resource);
 }
 
-/* The tree comes first, and has the server and the link to itself. */
+/* These wait until the tree has been read, so that they do not slow it down. */
 static GPtrArray *object_resources(const struct cluster *cluster)
 {
     const struct forest *forest = cluster->source.forest;
@@ -68,7 +68,7 @@ static GPtrArray *object_resources(const struct cluster *cluster)
     add_once(resources, &ROLES);
     add_once(resources, &EVENTS);
     add_once(resources, forest->has_quotas ? &HIERARCHICAL_QUOTAS : NULL);
-    add_once(resources, forest->has_quotas ? &RESOURCE_QUOTAS : NULL);
+    add_once(resources, &RESOURCE_QUOTAS);
     EACH_PAIR (entry, forest->config && cluster->has_discovered ? forest->config->modes : NULL)
         add_once(resources, rest_mapper_configured(forest->rest_mapper, entry->key));
     EACH_ITEM (const struct resource, resource, cluster->wanted)
@@ -211,7 +211,7 @@ static void follow_all(struct cluster *cluster)
         follow(cluster, resource);
 }
 
-/* Lists are not taken at one instant. Only namespaces that are read after its anchor can show that HNC failed. */
+/* Two lists are not taken at the same instant, so a namespace is missing only if a later list still lacks it. */
 static void double_check_anchors(struct cluster *cluster)
 {
     struct informer *namespaces = find_informer(cluster, &NAMESPACES);
@@ -237,6 +237,7 @@ static gboolean advance(void *data)
     double_check_anchors(cluster);
     cluster_update_status(cluster);
     follow_all(cluster); /* what the new status has made due */
+    installation_advance(cluster->installation);
     cluster_update_status(cluster);
     liveness_probe_often(cluster->liveness, cluster->source.error && !cluster->lacked_hnc);
     if (was_stale && !cluster->source.error)
@@ -422,6 +423,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
     cluster->is_for_change = options->with_home;
     cluster->tree_only = options->tree_only;
     cluster->watch = !options->once;
+    cluster->hnc_is_optional = options->hnc_is_optional;
     cluster->informers = g_ptr_array_new_with_free_func((GDestroyNotify)informer_free);
     cluster->wanted = g_ptr_array_new();
     for (const struct resource *const *resource = options->besides; resource && *resource; resource++)
@@ -432,6 +434,7 @@ struct source *cluster_open(const struct source_options *options, GError **error
     forest_state_policy(cluster->source.forest, (const char *const *)flags, options->policy != NULL);
     cluster->source.forest->install_info.stated = configured->release;
     follow_all(cluster);
-    cluster->installation = installation_new(&cluster->informer_set, cluster->watch);
+    cluster->installation =
+        installation_new(&cluster->informer_set, &cluster->source, cluster->watch, options->checks_health);
     return &cluster->source;
 }

@@ -14,6 +14,8 @@ struct tally {
 
 bool cluster_lacks_hnc(const struct cluster *cluster)
 {
+    if (cluster->hnc_is_optional)
+        return false;
     EACH_ITEM (const struct informer, informer, cluster->informers)
         if ((informer->spec.resource == &HIERARCHIES || informer->spec.resource == &ANCHORS) &&
             informer->state == INFORMER_ABSENT)
@@ -48,7 +50,7 @@ static void count_informer(struct tally *tally, const struct informer *informer)
     bool in_tree = resource_shapes_tree(resource);
     if (informer->spec.unstored)
         return;
-    /* No effect of HNC's turns on these, so they leave no gap; what needs them says if there are none. */
+    /* HNC does not use these, so only the views that need them say when they cannot be read. */
     if (resource_is_cluster_rbac(resource)) {
         tally->loading |= informer->state == INFORMER_LOADING;
         return;
@@ -77,15 +79,16 @@ static void count_informer(struct tally *tally, const struct informer *informer)
 static const char *obstacle_text(const struct cluster *cluster)
 {
     if (cluster->source.has_tree)
-        return "you may no longer read your subtree, and cannot tell whether it is gone or only your rights are";
+        return "you can no longer read your subtree. Either it was deleted, or your permissions were removed";
     if (cluster->is_for_change && cluster->names_roots)
-        return "you may not list every namespace, nor read any that the change names; one that does not exist looks "
-               "the same";
+        return "you cannot list all namespaces, and the namespaces in this change either do not exist or are forbidden "
+               "to you";
     if (cluster->is_for_change)
-        return "you may not list every namespace, so make a subtree of yours the context's namespace";
-    return cluster->names_roots ? "you may not list every namespace, so name another subtree of yours"
-                                : "you may not list every namespace, so name a subtree of yours, as in forester "
-                                  "NAMESPACE, or make it the context's namespace";
+        return "you cannot list all namespaces. Set the context's namespace to the root of a subtree that you can read";
+    return cluster->names_roots
+               ? "you cannot list all namespaces, or read the one that you named. Name a subtree that you can read"
+               : "you cannot list all namespaces. Name a subtree that you can read, as in forester NAMESPACE, or make "
+                 "it the context's namespace";
 }
 
 static GError *find_error(const struct cluster *cluster, const struct tally *tally, bool *lasts)
@@ -114,7 +117,8 @@ void cluster_update_status(struct cluster *cluster)
         tenant_list_informers(cluster->tenant, informers);
     struct tally tally = { 0 };
     EACH_ITEM (const struct informer, informer, informers)
-        count_informer(&tally, informer);
+        if (!cluster->hnc_is_optional || informer->state != INFORMER_ABSENT)
+            count_informer(&tally, informer);
     EACH_PAIR (entry, source->forest->config ? source->forest->config->modes : NULL) {
         g_autofree char *why = why_undiscovered(cluster, entry->key);
         if (why)
@@ -134,6 +138,7 @@ void cluster_update_status(struct cluster *cluster)
     source->needs_root = barred && source->error && !cluster_lacks_hnc(cluster);
     source->has_tree |= !tally.tree_missing && !barred && installation_is_known(cluster->installation);
     source->is_current = source->has_tree && !source->error && !tally.loading && !cluster->discovery &&
+                         installation_has_checked(cluster->installation) &&
                          !(cluster->tenant && tenant_is_refreshing(cluster->tenant));
     if (!source->error || !source->has_tree)
         source->stale_since = 0;

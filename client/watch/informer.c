@@ -22,6 +22,7 @@ static void begin(struct informer *informer);
 static void set_state(struct informer *informer, enum informer_state state)
 {
     informer->state = state;
+    informer->changes++;
     if (state == INFORMER_CURRENT) {
         informer->has_loaded = true;
         g_clear_error(&informer->error);
@@ -117,7 +118,8 @@ static bool take_event(const cJSON *event, int line G_GNUC_UNUSED, void *data, G
     if (!type || same(type, "ERROR")) {
         const char *message = json_text(json, "message");
         g_set_error(error, FORESTER_ERROR, ERROR_UNREACHABLE, "the watch of %s ended: %s",
-                    informer->spec.resource->name, message ? message : "it sent something that is no event");
+                    informer->spec.resource->name,
+                    message ? message : "the server sent something that is not a watch event");
         return false;
     }
     informer->failures = 0;
@@ -170,13 +172,14 @@ static void watch_ended(struct informer *informer, const struct http_reply *repl
     } else if (reply_is_ok(reply) && (lasted || informer->failures++ == 0)) {
         begin(informer);
     } else {
-        /* After the network's failure a watch resumes; after the server's, only a list is sure to be right. */
+        /* A watch can resume after a network error. After an error from the server, it lists again. */
         if (informer->stream_error || (!reply->error && reply->status != 429))
             informer->has_place = false;
         fail(informer, reply,
-             reply_is_ok(reply) ? g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE, "the watch of %s keeps ending at once",
-                                              informer->spec.resource->name)
-                                : error_of(informer, reply));
+             reply_is_ok(reply)
+                 ? g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE, "the watch of %s keeps closing immediately",
+                               informer->spec.resource->name)
+                 : error_of(informer, reply));
     }
 }
 
@@ -246,7 +249,7 @@ static const char *accepted_form(const struct informer *informer)
     return informer->watching ? ACCEPT_METADATA : ACCEPT_METADATA_LIST;
 }
 
-/* A proxy that buffers replies holds a watch back, while the server seems well to every other request. */
+/* A proxy that buffers replies blocks watches, although all other requests work. */
 static gboolean give_up_on_answer(void *data)
 {
     struct informer *informer = data;
@@ -332,6 +335,8 @@ void informer_free(struct informer *informer)
     g_clear_handle_id(&informer->timer, g_source_remove);
     splitter_free(informer->splitter);
     g_clear_pointer(&informer->listed, g_hash_table_unref);
+    g_clear_pointer(&informer->kept, g_tree_unref);
+    g_clear_pointer(&informer->kept_by_list, g_tree_unref);
     g_clear_error(&informer->error);
     g_clear_error(&informer->stream_error);
     g_free(informer->resource_version);
@@ -382,4 +387,10 @@ void informer_set_watch(struct informer *informer, bool watch)
 bool informer_is_listing(const struct informer *informer)
 {
     return informer->call && !informer->watching;
+}
+
+bool informer_has_answered(const struct informer *informer)
+{
+    return informer &&
+           (informer->has_loaded || (informer->state != INFORMER_LOADING && informer->state != INFORMER_STALE));
 }

@@ -3,11 +3,33 @@
 
 #include "model/forest/object_json.h"
 
+static int compare_names(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+static void keep_whole(struct informer *informer, const cJSON *json, bool deleted)
+{
+    const char *name = json_text(json_get(json, "metadata"), "name");
+    GTree **kept = informer->watching ? &informer->kept : &informer->kept_by_list;
+    if (name && !deleted && informer->spec.keeps(json)) {
+        if (!*kept)
+            *kept = g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)cJSON_Delete);
+        g_tree_replace(*kept, g_strdup(name), cJSON_Duplicate(json, true));
+    } else if (!name || !*kept || !g_tree_remove(*kept, name)) {
+        return;
+    }
+    informer->changes++;
+    informer->informer_set->changed(informer->informer_set->data);
+}
+
 /* Secrets are read as Table rows, the one form that gives their type without their data. */
 void informer_store(struct informer *informer, const cJSON *item, bool deleted)
 {
     const cJSON *cells = json_get(item, "cells");
     const cJSON *json = cells ? json_get(item, "object") : item;
+    if (informer->spec.keeps)
+        keep_whole(informer, json, deleted);
     if (informer->spec.inspect)
         informer->spec.inspect(deleted ? NULL : json, informer->spec.data);
     g_autoptr(object) read = informer->spec.unstored ? NULL : object_from_json(informer->spec.resource, json);
@@ -42,6 +64,7 @@ void informer_begin_list(struct informer *informer)
 {
     g_autoptr(GPtrArray) known = informer->spec.unstored ? NULL : known_objects(informer);
     g_clear_pointer(&informer->listed, g_hash_table_unref);
+    g_clear_pointer(&informer->kept_by_list, g_tree_unref);
     if (known && known->len)
         informer->listed = g_hash_table_new(NULL, NULL);
 }
@@ -59,11 +82,14 @@ void informer_end_list(struct informer *informer)
     if (informer->listed)
         drop_all_but(informer, informer->listed);
     g_clear_pointer(&informer->listed, g_hash_table_unref);
+    g_clear_pointer(&informer->kept, g_tree_unref);
+    informer->kept = g_steal_pointer(&informer->kept_by_list);
 }
 
 void informer_forget(struct informer *informer)
 {
     drop_all_but(informer, NULL);
+    g_clear_pointer(&informer->kept, g_tree_unref);
 }
 
 void informer_set_forget_unseen(struct informer_set *informer_set)

@@ -1,7 +1,7 @@
 #include "client/watch/schedule.h"
 
 enum {
-    WATCH_BUDGET = 62, /* 64, less those of HNC's configuration and Deployment */
+    WATCH_BUDGET = 60, /* 64, less those of HNC's configuration, Deployment, webhooks and endpoints */
     READS_AT_ONCE = 16,
     POLLS_AT_ONCE = 5,
 };

@@ -49,7 +49,7 @@ struct change *problem_fix(const struct diagnostic *problem, const struct forest
     case FIX_EDIT_EXCEPTION:
         return change_keeping_exception(problem->object);
     case FIX_MOVE:
-        fix = change_new(&CHANGE_MOVE, ns->name);
+        fix = without_refused_entries(&CHANGE_MOVE, ns);
         fix->parent = g_strdup(problem->subject);
         break;
     case FIX_REANCHOR:

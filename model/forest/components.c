@@ -45,6 +45,30 @@ void components_unref(struct components *components)
     g_rc_box_release_full(components, components_clear);
 }
 
+struct components *components_take(struct components *components)
+{
+    struct components *taken = components_new();
+    struct components empty = *taken;
+    *taken = *components;
+    *components = empty;
+    return taken;
+}
+
+bool components_equal(const struct components *a, const struct components *b)
+{
+    bool equal = a->deployments->len == b->deployments->len;
+    for (guint i = 0; equal && i < a->deployments->len; i++) {
+        const struct deployment *left = a->deployments->pdata[i];
+        const struct deployment *right = b->deployments->pdata[i];
+        equal = policy_equal(left->policy, right->policy) && same(left->flag_error, right->flag_error) &&
+                left->no_webhooks == right->no_webhooks;
+    }
+    for (enum component i = 0; equal && i < COMPONENT_COUNT; i++)
+        equal = a->status[i].checked == b->status[i].checked && same(a->status[i].outage, b->status[i].outage) &&
+                same(a->status[i].why_unchecked, b->status[i].why_unchecked);
+    return equal;
+}
+
 void components_report(struct components *components, enum component component, gint64 since, const char *format, ...)
 {
     va_list arguments;
@@ -135,12 +159,9 @@ void components_add_deployment(struct components *components, const cJSON *json,
     assess_manager(components);
 }
 
-void components_add_crd(struct components *components, const cJSON *json)
+void components_add_deleted_crd(struct components *components, const char *name)
 {
-    const cJSON *metadata = json_get(json, "metadata");
-    const char *name = json_text(metadata, "name");
-    if (!name || !g_str_has_suffix(name, "." HNC_GROUP) || !json_text(metadata, "deletionTimestamp"))
-        return;
+
     g_autofree char *others = g_strdup(components->status[COMPONENT_CRDS].outage);
     components_report(components, COMPONENT_CRDS, 0, "%s%sthe CRD %s is being deleted", others ? others : "",
                       others ? "; " : "", name);
@@ -150,7 +171,8 @@ void components_date_outages(struct components *components, const struct compone
 {
     for (enum component component = 0; component < COMPONENT_COUNT; component++) {
         const struct component_status *before = &earlier->status[component];
-        if (before->checked && component != COMPONENT_CRDS) /* no restart deletes a CRD */
+        bool is_dated = component == COMPONENT_CRDS || component == COMPONENT_DRY_RUN; /* no restart deletes a CRD */
+        if (before->checked && !is_dated)
             components->status[component].since = before->outage ? before->since : now;
     }
 }

@@ -347,6 +347,7 @@ static void learn_from_status(struct install_info *install_info, const struct ob
 
 void forest_put(struct forest *forest, struct object *object)
 {
+    forest->last_timed_change = MAX(forest->last_timed_change, object->since);
     if (object->resource == &HIERARCHIES || object->resource == &ANCHORS)
         learn_keys(forest, object);
     else if (object->since)

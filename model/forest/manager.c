@@ -124,7 +124,7 @@ bool manager_has_switch(const GPtrArray *flags, const char *name)
     return value && go_boolean(value, &on) && on;
 }
 
-static bool mentions_hnc(const char *text)
+bool mentions_hnc(const char *text)
 {
     return text && (strstr(text, "hnc") || strstr(text, "hierarchical-namespace"));
 }

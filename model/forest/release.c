@@ -22,9 +22,13 @@ static bool learn_from_deployment(struct forest *forest, const cJSON *deployment
     return found != NULL;
 }
 
-static void learn_from_definition(struct install_info *install_info, const cJSON *definition)
+static void learn_from_definition(struct forest *forest, const cJSON *definition)
 {
-    const char *name = json_text(json_get(definition, "metadata"), "name");
+    struct install_info *install_info = &forest->install_info;
+    const cJSON *metadata = json_get(definition, "metadata");
+    const char *name = json_text(metadata, "name");
+    if (name && g_str_has_suffix(name, "." HNC_GROUP) && json_text(metadata, "deletionTimestamp"))
+        components_add_deleted_crd(forest->components, name);
     if (same(name, HIERARCHICAL_QUOTAS.id) && !install_info->by_definitions)
         install_info->by_definitions = RELEASE_1_1;
     g_autofree char *schema = same(name, HNC_CONFIGS.id) ? json_print(definition) : NULL;
@@ -41,10 +45,8 @@ bool forest_learn_from(struct forest *forest, const cJSON *document, const char 
 {
     /* The items of a server's list have no kind. */
     const char *kind = json_text(document, "kind");
-    if (same(kind, "CustomResourceDefinition")) {
-        learn_from_definition(&forest->install_info, document);
-        components_add_crd(forest->components, document);
-    }
+    if (same(kind, "CustomResourceDefinition"))
+        learn_from_definition(forest, document);
     const cJSON *webhook;
     cJSON_ArrayForEach (webhook, json_get(document, "webhooks"))
         forest->install_info.quota_webhook |= same(json_text(webhook, "name"), HIERARCHICAL_QUOTAS.id);

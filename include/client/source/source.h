@@ -65,6 +65,8 @@ struct source {
     bool needs_root;     /* the user may list nothing cluster-wide, and has named no subtree that can be read */
     bool webhook_down;   /* the last write could not reach HNC's webhook */
     guint64 revision;    /* grows whenever any of these changes */
+
+    GPtrArray *summaries; /* of files: what their workloads and policies refer to (model/impact/summary.h); else NULL */
 };
 
 struct source_options {
@@ -79,6 +81,8 @@ struct source_options {
     bool tree_only, once; /* no propagated objects; no watches */
     const struct resource *const *besides; /* with tree_only, those to read all the same, ending at NULL; or NULL */
     bool consistent;                       /* no list may come from a server's cache */
+    bool checks_health;                    /* look at HNC's webhooks too, with a dry run unless read_only */
+    bool hnc_is_optional;                  /* HNC's CRDs may be missing or disappear, as during an uninstall */
     struct plugin_terminal terminal;
 };
 

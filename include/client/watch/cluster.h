@@ -1,4 +1,4 @@
-/* A live source. cluster.c decides what to read, and cluster_status.c what to say of it. */
+/* A live source. cluster.c decides what to read, and cluster_status.c reports how that is going. */
 #pragma once
 
 #include "client/source/source.h"
@@ -11,8 +11,8 @@ struct cluster {
     struct informer_set informer_set;
     GStrv roots;
     bool names_roots;   /* the user did, rather than the context */
-    bool is_for_change; /* the tops are the namespaces that a change names */
-    bool tree_only, watch;
+    bool is_for_change; /* the roots are the namespaces that a change names */
+    bool tree_only, watch, hnc_is_optional;
     GPtrArray *informers;  /* the cluster-wide ones */
     GPtrArray *wanted;     /* resources asked for besides those that propagate */
     struct tenant *tenant; /* set while the tree cannot be listed cluster-wide */
@@ -31,5 +31,5 @@ struct source *cluster_open(const struct source_options *options, GError **error
 bool cluster_lacks_hnc(const struct cluster *cluster);
 /* Whether the server has yet to say which resources it has, or those of a group that HNC's configuration needs. */
 bool cluster_awaits_discovery(const struct cluster *cluster);
-/* Sets the source's fields and the forest's gaps from the states of the informers. */
+/* Sets the source's fields and the forest's unreadable resources from the states of the informers. */
 void cluster_update_status(struct cluster *cluster);

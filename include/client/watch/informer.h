@@ -32,7 +32,8 @@ struct informer_spec {
     bool watch;
     bool on_demand; /* unless it watches, it reads only when told to, and does not try again by itself */
     bool essential; /* its absence is looked into every few seconds */
-    bool unstored;  /* its objects are only inspected */
+    bool unstored;  /* its objects stay out of the forest */
+    bool (*keeps)(const cJSON *item);               /* if set, which objects to keep whole, in `kept` */
     void (*inspect)(const cJSON *item, void *data); /* like `changed`, it may only schedule work */
     void *data;
 };
@@ -48,11 +49,15 @@ struct informer {
     guint failures;       /* in a row, and of that status */
     gint64 read_at;       /* when the last list was asked for */
 
+    GTree *kept;     /* cJSON, by name; may be NULL */
+    guint64 changes; /* grows when `kept` or the state changes */
+
     struct http_call *call;
     bool watching; /* the call is a watch */
     guint timer;   /* for the next try, or for a watch to be answered and to catch up */
     struct splitter *splitter;
-    GHashTable *listed; /* the objects seen by the list under way; NULL if it found none in the forest */
+    GHashTable *listed;  /* the objects seen by the list under way; NULL if it found none in the forest */
+    GTree *kept_by_list; /* replaces `kept` when the list ends */
     char *resource_version, *continuation;
     bool may_lag;      /* it was filled from a cache, or has since been away, perhaps to come back to another server */
     bool wants_latest; /* until a list has been read past every cache */
@@ -69,6 +74,8 @@ void informer_hurry(struct informer *informer);
 void informer_read_latest(struct informer *informer);
 void informer_set_watch(struct informer *informer, bool watch);
 bool informer_is_listing(const struct informer *informer);
+/* Whether it has been read, or is known to be unreadable. Accepts NULL. */
+bool informer_has_answered(const struct informer *informer);
 
 /* informer_store.c */
 void informer_store(struct informer *informer, const cJSON *item, bool deleted);
@@ -77,6 +84,6 @@ void informer_begin_list(struct informer *informer);
 void informer_end_list(struct informer *informer);
 /* Removes them all. */
 void informer_forget(struct informer *informer);
-/* Does so for the informers that can no longer be read. The informer set's owner calls it in the turn in which it says
- * why, as objects that went any earlier would look deleted. */
+/* Does so for the informers that can no longer be read. Call it just before reporting them as unreadable, or their
+ * objects would look deleted. */
 void informer_set_forget_unseen(struct informer_set *informer_set);

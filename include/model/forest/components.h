@@ -41,12 +41,14 @@ struct components *components_new(void);
 struct components *components_ref(struct components *components);
 void components_unref(struct components *components);
 AUTO_FREE(components, components_unref)
+/* Moves the contents to a new one, so that all who share this one see it filled again. */
+struct components *components_take(struct components *components);
+bool components_equal(const struct components *a, const struct components *b);
 
 /* `policy` is that of the Deployment. It replaces an earlier Deployment of the same name. */
 void components_add_deployment(struct components *components, const cJSON *json, struct policy *policy,
                                const char *file, int line);
-/* Ignores CRDs that are not HNC's. */
-void components_add_crd(struct components *components, const cJSON *json);
+void components_add_deleted_crd(struct components *components, const char *name);
 void components_report(struct components *components, enum component component, gint64 since, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 /* An outage that `earlier` had keeps its start, and one that has begun since then starts `now`. */

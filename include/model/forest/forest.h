@@ -53,6 +53,7 @@ struct forest {
     struct components *components; /* see components.h */
     struct pair *inferred_modes;   /* without the HNCConfiguration: resource id, and the mode that its copies prove */
     gint64 read_at;                /* seconds since 1970, as of the latest news from a cluster; else 0 */
+    gint64 last_timed_change;      /* likewise: the latest start of something that becomes a problem if it lasts */
     GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
     struct pair *unreadable_resources; /* what could not be read: a resource's id, and why */
     bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */

@@ -12,3 +12,5 @@ GPtrArray *manager_flags(const cJSON *deployment);
 bool manager_has_switch(const GPtrArray *flags, const char *name);
 /* Why the manager would exit as soon as it starts, or NULL. */
 char *manager_flags_error(const GPtrArray *flags);
+/* Whether a name or an image, which may be NULL, looks like one of HNC's. */
+bool mentions_hnc(const char *text);
