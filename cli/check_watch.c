@@ -2,21 +2,25 @@
 
 #include "cli/annotations.h"
 #include "cli/loading.h"
+#include "cli/metrics.h"
 #include "cli/output.h"
 #include "client/open.h"
 #include "model/base/error.h"
 #include "model/base/json.h"
-#include "present/pages.h"
+#include "model/hnc/health.h"
+#include "present/forest_page.h"
 #include "present/problems_page.h"
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <glib/gstdio.h>
 
 enum {
     TICK_MS = 500,
     TICKS_BETWEEN_LOOKS = 30, /* at an unchanged forest, since some problems come with time alone */
-    TICKS_TO_BELIEVE = 2,     /* as the several watches do not deliver one change at one instant */
+    TICKS_TO_BELIEVE = 2,     /* one change can reach the several watches at different times */
     TICKS_TO_BELIEVE_PENDING = 30,
+    METRICS_EVERY_SECONDS = 10,
     REST_FACTOR = 20, /* keeps the search of a large, busy forest to a twentieth of a core */
 };
 
@@ -37,7 +41,11 @@ struct watch {
     guint troubled_ticks;
     GTree *sightings; /* by the problem's identity */
     guint64 tick, next_look, rests_until, looked_at_revision;
-    struct pair *unreadable_resources;
+    struct pair *unreadable_resources, *unchecked_health; /* as last mentioned */
+    const char *metrics_file;                             /* or NULL */
+    char *forest_metrics;                                 /* as of the last look */
+    gint64 synced_at, metrics_written_at;
+    bool metrics_fail;
     GError **error;
 };
 
@@ -56,9 +64,10 @@ static void print_event(struct watch *watch, const char *event, const struct dia
         line = json_print(json);
         fputs(line, stdout);
     } else if (problem) {
-        line =
-            g_strdup_printf("%s %-8s %s %s %s: %s", time, event, level_name(problem->code->level), problem->code->name,
-                            *problem->namespace ? problem->namespace : "HNCConfiguration", problem->message);
+        const char *fix = same(event, "opened") ? diagnostic_fix_text(problem) : NULL;
+        line = g_strdup_printf("%s %-8s %s %s %s: %s%s%s", time, event, level_name(problem->code->level),
+                               problem->code->name, problem_place(problem), problem->message, fix ? ". Fix: " : "",
+                               fix ? fix : "");
         print_in_role(stdout, same(event, "resolved") ? ROLE_OK : ROLE_TEXT, line);
     } else {
         line =
@@ -76,7 +85,7 @@ static void sighting_free(void *data)
     g_free(data);
 }
 
-/* Returns whether it has yet to be believed. */
+/* Returns whether it is still too new to report. */
 static bool note_problem(struct watch *watch, const struct diagnostic *problem, bool is_first_look)
 {
     g_autofree char *identity = problem_identity(problem);
@@ -99,7 +108,20 @@ static bool note_problem(struct watch *watch, const struct diagnostic *problem, 
     return !sighting->is_open;
 }
 
-/* A problem that has only gone out of sight is not resolved. Returns whether the end of one has yet to be believed. */
+/* A problem is not resolved just because it can no longer be seen. */
+static bool is_hidden(const struct sighting *sighting, const struct forest *forest)
+{
+    const struct diagnostic *problem = sighting->remarks->pdata[0];
+    const struct ns *ns = forest_namespace(forest, problem->namespace);
+    if (!*problem->namespace && !problem->object)
+        return health_problem_is_hidden(forest, problem);
+    bool needs_events = problem->code == &CODE_COPY_MISSING || problem->code == &CODE_COPY_STALE;
+    return (sighting->resource && forest_why_unreadable(forest, sighting->resource)) ||
+           (needs_events && forest_why_unreadable(forest, &EVENTS)) ||
+           (ns ? ns->unreadable : forest->partial && !sighting->in_partial_view);
+}
+
+/* Returns whether a problem has gone too recently to report that. */
 static bool close_vanished(struct watch *watch)
 {
     const struct forest *forest = watch->source->forest;
@@ -108,10 +130,8 @@ static bool close_vanished(struct watch *watch)
     for (GTreeNode *node = first_node(watch->sightings); node; node = g_tree_node_next(node)) {
         struct sighting *sighting = g_tree_node_value(node);
         const struct diagnostic *remark = sighting->remarks->pdata[0];
-        const struct ns *ns = forest_namespace(forest, remark->namespace);
-        bool is_hidden = (sighting->resource && forest_why_unreadable(forest, sighting->resource)) ||
-                         (ns ? ns->unreadable : forest->partial && !sighting->in_partial_view);
-        if (sighting->last_tick == watch->tick || (sighting->is_open && is_hidden)) {
+
+        if (sighting->last_tick == watch->tick || (sighting->is_open && is_hidden(sighting, forest))) {
             sighting->gone_tick = 0;
             continue;
         }
@@ -132,13 +152,55 @@ static bool close_vanished(struct watch *watch)
 static void mention_unreadable(struct watch *watch, bool is_first_look)
 {
     const struct forest *forest = watch->source->forest;
-    if (!is_first_look && pairs_equal(watch->unreadable_resources, forest->unreadable_resources))
+    g_autoptr(pair) unchecked =
+        forest_may_be_restarting(forest) ? pairs_copy(watch->unchecked_health) : forest_unchecked_health(forest);
+    if (!is_first_look && pairs_equal(watch->unreadable_resources, forest->unreadable_resources) &&
+        pairs_equal(watch->unchecked_health, unchecked))
         return;
+    pairs_free(watch->unchecked_health);
+    watch->unchecked_health = g_steal_pointer(&unchecked);
     pairs_free(watch->unreadable_resources);
     watch->unreadable_resources = pairs_copy(forest->unreadable_resources);
     g_autoptr(page) caveats = page_new();
+    page_unchecked_health(caveats, forest);
     page_caveats(caveats, forest);
     print_page(stderr, caveats);
+}
+
+/* The file is written beside the old one and renamed, so node_exporter never reads half of it. */
+static bool write_metrics(struct watch *watch, GError **error)
+{
+    g_autofree char *view = metrics_of_view(watch->view == VIEW_LIVE && !watch->is_over, watch->synced_at);
+    g_autofree char *text = g_strconcat(view, watch->forest_metrics, NULL);
+    g_autoptr(GError) failure = NULL;
+    watch->metrics_written_at = g_get_monotonic_time();
+    if (g_file_set_contents_full(watch->metrics_file, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, &failure))
+        return true;
+    g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "cannot write the metrics to %s: %s", watch->metrics_file,
+                failure->message);
+    return false;
+}
+
+/* A full disk must not end the watch. The alert on stale metrics covers it. */
+static void update_metrics(struct watch *watch)
+{
+    g_autoptr(GError) error = NULL;
+    if (watch->metrics_file && !write_metrics(watch, &error) && !watch->metrics_fail)
+        print_complaint(error->message);
+    watch->metrics_fail = error != NULL;
+}
+
+/* The metrics count the problems that have been reported, so a brief one raises no alert. */
+static void measure(struct watch *watch)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    EACH_VALUE (const struct sighting, sighting, watch->sightings)
+        if (sighting->is_open)
+            g_ptr_array_add(open, sighting->remarks->pdata[0]);
+    g_autofree char *before = watch->forest_metrics;
+    watch->forest_metrics = metrics_of_forest(watch->source->forest, open, (const char *const *)watch->roots);
+    if (!same(before, watch->forest_metrics))
+        update_metrics(watch);
 }
 
 static void look(struct watch *watch)
@@ -146,15 +208,18 @@ static void look(struct watch *watch)
     struct forest *forest = watch->source->forest;
     bool is_first_look = !watch->next_look;
     gint64 started = g_get_monotonic_time();
-    forest->read_at = g_get_real_time() / G_USEC_PER_SEC; /* of a live view, no news is news too */
+    forest->read_at = g_get_real_time() / G_USEC_PER_SEC; /* a live view is current even when nothing has changed */
     g_autoptr(GPtrArray) problems = problems_find(forest);
     problems_keep_within(problems, forest, (const char *const *)watch->roots);
-    watch->rests_until = watch->tick + (guint64)(g_get_monotonic_time() - started) * REST_FACTOR / 1000 / TICK_MS;
+
     mention_unreadable(watch, is_first_look);
     bool awaits = false;
     EACH_ITEM (const struct diagnostic, problem, problems)
         awaits |= note_problem(watch, problem, is_first_look);
     awaits |= close_vanished(watch);
+    if (watch->metrics_file)
+        measure(watch);
+    watch->rests_until = watch->tick + (guint64)(g_get_monotonic_time() - started) * REST_FACTOR / 1000 / TICK_MS;
     watch->looked_at_revision = forest->revision;
     watch->next_look = watch->tick + (awaits ? 1 : TICKS_BETWEEN_LOOKS);
 }
@@ -179,15 +244,20 @@ static gboolean tick(void *data)
     if (watch->troubled_ticks >= TICKS_TO_BELIEVE && watch->view != VIEW_STALE) {
         watch->view = VIEW_STALE;
         print_event(watch, "stale", NULL, source->error->message);
+        update_metrics(watch);
     }
     if (!source->is_current || !finds_roots(watch))
         return G_SOURCE_CONTINUE;
-    if (watch->view != VIEW_LIVE)
+    bool is_back = watch->view != VIEW_LIVE;
+    if (is_back)
         print_event(watch, "live", NULL, NULL);
     watch->view = VIEW_LIVE;
+    watch->synced_at = g_get_real_time() / G_USEC_PER_SEC;
     if (watch->tick >= watch->rests_until &&
         (watch->tick >= watch->next_look || source->forest->revision != watch->looked_at_revision))
         look(watch);
+    if (is_back || g_get_monotonic_time() - watch->metrics_written_at > METRICS_EVERY_SECONDS * G_USEC_PER_SEC)
+        update_metrics(watch);
     return G_SOURCE_CONTINUE;
 }
 
@@ -202,27 +272,48 @@ static int compare_text(const void *a, const void *b, void *data G_GNUC_UNUSED)
     return strcmp(a, b);
 }
 
+static bool can_be_replaced(const char *path)
+{
+    GStatBuf status;
+    return *path && (g_lstat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
 enum exit_status watch_problems(const struct options *options, char **roots, GError **error)
 {
     if (options->demo || options_name_files(options))
         usage_fail(error, "--watch follows a cluster, and files are read only once");
     else if (!same(options->output, "text") && !same(options->output, "json"))
-        usage_fail(error, "with --watch, -o takes text|json, not \"%s\"", options->output);
+        usage_fail(error, "with --watch, -o takes text|json, not \"%s\". For metrics, use --metrics-file",
+                   options->output);
+    else if (options->metrics_file && !can_be_replaced(options->metrics_file))
+        usage_fail(error, "--metrics-file must be a regular file, because it is replaced each time: %s is not",
+                   options->metrics_file);
     struct source_options wanted = options_for_source(options);
     wanted.roots = roots;
-    wanted.read_only = true;
+    wanted.checks_health = true;
     wanted.terminal = command_terminal();
     g_autoptr(source) followed = *error ? NULL : source_open(&wanted, error);
     if (!followed)
         return exit_status_of(*error);
     g_autoptr(GTree) sightings = g_tree_new_full(compare_text, NULL, g_free, sighting_free);
-    struct watch watch = { followed, roots, same(options->output, "json"), .sightings = sightings, .error = error };
+    struct watch watch = { followed,
+                           roots,
+                           same(options->output, "json"),
+                           .sightings = sightings,
+                           .metrics_file = options->metrics_file,
+                           .error = error };
+    if (watch.metrics_file && !write_metrics(&watch, error))
+        return exit_status_of(*error);
     const guint sources[] = { g_timeout_add(TICK_MS, tick, &watch), g_unix_signal_add(SIGTERM, stop, &watch),
                               g_unix_signal_add(SIGINT, stop, &watch) };
     while (!watch.is_over && !*error)
         g_main_context_iteration(NULL, true);
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         g_source_remove(sources[i]);
+    watch.is_over = true;
+    update_metrics(&watch);
+    g_free(watch.forest_metrics);
+    pairs_free(watch.unchecked_health);
     pairs_free(watch.unreadable_resources);
     return *error ? exit_status_of(*error) : EXIT_DONE;
 }

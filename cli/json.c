@@ -130,6 +130,23 @@ static cJSON *append_object(cJSON *list, const struct object *object)
     return item;
 }
 
+static void add_delivery(cJSON *json, const struct flow *flow, const struct object *source)
+{
+    g_auto(delivery) delivery = delivery_of(flow, source);
+    cJSON *missing = cJSON_AddArrayToObject(json, "missingIn");
+    cJSON *stale = cJSON_AddArrayToObject(json, "staleIn");
+    EACH_ITEM (const struct copy_failure, failure, delivery.failures) {
+        g_autofree char *reason = copy_failure_reason(failure);
+        cJSON *item = json_append_object(failure->copy ? stale : missing);
+        json_add_text(item, "namespace", failure->ns->name);
+        json_add_text(item, "reason", reason);
+    }
+    if (delivery.excluded) {
+        json_add_names(json, "excludedFrom", delivery.excluded);
+        json_add_names(json, "pendingIn", delivery.pending);
+    }
+}
+
 static void add_flow(cJSON *json, const struct ns *ns)
 {
     g_autoptr(flow) flows = flow_new(ns);
@@ -141,6 +158,7 @@ static void add_flow(cJSON *json, const struct ns *ns)
         json_add_text_or_null(item, "exceptionValue", value);
         g_autoptr(GPtrArray) copy_targets = source_copy_targets(ns->forest, source);
         json_add_names(item, "copiedTo", copy_targets);
+        add_delivery(item, flows, source);
     }
     list = cJSON_AddArrayToObject(json, "copies");
     EACH_ITEM (const struct object, copy, flows->copies)
@@ -198,17 +216,20 @@ static void add_limits(cJSON *json, const struct ns *ns)
 {
     cJSON_AddBoolToObject(json, "quotasInstalled", ns->forest->has_quotas);
     cJSON *list = cJSON_AddArrayToObject(json, "limits");
-    g_autoptr(GArray) limits = ns_limits(ns);
+    g_autoptr(GArray) limits = ns_all_limits(ns);
     for (guint i = 0; i < limits->len; i++) {
         const struct limit *limit = &g_array_index(limits, struct limit, i);
         cJSON *item = json_append_object(list);
         json_add_text(item, "quota", limit->quota->name);
         json_add_text(item, "from", limit->quota->namespace);
+        json_add_text(item, "kind", limit->quota->resource->kind);
         add_use(item, limit);
         cJSON_AddBoolToObject(item, "tightest", limit_is_tightest(limit, limits));
-        g_autoptr(GPtrArray) editors = ns_quota_editors(forest_node(ns->forest, limit->quota->namespace));
+        bool is_hierarchical = limit->quota->resource == &HIERARCHICAL_QUOTAS;
+        g_autoptr(GPtrArray) editors =
+            is_hierarchical ? ns_quota_editors(forest_node(ns->forest, limit->quota->namespace)) : NULL;
         json_add_names(item, "editableBy", editors);
-        if (same(limit->quota->namespace, ns->name) && !quota_is_scoped(limit->quota))
+        if (is_hierarchical && same(limit->quota->namespace, ns->name) && !quota_is_scoped(limit->quota))
             add_shares(item, ns, limit);
     }
 }

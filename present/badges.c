@@ -45,6 +45,12 @@ static struct badge code_badge(const struct code *code)
                  severity == SEVERITY_HALTED ? ACTIVITIES_HALTED : code->name);
 }
 
+static struct badge quota_badge(const struct row *row)
+{
+    g_autofree char *words = g_strdup_printf("%s %d%%", row_quota_code(row)->name, row->quota_percent);
+    return badge(severity_role(SEVERITY_WARNING), severity_glyph(SEVERITY_WARNING), words);
+}
+
 int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
 {
     const struct ns *ns = row->ns;
@@ -53,19 +59,15 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
         return 1;
     }
     const struct code *codes[] = { ns_condition_code(ns, ACTIVITIES_HALTED), ns_condition_code(ns, BAD_CONFIGURATION),
-                                   row->problem, row_quota_code(row) };
+                                   row_quota_code(row), row->problem };
     int count = 0;
     for (enum severity severity = SEVERITY_ERROR; severity > SEVERITY_NONE; severity--) {
         for (size_t i = 0; i < G_N_ELEMENTS(codes); i++) {
             /* Such a warning mostly follows from the halt, which is the thing to fix. */
             bool is_secondary = codes[0] && codes[i] == row->problem && severity == SEVERITY_WARNING;
             if (code_severity(codes[i]) == severity && !is_secondary)
-                badges[count++] = code_badge(codes[i]);
+                badges[count++] = codes[i] == row_quota_code(row) ? quota_badge(row) : code_badge(codes[i]);
         }
-    }
-    if (row_quota_code(row)) {
-        char *text = badges[count - 1].text;
-        g_snprintf(text + strlen(text), sizeof badges->text - strlen(text), " %d%%", row->quota_percent);
     }
     if (ns->self->deleting && row->problem != &CODE_STUCK_TERMINATING)
         badges[count++] = badge(ROLE_WARNING, "…", "Terminating");

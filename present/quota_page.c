@@ -4,35 +4,35 @@
 #include "model/hnc/access.h"
 #include "model/hnc/quota.h"
 
-enum { BAR_CELLS = 10, SHARES_SHOWN = 20 };
+enum { BAR_CELLS = 10, SHARES_SHOWN = 20, WIDEST_RESOURCE = 26 };
 
 static void add_bar(struct page *page, const struct limit *limit)
 {
     int percent = limit_percent(limit) < 0 ? 100 : limit_percent(limit);
     int filled = CLAMP((percent * BAR_CELLS + 50) / 100, limit->used.value > 0, BAR_CELLS);
     enum role role = percent >= NEARLY_FULL_PERCENT ? ROLE_WARNING : ROLE_OK;
-    page_cell(page, ROLE_TEXT, "%s", "");
     for (int cell = 0; cell < BAR_CELLS; cell++)
-        page_add(page, cell >= filled ? ROLE_LINES : (percent >= 100 ? ROLE_ERROR : role), "%s",
-                 cell < filled ? "■" : "·");
+        page_add(page, cell >= filled ? ROLE_LINES : role, "%s", cell < filled ? "■" : "·");
 }
 
-static void add_limit(struct page *page, const struct limit *limit)
+/* It is padded by hand, so that the bars of all quotas align. */
+static void add_limit(struct page *page, const struct limit *limit, int resource_width)
 {
     const struct object *quota = limit->quota;
     g_autofree char *use = limit_use_text(limit);
     g_autofree char *key = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);
-    page_line(page, ROLE_TEXT, "  %s", limit->resource);
-    page_link(page, key);
+    page_line(page, ROLE_TEXT, "  %-*s  ", resource_width, limit->resource);
+    if (quota->resource == &HIERARCHICAL_QUOTAS)
+        page_link(page, key);
     if (limit->use_known)
         add_bar(page, limit);
     else
-        page_cell(page, ROLE_DIM, "not counted");
-    page_cell(page, ROLE_TEXT, "%s", use);
+        page_add(page, ROLE_DIM, "%-*s", BAR_CELLS, "uncounted");
+    page_add(page, ROLE_TEXT, "  %s", use);
     if (limit_percent(limit) >= 0)
         page_add(page, ROLE_DIM, " (%d%%)", limit_percent(limit));
     if (limit_is_exceeded(limit))
-        page_add(page, ROLE_ERROR, " ✗ over");
+        page_add(page, ROLE_WARNING, " ! exceeded");
 }
 
 /* The percentages are of the limit, so that they add up to the one above them. */
@@ -40,11 +40,10 @@ static void add_share(struct page *page, const struct limit *limit, const char *
 {
     struct limit part = { .hard = limit->hard, .used = used, .use_known = true };
     g_autofree char *amount = quantity_format_like(used, limit->hard);
-    page_line(page, ROLE_DIM, "    %s", who);
-    page_cell(page, ROLE_TEXT, "%s", "");
-    page_cell(page, ROLE_TEXT, "%s", amount);
+    page_line(page, ROLE_TEXT, "    %s", amount);
     if (limit->hard.value > 0)
         page_add(page, ROLE_DIM, " (%d%%)", limit_percent(&part));
+    page_cell(page, ROLE_DIM, "%s", who);
 }
 
 static void add_shares(struct page *page, const struct ns *ns, const struct limit *limit)
@@ -65,11 +64,12 @@ static void add_shares(struct page *page, const struct ns *ns, const struct limi
     }
 }
 
-/* Of a namespace's own quota, each child's share; of an ancestor's, that of the namespace with its subtree. */
+/* Its own quota shows each child's share. An ancestor's quota shows the share of this subtree. */
 static void add_users(struct page *page, const struct ns *ns, const struct limit *limit)
 {
     struct quantity used;
-    if (quota_is_scoped(limit->quota) || forest_why_unreadable(ns->forest, &RESOURCE_QUOTAS))
+    if (limit->quota->resource != &HIERARCHICAL_QUOTAS || quota_is_scoped(limit->quota) ||
+        forest_why_unreadable(ns->forest, &RESOURCE_QUOTAS))
         return;
     if (same(limit->quota->namespace, ns->name)) {
         if (ns->children)
@@ -79,50 +79,82 @@ static void add_users(struct page *page, const struct ns *ns, const struct limit
     }
 }
 
-static void add_tightest(struct page *page, const struct limit *limit)
+static char *quota_title(const struct limit *limit)
 {
-    g_autofree char *room = quantity_format(limit_room(limit));
-    page_line(page, ROLE_TEXT, "  %s", limit->resource);
-    page_cell(page, limit_room(limit).value > 0 ? ROLE_TEXT : ROLE_ERROR, "%s%s left",
-              limit->use_known ? "" : "at most ", room);
-    page_cell(page, ROLE_INFO, "%s/%s", limit->quota->namespace, limit->quota->name);
+    const struct object *quota = limit->quota;
+    if (limit_is_from_unseen_quota(limit))
+        return g_strdup_printf("A quota above %s", quota->namespace);
+    if (quota->resource == &RESOURCE_QUOTAS)
+        return g_strdup_printf("ResourceQuota %s", quota->name);
+    return g_strdup_printf("%s/%s", quota->namespace, quota->name);
 }
 
-static void add_quota_title(struct page *page, const struct ns *ns, const struct object *quota)
+static void add_tightest(struct page *page, const struct limit *limit)
 {
+    g_autofree char *title = quota_title(limit);
+    g_autofree char *room = quantity_format(limit_room(limit));
+    page_line(page, ROLE_TEXT, "  %s", limit->resource);
+    page_cell(page, limit_room(limit).value > 0 ? ROLE_TEXT : ROLE_WARNING, "%s%s left",
+              limit->use_known && !limit_is_from_unseen_quota(limit) ? "" : "at most ", room);
+    page_cell(page, ROLE_INFO, "%s", title);
+}
+
+static const char *quota_remark(const struct ns *ns, const struct limit *limit)
+{
+    if (limit_is_from_unseen_quota(limit))
+        return "  you cannot read it; other namespaces may use it too";
+    if (limit->quota->resource == &RESOURCE_QUOTAS)
+        return "  this namespace only";
+    return same(limit->quota->namespace, ns->name) ? "" : "  inherited";
+}
+
+static void add_quota_title(struct page *page, const struct ns *ns, const struct limit *limit)
+{
+    const struct object *quota = limit->quota;
+    g_autofree char *title = quota_title(limit);
+    page_gap(page);
+    page_line(page, ROLE_TITLE, "%s", title);
+    page_add(page, ROLE_DIM, "%s%s", quota_remark(ns, limit),
+             quota_is_scoped(quota) ? "  scoped: it counts only some Pods" : "");
+    if (quota->resource != &HIERARCHICAL_QUOTAS)
+        return;
     g_autoptr(GPtrArray) editors = ns_quota_editors(forest_node(ns->forest, quota->namespace));
     g_autofree char *list = names_text(editors, 3);
-    page_gap(page);
-    page_line(page, ROLE_TITLE, "%s/%s", quota->namespace, quota->name);
-    page_add(page, ROLE_DIM, "%s%s", same(quota->namespace, ns->name) ? "" : "  an ancestor's",
-             quota_is_scoped(quota) ? "  scoped: it counts only some pods" : "");
     if (editors->len)
-        page_line(page, ROLE_WARNING, "  ! %s can edit it, as admin of %s", list, quota->namespace);
+        page_line(page, ROLE_DIM, "  %s can edit it, as admin of %s", list, quota->namespace);
+}
+
+static void add_limits(struct page *page, const struct ns *ns, const GArray *limits)
+{
+    int resource_width = 0;
+    page_heading(page, "Tightest limits");
+    for (guint i = 0; i < limits->len; i++) {
+        const struct limit *limit = &g_array_index(limits, struct limit, i);
+        resource_width = MAX(resource_width, (int)MIN(strlen(limit->resource), WIDEST_RESOURCE));
+        if (limit_is_tightest(limit, limits))
+            add_tightest(page, limit);
+    }
+    for (guint i = 0; i < limits->len; i++) {
+        const struct limit *limit = &g_array_index(limits, struct limit, i);
+        if (i == 0 || limit->quota != limit[-1].quota)
+            add_quota_title(page, ns, limit);
+        add_limit(page, limit, resource_width);
+        add_users(page, ns, limit);
+    }
 }
 
 void page_quota(struct page *page, const struct ns *ns)
 {
-    if (!ns->forest->has_quotas) {
-        page_line(page, ROLE_DIM, "Hierarchical quotas are not installed in this cluster.");
-        return;
-    }
-    g_autoptr(GArray) limits = ns_limits(ns);
-    if (!page_why_unreadable(page, ns->forest, &HIERARCHICAL_QUOTAS) && !limits->len)
-        page_line(page, ROLE_DIM, "No hierarchical quota%s binds this namespace.",
-                  ns->forest->partial ? " that you can see" : "");
-    if (limits->len && forest_quota_caveat(ns->forest))
-        page_line(page, ROLE_WARNING, "! %s", forest_quota_caveat(ns->forest));
+    const struct forest *forest = ns->forest;
+    g_autoptr(GArray) limits = ns_all_limits(ns);
+    g_autoptr(GArray) hierarchical = ns_limits(ns);
+    bool is_incomplete = page_why_unreadable(page, forest, &HIERARCHICAL_QUOTAS);
+    is_incomplete |= page_why_unreadable(page, forest, &RESOURCE_QUOTAS);
+    if (hierarchical->len && forest_quota_caveat(forest))
+        page_line(page, ROLE_WARNING, "! %s", forest_quota_caveat(forest));
     if (limits->len)
-        page_heading(page, "Tightest limits");
-    for (guint i = 0; i < limits->len; i++)
-        if (limit_is_tightest(&g_array_index(limits, struct limit, i), limits))
-            add_tightest(page, &g_array_index(limits, struct limit, i));
-    for (guint i = 0; i < limits->len; i++) {
-        const struct limit *limit = &g_array_index(limits, struct limit, i);
-        if (i == 0 || limit->quota != limit[-1].quota)
-            add_quota_title(page, ns, limit->quota);
-        add_limit(page, limit);
-        add_users(page, ns, limit);
-    }
-    page_why_unreadable(page, ns->forest, limits->len ? &RESOURCE_QUOTAS : NULL);
+        add_limits(page, ns, limits);
+    else if (!is_incomplete)
+        page_line(page, ROLE_DIM, "No quota applies to this namespace.%s",
+                  forest->has_quotas ? "" : " Hierarchical quotas are not installed in this cluster.");
 }

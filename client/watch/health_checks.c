@@ -123,7 +123,7 @@ static void check_dry_run(struct components *components, const struct health_rea
 {
     const struct webhook_probe *probe = &readings->probe;
     struct component_status *status = &components->status[COMPONENT_DRY_RUN];
-    if (!probe->has_result)
+    if (!probe->has_result && !(probe->failure && components->status[COMPONENT_MANAGER].outage))
         return;
     if (probe->failure)
         components_report(components, COMPONENT_DRY_RUN, readings->watch ? probe->failing_since : 0,

@@ -243,8 +243,9 @@ void installation_advance(struct installation *installation)
         assess(installation);
     installation->assessed_changes = changes;
     /* A single check waits for the dry run, unless an outage is already known. A watch reports it when it ends. */
+    const struct component_status *status = installation->source->forest->components->status;
     bool awaits_probe = !readings->watch && should_probe(installation) && !readings->probe.has_result &&
-                        !installation->source->forest->components->status[COMPONENT_ENDPOINTS].outage;
+                        !status[COMPONENT_ENDPOINTS].outage && !status[COMPONENT_DRY_RUN].outage;
     installation->has_checked |=
         informer_has_answered(readings->endpoints) && informer_has_answered(readings->deployments) && !awaits_probe;
 }

@@ -275,6 +275,7 @@ static void replace_in_namespace(struct forest *forest, struct object *old, stru
         replace_anchor(forest, ns, old, now);
     } else if (now) {
         tree_put(&ns->objects, object_compare, now, now);
+        ns->has_had_event |= now->resource == &EVENTS;
         ns->has_had_quota |= now->resource->shape == SHAPE_QUOTA;
     } else {
         tree_remove(&ns->objects, old);

@@ -70,7 +70,7 @@ char *forest_unused_flags(const struct forest *forest)
     if (!flags || !flags->len)
         return NULL;
     g_autofree char *list = names_text(flags, 6);
-    return g_strdup_printf("%s %s not used: HNC's Deployment can be read, and its flags decide", list,
+    return g_strdup_printf("%s %s not used: forester reads the flags from HNC's Deployment instead", list,
                            flags->len == 1 ? "is" : "are");
 }
 
@@ -102,12 +102,12 @@ enum release forest_release(const struct forest *forest, const char **evidence)
         enum release release;
         const char *evidence;
     } by_weight[] = {
-        { manager && policy_needs_v1_1(forest->policy) ? RELEASE_1_1 : RELEASE_UNKNOWN, "by its flags" },
-        { release_of_version(manager ? manager->tag : NULL), "by its image" },
-        { install_info->stated, "as stated" },
-        { release_by_use(forest), "by the features in use" },
-        { install_info->by_definitions, "by its CRDs" },
-        { forest->has_quotas ? RELEASE_UNKNOWN : RELEASE_1_0, "as it has no CRD for quotas" },
+        { manager && policy_needs_v1_1(forest->policy) ? RELEASE_1_1 : RELEASE_UNKNOWN, "according to its flags" },
+        { release_of_version(manager ? manager->tag : NULL), "according to its image" },
+        { install_info->stated, "according to config.yaml" },
+        { release_by_use(forest), "according to the features in use" },
+        { install_info->by_definitions, "according to its CRDs" },
+        { forest->has_quotas ? RELEASE_UNKNOWN : RELEASE_1_0, "because it has no CRD for quotas" },
     };
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(by_weight) && !by_weight[i].release)
@@ -133,15 +133,18 @@ enum certainty forest_enforces_quotas(const struct forest *forest, const char **
 {
     enum certainty by_flags = policy_enables_quotas(forest->policy);
     if (!forest->has_quotas)
-        return because(CERTAINLY_NOT, "as their CRD is not installed", evidence);
+        return because(CERTAINLY_NOT, "because their CRD is not installed", evidence);
     if (forest_runs_v1_0(forest))
-        return because(CERTAINLY_NOT, "as v1.0 has none", evidence);
+        return because(CERTAINLY_NOT, "because v1.0 has none", evidence);
     if (by_flags)
-        return because(by_flags, policy_manager(forest->policy) ? "by its flags" : "as stated", evidence);
+        return because(by_flags,
+                       policy_manager(forest->policy) ? "according to its flags"
+                                                      : "according to the flags that you gave",
+                       evidence);
     if (forest->install_info.quotas_counted)
-        return because(CERTAINLY, "as it has counted their use", evidence);
+        return because(CERTAINLY, "because HNC has counted their usage", evidence);
     if (forest->install_info.quota_webhook)
-        return because(CERTAINLY, "by its webhooks", evidence);
+        return because(CERTAINLY, "according to its webhooks", evidence);
     return because(UNCERTAIN, NULL, evidence);
 }
 
@@ -151,9 +154,10 @@ const char *forest_quota_caveat(const struct forest *forest)
     if (enforced == CERTAINLY)
         return NULL;
     if (enforced == UNCERTAIN)
-        return "whether HNC enforces quotas is not known: its manager needs --enable-hrq, which the stock one lacks";
+        return "it is not known whether HNC enforces quotas. Its manager needs --enable-hrq, which is not set by "
+               "default";
     if (forest_runs_v1_0(forest))
         return "HNC v1.0 has no hierarchical quotas; they need v1.1, with --enable-hrq";
     return forest->has_quotas ? "HNC enforces no quota until --enable-hrq is added to its manager's flags"
-                              : "they need their CRD, and --enable-hrq among the flags of HNC's manager";
+                              : "hierarchical quotas need their CRD, and --enable-hrq in the flags of HNC's manager";
 }

@@ -103,8 +103,9 @@ static int compare_failures(const void *a, const void *b, void *data G_GNUC_UNUS
 {
     const struct copy_failure *left = a;
     const struct copy_failure *right = b;
-    return left->ns == right->ns ? strcmp(left->event->concerns, right->event->concerns)
-                                 : strcmp(left->ns->name, right->ns->name);
+    return left->ns == right->ns
+               ? object_compare(left->source ? left->source : left->copy, right->source ? right->source : right->copy)
+               : strcmp(left->ns->name, right->ns->name);
 }
 
 GTree *copy_failures_new(void)
@@ -124,10 +125,20 @@ void copy_failures_add(GTree *failures, const struct forest *forest, const struc
     g_tree_replace(failures, added, added);
 }
 
+const struct copy_failure *copy_failures_find(GTree *failures, const struct ns *ns, const struct object *object)
+{
+    return g_tree_lookup(failures, &(struct copy_failure){ .ns = ns, .source = object });
+}
+
+bool event_is_about_copy(const struct object *event)
+{
+    return same(event->conditions->reason, EVENT_CANNOT_UPDATE) || strstr(event->conditions->message, DESTINATION);
+}
+
 bool event_is_current(const struct forest *forest, const struct object *event)
 {
     struct copy_failure failure;
-    if (same(event->conditions->reason, EVENT_CANNOT_UPDATE) || strstr(event->conditions->message, DESTINATION))
+    if (event_is_about_copy(event))
         return copy_failure_read(&failure, forest, event);
     const struct resource *resource = event_resource(forest, event);
     const struct object *object =

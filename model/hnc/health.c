@@ -1,7 +1,6 @@
 #include "model/hnc/health.h"
 
 #include "model/base/names.h"
-#include "model/forest/components.h"
 #include "model/forest/release.h"
 #include "model/hnc/report.h"
 
@@ -16,9 +15,9 @@ static const struct {
                          "which deletes every object of that kind",
                          "save the hierarchy with forester export; when the CRD is gone, install HNC again" },
     [COMPONENT_MANAGER] = { "manager", "manager down", &CODE_MANAGER_DOWN, "HNC's manager is not running",
-                            "so HNC is not working",
-                            "fix any AnchorDeleting problem first; then scale the Deployment up, or read its Pods' "
-                            "events and logs" },
+                            "so nothing is propagated and no subnamespace is created",
+                            "start the manager: scale its Deployment up, or read its Pods' events and logs. Deal with "
+                            "any AnchorDeleting problem first" },
     [COMPONENT_ENDPOINTS] = { "webhook endpoints", "webhook unreachable", &CODE_WEBHOOK_UNREACHABLE,
                               "the webhook has no ready endpoint", WRITES_REFUSED,
                               "make sure that HNC's Pods are ready, and that the Service selects them" },
@@ -51,6 +50,18 @@ static bool is_reported(const struct forest *forest, enum component component)
 static bool is_intended(const struct forest *forest, enum component component)
 {
     return component == COMPONENT_WEBHOOKS && components_run_without_webhooks(forest->components);
+}
+
+const char *component_name(enum component component)
+{
+    return checks[component].name;
+}
+
+const struct code *component_code(const struct forest *forest, enum component component)
+{
+    if (!is_reported(forest, component))
+        return NULL;
+    return is_intended(forest, component) ? &CODE_WEBHOOKS_MISSING_WARNING : checks[component].code;
 }
 
 bool forest_may_be_restarting(const struct forest *forest)
@@ -107,6 +118,8 @@ struct health forest_health(const struct forest *forest)
         return (struct health){ HEALTH_UNKNOWN, version, "may be restarting" };
     if (!status[COMPONENT_MANAGER].checked)
         return (struct health){ HEALTH_UNKNOWN, version, "health unknown" };
+    if (status[COMPONENT_WEBHOOKS].outage)
+        return (struct health){ HEALTH_HEALTHY, version, "without webhooks" };
     return (struct health){ HEALTH_HEALTHY, version, is_complete ? "healthy" : "manager healthy" };
 }
 
@@ -122,9 +135,26 @@ struct pair *forest_unchecked_health(const struct forest *forest)
 {
     struct pair *unchecked = NULL;
     for (enum component component = 0; component < COMPONENT_COUNT && forest->read_at; component++)
-        if (forest->components->status[component].why_unchecked)
+        if (is_brief(forest, component))
+            pairs_append(&unchecked, checks[component].name, "it has only just stopped, and may be restarting");
+        else if (forest->components->status[component].why_unchecked)
             pairs_append(&unchecked, checks[component].name, forest->components->status[component].why_unchecked);
+
     return unchecked;
+}
+
+bool health_problem_is_hidden(const struct forest *forest, const struct diagnostic *problem)
+{
+    bool is_checked = false;
+    bool is_unchecked = false;
+    for (enum component component = 0; component < COMPONENT_COUNT; component++) {
+        const struct component_status *status = &forest->components->status[component];
+        if (!same(checks[component].code->name, problem->code->name))
+            continue;
+        is_checked |= status->checked && !status->outage;
+        is_unchecked |= status->why_unchecked || status->outage;
+    }
+    return is_unchecked && !is_checked;
 }
 
 static const struct deployment *deployment_with(const struct forest *forest, const struct policy *policy)
@@ -202,14 +232,14 @@ static void find_bad_flags(GPtrArray *problems, const struct forest *forest)
 void find_health_problems(GPtrArray *problems, const struct forest *forest)
 {
     for (enum component component = 0; component < COMPONENT_COUNT; component++) {
-        if (!is_reported(forest, component))
+        const struct code *code = component_code(forest, component);
+        if (!code)
             continue;
-        const struct code *code = checks[component].code;
         bool intended = is_intended(forest, component);
         report_problem(
             problems, NULL,
             (struct diagnostic){
-                intended ? &CODE_WEBHOOKS_MISSING_WARNING : code,
+                code,
                 g_strdup_printf("%s, %s", forest->components->status[component].outage, checks[component].consequence),
                 .summary = g_strdup(checks[component].summary), .subject = (char *)code->name,
                 .affected = (guint)forest->namespace_count,

@@ -95,7 +95,7 @@ static void find_stale_access(struct object_search *search, const struct ns *ns,
     problem->message =
         g_strdup_printf("RoleBinding %s no longer comes from %s, but its frozen copy still grants access", copy->name,
                         copy->inherited_from);
-    diagnostic_advise(problem, "fix the halted namespace; HNC then updates or removes the copies");
+    diagnostic_advise(problem, "repair the halted namespace; HNC then updates or removes the copies");
 }
 
 /* A running manager removes the copies of a deleted source within seconds, or else reports that it cannot. */
@@ -185,7 +185,7 @@ static void find_bad_exception(GPtrArray *problems, const struct ns *ns, struct 
     bool unsupported = exception == EXCEPTION_ALL && forest_runs_v1_0(ns->forest);
     if (!rule->error_text && !several && !unknown && !unsupported)
         return;
-    g_autofree char *advice = g_strdup_printf("correct the exception, with propagate %s/%s -n %s",
+    g_autofree char *advice = g_strdup_printf("correct the exception with forester propagate %s/%s -n %s",
                                               source->resource->name, source->name, ns->name);
     g_autofree char *title = g_strdup_printf("%s %s", source->resource->kind, source->name);
     const char *name = exception_name(exception);

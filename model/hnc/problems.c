@@ -47,8 +47,8 @@ static char *quota_advice(const struct limit *limit)
     if (quota->resource == &RESOURCE_QUOTAS)
         return g_strdup_printf("use less, or raise the limit with kubectl edit resourcequota %s -n %s", quota->name,
                                quota->inherited_from ? quota->inherited_from : quota->namespace);
-    return g_strdup_printf("use less, or raise the limit with quota %s %s %s=QUANTITY", quota->namespace, quota->name,
-                           limit->resource);
+    return g_strdup_printf("use less, or raise the limit with forester quota %s %s %s=QUANTITY", quota->namespace,
+                           quota->name, limit->resource);
 }
 
 static void report_full_limit(GPtrArray *problems, const struct ns *ns, const struct limit *limit)

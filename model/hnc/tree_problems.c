@@ -8,6 +8,8 @@
 #include "model/hnc/progress.h"
 #include "model/hnc/report.h"
 
+enum { MOST_RECORDED_STEPS = 100 }; /* records from different times can form a cycle */
+
 const char *ns_reason(const struct ns *ns, const char *type)
 {
     const struct condition *written = ns_condition(ns, type);
@@ -115,22 +117,41 @@ static const struct ns *former_ancestor(const struct ns *ns)
     return lowest;
 }
 
+/* If the recorded parent is gone too, then the one above that, and so on. */
+static const struct ns *recorded_ancestor(const struct ns *ns)
+{
+    const struct forest *forest = ns->forest;
+    if (!forest->recorded_parent)
+        return NULL;
+    const char *name = forest->recorded_parent(ns->name, forest->recorded_parent_data);
+    name = name ? name : ns_parent_name(ns);
+    for (int steps = 0; name && !forest_namespace(forest, name) && steps < MOST_RECORDED_STEPS; steps++)
+        name = forest->recorded_parent(name, forest->recorded_parent_data);
+    const struct ns *ancestor = forest_namespace(forest, name);
+    return ancestor && ns_can_adopt(ancestor) ? ancestor : NULL;
+}
+
 /* Returns the advice. */
 static char *choose_halt_fix(struct diagnostic *problem, const struct ns *ns, const char *reason)
 {
     if (same(reason, DELETING_CRD))
         return g_strdup("finish removing HNC, or install it again");
     if (same(reason, ANCESTOR_HALTED))
-        return g_strdup("fix the halted ancestor");
+        return g_strdup("repair the halted ancestor");
     if (ns_subnamespace_of(ns)) {
         problem->fix = FIX_MAKE_FULL;
-        return g_strdup("make it a full namespace, which can then be moved");
+        return g_strdup_printf("make %s a full namespace, which can then be moved", ns->name);
     }
-    const struct ns *former = former_ancestor(ns);
+    const struct ns *by_copies = former_ancestor(ns);
+    const struct ns *by_journal = recorded_ancestor(ns);
+    const struct ns *former =
+        by_journal && (!by_copies || ns_is_within(by_journal, by_copies)) ? by_journal : by_copies;
     problem->fix = former ? FIX_MOVE : FIX_MAKE_ROOT;
     problem->subject = former ? (char *)former->name : NULL;
-    return former ? g_strdup_printf("move it back under %s, where its copies came from", former->name)
-                  : g_strdup("give it another parent, or make it a root, which inherits no access");
+    if (!former)
+        return g_strdup_printf("give %s another parent, or make it a root, which inherits no access", ns->name);
+    return g_strdup_printf("move %s back under %s, where %s", ns->name, former->name,
+                           former == by_journal ? "forester's history last had it" : "its copies came from");
 }
 
 static void find_halt(GPtrArray *problems, const struct ns *ns)

@@ -1,4 +1,4 @@
-/* Every object that a source has delivered, linked into namespaces as HNC links them. */
+/* Every object that has been read, linked into namespaces as HNC links them. */
 #pragma once
 
 #include "model/forest/object.h"
@@ -21,6 +21,7 @@ struct ns {
     bool heads_cycle;   /* the member at which its cycle is cut for drawing */
     bool unreadable;    /* it is known to exist, but reading it is forbidden */
     bool has_had_quota; /* of either kind; lets searches skip most namespaces */
+    bool has_had_event; /* likewise */
 };
 
 /* Later commits and pfnet's fork behave as v1.1 does. */
@@ -54,9 +55,9 @@ struct forest {
     struct pair *inferred_modes;   /* without the HNCConfiguration: resource id, and the mode that its copies prove */
     gint64 read_at;                /* seconds since 1970, as of the latest news from a cluster; else 0 */
     gint64 last_timed_change;      /* likewise: the latest start of something that becomes a problem if it lasts */
-    GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC took them: stands in for the policy */
+    GHashTable *spec_keys[META_COUNT]; /* the keys seen in specs, and whether HNC accepts them; used without a policy */
     struct pair *unreadable_resources; /* what could not be read: a resource's id, and why */
-    bool from_cluster;                 /* so that HNC's own marks can stand in for the policy */
+    bool from_cluster;                 /* so HNC's labels tell which namespaces it manages */
     bool partial;                      /* only some subtrees could be read */
     bool is_tree_only;                 /* propagated objects are not read, or only some kinds */
     bool has_quotas;                   /* HierarchicalResourceQuota is installed */
@@ -64,6 +65,9 @@ struct forest {
     guint64 detail_revisions;          /* how many of them did not change the outline */
     guint64 condition_revision;        /* grows when a condition may have changed */
     guint64 quota_revision;            /* grows when a quota changes */
+    /* The last parent that the user's own changes show for a namespace, or NULL. The function may be NULL too. */
+    const char *(*recorded_parent)(const char *name, void *data);
+    void *recorded_parent_data;
     GSList *observers;
     struct copy_targets *copy_targets;
 };

@@ -21,11 +21,4 @@ char *problem_identity(const struct diagnostic *problem);
 const char *problem_place(const struct diagnostic *problem);
 
 /* HALTED is for a namespace that is halted by an ancestor. */
-enum severity { SEVERITY_NONE, SEVERITY_WARNING, SEVERITY_HALTED, SEVERITY_ERROR, SEVERITY_CAUSE = SEVERITY_ERROR };
-
-struct ns_status {
-    enum severity severity;
-    const char *reason; /* NULL when there is none */
-};
-
-struct ns_status ns_status(const struct ns *ns);
+enum severity { SEVERITY_NONE, SEVERITY_WARNING, SEVERITY_HALTED, SEVERITY_ERROR };
