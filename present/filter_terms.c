@@ -11,7 +11,7 @@
 
 enum { TERM_SHOWN = 40 };
 
-static const char *const sort_words[CATEGORY_COUNT] = {
+static const char *const category_words[CATEGORY_COUNT] = {
     "root", "leaf", "full", "sub", "external", "unmanaged", "cascade", "problem", "halted", "terminating", "anchor",
 };
 
@@ -65,13 +65,13 @@ static struct test *add_test(struct term *term)
     return test;
 }
 
-/* A beginning will do, so that the tree follows the typing. */
+/* A prefix is enough, so that the tree updates while the user types. */
 static bool parse_category(struct test *test, const char *typed, GError **error)
 {
     bool is_known = false;
     test->kind = TEST_CATEGORY;
     for (enum category category = 0; category < CATEGORY_COUNT; category++)
-        is_known |= test->categories[category] = g_str_has_prefix(sort_words[category], typed);
+        is_known |= test->categories[category] = g_str_has_prefix(category_words[category], typed);
     return is_known || refuse(error, "is: takes root, leaf, full, sub, external, unmanaged, cascade, problem, halted, "
                                      "terminating or anchor");
 }
@@ -88,8 +88,9 @@ static bool take_number(const char **at, gint64 *number)
 static bool parse_age(const char *text, gint64 *seconds)
 {
     double parsed = duration_seconds(text);
-    *seconds = (gint64)MIN(parsed, (double)G_MAXINT32 * 1000);
-    return parsed >= 0;
+    bool is_valid = parsed >= 0 && parsed <= (double)G_MAXINT32 * 1000;
+    *seconds = is_valid ? (gint64)parsed : 0;
+    return is_valid;
 }
 
 static bool parse_comparison(struct test *test, const struct measure *measure, const char *text, GError **error)
@@ -154,7 +155,7 @@ static bool parse_tests(struct term *term, GError **error)
         for (bool in_set = false; *at && (in_set || *at != ','); at++)
             in_set = *at == '(' || (in_set && *at != ')');
         g_autofree char *text = g_strstrip(g_strndup(start, (size_t)(at - start)));
-        /* It would ask for a label of that name, which nobody means. */
+        /* In "is:root,sub", "sub" would be read as a label key, which is never what was meant. */
         if (*text && is_one_word(text) && (previous == TEST_CATEGORY || previous == TEST_UNDER))
             return refuse(error, "is: and under: take one word each");
         struct test *test = add_test(term);
@@ -213,7 +214,7 @@ static bool begins_set(const char *text)
     return g_str_has_prefix(in, "in") && in[2 + strspn(in + 2, SPACES)] == '(';
 }
 
-/* Whether it ends in a comma or an operator. "KEY=" is whole: it stands for any value. */
+/* Whether it ends in a comma or an operator. "KEY=" is complete: it stands for any value. */
 static bool awaits_more(const char *word, const char *end)
 {
     const char *part = end;
@@ -247,7 +248,7 @@ static void name_in_error(GError **error, const char *text)
 bool terms_parse(GPtrArray *terms, const char *text, GError **error)
 {
     for (const char *at = text + strspn(text, SPACES); *at; at += strspn(at, SPACES)) {
-        /* A subject's name may hold spaces, so one that comes first is the whole filter. */
+        /* A subject's name may contain spaces, so one that comes first is the whole filter. */
         const char *end = *text == '@' ? text + strlen(text) : term_end(at);
         struct term *term = term_new(at, (size_t)(end - at));
         g_ptr_array_add(terms, term);

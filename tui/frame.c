@@ -72,10 +72,13 @@ static void add_job_progress(struct page *page, const struct run *run)
     page_add(page, ROLE_DIM, "  :stop stops it");
 }
 
-static void add_problem(struct page *page, const struct diagnostic *problem, const char *key, const char *verb)
+/* `place` is NULL when it goes without saying. */
+static void add_problem(struct page *page, const struct diagnostic *problem, const char *place, const char *key,
+                        const char *verb)
 {
-    page_line(page, level_role(problem->code->level), "%s %s: %s", level_glyph(problem->code->level),
-              problem_place(problem), problem_summary(problem));
+    page_line(page, level_role(problem->code->level), "%s %s%s%s", level_glyph(problem->code->level),
+              problem->code->name, place ? " in " : "", place ? place : "");
+    page_add(page, ROLE_TEXT, "  %s", problem_summary(problem));
     if (key) {
         page_add(page, ROLE_KEY, "  %s", key);
         page_add(page, ROLE_TEXT, " %s", verb);
@@ -91,7 +94,8 @@ static bool add_explanation(struct page *page, struct app *app)
     g_autoptr(GPtrArray) problems = problems_of_row(session_problems(app->session), row);
     const struct diagnostic *problem = item_at(problems, 0);
     if (problem)
-        add_problem(page, problem, problem->fix == FIX_NONE ? NULL : fix_key(app, "f"), "fix");
+        add_problem(page, problem, same(problem->namespace, row->ns->name) ? NULL : problem->namespace,
+                    problem->fix == FIX_NONE ? NULL : fix_key(app, "f"), "fix");
     return problem != NULL;
 }
 
@@ -100,7 +104,7 @@ static bool add_error_of_hnc(struct page *page, const struct session *session)
 {
     EACH_ITEM (const struct diagnostic, problem, session->problems.found) {
         if (!*problem->namespace && problem->code->level == LEVEL_ERROR) {
-            add_problem(page, problem, "p", "explain");
+            add_problem(page, problem, NULL, "p", "explain");
             return true;
         }
     }

@@ -57,9 +57,9 @@ def test_a_term_that_is_not_understood_is_named(forester, files, term):
 
 
 @pytest.mark.parametrize("flags, status, message", [
-    ("--filter under:tpo", 1, "under:tpo names no namespace"), ("-l is:root", 2, '"is:root" is not understood'),
+    ("--filter under:tpo", 1, "there is no namespace tpo"), ("-l is:root", 2, '"is:root" is not understood'),
     ("-L a/b/c", 2, '-L: the label key "a/b/c"'), ("--sort-by size", 2, '"size" is not name, kind'),
-    ("--filter zzz", 0, "no namespace matches"), ("--filter lf", 0, "in one piece"),
+    ("--filter zzz", 0, "no namespace matches"), ("--filter lf", 0, "its letters in order"),
     *((f"--filter {typo}", 2, "not about age, depth") for typo in ("agee>1d", "dept>=2", "quta>80%")),
     ("lost --filter age<1d", 0, "no namespace's age is known")])
 def test_no_mistake_passes_in_silence(forester, files, flags, status, message):
@@ -85,9 +85,9 @@ def test_every_column_fits_80_cells_beside_a_readable_name(forester):
                 quota(names[0], {"pods": 1}, {"pods": 1}))
     terminal = forester.terminal("-f", path, "tree", "-o", "wide", "-L", "a,b", size=(80, 40))
     wait_until(lambda: terminal.status() == 0, "the end")
-    lines = terminal.wait_for("no room for label:a, label:b").splitlines()
+    lines = terminal.wait_for("too narrow for label:a, label:b").splitlines()
     assert lines[0].split() == "NAMESPACE KIND AGE DESC QUOTA CASC STATUS".split()
-    assert lines[1].endswith("! quota 100%")
+    assert lines[1].split()[-2] == "!" and lines[1].endswith("100%")
     for level, line in enumerate(lines[1:31]):
         assert re.search(rf" ?depa\S*ment-{level} +full ", line), line
 

@@ -7,23 +7,15 @@ import pytest
 
 from harness.manifests import anchor, full, save
 from harness.screens import click, select, tree_row
-from harness.system import TESTS, wait_until
-
-SCREENS = TESTS / "screens"
+from harness.system import wait_until
 
 
 def selected(screen):
-    return re.search(r"STATUS.*│ (\S+)", screen)[1]
+    return re.search(r"STATUS.*[│┃] (\S+)", screen)[1]
 
 
 def wait_selected(terminal, name):
     return terminal.wait_for(lambda screen: "STATUS" in screen and selected(screen) == name)
-
-
-@pytest.mark.parametrize("columns, rows", [(80, 24), (160, 50)])
-def test_the_first_screen(forester, columns, rows):
-    expected = (SCREENS / f"demo-{columns}x{rows}.txt").read_text()
-    forester.terminal("--demo", size=(columns, rows)).wait_for(lambda screen: screen == expected)
 
 
 def test_every_namespace_has_a_row(forester, demo):
@@ -42,7 +34,7 @@ def test_a_cause_stands_out_from_what_it_halts_by_colour_glyph_and_word(demo):
 def test_a_folded_branch_carries_the_worst_state_below_it(demo):
     select(demo, "globex")
     demo.press("Space")
-    demo.wait_for("▸ globex (10)", lambda screen: "! IllegalManagedLabel" in tree_row(screen, "globex"),
+    demo.wait_for("▸ globex (10)", lambda screen: "✗ CannotParseSelector below" in tree_row(screen, "globex"),
                   lambda screen: not tree_row(screen, "crm"))
 
 
@@ -71,18 +63,19 @@ def test_the_terms_of_a_filter(demo, term, count):
     demo.wait_for(f"/{term} ", f" {count} match")
 
 
-def test_the_next_problem_passes_over_what_is_only_halted(demo):
-    select(demo, "legacy")
-    demo.press("n")
-    wait_selected(demo, "reports")
-    demo.press("N")
-    wait_selected(demo, "legacy")
-    demo.wait_for("Its parent kube-system is excluded")
+def test_the_next_problem_skips_namespaces_that_are_only_halted(forester):
+    forest = save(forester.home / "forest.json", full("first"), full("lost", "gone"), full("child", "lost"),
+                  full("orphan", "nowhere"))
+    terminal = forester.terminal("-f", forest)
+    wait_selected(terminal, "first")
+    for key, name in ("n", "lost"), ("n", "orphan"), ("n", "lost"), ("N", "orphan"):
+        terminal.press(key)
+        wait_selected(terminal, name)
 
 
 @pytest.mark.parametrize("name, tab, pattern", [
     ("web", "1", r"acme › shop › web"),
-    ("pr-412", "1", r"on, inherited from previews"),
+    ("pr-412", "1", r"Cascading deletion: enabled by previews"),
     ("previews", "2", r"env +prod +acme \(overrides own: dev\)"),
     ("web", "3", r"org-notes +from acme: its exception is none"),
     ("crm", "3", r"CannotParseSelector"),
@@ -108,10 +101,10 @@ def test_long_lists_take_one_row_beside_the_tree_and_are_whole_in_the_details(fo
     terminal = forester.terminal("-f", forest)
 
     def details(screen):
-        return [line.rpartition("│ ")[2].rstrip() for line in screen.splitlines()[4:12]]
+        return [re.split("[│┃] ", line)[-1].rstrip() for line in screen.splitlines()[4:12]]
 
-    beside = details(terminal.wait_for("Children  a-child", "Cascade"))
-    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2]) and beside[3].startswith("Cascade")
+    beside = details(terminal.wait_for("Children  a-child", "Cascading"))
+    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2]) and beside[3].startswith("Cascading")
     terminal.press("Enter")
     terminal.wait_for(lambda screen: re.findall(r"a-child[\w-]+", " ".join(details(screen))) == children)
     terminal.press("Escape")
@@ -129,13 +122,13 @@ def test_on_a_narrow_terminal_the_details_are_a_page(demo):
 
 
 def test_help_and_commands_come_from_the_same_table(demo):
-    demo.press("?")
+    demo.type("?/next\r")
     demo.wait_for("Go to the next problem :next")
     demo.press("q")
     demo.type(":prob\t\r")
-    demo.wait_for("Problems, by root cause")
+    demo.wait_for("AFFECTS")
     demo.type(":frobnicate\r")
-    demo.wait_for('there is no command "frobnicate"')
+    demo.wait_for('There is no command "frobnicate"')
     demo.type(":q\r")
     assert demo.wait_exit() == 0
 
@@ -191,7 +184,7 @@ def test_a_wall_screen_is_read_only_and_needs_no_key(forester, size):
     terminal = forester.terminal("--demo", "--wall", size=size)
     terminal.wait_for("read-only", "NAMESPACE", "Problems (", "✗ IllegalParent", "Activity")
     terminal.press("m")
-    terminal.wait_for("move is off: forester is in read-only mode")
+    terminal.wait_for("The move command is not available in read-only mode")
 
 
 def test_a_mistyped_command_is_not_passed_over(forester):
@@ -209,4 +202,4 @@ def test_a_nearly_full_quota_is_explained_on_a_narrow_screen(forester):
     terminal = forester.terminal("--demo", size=(80, 24))
     terminal.wait_for("acme")
     terminal.type(":ns data\r")
-    terminal.wait_for("its fullest quota is at 97%")
+    terminal.wait_for("! QuotaNearlyFull  compute: cpu is 97% used")

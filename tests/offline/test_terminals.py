@@ -101,7 +101,7 @@ def test_a_frame_is_sent_in_one_piece(demo):
 
     before = writes()
     demo.press("?")
-    demo.wait_for("Keys in the tree", "q back")
+    demo.wait_for("Move (reparent)", "q back")
     assert 1 <= writes() - before <= 10  # GLib's wake-ups count too; line by line, it would be over 50
 
 
@@ -158,7 +158,7 @@ def test_ctrl_z_suspends_and_fg_resumes(forester):
     shell.type("fg\r")
     shell.wait_for(lambda screen: tree_row(screen, "acme"))
     shell.press("?")
-    shell.wait_for("Keys in the tree")
+    shell.wait_for("Move (reparent)")
 
 
 def test_it_exits_even_when_the_shell_has_taken_the_terminal_back(forester):
