@@ -71,8 +71,10 @@ static void put_status(struct line *line, int x, const struct row *row)
 {
     struct badge badges[MOST_BADGES];
     int count = row_badges(row, badges);
-    for (int i = 0; i < count; i++, x = line->x + 2)
-        put_at(line, x, G_MAXINT, badges[i].role, badges[i].text);
+    for (int i = 0; i < count; i++, x = line->x + 2) {
+        g_autofree char *text = text_shorten(badges[i].text, line->width - x);
+        put_at(line, x, G_MAXINT, badges[i].role, text);
+    }
     g_autofree char *parent = parent_note(row);
     if (parent && x + (int)strlen(parent) <= line->width)
         put_at(line, x, G_MAXINT, ROLE_DIM, parent);

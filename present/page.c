@@ -2,7 +2,7 @@
 
 #include "present/text.h"
 
-enum { GUTTER = 2, HANGING_INDENT = 4, NARROWEST_WRAPPED = 28, MOST_COLUMNS = 8 };
+enum { GUTTER = 2, HANGING_INDENT = 4, NARROWEST_WRAPPED = 28, MOST_COLUMNS = 8, LAST = MOST_COLUMNS - 1 };
 
 struct piece {
     enum role role;
@@ -151,7 +151,7 @@ struct layout {
     int width, x;
     const char *link;
     bool is_abridging;
-    bool is_hanging; /* a cell of this line has left its column */
+    bool is_hanging; /* a cell of this line has moved to a row of its own */
 };
 
 static void span_clear(void *data)
@@ -243,8 +243,9 @@ static int begin_cell(struct layout *layout, const struct line *line, int column
         layout->x = start;
         return start;
     }
-    layout->is_hanging = true;
-    if (layout->is_abridging || layout->x + GUTTER + size.width <= layout->width)
+    bool fits_beside = layout->is_abridging || layout->x + GUTTER + size.width <= layout->width;
+    layout->is_hanging |= !fits_beside;
+    if (fits_beside)
         layout->x = MIN(layout->x + GUTTER, layout->width);
     else
         begin_row(layout, HANGING_INDENT);
@@ -291,33 +292,76 @@ static void put_abridged(struct layout *layout, const struct line *line, const i
     put_span(layout, ROLE_DIM, ellipsis, strlen(ellipsis));
 }
 
-/* Returns the width of the line's last cell. */
-static int measure(const struct line *line, int *widths)
+/* The width that each cell needs, with its gutter. The line's last cell, which wraps, is given as LAST. */
+static void measure(const struct line *line, int needs[MOST_COLUMNS])
 {
-    int cells[MOST_COLUMNS] = { 0 };
-    for (guint i = 0; i < line->pieces->len; i++) {
+    memset(needs, 0, MOST_COLUMNS * sizeof *needs);
+    for (guint i = 0; line->last_column && i < line->pieces->len; i++) {
         const struct piece *piece = &g_array_index(line->pieces, struct piece, i);
-        cells[piece->column] += text_width(piece->text);
+        needs[piece->column == line->last_column ? LAST : piece->column] += text_width(piece->text);
     }
     for (int column = 0; column < line->last_column; column++)
-        widths[column] = MAX(widths[column], cells[column] + (cells[column] > 1 ? GUTTER : cells[column]));
-    return line->last_column ? cells[line->last_column] : 0;
+        needs[column] += needs[column] > 1 ? GUTTER : needs[column];
 }
 
-/* Narrows the widest columns until the last one has some room. */
-static void place_columns(int *widths, int *starts, int page_width, int last_width)
+struct table {
+    struct line **lines;
+    guint count;
+    int widths[MOST_COLUMNS];
+};
+
+static int excess_width(const struct table *table, int page_width)
 {
-    for (;;) {
-        int widest = 0;
-        for (int column = 1; column < MOST_COLUMNS; column++) {
-            starts[column] = starts[column - 1] + widths[column - 1];
-            widest = widths[column] > widths[widest] ? column : widest;
-        }
-        int excess = starts[MOST_COLUMNS - 1] - MAX(page_width - MIN(last_width, page_width * 2 / 5), page_width / 2);
-        if (excess <= 0)
-            return;
-        widths[widest] -= CLAMP(excess, 1, MAX(widths[widest] / 4, 1));
+    int fixed = 0;
+    for (int column = 0; column < LAST; column++)
+        fixed += table->widths[column];
+    return fixed - MAX(page_width - table->widths[LAST], page_width / 2);
+}
+
+/* Takes each cell of width from the column in which the fewest cells need it, so that a few long names do not put the
+ * other rows out of line. */
+static void narrow_columns(struct table *table, int page_width)
+{
+    int *widths = table->widths;
+    for (int column = 0; column < MOST_COLUMNS; column++)
+        widths[column] = MIN(widths[column], page_width);
+    g_autofree guint *needing = g_new0(guint, ((size_t)page_width + 1) * MOST_COLUMNS); /* at least that width */
+    for (guint i = 0; i < table->count; i++) {
+        int needs[MOST_COLUMNS];
+        measure(table->lines[i], needs);
+        for (int column = 0; column < MOST_COLUMNS; column++)
+            needing[MIN(needs[column], page_width) * MOST_COLUMNS + column]++;
     }
+    for (int i = page_width * MOST_COLUMNS; i-- > 0;)
+        needing[i] += needing[i + MOST_COLUMNS];
+    while (excess_width(table, page_width) > 0) {
+        int chosen = 0;
+        guint fewest = G_MAXUINT;
+        for (int column = 0; column < MOST_COLUMNS; column++) {
+            guint count = needing[widths[column] * MOST_COLUMNS + column];
+            bool can_narrow = widths[column] > (column == LAST ? page_width / 4 : 0);
+            if (can_narrow && (count < fewest || (count == fewest && widths[column] > widths[chosen]))) {
+                chosen = column;
+                fewest = count;
+            }
+        }
+        widths[chosen]--;
+    }
+}
+
+static void place_columns(struct table *table, int *starts, int page_width)
+{
+    for (guint i = 0; i < table->count; i++) {
+        int needs[MOST_COLUMNS];
+        measure(table->lines[i], needs);
+        for (int column = 0; column < MOST_COLUMNS; column++)
+            table->widths[column] = MAX(table->widths[column], needs[column]);
+    }
+    table->widths[LAST] = CLAMP(table->widths[LAST], 1, page_width / 5 * 2);
+    if (excess_width(table, page_width) > 0)
+        narrow_columns(table, page_width);
+    for (int column = 1; column < MOST_COLUMNS; column++)
+        starts[column] = starts[column - 1] + table->widths[column - 1];
 }
 
 static bool is_in_table(const struct line *line)
@@ -329,15 +373,12 @@ static GPtrArray *lay_out(const struct page *page, int width, bool is_glance)
 {
     struct layout layout = { .rows = g_ptr_array_new_with_free_func(row_free), .width = MAX(width, 8) };
     for (guint first = 0, end = 0; first < page->lines->len; first = end) {
-        int widths[MOST_COLUMNS] = { 0 };
+        end = first + 1;
+        while (is_in_table(page->lines->pdata[first]) && end < page->lines->len && is_in_table(page->lines->pdata[end]))
+            end++;
+        struct table table = { .lines = (struct line **)page->lines->pdata + first, .count = end - first };
         int starts[MOST_COLUMNS] = { 0 };
-        int last_width = 1;
-        for (end = first; end < page->lines->len && is_in_table(page->lines->pdata[end]); end++) {
-            int measured = measure(page->lines->pdata[end], widths);
-            last_width = MAX(last_width, measured);
-        }
-        end = MAX(end, first + 1);
-        place_columns(widths, starts, layout.width, last_width);
+        place_columns(&table, starts, layout.width);
         for (guint i = first; i < end; i++) {
             const struct line *line = page->lines->pdata[i];
             (is_glance && line->is_abridgeable ? put_abridged : put_line)(&layout, line, starts);

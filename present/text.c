@@ -93,6 +93,18 @@ char *text_abridge(const char *text, int cells)
                            clean + text_fitting(clean, head + excess + 1));
 }
 
+char *text_shorten(const char *text, int cells)
+{
+    g_autofree char *clean = text_clean(text);
+    if (text_width(clean) <= cells)
+        return g_steal_pointer(&clean);
+    g_autofree char *ellipsis = text_clean("…");
+    size_t length = text_fitting(clean, MAX(cells - text_width(ellipsis), 0));
+    const char *space = g_strrstr_len(clean, (gssize)length + 1, " ");
+    clean[space && (size_t)(space - clean) > length / 2 ? (size_t)(space - clean) : length] = '\0';
+    return g_strconcat(clean, ellipsis, NULL);
+}
+
 char *text_duration(gint64 seconds)
 {
     if (seconds < 120)

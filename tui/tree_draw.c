@@ -56,8 +56,8 @@ static void put_badges(struct pen *pen, const struct tree *tree, const struct ro
         badges[place] = below;
     }
     for (int i = 0; i < count; i++) {
-        g_autofree char *text = text_clean(badges[i].text);
         int left = pen->end - pen->x;
+        g_autofree char *text = text_shorten(badges[i].text, i ? G_MAXINT : left);
         if (i > 0 && 2 + text_width(text) + (i + 1 < count ? COUNT_WIDTH : 0) > left) {
             if (left >= COUNT_WIDTH)
                 pen_put(pen, badges[i].role, " +%d", count - i);

@@ -19,6 +19,8 @@ int text_character_width(const char *at);
 size_t text_fitting(const char *text, int cells);
 /* Cleans the text, and if it is too wide leaves out its middle, since long names differ at their ends. */
 char *text_abridge(const char *text, int cells);
+/* Likewise, but leaves out its end, from a space if there is one nearby. */
+char *text_shorten(const char *text, int cells);
 /* Such as "45s" or "3m". */
 char *text_duration(gint64 seconds);
 /* A search through thousands of names mostly waits for memory, unless it prefetches this many ahead. */

@@ -33,7 +33,7 @@ def test_a_filter_follows_the_cluster_and_marks_its_matches(live, forester):
     terminal.type("XC\r")
     terminal.wait_for("Press y", lambda screen: "asking the" not in screen)
     terminal.press("y")
-    terminal.wait_for("on for 2 namespaces: stored")
+    terminal.wait_for("on for 2 namespaces: saved")
     assert [name for name in ("acme", "data", "pay", "shop", "web")
             if live.hierarchy(name).get("spec", {}).get("allowCascadingDeletion")] == ["pay", "shop"]
     terminal.type("/is:cascade is:leaf\r")

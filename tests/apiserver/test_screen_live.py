@@ -108,12 +108,12 @@ def test_each_form_writes_what_it_showed(forest, forester):
         apply_review(terminal)
         assert wait_until(lambda: forest.get(*holder).get("spec", {}).get("labels"), "the write") == [
             {"key": key, "value": name}]
-        terminal.wait_for("written 1 of 1", "effects are real")
+        terminal.wait_for("1 of 1 writes done", "effects confirmed")
         terminal.press("Escape")
 
     terminal.type("aapi\tenv=dev\r")
     apply_review(terminal)
-    terminal.wait_for("written 1 of 1")
+    terminal.wait_for("1 of 1 writes done")
     assert forest.get("SubnamespaceAnchor", "api", "web")["spec"] == {"labels": [{"key": "env", "value": "dev"}]}
     terminal.wait_for("these are not", "api: created as a subnamespace")
     assert len(forest.audit.writes("admin")) == 4
@@ -152,7 +152,7 @@ def test_an_edit_made_during_the_review_is_kept_and_reviewed_again(forest, fores
     terminal.wait_for("The cluster changed after your review")
     assert forest.audit.writes("admin") == []
     apply_review(terminal)
-    terminal.wait_for("written 1 of 1")
+    terminal.wait_for("1 of 1 writes done")
     assert {pair["key"] for pair in forest.hierarchy("shop")["spec"]["labels"]} == {"env", "team"}
 
 
@@ -190,7 +190,7 @@ def test_a_choice_that_rbac_forbids_says_so_and_leaves_the_others_open(forest, f
     terminal.type(keys[0])
     terminal.wait_for(denial)
     terminal.type(keys[1:])
-    terminal.wait_for(denial, "rules pass")
+    terminal.wait_for(denial, "✓ Valid")
 
 
 def test_the_header_says_when_the_controller_is_behind(forest, forester):
@@ -258,9 +258,9 @@ def test_undo_is_refused_when_somebody_has_changed_the_value_since(forest, fores
     select(terminal, "shop")
     terminal.type("mglobex\r")
     apply_review(terminal)
-    terminal.wait_for("✓ written 1 of 1")
+    terminal.wait_for("✓ 1 of 1 writes done")
     terminal.press("Escape")
-    terminal.wait_gone("✓ written 1 of 1")
+    terminal.wait_gone("✓ 1 of 1 writes done")
     forest.set_parent("shop", "default")
     terminal.wait_for("default › shop")
     terminal.press("u")

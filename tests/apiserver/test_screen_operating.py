@@ -40,7 +40,7 @@ def test_an_action_applies_to_every_marked_namespace(forest, forester, keys, hel
     mark(terminal, "globex", "shop")
     go_to(terminal, "acme")
     terminal.type(keys)
-    terminal.wait_for("rules pass")
+    terminal.wait_for("✓ Valid")
     terminal.press("Enter")
     terminal.wait_for("Press y", "the server accepts")
     terminal.press("y")
@@ -108,12 +108,12 @@ def test_a_form_does_not_pass_what_it_refuses(forest, forester):
     forest.admit("admin", "shop")
     terminal = watch(forester, forest, "shop", user="tenant")
     terminal.type("acart\tteam=a=b")
-    assert "rules pass" not in terminal.wait_for("one to a line", "An entry is not complete")
+    assert "✓ Valid" not in terminal.wait_for("one to a line", "An entry is not complete")
     terminal.type("\x15")
-    terminal.wait_for("rules pass", "RBAC forbids a full one")
+    terminal.wait_for("✓ Valid", "RBAC forbids a full one")
     terminal.type("\x1b[Z\x1b[Z\x1b[Z ")
     terminal.wait_for("● full namespace")
-    terminal.wait_gone("rules pass")
+    terminal.wait_gone("✓ Valid")
 
 
 def test_a_refusal_is_withdrawn_once_the_form_passes(forest, forester, http_relay):
@@ -125,7 +125,7 @@ def test_a_refusal_is_withdrawn_once_the_form_passes(forest, forester, http_rela
     terminal.type("Qcaps\tpods=5\r")
     terminal.wait_for("would be refused")
     quotas.release()
-    assert "refused" not in terminal.wait_for("rules pass")
+    assert "refused" not in terminal.wait_for("✓ Valid")
 
 
 def test_a_new_problem_stands_out_on_the_wall_and_rings_once(forest, forester):

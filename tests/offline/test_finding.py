@@ -87,7 +87,7 @@ def test_every_column_fits_80_cells_beside_a_readable_name(forester):
     wait_until(lambda: terminal.status() == 0, "the end")
     lines = terminal.wait_for("too narrow for label:a, label:b").splitlines()
     assert lines[0].split() == "NAMESPACE KIND AGE DESC QUOTA CASC STATUS".split()
-    assert lines[1].split()[-2] == "!" and lines[1].endswith("100%")
+    assert lines[1].endswith(("! QuotaFull…", "! QuotaFull 100%"))
     for level, line in enumerate(lines[1:31]):
         assert re.search(rf" ?depa\S*ment-{level} +full ", line), line
 

@@ -26,6 +26,6 @@ def test_a_draft_is_sorted_and_filtered_as_it_will_be(forester):
     terminal = forester.terminal("--demo", "--sort-by=-descendants", "acme", "globex", size=(160, 50))
     terminal.wait_for("q quit")
     terminal.type("D/shop\rmglobex")
-    terminal.wait_for("rules pass")
+    terminal.wait_for("✓ Valid")
     terminal.type(f"\r/globex.tree.{HNC}/depth=1\r")
     wait_shown(terminal, "globex crm mobile shop sandbox trial")

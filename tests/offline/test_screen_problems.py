@@ -31,7 +31,7 @@ def test_the_list_has_one_row_for_each_problem_that_check_finds(problems, demo):
 
 def test_every_error_marks_a_row_with_its_own_name(forester, problems, demo):
     errors = [problem for problem in problems if problem["level"] == "error"]
-    tree = "\n".join(line.rpartition("│ ")[0] for line in demo.screen().splitlines())
+    tree = "\n".join(line.rpartition("│")[0] for line in demo.screen().splitlines())
     printed = forester.run("--demo", "tree").stdout
     assert len(errors) == 10
     for problem in errors:
@@ -49,8 +49,9 @@ def test_a_problem_of_an_object_is_found_by_filter_and_by_n(forester, demo):
     demo.wait_for(lambda screen: re.search(r"STATUS.*│ crm", screen))
 
 
-@pytest.mark.parametrize("sought, codes", [("ActivitiesHalted", "InCycle IllegalParent ParentMissing"),
-                                           ("reports", "ParentMissing"), ("illegalparent", "IllegalParent")])
+@pytest.mark.parametrize("sought, codes", [
+    ("ActivitiesHalted", "InCycle IllegalParent ParentMissing"), ("reports", "ParentMissing ClaimableParent"),
+    ("illegalparent", "IllegalParent")])
 def test_the_list_is_searched_by_what_the_tree_shows(demo, sought, codes):
     demo.type(f"p/{sought}\r")
     demo.wait_for(f"Problems  /{sought}", lambda screen: [row[1] for row in listed(screen)] == codes.split())
@@ -62,7 +63,7 @@ def test_a_click_selects_a_problem_and_t_shows_it_in_the_tree(forester):
     demo.press("p")
     lines = demo.wait_for("AFFECTS").splitlines()
     click(demo, 10, next(number for number, line in enumerate(lines) if "ParentMissing" in line))
-    demo.wait_for("forester create finance")
+    demo.wait_for("forester move reports")
     demo.press("t")
     demo.wait_for(lambda screen: re.search(r"STATUS.*│ reports", screen))
 

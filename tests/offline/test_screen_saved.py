@@ -11,7 +11,7 @@ from harness.system import TESTS
 
 # The name of the file, which ends in the terminal's size, and what to type.
 SCREENS = {
-    "tree-80x24": "",
+    "tree-80x24": "j",
     "tree-120x36": ":ns batch\r",
     "tree-200x50": ":ns serving-recommendations\r",
     "filter-80x24": "/is:problem\r",

@@ -101,7 +101,7 @@ def test_long_lists_take_one_row_beside_the_tree_and_are_whole_in_the_details(fo
     terminal = forester.terminal("-f", forest)
 
     def details(screen):
-        return [re.split("[│┃] ", line)[-1].rstrip() for line in screen.splitlines()[4:12]]
+        return [re.split("[│┃] ", line)[-1].rstrip() for line in screen.splitlines()[5:13]]
 
     beside = details(terminal.wait_for("Children  a-child", "Cascading"))
     assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2]) and beside[3].startswith("Cascading")

@@ -127,7 +127,7 @@ def test_pasted_text_is_never_a_command(forester):
     terminal.paste("q")
     terminal.press("a")
     terminal.paste("search\n")
-    terminal.wait_for("Add a namespace in acme", "rules pass")
+    terminal.wait_for("Add a namespace in acme", "✓ Valid")
     terminal.press("Enter")
     terminal.wait_for("Press y")
     terminal.paste("y")

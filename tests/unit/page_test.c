@@ -102,6 +102,29 @@ static void columns_align_and_the_last_wraps(G_GNUC_UNUSED void **state)
                               "  b: 1\n");
 }
 
+static void one_long_name_does_not_disturb_the_other_rows(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) table = page_new();
+    const char *rows[][3] = { { "web", "group acme-security", "view" },
+                              { "shop", "group acme-platform", "edit" },
+                              { "serving-recommendations", "user jo", "view" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        for (int column = 0; column < 3; column++)
+            (column ? page_cell : page_line)(table, ROLE_TEXT, "%s", rows[i][column]);
+    g_autofree char *text = drawn(table, 40);
+    assert_string_equal(text, "web            group acme-security  view\n"
+                              "shop           group acme-platform  edit\n"
+                              "serving-recommendations  user jo    view\n");
+}
+
+static void an_indented_line_wraps_at_its_indent(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) note = page_new();
+    page_line(note, ROLE_TEXT, "  one two three four");
+    g_autofree char *text = drawn(note, 12);
+    assert_string_equal(text, "  one two\n  three four\n");
+}
+
 static void a_glance_gives_marked_lines_one_row(G_GNUC_UNUSED void **state)
 {
     g_autoptr(page) table = page_new();
@@ -198,6 +221,8 @@ int main(void)
         cmocka_unit_test(text_is_measured_in_cells),
         cmocka_unit_test(durations_use_one_unit),
         cmocka_unit_test(closer_matches_score_higher),
+        cmocka_unit_test(one_long_name_does_not_disturb_the_other_rows),
+        cmocka_unit_test(an_indented_line_wraps_at_its_indent),
         cmocka_unit_test(a_glance_gives_marked_lines_one_row),
         cmocka_unit_test(columns_align_and_the_last_wraps),
         cmocka_unit_test(no_width_cuts_or_overflows_text),

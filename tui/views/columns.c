@@ -20,7 +20,7 @@ static const char *const meanings[COLUMN_LABEL] = {
     [COLUMN_DESCENDANTS] = "the number of descendants",
     [COLUMN_QUOTA] = "the highest usage among its own quotas",
     [COLUMN_CASCADE] = "whether cascading deletion is allowed",
-    [COLUMN_STATUS] = "the worst problem in it or its descendants",
+    [COLUMN_STATUS] = "the worst problem in its subtree",
 };
 
 static bool is_fixed(const char *column)
