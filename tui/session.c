@@ -218,7 +218,9 @@ static bool read_header_color(const struct source *source, short *color, GError 
 
 struct session *session_open(const struct source_options *options, GError **error)
 {
-    g_autoptr(source) opened = source_open(options, error);
+    struct source_options wanted = *options;
+    wanted.checks_health = true;
+    g_autoptr(source) opened = source_open(&wanted, error);
     short header_color = COLOR_TERMINAL;
     if (!opened || !read_header_color(opened, &header_color, error))
         return NULL;

@@ -104,7 +104,8 @@ def test_long_lists_take_one_row_beside_the_tree_and_are_whole_in_the_details(fo
         return [re.split("[│┃] ", line)[-1].rstrip() for line in screen.splitlines()[5:13]]
 
     beside = details(terminal.wait_for("Children  a-child", "Cascading"))
-    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2]) and beside[3].startswith("Cascading")
+    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2])
+    assert beside[3].startswith("Cascading")
     terminal.press("Enter")
     terminal.wait_for(lambda screen: re.findall(r"a-child[\w-]+", " ".join(details(screen))) == children)
     terminal.press("Escape")
@@ -187,8 +188,8 @@ def test_a_wall_screen_is_read_only_and_needs_no_key(forester, size):
     terminal.wait_for("The move command is not available in read-only mode")
 
 
-def test_a_mistyped_command_is_not_passed_over(forester):
-    forester.terminal("--demo", "mvoe", "shop").wait_for("mvoe is neither a namespace nor a command")
+def test_a_name_that_does_not_exist_is_reported(forester):
+    forester.terminal("--demo", "nowhere", "shop").wait_for("nowhere is neither a namespace nor a command")
 
 
 def test_a_lone_root_opens_unfolded_however_large(forester):
