@@ -24,21 +24,22 @@ static void print_row(const struct ns *ns, const struct grant *grant, bool as_js
     printf("%s\n%s", (*count)++ ? "," : "", text);
 }
 
-static GPtrArray *in_force(GPtrArray *grants, const char *subject)
+static GPtrArray *in_force(GPtrArray *grants, struct access_query query)
 {
     for (guint i = grants->len; i-- > 0;)
-        if (((struct grant *)grants->pdata[i])->is_void || (subject && !grant_admits(grants->pdata[i], subject)))
+        if (((struct grant *)grants->pdata[i])->is_void || !access_query_matches(query, grants->pdata[i]))
             g_ptr_array_remove_index(grants, i);
     return grants;
 }
 
 /* Row by row, since every ClusterRoleBinding has one for every namespace. */
-static void print_rows(const struct forest *forest, const GPtrArray *namespaces, const char *subject, bool as_json)
+static void print_rows(const struct forest *forest, const GPtrArray *namespaces, struct access_query query,
+                       bool as_json)
 {
-    g_autoptr(GPtrArray) everywhere = in_force(cluster_grants(forest), subject);
+    g_autoptr(GPtrArray) everywhere = in_force(cluster_grants(forest), query);
     guint count = 0;
     EACH_ITEM (const struct ns, ns, namespaces) {
-        g_autoptr(GPtrArray) grants = in_force(ns_grants(ns), subject);
+        g_autoptr(GPtrArray) grants = in_force(ns_grants(ns), query);
         EACH_ITEM (const struct grant, grant, grants)
             print_row(ns, grant, as_json, &count);
         EACH_ITEM (const struct grant, grant, everywhere)
@@ -46,7 +47,7 @@ static void print_rows(const struct forest *forest, const GPtrArray *namespaces,
     }
 }
 
-static void print_as_json(const struct forest *forest, const GPtrArray *namespaces, const char *subject)
+static void print_as_json(const struct forest *forest, const GPtrArray *namespaces, struct access_query query)
 {
     g_autoptr(cJSON) unread = cJSON_CreateObject();
     json_add_text(unread, ROLE_BINDINGS.id, forest_why_unreadable(forest, &ROLE_BINDINGS));
@@ -54,7 +55,7 @@ static void print_as_json(const struct forest *forest, const GPtrArray *namespac
     json_add_text(unread, CLUSTER_ROLE_BINDINGS.id, forest_knows_cluster_bindings(forest) ? NULL : "could not be read");
     g_autofree char *text = json_print(unread);
     printf("{\"partial\": %s, \"unread\": %s, \"access\": [", forest->partial ? "true" : "false", text);
-    print_rows(forest, namespaces, subject, true);
+    print_rows(forest, namespaces, query, true);
     puts("\n]}");
 }
 
@@ -84,6 +85,11 @@ static enum exit_status run_access(const struct options *options, char **words, 
         usage_fail(error, "--subject takes a name, or " SUBJECT_FORMS);
         return EXIT_USAGE;
     }
+    if (options->role && !*options->role) {
+        usage_fail(error, "--role takes the name of a ClusterRole, or Role/NAME");
+        return EXIT_USAGE;
+    }
+    struct access_query query = { options->subject, options->role, .most_rows = G_MAXUINT };
     struct source_options wanted = options_for_source(options);
     wanted.roots = words;
     wanted.tree_only = wanted.once = true;
@@ -93,14 +99,13 @@ static enum exit_status run_access(const struct options *options, char **words, 
     if (!namespaces)
         return exit_status_of(*error);
     if (same(options->output, "json")) {
-        print_as_json(loaded->forest, namespaces, options->subject);
+        print_as_json(loaded->forest, namespaces, query);
     } else if (same(options->output, "csv")) {
         print_csv_row(fields, G_N_ELEMENTS(fields));
-        print_rows(loaded->forest, namespaces, options->subject, false);
+        print_rows(loaded->forest, namespaces, query, false);
     } else {
         g_autoptr(page) table = page_new();
-        page_access_across(table, loaded->forest, namespaces,
-                           (struct access_query){ options->subject, .most_rows = G_MAXUINT });
+        page_access_across(table, loaded->forest, namespaces, query);
         print_page(stdout, table);
     }
     g_autoptr(page) caveats = page_new();
@@ -110,9 +115,12 @@ static enum exit_status run_access(const struct options *options, char **words, 
 }
 
 const struct command COMMAND_ACCESS = {
-    .syntax = { "access", "[NAMESPACE...] [--subject NAME]",
-                "List who has which role where, and through which ancestor", FLAGS_OUTPUT | FLAGS_ACCESS, 0, -1, -1,
-                NULL },
+    .syntax = { "access", "[NAMESPACE...] [--subject NAME] [--role NAME]",
+                "List who has which role in each namespace, and where it is granted", FLAGS_OUTPUT | FLAGS_ACCESS, 0,
+                -1, -1, NULL,
+                .examples = "access shop\n"
+                            "access --subject group:acme-sre\n"
+                            "access --role admin -o csv" },
     .formats = "text|json|csv",
     .run = run_access,
 };

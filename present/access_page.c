@@ -3,7 +3,7 @@
 #include "model/hnc/problems.h"
 #include "present/pages.h"
 
-#define SEPARATOR "%" /* which no name of a binding or role may hold */
+#define SEPARATOR "%" /* not allowed in the name of a binding or role */
 
 GStrv access_link(const char *link)
 {
@@ -21,40 +21,41 @@ static void add_grant(struct page *page, const struct ns *ns, const struct grant
               ns ? grant_source(grant) : "the cluster");
     page_add(page, ROLE_DIM, " (%s)", binding->name);
     if (binding->inherited_from && ns_reason(ns, ACTIVITIES_HALTED))
-        page_add(page, ROLE_HALTED, " frozen");
+        page_add(page, ROLE_HALTED, " not updated while halted");
     if (grant->is_void)
-        page_add(page, ROLE_WARNING, " grants nothing: the Role is not here");
+        page_add(page, ROLE_WARNING, " grants nothing: the Role is missing here");
     page_link(page, link);
 }
 
-/* Kubernetes binds some fifty roles to its own components, which would bury the rest. */
-static bool is_kubernetes_own(const struct grant *grant)
+bool access_query_matches(struct access_query query, const struct grant *grant)
 {
-    return g_str_has_prefix(grant->binding->name, "system:") && g_str_has_prefix(grant->role, "system:") &&
-           (g_str_has_prefix(grant->subject, "serviceaccount kube-system/") || strstr(grant->subject, " system:"));
+    return (!query.subject || grant_admits(grant, query.subject)) && (!query.role || same(grant->role, query.role)) &&
+           (!query.search || grant_matches_search(grant, query.search));
 }
 
-/* Returns how many it left out as Kubernetes' own. */
+/* Kubernetes binds some fifty roles to its own components, which would hide the rest. Returns how many were left out.
+ */
 static guint keep_shown(GPtrArray *grants, struct access_query query)
 {
-    const char *subject = query.subject;
-    guint own = 0;
+    bool shows_all = !query.subject && !query.role && !query.search;
+    guint folded = 0;
     for (guint i = grants->len; i-- > 0;) {
         const struct grant *grant = grants->pdata[i];
-        bool is_folded = !subject && !grant->binding->namespace && is_kubernetes_own(grant);
-        own += is_folded;
-        if (is_folded ||
-            (subject && !(query.by_part && strcasestr(grant->subject, subject)) && !grant_admits(grant, subject)))
+        bool is_folded = shows_all && grant_is_built_in(grant);
+        folded += is_folded;
+        if (is_folded || !access_query_matches(query, grant))
             g_ptr_array_remove_index(grants, i);
     }
-    return own;
+    return folded;
 }
 
 static void mention_folded(struct page *page, guint count)
 {
     if (count)
-        page_line(page, ROLE_DIM, "Not shown: %u cluster-wide grant%s to Kubernetes' own parts; access -o csv has all.",
-                  count, plural(count));
+        page_line(
+            page, ROLE_DIM,
+            "Not shown: %u cluster-wide grant%s to Kubernetes' own components. forester access -o csv lists them.",
+            count, plural(count));
 }
 
 void page_access(struct page *page, const struct ns *ns)
@@ -75,13 +76,26 @@ void page_access(struct page *page, const struct ns *ns)
     page_gap(page);
     mention_folded(page, folded);
     if (!forest_knows_cluster_bindings(ns->forest))
-        page_line(page, ROLE_DIM, "ClusterRoleBindings were not read; forester access counts them where it may.");
+        page_line(page, ROLE_DIM, "ClusterRoleBindings were not read, and may give more access.");
+}
+
+static void say_none_found(struct page *page, struct access_query query)
+{
+    if (query.search)
+        page_line(page, ROLE_DIM, "No subject or role contains \"%s\".", query.search);
+    else
+        page_line(page, ROLE_DIM, "No binding that could be read gives %s%s%s%s here.",
+                  query.subject ? query.subject : "", query.subject ? " " : "", query.role ? "the role " : "access",
+                  query.role ? query.role : "");
+    if (query.subject)
+        page_line(page, ROLE_DIM, "forester does not know which groups a user is in.");
+    if (query.role && !g_str_has_prefix(query.role, "Role/"))
+        page_line(page, ROLE_DIM, "If %s is a Role and not a ClusterRole, write Role/%s.", query.role, query.role);
 }
 
 void page_access_across(struct page *page, const struct forest *forest, const GPtrArray *namespaces,
                         struct access_query query)
 {
-    const char *subject = query.subject;
     guint most = query.most_rows;
     guint rows = 0;
     guint folded = 0;
@@ -100,12 +114,9 @@ void page_access_across(struct page *page, const struct forest *forest, const GP
         }
     }
     if (rows > most)
-        page_line(page, ROLE_DIM, "… and %u more, which forester access lists", rows - most);
-    if (!rows && subject)
-        page_line(page, ROLE_DIM, "No binding that could be read names %s. A user's groups are not known here.",
-                  subject);
-    else if (!rows)
-        page_line(page, ROLE_DIM, "No binding that could be read gives access here.");
+        page_line(page, ROLE_DIM, "… and %u more. forester access lists them all.", rows - most);
+    if (!rows)
+        say_none_found(page, query);
     mention_folded(page, folded);
 }
 
@@ -120,7 +131,7 @@ void page_access_caveats(struct page *page, const struct forest *forest)
     page_why_unreadable(page, forest, &ROLE_BINDINGS);
     page_why_unreadable(page, forest, &ROLES);
     if (!forest_knows_cluster_bindings(forest))
-        add_caveat(page, "ClusterRoleBindings could not be read, and may give more");
+        add_caveat(page, "ClusterRoleBindings could not be read, and may give more access.");
     if (forest->partial)
-        add_caveat(page, "this is a partial view: only the subtrees that you may read");
+        add_caveat(page, "This is a partial view: it has only the subtrees that you can read.");
 }

@@ -4,6 +4,7 @@
 
 struct lookup_reader {
     struct lookups *lookups;
+    struct source *source;
     struct reader *reader; /* NULL for files */
     void (*done)(void *data);
     void *data;
@@ -17,21 +18,28 @@ static void take(const struct reading *reading, const cJSON *item, void *data G_
 static void end(const struct reading *reading, enum read_end how, const char *why, void *data)
 {
     const struct lookup_reader *reader = data;
-    enum lookup_state failure = how == READ_FORBIDDEN ? LOOKUP_FORBIDDEN : LOOKUP_FAILED;
-    lookups_finish(reader->lookups, reading->context, how == READ_WHOLLY ? LOOKUP_READ : failure, why);
+    struct lookup *lookup = reading->context;
+    if (how == READ_WHOLLY) {
+        lookup->warnings = g_strdup(why);
+        lookups_finish(reader->lookups, lookup, LOOKUP_READ, NULL);
+    } else {
+        lookups_finish(reader->lookups, lookup, how == READ_FORBIDDEN ? LOOKUP_FORBIDDEN : LOOKUP_FAILED, why);
+    }
 }
 
 static void idle(void *data)
 {
     const struct lookup_reader *reader = data;
-    reader->done(reader->data);
+    if (reader->done)
+        reader->done(reader->data);
 }
 
 struct lookup_reader *lookup_reader_new(struct source *source, struct lookups *lookups, void (*done)(void *data),
                                         void *data)
 {
     struct lookup_reader *reader = g_new(struct lookup_reader, 1);
-    *reader = (struct lookup_reader){ lookups, source->http ? reader_new(source, idle, reader) : NULL, done, data };
+    *reader =
+        (struct lookup_reader){ lookups, source, source->http ? reader_new(source, idle, reader) : NULL, done, data };
     return reader;
 }
 
@@ -42,16 +50,36 @@ void lookup_reader_free(struct lookup_reader *reader)
     g_free(reader);
 }
 
+static enum read_depth depth_of(const struct query *query)
+{
+    if (query->metadata_only)
+        return READ_METADATA;
+    return query->reduce && !query->name && !query->body ? READ_STREAMED : READ_OBJECTS;
+}
+
 void lookup_reader_start(struct lookup_reader *reader)
 {
+    const struct source *source = reader->source;
     for (struct lookup *lookup; (lookup = lookups_take(reader->lookups));) {
         const struct query *query = &lookup->query;
-        if (reader->reader)
-            reader_add(reader->reader,
-                       (struct reading){ query->resource, query->namespace, query->name,
-                                         query->metadata_only ? READ_METADATA : READ_OBJECTS, .with_copies = true,
-                                         .take = take, .end = end, .context = lookup });
-        else
+        if (!reader->reader)
+            lookups_finish_from_files(reader->lookups, lookup, source->forest, source->summaries);
+        else if (query->body && source->read_only)
             lookups_finish(reader->lookups, lookup, LOOKUP_UNAVAILABLE, NULL);
+        else
+            reader_add(reader->reader,
+                       (struct reading){ query->resource, query->namespace, query->name, depth_of(query),
+                                         .with_copies = true, .take = take, .end = end, .context = lookup,
+                                         .label_selector = query->label_selector,
+                                         .may_be_unserved = query->may_be_unserved, .body = query->body });
     }
+}
+
+void lookups_read_now(struct source *source, struct lookups *lookups)
+{
+    struct lookup_reader *reader = lookup_reader_new(source, lookups, NULL, NULL);
+    lookup_reader_start(reader);
+    while (lookups_are_pending(lookups))
+        g_main_context_iteration(NULL, true);
+    lookup_reader_free(reader);
 }

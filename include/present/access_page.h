@@ -1,4 +1,4 @@
-/* Who gets in where. Each function adds to a page. */
+/* Who has which role in which namespace. Each function adds to a page. */
 #pragma once
 
 #include "model/hnc/access.h"
@@ -9,9 +9,12 @@ void page_access(struct page *page, const struct ns *ns);
 
 struct access_query {
     const char *subject; /* as for grant_admits, or NULL for everyone */
-    bool by_part;        /* any part of a subject's name will do too */
+    const char *role;    /* as in struct grant, or NULL for any */
+    const char *search;  /* as for grant_matches_search, or NULL */
     guint most_rows;
 };
+
+bool access_query_matches(struct access_query query, const struct grant *grant);
 
 /* Of those namespaces, which are struct ns. */
 void page_access_across(struct page *page, const struct forest *forest, const GPtrArray *namespaces,

@@ -1,7 +1,8 @@
 /* Creates a subtree with the shape, the labels, the annotations and the quotas of another. */
 #include "model/changes/common.h"
 
-/* The model's name is replaced where it stands between dashes, or else at either end. NULL if it does neither. */
+/* Replaces the model's name where it stands between dashes, or else at either end. NULL if the name does not contain it
+ * in any of those places. */
 static char *renamed(const char *name, const char *model, const char *replacement)
 {
     g_autofree char *padded = g_strconcat("-", name, "-", NULL);
@@ -22,21 +23,81 @@ static char *new_name(const struct change *create, const char *name)
     return replaced ? replaced : g_strconcat(create->namespace, "-", name, NULL);
 }
 
-static struct change *creation_like(struct planner *planner, const struct change *create, const struct ns *ns)
+static bool is_in_domain(const char *key, const char *domain)
+{
+    const char *slash = strchr(key, '/');
+    g_autofree char *prefix = g_strndup(key, slash ? (size_t)(slash - key) : 0);
+    g_autofree char *subdomains = g_strconcat(".", domain, NULL);
+    return same(prefix, domain) || g_str_has_suffix(prefix, subdomains);
+}
+
+/* With a copy of one of these, a tool would take the new namespace for its own and might prune it, or the namespace
+ * would share something that must be unique, such as a range of user IDs. */
+static bool is_owned_by_tool(const char *key)
+{
+    /* clang-format off */
+    static const char *const domains[] = {
+        "applyset.kubernetes.io", "argoproj.io", "capsule.clastix.io", "cattle.io", "config.k8s.io", "config.kubernetes.io",
+        "configmanagement.gke.io", "configsync.gke.io", "crossplane.io", "fluxcd.io", "forester", "generate.kyverno.io",
+        "helm.sh", "k14s.io", "k8s.ovn.org", "kubectl.kubernetes.io", "kubernetes.azure.com", "pulumi.com",
+        "addonmanager.kubernetes.io", NULL,
+    };
+    static const char *const prefixes[] = {
+        "openshift.io/sa.scc.", "openshift.io/requester", "olm.operatorgroup.uid/", "security.openshift.io/Minimally", NULL,
+    };
+    /* clang-format on */
+    bool is_owned = key_marks_gitops_owner(key);
+    for (const char *const *domain = domains; *domain; domain++)
+        is_owned |= is_in_domain(key, *domain);
+    for (const char *const *prefix = prefixes; *prefix; prefix++)
+        is_owned |= g_str_has_prefix(key, *prefix);
+    return is_owned;
+}
+
+/* A Namespace with the labels and annotations that HNC does not manage, or NULL if there are none to copy. */
+static struct object *ordinary_metadata_like(const struct ns *ns, const char *name, GPtrArray *skipped)
+{
+    g_autoptr(object) copy = object_new(&NAMESPACES, NULL, name);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        g_autoptr(pair) present = ns_plain_meta(ns, meta);
+        EACH_PAIR (pair, present) {
+            if (forest_manages_key(ns->forest, meta, pair->key))
+                continue;
+            if (!is_owned_by_tool(pair->key))
+                pairs_append(&copy->meta[meta], pair->key, pair->value);
+            else if (!g_ptr_array_find(skipped, pair->key, NULL))
+                g_ptr_array_add(skipped, (char *)pair->key);
+        }
+    }
+    return copy->meta[META_LABEL] || copy->meta[META_ANNOTATION] ? g_steal_pointer(&copy) : NULL;
+}
+
+static void warn_of_model_name(struct planner *planner, const struct change *create, const char *name, enum meta meta,
+                               const struct pair *pairs)
+{
+    EACH_PAIR (pair, pairs) {
+        g_autofree char *value = renamed(pair->value, create->like, create->namespace);
+        if (value)
+            plan_report(planner->plan, &CODE_NAMES_THE_MODEL, NULL,
+                        "The %s %s=%s is copied to %s unchanged, although it contains the name %s.", meta_noun(meta),
+                        pair->key, pair->value, name, create->like);
+    }
+}
+
+static struct change *creation_like(struct planner *planner, const struct change *create, const struct ns *ns,
+                                    GPtrArray *skipped)
 {
     struct change *part = change_recreating(ns);
     bool is_top = same(ns->name, create->like);
     text_replace(&part->namespace, new_name(create, ns->name));
     text_replace(&part->parent, is_top ? g_strdup(create->parent) : new_name(create, ns->parent->name));
     part->full = !ns_subnamespace_of(ns) || (is_top && (create->full || !create->parent));
+    object_unref(part->object);
+    part->object = ordinary_metadata_like(ns, part->namespace, skipped);
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         pairs_edit(&part->edits[meta], is_top ? create->edits[meta] : NULL);
-        EACH_PAIR (pair, part->edits[meta]) {
-            g_autofree char *value = renamed(pair->value, create->like, create->namespace);
-            if (value)
-                plan_report(planner->plan, &CODE_NAMES_THE_MODEL, NULL, "%s gets the %s %s=%s as it is, which names %s",
-                            part->namespace, meta_noun(meta), pair->key, pair->value, create->like);
-        }
+        warn_of_model_name(planner, create, part->namespace, meta, part->edits[meta]);
+        warn_of_model_name(planner, create, part->namespace, meta, part->object ? part->object->meta[meta] : NULL);
     }
     return part;
 }
@@ -49,8 +110,8 @@ static struct change *quotas_like(struct planner *planner, const struct change *
             continue;
         if (quota->unknown_fields) {
             plan_report(planner->plan, &CODE_QUOTA_NOT_COPIED, NULL,
-                        "quota %s/%s is not copied, as it has more than limits: %s", ns->name, quota->name,
-                        quota->unknown_fields);
+                        "Quota %s/%s is not copied, because it has fields besides its limits: %s.", ns->name,
+                        quota->name, quota->unknown_fields);
             continue;
         }
         g_autofree char *namespace = new_name(create, ns->name);
@@ -71,23 +132,29 @@ static struct change *expand_clone(struct planner *planner, const struct change 
     struct change *parts = NULL;
     struct change **end = &parts;
     g_autoptr(GPtrArray) subtree = ns_subtree(model);
-    /* An earlier run's work, inside the model, is no part of the model. */
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    /* What an earlier run has created inside the model is not copied again. */
     const struct ns *copy = planner->is_resumable ? forest_namespace(planner->after, create->namespace) : NULL;
     EACH_ITEM (const struct ns, ns, subtree) {
         if (ns->unreadable)
-            plan_report(planner->plan, &CODE_UNREADABLE, create->like, "you may not read %s, so it cannot be copied",
+            plan_report(planner->plan, &CODE_UNREADABLE, create->like, "You cannot read %s, so it cannot be copied.",
                         ns->name);
         if (ns->self->deleting || (copy && copy != model && ns_is_within(ns, copy) && !ns_is_within(model, copy)))
             continue;
-        for (*end = change_join(creation_like(planner, create, ns), quotas_like(planner, create, ns)); *end;)
+        for (*end = change_join(creation_like(planner, create, ns, skipped), quotas_like(planner, create, ns)); *end;)
             end = &(*end)->next;
     }
     planner_note(planner,
-                 "Secrets and RoleBindings of %s are not copied, nor any other object, nor cascading deletion: %s gets "
-                 "only what its ancestors hand down",
+                 "Secrets and RoleBindings of %s are not copied, and neither are its other objects or its cascading "
+                 "deletion setting. %s gets only the objects that its ancestors propagate.",
                  create->like, create->namespace);
+    names_sort(skipped);
+    g_autofree char *keys = names_text(skipped, G_MAXUINT);
+    if (skipped->len)
+        planner_note(planner,
+                     "These labels and annotations are not copied, because a tool or the server owns them: %s.", keys);
     if (!parts)
-        plan_report(planner->plan, &CODE_TERMINATING, create->like, "%s is being deleted", create->like);
+        plan_report(planner->plan, &CODE_TERMINATING, create->like, "%s is being deleted.", create->like);
     return parts;
 }
 
@@ -97,7 +164,7 @@ static char *title(const struct change *change, const char *subject)
                            change->parent ? change->parent : "");
 }
 
-/* Nothing here knows all that the copy contains, so only the start of a later step shows that it is complete. */
+/* The contents of the copy are not known here, so it counts as complete only once a later step has started. */
 static void expect(struct expectations *all, const struct change *change)
 {
     expect_unknown(all, change);

@@ -75,12 +75,12 @@ bool binding_lacks_role(const struct forest *forest, const struct object *bindin
     const char *role = binding->role + strlen("Role/");
     if (forest_why_unreadable(forest, &ROLES) || forest_get(forest, &ROLES, binding->namespace, role))
         return false;
-    /* Files may leave a Role to be made elsewhere, so there only one that stays behind counts. */
+    /* Files may expect a Role to be created elsewhere, so there it is missing only if it is known not to propagate. */
     return forest->from_cluster ||
            (binding->inherited_from && forest_get(forest, &ROLES, binding->inherited_from, role));
 }
 
-/* HNC's permissions are aggregated to admin. A binding from above is of those whom the quota is not meant to hold. */
+/* The role admin includes HNC's permissions. An inherited binding is left out: it is for those who set the quota. */
 GPtrArray *ns_quota_editors(const struct ns *ns)
 {
     GPtrArray *subjects = g_ptr_array_new_with_free_func(g_free);
@@ -138,22 +138,24 @@ static char *account_of(const char *subject)
     return g_str_has_prefix(subject, ACCOUNT_USER_TEXT) ? g_strdup(subject + strlen(ACCOUNT_USER_TEXT)) : NULL;
 }
 
-static bool subject_includes(const char *whole, const char *part)
+bool subject_includes(const char *whole, const char *part)
 {
     if (same(whole, part))
         return true;
     if (same(whole, "group system:authenticated"))
         return !same(part, "group system:unauthenticated") && !same(part, "user system:anonymous");
+    if (same(whole, "group system:unauthenticated"))
+        return same(part, "user system:anonymous");
     g_autofree char *account = account_of(part);
     if (!account)
         return false;
     g_autofree char *other = account_of(whole);
-    g_autofree char *neighbours =
+    g_autofree char *namespace_group =
         g_strdup_printf("group system:serviceaccounts:%.*s", (int)strcspn(account, ":"), account);
-    return same(other, account) || same(whole, neighbours) || same(whole, "group system:serviceaccounts");
+    return same(other, account) || same(whole, namespace_group) || same(whole, "group system:serviceaccounts");
 }
 
-static bool role_includes(const char *whole, const char *part)
+bool role_includes(const char *whole, const char *part)
 {
     return same(whole, part) || same(whole, "cluster-admin") ||
            (same(whole, "admin") && (same(part, "edit") || same(part, "view"))) ||
@@ -168,17 +170,40 @@ const struct grant *grant_covering(const GPtrArray *grants, const char *subject,
     return NULL;
 }
 
+bool grant_is_built_in(const struct grant *grant)
+{
+    return !grant->binding->namespace && g_str_has_prefix(grant->binding->name, "system:") &&
+           g_str_has_prefix(grant->role, "system:") &&
+           (g_str_has_prefix(grant->subject, ACCOUNT_TEXT "kube-system/") || strstr(grant->subject, " system:"));
+}
+
+static const char *kind_of_bare_name(const char *name)
+{
+    if (same(name, "system:unauthenticated") || g_str_has_prefix(name, "system:serviceaccounts"))
+        return "group ";
+    return is_account_name(name) ? ACCOUNT_TEXT : "user ";
+}
+
 bool grant_admits(const struct grant *grant, const char *asked)
 {
     if (same(grant->subject, asked) || same(strchr(grant->subject, ' ') + 1, asked))
         return true;
     g_autoptr(pair) named = NULL;
-    g_autofree char *subject = subjects_add(&named, asked) ? subject_text(named, NULL) : NULL;
-    if (!subject)
-        subject = g_strconcat(is_account_name(asked) ? ACCOUNT_TEXT : "user ", asked, NULL);
-    /* Kubernetes binds a few such roles to everyone, and they open no namespace. */
-    bool is_everyones = g_str_has_prefix(grant->role, "system:") && g_str_has_prefix(grant->subject, "group system:");
-    return same(grant->subject, subject) || (!is_everyones && subject_includes(grant->subject, subject));
+    g_autofree char *subject =
+        subjects_add(&named, asked) ? subject_text(named, NULL) : g_strconcat(kind_of_bare_name(asked), asked, NULL);
+    /* The roles that Kubernetes itself binds to everyone give no access to a namespace. */
+    bool is_for_everyone = grant_is_built_in(grant) && g_str_has_prefix(grant->subject, "group ");
+    return same(grant->subject, subject) || (!is_for_everyone && subject_includes(grant->subject, subject));
+}
+
+bool grant_matches_search(const struct grant *grant, const char *text)
+{
+    g_autoptr(pair) named = NULL;
+    if (subjects_add(&named, text) && grant_admits(grant, text))
+        return true;
+    g_autofree char *word = g_strdup(grant->subject);
+    *strchr(word, ' ') = ':';
+    return strcasestr(grant->subject, text) || strcasestr(word, text) || strcasestr(grant->role, text);
 }
 
 bool binding_names(const struct object *binding, const struct pair *subject)

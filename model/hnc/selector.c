@@ -279,6 +279,44 @@ struct selector *selector_parse_tree(const char *text, GError **error)
     return g_steal_pointer(&parsed);
 }
 
+static void add_json_value(struct requirement *requirement, const cJSON *value)
+{
+    g_ptr_array_add(requirement->values, g_strdup(cJSON_IsString(value) ? value->valuestring : ""));
+}
+
+struct selector *selector_from_json(const cJSON *json)
+{
+    g_autoptr(selector) parsed = selector_new();
+    const cJSON *item;
+    const cJSON *value;
+    cJSON_ArrayForEach (item, json_get(json, "matchLabels")) {
+        if (!item->string)
+            return NULL;
+        struct requirement *requirement = add_requirement(parsed);
+        requirement->key = g_strdup(item->string);
+        add_json_value(requirement, item);
+    }
+    cJSON_ArrayForEach (item, json_get(json, "matchExpressions")) {
+        const char *relation = json_text(item, "operator");
+        bool takes_values = same(relation, "In") || same(relation, "NotIn");
+        struct requirement *requirement = add_requirement(parsed);
+        requirement->key = g_strdup(json_text(item, "key"));
+        requirement->negated = same(relation, "NotIn") || same(relation, "DoesNotExist");
+        cJSON_ArrayForEach (value, json_get(item, "values"))
+            add_json_value(requirement, value);
+        bool is_known = takes_values || requirement->negated || same(relation, "Exists");
+        if (!requirement->key || !is_known || takes_values != (requirement->values->len > 0))
+            return NULL;
+    }
+    return g_steal_pointer(&parsed);
+}
+
+void selector_add_keys(const struct selector *self, GPtrArray *keys)
+{
+    EACH_ITEM (const struct requirement, requirement, self->requirements)
+        g_ptr_array_add(keys, requirement->key);
+}
+
 void selector_free(struct selector *self)
 {
     if (!self)

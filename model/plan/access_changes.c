@@ -115,8 +115,9 @@ GPtrArray *void_bindings(const GPtrArray *effects, const struct forest *after)
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     EACH_ITEM (const struct object, binding, firsts) {
         g_autofree char *list = names_text(g_hash_table_lookup(places, binding), 4);
-        g_ptr_array_add(sentences, g_strdup_printf("Role %s does not reach %s, so RoleBinding %s grants nothing there",
-                                                   strchr(binding->role, '/') + 1, list, binding->name));
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("Role %s is not propagated to %s, so RoleBinding %s grants nothing there.",
+                                        strchr(binding->role, '/') + 1, list, binding->name));
     }
     return sentences;
 }

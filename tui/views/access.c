@@ -14,15 +14,15 @@ static void build(struct page *page, struct app *app, const char *sought)
     g_autoptr(GPtrArray) namespaces = g_ptr_array_sized_new(rows->len);
     for (guint i = 0; i < rows->len; i++)
         g_ptr_array_add(namespaces, (void *)g_array_index(rows, struct outline_row, i).ns);
-    page_access_across(page, forest, namespaces, (struct access_query){ sought, true, ROWS_LISTED });
+    page_access_across(page, forest, namespaces, (struct access_query){ .search = sought, .most_rows = ROWS_LISTED });
     page_gap(page);
     if (app->session->source->is_current)
         page_access_caveats(page, forest);
     else
-        page_line(page, ROLE_DIM, "Not all has been read yet.");
+        page_line(page, ROLE_DIM, "Still reading the bindings…");
 }
 
-/* As the commands spell it. */
+/* KIND:NAME, as commands take it. */
 static char *word_of(const char *subject)
 {
     char *word = g_strdup(subject);
@@ -36,7 +36,7 @@ static void open_revoking(struct app *app, const char *link)
     if (!parts)
         return;
     if (!*parts[LINK_NAMESPACE]) {
-        app_say(app, ROLE_WARNING, "this comes from the ClusterRoleBinding %s; kubectl edits that",
+        app_say(app, ROLE_WARNING, "This role comes from ClusterRoleBinding %s. Use kubectl to change it.",
                 parts[LINK_BINDING]);
         return;
     }
@@ -46,7 +46,7 @@ static void open_revoking(struct app *app, const char *link)
     subjects_add(&revoke->subjects, word);
     form_open(app, revoke);
     if (!same(parts[LINK_SOURCE], parts[LINK_NAMESPACE]))
-        app_say(app, ROLE_WARNING, "%s inherits this, so it is revoked in %s, for all of its subtree",
+        app_say(app, ROLE_WARNING, "%s inherits this role, so it will be revoked in %s and its whole subtree.",
                 parts[LINK_NAMESPACE], parts[LINK_SOURCE]);
 }
 
@@ -84,14 +84,14 @@ static bool may_revoke_selected(const struct view *view)
 /* clang-format off */
 const struct action access_actions[] = {
     { "show", { INPUT_ENTER, 't' }, "Show the namespace in the tree", "show in the tree", .run = show },
-    { "revoke", { '-' }, "Revoke the role, where it was granted", "revoke", .writes = true, .is_offered = may_revoke_selected, .run = revoke_selected },
+    { "revoke", { '-' }, "Revoke the role in the namespace that grants it", "revoke", .writes = true, .is_offered = may_revoke_selected, .run = revoke_selected },
     { 0 },
 };
 /* clang-format on */
 
 void access_open(struct view *view, const char *subject)
 {
-    static const struct list_type type = { "Access: who gets in where", .actions = access_actions,
+    static const struct list_type type = { "Access (/ searches subjects and roles)", .actions = access_actions,
                                            .build_matching = build };
     struct app *app = view->app;
     source_want(app->session->source, &CLUSTER_ROLE_BINDINGS);

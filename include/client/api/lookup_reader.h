@@ -10,3 +10,6 @@ struct lookup_reader *lookup_reader_new(struct source *source, struct lookups *l
 void lookup_reader_free(struct lookup_reader *reader);
 /* Starts on the lookups that are new. Those that need no request are answered at once. */
 void lookup_reader_start(struct lookup_reader *reader);
+
+/* Answers all that is pending, and waits until it has. Each request has its own time limit. */
+void lookups_read_now(struct source *source, struct lookups *lookups);

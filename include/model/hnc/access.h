@@ -28,15 +28,22 @@ const char *grant_source(const struct grant *grant);
 GPtrArray *cluster_grants(const struct forest *forest);
 /* Every cluster has some, so none means that they were not read. */
 bool forest_knows_cluster_bindings(const struct forest *forest);
-/* One of the grants that gives the subject all that the role does, as far as Kubernetes itself says so: by its built-in
- * groups, and by cluster-admin, admin, edit and view each holding the next. NULL if there is none. */
+/* Whether one subject is the other, or one of Kubernetes' built-in groups that contains it. */
+bool subject_includes(const char *whole, const char *part);
+/* Whether one role is the other, or comes before it among cluster-admin, admin, edit and view. */
+bool role_includes(const char *whole, const char *part);
+/* One of the grants whose subject and role include these, or NULL. */
 const struct grant *grant_covering(const GPtrArray *grants, const char *subject, const char *role);
-/* Whether it lets in whom a person names: by a subject's word, its text or its bare name. */
+/* Whether it comes from one of the ClusterRoleBindings that Kubernetes itself creates for its system: roles. */
+bool grant_is_built_in(const struct grant *grant);
+/* Whether it applies to a subject, which is given as KIND:NAME, as in struct grant, or as a bare name. */
 bool grant_admits(const struct grant *grant, const char *asked);
+/* Whether its subject or role contains the text, or the text is KIND:NAME and the grant applies to that subject. */
+bool grant_matches_search(const struct grant *grant, const char *text);
 
 #define SUBJECT_FORMS "group:NAME, user:NAME or serviceaccount:NAMESPACE/NAME"
 
-/* Adds the subject that a word of those forms names, unless it is there. False for any other word. */
+/* Parses one of those forms and adds the subject, unless it is already there. False for any other word. */
 bool subjects_add(struct pair **subjects, const char *word);
 char *subject_word(const struct pair *subject);
 /* As in struct grant. A service account that names no namespace is in `home`. */
@@ -44,7 +51,7 @@ char *subject_text(const struct pair *subject, const char *home);
 /* A binding's role, as in struct grant. */
 const char *binding_role(const struct object *binding);
 bool binding_names(const struct object *binding, const struct pair *subject);
-/* A RoleBinding here, own or else inherited, of that role and subject; or NULL. */
+/* A RoleBinding in the namespace that gives the subject that role, and is a copy if `inherited`; or NULL. */
 const struct object *ns_binding_for(const struct ns *ns, const char *role, const struct pair *subject, bool inherited);
 /* The copies of its own bindings of a role, in the descendants that HNC keeps up to date. */
 GPtrArray *ns_binding_copies(const struct ns *ns, const char *role);

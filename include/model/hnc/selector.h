@@ -13,11 +13,15 @@ struct selector *selector_parse(const char *text, GError **error);
 struct selector *selector_parse_kubernetes(const char *text, GError **error);
 /* A treeSelect: namespace names, each optionally after "!", become requirements on tree labels. */
 struct selector *selector_parse_tree(const char *text, GError **error);
+/* A LabelSelector of the Kubernetes API, with matchLabels and matchExpressions. NULL if it is invalid. */
+struct selector *selector_from_json(const cJSON *json);
 void selector_free(struct selector *selector);
 AUTO_FREE(selector, selector_free)
 
 bool selector_is_empty(const struct selector *selector);
 bool selector_matches(const struct selector *selector, label_lookup lookup, void *data);
+/* Adds the key of each requirement, borrowed. */
+void selector_add_keys(const struct selector *selector, GPtrArray *keys);
 /* The namespaces whose tree labels the selector mentions. */
 GStrv selector_namespaces(const struct selector *selector);
 /* A key without which nothing matches, or NULL. It must have one of the `values`, unless there are none. */
