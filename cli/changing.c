@@ -143,8 +143,8 @@ static bool meets_expectation(const struct request_to_change *request, const str
     return !breach;
 }
 
-/* JSON is printed once the outcome is known, so its first line goes ahead, to show that printing works. */
-static bool clear_to_write(const struct options *options, struct run *run, bool asks, GError **error)
+/* JSON is printed when the outcome is known, but its first line is printed now, to check that the output works. */
+static bool may_write(const struct options *options, struct run *run, bool asks, GError **error)
 {
     if (!check_seen(stdout, error) || (asks && !check_seen(stderr, error)) || !obtain_consent(options, run, error))
         return false;
@@ -156,7 +156,8 @@ static bool clear_to_write(const struct options *options, struct run *run, bool 
 static void mention_stop(const struct options *options, const struct run *run)
 {
     if (same(options->output, "text") && !options->dry_run && run_can_confirm(run))
-        print_complaint("files are never modified; -o yaml prints the manifests to commit");
+        print_complaint(options->demo ? "the demo is never modified, so only the plan is shown"
+                                      : "files are never modified; -o yaml prints the manifests to commit");
     if (options->backup && plan_allowed(run->plan))
         print_complaint("nothing is written, so no backup is made");
 }
@@ -190,7 +191,7 @@ static enum exit_status carry_out(const struct options *options, const struct re
             mention_stop(options, run);
             return plan_allowed(run->plan) ? EXIT_DONE : EXIT_REFUSED;
         }
-        if (!run->lag && !clear_to_write(options, run, asks, error))
+        if (!run->lag && !may_write(options, run, asks, error))
             return exit_status_of(*error);
         *ended_by = confirm_and_follow(options, run);
         const struct backup *backup = run->safeguard->backup;

@@ -30,8 +30,8 @@ static void add_document(GString *yaml, const struct write *write, const struct 
     g_string_append(yaml, manifest ? manifest : "");
 }
 
-/* They apply from the top, so an object that is written again stands twice, unless the second write only ends its
- * creation: what lies between may need the first. */
+/* The documents are applied in order. An object that is written twice appears twice, because the documents in between
+ * may need the first version. The exception is a second write that only completes its creation. */
 char *plan_yaml(const struct plan *plan, const struct forest *forest)
 {
     GString *yaml = g_string_new(NULL);

@@ -26,6 +26,8 @@ static void add_finding(struct page *page, const struct plan *plan, const struct
 static int seriousness(const struct diagnostic *finding)
 {
     unsigned flags = finding->code->flags;
+    if (flags & LIMITS_PREVIEW)
+        return -1;
     return flags & DESTROYS_DATA ? 2 : !!(flags & NEEDS_FORCE);
 }
 
@@ -34,13 +36,19 @@ static int most_serious_first(const void *a, const void *b)
     return seriousness(*(struct diagnostic *const *)b) - seriousness(*(struct diagnostic *const *)a);
 }
 
-void page_findings(struct page *page, const struct plan *plan)
+GPtrArray *findings_to_show(const struct plan *plan)
 {
-    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    GPtrArray *shown = g_ptr_array_new();
     EACH_ITEM (struct diagnostic, finding, plan->findings)
         if (plan_allowed(plan) || finding->code->level == LEVEL_ERROR)
             g_ptr_array_add(shown, finding);
     g_ptr_array_sort(shown, most_serious_first);
+    return shown;
+}
+
+void page_findings(struct page *page, const struct plan *plan)
+{
+    g_autoptr(GPtrArray) shown = findings_to_show(plan);
     EACH_ITEM (const struct diagnostic, finding, shown)
         add_finding(page, plan, finding);
 }

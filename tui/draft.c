@@ -72,7 +72,7 @@ static gboolean replan_on_time(void *data)
 
 void draft_update(struct draft *draft, const char *const *roots)
 {
-    /* In a busy cluster, a long draft must not take all the time there is. */
+    /* In a busy cluster, a long draft must not use all the CPU time. */
     if (!draft->timer && draft->planned_for != source_state(draft->source))
         draft->timer = g_timeout_add((guint)MAX(REPLAN_AFTER_MS, draft->planning_took * REPLAN_REST_FACTOR),
                                      replan_on_time, draft);

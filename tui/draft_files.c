@@ -48,11 +48,11 @@ static void save(struct view *view, void *data)
     guint count = steps_to_save(app->session);
     g_autoptr(GError) error = NULL;
     if (!session_save_steps(app->session, saving->path, &error)) {
-        app_say(app, ROLE_ERROR, "not saved: %s", error->message);
+        app_say(app, ROLE_ERROR, "The draft was not saved: %s", error->message);
         return;
     }
-    app_say(app, ROLE_OK, "saved %u step%s to %s%s; forester apply runs it", count, plural(count), saving->path,
-            app->session->rehearsed->len ? ", the changes made in memory first" : "");
+    app_say(app, ROLE_OK, "Saved %u step%s to %s%s. Run it with forester apply.", count, plural(count), saving->path,
+            app->session->rehearsed->len ? ", starting with the changes made in memory" : "");
     if (saving->then->run)
         saving->then->run(app, saving->then->word);
 }
@@ -64,7 +64,7 @@ static void save_to(struct view *view, const char *typed, void *then)
     struct saving *saving = g_new(struct saving, 1);
     *saving = (struct saving){ typed_path(typed), continuation_copy(then) };
     if (g_file_test(saving->path, G_FILE_TEST_EXISTS) && !g_file_test(saving->path, G_FILE_TEST_IS_REGULAR)) {
-        app_say(view->app, ROLE_ERROR, "not saved: %s is not a file", saving->path);
+        app_say(view->app, ROLE_ERROR, "The draft was not saved: %s is not a file", saving->path);
     } else if (g_file_test(saving->path, G_FILE_TEST_EXISTS) && !(draft && same(draft->path, saving->path))) {
         g_autofree char *question = g_strdup_printf("%s exists. Replace it?", saving->path);
         question_ask(view->app, question, answers, saving, saving_free);
@@ -79,7 +79,7 @@ void draft_save_as(struct view *view, const char *path, const struct continuatio
 {
     const struct draft *draft = view->app->session->draft;
     if (!steps_to_save(view->app->session))
-        app_say(view->app, ROLE_TEXT, "there are no steps to save; D opens a draft, and any form adds one");
+        app_say(view->app, ROLE_TEXT, "There are no steps to save. Press D to open a draft, then make a change.");
     else if (path)
         save_to(view, path, (void *)then);
     else
@@ -115,7 +115,7 @@ static void open_in_place(struct app *app, const char *path)
 
 static void open_typed(struct view *view, const char *typed, void *data G_GNUC_UNUSED)
 {
-    /* To the reader a dash is standard input, which is the keyboard here. */
+    /* draft_read would take a dash for standard input, which is the keyboard here. */
     g_autofree char *path = typed_path(same(typed, "-") ? "./-" : typed);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         app_say(view->app, ROLE_ERROR, "%s is not a file", path);
@@ -126,7 +126,7 @@ static void open_typed(struct view *view, const char *typed, void *data G_GNUC_U
 void draft_open_file(struct view *view, const char *path)
 {
     if (!view->app->session->source->has_tree)
-        app_say(view->app, ROLE_WARNING, "a draft can be opened once the forest has been read");
+        app_say(view->app, ROLE_WARNING, "You can open a draft when the namespaces have been read.");
     else if (path)
         open_typed(view, path, NULL);
     else

@@ -19,6 +19,13 @@ void editor_set(struct editor *editor, const char *text)
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     g_string_assign(editor->text, valid);
     editor->caret = editor->text->len;
+    editor->selected = 0;
+}
+
+void editor_select_from(struct editor *editor, size_t offset)
+{
+    editor->caret = editor->text->len;
+    editor->selected = editor->text->len - offset;
 }
 
 static size_t character_before(const struct editor *editor)
@@ -65,7 +72,7 @@ static void erase_to(struct editor *editor, size_t other_end)
     editor->caret = from;
 }
 
-/* A pasted line break must not act as Enter, and one at the end is no part of the text. */
+/* A pasted line break must not act as Enter, and one at the end is not part of the text. */
 static char *typed_text(const struct key *key)
 {
     if (key->code != INPUT_PASTE) {
@@ -98,7 +105,7 @@ static bool move_caret(struct editor *editor, int code)
     return true;
 }
 
-bool editor_take(struct editor *editor, const struct key *key)
+static bool edit(struct editor *editor, const struct key *key)
 {
     if (key_is_text(key)) {
         g_autofree char *text = typed_text(key);
@@ -120,6 +127,17 @@ bool editor_take(struct editor *editor, const struct key *key)
     return true;
 }
 
+bool editor_take(struct editor *editor, const struct key *key)
+{
+    bool erases = editor->selected && (key->code == INPUT_BACKSPACE || key->code == INPUT_DELETE);
+    if (erases || key_is_text(key))
+        erase_to(editor, editor->caret - editor->selected);
+    bool is_taken = erases || edit(editor, key);
+    if (is_taken)
+        editor->selected = 0;
+    return is_taken;
+}
+
 void editor_draw(const struct editor *editor, struct pen *pen, int width, enum role role, bool focused)
 {
     g_autofree char *head = g_strndup(editor->text->str, focused ? editor->caret : 0);
@@ -133,5 +151,11 @@ void editor_draw(const struct editor *editor, struct pen *pen, int width, enum r
     struct pen field = { .x = pen->x, .y = pen->y, .end = pen->x + width };
     pen_highlight(&field, role);
     pen_put(&field, role, "%s", whole + skipped);
+    if (focused && editor->selected) {
+        g_autofree char *selection = text_clean(editor->text->str + editor->text->len - editor->selected);
+        size_t start = MAX(strlen(whole) - strlen(selection), skipped);
+        struct pen over = { .x = field.x - text_width(whole + start), .y = pen->y, .end = field.end };
+        pen_put(&over, ROLE_CURSOR, "%s", whole + start);
+    }
     pen->x += width;
 }

@@ -1,4 +1,4 @@
-/* No step is lost, and no write goes unmentioned, because somebody left. */
+/* Leaving a draft, a context or the program: unsaved steps are kept, and unfinished changes are reported. */
 #include "tui/app.h"
 
 #include "client/apply/progress.h"
@@ -53,7 +53,7 @@ static void ask_first(struct app *app, guint steps, guint rehearsed, struct cont
     if (steps)
         g_string_append_printf(question, "The draft has %u unsaved step%s. ", steps, plural(steps));
     if (rehearsed)
-        g_string_append_printf(question, "%u change%s made in memory only; the files are as they were. ", rehearsed,
+        g_string_append_printf(question, "%u change%s made in memory only; the files are unchanged. ", rehearsed,
                                rehearsed == 1 ? " was" : "s were");
     g_string_append(question, steps + rehearsed == 1 ? "Discard it?" : "Discard them?");
     question_ask(app, question->str, answers, continuation_copy(&then), continuation_free);
@@ -62,7 +62,7 @@ static void ask_first(struct app *app, guint steps, guint rehearsed, struct cont
 void app_leave_draft(struct app *app, struct continuation then)
 {
     if (session_draft_run(app->session))
-        app_say(app, ROLE_WARNING, "the draft is running; :stop ends it early");
+        app_say(app, ROLE_WARNING, "The draft is being applied. :stop stops it.");
     else
         ask_first(app, unsaved_steps(app->session), 0, then);
 }
@@ -95,7 +95,7 @@ static void append_page(GString *text, const struct page *page)
     }
 }
 
-/* A write that is on its way is still answered, so that the account is exact. A further signal ends the wait. */
+/* Waits for the answer to a write that has been sent, so that the report is exact. Another signal ends the wait. */
 static void stop_writing(struct app *app, struct page *account)
 {
     struct session *session = app->session;
@@ -115,7 +115,7 @@ static void stop_writing(struct app *app, struct page *account)
         run->steps->len > 1 ? NULL
                             : change_command(((const struct step *)run->steps->pdata[0])->change, session->source);
     if (command && !run_is_all_written(run))
-        page_line(account, ROLE_TEXT, "To finish, %s", command);
+        page_line(account, ROLE_TEXT, "To finish it, run: %s", command);
 }
 
 static void keep_unsaved_steps(struct session *session, struct page *account)

@@ -1,4 +1,4 @@
-/* No change is written unless its plan was seen and agreed to. */
+/* A change is written only after its plan has been shown and confirmed. */
 #pragma once
 
 #include "client/apply/run.h"
@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Fails if anything that was printed there has not arrived. */
+/* Fails if anything that was printed to the stream could not be written. */
 bool check_seen(FILE *stream, GError **error);
-/* By the flags, or by asking. */
+/* From --yes and --force, or by asking on the terminal. */
 bool obtain_consent(const struct options *options, const struct run *run, GError **error);

@@ -1,4 +1,4 @@
-/* Markdown, in which no name or value can pass for markup. */
+/* Markdown, in which names and values are escaped. */
 #pragma once
 
 #include "client/source/source.h"

@@ -14,7 +14,8 @@ void page_review(struct page *page, const struct run *run);
 void page_review_totals(struct page *page, const struct run *run);
 /* Whether HNC's rules and the server accept it. */
 void page_verdict(struct page *page, const struct run *run);
-/* The errors of a refused plan, and otherwise its warnings, the most serious first. */
+/* The errors of a refused plan, and otherwise its warnings, the most serious first. They are borrowed. */
+GPtrArray *findings_to_show(const struct plan *plan);
 void page_findings(struct page *page, const struct plan *plan);
 enum role finding_role(const struct diagnostic *finding);
 /* One step's line; the plan may have ended before it. */

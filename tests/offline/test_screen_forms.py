@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from harness.screens import confirm, select, tree_row
+from harness.manifests import full, save, secret
+from harness.screens import click, confirm, select, tree_row
 
 
 def row(*cells):
@@ -77,7 +78,7 @@ def test_the_label_form_shows_the_policy_and_warns_of_an_ancestor(demo):
 def test_erasing_an_entry_removes_its_key(demo):
     select(demo, "previews")
     demo.wait_for("overrides own: dev")
-    demo.press("e", "Up", "C-u", "Enter")
+    demo.press("e", "C-u", "Enter")
     assert "overrides own" not in confirm(demo)
 
 
@@ -87,11 +88,15 @@ def test_lines_are_edited_as_in_a_shell(demo):
     demo.wait_for(lambda screen: re.search(r"Name +xne-twy( |$)", screen, re.M))
 
 
-def test_a_subnamespace_moves_only_when_re_anchored(demo):
+def test_a_subnamespace_opens_on_the_way_of_moving_that_works(demo):
     select(demo, "kafka")
-    demo.type("mshop\r")
-    demo.wait_for("kafka is a subnamespace of data", "nothing was sent")
-    demo.press("Tab", "Space", "Enter")
+    demo.type("mshop\t \r")
+    demo.wait_for("kafka is a subnamespace of data", "HNC does not allow this", "nothing was sent")
+    demo.press("Escape")
+    demo.wait_gone("New parent")
+    demo.type("mshop")
+    demo.wait_for("● Move it and make it a subnamespace", "A subnamespace can move only this way", "✓ Valid")
+    demo.press("Enter")
     demo.wait_for("delete anchor kafka in data", "create anchor kafka in shop")
     assert "subnamespace of shop" in confirm(demo)
 
@@ -158,7 +163,7 @@ def test_editing_a_copy_is_refused_with_a_jump_to_its_source(demo):
     refusal = re.compile(r"a copy cannot be edited.* its source in (\S+)")
     origin = refusal.search(demo.wait_for(refusal.search))[1]
     demo.press("Enter", "e")
-    demo.wait_for(f"goes from {origin}")
+    demo.wait_for(lambda screen: re.search(rf"Propagation of .* from {origin}", screen))
 
 
 def test_modes_take_short_names_and_refuse_role_bindings(demo):
@@ -218,3 +223,85 @@ def test_long_names_can_be_read_and_told_apart_on_the_smallest_screen(demo):
         demo.press("Enter")
         confirm(demo)
     demo.wait_for(lambda screen: len(re.findall(r"initech\S*…\S*pr-1234[56] +sub", screen)) == 2)
+
+
+def click_on(terminal, text):
+    lines = terminal.wait_for(text).splitlines()
+    row = max(number for number, line in enumerate(lines) if text in line)
+    click(terminal, lines[row].index(text), row)
+
+
+def open_forest(forester, *items):
+    terminal = forester.terminal("-f", save(forester.home / "forest.json", *items))
+    terminal.wait_for("NAMESPACE")
+    return terminal
+
+
+@pytest.mark.parametrize("keys, changes", [
+    ("dev", ["~ label env prod → dev"]),
+    ("env=dev", ["~ label env prod → dev"]),
+    ("team=blue", ["~ label team red → blue"]),
+    ("\tblue", ["~ label team red → blue"]),
+    ("tier=gold", ["+ label tier gold"]),
+    ("\t\tenv=dev", ["~ label env prod → dev"]),
+    ("team-", ["- label team red"]),
+    ("\x05-eu", ["~ label env prod → prod-eu"]),
+    ("\x7fteam=blue", ["~ label team red → blue"]),
+    ("dev\ttier=gold", ["~ label env prod → dev", "+ label tier gold"])])
+def test_what_is_typed_in_the_label_form_changes_that_label_and_no_other(forester, keys, changes):
+    terminal = open_forest(forester, full("shop", labels={"env": "prod", "team": "red"}))
+    terminal.type(f"e{keys}\r")
+    rows = [" ".join(line.split()) for line in terminal.wait_for("Press y").splitlines()]
+    assert [line for line in rows if re.match("[-+~] label ", line)] == changes
+
+
+def test_the_value_of_an_annotation_can_contain_an_equals_sign(forester):
+    terminal = open_forest(forester, full("shop", annotations={"node-selector": "env=prod"}))
+    terminal.type("e\tkubernetes.io/os=linux\r")
+    terminal.wait_for(row("~ annotation", "node-selector", "env=prod → kubernetes.io/os=linux"))
+
+
+def listed_parents(screen):
+    return re.findall(r"^ {14}(\S+)", screen.partition("New parent")[2].partition("\n How")[0], re.M)
+
+
+@pytest.fixture
+def conflicting(forester):
+    """Of the team-* namespaces, only team-d and team-eu can become the parent of shop as things are."""
+    terminal = open_forest(forester, full("shop"), secret("key", "shop"), full("team-a", "shop"), full("team-b"),
+                           secret("key", "team-b"), full("team-d"), full("team-e", "shop"), full("team-eu"))
+    terminal.type(":ns shop\rm")
+    return terminal
+
+
+def test_valid_parents_come_first_but_a_whole_name_is_never_skipped(conflicting):
+    conflicting.wait_for(lambda screen: listed_parents(screen)[:4] == ["(none:", "team-d", "team-eu", "shop"])
+    conflicting.type("team-")
+    conflicting.wait_for(lambda screen: listed_parents(screen)[:2] == ["team-d", "team-eu"])
+    conflicting.type("e")
+    conflicting.wait_for(lambda screen: listed_parents(screen)[-2:] == ["team-e", "team-eu"])
+
+
+def test_a_conflict_offers_to_replace_the_objects(conflicting):
+    conflicting.type("team-d")
+    assert "On conflict" not in conflicting.wait_for("✓ Valid")
+    conflicting.type("\x7fb")
+    click_on(conflicting, "○ Delete its own conflicting objects")
+    conflicting.wait_for("✓ Valid")
+    conflicting.press("Enter")
+    conflicting.wait_for("! Overwrite", "Type shop to confirm")
+
+
+def test_the_mouse_chooses_rows_choices_fields_and_tabs(demo):
+    select(demo, "shop")
+    demo.press("m")
+    demo.wait_for("New parent")
+    click_on(demo, "android         in mobile")
+    click_on(demo, "○ Move it and make")
+    demo.wait_for("● Move it and make")
+    demo.press("Enter")
+    demo.wait_for("shop under android", "Summary")
+    click_on(demo, "Requests")
+    demo.wait_for('{"spec":{"parent":"android"}}')
+    click_on(demo, "By namespace")
+    demo.wait_for(lambda screen: re.search(r"^ In payments$", screen, re.M))

@@ -1,4 +1,4 @@
-/* What RBAC must allow for a form's change, asked as it opens. The dry run has the last word. */
+/* What RBAC must allow for a form's change, asked as it opens. The server's dry run makes the final decision. */
 #include "tui/form.h"
 
 enum { MOST_ACCESS_REVIEWS = 24 }; /* each is a request, and thousands of namespaces may be marked */

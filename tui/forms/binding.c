@@ -12,7 +12,7 @@ static void open_binding(struct form *form)
     bool grants = form->type == &GRANT_FORM;
     g_autofree char *word = seed->subjects ? subject_word(seed->subjects) : NULL;
     form->title = form_title(grants ? "Grant a role in" : "Revoke a role in", seed);
-    form_add_text(form, FIELD_TEXT, "Role", seed->role)->hint = g_strdup("view, edit, admin or another ClusterRole");
+    form_add_text(form, FIELD_TEXT, "Role", seed->role)->hint = g_strdup("For example view, edit, admin or Role/NAME");
     form_add_text(form, FIELD_TEXT, "Subject", word)->hint = g_strdup(SUBJECT_FORMS);
     form->focus = FIELD_OF_SUBJECT;
     source_want(form->view.app->session->source, &CLUSTER_ROLE_BINDINGS);

@@ -9,7 +9,7 @@
 enum { INSTANT_PLAN_US = 3000, QUICK_PLAN_US = 5000 };
 enum { TYPING_PAUSE_MS = 120, REPLAN_EVERY_MS = 300, REPLAN_REST_FACTOR = 200 };
 
-#define REFUSAL "this would be refused; nothing was sent"
+#define REFUSAL "This change would be refused, so nothing was sent."
 
 static const struct form_type *const form_types[] = { &MOVE_FORM,    &CREATE_FORM, &META_FORM,      &CASCADE_FORM,
                                                       &CONVERT_FORM, &MODE_FORM,   &PROPAGATE_FORM, &QUOTA_FORM,
@@ -35,6 +35,7 @@ static void field_free(void *data)
     struct field *field = data;
     editor_clear(&field->editor);
     g_free(field->hint);
+    g_free(field->typed_over);
     g_free(field);
 }
 
@@ -69,7 +70,7 @@ char *form_title(const char *verb, const struct change *change)
 
 static void replan(struct form *form)
 {
-    clock_t started = clock(); /* not the wall clock, by which a busy machine would make a quick plan seem slow */
+    clock_t started = clock(); /* CPU time, so that a busy machine does not make a quick plan seem slow */
     change_free(form->built);
     form->built = form->type->build(form);
     plan_free(form->plan);
@@ -100,8 +101,7 @@ static gboolean replan_on_time(void *data)
     return G_SOURCE_REMOVE;
 }
 
-/* Unless plans take no time to speak of, the key's own frame comes first. One that takes long waits for a pause in the
- * typing. */
+/* The key is drawn before the plan is made, unless planning is instant. A slow plan waits for a pause in the typing. */
 static void note_edit(struct form *form)
 {
     form->edited = true;
@@ -125,15 +125,16 @@ static bool update(struct view *view)
 
 static void submit(struct form *form)
 {
+    entry_finish(form);
     replan(form);
     EACH_ITEM (const struct field, field, form->fields) {
-        if (entry_error(form, field)) {
-            app_say(form->view.app, ROLE_ERROR, "%s: %s", field->editor.text->str, entry_error(form, field));
+        if (entry_error(field)) {
+            app_say(form->view.app, ROLE_ERROR, "%s: %s", field->editor.text->str, entry_error(field));
             return;
         }
     }
     if (!form->plan)
-        app_say(form->view.app, ROLE_TEXT, "there is nothing to review yet");
+        app_say(form->view.app, ROLE_TEXT, "There is nothing to review yet. Fill in the form, or press Esc.");
     else if (!plan_allowed(form->plan))
         app_say(form->view.app, ROLE_ERROR, REFUSAL);
     else if (form->view.app->session->draft)
@@ -142,12 +143,49 @@ static void submit(struct form *form)
         review_open(form->view.app, form->built, &form->view);
 }
 
+static void focus_on(struct form *form, int index)
+{
+    struct field *field = form_field(form, index);
+    form->focus = index;
+    if (field->kind == FIELD_ENTRY)
+        entry_select_value(field);
+    else if (field->kind == FIELD_PICKER)
+        editor_select_from(&field->editor, 0);
+}
+
+static void leave_field(struct form *form)
+{
+    entry_finish(form);
+    if (form->edited)
+        note_edit(form);
+}
+
 static void move_focus(struct form *form, int step)
 {
+    leave_field(form);
     int count = (int)form->fields->len;
+    int index = form->focus;
     do
-        form->focus = (form->focus + step + count) % count;
-    while (form_field(form, form->focus)->hidden);
+        index = (index + step + count) % count;
+    while (form_field(form, index)->hidden);
+    focus_on(form, index);
+}
+
+static void take_click(struct form *form, const struct key *key)
+{
+    for (int index = 0; index < (int)form->fields->len; index++) {
+        struct field *field = form_field(form, index);
+        if (!rect_holds(field->area, key->x, key->y))
+            continue;
+        entry_finish(form);
+        focus_on(form, index);
+        for (int i = 0; field->choices && field->choices[i]; i++)
+            field->chosen = rect_holds(field->places[i], key->x, key->y) ? i : field->chosen;
+        if (field->kind == FIELD_PICKER)
+            picker_click(&form->picker, key);
+        note_edit(form);
+        return;
+    }
 }
 
 static bool take_choice(struct field *field, const struct key *key)
@@ -166,12 +204,19 @@ static bool take_choice(struct field *field, const struct key *key)
     return false;
 }
 
+static bool edit_field(struct form *form, struct field *field, const struct key *key)
+{
+    if (field->kind == FIELD_CHOICE)
+        return take_choice(field, key);
+    return field->kind == FIELD_ENTRY ? entry_take(form, key) : editor_take(&field->editor, key);
+}
+
 static void take_in_field(struct form *form, const struct key *key)
 {
     struct field *field = form_field(form, form->focus);
     g_autofree char *before = g_strdup(field->editor.text->str);
     int rows = key_is_text(key) ? 0 : motion_rows(key, 5);
-    if (field->kind == FIELD_CHOICE ? take_choice(field, key) : editor_take(&field->editor, key)) {
+    if (edit_field(form, field, key)) {
         if (field->kind == FIELD_PICKER && !same(before, field->editor.text->str))
             picker_refresh(form, field->editor.text->str);
         note_edit(form);
@@ -194,9 +239,11 @@ static bool take(struct view *view, const struct key *key)
         submit(form);
     else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB)
         move_focus(form, key->code == INPUT_TAB ? 1 : -1);
+    else if (key->code == INPUT_CLICK)
+        take_click(form, key);
     else
         take_in_field(form, key);
-    /* Which fields are hidden follows from the others, and the next key may already be waiting. */
+    /* A choice can hide other fields, which must happen before the next key moves the focus. */
     if (form->edited && form_field(form, form->focus)->kind == FIELD_CHOICE)
         change_free(form->type->build(form));
     return true;
@@ -205,7 +252,7 @@ static bool take(struct view *view, const struct key *key)
 static const char *const *hints(struct view *view)
 {
     static const char *const by_kind[][2] = {
-        [FIELD_ENTRY] = { "^U", "erase, to remove it" },
+        [FIELD_ENTRY] = { "^U", "remove this line" },
         [FIELD_CHOICE] = { "←→", "choose" },
         [FIELD_PICKER] = { "↑↓", "choose" },
     };
@@ -257,6 +304,7 @@ void form_open(struct app *app, const struct change *change)
         form->fields = g_ptr_array_new_with_free_func(field_free);
         form->access_reviews = g_ptr_array_new_with_free_func(access_review_free);
         form->type->open(form);
+        focus_on(form, form->focus);
         form_update_access_reviews(form);
         note_edit(form);
         return;

@@ -2,8 +2,16 @@
 #include "tui/form.h"
 
 #include "present/plan_pages.h"
+#include "present/text.h"
 
-enum { LABEL_WIDTH = 13, NARROWEST_REMARK = 26, FEWEST_TREE_ROWS = 5, PICKER_ROWS = 6, MOST_OTHER_ROWS = 7 };
+enum {
+    LABEL_WIDTH = 13,
+    NARROWEST_REMARK = 26,
+    FEWEST_TREE_ROWS = 5,
+    PICKER_ROWS = 6,
+    MOST_OTHER_ROWS = 7,
+    CHOICE_GAP = 3
+};
 
 /* A field grows with its text. */
 static int field_width(const struct field *field, int form_width)
@@ -37,8 +45,12 @@ static void add_remark(struct page *page, enum level level, const char *message)
 static struct page *remarks_on(const struct form *form, const struct field *field)
 {
     struct page *page = page_new();
-    const char *error_text = entry_error(form, field);
+    const char *error_text = entry_error(field);
     bool remarked = error_text != NULL;
+    if (entry_is_replaced(form, field)) {
+        page_line(page, ROLE_DIM, "Replaced by the line below");
+        return page;
+    }
     /* An entry that is still being typed is not wrong yet. */
     if (error_text && field == form_field(form, form->focus) && !strchr(field->editor.text->str, '='))
         page_line(page, ROLE_DIM, "%s", error_text);
@@ -50,8 +62,11 @@ static struct page *remarks_on(const struct form *form, const struct field *fiel
             remarked = true;
         }
     }
-    if (!remarked && field->hint)
-        page_line(page, ROLE_DIM, "%s", field->hint);
+    const char *hint = field->explanations && !field->hint ? field->explanations[field->chosen] : field->hint;
+    if (field->kind == FIELD_ENTRY && field->editor.selected && field == form_field(form, form->focus))
+        hint = "Type to replace the value";
+    if (!remarked && hint)
+        page_line(page, ROLE_DIM, "%s", hint);
     return page;
 }
 
@@ -66,49 +81,80 @@ static bool is_about_unread(const struct form *form)
 static bool has_bad_entry(const struct form *form)
 {
     EACH_ITEM (const struct field, field, form->fields)
-        if (entry_error(form, field))
+        if (entry_error(field))
             return true;
     return false;
 }
 
+static void add_verdict(struct page *page, const struct form *form)
+{
+    if (form_choice_denial(form)) {
+        add_remark(page, LEVEL_ERROR, form_choice_denial(form));
+    } else if (has_bad_entry(form)) {
+        page_line(page, ROLE_DIM, "An entry is not complete.");
+    } else if (!form->plan->writes->len) {
+        page_line(page, ROLE_DIM, "Nothing changes yet.");
+    } else {
+        g_autofree char *totals = is_about_unread(form)
+                                      ? g_strdup("the review will read its objects and list what changes")
+                                      : plan_totals(form->plan, form_forest(form));
+        page_line(page, ROLE_OK, "✓");
+        page_cell(page, ROLE_OK, "Valid: ");
+        page_add(page, ROLE_TEXT, "%s.", totals);
+    }
+}
+
+static bool is_beside_a_field(const struct form *form, const struct diagnostic *finding)
+{
+    EACH_ITEM (const struct field, field, form->fields)
+        if (is_about(form, field, finding))
+            return true;
+    return false;
+}
+
+/* What a tenant cannot read is the same for every change, so it gets one line here, and its details in the review. */
 static struct page *other_remarks(const struct form *form)
 {
     struct page *page = page_new();
     if (!form->plan)
         return page;
-    if (plan_allowed(form->plan) && form_choice_denial(form)) {
-        add_remark(page, LEVEL_ERROR, form_choice_denial(form));
-    } else if (plan_allowed(form->plan) && has_bad_entry(form)) {
-        page_line(page, ROLE_DIM, "An entry is not complete.");
-    } else if (plan_allowed(form->plan) && form->plan->writes->len) {
-        g_autofree char *totals = plan_totals(form->plan, form_forest(form));
-        page_line(page, ROLE_OK, "✓");
-        page_cell(page, ROLE_OK, "Valid: ");
-        if (is_about_unread(form))
-            page_add(page, ROLE_TEXT, "the review will read its objects and list what changes.");
-        else
-            page_add(page, ROLE_TEXT, "%s.", totals);
-    } else if (plan_allowed(form->plan)) {
-        page_line(page, ROLE_DIM, "Nothing changes yet.");
+    if (plan_allowed(form->plan))
+        add_verdict(page, form);
+    g_autoptr(GPtrArray) findings = findings_to_show(form->plan);
+    EACH_ITEM (const struct diagnostic, finding, findings) {
+        if (finding->code->flags & LIMITS_PREVIEW || is_beside_a_field(form, finding))
+            continue;
+        page_line(page, finding_role(finding), "%s", level_glyph(finding->code->level));
+        page_cell(page, finding_role(finding), "%s", finding->message);
     }
-    EACH_ITEM (const struct diagnostic, finding, form->plan->findings) {
-        bool shown = finding->code->level == LEVEL_WARNING && !plan_allowed(form->plan);
-        EACH_ITEM (const struct field, field, form->fields)
-            shown |= is_about(form, field, finding);
-        if (!shown)
-            add_remark(page, finding->code->level, finding->message);
-    }
+    if (plan_allowed(form->plan) && form->plan->writes->len && plan_flagged(form->plan, LIMITS_PREVIEW))
+        page_line(page, ROLE_DIM, "This preview may be incomplete. The review says what could not be read.");
     return page;
+}
+
+/* Returns how many rows the choices take. `places` may be NULL. */
+static int place_choices(const struct field *field, struct rect area, struct rect *places)
+{
+    struct rect place = { area.x, area.y, 0, 1 };
+    for (int i = 0; field->choices[i]; i++) {
+        place.width = text_width(field->choices[i]) + 2;
+        if (i && place.x + place.width > area.x + area.width)
+            place = (struct rect){ area.x, place.y + 1, place.width, 1 };
+        if (places)
+            places[i] = place;
+        place.x += place.width + CHOICE_GAP;
+    }
+    return place.y - area.y + 1;
 }
 
 static int field_height(const struct form *form, const struct field *field, int form_width)
 {
     if (field->hidden)
         return 0;
-    if (field->kind == FIELD_CHOICE)
-        return field->hint ? 2 : 1;
     g_autoptr(page) remarks = remarks_on(form, field);
     int room = form_width - LABEL_WIDTH;
+    if (field->kind == FIELD_CHOICE)
+        return place_choices(field, (struct rect){ .width = room }, NULL) + page_height(remarks, room);
     int rows = has_room_beside(field, form_width)
                    ? MAX(page_height(remarks, room - field_width(field, form_width) - 1), 1)
                    : 1 + page_height(remarks, room);
@@ -129,43 +175,56 @@ int form_height(struct view *view, struct rect area)
     int height = 2 + others_height(form, area.width - 2);
     EACH_ITEM (const struct field, field, form->fields)
         height += field_height(form, field, area.width - 2);
-    return MIN(height, area.height - FEWEST_TREE_ROWS);
+    return height > area.height - FEWEST_TREE_ROWS ? area.height : height;
 }
 
-static void draw_choice(const struct field *field, struct rect area, bool focused)
+static void draw_choices(struct field *field, struct rect *area, bool focused)
 {
-    struct pen pen = pen_at(area, 0);
+    struct rect rows = rect_take_top(area, place_choices(field, *area, field->places));
     for (int i = 0; field->choices[i]; i++) {
-        enum role role = i == field->chosen ? (focused ? ROLE_CURSOR : ROLE_TITLE) : ROLE_DIM;
+        struct pen pen = pen_at(rows, field->places[i].y - rows.y);
+        pen.x = field->places[i].x;
+        enum role role = i == field->chosen ? (focused ? ROLE_CURSOR : ROLE_TITLE) : ROLE_TEXT;
         pen_put(&pen, role, "%s %s", i == field->chosen ? "●" : "○", field->choices[i]);
-        pen.x += 2;
     }
-    pen = pen_at(area, 1);
-    pen_put(&pen, ROLE_DIM, "%s", field->hint ? field->hint : "");
 }
 
 static void draw_field(struct form *form, int index, struct rect area)
 {
-    const struct field *field = form_field(form, index);
+    struct field *field = form_field(form, index);
     bool focused = index == form->focus;
     int width = field_width(field, area.width);
     bool beside = has_room_beside(field, area.width);
+    field->area = area;
     struct pen label = pen_at(rect_take_left(&area, LABEL_WIDTH), 0);
     bool continues = index > 0 && field->kind == FIELD_ENTRY && field_is_in(form_field(form, index - 1), field->group);
-    pen_put(&label, focused ? ROLE_TITLE : ROLE_TEXT, "%s", continues ? "" : field->label);
-    if (field->kind == FIELD_CHOICE) {
-        draw_choice(field, area, focused);
-        return;
-    }
+    pen_put(&label, focused ? ROLE_FOCUS : ROLE_TEXT, "%s", continues ? "" : field->label);
     if (field->kind == FIELD_PICKER)
         picker_draw(form, rect_take_bottom(&area, MIN(PICKER_ROWS, area.height - 1)));
-    struct pen pen = pen_at(beside ? rect_take_left(&area, width + 1) : rect_take_top(&area, 1), 0);
-    editor_draw(&field->editor, &pen, width, ROLE_FIELD, focused);
+    if (field->kind == FIELD_CHOICE) {
+        draw_choices(field, &area, focused);
+    } else {
+        struct pen pen = pen_at(beside ? rect_take_left(&area, width + 1) : rect_take_top(&area, 1), 0);
+        struct pen placeholder = pen;
+        editor_draw(&field->editor, &pen, width, ROLE_FIELD, focused);
+        if (field->kind == FIELD_ENTRY && !field->editor.text->len)
+            pen_put(&placeholder, ROLE_DIM, field->group == GROUP_LIMITS ? "RESOURCE=AMOUNT" : "KEY=VALUE");
+    }
     g_autoptr(page) remarks = remarks_on(form, field);
     page_draw(remarks, area);
 }
 
-/* When the fields do not all fit, those before the focused one give way. */
+static void draw_others(const struct form *form, struct rect area)
+{
+    g_autoptr(page) others = other_remarks(form);
+    if (page_height(others, area.width) > area.height && plan_allowed(form->plan)) {
+        struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
+        pen_put(&pen, ROLE_WARNING, "… The review lists all the risks.");
+    }
+    page_draw(others, area);
+}
+
+/* When the fields do not all fit, those before the focused one scroll out of view. */
 static int first_field_shown(const struct form *form, struct rect area)
 {
     int first = form->focus;
@@ -178,7 +237,7 @@ static int first_field_shown(const struct form *form, struct rect area)
 void form_draw(struct view *view, struct rect area)
 {
     struct form *form = (struct form *)view;
-    canvas_rule(rect_take_top(&area, 1), form->title);
+    canvas_focus_rule(rect_take_top(&area, 1), form->title);
     area = rect_with_margin(area);
     if (form->denial) {
         g_autoptr(page) denial = page_new();
@@ -187,10 +246,12 @@ void form_draw(struct view *view, struct rect area)
         return;
     }
     int needed = 0;
-    EACH_ITEM (const struct field, field, form->fields)
+    EACH_ITEM (struct field, field, form->fields) {
         needed += field_height(form, field, area.width);
-    g_autoptr(page) others = other_remarks(form);
-    page_draw(others, rect_take_bottom(&area, CLAMP(area.height - needed, 2, others_height(form, area.width))));
+        field->area = (struct rect){ 0 };
+    }
+    int wanted = others_height(form, area.width);
+    draw_others(form, rect_take_bottom(&area, CLAMP(area.height - needed, MIN(wanted, 3), wanted)));
     for (int i = first_field_shown(form, area); i < (int)form->fields->len && area.height > 0; i++)
         if (!form_field(form, i)->hidden)
             draw_field(form, i, rect_take_top(&area, field_height(form, form_field(form, i), area.width)));

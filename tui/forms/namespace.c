@@ -7,15 +7,19 @@
 
 static void open_create(struct form *form)
 {
-    static const char *const kinds[] = { "subnamespace", "full namespace", "root: full, with no parent", NULL };
+    static const char *const kinds[] = { "subnamespace", "full namespace", "root", NULL };
+    static const char *const explanations[] = { "Created and deleted through a SubnamespaceAnchor in the parent.",
+                                                "An ordinary namespace with a parent. It can be moved later.",
+                                                "An ordinary namespace with no parent." };
     const struct change *seed = form->seed;
     form->title = g_strdup_printf("Add a namespace in %s", seed->parent);
     form_add_text(form, FIELD_TEXT, "Name", seed->namespace);
     form_add_meta(form, seed->edits[META_LABEL], seed->edits[META_ANNOTATION]);
     struct field *kind = form_add_choice(form, "Kind", kinds, seed->full);
-    form_add_text(form, FIELD_TEXT, "Like", seed->like)->hint = g_strdup("a namespace whose subtree to copy");
+    kind->explanations = explanations;
+    form_add_text(form, FIELD_TEXT, "Like", seed->like)->hint = g_strdup("Optional: a subtree to copy");
     form_need_permission(form, "create", &ANCHORS, seed->parent);
-    form_choice_needs_permission(form, kind, "a full one", "create", &NAMESPACES, NULL);
+    form_choice_needs_permission(form, kind, "a full namespace", "create", &NAMESPACES, NULL);
 }
 
 static struct change *build_create(struct form *form)
@@ -36,7 +40,7 @@ static struct change *build_create(struct form *form)
 
 const struct form_type CREATE_FORM = { &CHANGE_CREATE, open_create, .build = build_create };
 
-/* The form's edits are counted from the values that it opened with, so that it never reverts anybody else's. */
+/* Edits are relative to the values that the form opened with, so that it never reverts somebody else's edit. */
 static void open_meta(struct form *form)
 {
     const struct change *seed = form->seed;
@@ -50,9 +54,7 @@ static void open_meta(struct form *form)
     }
     form->title = form_title("Labels and annotations of", seed);
     form_add_meta(form, shown[META_LABEL], shown[META_ANNOTATION]);
-    form->focus = (int)MIN(pairs_count(shown[META_LABEL]), form->fields->len - 1);
-    while (form->focus > 0 && !field_is_in(form_field(form, form->focus), GROUP_LABELS))
-        form->focus--;
+
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         pairs_free(shown[meta]);
     for (const struct change *part = seed; part; part = part->next) {
@@ -83,10 +85,13 @@ const struct form_type META_FORM = { &CHANGE_META, open_meta, .build = build_met
 
 static void open_cascade(struct form *form)
 {
-    static const char *const settings[] = { "off", "on", NULL };
+    static const char *const settings[] = { "disabled", "enabled", NULL };
+    static const char *const explanations[] = {
+        "HNC refuses to delete it while it has subnamespaces, unless an ancestor enables this.",
+        "Deleting it, or any descendant, also deletes the subnamespaces below."
+    };
     form->title = form_title("Cascading deletion of", form->seed);
-    form_add_choice(form, "Allowed", settings, form->seed->on)->hint =
-        g_strdup("On, it holds for every descendant too.");
+    form_add_choice(form, "Setting", settings, form->seed->on)->explanations = explanations;
     for (const struct change *part = form->seed; part; part = part->next)
         form_need_hierarchy_permission(form, part->namespace);
 }
@@ -94,9 +99,12 @@ static void open_cascade(struct form *form)
 static void open_convert(struct form *form)
 {
     static const char *const kinds[] = { "subnamespace", "full namespace", NULL };
+    static const char *const explanations[] = {
+        "It has a SubnamespaceAnchor in its parent. Deleting that anchor deletes it.",
+        "It keeps its parent, but has no SubnamespaceAnchor and can be moved freely."
+    };
     form->title = form_title("Convert", form->seed);
-    form_add_choice(form, "Kind", kinds, form->seed->full)->hint =
-        g_strdup("A subnamespace lives and dies with its anchor.");
+    form_add_choice(form, "Kind", kinds, form->seed->full)->explanations = explanations;
     for (const struct change *part = form->seed; part; part = part->next)
         form_need_named_permission(form, "patch", &NAMESPACES, part->namespace, part->namespace);
 }

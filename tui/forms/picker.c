@@ -6,29 +6,38 @@
 struct scored {
     const char *name;
     int score;
+    bool is_valid, is_exact;
 };
 
-struct sieve {
+struct narrowing {
     char *pattern;
     GArray *passed; /* of struct scored, in the order of the names */
 };
 
-static void sieve_free(void *data)
+static void narrowing_free(void *data)
 {
-    struct sieve *sieve = data;
-    g_free(sieve->pattern);
-    g_array_unref(sieve->passed);
-    g_free(sieve);
+    struct narrowing *narrowing = data;
+    g_free(narrowing->pattern);
+    g_array_unref(narrowing->passed);
+    g_free(narrowing);
+}
+
+/* What was typed in full is never skipped for being invalid, and neither is a substring for a scattered match. */
+static int tier(const struct scored *name)
+{
+    return name->is_exact * 4 + (name->score >= UNBROKEN_MATCH) * 2 + name->is_valid;
 }
 
 static int by_score(const void *a, const void *b)
 {
-    return ((const struct scored *)b)->score - ((const struct scored *)a)->score;
+    const struct scored *left = a;
+    const struct scored *right = b;
+    return tier(left) != tier(right) ? tier(right) - tier(left) : right->score - left->score;
 }
 
 static void forget_names(struct picker *picker)
 {
-    g_clear_slist(&picker->sieves, sieve_free);
+    g_clear_slist(&picker->narrowings, narrowing_free);
     g_clear_pointer(&picker->names, g_ptr_array_unref);
     g_clear_pointer(&picker->texts, g_string_chunk_free);
 }
@@ -52,7 +61,10 @@ static void list_names(struct form *form)
     forget_names(picker);
     picker->names = g_ptr_array_new();
     picker->texts = g_string_chunk_new(G_MAXUINT16);
-    form->type->list(form, picker->names);
+    GPtrArray *others = g_ptr_array_new();
+    form->type->list(form, picker->names, others);
+    picker->valid_count = picker->names->len;
+    g_ptr_array_extend_and_steal(picker->names, others);
     for (guint i = 0; i < picker->names->len; i++) {
         __builtin_prefetch(item_at(picker->names, i + NAMES_PREFETCHED));
         picker->names->pdata[i] = g_string_chunk_insert(picker->texts, picker->names->pdata[i]);
@@ -70,27 +82,30 @@ static void aside_free(void *aside)
     g_free(aside);
 }
 
-/* A name that matches a pattern matches its beginning too. So a letter more searches only what was left, and a letter
- * less needs no search. */
+/* A name that matches a pattern also matches its prefixes. So typing a letter searches only the last matches, and
+ * erasing one needs no search. */
 static GArray *names_matching(struct form *form, const char *pattern)
 {
     struct picker *picker = &form->picker;
-    const struct sieve *last = NULL;
-    while ((last = g_slist_nth_data(picker->sieves, 0)) && !g_str_has_prefix(pattern, last->pattern)) {
-        sieve_free(picker->sieves->data);
-        picker->sieves = g_slist_delete_link(picker->sieves, picker->sieves);
+    const struct narrowing *last = NULL;
+    while ((last = g_slist_nth_data(picker->narrowings, 0)) && !g_str_has_prefix(pattern, last->pattern)) {
+        narrowing_free(picker->narrowings->data);
+        picker->narrowings = g_slist_delete_link(picker->narrowings, picker->narrowings);
     }
     if (last && same(last->pattern, pattern))
         return last->passed;
     GArray *passed = g_array_new(false, false, sizeof(struct scored));
     for (guint i = 0; i < (last ? last->passed->len : picker->names->len); i++) {
-        const char *name = last ? g_array_index(last->passed, struct scored, i).name : picker->names->pdata[i];
-        struct scored candidate = { name, *pattern ? text_match_score(pattern, shown_name(form, name)) : 0 };
+        struct scored candidate = last
+                                      ? g_array_index(last->passed, struct scored, i)
+                                      : (struct scored){ picker->names->pdata[i], .is_valid = i < picker->valid_count };
+        candidate.score = *pattern ? text_match_score(pattern, shown_name(form, candidate.name)) : 0;
+        candidate.is_exact = candidate.score >= UNBROKEN_MATCH && same(candidate.name, pattern);
         if (candidate.score >= 0)
             g_array_append_val(passed, candidate);
     }
-    struct sieve sieve = { g_strdup(pattern), passed };
-    picker->sieves = g_slist_prepend(picker->sieves, g_memdup2(&sieve, sizeof sieve));
+    struct narrowing narrowing = { g_strdup(pattern), passed };
+    picker->narrowings = g_slist_prepend(picker->narrowings, g_memdup2(&narrowing, sizeof narrowing));
     return passed;
 }
 
@@ -120,6 +135,13 @@ void picker_move(struct picker *picker, int rows)
     picker->selected = CLAMP(picker->selected + rows, 0, MAX((int)picker->matches->len - 1, 0));
 }
 
+void picker_click(struct picker *picker, const struct key *key)
+{
+    int row = picker->top + key->y - picker->area.y;
+    if (rect_holds(picker->area, key->x, key->y) && row < (int)picker->matches->len)
+        picker->selected = row;
+}
+
 static const struct aside *aside_of(struct form *form, const char *name)
 {
     if (!g_hash_table_contains(form->picker.asides, name)) {
@@ -133,10 +155,11 @@ void picker_draw(struct form *form, struct rect area)
 {
     struct picker *picker = &form->picker;
     int count = (int)picker->matches->len;
+    picker->area = area;
     picker->top = CLAMP(picker->top, MAX(picker->selected - area.height + 1, 0), picker->selected);
     if (!count) {
         struct pen pen = pen_at(area, 0);
-        pen_put(&pen, ROLE_DIM, "nothing matches");
+        pen_put(&pen, ROLE_DIM, "Nothing matches.");
     }
     int name_width = 16;
     for (int row = 0; row < area.height && picker->top + row < count; row++)
@@ -151,6 +174,9 @@ void picker_draw(struct form *form, struct rect area)
         int width = MIN(name_width, refused ? area.width / 2 : area.width);
         g_autofree char *shown = text_abridge(shown_name(form, name), width - 1);
         pen_column(&pen, width, refused ? ROLE_DIM : ROLE_TEXT, "%s", shown);
-        pen_put(&pen, refused ? ROLE_HALTED : ROLE_DIM, "%s%s", refused ? "✗ " : "", aside->text ? aside->text : "");
+        g_autofree char *text = text_clean(aside->text ? aside->text : "");
+        pen_put(&pen, ROLE_ERROR, "%s", refused ? "✗ " : "");
+        size_t length = text_fitting(text, pen.end - pen.x - 1);
+        pen_put(&pen, ROLE_DIM, "%.*s%s", (int)length, text, text[length] ? "…" : "");
     }
 }

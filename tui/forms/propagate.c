@@ -7,12 +7,19 @@ enum { EXCEPTION, SELECTOR };
 static void open_propagate(struct form *form)
 {
     static const char *const exceptions[] = { "select", "treeSelect", "none", "all", "default", NULL };
+    static const char *const explanations[] = {
+        "Propagate it to the descendants whose labels match a selector.",
+        "Propagate it to one subtree, or to all but some subtrees.",
+        "Do not propagate it.",
+        "Propagate it to all descendants, even in AllowPropagate mode.",
+        "Remove the exception, so that the resource's mode decides.",
+    };
     const struct change *seed = form->seed;
     const struct resource *resource = change_resource(seed, form_forest(form));
     bool has_selector = seed->exception <= EXCEPTION_TREE_SELECT;
-    form->title = g_strdup_printf("Where %s %s goes from %s", resource ? resource->kind : seed->resource, seed->name,
-                                  seed->namespace);
-    form_add_choice(form, "Exception", exceptions, (int)seed->exception);
+    form->title = g_strdup_printf("Propagation of %s %s from %s", resource ? resource->kind : seed->resource,
+                                  seed->name, seed->namespace);
+    form_add_choice(form, "Exception", exceptions, (int)seed->exception)->explanations = explanations;
     form_add_text(form, FIELD_TEXT, "Selector", has_selector ? seed->value : NULL)->hidden = !has_selector;
     form->focus = has_selector ? SELECTOR : EXCEPTION;
     if (resource)
@@ -26,8 +33,8 @@ static struct change *build_propagate(struct form *form)
     struct field *selector = form_field(form, SELECTOR);
     selector->hidden = exception > EXCEPTION_TREE_SELECT;
     g_free(selector->hint);
-    selector->hint = g_strdup(exception == EXCEPTION_SELECT ? "such as env=prod, or tier in (a,b)"
-                                                            : "such as shop, or !legacy, !ci");
+    selector->hint = g_strdup(exception == EXCEPTION_SELECT ? "For example env=prod, or tier in (a,b)"
+                                                            : "For example shop, or !legacy, !ci");
     if (!selector->hidden && !selector->editor.text->len)
         return NULL;
     struct change *change = change_copy(form->seed);
@@ -37,7 +44,7 @@ static struct change *build_propagate(struct form *form)
     return change;
 }
 
-/* Those that hold a copy now, as the plan's effects leave them. */
+/* Marks the namespaces in the tree that will have a copy after the change. */
 static void light_receivers(struct form *form)
 {
     GHashTable *lit = form->view.app->tree->lit;

@@ -4,15 +4,15 @@
 
 static void open_quota(struct form *form)
 {
-    static const char *const markers[] = { "set these limits", "delete the quota", NULL };
+    static const char *const actions[] = { "Set these limits", "Delete the quota", NULL };
     const struct change *seed = form->seed;
     const struct object *quota = forest_get(form_forest(form), &HIERARCHICAL_QUOTAS, seed->namespace, seed->name);
     form->title = form_title("Hierarchical quota in", seed);
     form->original[0] = pairs_copy(quota && !seed->next ? quota->hard : NULL);
     form_add_text(form, FIELD_TEXT, "Name", seed->name)->hint =
-        g_strdup(quota ? "another name makes another quota" : NULL);
-    form_add_entries(form, GROUP_LIMITS, form->original[0], g_strdup("one to a line, such as memory=8Gi"));
-    form_add_choice(form, "Action", markers, 0)->hidden = !quota;
+        g_strdup(quota ? "A new name creates a new quota" : "For example compute");
+    form_add_entries(form, GROUP_LIMITS, form->original[0], g_strdup("For example memory=8Gi"));
+    form_add_choice(form, "Action", actions, 0)->hidden = !quota;
     form->focus = quota ? 1 : 0;
     form_need_named_permission(form, quota ? "patch" : "create", &HIERARCHICAL_QUOTAS, seed->namespace, seed->name);
 }

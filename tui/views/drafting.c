@@ -17,7 +17,7 @@ void draft_open(struct view *view)
     struct app *app = view->app;
     struct session *session = app->session;
     if (!session->source->has_tree)
-        app_say(app, ROLE_WARNING, "a draft can be opened once the forest has been read");
+        app_say(app, ROLE_WARNING, "You can open a draft when the namespaces have been read.");
     else if (session->draft)
         steps_open(view);
     else
@@ -30,11 +30,12 @@ bool draft_take_change(struct app *app, const struct change *change)
     g_autoptr(GPtrArray) steps = steps_of(change);
     g_autoptr(plan) plan = plan_new(draft->preview->forest, change);
     if (!plan_allowed(plan)) {
-        app_say(app, ROLE_ERROR, "not added: %s", ((const struct diagnostic *)plan->findings->pdata[0])->message);
+        app_say(app, ROLE_ERROR, "The step was not added: %s",
+                ((const struct diagnostic *)plan->findings->pdata[0])->message);
     } else if (!plan->writes->len) {
-        app_say(app, ROLE_TEXT, "not added: it changes nothing");
+        app_say(app, ROLE_TEXT, "The step was not added, because it changes nothing.");
     } else if (draft->steps->len + steps->len > MOST_DRAFT_STEPS) {
-        app_say(app, ROLE_ERROR, "not added: a draft has at most %d steps", MOST_DRAFT_STEPS);
+        app_say(app, ROLE_ERROR, "The step was not added, because a draft has at most %d steps.", MOST_DRAFT_STEPS);
     } else {
         draft_add(draft, steps);
         app_show_result(app, change);
@@ -48,18 +49,19 @@ static void review(struct view *view)
     if (view->app->session->draft->steps->len)
         review_open_draft(view->app);
     else
-        app_say(view->app, ROLE_TEXT, "the draft has no steps yet; any form adds one, and d shows the details");
+        app_say(view->app, ROLE_TEXT,
+                "The draft has no steps yet. Make a change to add one, or press d for the details.");
 }
 
 static void drop_last(struct view *view)
 {
     struct draft *draft = view->app->session->draft;
     if (!draft->steps->len) {
-        app_say(view->app, ROLE_TEXT, "the draft has no steps; Esc leaves it");
+        app_say(view->app, ROLE_TEXT, "The draft has no steps. Esc closes it.");
         return;
     }
     g_autofree char *words = step_words(draft_change_at(draft, draft->steps->len - 1));
-    app_say(view->app, ROLE_TEXT, "dropped step %u: %s", draft->steps->len, words);
+    app_say(view->app, ROLE_TEXT, "Removed step %u: %s", draft->steps->len, words);
     draft_drop(draft, draft->steps->len - 1);
 }
 
@@ -85,11 +87,11 @@ static bool has_nothing_to_clear(const struct view *view)
 
 /* clang-format off */
 const struct action draft_actions[] = {
-    { "review", { INPUT_ENTER }, "Review the whole draft; one confirmation runs it", "review", .writes = true, .when = is_at_tree, .run = review },
-    { "steps", { 'D' }, "Go to the steps, to reorder or drop them", "steps", .when = is_at_tree, .run = steps_open },
+    { "review", { INPUT_ENTER }, "Review the whole draft and apply it", "review", .writes = true, .when = is_at_tree, .run = review },
+    { "steps", { 'D' }, "Go to the steps, to reorder or remove them", "steps", .when = is_at_tree, .run = steps_open },
     { "save", { 's' }, "Save the draft to a file", "save", .run_with = draft_save_file },
-    { "drop-last", { 'u' }, "Drop the last step", "drop last", .writes = true, .run = drop_last },
-    { "leave", { INPUT_ESCAPE }, "Leave the draft; unsaved steps are asked about", "leave", .when = has_nothing_to_clear, .run = leave },
+    { "drop-last", { 'u' }, "Remove the last step", "remove last", .writes = true, .run = drop_last },
+    { "leave", { INPUT_ESCAPE }, "Close the draft, asking first if it has unsaved steps", "leave", .when = has_nothing_to_clear, .run = leave },
     { 0 },
 };
 /* clang-format on */

@@ -1,4 +1,4 @@
-/* From the cursor and the marks to a change, and on to its form. */
+/* Opens the form of a change for the marked namespaces, or for the one under the cursor. */
 #include "tui/app.h"
 
 #include "model/changes/kinds.h"
@@ -10,15 +10,15 @@ static const struct ns *editable(struct app *app)
 {
     const struct row *row = tree_cursor(app->tree);
     if (!row)
-        app_say(app, ROLE_WARNING, "no namespace is selected");
+        app_say(app, ROLE_WARNING, "No namespace is selected.");
     else if (row->is_deleted)
-        app_say(app, ROLE_WARNING, "the draft deletes %s", row->name);
+        app_say(app, ROLE_WARNING, "The draft deletes %s, so it cannot be changed.", row->name);
     else if (row->anchor)
-        app_say(app, ROLE_WARNING, "this is a bad anchor, not a namespace; Ctrl-D deletes it");
+        app_say(app, ROLE_WARNING, "This is a broken SubnamespaceAnchor, not a namespace. Ctrl-D deletes it.");
     else if (row->ns->unmanaged)
         app_say(app, ROLE_WARNING, "%s is %s, so it cannot be changed here", row->ns->name, row->ns->unmanaged);
     else if (row->ns->unreadable)
-        app_say(app, ROLE_WARNING, "you may not read %s, so it cannot be changed here", row->ns->name);
+        app_say(app, ROLE_WARNING, "You cannot read %s, so it cannot be changed here.", row->ns->name);
     else
         return row->ns;
     return NULL;
@@ -69,7 +69,7 @@ void edit_add(struct view *view)
     form_open(view->app, create);
 }
 
-/* Whatever is below another target goes first, so that the parent's turn finds it gone. */
+/* Descendants are deleted before their ancestors, so that they do not block those deletions. */
 static int deepest_first(const void *a, const void *b, void *forest)
 {
     const struct ns *first = forest_namespace(forest, *(char *const *)a);
@@ -82,7 +82,7 @@ static int deepest_first(const void *a, const void *b, void *forest)
     return depths ? depths : strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* With marks it is those, and never the row under the cursor. */
+/* If any namespace is marked, the row under the cursor is never deleted unless it is marked too. */
 void edit_delete(struct view *view)
 {
     struct app *app = view->app;
@@ -128,7 +128,7 @@ void edit_quota(struct view *view)
 {
     const struct ns *ns = first_target(view->app);
     if (ns && !ns->forest->has_quotas)
-        app_say(view->app, ROLE_WARNING, "hierarchical quotas are not installed in this cluster");
+        app_say(view->app, ROLE_WARNING, "Hierarchical quotas are not installed in this cluster.");
     if (!ns || !ns->forest->has_quotas)
         return;
     g_autoptr(GPtrArray) own = forest_list(ns->forest, &HIERARCHICAL_QUOTAS, ns->name);

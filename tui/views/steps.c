@@ -28,14 +28,14 @@ static void add_findings(struct page *page, const GPtrArray *findings, guint mos
         page_remark(page, ROLE_WARNING, "… and %u more", findings->len - most);
 }
 
-/* Room is short beside the tree, and a finding must not be seen without its step. */
+/* There is little room beside the tree, so the other steps only count their findings. */
 static void count_findings(struct page *page, const GPtrArray *findings)
 {
     guint overwrites = 0;
     EACH_ITEM (const struct diagnostic, finding, findings)
         overwrites += finding->code == &CODE_OVERWRITE;
     if (overwrites)
-        page_add(page, ROLE_ERROR, "  ! OVERWRITES %u", overwrites);
+        page_add(page, ROLE_ERROR, "  ! overwrites %u", overwrites);
     if (findings && findings->len > overwrites)
         page_add(page, ROLE_WARNING, "  ! %u warning%s", findings->len - overwrites,
                  plural(findings->len - overwrites));
@@ -53,7 +53,7 @@ static void add_effects(struct page *page, const GPtrArray *effects)
 }
 
 /* The step that must be in view. */
-static guint step_at_hand(const struct app *app)
+static guint current_step(const struct app *app)
 {
     const struct draft *draft = app->session->draft;
     const struct run *run = session_draft_run(app->session);
@@ -71,18 +71,18 @@ static void add_steps(struct page *page, const struct app *app)
     const struct run *run = session_draft_run(app->session);
     const struct plan *plan = run ? run->plan : draft->plan;
     g_autoptr(GPtrArray) findings = plan_findings_by_step(plan);
-    guint at_hand = step_at_hand(app);
-    guint first = at_hand - MIN(at_hand, STEPS_AROUND);
-    for (guint i = first; i < MIN(at_hand + STEPS_AROUND, draft->steps->len); i++) {
+    guint current = current_step(app);
+    guint first = current - MIN(current, STEPS_AROUND);
+    for (guint i = first; i < MIN(current + STEPS_AROUND, draft->steps->len); i++) {
         const struct planned_step *step = item_at(plan->steps, i);
         bool is_unfolded = app->steps.focused && app->steps.unfolded;
         page_draft_step(page, plan, i, draft_change_at(draft, i));
         add_progress(page, step, run);
-        if (i != at_hand) {
+        if (i != current) {
             count_findings(page, step && !step->refused ? item_at(findings, i) : NULL);
             continue;
         }
-        page_link(page, "at hand");
+        page_link(page, "current");
         add_findings(page, item_at(findings, i), is_unfolded ? G_MAXUINT : FINDINGS_OF_A_STEP);
         if (is_unfolded && step && !step->refused)
             add_effects(page, step->effects);
@@ -102,7 +102,7 @@ static void refresh_page(struct app *app, bool forced)
     if (draft->steps->len)
         add_steps(page, app);
     else
-        page_line(page, ROLE_DIM, "Every form now adds a step, and nothing is written.");
+        page_line(page, ROLE_DIM, "Each change now becomes a step. Nothing is written until you review the draft.");
     pager_show(&pane->pager, page);
     pane->shown_revision = revision;
 }
@@ -111,7 +111,7 @@ static void put_total(struct pen pen, const struct draft *draft)
 {
     const struct plan *plan = draft->plan;
     if (draft_refused_step(draft)) {
-        pen_put(&pen, ROLE_ERROR, "✗ step %u is refused; the tree shows what comes before it", plan->steps->len);
+        pen_put(&pen, ROLE_ERROR, "✗ Step %u is refused. The tree shows the steps before it.", plan->steps->len);
         return;
     }
     guint changed = plan_namespaces_affected(plan, draft->source->forest);
@@ -196,7 +196,7 @@ static void drop(struct view *view)
 {
     struct app *app = view->app;
     g_autofree char *words = step_words(draft_change_at(app->session->draft, app->steps.cursor));
-    app_say(app, ROLE_TEXT, "dropped step %u: %s", app->steps.cursor + 1, words);
+    app_say(app, ROLE_TEXT, "Removed step %u: %s", app->steps.cursor + 1, words);
     draft_drop(app->session->draft, app->steps.cursor);
     go_to_step(app, app->steps.cursor);
 }
@@ -229,7 +229,7 @@ const struct action step_actions[] = {
     { "effects", { INPUT_ENTER, ' ' }, "Show or hide what the step does; PgUp and PgDn then scroll", "effects", .when = has_steps, .run = toggle_effects },
     { "earlier", { 'K' }, "Move the step up", "up", .writes = true, .when = has_steps, .run = shift_up },
     { "later", { 'J' }, "Move the step down", "down", .writes = true, .when = has_steps, .run = shift_down },
-    { "drop", { 'x', INPUT_DELETE }, "Drop the step", "drop", .writes = true, .when = has_steps, .run = drop },
+    { "drop", { 'x', INPUT_DELETE }, "Remove the step from the draft", "remove", .writes = true, .when = has_steps, .run = drop },
     { 0 },
 };
 /* clang-format on */
@@ -241,14 +241,14 @@ void steps_open(struct view *view)
     };
     struct app *app = view->app;
     if (!has_steps(view)) {
-        app_say(app, ROLE_TEXT, "the draft has no steps yet; any form adds one");
+        app_say(app, ROLE_TEXT, "The draft has no steps yet. Make a change to add one.");
     } else if (view->ops == &ops) {
         view->closed = true;
     } else if (!app->steps.focused) {
-        guint at_hand = step_at_hand(app);
+        guint current = current_step(app);
         app_show_tree(app);
         app_open_view(app, &ops, sizeof(struct view));
         app->steps.focused = true;
-        go_to_step(app, at_hand);
+        go_to_step(app, current);
     }
 }
