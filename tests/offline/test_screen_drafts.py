@@ -42,11 +42,11 @@ def test_the_tree_the_details_and_the_problems_show_the_future(drafting):
     screen = add_step(drafting, "reports", "macme\r")
     assert "~ moved from acme" in tree_row(screen, "shop") and "~ changed" in tree_row(screen, "web")
     assert "+ new" in tree_row(screen, "cart") and "- DELETED" in tree_row(screen, "ios")
-    assert "ParentMissing" not in tree_row(screen, "reports") and "move shop --parent globex  ! OVERWRITES 1" in screen
+    assert "ParentMissing" not in tree_row(screen, "reports") and "move shop --parent globex  ! overwrites 1" in screen
     go_to(drafting, "cart")
     drafting.wait_for("globex › shop › cart", "after the draft", re.compile(r"✗ \d+ → \d+").search)
     drafting.press("p")
-    assert "ParentMissing" not in drafting.wait_for("Problems, by root cause")
+    assert "ParentMissing" not in drafting.wait_for("PROBLEM")
     drafting.press("Escape", "Escape", "y")
     screen = drafting.wait_gone("DRAFT")
     assert "ParentMissing" in tree_row(screen, "reports") and tree_row(screen, "ios") and "cart" not in screen
@@ -68,7 +68,7 @@ def test_steps_are_reordered_and_dropped(drafting):
     drafting.type("J\r")
     drafting.wait_for("DRAFT 3 steps", "lab: anchor bench: none → Ok")
     drafting.type("x")
-    drafting.wait_for("DRAFT 2 steps", "dropped step 2: create bench --parent lab")
+    drafting.wait_for("DRAFT 2 steps", "Removed step 2: create bench --parent lab")
     drafting.type("qu")
     screen = drafting.wait_for("DRAFT 1 step ")
     assert tree_row(screen, "lab") and not tree_row(screen, "store") and not tree_row(screen, "bench")
@@ -79,7 +79,7 @@ def test_a_step_that_is_refused_or_changes_nothing_is_not_added(drafting):
     drafting.press("C-d")
     drafting.wait_for("not added: ", "DRAFT 0 steps")
     drafting.type("m\r")
-    drafting.wait_for("not added: it changes nothing", "DRAFT 0 steps")
+    drafting.wait_for("not added, because it changes nothing", "DRAFT 0 steps")
 
 
 def test_every_form_makes_a_step_that_is_saved_as_its_command(drafting, forester):

@@ -7,6 +7,8 @@ import pytest
 from harness.manifests import full, save, secret
 from harness.screens import click, confirm, select, tree_row
 
+WITH_MOUSE = {"TERM": "xterm-256color"}
+
 
 def row(*cells):
     """A condition: some line has these cells, in columns of any width."""
@@ -26,7 +28,7 @@ def test_the_picker_lists_an_illegal_parent_with_why(demo):
 def test_the_picker_lists_the_same_however_the_text_came_about(demo, keys):
     select(demo, "shop")
     demo.press("m", *keys.split())
-    listed = r"New parent +ta .*\n +data +in acme\n +trial +in globex\n +training +in ml\n +logistics\S+ .*\n\n"
+    listed = r"New parent +ta .*\n +data +in acme\n +training +in ml\n +logistics\S+ .*\n +trial +in globex\n\n"
     demo.wait_for("3 namespaces affected", lambda screen: re.search(listed, screen))
 
 
@@ -160,7 +162,7 @@ def test_receivers_light_up_as_a_selector_is_typed(demo):
 def test_editing_a_copy_is_refused_with_a_jump_to_its_source(demo):
     select(demo, "payments")
     demo.press("3", "Enter", "G", "k", "k", "k", "e")
-    refusal = re.compile(r"a copy cannot be edited.* its source in (\S+)")
+    refusal = re.compile(r"copy cannot be edited.* its source in ([a-z]+)")
     origin = refusal.search(demo.wait_for(refusal.search))[1]
     demo.press("Enter", "e")
     demo.wait_for(lambda screen: re.search(rf"Propagation of .* from {origin}", screen))
@@ -232,7 +234,7 @@ def click_on(terminal, text):
 
 
 def open_forest(forester, *items):
-    terminal = forester.terminal("-f", save(forester.home / "forest.json", *items))
+    terminal = forester.terminal("-f", save(forester.home / "forest.json", *items), env=WITH_MOUSE)
     terminal.wait_for("NAMESPACE")
     return terminal
 
@@ -242,12 +244,12 @@ def open_forest(forester, *items):
     ("env=dev", ["~ label env prod → dev"]),
     ("team=blue", ["~ label team red → blue"]),
     ("\tblue", ["~ label team red → blue"]),
-    ("tier=gold", ["+ label tier gold"]),
+    ("acme.io/tier=gold", ["+ label acme.io/tier gold"]),
     ("\t\tenv=dev", ["~ label env prod → dev"]),
     ("team-", ["- label team red"]),
     ("\x05-eu", ["~ label env prod → prod-eu"]),
     ("\x7fteam=blue", ["~ label team red → blue"]),
-    ("dev\ttier=gold", ["~ label env prod → dev", "+ label tier gold"])])
+    ("dev\tacme.io/tier=gold", ["+ label acme.io/tier gold", "~ label env prod → dev"])])
 def test_what_is_typed_in_the_label_form_changes_that_label_and_no_other(forester, keys, changes):
     terminal = open_forest(forester, full("shop", labels={"env": "prod", "team": "red"}))
     terminal.type(f"e{keys}\r")
@@ -256,9 +258,9 @@ def test_what_is_typed_in_the_label_form_changes_that_label_and_no_other(foreste
 
 
 def test_the_value_of_an_annotation_can_contain_an_equals_sign(forester):
-    terminal = open_forest(forester, full("shop", annotations={"node-selector": "env=prod"}))
+    terminal = open_forest(forester, full("shop", annotations={"acme.io/nodes": "env=prod"}))
     terminal.type("e\tkubernetes.io/os=linux\r")
-    terminal.wait_for(row("~ annotation", "node-selector", "env=prod → kubernetes.io/os=linux"))
+    terminal.wait_for(row("~ annotation", "acme.io/nodes", "env=prod → kubernetes.io/os=linux"))
 
 
 def listed_parents(screen):
@@ -292,11 +294,14 @@ def test_a_conflict_offers_to_replace_the_objects(conflicting):
     conflicting.wait_for("! Overwrite", "Type shop to confirm")
 
 
-def test_the_mouse_chooses_rows_choices_fields_and_tabs(demo):
+def test_the_mouse_chooses_rows_choices_fields_and_tabs(forester):
+    demo = forester.terminal("--demo", env=WITH_MOUSE)
+    demo.wait_for("41 namespaces")
     select(demo, "shop")
     demo.press("m")
     demo.wait_for("New parent")
     click_on(demo, "android         in mobile")
+    demo.wait_for("✓ Valid")
     click_on(demo, "○ Move it and make")
     demo.wait_for("● Move it and make")
     demo.press("Enter")

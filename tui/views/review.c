@@ -14,7 +14,6 @@
 #include "tui/unsaved_steps.h"
 
 enum { FEWEST_PAGE_ROWS = 3, NARROWEST_NAME_FIELD = 12 };
-#define TYPE_NAME "Type %s to confirm: "
 #define STILL_READING "Still reading what this affects. You can confirm when that is done."
 
 enum sheet { SHEET_SUMMARY, SHEET_NAMESPACES, SHEET_REQUESTS, SHEET_YAML, SHEET_COUNT };
@@ -118,7 +117,7 @@ static bool offers_backup(const struct review *review)
 static int question_height(const struct review *review, int width)
 {
     size_t name_width = asks_for_name(review) ? strlen(plan_confirmation(review->job->run->plan)) : 0;
-    return (int)(strlen(TYPE_NAME) + name_width + NARROWEST_NAME_FIELD) > width ? 2 : 1;
+    return (int)(strlen("Type  to confirm: ") + name_width + NARROWEST_NAME_FIELD) > width ? 2 : 1;
 }
 
 /* The rows below the page: a gap, the totals, the backup and the question. */
@@ -152,9 +151,10 @@ static void draw_name_field(const struct review *review, struct rect area)
 {
     const char *name = plan_confirmation(review->job->run->plan);
     struct pen pen = pen_at(area, 0);
-    pen_put(&pen, ROLE_TITLE, TYPE_NAME, name);
+    pen_put(&pen, ROLE_TITLE, "Type %s ", name);
     if (area.height > 1)
         pen = pen_at(area, 1);
+    pen_put(&pen, ROLE_TITLE, "to confirm: ");
     int width = MAX((int)strlen(name) + 2, NARROWEST_NAME_FIELD);
     editor_draw(&review->typed, &pen, MIN(width, pen.end - pen.x), ROLE_FIELD, true);
 }
