@@ -74,7 +74,7 @@ static bool check_file_flags(const struct command *command, const struct options
             return usage_fail(error, "--existing takes one namespace, and \"%s\" %s", *name,
                               namespace_name_error(*name));
     EACH_ITEM (const struct flag, flag, reads_files ? options->given : NULL) {
-        if (flag->offset - offsetof(struct options, kube) >= sizeof options->kube)
+        if (flag->kind == FLAG_OWN || flag->offset - offsetof(struct options, kube) >= sizeof options->kube)
             continue;
         g_autofree char *note =
             g_strdup_printf("--%s is not used, because files are read instead of a cluster. To compare "

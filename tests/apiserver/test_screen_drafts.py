@@ -17,7 +17,7 @@ def test_read_only_drafts_but_sends_nothing(cluster, forester, http_relay, is_st
     terminal = open_draft(forester, cluster, "--read-only", server=http_relay.url)
     add_step(terminal, "shop", "macme\r")
     terminal.type("\ry")
-    terminal.wait_for("It cannot be run read-only")
+    terminal.wait_for("cannot be applied in read-only mode")
     save_draft(terminal, "move.yaml")
     assert not cluster.audit.writes() and not cluster.parent_of("shop")
 

@@ -76,7 +76,7 @@ def test_an_orphan_is_made_from_the_screen_and_repaired_there(hnc, forester, nam
     top, team, app = names
     terminal = watch(forester, hnc, top, team)
     terminal.press("C-d")
-    terminal.wait_for(lambda screen: re.search(rf"Orphaned \(1\) +{team}", screen))
+    terminal.wait_for(lambda screen: re.search(rf"In {team}\n.*ActivitiesHalted +ParentMissing", screen))
     screen = confirm(terminal, top)
     assert "✗ ParentMissing" in tree_row(screen, team) and "↳ ActivitiesHalted" in tree_row(screen, app)
     terminal.press("p", "Enter", "Enter")
@@ -107,8 +107,11 @@ def test_a_tenant_works_in_a_partial_view(hnc, forester, names):
     hnc.grant("tenant", "admin", team)
     terminal = watch(forester, hnc, team, user="tenant")
     assert "· partial" in terminal.wait_for(app)
-    terminal.type(f"a{hnc.name('new')}\r")
-    terminal.wait_for("left to the server's dry run")
+    terminal.type(f"a{hnc.name('new')}")
+    form = terminal.wait_for("✓ Valid").partition("Add a namespace")[2]
+    assert "\n !" not in form and form.count("may be incomplete") == 1
+    terminal.press("Enter")
+    terminal.wait_for("! PartialView")
     assert tree_row(confirm(terminal), hnc.name("new"))
     terminal.press("T")
     terminal.wait_for("RBAC forbids this")

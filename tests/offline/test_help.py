@@ -93,3 +93,9 @@ def test_mode_alone_lists_the_modes_with_their_counts(forester):
                if effect["kind"] == "object"]
     assert re.search(rf"^secrets +Propagate +\d+ +{len(removed)}\b", forester.run("--demo", "mode").stdout, re.M)
     assert "usage: forester mode" in forester.run("--demo", "mode", "--unset", status=2).stderr
+
+
+def test_only_a_flag_that_chooses_a_cluster_is_called_unused_on_files(forester):
+    move = "-f", save(forester.home / "forest.json", full("a"), full("b")), "move", "a", "--parent", "b"
+    assert "is not used" not in forester.run(*move).stderr
+    assert "--context is not used" in forester.run(*move, "--context", "prod").stderr

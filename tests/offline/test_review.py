@@ -21,7 +21,8 @@ def words(text):
 @pytest.fixture
 def forest(forester):
     return save(forester.home / "forest.json", full("acme", labels={"env": "prod", "team": "core"}), admins("acme"),
-                [secret(f"tls-{number}", "acme") for number in range(9)], full("shop", "acme", {"acme.io/tier": "gold"}),
+                [secret(f"tls-{number}", "acme") for number in range(9)],
+                full("shop", "acme", {"acme.io/tier": "gold"}),
                 anchor("web", "shop"), marked("web", "shop"), full("globex", labels={"env": "dev"}), admins("globex"),
                 secret("registry", "globex"), full(LONG, "globex"))
 
@@ -40,7 +41,8 @@ def test_every_object_of_the_plan_is_shown_under_its_namespace(forester):
     for names, rows in re.findall(r"^In (.*)\n((?:  .*\n)+)", review(forester, *move), re.M):
         shown |= {(name, sign, held) for name in names.split(", ")
                   for sign, held in re.findall(r"^  (\S) [A-Z]\w+ +(\S+)", rows, re.M)}
-    assert shown == {(effect["namespace"], "~" if effect["before"] and effect["after"] else "+" if effect["after"] else "-",
+    signs = {(True, True): "~", (False, True): "+", (True, False): "-"}
+    assert shown == {(effect["namespace"], signs[bool(effect["before"]), bool(effect["after"])],
                       effect["key"].split("/")[1])
                      for effect in forester.json(*move)["effects"] if effect["kind"] == "object"}
 

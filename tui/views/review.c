@@ -169,10 +169,10 @@ static void draw_question(const struct review *review, struct rect area)
         pen_put(&pen, ROLE_DIM, "Confirmed. It will be applied when the backup is saved.");
     } else if (is_running(review) && run->phase == RUN_PREPARING && run->safeguard->inventory) {
         pen_put(&pen, ROLE_DIM, "Confirmed. Checking that nothing has been added since the review.");
-    } else if (asks_for_name(review)) {
-        draw_name_field(review, area);
     } else if (asks(review) && !run_takes_confirmation(run)) {
         pen_put(&pen, ROLE_DIM, STILL_READING);
+    } else if (asks_for_name(review)) {
+        draw_name_field(review, area);
     } else if (asks(review) && run->source->is_cluster) {
         pen_put(&pen, ROLE_TITLE, "Press y to apply it to context \"%s\".", run->source->name);
     } else if (asks(review)) {
