@@ -4,17 +4,20 @@
 #include "client/api/reader.h"
 #include "model/base/names.h"
 #include "model/hnc/defaults.h"
+#include "model/hnc/derived.h"
 
-enum { VOLUMES_READ_BY_NAME = 8, TOKEN_SUFFIX_LENGTH = 5 };
+enum { VOLUMES_READ_BY_NAME = 8, TOKEN_SUFFIX_LENGTH = 5, NAMESPACES_NAMED = 6 };
 
 struct survey {
+    const struct source *source;
     struct rest_mapper *rest_mapper;
     struct discovery *discovery;
     struct reader *reader;
     GHashTable *names;   /* the namespaces */
-    GHashTable *index;   /* "NAMESPACE RESOURCE" → struct holding, and "NAMESPACE RESOURCE NAME" → struct held */
-    GHashTable *volumes; /* name → the struct held of its claim */
-    GPtrArray *readable; /* the namespaces to ask about */
+    GHashTable *index;   /* the struct resource_list and struct item so far, by namespace, resource and name */
+    GHashTable *volumes; /* name → the struct item of its PVC */
+    GHashTable *snapshot_contents; /* likewise for VolumeSnapshots */
+    GPtrArray *readable;           /* the namespaces to ask about */
     bool lists_widely, has_asked_for_volumes;
     void (*done)(void *data);
     void *data;
@@ -22,11 +25,11 @@ struct survey {
 
 static void item_free(void *data)
 {
-    struct item *held = data;
-    g_free(held->name);
-    g_free(held->size);
-    g_free(held->volume);
-    g_free(held);
+    struct item *item = data;
+    g_free(item->name);
+    g_free(item->size);
+    g_free(item->volume);
+    g_free(item);
 }
 
 static void resource_list_free(void *data)
@@ -69,40 +72,39 @@ static bool is_listed(const struct resource *resource)
            resource != &EVENTS && !same(resource->id, "events.events.k8s.io");
 }
 
-/* NULL if it is left out, or known already. */
+bool resource_stores_data(const struct resource *resource)
+{
+    return same(resource->id, PVC_RESOURCE) || same(resource->id, SNAPSHOT_RESOURCE);
+}
+
+/* `origin` is the label inherited-from, or NULL. Returns NULL if the object is left out, or known already. */
 static struct item *add_item(struct inventory *inventory, const struct resource *resource, const char *namespace,
-                             const char *name)
+                             const char *name, const char *origin)
 {
     struct survey *survey = inventory->survey;
     const char *kept = namespace ? g_hash_table_lookup(survey->names, namespace) : NULL;
     g_autofree char *key = kept ? g_strjoin(" ", kept, resource->id, name, NULL) : NULL;
     if (!kept || is_in_every_namespace(resource, name) || g_hash_table_contains(survey->index, key))
         return NULL;
-    g_autofree char *place = g_strjoin(" ", kept, resource->id, NULL);
+    enum copy_state state = origin ? copy_state_of(survey->source->forest, resource, kept, name, origin) : COPY_UNKNOWN;
+    bool is_own = !origin || state == COPY_ABANDONED || resource_stores_data(resource);
+    g_autofree char *place = g_strjoin(is_own ? " " : "/", kept, resource->id, NULL);
     struct resource_list *resource_list = g_hash_table_lookup(survey->index, place);
     if (!resource_list) {
         resource_list = g_new(struct resource_list, 1);
         *resource_list = (struct resource_list){ kept, resource, g_ptr_array_new_with_free_func(item_free) };
-        g_ptr_array_add(inventory->resource_lists, resource_list);
+        g_ptr_array_add(is_own ? inventory->resource_lists : inventory->copy_lists, resource_list);
         g_hash_table_insert(survey->index, g_steal_pointer(&place), resource_list);
     }
-    struct item *held = g_new(struct item, 1);
-    *held = (struct item){ .name = g_strdup(name), .outcome = DATA_UNKNOWN };
-    g_ptr_array_add(resource_list->objects, held);
-    g_hash_table_insert(survey->index, g_steal_pointer(&key), held);
-    return held;
+    struct item *item = g_new(struct item, 1);
+    *item = (struct item){ g_strdup(name), .is_derived = state == COPY_MAINTAINED, .is_copy = origin != NULL,
+                           .outcome = DATA_UNKNOWN };
+    g_ptr_array_add(resource_list->objects, item);
+    g_hash_table_insert(survey->index, g_steal_pointer(&key), item);
+    return item;
 }
 
-bool metadata_names_controller(const cJSON *metadata)
-{
-    const cJSON *owner;
-    cJSON_ArrayForEach (owner, json_get(metadata, "ownerReferences"))
-        if (cJSON_IsTrue(json_get(owner, "controller")))
-            return true;
-    return false;
-}
-
-/* Before 1.24, Kubernetes made such a Secret in every namespace. */
+/* Before 1.24, Kubernetes created such a Secret in every namespace. */
 static bool is_default_token(const cJSON *metadata)
 {
     const char *name = json_text(metadata, "name");
@@ -110,38 +112,48 @@ static bool is_default_token(const cJSON *metadata)
            g_str_has_prefix(name, "default-token-") && strlen(name) == strlen("default-token-") + TOKEN_SUFFIX_LENGTH;
 }
 
-static void take_object(const struct reading *reading, const cJSON *item, void *data)
+static void note_storage(struct survey *survey, struct item *item, const cJSON *object, bool is_snapshot)
 {
-    struct inventory *inventory = data;
-    const cJSON *metadata = json_get(item, "metadata");
-    const cJSON *spec = json_get(item, "spec");
-    struct item *held =
-        is_default_token(metadata)
-            ? NULL
-            : add_item(inventory, reading->resource, json_text(metadata, "namespace"), json_text(metadata, "name"));
-    if (!held)
-        return;
-    held->is_controlled = metadata_names_controller(metadata);
-    held->is_load_balancer = same(reading->resource->id, "services") && same(json_text(spec, "type"), "LoadBalancer");
-    if (!same(reading->resource->id, PVC_RESOURCE))
-        return;
-    const char *capacity = json_text(json_get(json_get(item, "status"), "capacity"), "storage");
-    const char *volume = json_text(spec, "volumeName");
-    held->size =
-        g_strdup(capacity ? capacity : json_text(json_get(json_get(spec, "resources"), "requests"), "storage"));
-    held->volume = volume && *volume ? g_strdup(volume) : NULL;
-    held->outcome = held->volume ? DATA_UNKNOWN : DATA_UNBOUND;
-    if (held->volume)
-        g_hash_table_insert(inventory->survey->volumes, held->volume, held);
+    const cJSON *spec = json_get(object, "spec");
+    const cJSON *status = json_get(object, "status");
+    const char *size =
+        is_snapshot ? json_text(status, "restoreSize") : json_text(json_get(status, "capacity"), "storage");
+    const char *volume =
+        is_snapshot ? json_text(status, "boundVolumeSnapshotContentName") : json_text(spec, "volumeName");
+    item->size = g_strdup(size ? size : json_text(json_get(json_get(spec, "resources"), "requests"), "storage"));
+    item->volume = volume && *volume ? g_strdup(volume) : NULL;
+    item->outcome = item->volume ? DATA_UNKNOWN : DATA_UNBOUND;
+    if (item->volume)
+        g_hash_table_insert(is_snapshot ? survey->snapshot_contents : survey->volumes, item->volume, item);
 }
 
-static void take_volume(const struct reading *reading G_GNUC_UNUSED, const cJSON *item, void *data)
+static void take_object(const struct reading *reading, const cJSON *object, void *data)
 {
-    const struct inventory *inventory = data;
-    struct item *claim = g_hash_table_lookup(inventory->survey->volumes, json_text(json_get(item, "metadata"), "name"));
-    const char *policy = json_text(json_get(item, "spec"), "persistentVolumeReclaimPolicy");
-    if (claim && policy)
-        claim->outcome = same(policy, "Retain") ? DATA_KEPT : DATA_DELETED;
+    struct inventory *inventory = data;
+    const struct resource *resource = reading->resource;
+    const cJSON *metadata = json_get(object, "metadata");
+    if (is_default_token(metadata))
+        return;
+    struct item *item = add_item(inventory, resource, json_text(metadata, "namespace"), json_text(metadata, "name"),
+                                 json_text(json_get(metadata, "labels"), INHERITED_FROM));
+    if (!item)
+        return;
+    item->is_derived |= is_generated_from_owner(resource, metadata);
+    item->is_load_balancer =
+        same(resource->id, "services") && same(json_text(json_get(object, "spec"), "type"), "LoadBalancer");
+    if (resource_stores_data(resource))
+        note_storage(inventory->survey, item, object, same(resource->id, SNAPSHOT_RESOURCE));
+}
+
+/* For a PersistentVolume or a VolumeSnapshotContent. The reading's context is the table of its users. */
+static void take_volume(const struct reading *reading, const cJSON *object, void *data G_GNUC_UNUSED)
+{
+    struct item *user = g_hash_table_lookup(reading->context, json_text(json_get(object, "metadata"), "name"));
+    const cJSON *spec = json_get(object, "spec");
+    const char *policy =
+        json_text(spec, *reading->resource->group ? "deletionPolicy" : "persistentVolumeReclaimPolicy");
+    if (user && policy)
+        user->outcome = same(policy, "Retain") ? DATA_KEPT : DATA_DELETED;
 }
 
 static void list_in_each(struct inventory *inventory, struct reading reading)
@@ -164,15 +176,16 @@ static void list_ended(const struct reading *reading, enum read_end end, const c
 
 static int rank_of(const struct resource_list *resource_list)
 {
-    static const char *const first[] = { PVC_RESOURCE,       "statefulsets.apps",      "deployments.apps",
-                                         "daemonsets.apps",  "cronjobs.batch",         "jobs.batch",
-                                         "replicasets.apps", "replicationcontrollers", "pods" };
+    static const char *const first[] = {
+        PVC_RESOURCE,     SNAPSHOT_RESOURCE, "statefulsets.apps", "deployments.apps",       "daemonsets.apps",
+        "cronjobs.batch", "jobs.batch",      "replicasets.apps",  "replicationcontrollers", "pods"
+    };
     int count = G_N_ELEMENTS(first);
     for (int i = 0; i < count; i++)
         if (same(resource_list->resource->id, first[i]))
             return i;
-    EACH_ITEM (const struct item, held, same(resource_list->resource->id, "services") ? resource_list->objects : NULL)
-        if (held->is_load_balancer)
+    EACH_ITEM (const struct item, item, same(resource_list->resource->id, "services") ? resource_list->objects : NULL)
+        if (item->is_load_balancer)
             return count;
     return resource_list->resource == &SECRETS ? count + 1 : count + 2;
 }
@@ -208,13 +221,12 @@ static void put_in_order(struct inventory *inventory)
     inventory->is_done = true;
 }
 
-static void ask_for_volumes(struct survey *survey)
+static void ask_for_volumes(struct survey *survey, const char *resource_id, GHashTable *users)
 {
-    struct reading reading = { rest_mapper_find(survey->rest_mapper, "persistentvolumes"), .depth = READ_OBJECTS,
-                               .take = take_volume };
-    g_autoptr(GList) names = g_hash_table_get_keys(survey->volumes);
-    bool are_many = g_hash_table_size(survey->volumes) > VOLUMES_READ_BY_NAME;
-    survey->has_asked_for_volumes = true;
+    struct reading reading = { rest_mapper_find(survey->rest_mapper, resource_id), .depth = READ_OBJECTS,
+                               .take = take_volume, .context = users };
+    g_autoptr(GList) names = g_hash_table_get_keys(users);
+    bool are_many = g_hash_table_size(users) > VOLUMES_READ_BY_NAME;
     for (const GList *at = names; at && reading.resource; at = are_many ? NULL : at->next) {
         reading.name = are_many ? NULL : at->data;
         reader_add(survey->reader, reading);
@@ -225,8 +237,11 @@ static void go_on(void *data)
 {
     struct inventory *inventory = data;
     struct survey *survey = inventory->survey;
-    if (!survey->has_asked_for_volumes)
-        ask_for_volumes(survey);
+    if (!survey->has_asked_for_volumes) {
+        survey->has_asked_for_volumes = true;
+        ask_for_volumes(survey, "persistentvolumes", survey->volumes);
+        ask_for_volumes(survey, "volumesnapshotcontents.snapshot.storage.k8s.io", survey->snapshot_contents);
+    }
     if (!reader_is_idle(survey->reader))
         return;
     put_in_order(inventory);
@@ -234,7 +249,7 @@ static void go_on(void *data)
         survey->done(survey->data);
 }
 
-/* One list across the cluster serves all the namespaces, unless it turns out to have more pages than they are many. */
+/* One cluster-wide list serves all the namespaces, unless it turns out to have more pages than there are namespaces. */
 static void discovered(bool succeeded, void *data)
 {
     struct inventory *inventory = data;
@@ -244,12 +259,16 @@ static void discovered(bool succeeded, void *data)
         note_unlisted(inventory, "*", NULL, "the server did not say which kinds it has", false);
     EACH_ITEM (const char, group, rest_mapper_silent_groups(survey->rest_mapper)) {
         g_autofree char *what = g_strconcat("*.", *group ? group : "core", NULL);
-        note_unlisted(inventory, what, NULL, "the server could not describe this group", false);
+        note_unlisted(inventory, what, NULL, "its API is unavailable", false);
     }
     EACH_ITEM (const struct resource, resource, rest_mapper_resources(survey->rest_mapper)) {
-        bool needs_spec = same(resource->id, PVC_RESOURCE) || same(resource->id, "services");
-        struct reading reading = { resource, .depth = needs_spec ? READ_OBJECTS : READ_METADATA,
-                                   .most_pages = survey->readable->len, .take = take_object, .end = list_ended };
+        bool needs_spec = resource_stores_data(resource) || same(resource->id, "services");
+        struct reading reading = { resource,
+                                   .depth = needs_spec ? READ_OBJECTS : READ_METADATA,
+                                   .most_pages = survey->readable->len,
+                                   .take = take_object,
+                                   .end = list_ended,
+                                   .with_copies = true };
         if (is_listed(resource) && survey->lists_widely)
             reader_add(survey->reader, reading);
         else if (is_listed(resource))
@@ -263,10 +282,10 @@ static void take_from_forest(struct inventory *inventory, const struct forest *f
 {
     EACH_ITEM (const char, name, inventory->survey->readable)
         EACH_VALUE (const struct object, object, forest_namespace(forest, name)->objects)
-            if (!object->inherited_from && is_listed(object->resource))
-                add_item(inventory, object->resource, name, object->name);
+            if (is_listed(object->resource))
+                add_item(inventory, object->resource, name, object->name, object->inherited_from);
     if (inventory->survey->readable->len)
-        note_unlisted(inventory, "*", NULL, "only a cluster can tell all that a namespace holds", false);
+        note_unlisted(inventory, "*", NULL, "only a cluster can tell what else a namespace contains", false);
 }
 
 struct inventory *inventory_start(struct source *source, const GPtrArray *namespaces, void (*done)(void *data),
@@ -274,16 +293,19 @@ struct inventory *inventory_start(struct source *source, const GPtrArray *namesp
 {
     const struct forest *forest = source->forest;
     struct survey *survey = g_new(struct survey, 1);
-    *survey = (struct survey){ .rest_mapper = rest_mapper_new(),
+    *survey = (struct survey){ .source = source,
+                               .rest_mapper = rest_mapper_new(),
                                .names = g_hash_table_new(g_str_hash, g_str_equal),
                                .index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                .volumes = g_hash_table_new(g_str_hash, g_str_equal),
+                               .snapshot_contents = g_hash_table_new(g_str_hash, g_str_equal),
                                .readable = g_ptr_array_new(),
                                .done = done,
                                .data = data };
     struct inventory *inventory = g_new(struct inventory, 1);
     *inventory =
         (struct inventory){ g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(resource_list_free),
+                            g_ptr_array_new_with_free_func(resource_list_free),
                             g_ptr_array_new_with_free_func(unlisted_free), .survey = survey };
     EACH_ITEM (const char, name, namespaces) {
         if (g_hash_table_contains(survey->names, name))
@@ -319,8 +341,10 @@ void inventory_free(struct inventory *inventory)
     g_hash_table_unref(survey->names);
     g_hash_table_unref(survey->index);
     g_hash_table_unref(survey->volumes);
+    g_hash_table_unref(survey->snapshot_contents);
     g_ptr_array_unref(survey->readable);
     g_ptr_array_unref(inventory->resource_lists);
+    g_ptr_array_unref(inventory->copy_lists);
     g_ptr_array_unref(inventory->unlisted);
     g_ptr_array_unref(inventory->namespaces);
     rest_mapper_unref(survey->rest_mapper);
@@ -354,13 +378,13 @@ GPtrArray *inventory_empty_namespaces(const struct inventory *inventory)
     return empty;
 }
 
-guint inventory_count_pvcs(const struct inventory *inventory, enum volume_outcome outcome)
+guint inventory_count_data(const struct inventory *inventory, const char *resource_id, enum volume_outcome outcome)
 {
     guint count = 0;
     EACH_ITEM (const struct resource_list, resource_list, inventory->resource_lists)
-        EACH_ITEM (const struct item, held,
-                   same(resource_list->resource->id, PVC_RESOURCE) ? resource_list->objects : NULL)
-            count += held->outcome == outcome;
+        EACH_ITEM (const struct item, item,
+                   same(resource_list->resource->id, resource_id) ? resource_list->objects : NULL)
+            count += item->outcome == outcome;
     return count;
 }
 
@@ -368,4 +392,15 @@ const struct item *inventory_pvc(const struct inventory *inventory, const char *
 {
     g_autofree char *key = g_strjoin(" ", namespace, PVC_RESOURCE, name, NULL);
     return g_hash_table_lookup(inventory->survey->index, key);
+}
+
+char *inventory_unlisted_text(const struct inventory *inventory)
+{
+    g_autoptr(GPtrArray) kinds = g_ptr_array_new_with_free_func(g_free);
+    EACH_ITEM (const struct unlisted, unlisted, inventory->unlisted) {
+        g_autofree char *where = names_text(unlisted->namespaces, NAMESPACES_NAMED);
+        g_ptr_array_add(kinds, same(unlisted->what, "*") ? g_strconcat("everything in ", where, NULL)
+                                                         : g_strdup(unlisted->what));
+    }
+    return kinds->len ? names_text(kinds, G_MAXUINT) : NULL;
 }

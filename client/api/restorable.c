@@ -1,15 +1,32 @@
 #include "client/api/restorable.h"
 
+#include "model/base/json.h"
+#include "model/forest/backup_format.h"
+#include "model/forest/hierarchy.h"
 #include "model/forest/manifest_cleaning.h"
 #include "model/hnc/defaults.h"
+#include "model/hnc/derived.h"
 
-/* A claim that names a volume which is gone waits for ever. One that does not name a volume which is kept gets an
- * empty one. */
-static void clean_claim(cJSON *spec, const cJSON *object, const struct item *claim)
+enum { NAME_AND_NAMESPACE = 2 };
+
+static void annotate(cJSON *manifest, const char *key, const char *value)
 {
-    enum volume_outcome outcome = claim ? claim->outcome : DATA_UNKNOWN;
-    bool was_chosen = !json_get(json_get(json_get(object, "metadata"), "annotations"), BOUND_BY_CONTROLLER);
-    if (outcome == DATA_DELETED || (outcome == DATA_UNKNOWN && !was_chosen))
+    cJSON *annotations = json_section(json_get(manifest, "metadata"), "annotations");
+    cJSON_DeleteItemFromObjectCaseSensitive(annotations, key);
+    json_add_text(annotations, key, value);
+}
+
+/* A PVC that names a deleted volume stays Pending for ever. One that does not name its retained volume gets an empty
+ * one. */
+static void clean_pvc(cJSON *manifest, const cJSON *object, const struct item *pvc)
+{
+    cJSON *spec = json_get(manifest, "spec");
+    enum volume_outcome outcome = pvc ? pvc->outcome : DATA_UNKNOWN;
+    bool is_uncertain = outcome == DATA_UNKNOWN && json_text(spec, "volumeName") &&
+                        json_get(json_get(json_get(object, "metadata"), "annotations"), BOUND_BY_CONTROLLER);
+    if (is_uncertain)
+        annotate(manifest, SAVED_VOLUME, json_text(spec, "volumeName"));
+    if (is_uncertain || outcome == DATA_DELETED)
         cJSON_DeleteItemFromObjectCaseSensitive(spec, "volumeName");
 }
 
@@ -18,43 +35,45 @@ static bool is_customized_account(const cJSON *manifest)
 {
     return same(json_text(manifest, "kind"), "ServiceAccount") &&
            (json_get(manifest, "imagePullSecrets") || json_get(manifest, "automountServiceAccountToken") ||
-            cJSON_GetArraySize(json_get(manifest, "metadata")) > 2);
+            cJSON_GetArraySize(json_get(manifest, "metadata")) > NAME_AND_NAMESPACE);
+}
+
+/* HNC writes a subnamespace's HierarchyConfiguration from its anchor, and kubectl would race with that. */
+static bool is_implied_hierarchy(const struct forest *forest, const cJSON *manifest)
+{
+    static const char *const from_anchor[] = { "parent", "labels", "annotations", NULL };
+    const cJSON *metadata = json_get(manifest, "metadata");
+    const struct ns *ns = forest_namespace(forest, json_text(metadata, "namespace"));
+    const cJSON *field;
+    cJSON_ArrayForEach (field, json_get(manifest, "spec"))
+        if (!ns || !ns_anchor(ns) || !g_strv_contains(from_anchor, field->string))
+            return false;
+    return cJSON_GetArraySize(metadata) == NAME_AND_NAMESPACE;
 }
 
 cJSON *restorable_manifest(const struct forest *forest, const struct resource *resource, const cJSON *object,
-                           const struct item *claim)
+                           const struct item *pvc)
 {
     const cJSON *metadata = json_get(object, "metadata");
-    if ((metadata_names_controller(metadata) && !resource_shapes_tree(resource)) ||
-        json_get(json_get(metadata, "labels"), INHERITED_FROM))
+    const cJSON *owners = json_get(metadata, "ownerReferences");
+    const char *name = json_text(metadata, "name");
+    const char *origin = json_text(json_get(metadata, "labels"), INHERITED_FROM);
+    if (is_generated_from_owner(resource, metadata) ||
+        (origin && copy_state_of(forest, resource, json_text(metadata, "namespace"), name, origin) == COPY_MAINTAINED))
         return NULL;
     g_autoptr(cJSON) manifest = manifest_clean(resource, object, CLEAN_ASSIGNED | CLEAN_OWNERS, forest);
+    if (cJSON_GetArraySize(owners)) {
+        g_autofree char *text = json_print(owners);
+        annotate(manifest, SAVED_OWNERS, text);
+    }
+    if (origin) {
+        annotate(manifest, SAVED_ORIGIN, origin);
+        cJSON_DeleteItemFromObjectCaseSensitive(json_get(json_get(manifest, "metadata"), "labels"), INHERITED_FROM);
+    }
     if (same(resource->id, PVC_RESOURCE))
-        clean_claim(json_get(manifest, "spec"), object, claim);
-    bool comes_back = is_in_every_namespace(resource, json_text(metadata, "name")) && !is_customized_account(manifest);
-    return comes_back ? NULL : g_steal_pointer(&manifest);
-}
-
-/* Namespaces come before their anchors, so that objects need not wait for HNC to make them. Links come before objects,
- * which HNC could take for conflicts. A new quota refuses everything until it has been counted, so quotas come last. */
-int restorable_rank(const struct resource *resource)
-{
-    static const char *const order[] = { "namespaces",
-                                         "subnamespaceanchors." HNC_GROUP,
-                                         "hierarchyconfigurations." HNC_GROUP,
-                                         "hncconfigurations." HNC_GROUP,
-                                         "serviceaccounts",
-                                         "roles." RBAC_GROUP,
-                                         "rolebindings." RBAC_GROUP,
-                                         "networkpolicies.networking.k8s.io",
-                                         "limitranges",
-                                         "secrets",
-                                         "configmaps",
-                                         PVC_RESOURCE,
-                                         "services" };
-    int count = G_N_ELEMENTS(order);
-    for (int i = 0; i < count; i++)
-        if (same(resource->id, order[i]))
-            return i;
-    return resource->shape == SHAPE_QUOTA ? count + 1 : count;
+        clean_pvc(manifest, object, pvc);
+    bool is_created_again = resource == &HIERARCHIES
+                                ? is_implied_hierarchy(forest, manifest)
+                                : is_in_every_namespace(resource, name) && !is_customized_account(manifest);
+    return is_created_again ? NULL : g_steal_pointer(&manifest);
 }

@@ -32,9 +32,9 @@ void reviewed_items_add_object(struct reviewed_items *reviewed_items, const char
         g_hash_table_add(reviewed_items->entries, g_strjoin(" ", namespace, resource, name, NULL));
 }
 
-void reviewed_items_add_data_at_risk(struct reviewed_items *reviewed_items, const char *namespace, const char *claim)
+void reviewed_items_add_data_at_risk(struct reviewed_items *reviewed_items, const char *namespace, const char *pvc)
 {
-    reviewed_items_add_object(reviewed_items, namespace, DATA_AT_RISK, claim);
+    reviewed_items_add_object(reviewed_items, namespace, DATA_AT_RISK, pvc);
 }
 
 void reviewed_items_add_unlisted(struct reviewed_items *reviewed_items, const char *namespace, const char *what)
@@ -48,40 +48,43 @@ static bool has(const struct reviewed_items *reviewed_items, const char *namespa
     return g_hash_table_contains(reviewed_items->entries, entry);
 }
 
-static bool risks_data(const struct resource_list *resource_list, const struct item *held)
+static bool risks_data(const struct resource_list *resource_list, const struct item *item)
 {
-    return same(resource_list->resource->id, PVC_RESOURCE) &&
-           (held->outcome == DATA_DELETED || held->outcome == DATA_UNKNOWN);
+    return resource_stores_data(resource_list->resource) &&
+           (item->outcome == DATA_DELETED || item->outcome == DATA_UNKNOWN);
 }
 
 struct reviewed_items *reviewed_items_of(const struct inventory *inventory)
 {
     struct reviewed_items *reviewed_items = reviewed_items_new();
     EACH_ITEM (const struct resource_list, resource_list, inventory->resource_lists) {
-        EACH_ITEM (const struct item, held, resource_list->objects) {
+        EACH_ITEM (const struct item, item, resource_list->objects) {
             reviewed_items_add_object(reviewed_items, resource_list->namespace, resource_list->resource->id,
-                                      held->name);
-            if (risks_data(resource_list, held))
-                reviewed_items_add_data_at_risk(reviewed_items, resource_list->namespace, held->name);
+                                      item->name);
+            if (risks_data(resource_list, item))
+                reviewed_items_add_data_at_risk(reviewed_items, resource_list->namespace, item->name);
         }
     }
+    EACH_ITEM (const struct resource_list, copies, inventory->copy_lists) /* a step may abandon them */
+        EACH_ITEM (const struct item, item, copies->objects)
+            reviewed_items_add_object(reviewed_items, copies->namespace, copies->resource->id, item->name);
     EACH_ITEM (const struct unlisted, unlisted, inventory->unlisted)
         EACH_ITEM (const char, namespace, unlisted->namespaces)
             reviewed_items_add_unlisted(reviewed_items, namespace, unlisted->what);
     return reviewed_items;
 }
 
-/* A controller may make a claim again, but not its data. */
 static void add_new_objects(GPtrArray *excess, const struct reviewed_items *reviewed_items,
                             const struct resource_list *resource_list, unsigned counted)
 {
     const char *namespace = resource_list->namespace;
-    EACH_ITEM (const struct item, held, resource_list->objects) {
-        bool counts = !held->is_controlled || (counted & COUNT_CONTROLLED);
-        if (counts && !has(reviewed_items, namespace, resource_list->resource->id, held->name))
-            g_ptr_array_add(excess, g_strdup_printf("%s %s/%s", resource_list->resource->kind, namespace, held->name));
-        else if (risks_data(resource_list, held) && !has(reviewed_items, namespace, DATA_AT_RISK, held->name))
-            g_ptr_array_add(excess, g_strdup_printf("the data of the claim %s/%s", namespace, held->name));
+    EACH_ITEM (const struct item, item, resource_list->objects) {
+        bool counts = !(counted & IGNORE_NEW_OBJECTS) && (!item->is_derived || (counted & COUNT_CONTROLLED));
+        if (counts && !has(reviewed_items, namespace, resource_list->resource->id, item->name))
+            g_ptr_array_add(excess, g_strdup_printf("%s %s/%s", resource_list->resource->kind, namespace, item->name));
+        else if (risks_data(resource_list, item) && !has(reviewed_items, namespace, DATA_AT_RISK, item->name))
+            g_ptr_array_add(
+                excess, g_strdup_printf("the data of %s %s/%s", resource_list->resource->kind, namespace, item->name));
     }
 }
 

@@ -1,4 +1,4 @@
-"""What a deletion's review says that it takes along."""
+"""What a deletion's review says is deleted with it."""
 
 import re
 
@@ -18,6 +18,7 @@ def tenant(cluster, forester):
     cluster.namespace(shop)
     cluster.namespace(other)
     cluster.configure(shop, allowCascadingDeletion=True)
+    cluster.patch("HNCConfiguration", "config", spec={"resources": [{"resource": "secrets", "mode": "Propagate"}]})
     for name in web, idle:
         cluster.subnamespace(name, shop)
         cluster.create(manifest("ServiceAccount", "default", name))
@@ -72,7 +73,8 @@ def test_requests_do_not_grow_with_the_namespaces_and_ask_for_metadata(tenant, c
     def listings():
         http_relay.requests.clear()
         forester.run("delete", tenant[0], "--dry-run=client")
-        return [each for each in http_relay.requests if "%21hnc" in each.path]
+        return [each for each in http_relay.requests if "limit=500" in each.path
+                and not re.search("hnc.x|rbac|/secrets|/namespaces\\?|/events", each.path)]
 
     forester.use(cluster, server=http_relay.url)
     few = listings()
@@ -85,7 +87,7 @@ def test_requests_do_not_grow_with_the_namespaces_and_ask_for_metadata(tenant, c
 
 def test_a_list_with_more_pages_than_there_are_namespaces_is_given_up_for_theirs(tenant, cluster, forester, http_relay):
     endless = http_relay.inject(faults.reply(200, b'{"items": [], "metadata": {"continue": "on"}}'),
-                                path=r"^/api/v1/configmaps\?.*%21hnc", times=None)
+                                path=r"^/api/v1/configmaps\?", times=None)
     forester.use(cluster, server=http_relay.url)
     assert forester.json("delete", tenant[0], "--dry-run")["contents"][-1]["names"] == ["settings"]
     assert len(endless.hits) == 3
@@ -111,7 +113,7 @@ def test_a_script_is_told_of_the_loss_and_needs_no_further_flag(tenant, cluster,
     assert [write.verb for write in cluster.audit.writes()] == ["delete"]
 
 
-def test_the_review_takes_keys_while_the_contents_load(tenant, cluster, forester, http_relay):
+def test_the_review_takes_keys_but_no_confirmation_while_the_contents_load(tenant, cluster, forester, http_relay):
     hold = faults.Hold()
     http_relay.inject(hold, path="/statefulsets", times=None)
     forester.use(cluster, server=http_relay.url)
@@ -120,10 +122,11 @@ def test_the_review_takes_keys_while_the_contents_load(tenant, cluster, forester
     select(terminal, tenant[0])
     terminal.press("C-d")
     terminal.wait_for("reading the contents", "cannot be undone", "to confirm")
-    terminal.type("typed")
-    terminal.wait_for("to confirm: typed", "reading the contents")
+    terminal.type(f"{tenant[0]}\r")
+    terminal.wait_for(f"to confirm: {tenant[0]}", "reading the contents")
     hold.release()
-    terminal.wait_for("DATA IS DELETED", "front (LoadBalancer)", "to confirm: typed")
+    terminal.wait_for("DATA IS DELETED", "front (LoadBalancer)", "the server accepts", f"to confirm: {tenant[0]}")
+    assert not deletions(cluster)
 
 
 def fill(cluster, namespace):
@@ -136,7 +139,7 @@ def deletions(cluster):
 
 
 @pytest.mark.parametrize("front", ["command", "screen"])
-def test_what_is_added_after_the_review_gets_a_new_one_unless_a_controller_owns_it(tenant, cluster, forester, front):
+def test_what_is_added_after_the_review_gets_a_new_one_unless_it_is_derived(tenant, cluster, forester, front):
     idle = tenant[2]
     terminal = forester.terminal(*(["delete", idle] if front == "command" else []), size=(160, 70))
     if front == "screen":
@@ -170,7 +173,7 @@ def test_expect_refuses_contents_that_the_plan_lacks(tenant, cluster, forester, 
     command = expecting()
     cluster.call("DELETE", f"/api/v1/namespaces/{web}/secrets/late")
     cluster.kubectl("patch", "pv", f"{web}-archive", "-p", '{"spec": {"persistentVolumeReclaimPolicy": "Delete"}}')
-    assert f"the data of the claim {web}/archive" in forester.run(*command, status=1).stderr
+    assert f"the data of PersistentVolumeClaim {web}/archive" in forester.run(*command, status=1).stderr
     command = expecting()
     http_relay.inject(faults.status(503, "the store is down"), path="/leases", times=1)
     assert f"unknown leases.coordination.k8s.io in {web}" in forester.run(*command, status=1).stderr

@@ -1,18 +1,22 @@
-/* What namespaces hold, of every kind that the server knows. Only claims, their volumes and Services are read whole. */
+/* The contents of namespaces, of every kind that the server knows. It reads only metadata, except of Services, PVCs,
+ * VolumeSnapshots and the storage behind them. */
 #pragma once
 
 #include "client/source/source.h"
 
 #define PVC_RESOURCE "persistentvolumeclaims"
+#define SNAPSHOT_RESOURCE "volumesnapshots.snapshot.storage.k8s.io"
 
-/* What the deletion of a claim does to its data. */
+/* What deleting a PVC or a VolumeSnapshot does to its data. */
 enum volume_outcome { DATA_UNBOUND, DATA_DELETED, DATA_KEPT, DATA_UNKNOWN };
 
 struct item {
     char *name;
-    bool is_controlled; /* a controller owns it, and would make it again */
+    bool is_derived; /* Kubernetes or HNC is known to create it again */
+    bool is_copy;    /* it has the label inherited-from */
     bool is_load_balancer;
-    char *size, *volume; /* of a claim, like the next; each may be NULL */
+    /* The rest is for resources that store data. `volume` is a PersistentVolume or a VolumeSnapshotContent. */
+    char *size, *volume; /* each may be NULL */
     enum volume_outcome outcome;
 };
 
@@ -20,7 +24,7 @@ struct item {
 struct resource_list {
     const char *namespace;
     const struct resource *resource;
-    GPtrArray *objects; /* struct held, by name */
+    GPtrArray *objects; /* struct item, by name */
 };
 
 /* Something that could not be listed. */
@@ -31,11 +35,12 @@ struct unlisted {
     GPtrArray *namespaces;
 };
 
-/* Copies, events, HNC's links and what every namespace has are left out. */
+/* It leaves out events, the objects that define the tree, and the default objects of every namespace. Read the arrays
+ * only once it is done. */
 struct inventory {
-    GPtrArray *namespaces; /* as asked for, each once */
-    GPtrArray
-        *resource_lists; /* claims, workloads, load balancers, Secrets, then the rest; to be read once it is done */
+    GPtrArray *namespaces;     /* as asked for, each once */
+    GPtrArray *resource_lists; /* stored data, workloads, load balancers, Secrets, then the rest */
+    GPtrArray *copy_lists;     /* likewise struct resource_list: HNC's copies, except for the abandoned ones */
     GPtrArray *unlisted;
     bool is_done;
     struct survey *survey;
@@ -48,9 +53,12 @@ void inventory_free(struct inventory *inventory);
 AUTO_FREE(inventory, inventory_free)
 
 bool inventory_is_of(const struct inventory *inventory, const GPtrArray *namespaces);
-/* Those that are known to hold nothing. */
+/* Those that are known to be empty. */
 GPtrArray *inventory_empty_namespaces(const struct inventory *inventory);
-guint inventory_count_pvcs(const struct inventory *inventory, enum volume_outcome outcome);
-/* A claim in one of the namespaces, or NULL. */
+/* What could not be listed, in words; or NULL. */
+char *inventory_unlisted_text(const struct inventory *inventory);
+guint inventory_count_data(const struct inventory *inventory, const char *resource_id, enum volume_outcome outcome);
+/* A PVC in one of the namespaces, or NULL. */
 const struct item *inventory_pvc(const struct inventory *inventory, const char *namespace, const char *name);
-bool metadata_names_controller(const cJSON *metadata);
+/* True for PVCs and VolumeSnapshots. */
+bool resource_stores_data(const struct resource *resource);

@@ -1,4 +1,4 @@
-/* What a review said of the contents of namespaces, to hold a later reading against. */
+/* The contents of namespaces as a review showed them, to compare with a later reading. */
 #pragma once
 
 #include "client/api/inventory.h"
@@ -13,12 +13,12 @@ AUTO_FREE(reviewed_items, reviewed_items_free)
 /* Each adds nothing if it is given a NULL. */
 void reviewed_items_add_object(struct reviewed_items *reviewed_items, const char *namespace, const char *resource,
                                const char *name);
-void reviewed_items_add_data_at_risk(struct reviewed_items *reviewed_items, const char *namespace, const char *claim);
+void reviewed_items_add_data_at_risk(struct reviewed_items *reviewed_items, const char *namespace, const char *pvc);
 void reviewed_items_add_unlisted(struct reviewed_items *reviewed_items, const char *namespace, const char *what);
 
-/* What else counts, besides new objects that no controller owns and data that is newly at risk. */
-enum { COUNT_UNLISTED = 1, COUNT_CONTROLLED = 2 };
+/* By default, new objects count unless they are derived, and so does data that is newly at risk. */
+enum { COUNT_UNLISTED = 1, COUNT_CONTROLLED = 2 /* derived objects too */, IGNORE_NEW_OBJECTS = 4 };
 
-/* In words, what a deletion would take beyond the inventory; or NULL. */
+/* In words, what the inventory has beyond the reviewed items; or NULL. */
 char *reviewed_items_excess(const struct reviewed_items *reviewed_items, const struct inventory *inventory,
                             unsigned counted);

@@ -7,10 +7,14 @@
 
 struct safeguard {
     struct inventory *inventory; /* NULL if the plan deletes no namespace */
-    struct inventory *reread;    /* since the confirmation, or NULL */
-    char *new_items;             /* what that reading had beyond the confirmed one, which it then replaced; or NULL */
+    struct inventory *reread;    /* the latest reading since the confirmation, or NULL */
+    char *new_items;             /* what was found before the first write that the review lacked; or NULL */
     char *backup_path;           /* or NULL */
     struct backup *backup;       /* of the confirmed plan, or NULL. If it has an error, nothing was written */
+
+    struct reviewed_items *reviewed; /* what the confirmation covers, or NULL */
+    const struct part *part;         /* the one that is being checked, or was last */
+    bool is_part_checked;
 };
 
 struct safeguard *safeguard_new(const char *backup_path);
@@ -31,5 +35,6 @@ bool safeguard_is_listing(const struct run *run);
 void safeguard_note_confirmation(struct run *run);
 /* Asked repeatedly between the confirmation and the first write. Stopping leads to a new review. */
 enum safeguard_result safeguard_before_writing(struct run *run);
-/* Asked repeatedly before a part's first write. Stopping fails the part, for the reason in `why`. */
+/* Asked repeatedly before a part's first write. It reads again what the part deletes or overwrites, and updates the
+ * backup. Stopping fails the part, for the reason in `why`. */
 enum safeguard_result safeguard_before_part(struct run *run, const struct part *part, char **why);
