@@ -22,8 +22,8 @@ WARNINGS := -Wall -Wextra -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -W
 INTERFACES := -D_GNU_SOURCE
 HARDENING := -fPIE -fstack-protector-strong
 ifeq ($(SYSTEM),Darwin)
-# For SIGWINCH and the terminal's size.
-INTERFACES += -D_DARWIN_C_SOURCE
+# For SIGWINCH and the terminal's size. A file's exact time has another name there.
+INTERFACES += -D_DARWIN_C_SOURCE -Dst_mtim=st_mtimespec
 else
 HARDENING += -fstack-clash-protection \
 	$(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)

@@ -39,6 +39,8 @@ static void add_entry(cJSON *list, const struct entry *entry)
     cJSON_AddBoolToObject(item, "undone", entry->is_undone);
     if (entry->undoes)
         cJSON_AddNumberToObject(item, "undoes", entry->undoes);
+    if (entry->finished_by)
+        cJSON_AddNumberToObject(item, "finishedBy", entry->finished_by);
     if (entry->is_running)
         cJSON_AddTrueToObject(item, "running");
     json_add_text(item, "backup", entry->backup);
@@ -79,7 +81,7 @@ static void print_as_text(const GPtrArray *entries, bool in_full)
     if (last && !last->error_text && !last->is_undone &&
         (same(last->outcome, "interrupted") || (in_full && entry_is_unfinished(last)))) {
         page_gap(history);
-        page_line(history, ROLE_WARNING, "Change %u did not come to its end.", last->id);
+        page_line(history, ROLE_WARNING, "Change %u did not finish.", last->id);
         add_ways_on(history, last);
     }
     print_page(stdout, history);
@@ -112,7 +114,8 @@ static enum exit_status run_history(const struct options *options, char **words,
             g_ptr_array_add(chosen, entry);
     const struct entry *named = id ? item_at(chosen, 0) : NULL;
     if (id && (!named || named->error_text)) {
-        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED, "cannot show change %u: %s", id,
+        g_set_error(error, FORESTER_ERROR, ERROR_REFUSED,
+                    named ? "change %u cannot be read: %s" : "there is no change %u: %s", id,
                     named ? named->error_text : "it is not in the journal");
         return EXIT_REFUSED;
     }
@@ -125,7 +128,7 @@ static enum exit_status run_history(const struct options *options, char **words,
     return EXIT_DONE;
 }
 
-/* Who sees only some subtrees must name them before the cluster can be told by more than its address. */
+/* A tenant must say which subtrees to read before the cluster's UID is known, so this goes by the server's address. */
 static struct undo *likely_undo(const struct options *options, const GPtrArray *entries, guint id)
 {
     g_autoptr(connection) chosen = connection_load(&options->kube, NULL);
@@ -138,7 +141,7 @@ static enum exit_status run_undo(const struct options *options, char **words, GE
     if (!read_id(words[0], &id, error))
         return EXIT_USAGE;
     if (options->demo || options_name_files(options)) {
-        usage_fail(error, "only changes to a cluster are recorded, so undo cannot take files or --demo");
+        usage_fail(error, "undo needs a cluster: changes to files and --demo are not recorded");
         return EXIT_USAGE;
     }
     g_autoptr(GPtrArray) entries = journal_entries(journal_of_user(), error);
@@ -154,14 +157,14 @@ static enum exit_status run_undo(const struct options *options, char **words, GE
 
 const struct command COMMAND_HISTORY = {
     .syntax = { "history", "[ID]", "List the changes made from this account, or show one", FLAGS_OUTPUT, 0, 1, 0,
-                NULL },
+                .examples = "history\nhistory 7" },
     .formats = "text|json|yaml",
     .run = run_history,
 };
 
 const struct command COMMAND_UNDO = {
-    .syntax = { "undo", "[ID]", "Take back a change; by default this cluster's latest that still stands",
-                FLAGS_CHANGE | FLAGS_OUTPUT, 0, 1, 0, NULL },
+    .syntax = { "undo", "[ID]", "Undo a change; by default the latest on this cluster that has not been undone",
+                FLAGS_CHANGE | FLAGS_OUTPUT, 0, 1, 0, .examples = "undo --dry-run\nundo 7" },
     .formats = "text|json|yaml|markdown",
     .run = run_undo,
 };

@@ -106,6 +106,7 @@ static cJSON *describe(const struct plan *plan, const struct run *run)
     add_effects(json, "effects", plan->effects);
     add_access(json, plan->access);
     json_add_names(json, "notes", plan->notes);
+    json_add_names(json, "losses", plan->losses);
     add_writes(json, plan, run);
     const struct planned_step *first = item_at(plan->steps, 0);
     if (plan->is_draft || (first && first->change->type->expand))

@@ -1,6 +1,7 @@
 #include "client/api/sender.h"
 
 #include "client/http/api.h"
+#include "client/text/json.h"
 #include "model/base/error.h"
 #include "model/base/json.h"
 #include "model/forest/object_json.h"
@@ -150,7 +151,8 @@ void sender_write(struct sender *sender, const struct write *write, const struct
             ? object_ref(current)
             : object_clone_stored(current, current->resource_version ? current->resource_version : "1", current->uid);
     g_autoptr(cJSON) json = write_body(write, guarded, dry_run);
-    g_autofree char *body = json_print(json);
+    g_autofree char *body = json_print_exact(json);
+    const char *patch_type = cJSON_IsArray(json) ? "application/json-patch+json" : "application/merge-patch+json";
     g_autoptr(GString) path = api_path(target->resource, target->namespace, creates ? NULL : target->name);
     api_add_query(path, "fieldManager", write->patch ? "forester" : NULL);
     api_add_query(path, "dryRun", dry_run ? "All" : NULL);
@@ -159,7 +161,7 @@ void sender_write(struct sender *sender, const struct write *write, const struct
                                     .path = path->str,
                                     .body = body,
                                     .done = write_answered,
-                                    .content_type = same(method, "PATCH") ? "application/merge-patch+json" : NULL },
+                                    .content_type = same(method, "PATCH") ? patch_type : NULL },
              target->resource, done, data);
 }
 

@@ -187,7 +187,8 @@ static void was_checked(const struct api_result *result, void *data)
     run->machine->in_flight = false;
     /* An uninstall removes HNC's webhooks first, and the server checks permissions before it calls them. */
     bool is_up_to_webhook = result->by_webhook || (result->status == API_FAILED && run->source->webhook_down);
-    if (is_up_to_webhook && plan_has(run->plan, REMOVES_HNC)) {
+    if ((is_up_to_webhook && plan_has(run->plan, REMOVES_HNC)) ||
+        (result->status == API_CONFLICT && write->may_exist)) {
         next_request(run);
     } else if (result->status == API_CONFLICT && !write->is_untracked && run->machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);

@@ -60,7 +60,7 @@ static char *difference(const struct plan *reviewed, guint position, const struc
     if (ns && part->uid && ns->self->uid && !same(part->uid, ns->self->uid))
         return g_strdup_printf("somebody else has deleted %s and made it again", ns->name);
     if (!plan_allowed(fresh))
-        return g_strdup_printf(CHANGED ", and now %s", ((const struct diagnostic *)fresh->findings->pdata[0])->message);
+        return g_strdup_printf(CHANGED ": %s", ((const struct diagnostic *)fresh->findings->pdata[0])->message);
     if (fresh->writes->len > end - position)
         return g_strdup(CHANGED ", and it would now take more writes");
     for (guint i = 0; i < fresh->writes->len; i++) {
@@ -77,11 +77,11 @@ static char *difference(const struct plan *reviewed, guint position, const struc
     const struct object *endangered = newly_endangered(reviewed, fresh);
     if (endangered) {
         g_autofree char *title = object_title(endangered);
-        return g_strdup_printf(CHANGED ", and now %s MAY be overwritten", title);
+        return g_strdup_printf(CHANGED ", and now %s may be overwritten", title);
     }
     const struct diagnostic *warning =
         fresh->writes->len ? new_warning(reviewed, part, fresh, position == part->first_write) : NULL;
-    return warning ? g_strdup_printf(CHANGED ", and now %s", warning->message) : NULL;
+    return warning ? g_strdup_printf(CHANGED ": %s", warning->message) : NULL;
 }
 
 enum guard_result guard_write(const struct plan *reviewed, guint position, const struct forest *live,
@@ -89,7 +89,10 @@ enum guard_result guard_write(const struct plan *reviewed, guint position, const
 {
     const struct part *part = reviewed->parts->pdata[((const struct write *)reviewed->writes->pdata[position])->part];
     g_autoptr(GPtrArray) steps = steps_of(part->change);
-    struct plan_options options = { .begun = position > part->first_write, .is_recheck = true, .lookups = lookups };
+    bool finishes_creation = change_has(part->change, CREATES_NAMESPACE) && part->uid;
+    struct plan_options options = { .begun = position > part->first_write || finishes_creation,
+                                    .is_recheck = true,
+                                    .lookups = lookups };
     g_autoptr(plan) fresh = plan_steps(live, steps, options);
     *why = difference(reviewed, position, fresh, live);
     if (*why)

@@ -11,12 +11,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ENTRY "jsonl"
 #define MARKER "open"
+#define GAP "unrecorded-change"
 
-enum { PRIVATE_DIRECTORY = 0700, HIGHEST_ID = 999999999 };
+enum { PRIVATE_DIRECTORY = 0700, HIGHEST_ID = 999999999, GAP_PLACES = 2 };
 
 /* An entry that this process is writing, or could not store. */
 struct record {
@@ -137,6 +139,44 @@ static void prune(const struct journal *journal, const GPtrArray *ids, size_t si
     }
 }
 
+/* An empty file whose time says that a change was not recorded. The journal's own place may be what is broken. */
+static char *gap_path(guint place)
+{
+    return place ? g_build_filename(g_get_user_cache_dir(), "forester", GAP, NULL) : state_path(GAP);
+}
+
+static void note_gap(void)
+{
+    for (guint place = 0; place < GAP_PLACES; place++) {
+        g_autofree char *path = gap_path(place);
+        g_autofree char *directory = g_path_get_dirname(path);
+        g_mkdir_with_parents(directory, PRIVATE_DIRECTORY);
+        (void)g_unlink(path);
+        int fd = private_file_create(path);
+        if (fd >= 0)
+            close(fd);
+    }
+}
+
+/* In nanoseconds, or 0. */
+static gint64 modified_at(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + status.st_mtim.tv_nsec
+                                    : 0;
+}
+
+/* The time of the last change that may be missing, or 0. On a read-only disk, none could even leave a note. */
+static gint64 last_gap(const struct journal *journal)
+{
+    gint64 last = access(journal->directory, W_OK) == 0 ? 0 : G_MAXINT64;
+    for (guint place = 0; place < GAP_PLACES; place++) {
+        g_autofree char *path = gap_path(place);
+        last = MAX(last, modified_at(path));
+    }
+    return last;
+}
+
 static void fail_to_store(const struct journal *journal, int cause, GError **error)
 {
     g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "cannot write the journal in %s: %s", journal->directory,
@@ -183,16 +223,18 @@ static bool store_header(const struct journal *journal, struct record *record, g
 
 guint journal_begin(struct journal *journal, const cJSON *header, GError **error)
 {
-    g_autofree char *text = json_print(header);
+    g_autofree char *text = entry_header_line(header);
     g_autoptr(GPtrArray) ids = list_ids(journal, ENTRY, NULL);
     guint id = ids->len ? GPOINTER_TO_UINT(ids->pdata[ids->len - 1]) + 1 : 1;
     struct record *record = g_new(struct record, 1);
-    *record = (struct record){ g_string_append_c(g_string_new(text), '\n'), .marker = -1, .is_open = true };
+    *record = (struct record){ g_string_new(text), .marker = -1, .is_open = true };
     record->is_stored = journal->directory && store_header(journal, record, &id);
-    if (record->is_stored)
+    if (record->is_stored) {
         prune(journal, ids, record->text->len);
-    else if (journal->directory)
+    } else if (journal->directory) {
         fail_to_store(journal, errno, error);
+        note_gap();
+    }
     g_hash_table_insert(journal->records, GUINT_TO_POINTER(id), record);
     journal->revision++;
     return id;
@@ -214,8 +256,10 @@ void journal_add(struct journal *journal, guint id, const cJSON *line, GError **
     if (fd < 0 || !private_file_append(fd, text, strlen(text))) {
         fail_to_store(journal, errno, error);
         /* The progress so far would pass for all that was written. A header alone says that any part may have been. */
-        if (record && fd >= 0 && ftruncate(fd, (off_t)strcspn(record->text->str, "\n") + 1) != 0)
+        if (record && (fd < 0 || ftruncate(fd, (off_t)strcspn(record->text->str, "\n") + 1) != 0)) {
             remove_file(journal, id, ENTRY);
+            note_gap();
+        }
         if (record)
             record->is_stored = false;
     }
@@ -260,6 +304,7 @@ static struct entry *read_entry(const struct journal *journal, guint id)
     return read_stored(journal, id); /* it may have ended since it was read */
 }
 
+/* An interrupted change is done once a later run of the same steps is. */
 static void note_later_finishes(const GPtrArray *entries)
 {
     g_autoptr(GHashTable) finished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -269,20 +314,29 @@ static void note_later_finishes(const GPtrArray *entries)
         g_string_append_printf(key, " %u", entry->undoes);
         EACH_ITEM (const char, step, entry->undoes ? NULL : entry->steps)
             g_string_append_printf(key, "\n%s", step);
-        if (entry->is_finished)
-            g_hash_table_add(finished, g_strdup(key->str));
-        entry->is_finished = g_hash_table_contains(finished, key->str);
+        const struct entry *later = g_hash_table_lookup(finished, key->str);
+        if (later && same(entry->outcome, "interrupted") && !entry->error_text && !entry->is_undone) {
+            entry->outcome = later->outcome;
+            entry->finished_by = later->id;
+        } else if (entry->is_finished && !entry->error_text) {
+            g_hash_table_insert(finished, g_strdup(key->str), entry);
+        }
+        entry->is_finished |= later != NULL;
     }
 }
 
 GPtrArray *journal_entries(const struct journal *journal, GError **error)
 {
     g_autoptr(GPtrArray) ids = list_ids(journal, ENTRY, error);
+    gint64 gap = journal->directory ? last_gap(journal) : 0;
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
     for (guint i = 0; i < ids->len; i++) {
         struct entry *entry = read_entry(journal, GPOINTER_TO_UINT(ids->pdata[i]));
-        if (entry)
-            g_ptr_array_add(entries, entry);
+        if (!entry)
+            continue;
+        g_autofree char *path = gap && !record_of(journal, entry->id) ? path_of(journal, entry->id, ENTRY) : NULL;
+        entry->may_not_be_latest = path && modified_at(path) <= gap;
+        g_ptr_array_add(entries, entry);
     }
     note_later_finishes(entries);
     return entries;

@@ -83,7 +83,7 @@ void run_enter(struct run *run, enum run_phase phase)
         source_refresh(run->source, part->namespace, true);
         source_refresh(run->source, part->parent, true);
     }
-    recording_observe(run, false);
+    recording_note_phase(run);
 }
 
 void run_finish(struct run *run, enum run_end end, char *status)
@@ -120,8 +120,6 @@ void run_send(struct run *run, const struct write *write, const struct object *c
     object_unref(run->machine->outdated);
     run->machine->outdated = object_ref(current);
     run->machine->in_flight = true;
-    if (!dry_run)
-        recording_observe(run, true);
     run->source->ops->send(run->source, write, current, dry_run, done, run);
 }
 

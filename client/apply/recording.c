@@ -21,6 +21,14 @@ static void note_uid(cJSON *uids, GHashTable *seen, const struct forest *forest,
         json_add_text(uids, name, ns->self->uid);
 }
 
+static bool deletes_object(const struct plan *plan, const struct part *part)
+{
+    for (guint i = part->first_write; i < part->first_write + part->write_count; i++)
+        if (((const struct write *)plan->writes->pdata[i])->verb == WRITE_DELETE)
+            return true;
+    return false;
+}
+
 static void add_parts(cJSON *header, const struct run *run)
 {
     cJSON *parts = cJSON_AddArrayToObject(header, "parts");
@@ -42,7 +50,9 @@ static void add_parts(cJSON *header, const struct run *run)
         json_add_text(item, "step", words);
         json_add_names(item, "undo", back);
         cJSON_AddNumberToObject(item, "writes", part->write_count);
-        if (run->request.undo)
+        if (deletes_object(run->plan, part))
+            cJSON_AddTrueToObject(item, "needsObjects");
+        if (run->request.undo && part->step < run->request.undo->origins->len)
             cJSON_AddNumberToObject(item, "reverses", g_array_index(run->request.undo->origins, guint, part->step));
     }
 }
@@ -139,10 +149,10 @@ static void note_births(struct run *run, const struct forest *forest)
 /* Of a part for which something was sent. Unless the server refused, even a write that failed may have been made. */
 static enum part_state state_of(const struct run *run, const struct part *part)
 {
-    guint reconciled = run_count_written(run, part->first_write, part->write_count);
-    if (reconciled == part->write_count)
+    guint written = run_count_written(run, part->first_write, part->write_count);
+    if (written == part->write_count)
         return PART_WRITTEN;
-    return !run->attempts || (!reconciled && run->end == RUN_REFUSED) ? PART_UNWRITTEN : PART_BEGUN;
+    return !run->attempts || (!written && run->end == RUN_REFUSED) ? PART_UNWRITTEN : PART_BEGUN;
 }
 
 static void account_up_to(struct run *run, guint end)
@@ -173,26 +183,80 @@ static void note_undone(struct run *run)
     add_line(run, run->request.undo->id, line);
 }
 
-void recording_note_nothing_left(struct run *run)
+static bool has_steps(const struct entry *entry, const GPtrArray *steps)
 {
-    if (run->request.journal && run->request.undo)
-        note_undone(run);
+    bool equal = entry->steps->len == steps->len;
+    for (guint i = 0; equal && i < steps->len; i++) {
+        g_autofree char *words = step_words(((const struct step *)steps->pdata[i])->change);
+        equal = same(words, entry->steps->pdata[i]);
+    }
+    return equal;
 }
 
-void recording_observe(struct run *run, bool is_sending)
+void recording_note_nothing_left(struct run *run)
 {
+    if (!run->request.journal)
+        return;
+    if (run->request.undo)
+        note_undone(run);
+    g_autoptr(GPtrArray) entries = run->lag ? NULL : journal_entries(run->request.journal, NULL);
+    EACH_ITEM (const struct entry, entry, entries) {
+        if (!same(entry->outcome, "interrupted") || entry->is_undone ||
+            !entry_is_from(entry, source_identity(run->source)) || !has_steps(entry, run->steps))
+            continue;
+        cJSON *line = cJSON_CreateObject();
+        cJSON_AddTrueToObject(line, "finished");
+        add_line(run, entry->id, line);
+    }
+}
 
-    if (!run->recording && is_sending && run->request.journal)
+static const struct part *part_being_written(const struct run *run)
+{
+    return run->plan->parts->pdata[((const struct write *)run->plan->writes->pdata[run->position])->part];
+}
+
+/* Takes the value. */
+static void add_write_line(struct run *run, const char *key, cJSON *value)
+{
+    cJSON *line = cJSON_CreateObject();
+    cJSON_AddNumberToObject(line, "part", run->recording->number);
+    cJSON_AddNumberToObject(line, "write", run->position - part_being_written(run)->first_write);
+    cJSON_AddItemToObject(line, key, value);
+    add_line(run, run->journal_id, line);
+}
+
+void recording_note_sending(struct run *run, cJSON *records)
+{
+    if (!run->request.journal)
+        return;
+    if (!run->recording)
         begin(run);
+    account_up_to(run, ((const struct write *)run->plan->writes->pdata[run->position])->part);
+    note_births(run, run->source->forest);
+    if (!run->recording->has_begun)
+        begin_part(run, part_being_written(run)->change);
+    if (records)
+        add_write_line(run, "objects", records);
+}
+
+void recording_note_answer(struct run *run, const struct api_result *result)
+{
+    const struct write *write = run->plan->writes->pdata[run->position];
+    const char *uid = json_text(json_get(result->json, "metadata"), "uid");
+    if (result->status == API_ACCEPTED && uid && !write->base)
+        add_write_line(run, "uid", cJSON_CreateString(uid));
+    else if (result->status != API_ACCEPTED && result->status != API_LOST)
+        add_write_line(run, "objects", cJSON_CreateArray());
+}
+
+void recording_note_phase(struct run *run)
+{
     struct recording *entry = run->recording;
     if (!entry)
         return;
-    const struct write *write = is_sending ? run->plan->writes->pdata[run->position] : NULL;
-    account_up_to(run, write ? write->part : run->plan->parts->len);
+    account_up_to(run, run->plan->parts->len);
     note_births(run, run->source->forest);
-    if (write && !entry->has_begun)
-        begin_part(run, ((const struct part *)run->plan->parts->pdata[write->part])->change);
-    if (!write && run->request.undo && !entry->has_noted_undone && run_is_all_written(run)) {
+    if (run->request.undo && !entry->has_noted_undone && run_is_all_written(run)) {
         entry->has_noted_undone = true;
         note_undone(run);
     }

@@ -118,6 +118,8 @@ struct run *run_start(struct source *source, struct run_request request, GError 
     started->begun = started->progress_file ? progress_read(started->progress_file) : 0;
     started->machine->advance = run_advance;
     started->machine->lookups = lookups_new();
+    if (request.local_only)
+        lookups_allow_only_reads(started->machine->lookups);
     started->machine->lookup_reader = lookup_reader_new(source, started->machine->lookups, lookups_arrived, started);
     run_enter(started, RUN_PREPARING);
     run_advance(started);

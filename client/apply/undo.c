@@ -1,5 +1,6 @@
 #include "client/apply/undo.h"
 
+#include "client/apply/undo_records.h"
 #include "client/config/command_line.h"
 #include "model/base/error.h"
 
@@ -64,7 +65,13 @@ static const struct entry *latest_change(const GPtrArray *entries, struct cluste
         if (entry->error_text)
             return refuse(error, "change %u may be the latest, but %s; give the id of the one to undo", entry->id,
                           entry->error_text);
-        if (entry_is_from(entry, here) && entry_awaits_undo(entry, entries))
+        bool is_next = entry_is_from(entry, here) && entry_awaits_undo(entry, entries);
+        if (is_next && entry->may_not_be_latest)
+            return refuse(error,
+                          "change %u may not be the latest, because the journal could not be written after it; give "
+                          "the id of the one to undo",
+                          entry->id);
+        if (is_next)
             return entry;
         has_any |= entry_is_from(entry, here);
     }
@@ -151,11 +158,17 @@ static enum part_state *progress_of_undos(const struct entry *entry, const GPtrA
 static bool read_reversals(struct undo *undo, const struct entry *entry, const GPtrArray *entries, GError **error)
 {
     g_autofree enum part_state *undone = progress_of_undos(entry, entries);
-
+    g_autoptr(GHashTable) successors = successors_new(entries);
     for (guint i = entry->parts->len; i-- > 0;) {
         const struct entry_part *part = &g_array_index(entry->parts, struct entry_part, i);
         if (part->state == PART_UNWRITTEN || !cJSON_GetArraySize(part->undo) || undone[i] == PART_WRITTEN)
             continue;
+        if (part->needs_records && !part->records) {
+            g_ptr_array_add(
+                undo->cautions,
+                g_strdup_printf("the journal lacks the objects that `%s` deleted, so that is not undone", part->words));
+            continue;
+        }
         struct reversal *reversal = g_new0(struct reversal, 1);
         g_ptr_array_add(undo->reversals, reversal);
         reversal->may_be_half_done = (part->state == PART_BEGUN && part->writes > 1) || undone[i] == PART_BEGUN;
@@ -169,6 +182,7 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
             steps_add(reversal->inverse, inverse, 0);
             g_array_append_val(undo->origins, i);
         }
+        steps_take_records(reversal->inverse, part, successors);
         steps_extend(undo->steps, reversal->inverse);
     }
     return true;
@@ -211,6 +225,11 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identit
     const struct entry *entry = id ? named_change(entries, id, here, error) : latest_change(entries, here, error);
     if (!entry)
         return NULL;
+    g_autoptr(GPtrArray) original = entry_steps(entry, NULL);
+    const struct step *first = item_at(original, 0);
+    if (first && change_has(first->change, REMOVES_HNC))
+        return refuse(error, "change %u removed HNC, which cannot be undone; HNC's objects are in %s", entry->id,
+                      entry->backup ? entry->backup : "its backup");
     if (entry->is_running && entry_count_parts(entry, PART_WRITTEN) < entry->parts->len)
         return refuse(error, "change %u is still being written", entry->id);
     g_autoptr(undo) made = g_new(struct undo, 1);
@@ -222,7 +241,7 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identit
                            .reversals = g_ptr_array_new_with_free_func(reversal_free),
                            .uids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                            .cautions = g_ptr_array_new_with_free_func(g_free) };
-    made->original = entry_steps(entry, NULL);
+    made->original = g_steal_pointer(&original);
     expect_uids(made, entry, entries);
     add_cautions(made, entry);
     if (!read_reversals(made, entry, entries, error))

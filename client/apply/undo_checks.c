@@ -3,6 +3,7 @@
 
 #include "client/config/command_line.h"
 #include "model/plan/engine.h"
+#include "model/plan/records.h"
 
 static void refuse_if_remade(const struct undo *undo, struct plan *plan, const struct forest *forest, const char *name)
 {
@@ -24,7 +25,10 @@ static struct plan *try_out(const struct forest *forest, const GPtrArray *steps)
 static char *present_values(const struct plan *plan)
 {
     const struct part *last = item_at(plan->parts, plan->parts->len - 1);
-    return last && last->inverse ? step_words(last->inverse) : NULL;
+    const struct change *inverse = last ? last->inverse : NULL;
+    while (inverse && inverse->next && inverse->next->type == inverse->type && !inverse->namespace)
+        inverse = inverse->next;
+    return inverse ? step_words(inverse) : NULL;
 }
 
 static bool would_drop_others_limits(const struct reversal *reversal, const struct forest *forest)
@@ -42,6 +46,9 @@ static bool would_drop_others_limits(const struct reversal *reversal, const stru
 static bool refuse_if_changed(const struct undo *undo, const struct reversal *reversal, struct plan *plan,
                               const struct forest *forest)
 {
+    const struct change *inverse = ((const struct step *)reversal->inverse->pdata[0])->change;
+    if (change_has(inverse, MERGES_ON_UNDO) && change_has_records(inverse))
+        return false;
     g_autofree char *left = step_words(reversal->made);
     g_autoptr(GPtrArray) made = steps_of(reversal->made);
     g_autoptr(plan) again = try_out(forest, made);

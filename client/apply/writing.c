@@ -4,9 +4,11 @@
 #include "client/apply/guard.h"
 #include "client/apply/machine.h"
 #include "client/apply/progress.h"
+#include "client/apply/recording.h"
 #include "client/apply/safeguard.h"
 #include "client/apply/verification.h"
 #include "client/apply/verifying.h"
+#include "client/apply/write_records.h"
 #include "model/plan/simulation.h"
 
 enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
@@ -19,6 +21,11 @@ static const struct write *write_at_hand(const struct run *run)
 static const struct part *part_at_hand(const struct run *run)
 {
     return item_at(run->plan->parts, run->machine->part);
+}
+
+static bool is_recorded(const struct run *run, const struct write *write)
+{
+    return run->request.journal && (!write->is_untracked || write->verb == WRITE_CREATE);
 }
 
 /* An object that is made and then deleted by somebody else would look as if the write had yet to show. */
@@ -45,6 +52,7 @@ void run_drop_attempts(struct run *run)
 {
     for (guint i = 0; run->attempts && i < run->plan->writes->len; i++) {
         g_free(run->attempts[i].failure);
+        g_free(run->attempts[i].uid);
         object_unref(run->attempts[i].replaced);
     }
     for (guint i = 0; run->attempts && i < run->plan->parts->len; i++)
@@ -124,12 +132,17 @@ static void was_answered(const struct api_result *result, void *data)
     struct machine *machine = run->machine;
     const struct write *write = write_at_hand(run);
     machine->in_flight = false;
+    if (machine->next_send == SEND_WRITE && is_recorded(run, write))
+        recording_note_answer(run, result);
     /* HNC's webhook may not yet have seen the write before. */
     bool may_catch_up = write->deferred && result->status == API_REFUSED && !run_has_idled(run, CATCH_UP_SECONDS);
     if (result->status == API_ACCEPTED && machine->next_send == SEND_DRY_RUN) {
         machine->next_send = SEND_WRITE;
     } else if (result->status == API_ACCEPTED) {
+        run->attempts[run->position].uid = g_strdup(json_text(json_get(result->json, "metadata"), "uid"));
         finish_attempt(run, ATTEMPT_DONE);
+    } else if (result->status == API_CONFLICT && write->may_exist) {
+        finish_attempt(run, ATTEMPT_NEEDLESS);
     } else if (result->status == API_CONFLICT && !write->is_untracked && machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
     } else if (result->status == API_LOST && machine->next_send == SEND_WRITE) {
@@ -186,6 +199,28 @@ static void note_step(struct run *run, guint step)
     run->machine->noted_step = step;
 }
 
+static struct lookups *record_lookups(const struct run *run)
+{
+    return run->source->is_cluster ? run->machine->lookups : NULL;
+}
+
+/* Returns whether the write may go on. If not, it waits or has failed. */
+static bool read_records(struct run *run, const struct write *write)
+{
+    char *failure = NULL;
+    enum records_state state = is_recorded(run, write)
+                                   ? write_records_read(write, run->source->forest, record_lookups(run),
+                                                        run_has_idled(run, LANDING_SECONDS), &failure)
+                                   : RECORDS_READY;
+    if (state == RECORDS_FAILED) {
+        fail_attempt(run, RUN_UNCONFIRMED, failure);
+    } else if (state == RECORDS_STALE) {
+        run_refresh_target(run, write);
+        run_pause(run, RETRY_PAUSE_MS);
+    }
+    return state == RECORDS_READY;
+}
+
 static void send_write(struct run *run, const struct write *write)
 {
     struct machine *machine = run->machine;
@@ -198,6 +233,8 @@ static void send_write(struct run *run, const struct write *write)
         run_note_write_sent(run, write);
         run->attempts[run->position].has_arrived = false;
         g_hash_table_insert(machine->creations, object_ref(write->target), &run->attempts[run->position]);
+        recording_note_sending(
+            run, is_recorded(run, write) ? write_records(write, run->source->forest, record_lookups(run)) : NULL);
     }
     run_send(run, write, write_find(write, run->source->forest), machine->next_send == SEND_DRY_RUN, was_answered);
 }
@@ -216,9 +253,9 @@ static bool try_write(struct run *run, const struct write *write)
         fail_attempt(run, RUN_UNCONFIRMED, g_strdup_printf("gave up waiting for %s", awaited));
         return true;
     }
-    /* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
-    if (run_awaits_lookups(run))
+    if (!read_records(run, write) || run_awaits_lookups(run))
         return false;
+    /* With nothing written yet, the whole change is planned again, and reviewed again unless it is the same. */
     if (run->position == 0 && !plan_is_as_reviewed(run)) {
         run_drop_attempts(run);
         run_enter(run, RUN_PREPARING);

@@ -15,15 +15,16 @@ static void plan_cascade(struct planner *planner, const struct change *change)
 
     cJSON *patch = cJSON_CreateObject();
     cJSON_AddBoolToObject(json_section(patch, "spec"), "allowCascadingDeletion", change->on);
-    if (!planner_write(planner, WRITE_PATCH, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
+    if (!planner_patch(planner, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
         return;
     g_autoptr(GPtrArray) along = ns_deleted_along(ns);
     if (!change->on && ns_cascade_source(ns))
-        plan_report(planner->plan, &CODE_CASCADING_ANCESTOR, NULL, "it still holds for %s, because %s sets it",
-                    ns->name, ns_cascade_source(ns)->name);
+        plan_report(planner->plan, &CODE_CASCADING_ANCESTOR, NULL,
+                    "Cascading deletion stays enabled for %s, because %s enables it.", ns->name,
+                    ns_cascade_source(ns)->name);
     else if (change->on && !undo->on && along->len > 1)
         plan_report(planner->plan, &CODE_CASCADING_DELETION, NULL,
-                    "deleting %s will then delete %u subnamespace%s with it", ns->name, along->len - 1,
+                    "Deleting %s will then also delete %u subnamespace%s.", ns->name, along->len - 1,
                     plural(along->len - 1));
 }
 

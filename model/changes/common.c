@@ -39,3 +39,25 @@ cJSON *patch_annotation(const char *key, const char *value)
     json_add_text_or_null(json_section(json_section(patch, "metadata"), "annotations"), key, value);
     return patch;
 }
+
+cJSON *ordinary_metadata(const struct object *object)
+{
+    cJSON *patch = cJSON_CreateObject();
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        if (object->meta[meta])
+            cJSON_AddItemToObject(json_section(patch, "metadata"), meta_field(meta), pairs_to_map(object->meta[meta]));
+    return patch;
+}
+
+char *metadata_keys_text(const cJSON *metadata)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        const cJSON *item;
+        cJSON_ArrayForEach (item, json_get(metadata, meta_field(meta)))
+            g_ptr_array_add(keys, g_strdup_printf("the %s %s", meta_noun(meta), item->string));
+    }
+    if (json_get(metadata, "ownerReferences"))
+        g_ptr_array_add(keys, g_strdup("its owners"));
+    return keys->len ? names_text(keys, G_MAXUINT) : NULL;
+}

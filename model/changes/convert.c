@@ -1,7 +1,6 @@
+/* Converts between a full namespace and a subnamespace. A write is planned only if its result is missing, so running
+ * an interrupted conversion again finishes it. */
 #include "model/changes/common.h"
-
-/* Between full namespace and subnamespace. Each step is planned only if its work is not done, so that an interrupted
- * conversion is finished by asking for it again. */
 
 static cJSON *patch_all_meta(const struct object *source)
 {
@@ -30,8 +29,8 @@ static bool secure_hierarchy(struct planner *planner, const struct ns *ns)
 static bool parent_is_readable(struct planner *planner, const struct ns *ns)
 {
     if (ns_is_out_of_sight(ns->parent))
-        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "the anchor of %s belongs in %s, which you cannot read",
-                    ns->name, ns->parent->name);
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL,
+                    "The SubnamespaceAnchor of %s belongs in %s, which you cannot read.", ns->name, ns->parent->name);
     return !ns_is_out_of_sight(ns->parent);
 }
 
@@ -41,7 +40,7 @@ static void warn_of_values_left_on(struct planner *planner, const struct object 
         EACH_PAIR (pair, anchor->own[meta])
             if (!same(pairs_get(ns_spec_meta(ns, meta), pair->key), pairs_get(anchor->own[meta], pair->key)))
                 plan_report(planner->plan, &CODE_LABELS_WIPED, NULL,
-                            "the %s %s=%s is only on the old anchor of %s, and goes with it", meta_noun(meta),
+                            "The %s %s=%s is only on the old anchor of %s, and is deleted with it.", meta_noun(meta),
                             pair->key, pair->value, ns->name);
 }
 
@@ -58,7 +57,37 @@ bool planner_make_full(struct planner *planner, const char *name)
     if (!anchor)
         return true;
     warn_of_values_left_on(planner, anchor, ns);
+    /* The part is planned again before each write, and by the last one this anchor is gone. */
+    struct change *change = planner->part->change;
+    if (!change->object || !planner->is_resumed) {
+        object_unref(change->object);
+        change->object = object_ref(anchor);
+    }
     return planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, ns->parent->name, name, NULL);
+}
+
+/* Argo CD prunes what has its tracking label and is not in Git, and deleting an anchor deletes its namespace. */
+static void drop_tracking_labels(struct planner *planner, cJSON *metadata)
+{
+    static const char *const keys[] = { "app.kubernetes.io/instance", "argocd.argoproj.io/instance" };
+    const char *options = json_text(json_get(metadata, "annotations"), "argocd.argoproj.io/sync-options");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && !(options && strstr(options, "Prune=false")); i++) {
+        g_autoptr(cJSON) label = cJSON_DetachItemFromObjectCaseSensitive(json_get(metadata, "labels"), keys[i]);
+        if (label && !planner->part->change->undoes)
+            planner_note(planner, "The new anchor does not get the label %s, which could make Argo CD prune it.",
+                         keys[i]);
+    }
+}
+
+/* It has the namespace's managed values, and the labels and annotations of the anchor that it replaces. */
+static cJSON *new_anchor(struct planner *planner, const struct ns *ns)
+{
+    const struct object *replaced = planner->part->change->object;
+    cJSON *patch = replaced ? ordinary_metadata(replaced) : cJSON_CreateObject();
+    drop_tracking_labels(planner, json_get(patch, "metadata"));
+    g_autoptr(cJSON) values = patch_all_meta(ns->hierarchy);
+    cJSON_AddItemToObject(patch, "spec", cJSON_DetachItemFromObjectCaseSensitive(values, "spec"));
+    return patch;
 }
 
 bool planner_make_sub(struct planner *planner, const char *name)
@@ -67,7 +96,7 @@ bool planner_make_sub(struct planner *planner, const char *name)
     planner->part->is_conversion = true;
     if (!ns->parent || ns->in_cycle) {
         plan_report(planner->plan, &CODE_NO_PARENT, NULL,
-                    "%s needs a parent that is not below it to become a subnamespace", name);
+                    "%s cannot become a subnamespace, because it has no parent or is in a cycle.", name);
         return false;
     }
     if (!parent_is_readable(planner, ns) || !planner_namespace(planner, ns->parent->name))
@@ -75,7 +104,7 @@ bool planner_make_sub(struct planner *planner, const char *name)
     const struct object *anchor = forest_get(planner->after, &ANCHORS, ns->parent->name, name);
     if (anchor && anchor->deleting) {
         plan_report(planner->plan, &CODE_TERMINATING, NULL,
-                    "the anchor %s in %s is being deleted, and would take the namespace with it; wait until it is gone",
+                    "The anchor %s in %s is being deleted, and would delete the namespace too. Wait until it is gone.",
                     name, ns->parent->name);
         return false;
     }
@@ -88,7 +117,7 @@ bool planner_make_sub(struct planner *planner, const char *name)
         return false;
     if (!planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, parent)))
         return false;
-    return has_anchor || planner_write(planner, WRITE_CREATE, &ANCHORS, parent, name, patch_all_meta(ns->hierarchy));
+    return has_anchor || planner_write(planner, WRITE_CREATE, &ANCHORS, parent, name, new_anchor(planner, ns));
 }
 
 static void plan_convert(struct planner *planner, const struct change *change)
@@ -102,7 +131,8 @@ static void plan_convert(struct planner *planner, const struct change *change)
     if (change->full)
         planner_make_full(planner, change->namespace);
     else if (planner_make_sub(planner, change->namespace) && undo->full)
-        planner_note(planner, "from then on, deleting its anchor or its parent deletes %s", change->namespace);
+        planner_note(planner, "After this, deleting its SubnamespaceAnchor or its parent deletes %s.",
+                     change->namespace);
 }
 
 static char *title(const struct change *change, const char *subject)

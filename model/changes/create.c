@@ -1,5 +1,7 @@
 /* Creates a subnamespace or a full namespace. */
 #include "model/changes/common.h"
+#include "model/forest/object_json.h"
+#include "model/plan/records.h"
 
 static void warn_of_wiped(struct planner *planner, const struct ns *existing, const struct change *change)
 {
@@ -7,8 +9,8 @@ static void warn_of_wiped(struct planner *planner, const struct ns *existing, co
         EACH_PAIR (own, ns_spec_meta(existing, meta))
             if (!pairs_get(change->edits[meta], own->key))
                 plan_report(planner->plan, &CODE_LABELS_WIPED, NULL,
-                            "the %s %s=%s of %s is not on the anchor, and will be wiped", meta_noun(meta), own->key,
-                            own->value, existing->name);
+                            "The %s %s=%s of %s is not on the new SubnamespaceAnchor, so HNC will remove it.",
+                            meta_noun(meta), own->key, own->value, existing->name);
 }
 
 static cJSON *patch_with_values(const struct change *change, const struct object *holder)
@@ -27,14 +29,35 @@ static bool has_values(const struct ns *ns, const struct change *change)
     return true;
 }
 
+/* HNC creates the Namespace of a subnamespace, and often the HierarchyConfiguration. They get the rest afterwards. */
+static void add_metadata(struct planner *planner, const struct change *change)
+{
+    const char *name = change->namespace;
+    g_autoptr(cJSON) namespace = change->object ? ordinary_metadata(change->object)
+                                                : planner_recorded_manifest(planner, &NAMESPACES, NULL, name);
+    g_autoptr(cJSON) hierarchy = planner_recorded_manifest(planner, &HIERARCHIES, name, HIERARCHY_NAME);
+    if (!forest_namespace(planner->after, name))
+        return;
+    g_autofree char *keys = change->full ? NULL : metadata_keys_text(json_get(namespace, "metadata"));
+    if (keys && planner_may(planner, "patch", &NAMESPACES, NULL))
+        planner_add_metadata(planner, &NAMESPACES, NULL, name, json_get(namespace, "metadata"));
+    else if (keys)
+        plan_report(planner->plan, &CODE_NOT_SET, name, "You cannot edit Namespaces, so %s will not get %s.", name,
+                    keys);
+    planner_add_metadata(planner, &HIERARCHIES, name, HIERARCHY_NAME, json_get(hierarchy, "metadata"));
+}
+
 static bool create_full(struct planner *planner, const struct change *change, const struct ns *existing)
 {
     const char *name = change->namespace;
     const char *mark = change->parent ? change->parent : "";
     bool resumes = existing && same(pairs_get(existing->self->meta[META_ANNOTATION], PENDING_PARENT), mark);
-    if (!resumes &&
-        !planner_write(planner, WRITE_CREATE, &NAMESPACES, NULL, name, patch_annotation(PENDING_PARENT, mark)))
-        return false;
+    if (!resumes) {
+        cJSON *patch = change->object ? ordinary_metadata(change->object) : cJSON_CreateObject();
+        json_add_text(json_section(json_section(patch, "metadata"), "annotations"), PENDING_PARENT, mark);
+        if (!planner_write(planner, WRITE_CREATE, &NAMESPACES, NULL, name, patch))
+            return false;
+    }
     /* Below a halted ancestor, HNC would refuse even a write that changes nothing. */
     if (!resumes || !same(ns_parent_name(existing), change->parent) || !has_values(existing, change)) {
         cJSON *patch = patch_with_values(change, resumes ? existing->hierarchy : NULL);
@@ -53,7 +76,7 @@ static bool was_created(struct planner *planner, const struct ns *existing, cons
         return false;
     if (change->full == (ns_subnamespace_of(existing) != NULL) || !has_values(existing, change))
         plan_report(planner->plan, &CODE_EXISTS_OTHERWISE, change->namespace,
-                    "%s is there already and is left as it is, though its kind or its values are not those given",
+                    "%s already exists and is left as it is, although its kind, labels or annotations differ.",
                     change->namespace);
     return true;
 }
@@ -61,14 +84,16 @@ static bool was_created(struct planner *planner, const struct ns *existing, cons
 static void plan_create(struct planner *planner, const struct change *change)
 {
     if (!*change->namespace) {
-        plan_report(planner->plan, &CODE_INVALID_NAME, "", "the name must not be empty");
+        plan_report(planner->plan, &CODE_INVALID_NAME, "", "The name must not be empty.");
         return;
     }
     if ((change->parent || !change->full) && !planner_namespace(planner, change->parent ? change->parent : ""))
         return;
     const struct ns *existing = forest_namespace(planner->after, change->namespace);
-    if (was_created(planner, existing, change))
+    if (was_created(planner, existing, change)) {
+        add_metadata(planner, change);
         return;
+    }
     if (existing && !change->full && same(ns_subnamespace_of(existing), change->parent) && !ns_anchor(existing))
         warn_of_wiped(planner, existing, change);
     planner->part->is_conversion = planner->part->uid != NULL;
@@ -76,10 +101,13 @@ static void plan_create(struct planner *planner, const struct change *change)
     struct change *undo = change_new(existing && !change->full ? &CHANGE_CONVERT : &CHANGE_DELETE, change->namespace);
     undo->full = true;
     planner_undo_with(planner, undo);
-    if (change->full ? create_full(planner, change, existing)
-                     : planner_write(planner, WRITE_CREATE, &ANCHORS, change->parent, change->namespace,
-                                     patch_with_values(change, NULL)))
-        planner_warn_overridden(planner, change);
+    bool is_allowed = change->full ? create_full(planner, change, existing)
+                                   : planner_write(planner, WRITE_CREATE, &ANCHORS, change->parent, change->namespace,
+                                                   patch_with_values(change, NULL));
+    if (!is_allowed)
+        return;
+    planner_warn_overridden(planner, change);
+    add_metadata(planner, change);
 }
 
 static char *title(const struct change *change, const char *subject)
@@ -104,6 +132,8 @@ static void expect(struct expectations *all, const struct change *change)
     expect_created(all, change->namespace);
     expect_kind(all, change->namespace, change->full);
     expect_edits(all, change);
+    if (change_has_records(change)) /* the forest does not show whether it has its owners back */
+        expect_unknown(all, change);
 }
 
 static struct change *parse(const struct arguments *arguments, GError **error)

@@ -2,22 +2,24 @@
 
 #include "model/changes/common.h"
 
+#include "model/forest/manifest_cleaning.h"
+#include "model/forest/object_json.h"
 #include "model/forest/release.h"
 #include "model/hnc/apply.h"
 
-/* The anchors in a namespace go one by one, and HNC's webhook judges each. */
+/* The anchors in a namespace are deleted one by one, and HNC's webhook judges each. */
 static void review_anchor(struct planner *planner, const struct object *anchor)
 {
     const struct ns *child = forest_namespace(planner->after, anchor->name);
-    bool holds_child = same(anchor_state(planner->after, anchor), STATE_OK);
+    bool owns_child = same(anchor_state(planner->after, anchor), STATE_OK);
     const char *obstacle = NULL;
-    if (holds_child && !child) {
+    if (owns_child && !child) {
         g_ptr_array_add(planner->plan->deleted, g_strdup(anchor->name));
         plan_report(planner->plan, &CODE_UNREAD, NULL,
-                    "%s, which you cannot see, is deleted too, with any subnamespaces of its own", anchor->name);
+                    "%s, which you cannot read, will be deleted too, with any subnamespaces of its own.", anchor->name);
     }
-    /* Cascading holds all the way down, except into a cycle. */
-    if (holds_child && child && child->in_cycle && !ns_cascade_source(child))
+    /* Cascading deletion applies all the way down, except into a cycle. */
+    if (owns_child && child && child->in_cycle && !ns_cascade_source(child))
         obstacle = "cascading deletion is not inherited in a cycle";
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         EACH_PAIR (pair, anchor->own[meta])
@@ -25,21 +27,25 @@ static void review_anchor(struct planner *planner, const struct object *anchor)
                 obstacle = "it has a key that HNC does not manage";
     if (obstacle)
         plan_report(planner->plan, &CODE_WILL_STICK, NULL,
-                    "%s will stay Terminating: HNC refuses to delete its anchor %s, as %s", anchor->namespace,
+                    "%s will stay Terminating: HNC refuses to delete its anchor %s, because %s.", anchor->namespace,
                     anchor->name, obstacle);
 }
 
 /* The namespace, with all of HNC's settings in it. */
-static struct change *restoration(const struct ns *ns)
+static struct change *restoration(struct planner *planner, const struct ns *ns, bool is_top)
 {
     struct change *parts = change_recreating(ns);
+    if (is_top && parts->full && parts->parent && ns_own_halt(ns)) {
+        planner_note_loss(planner, "%s as the parent of %s, which HNC would refuse (%s)", parts->parent, ns->name,
+                          ns_own_halt(ns));
+        g_clear_pointer(&parts->parent, g_free);
+    }
     if (ns->hierarchy && ns->hierarchy->cascade) {
         parts->next = change_new(&CHANGE_CASCADE, ns->name);
         parts->next->on = true;
     }
     EACH_VALUE (const struct object, quota, ns->objects) {
-        /* Without its other fields, such as a scope, a quota would limit more than it did. */
-        if (quota->resource != &HIERARCHICAL_QUOTAS || quota->unknown_fields || !quota->hard ||
+        if (quota->resource != &HIERARCHICAL_QUOTAS || !quota->hard ||
             forest_enforces_quotas(ns->forest, NULL) == CERTAINLY_NOT)
             continue;
         struct change *part = change_new(&CHANGE_QUOTA, ns->name);
@@ -50,6 +56,18 @@ static struct change *restoration(const struct ns *ns)
     return parts;
 }
 
+/* HNC creates a subnamespace's Namespace, so an undo has to edit it afterwards. */
+static void note_lost_metadata(struct planner *planner, const struct ns *ns)
+{
+    g_autoptr(cJSON) json = object_to_manifest(ns->self);
+    g_autoptr(cJSON) manifest = manifest_clean(&NAMESPACES, json, CLEAN_ASSIGNED, ns->forest);
+    cJSON *metadata = json_get(manifest, "metadata");
+    cJSON_DeleteItemFromObjectCaseSensitive(json_get(metadata, "annotations"), SUBNAMESPACE_OF);
+    g_autofree char *keys = ns_anchor(ns) ? metadata_keys_text(metadata) : NULL;
+    if (keys && !planner_may(planner, "patch", &NAMESPACES, NULL))
+        planner_note_loss(planner, "%s of %s, as you cannot edit Namespaces", keys, ns->name);
+}
+
 static void record_deletion(struct planner *planner, const struct ns *top)
 {
     struct plan *plan = planner->plan;
@@ -58,25 +76,26 @@ static void record_deletion(struct planner *planner, const struct ns *top)
     guint lost_before = plan->losses->len;
     struct change *undo = NULL;
     for (guint i = along->len; i-- > 0;)
-        undo = change_join(restoration(along->pdata[i]), undo);
+        undo = change_join(restoration(planner, along->pdata[i], i == 0), undo);
     planner_undo_with(planner, undo);
 
     EACH_ITEM (const struct ns, ns, along) {
         g_ptr_array_add(plan->deleted, g_strdup(ns->name));
+        note_lost_metadata(planner, ns);
         EACH_VALUE (const struct object, anchor, ns->anchors)
             review_anchor(planner, anchor);
         for (const GSList *claim = ns->claims; claim; claim = claim->next)
             if (same(anchor_state(planner->after, claim->data), STATE_CONFLICT))
-                plan_report(
-                    plan, &CODE_RECREATED, NULL,
-                    "an anchor in %s waits for the name %s, and will create it anew, empty, when HNC next resyncs",
-                    ((const struct object *)claim->data)->namespace, ns->name);
+                plan_report(plan, &CODE_RECREATED, NULL,
+                            "A SubnamespaceAnchor in %s also has the name %s, so HNC will create an empty namespace of "
+                            "that name.",
+                            ((const struct object *)claim->data)->namespace, ns->name);
     }
     g_autoptr(GPtrArray) frozen = ns_halted_by(top) ? ns_subtree(top) : NULL;
     if (frozen && frozen->len > along->len)
         plan_report(plan, &CODE_MAY_WAKE, NULL,
-                    "the halted namespaces below %s may wake while it is deleted: copies can then change, and even "
-                    "overwrite their own objects. Repair the tree first to see all that follows",
+                    "Propagation may resume in the halted namespaces below %s while it is being deleted. Copies can "
+                    "then change, and overwrite their own objects. Repair the tree first to see every effect.",
                     top->name);
     g_autoptr(GPtrArray) deleted = g_ptr_array_new();
     for (guint i = deleted_before; i < plan->deleted->len; i++)
@@ -84,7 +103,7 @@ static void record_deletion(struct planner *planner, const struct ns *top)
     g_autofree char *names = names_text(deleted, 4);
     g_ptr_array_insert(plan->losses, (int)lost_before, g_strdup_printf("everything that was in %s", names));
     if (ns_cascade_source(top) && top->children)
-        planner_note(planner, "allowCascadingDeletion on %s permits the cascade", ns_cascade_source(top)->name);
+        planner_note(planner, "Cascading deletion is enabled on %s.", ns_cascade_source(top)->name);
 }
 
 static void plan_delete(struct planner *planner, const struct change *change)
@@ -92,8 +111,8 @@ static void plan_delete(struct planner *planner, const struct change *change)
 
     if (planner->is_resumable && !forest_namespace(planner->after, change->namespace) &&
         !forest_why_unmanaged(planner->after, change->namespace)) {
-        planner_note(planner, "there is no namespace %s%s, so its deletion counts as done", change->namespace,
-                     planner->live->partial ? " that you can see" : "");
+        planner_note(planner, "There is no namespace %s%s, so its deletion counts as done.", change->namespace,
+                     planner->live->partial ? " that you can read" : "");
         return;
     }
     const struct ns *ns = planner_managed_namespace(planner, change->namespace);
@@ -101,7 +120,7 @@ static void plan_delete(struct planner *planner, const struct change *change)
         return;
     const struct object *anchor = ns_anchor(ns);
     if (!planner_real(planner, &NAMESPACES, NULL, ns->name)) {
-        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "HNC has not created %s yet", ns->name);
+        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "HNC has not created %s yet.", ns->name);
     } else if (ns_going_by(ns)) {
         plan_report(planner->plan, &CODE_TERMINATING_WARNING, ns->name, "%s is already being deleted%s%s", ns->name,
                     ns->self->conditions ? ": " : "", ns->self->conditions ? ns->self->conditions->message : "");
@@ -148,7 +167,7 @@ static const struct change_flag flags[] = {
 static const struct change_command commands[] = {
     { { "delete", "NAMESPACE [--anchor-in P]", "Delete a namespace, or only a broken SubnamespaceAnchor", 0, 1, 1, 1, NULL, flags,
         "delete web --backup web.yaml\n"
-        "delete shop --anchor-in globex" }, parse },
+        "delete tuning --anchor-in ml" }, parse },
     { { 0 }, NULL },
 };
 /* clang-format on */

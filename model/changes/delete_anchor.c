@@ -8,15 +8,18 @@ static void plan_delete_anchor(struct planner *planner, const struct change *cha
     const struct object *anchor = planner_real(planner, &ANCHORS, change->parent, change->namespace);
     bool is_real = anchor == forest_get(planner->live, &ANCHORS, change->parent, change->namespace);
     if (!anchor && planner->is_resumable)
-        planner_note(planner, "%s has no anchor %s, so its deletion counts as done", change->parent, change->namespace);
+        planner_note(planner, "%s has no anchor %s, so its deletion counts as done.", change->parent,
+                     change->namespace);
     else if (!anchor)
-        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no anchor \"%s\"", change->parent, change->namespace);
+        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no SubnamespaceAnchor \"%s\".", change->parent,
+                    change->namespace);
     else if ((is_real && anchor_holds_namespace(planner->live, anchor)) ||
              anchor_holds_namespace(planner->after, forest_get(planner->after, &ANCHORS, change->parent, anchor->name)))
         plan_report(planner->plan, &CODE_ANCHOR_IS_OK, NULL,
-                    "the anchor %s in %s is Ok: deleting it would delete the namespace", anchor->name, change->parent);
+                    "The SubnamespaceAnchor %s in %s is Ok, so deleting it would delete the namespace.", anchor->name,
+                    change->parent);
     else if (planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, change->parent, change->namespace, NULL))
-        g_ptr_array_add(planner->plan->losses, g_strdup_printf("anchor %s in %s", change->namespace, change->parent));
+        planner_note_loss(planner, "anchor %s in %s", change->namespace, change->parent);
 }
 
 static char *title(const struct change *change, const char *subject)

@@ -4,6 +4,7 @@
 #include "model/forest/object_json.h"
 #include "model/forest/typos.h"
 #include "model/hnc/access.h"
+#include "model/plan/records.h"
 
 enum { LONGEST_STEM = 240 };
 
@@ -27,15 +28,6 @@ static char *free_name(const struct ns *ns, const char *role, const struct pair 
     for (guint number = 2; name_is_taken(relatives, name); number++)
         text_replace(&name, g_strdup_printf("%s-%u", stem, number));
     return name;
-}
-
-static void add_to_undo(struct planner *planner, const struct change *change, const struct pair *subject)
-{
-    if (!planner->part->inverse) {
-        planner_undo_with(planner, change_new(&CHANGE_REVOKE, change->namespace));
-        planner->part->inverse->role = g_strdup(change->role);
-    }
-    pairs_append(&planner->part->inverse->subjects, subject->key, subject->value);
 }
 
 /* RBAC accepts a binding to a role that does not exist, and whoever makes one of that name decides what it gives. */
@@ -62,63 +54,99 @@ static void warn_of_unknown_role(struct planner *planner, const struct change *c
     g_ptr_array_add(names, NULL);
     const char *meant = word_meant(role, (const char *const *)names->pdata);
     plan_report(planner->plan, &CODE_ROLE_MISSING, role,
-                "there is no ClusterRole \"%s\", so this grants nothing yet%s%s%s", role,
-                meant ? "; did you mean " : "", meant ? meant : "", meant ? "?" : "");
+                "There is no ClusterRole \"%s\", so this grants nothing yet.%s%s%s", role,
+                meant ? " Did you mean " : "", meant ? meant : "", meant ? "?" : "");
 }
 
-/* The subjects of the binding that is named, with this one among them; NULL if it has it, or cannot take it. */
-static struct pair *joined_subjects(struct planner *planner, const struct change *change, const struct pair *subject)
+static bool can_take_subjects(struct planner *planner, const struct change *change, const struct object *binding)
 {
-    const struct object *binding = forest_get(planner->after, &ROLE_BINDINGS, change->namespace, change->name);
     if (!is_rbac_name(change->name))
-        plan_report(planner->plan, &CODE_INVALID_NAME, change->name, "\"%s\" cannot be a RoleBinding's name",
+        plan_report(planner->plan, &CODE_INVALID_NAME, change->name, "\"%s\" is not a valid name for a RoleBinding.",
                     change->name);
     else if (binding && binding->inherited_from)
         plan_report(planner->plan, &CODE_COPY, change->name,
-                    "RoleBinding %s is a copy, which cannot be edited; its source is in %s", change->name,
+                    "RoleBinding %s is a copy, which cannot be edited. Its source is in %s.", change->name,
                     binding->inherited_from);
     else if (binding && !same(binding_role(binding), change->role))
         plan_report(planner->plan, &CODE_INVALID_NAME, change->name,
-                    "RoleBinding %s gives %s, and a binding's role cannot be changed", change->name,
+                    "RoleBinding %s gives %s, and a binding's role cannot be changed.", change->name,
                     binding_role(binding));
-    if (!plan_allowed(planner->plan) || (binding && binding_names(binding, subject)))
+    else if (binding && binding->deleting)
+        plan_report(planner->plan, &CODE_TERMINATING, change->name, "RoleBinding %s is being deleted.", change->name);
+    return !planner_has_refused(planner);
+}
+
+/* Whether the subject has to be added. `own` is the binding that would make that needless, or NULL. */
+static bool needs_granting(struct planner *planner, const struct change *change, const struct pair *subject,
+                           const struct object *own)
+{
+    g_autofree char *who = subject_text(subject, NULL);
+    if (binding_has_exactly(own, subject) && !own->deleting) {
+        planner_note(planner, "RoleBinding %s already gives this role to %s.", own->name, who);
+        return false;
+    }
+    g_autofree char *other = other_source_of_role(planner, change->namespace, change->role, subject);
+    if (other)
+        planner_note(planner, "In %s, %s already has this access through %s.", change->namespace, who, other);
+    return true;
+}
+
+/* Both of these return the name of a binding that they wrote, or NULL. */
+static char *grant_in_named_binding(struct planner *planner, const struct change *change)
+{
+    const struct object *binding = forest_get(planner->after, &ROLE_BINDINGS, change->namespace, change->name);
+    g_autoptr(pair) added = NULL;
+    EACH_PAIR (subject, can_take_subjects(planner, change, binding) ? change->subjects : NULL)
+        if (needs_granting(planner, change, subject, binding))
+            pairs_append(&added, subject->key, subject->value);
+    if (!added)
         return NULL;
     struct pair *subjects = pairs_copy(binding ? binding->subjects : NULL);
-    pairs_append(&subjects, subject->key, subject->value);
-    return subjects;
+    EACH_PAIR (subject, added)
+        pairs_append(&subjects, subject->key, subject->value);
+    add_binding_inverse(planner, &CHANGE_REVOKE, change->name, added);
+    return write_binding(planner, change, change->name, subjects) ? g_strdup(change->name) : NULL;
+}
+
+static char *grant_in_new_bindings(struct planner *planner, const struct change *change)
+{
+    g_autofree char *name = NULL;
+    EACH_PAIR (subject, change->subjects) {
+        const struct ns *ns = forest_namespace(planner->after, change->namespace);
+        g_autoptr(GPtrArray) bindings = bindings_with(planner, change, subject);
+        const struct object *own = NULL;
+        EACH_ITEM (const struct object, binding, bindings)
+            if (!own && !binding->inherited_from && !binding->deleting && binding_has_exactly(binding, subject))
+                own = binding;
+        if (!needs_granting(planner, change, subject, own))
+            continue;
+        struct pair *subjects = NULL;
+        pairs_append(&subjects, subject->key, subject->value);
+        text_replace(&name, free_name(ns, change->role, subject));
+        add_binding_inverse(planner, &CHANGE_REVOKE, name, subjects);
+        if (!write_binding(planner, change, name, subjects))
+            return NULL;
+    }
+    return g_steal_pointer(&name);
 }
 
 static void plan_grant(struct planner *planner, const struct change *change)
 {
-    g_autofree char *made = NULL;
-    EACH_PAIR (subject, binding_namespace(planner, change) ? change->subjects : NULL) {
-        const struct ns *ns = forest_namespace(planner->after, change->namespace);
-        const struct object *own = ns_binding_for(ns, change->role, subject, false);
-        g_autofree char *who = subject_text(subject, NULL);
-        g_autofree char *other = other_source_of_role(ns, change->role, subject);
-        g_autoptr(pair) subjects = change->name ? joined_subjects(planner, change, subject) : NULL;
-        if (own && !subjects)
-            planner_note(planner, "RoleBinding %s gives it to %s already", own->name, who);
-        if (change->name ? !subjects : own != NULL)
-            continue;
-        if (other)
-            planner_note(planner, "%s has it here already, through %s", who, other);
-        if (!own)
-            add_to_undo(planner, change, subject);
-        if (!subjects)
-            pairs_append(&subjects, subject->key, subject->value);
-        text_replace(&made, change->name ? g_strdup(change->name) : free_name(ns, change->role, subject));
-        if (!write_binding(planner, change, made, g_steal_pointer(&subjects)))
-            return;
+    if (change_has_records(change)) {
+        undo_binding_write(planner, change, &CHANGE_REVOKE);
+        return;
     }
+    if (!binding_namespace(planner, change))
+        return;
+    g_autofree char *made = (change->name ? grant_in_named_binding : grant_in_new_bindings)(planner, change);
     if (!made)
         return;
-    note_binding_reach(planner, change, made, "reaches");
+    note_binding_reach(planner, change, made, "will apply in");
     warn_of_unknown_role(planner, change);
     const struct ns *ns = forest_namespace(planner->after, change->namespace);
     if (ns->children && ns_halted_by(ns))
         plan_report(planner->plan, &CODE_HALTED_TREE, NULL,
-                    "%s is halted: the role reaches its descendants once it is repaired", ns->name);
+                    "Propagation is halted in %s. The role reaches its descendants once that is repaired.", ns->name);
 }
 
 static char *title(const struct change *change, const char *subject)
@@ -163,6 +191,7 @@ static const struct change_command commands[] = {
 /* clang-format on */
 
 const struct change_type CHANGE_GRANT = {
+    .traits = MERGES_ON_UNDO,
     .commands = commands,
     .title = title,
     .to_argv = to_argv,

@@ -1,6 +1,5 @@
+/* Sets and removes managed labels and annotations. */
 #include "model/changes/common.h"
-
-/* Managed labels and annotations. */
 
 void patch_spec_meta(cJSON *patch, const struct object *holder, struct pair *const edits[META_COUNT])
 {
@@ -36,14 +35,14 @@ void planner_warn_overridden(struct planner *planner, const struct change *chang
             const char *from = pairs_get(above.sources, edit->key);
             if (unseen && pairs_get(ns_spec_meta(unseen, meta), edit->key)) {
                 value = pairs_get(ns_spec_meta(unseen, meta), edit->key);
-                from = "an ancestor that you cannot see";
+                from = "an ancestor that you cannot read";
             }
             if (from && edit->value && !same(value, edit->value))
-                plan_report(planner->plan, &CODE_OVERRIDDEN, edit->key, "%s=%s from %s wins over this value", edit->key,
-                            value, from);
+                plan_report(planner->plan, &CODE_OVERRIDDEN, edit->key,
+                            "This value has no effect: %s=%s from %s overrides it.", edit->key, value, from);
             else if (from && !edit->value)
-                plan_report(planner->plan, &CODE_INHERITED_WARNING, edit->key, "%s=%s stays, as it comes from %s",
-                            edit->key, value, from);
+                plan_report(planner->plan, &CODE_INHERITED_WARNING, edit->key,
+                            "%s=%s stays, because it is inherited from %s.", edit->key, value, from);
         }
     }
 }
@@ -56,11 +55,12 @@ static void warn_of_external(struct planner *planner, const struct ns *ns, const
             const char *value = pairs_get(ns->self->meta[meta], edit->key);
             if (value && !same(value, edit->value))
                 plan_report(planner->plan, &CODE_EXTERNAL_WARNING, edit->key,
-                            "%s is managed by %s, so %s=%s on the Namespace stays until it is changed there", ns->name,
+                            "%s is managed by %s, so %s=%s on the Namespace stays until it is changed there.", ns->name,
                             ns_external_manager(ns), edit->key, value);
             else if (!value && edit->value && meta == META_LABEL)
-                g_ptr_array_add(planner->plan->losses,
-                                g_strdup_printf("the absence of %s from the external %s", edit->key, ns->name));
+                planner_note_loss(planner,
+                                  "%s without the label %s, as HNC removes no label from an external namespace",
+                                  ns->name, edit->key);
         }
     }
 }
@@ -74,7 +74,8 @@ static void plan_meta(struct planner *planner, const struct change *change)
     bool on_anchor = ns_anchor(ns) != NULL;
     if (!on_anchor && ns_subnamespace_of(ns) && ns_is_out_of_sight(ns->parent)) {
         plan_report(planner->plan, &CODE_UNREADABLE, NULL,
-                    "the values of %s are set on its anchor in %s, which you cannot read", ns->name, ns->parent->name);
+                    "The labels and annotations of %s are set on its SubnamespaceAnchor in %s, which you cannot read.",
+                    ns->name, ns->parent->name);
         return;
     }
     cJSON *patch = cJSON_CreateObject();
@@ -82,10 +83,15 @@ static void plan_meta(struct planner *planner, const struct change *change)
     struct change *undo = change_new(&CHANGE_META, ns->name);
     undo_spec_meta(undo, holder, change->edits);
     planner_undo_with(planner, undo);
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        EACH_PAIR (edit, undo->edits[meta])
+            if (edit->value && !forest_manages_key(planner->after, meta, edit->key))
+                planner_note_loss(planner, "the %s %s of %s, which HNC does not manage", meta_noun(meta), edit->key,
+                                  ns->name);
     if (ns_external_manager(ns))
         warn_of_external(planner, ns, change);
-    if (planner_write(planner, WRITE_PATCH, on_anchor ? &ANCHORS : &HIERARCHIES,
-                      on_anchor ? ns->parent->name : ns->name, on_anchor ? ns->name : HIERARCHY_NAME, patch))
+    if (planner_patch(planner, on_anchor ? &ANCHORS : &HIERARCHIES, on_anchor ? ns->parent->name : ns->name,
+                      on_anchor ? ns->name : HIERARCHY_NAME, patch))
         planner_warn_overridden(planner, change);
 }
 

@@ -1,8 +1,9 @@
-/* A resource's entry in the HNCConfiguration. */
-
+/* Sets or removes a resource's entry in the HNCConfiguration. */
 #include "model/changes/common.h"
 
 #include "model/forest/object_json.h"
+#include "model/plan/abandoned_copies.h"
+#include "model/plan/records.h"
 
 /* The entries are edited in place, so that their other fields and their order survive. */
 static cJSON *patch_entry(const struct object *config, const char *listed_as, const struct resource *resource,
@@ -39,34 +40,70 @@ static cJSON *patch_entry(const struct object *config, const char *listed_as, co
     return patch;
 }
 
+static guint count_copies(const struct forest *forest, const struct resource *resource)
+{
+    g_autoptr(GPtrArray) objects = forest_list(forest, resource, NULL);
+    guint copies = 0;
+    EACH_ITEM (const struct object, object, objects)
+        copies += object->inherited_from != NULL;
+    return copies;
+}
+
+static struct change *setting(const struct resource *resource, const char *mode)
+{
+    struct change *change = change_new(&CHANGE_MODE, NULL);
+    change->resource = g_strdup(resource->id);
+    change->value = g_strdup(mode);
+    return change;
+}
+
+/* Ignore leaves copies where they are, so an undo has HNC remove them first. That would also remove older ones. */
+static struct change *inverse(const struct forest *forest, const struct resource *resource, const char *mode)
+{
+    const struct pair *entry = forest_mode_entry(forest, resource);
+    struct change *undo = setting(resource, entry ? entry->value : NULL);
+    bool starts_copying = mode && mode_propagates(mode) && same(forest_mode(forest, resource), MODE_IGNORE);
+    return starts_copying && !count_copies(forest, resource) ? change_join(setting(resource, MODE_REMOVE), undo) : undo;
+}
+
+/* Whether it is that first step of an undo. */
+static bool removes_on_the_way_back(const struct change *change, const struct forest *forest,
+                                    const struct resource *resource)
+{
+    const cJSON *record = change_record(change, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME);
+    g_autoptr(object) before = record ? record_fields(record, &HNC_CONFIGS, "before") : NULL;
+    EACH_PAIR (entry, before ? before->modes : NULL)
+        if (same(entry->value, MODE_REMOVE) && rest_mapper_configures(forest->rest_mapper, entry->key, resource))
+            return false;
+    return before && same(change->value, MODE_REMOVE);
+}
+
 static void warn_of_copies(struct planner *planner, const struct resource *resource, const char *mode)
 {
-    g_autoptr(GPtrArray) objects = forest_list(planner->before, resource, NULL);
-    guint copies = 0;
-    EACH_ITEM (const struct object, held, objects)
-        copies += held->inherited_from != NULL;
-    if (objects->len && same(forest_mode(planner->before, resource), MODE_IGNORE) &&
+    guint copies = count_copies(planner->before, resource);
+    if (copies && same(forest_mode(planner->before, resource), MODE_IGNORE) &&
         !same(forest_mode(planner->after, resource), MODE_IGNORE))
-        g_ptr_array_add(planner->plan->losses,
-                        g_strdup_printf("the copies of %s as they were, since Ignore leaves them alone", resource->id));
+        planner_note_loss(planner, "the %u existing cop%s of %s as %s now; copies that are added will stay", copies,
+                          copies == 1 ? "y" : "ies", resource->id, copies == 1 ? "it is" : "they are");
+    warn_of_abandoned_copies(planner);
     if (same(mode, MODE_REMOVE) && copies)
         plan_report(planner->plan, &CODE_COPIES_REMOVED, NULL,
-                    "Remove mode DELETES the copies of %s everywhere: %u now", resource->id, copies);
+                    "Remove mode deletes every copy of %s in the cluster. There are %u now.", resource->id, copies);
     else if (same(forest_mode(planner->after, resource), MODE_IGNORE) && copies)
-        planner_note(planner, "%u existing %s, no longer updated or protected", copies,
+        planner_note(planner, "%u existing %s, but HNC no longer updates or protects copies.", copies,
                      copies == 1 ? "copy stays" : "copies stay");
 }
 
 static bool is_configurable(struct planner *planner, const struct resource *resource, const struct change *change)
 {
     if (resource_always_propagates(resource))
-        plan_report(
-            planner->plan, &CODE_ALWAYS_PROPAGATED, change->resource,
-            "%s always propagate. To hold one back, give it an exception: propagate %s/NAME -n NAMESPACE --none",
-            resource->name, resource->name);
+        plan_report(planner->plan, &CODE_ALWAYS_PROPAGATED, change->resource,
+                    "%s always propagate. To stop one from propagating, give it an exception: propagate %s/NAME -n "
+                    "NAMESPACE --none",
+                    resource->name, resource->name);
     else if (!resource_may_propagate(resource))
-        plan_report(planner->plan, &CODE_NOT_PROPAGATABLE, change->resource, "forester cannot preview propagating %s",
-                    resource->id);
+        plan_report(planner->plan, &CODE_NOT_PROPAGATABLE, change->resource,
+                    "forester cannot preview the propagation of %s.", resource->id);
     return !planner_has_refused(planner);
 }
 
@@ -74,7 +111,7 @@ static void plan_mode(struct planner *planner, const struct change *change)
 {
     const struct object *config = planner->after->config;
     if (forest_why_unreadable(planner->live, &HNC_CONFIGS)) {
-        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "you may not read the HNCConfiguration");
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "You cannot read the HNCConfiguration.");
         return;
     }
     /* An entry that should never have been there can always be taken out. */
@@ -82,26 +119,28 @@ static void plan_mode(struct planner *planner, const struct change *change)
         !rest_mapper_configured(planner->live->rest_mapper, change->resource)) {
         planner_write(planner, WRITE_PATCH, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME,
                       patch_entry(config, change->resource, NULL, NULL));
+        planner_note_loss(planner, "the entry for %s, which HNC does not accept", change->resource);
         return;
     }
     const char *silent = rest_mapper_silent_group(planner->live->rest_mapper, change->resource);
     if (silent && !rest_mapper_find(planner->live->rest_mapper, change->resource)) {
         plan_report(planner->plan, &CODE_UNREADABLE, change->resource,
-                    "\"%s\" is not among the resources that the server has described, but it did not describe %s",
-                    change->resource, *silent ? silent : "its core group");
+                    "The server lists no resource \"%s\", but it could not list the resources of %s.", change->resource,
+                    *silent ? silent : "its core group");
         return;
     }
     const struct resource *resource = planner_resource(planner, change->resource);
     const struct pair *entry = resource ? forest_mode_entry(planner->after, resource) : NULL;
     if (!resource || (!(entry && !change->value) && !is_configurable(planner, resource, change)))
         return;
-    struct change *undo = change_new(&CHANGE_MODE, NULL);
-    undo->resource = g_strdup(resource->id);
-    undo->value = g_strdup(entry ? entry->value : NULL);
-    planner_undo_with(planner, undo);
-    if (planner_write(planner, WRITE_PATCH, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME,
-                      patch_entry(config, entry ? entry->key : NULL, resource, change->value)) &&
-        planner->part_has_writes)
+    bool is_on_the_way = removes_on_the_way_back(change, planner->after, resource);
+    if (is_on_the_way && !count_copies(planner->after, resource))
+        return;
+    planner_undo_with(planner, inverse(planner->after, resource, change->value));
+    cJSON *patch = patch_entry(config, entry ? entry->key : NULL, resource, change->value);
+    bool is_allowed = is_on_the_way ? planner_write(planner, WRITE_PATCH, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, patch)
+                                    : planner_patch(planner, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, patch);
+    if (is_allowed && planner->part_has_writes)
         warn_of_copies(planner, resource, change->value);
 }
 
@@ -151,10 +190,10 @@ static struct change *parse(const struct arguments *arguments, GError **error)
         usage_fail(error, "give one of Propagate, AllowPropagate, Ignore, Remove and --unset");
         return NULL;
     }
-    struct change *setting = change_new(&CHANGE_MODE, NULL);
-    setting->resource = g_strdup(arguments->words[0]);
-    setting->value = g_strdup(mode);
-    return setting;
+    struct change *change = change_new(&CHANGE_MODE, NULL);
+    change->resource = g_strdup(arguments->words[0]);
+    change->value = g_strdup(mode);
+    return change;
 }
 
 static void to_argv(struct argv *argv, const struct change *change)
@@ -173,7 +212,8 @@ static const struct change_flag flags[] = {
 };
 
 static const struct change_command commands[] = {
-    { { "mode", "RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset", "Set how a resource propagates", 0, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove", flags,
+    { { "mode", "[RESOURCE[.GROUP] Propagate|AllowPropagate|Ignore|Remove | --unset]", "List how resources propagate, or set the mode of one", 0, 1, 2, 0, "Propagate|AllowPropagate|Ignore|Remove", flags,
+        "mode\n"
         "mode secrets Propagate\n"
         "mode configmaps --unset" }, parse },
     { { 0 }, NULL },

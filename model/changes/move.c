@@ -1,5 +1,7 @@
 /* Gives a namespace another parent. */
 #include "model/changes/common.h"
+#include "model/hnc/admission.h"
+#include "model/hnc/conflicts.h"
 
 static struct change *inverse(const struct ns *ns, const struct change *change)
 {
@@ -20,14 +22,72 @@ static bool write_parent(struct planner *planner, const struct ns *ns, const str
     json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
     /* An illegal parent and an illegal key each block the other's fix, so both can go in one write. */
     patch_spec_meta(patch, ns->hierarchy, change->edits);
-    if (!planner_write(planner, WRITE_PATCH, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
+    if (!planner_patch(planner, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
         return false;
     planner_warn_overridden(planner, change);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         EACH_PAIR (edit, change->edits[meta])
             if (!edit->value)
-                planner_note(planner, "the same write removes the %s %s from its spec", meta_noun(meta), edit->key);
+                planner_note(planner, "The same write removes the %s %s from its spec.", meta_noun(meta), edit->key);
     return true;
+}
+
+/* HNC refuses even a dry run of the move while the conflicts exist, so its permissions are checked here instead. */
+static bool may_move(struct planner *planner, const struct ns *ns, const struct ns *parent)
+{
+    g_autoptr(GPtrArray) above = ns_ancestry(ns);
+    const struct ns *common = NULL;
+    const struct ns *root = ns;
+    EACH_ITEM (const struct ns, ancestor, above) {
+        root = ns_is_within(root, ancestor) && ancestor->self ? ancestor : root;
+        if (ancestor != ns && ns_is_within(parent, ancestor) && (!common || ns_is_within(ancestor, common)))
+            common = ancestor;
+    }
+    const struct ns *needed[] = { ns, common ? common : root, common ? common : parent };
+    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+        if (forest_namespace(planner->live, needed[i]->name) &&
+            !planner_may(planner, "update", &HIERARCHIES, needed[i]->name))
+            plan_report(planner->plan, &CODE_DENIED, NULL,
+                        "HNC would refuse the move, because you cannot update the HierarchyConfiguration of %s.",
+                        needed[i]->name);
+    return !planner_has_refused(planner);
+}
+
+static bool delete_conflicting_objects(struct planner *planner, const struct ns *ns, const char *new_parent)
+{
+    const struct ns *parent = forest_namespace(planner->after, new_parent);
+    g_autoptr(GArray) conflicts = parent && !ns_is_within(parent, ns) ? conflicts_of_move(ns, parent) : NULL;
+    g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
+    for (guint i = 0; conflicts && i < conflicts->len; i++) {
+        const struct conflict *conflict = &g_array_index(conflicts, struct conflict, i);
+        const struct object *own = conflict->own;
+        if (!conflict->is_real)
+            continue;
+        if (own->has_finalizers)
+            plan_report(planner->plan, &CODE_CONFLICT, new_parent,
+                        "%s %s in %s has a finalizer, so it may not go away in time. Delete it first.",
+                        own->resource->kind, own->name, own->namespace);
+        plan_report(planner->plan, &CODE_OVERWRITE, NULL, "%s %s/%s will be deleted, and replaced by the one in %s.",
+                    own->resource->kind, own->namespace, own->name, conflict->source->namespace);
+        planner_note_loss(planner, "%s's own %s %s", own->namespace, own->resource->kind, own->name);
+        planner->plan->overwrites++;
+        g_ptr_array_add(objects, object_ref(own));
+    }
+    if (objects->len && !may_move(planner, ns, parent))
+        return false;
+    EACH_ITEM (const struct object, own, objects)
+        if (!planner_write(planner, WRITE_DELETE, own->resource, own->namespace, own->name, NULL))
+            return false;
+    return true;
+}
+
+static void note_if_no_way_back(struct planner *planner, const char *name, const char *former_parent)
+{
+    g_autoptr(GPtrArray) refusals = refusals_of_parent(forest_namespace(planner->after, name), former_parent);
+    const struct diagnostic *refusal = item_at(refusals, 0);
+    if (refusal)
+        planner_note_loss(planner, "%s as the parent of %s, which HNC would refuse (%s)", former_parent, name,
+                          refusal->code->name);
 }
 
 static void plan_move(struct planner *planner, const struct change *change)
@@ -35,8 +95,12 @@ static void plan_move(struct planner *planner, const struct change *change)
     const struct ns *ns = planner_namespace(planner, change->namespace);
     if (!ns)
         return;
-    struct change *undo = inverse(ns, change);
     bool stays = same(change->parent, ns_parent_name(ns));
+    if (change->replace_conflicts && !stays && !delete_conflicting_objects(planner, ns, change->parent))
+        return;
+    struct change *undo = inverse(ns, change);
+    g_autofree char *former_parent = g_strdup(ns_parent_name(ns));
+    bool was_halted = ns_own_halt(ns) != NULL;
     bool edits = change->edits[META_LABEL] || change->edits[META_ANNOTATION];
     if (stays && (change->reanchor || (edits && ns_anchor(ns)))) {
         /* The values go on the anchor, since HNC would undo an edit of the hierarchy. */
@@ -49,12 +113,15 @@ static void plan_move(struct planner *planner, const struct change *change)
         planner_make_sub(planner, change->namespace);
     }
     planner_undo_with(planner, undo);
+    /* Drafts skip the search for conflicts, which would double the time that each move takes to plan. */
+    if (planner->part_has_writes && !stays && (was_halted || !planner->plan->is_draft))
+        note_if_no_way_back(planner, change->namespace, former_parent);
 }
 
 static char *title(const struct change *change, const char *subject)
 {
     if (!change->parent)
-        return g_strdup_printf("Move %s to the top", subject);
+        return g_strdup_printf("Make %s a root", subject);
     return g_strdup_printf("%s %s under %s", change->reanchor ? "Re-anchor" : "Move", subject, change->parent);
 }
 

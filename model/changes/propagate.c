@@ -1,13 +1,12 @@
+/* Sets the exception that says where one source propagates. */
 #include "model/changes/common.h"
-
-/* A source's exception. */
 
 static bool takes_selector(enum exception exception)
 {
     return exception == EXCEPTION_SELECT || exception == EXCEPTION_TREE_SELECT;
 }
 
-/* HNC allows one exception, so the others go. */
+/* HNC allows one exception, so the others are removed. */
 static cJSON *patch_exception(const struct object *source, const struct change *change)
 {
     cJSON *patch = cJSON_CreateObject();
@@ -30,18 +29,18 @@ static const struct object *find_source(struct planner *planner, const struct ch
         return NULL;
     const struct object *held = forest_get(planner->after, resource, ns->name, change->name);
     if (!resource_may_propagate(resource))
-        plan_report(planner->plan, &CODE_NOT_PROPAGATABLE, NULL, "%s do not propagate", resource->id);
+        plan_report(planner->plan, &CODE_NOT_PROPAGATABLE, NULL, "HNC does not propagate %s.", resource->id);
     else if (!held && forest_why_unreadable(planner->live, resource))
         plan_report(planner->plan, &CODE_UNREADABLE, NULL, "%s could not be read: %s", resource->id,
                     forest_why_unreadable(planner->live, resource));
     else if (!held)
-        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no %s \"%s\"", ns->name, resource->kind,
+        plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no %s \"%s\".", ns->name, resource->kind,
                     change->name);
     else if (held->inherited_from)
-        plan_report(planner->plan, &CODE_COPY, NULL, "this %s is a copy, which cannot be edited; its source is in %s",
+        plan_report(planner->plan, &CODE_COPY, NULL, "This %s is a copy, which cannot be edited. Its source is in %s.",
                     resource->kind, held->inherited_from);
     else if (takes_selector(change->exception) && !*change->value)
-        plan_report(planner->plan, &CODE_INVALID_SELECTOR, "", "the selector must not be empty");
+        plan_report(planner->plan, &CODE_INVALID_SELECTOR, "", "The selector must not be empty.");
     return planner_has_refused(planner) ? NULL : held;
 }
 
@@ -69,21 +68,21 @@ static void plan_propagate(struct planner *planner, const struct change *change)
     g_free(undo->value);
     undo->value = g_strdup(former);
     planner_undo_with(planner, undo);
-    if (!planner_write(planner, WRITE_PATCH, resource, change->namespace, change->name,
-                       patch_exception(source, change)))
+    if (!planner_patch(planner, resource, change->namespace, change->name, patch_exception(source, change)))
         return;
 
     g_autoptr(copy_rule) rule =
         copy_rule_new(planner->after, forest_get(planner->after, resource, change->namespace, change->name));
     g_autofree char *unknown = unknown_names(planner, rule);
     if (unknown)
-        plan_report(planner->plan, &CODE_UNKNOWN_NAMESPACE, change->value, "no namespace is called %s", unknown);
+        plan_report(planner->plan, &CODE_UNKNOWN_NAMESPACE, change->value, "There is no namespace called %s.", unknown);
     if (change->exception != EXCEPTION_DEFAULT &&
         policy_strips(planner->live->policy, META_ANNOTATION, exception_annotation(change->exception)))
         plan_report(planner->plan, &CODE_EXCEPTION_STRIPPED, NULL,
-                    "this exception has no effect: HNC's --unpropagated-annotation strips it before it is read");
+                    "This exception has no effect, because HNC's --unpropagated-annotation flag removes it.");
     if (rule->barrier && !rule->barrier_is_assumed && change->exception != EXCEPTION_NONE)
-        plan_report(planner->plan, &CODE_NOT_PROPAGATED, NULL, "it will reach no namespace: %s", rule->barrier);
+        plan_report(planner->plan, &CODE_NOT_PROPAGATED, NULL, "It will not be propagated to any namespace: %s.",
+                    rule->barrier);
 }
 
 static char *title(const struct change *change, const char *subject)
@@ -173,8 +172,8 @@ static const struct change_flag flags[] = {
 
 static const struct change_command commands[] = {
     { { "propagate", "RESOURCE[.GROUP]/NAME -n NAMESPACE --select S | --tree-select S | --none | --all | --default", "Set where one object propagates", 0, 1, 1, 0, NULL, flags,
-        "propagate secrets/registry -n acme --tree-select '!data'\n"
-        "propagate secrets/registry -n acme --default" }, parse },
+        "propagate secrets/wildcard-tls -n acme --tree-select '!data'\n"
+        "propagate secrets/wildcard-tls -n acme --default" }, parse },
     { { 0 }, NULL },
 };
 /* clang-format on */

@@ -13,26 +13,26 @@ static void review_limit(struct planner *planner, const struct ns *ns, const str
     const char *hard = pairs_get(limit->quota->hard, limit->resource);
     if (limit_is_exceeded(limit)) {
         g_autofree char *used = quantity_format(limit->used);
-        plan_report(planner->plan, &CODE_BELOW_USAGE, limit->resource, "%s=%s is below the %s in use", limit->resource,
-                    hard, used);
+        plan_report(planner->plan, &CODE_BELOW_USAGE, limit->resource, "%s=%s is below the current usage of %s.",
+                    limit->resource, hard, used);
     }
     bool is_bytes = strstr(limit->resource, "memory") || strstr(limit->resource, "hugepages-") ||
                     g_str_has_suffix(limit->resource, "storage");
     if (is_bytes && g_str_has_suffix(hard, "m"))
         plan_report(planner->plan, &CODE_MILLIBYTES, limit->resource,
-                    "%s means thousandths of a byte; mebibytes are Mi", hard);
+                    "%s means thousandths of a byte. For mebibytes, write Mi.", hard);
     else if (is_bytes && limit->hard.value > 0 && limit->hard.value < MEBIBYTE_NANOS &&
              !hard[strspn(hard, "+." G_CSET_DIGITS)])
-        plan_report(planner->plan, &CODE_NO_UNIT, limit->resource, "%s=%s means %s bytes; did you mean %sGi or %sMi?",
+        plan_report(planner->plan, &CODE_NO_UNIT, limit->resource, "%s=%s means %s bytes. Did you mean %sGi or %sMi?",
                     limit->resource, hard, hard, hard, hard);
     g_autoptr(GArray) above = ns_limits(ns->parent);
     for (guint i = 0; i < above->len; i++) {
         const struct limit *other = &g_array_index(above, struct limit, i);
         if (quota_resources_match(other->resource, limit->resource) && !quota_is_scoped(other->quota) &&
             other->hard.value < limit->hard.value)
-            plan_report(planner->plan, &CODE_ABOVE_ANCESTOR, limit->resource, "%s=%s is above the %s that %s/%s allows",
-                        limit->resource, hard, pairs_get(other->quota->hard, other->resource), other->quota->namespace,
-                        other->quota->name);
+            plan_report(planner->plan, &CODE_ABOVE_ANCESTOR, limit->resource,
+                        "%s=%s is above the %s that quota %s/%s allows.", limit->resource, hard,
+                        pairs_get(other->quota->hard, other->resource), other->quota->namespace, other->quota->name);
     }
 }
 
@@ -51,12 +51,14 @@ static void delete_quota(struct planner *planner, const struct change *change, c
     if (!quota && planner->is_resumable)
         return;
     if (!quota) {
-        plan_report(planner->plan, &CODE_NOT_FOUND, change->name, "%s has no quota \"%s\"", change->namespace,
+        plan_report(planner->plan, &CODE_NOT_FOUND, change->name, "%s has no quota \"%s\".", change->namespace,
                     change->name);
         return;
     }
-    if (quota->unknown_fields)
-        g_ptr_array_add(planner->plan->losses, g_strdup_printf("the quota's other fields: %s", quota->unknown_fields));
+    if (!quota->hard) {
+        planner_undo_with(planner, NULL);
+        planner_note_loss(planner, "quota %s in %s, which has no limits", change->name, change->namespace);
+    }
     planner_write(planner, WRITE_DELETE, &HIERARCHICAL_QUOTAS, change->namespace, change->name, NULL);
 }
 
@@ -73,11 +75,11 @@ static void note_editors(struct planner *planner, const struct ns *ns)
     g_autoptr(GPtrArray) editors = ns_quota_editors(ns);
     g_autofree char *list = names_text(editors, 3);
     if (editors->len)
-        planner_note(planner, "%s can edit this quota, as admin of %s; one in a parent would be out of reach", list,
-                     ns->name);
+        planner_note(planner, "%s can edit this quota, as admin of %s. They could not edit a quota in its parent.",
+                     list, ns->name);
 }
 
-/* A slip in the name would otherwise leave the quota that was meant as it is, unnoticed. */
+/* Otherwise a misspelt name would add a second quota without anybody noticing. */
 static void note_other_quotas(struct planner *planner, const struct ns *ns, const char *name)
 {
     g_autoptr(GPtrArray) quotas = forest_list(planner->after, &HIERARCHICAL_QUOTAS, ns->name);
@@ -87,7 +89,7 @@ static void note_other_quotas(struct planner *planner, const struct ns *ns, cons
             g_ptr_array_add(others, (char *)quota->name);
     g_autofree char *list = names_text(others, 3);
     if (others->len)
-        planner_note(planner, "%s already has the quota%s %s; %s is a new one, and all of them hold", ns->name,
+        planner_note(planner, "%s already has the quota%s %s. %s is a new one, and all of them apply.", ns->name,
                      plural(others->len), list, name);
 }
 
@@ -98,15 +100,15 @@ static void plan_quota(struct planner *planner, const struct change *change)
     const char *caveat = forest_quota_caveat(planner->live);
     if (!planner->live->has_quotas)
         plan_report(planner->plan, &CODE_NOT_INSTALLED, NULL,
-                    "hierarchical quotas are not installed in this cluster: %s", caveat);
+                    "Hierarchical quotas are not installed in this cluster: %s.", caveat);
     else if (enforced == CERTAINLY_NOT && sets_limit(change))
         plan_report(planner->plan, &CODE_QUOTA_NOT_ENFORCED, NULL,
-                    "this quota would limit nothing: %s. An ordinary ResourceQuota limits one namespace", caveat);
+                    "This quota would limit nothing: %s. An ordinary ResourceQuota limits one namespace.", caveat);
     else if (forest_why_unreadable(planner->live, &HIERARCHICAL_QUOTAS))
-        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "hierarchical quotas could not be read: %s",
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "Hierarchical quotas could not be read: %s",
                     forest_why_unreadable(planner->live, &HIERARCHICAL_QUOTAS));
     else if (!*change->name)
-        plan_report(planner->plan, &CODE_INVALID_NAME, "", "the name must not be empty");
+        plan_report(planner->plan, &CODE_INVALID_NAME, "", "The name must not be empty.");
     if (!ns || planner_has_refused(planner))
         return;
     const struct object *quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
@@ -117,7 +119,7 @@ static void plan_quota(struct planner *planner, const struct change *change)
     }
     cJSON *patch = cJSON_CreateObject();
     cJSON_AddItemToObject(json_section(patch, "spec"), "hard", pairs_to_map(change->limits));
-    if (!planner_write(planner, WRITE_PATCH, &HIERARCHICAL_QUOTAS, change->namespace, change->name, patch))
+    if (!planner_patch(planner, &HIERARCHICAL_QUOTAS, change->namespace, change->name, patch))
         return;
     if (enforced == UNCERTAIN && sets_limit(change))
         plan_report(planner->plan, &CODE_QUOTA_ENFORCEMENT_UNKNOWN, NULL, "%s", caveat);

@@ -3,134 +3,31 @@
 #include "model/base/names.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/release.h"
+#include "model/hnc/conflicts.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/propagation.h"
 #include "model/hnc/quota.h"
 
-#define CASCADE_ADVICE "remove them, or turn it on first: cascade %s on (C in the tree)"
+#define CASCADE_ADVICE "Delete or move them first, or enable it (C in the tree): cascade %s on"
 
 struct review {
     const struct forest *forest;
     GPtrArray *refusals;
 };
 
-struct held_source {
-    const struct forest *forest;
-    const struct object *source;
-};
-
-static const char *lookup_own_label(const char *key, void *data)
-{
-    const struct held_source *held = data;
-    return held_source_label(held->forest, held->source, key);
-}
-
-static const struct object *source_named_like(const struct ns *ns, const struct object *other)
-{
-    const struct object *held = ns->objects ? g_tree_lookup(ns->objects, other) : NULL;
-    return held && !held->inherited_from ? held : NULL;
-}
-
-static void refuse_conflict(GPtrArray *refusals, const char *subject, const struct object *source,
-                            const char *namespace)
-{
-    diagnostics_report(refusals, &CODE_CONFLICT, subject,
-                       "%s %s from %s would overwrite the one in %s; rename or delete one, or hold it back: propagate "
-                       "%s/%s -n %s --none",
-                       source->resource->kind, source->name, source->namespace, namespace, source->resource->name,
-                       source->name, source->namespace);
-}
-
-/* A member of the subtree of `top`, once that is under `parent`. */
-struct arrival {
-    const struct ns *member, *top, *parent;
-    char depth[16];
-};
-
-static const char *lookup_label_on_arrival(const char *key, void *data)
-{
-    struct arrival *arrival = data;
-    bool is_of_tree = g_str_has_suffix(key, TREE_LABEL_SUFFIX);
-    if (!is_of_tree && !forest_manages_key(arrival->member->forest, META_LABEL, key))
-        return pairs_get(arrival->member->self->meta[META_LABEL], key);
-    const char *own = NULL;
-    int distance = 0;
-    for (const struct ns *at = arrival->member;; at = at->parent, distance++) {
-        if (is_of_tree && g_str_has_prefix(key, at->name) && same(key + strlen(at->name), TREE_LABEL_SUFFIX)) {
-            g_snprintf(arrival->depth, sizeof arrival->depth, "%d", distance);
-            return arrival->depth;
-        }
-        const char *value = pairs_get(ns_spec_meta(at, META_LABEL), key);
-        own = value ? value : own;
-        if (at == arrival->top)
-            break;
-    }
-    struct ns_labels labels = { .ns = arrival->parent };
-    const char *above = ns_labels_lookup(key, &labels);
-    if (!is_of_tree)
-        return above ? above : own;
-    if (above)
-        g_snprintf(arrival->depth, sizeof arrival->depth, "%d", (int)g_ascii_strtoll(above, NULL, 10) + distance + 1);
-    return above ? arrival->depth : NULL;
-}
-
-/* Naming the source's own namespace in its selector leaves its reach as it is, but no longer matches its own labels. */
-static void refuse_false_conflict(GPtrArray *refusals, const char *subject, const struct copy_rule *rule,
-                                  const char *namespace)
-{
-    const struct object *source = rule->source;
-    const char *value = NULL;
-    bool is_of_tree = object_exception(source, &value) == EXCEPTION_TREE_SELECT;
-    g_autofree char *selector = g_strconcat(source->namespace, is_of_tree ? "" : TREE_LABEL_SUFFIX, ",", value, NULL);
-    g_autofree char *quoted = g_shell_quote(selector);
-    g_autofree char *way_out =
-        !rule->barrier && object_exception_count(source) == 1
-            ? g_strdup_printf(", or first reword the exception, after which HNC refuses edits of the source while both "
-                              "exist: propagate %s/%s -n %s --%s %s",
-                              source->resource->name, source->name, source->namespace,
-                              is_of_tree ? "tree-select" : "select", quoted)
-            : g_strdup("");
-    diagnostics_report(
-        refusals, &CODE_CONFLICT, subject,
-        "%s %s from %s would not reach the one in %s, but HNC's webhook refuses %s%s; rename or delete one%s",
-        source->resource->kind, source->name, source->namespace, namespace,
-        rule->barrier ? "although " : "in spite of the exception", rule->barrier ? rule->barrier : "", way_out);
-}
-
-/* HNC tests each selector against the source's own labels here, not against the namespace that would receive it. */
-static void refuse_conflicts_under(GPtrArray *refusals, const struct ns *ns, const struct ns *parent)
-{
-    g_autoptr(GPtrArray) ancestry = ns_ancestry(parent);
-    g_autoptr(GTree) threats = g_tree_new(object_compare);
-    EACH_ITEM (const struct ns, ancestor, ancestry) {
-        EACH_VALUE (struct object, held, ancestor->self && !ancestor->unmanaged ? ancestor->objects : NULL) {
-            g_autoptr(copy_rule) rule =
-                is_propagating_source(ns->forest, held) ? copy_rule_new(ns->forest, held) : NULL;
-            if (rule && copy_rule_alarms_webhook(rule, lookup_own_label, &(struct held_source){ ns->forest, held }))
-                g_tree_insert(threats, held, held);
-        }
-    }
-    g_autoptr(GPtrArray) subtree = g_tree_nnodes(threats) ? ns_subtree(ns) : NULL;
-    EACH_ITEM (const struct ns, member, subtree) {
-        EACH_VALUE (const struct object, held, member->objects) {
-            const struct object *threat = held->inherited_from ? NULL : g_tree_lookup(threats, held);
-            g_autoptr(copy_rule) rule = threat ? copy_rule_new(ns->forest, threat) : NULL;
-            struct arrival arrival = { member, ns, parent, "" };
-            if (rule && member->self && !copy_rule_selects(rule, lookup_label_on_arrival, &arrival))
-                refuse_false_conflict(refusals, parent->name, rule, member->name);
-            else if (rule)
-                refuse_conflict(refusals, parent->name, threat, member->name);
-        }
-    }
-}
-
 char *refusal_if_unmanaged(const struct forest *forest, const char *name)
 {
     const char *why = forest_why_unmanaged(forest, name);
     return why ? g_strdup_printf(
-                     "%s is %s; its manager's --excluded-namespace and --included-namespace-regex decide that", name,
+                     "%s is %s. HNC's flags --excluded-namespace and --included-namespace-regex decide that.", name,
                      why)
                : NULL;
+}
+
+static void refuse_move_conflicts(GPtrArray *refusals, const struct ns *ns, const struct ns *parent)
+{
+    g_autoptr(GArray) conflicts = conflicts_of_move(ns, parent);
+    refuse_conflicts(refusals, ns->forest, conflicts, parent->name);
 }
 
 GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
@@ -140,22 +37,22 @@ GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
     g_autofree char *unmanaged = parent ? refusal_if_unmanaged(ns->forest, parent) : NULL;
     if (parent && ns_external_manager(ns))
         diagnostics_report(refusals, &CODE_EXTERNAL, parent,
-                           "%s is managed by %s, so it can have no parent here; move it there", ns->name,
+                           "%s is managed by %s, so its parent can only be changed there.", ns->name,
                            ns_external_manager(ns));
     if (unmanaged)
-        diagnostics_report(refusals, &CODE_ILLEGAL_PARENT, parent, "the parent %s", unmanaged);
+        diagnostics_report(refusals, &CODE_ILLEGAL_PARENT, parent, "The parent %s", unmanaged);
     else if (!parent || same(parent, ns_parent_name(ns)) || (!node && ns->forest->partial))
         return refusals;
     else if (!node)
-        diagnostics_report(refusals, &CODE_PARENT_MISSING, parent, "there is no namespace \"%s\"; create it first",
-                           parent);
+        diagnostics_report(refusals, &CODE_PARENT_MISSING, parent, "There is no namespace \"%s\".", parent);
     else if (node == ns)
-        diagnostics_report(refusals, &CODE_IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle", parent);
+        diagnostics_report(refusals, &CODE_IN_CYCLE, parent, "%s cannot be its own parent: that is a cycle.", parent);
     else if (ns_is_within(node, ns))
         diagnostics_report(refusals, &CODE_IN_CYCLE, parent,
-                           "%s is below %s: that would make a cycle; move %s out first", parent, ns->name, parent);
+                           "%s is below %s, so that would make a cycle. Move %s out of that subtree first.", parent,
+                           ns->name, parent);
     else
-        refuse_conflicts_under(refusals, ns, node);
+        refuse_move_conflicts(refusals, ns, node);
     return refusals;
 }
 
@@ -165,10 +62,11 @@ static char *allowed_keys_text(const struct forest *forest, enum meta meta)
     if (!patterns)
         return g_strdup("");
     g_autofree char *list = names_text(patterns, 6);
-    return g_strdup_printf(
-        " (%s%s); HNC's manager needs --managed-namespace-%s for it%s", patterns->len ? "managed: " : "it manages none",
-        list, meta_noun(meta),
-        forest->typed_policy && policy_manager(forest->policy) ? ", and the flags typed here do not count" : "");
+    return g_strdup_printf(" %s%s. To allow another key, give HNC's manager --managed-namespace-%s.%s",
+                           patterns->len ? "Allowed keys: " : "HNC manages no keys", list, meta_noun(meta),
+                           forest->typed_policy && policy_manager(forest->policy)
+                               ? " The flags that you gave forester do not count."
+                               : "");
 }
 
 /* Every entry is checked, even one that was there before. */
@@ -179,19 +77,19 @@ static void admit_keys(struct review *review, const struct object *old, const st
             const char *noun = meta_noun(meta);
             bool was_there = old && same(pairs_get(old->own[meta], pair->key), pair->value);
             g_autofree char *advice =
-                was_there ? g_strdup_printf("; it is already in the spec for %s, and must be removed first%s",
+                was_there ? g_strdup_printf(" It is already in the spec of %s, and must be removed first%s.",
                                             spec->resource == &ANCHORS ? spec->name : spec->namespace,
-                                            old == spec ? " (with kubectl edit subns, if the anchor is bad)" : "")
+                                            old == spec ? " (with kubectl edit subns, if the anchor is not Ok)" : "")
                           : allowed_keys_text(review->forest, meta);
             if (key_error(pair->key))
-                diagnostics_report(review->refusals, &CODE_INVALID_KEY, pair->key, "the %s key \"%s\" %s%s", noun,
+                diagnostics_report(review->refusals, &CODE_INVALID_KEY, pair->key, "The %s key \"%s\" %s.%s", noun,
                                    pair->key, key_error(pair->key), was_there ? advice : "");
             else if (!forest_manages_key(review->forest, meta, pair->key))
                 diagnostics_report(review->refusals,
                                    meta == META_LABEL ? &CODE_ILLEGAL_MANAGED_LABEL : &CODE_ILLEGAL_MANAGED_ANNOTATION,
-                                   pair->key, "%s is not a managed %s%s", pair->key, noun, advice);
+                                   pair->key, "%s is not a managed %s.%s", pair->key, noun, advice);
             else if (meta == META_LABEL && label_value_error(pair->value))
-                diagnostics_report(review->refusals, &CODE_INVALID_VALUE, pair->key, "the value of %s %s", pair->key,
+                diagnostics_report(review->refusals, &CODE_INVALID_VALUE, pair->key, "The value of %s %s.", pair->key,
                                    label_value_error(pair->value));
         }
     }
@@ -214,25 +112,24 @@ static void admit_hierarchy(struct review *review, const struct object *old, con
     bool moves = !same(hierarchy->parent, ns_parent_name(ns));
     if (halted_by && (halted_by != ns || same(ns_own_halt(ns), ANCESTOR_HALTED)))
         diagnostics_report(review->refusals, &CODE_ANCESTOR_HALT_ACTIVITIES, NULL,
-                           "%s is halted by its ancestor %s, which must be repaired first; check names the fix",
+                           "%s is halted by its ancestor %s, which must be repaired first. forester check shows how.",
                            ns->name, halted_by != ns ? halted_by->name : ns_parent_name(ns));
     if (moves && ns_subnamespace_of(ns))
-        diagnostics_report(
-            review->refusals, &CODE_SUBNAMESPACE, NULL,
-            "%s is a subnamespace of %s, and cannot be moved unless it is re-anchored (--reanchor) or made "
-            "full (convert %s full)",
-            ns->name, ns_subnamespace_of(ns), ns->name);
+        diagnostics_report(review->refusals, &CODE_SUBNAMESPACE, NULL,
+                           "%s is a subnamespace of %s. Add --reanchor to make it a subnamespace of the new parent, or "
+                           "first make it a full namespace: convert %s full",
+                           ns->name, ns_subnamespace_of(ns), ns->name);
     g_autoptr(GPtrArray) refusals = refusals_of_parent(ns, hierarchy->parent);
     EACH_ITEM (const struct diagnostic, refusal, refusals)
         diagnostics_report(review->refusals, refusal->code, refusal->subject, "%s%s", refusal->message,
-                           moves ? "" : "; move the namespace first");
+                           moves ? "" : " Change the namespace's parent first.");
     admit_keys(review, old, hierarchy);
 }
 
 static bool admit_new_name(struct review *review, const char *name)
 {
     if (namespace_name_error(name))
-        diagnostics_report(review->refusals, &CODE_INVALID_NAME, name, "the name \"%s\" %s", name,
+        diagnostics_report(review->refusals, &CODE_INVALID_NAME, name, "The name \"%s\" %s.", name,
                            namespace_name_error(name));
     return !namespace_name_error(name) && admit_managed(review, name);
 }
@@ -244,12 +141,12 @@ static void admit_new_anchor(struct review *review, const struct object *old, co
     if (!admit_new_name(review, anchor->name))
         return;
     if (old)
-        diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, anchor->name, "%s already has an anchor %s",
-                           anchor->namespace, anchor->name);
+        diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, anchor->name,
+                           "%s already has a SubnamespaceAnchor %s.", anchor->namespace, anchor->name);
     else if (existing && !same(ns_subnamespace_of(existing), anchor->namespace))
         diagnostics_report(
             review->refusals, &CODE_ALREADY_EXISTS, anchor->name,
-            "the namespace %s already exists; choose another name, or bring it here with move --reanchor",
+            "The namespace %s already exists. Choose another name, or move it here with move --reanchor.",
             anchor->name);
 }
 
@@ -259,7 +156,7 @@ static void admit_anchor_deletion(struct review *review, const struct object *an
     if (same(anchor_state(review->forest, anchor), STATE_OK) && ns->children && !ns_cascade_source(ns) &&
         !review->forest->partial)
         diagnostics_report(review->refusals, &CODE_CASCADE_OFF, NULL,
-                           "%s has children and cascading deletion is off; " CASCADE_ADVICE, ns->name, ns->name);
+                           "%s has children, and cascading deletion is disabled. " CASCADE_ADVICE, ns->name, ns->name);
     admit_keys(review, anchor, anchor);
 }
 
@@ -268,14 +165,14 @@ static void admit_namespace_deletion(struct review *review, const struct ns *ns)
     EACH_VALUE (const struct ns, child, ns_cascade_source(ns) || review->forest->partial ? NULL : ns->children)
         if (ns_subnamespace_of(child) && !child->self->deleting)
             diagnostics_report(review->refusals, &CODE_CASCADE_OFF, NULL,
-                               "%s has subnamespaces and cascading deletion is off; " CASCADE_ADVICE, ns->name,
+                               "%s has subnamespaces, and cascading deletion is disabled. " CASCADE_ADVICE, ns->name,
                                ns->name);
 }
 
 static void admit_quota(struct review *review, const struct object *quota)
 {
     if (object_name_error(quota->name))
-        diagnostics_report(review->refusals, &CODE_INVALID_NAME, quota->name, "the name \"%s\" %s", quota->name,
+        diagnostics_report(review->refusals, &CODE_INVALID_NAME, quota->name, "The name \"%s\" %s.", quota->name,
                            object_name_error(quota->name));
     EACH_PAIR (limit, quota->hard) {
         g_autofree char *error_text = quota_limit_error(limit->key, limit->value);
@@ -295,11 +192,12 @@ static void admit_annotations(struct review *review, const struct object *source
         if (exception < known || !same(strchr(prefix, '.'), "." HNC_GROUP))
             continue;
         if (exception == EXCEPTION_ALL)
-            diagnostics_report(review->refusals, &CODE_UNSUPPORTED, NULL,
-                               "HNC v1.0 has no exception \"all\", and copies whatever has none: use --default");
+            diagnostics_report(
+                review->refusals, &CODE_UNSUPPORTED, NULL,
+                "HNC v1.0 has no exception \"all\", and copies every object without an exception. Use --default.");
         else
             diagnostics_report(review->refusals, &CODE_INVALID_SELECTOR, NULL,
-                               "HNC refuses every edit of %s %s while it has the annotation %s; remove that first",
+                               "HNC refuses every edit of %s %s while it has the annotation %s. Remove that first.",
                                source->resource->kind, source->name, annotation->key);
     }
 }
@@ -319,29 +217,16 @@ static void admit_source(struct review *review, const struct object *source)
         return;
     g_autoptr(GPtrArray) subtree = ns_subtree(ns);
     EACH_ITEM (const struct ns, member, subtree)
-        if (member != ns && source_named_like(member, source))
+        if (member != ns && own_object_named_like(member, source))
             diagnostics_report(review->refusals, &CODE_CONFLICT, typed,
-                               "HNC refuses this because %s has its own %s %s; rename or delete that first",
+                               "HNC refuses this because %s has its own %s %s. Rename or delete that first.",
                                member->name, source->resource->kind, source->name);
 }
 
 static void admit_first_propagation(struct review *review, const struct object *config, const struct resource *resource)
 {
-    g_autoptr(forest) configured = forest_new_like(review->forest);
-    forest_put(configured, object_ref(config));
-    g_autoptr(GPtrArray) objects = forest_list(review->forest, resource, NULL);
-    EACH_ITEM (const struct object, held, objects) {
-        const struct ns *ns = held->inherited_from ? NULL : forest_namespace(review->forest, held->namespace);
-        const struct ns *halted_by = ns_halted_by(ns);
-        /* HNC searches down from the namespaces that have no parent, so it never gets into a cycle. */
-        for (const struct ns *at = ns && !(halted_by && halted_by->in_cycle) ? ns_inherits_from(ns) : NULL; at;
-             at = ns_inherits_from(at)) {
-            const struct object *above = source_named_like(at, held);
-            g_autoptr(copy_rule) rule = above ? copy_rule_new(configured, above) : NULL;
-            if (rule && copy_rule_alarms_webhook(rule, ns_labels_lookup, &(struct ns_labels){ .ns = ns }))
-                refuse_conflict(review->refusals, NULL, above, ns->name);
-        }
-    }
+    g_autoptr(GArray) conflicts = conflicts_of_mode(review->forest, config, resource);
+    refuse_conflicts(review->refusals, review->forest, conflicts, NULL);
 }
 
 static void admit_config(struct review *review, const struct object *config)
@@ -349,10 +234,9 @@ static void admit_config(struct review *review, const struct object *config)
     EACH_PAIR (entry, config->modes) {
         const struct resource *resource = rest_mapper_configured(review->forest->rest_mapper, entry->key);
         if (same(entry->value, MODE_ALLOW) && forest_runs_v1_0(review->forest))
-            diagnostics_report(
-                review->refusals, &CODE_UNSUPPORTED, MODE_ALLOW,
-                "HNC v1.0 has no AllowPropagate mode: upgrade to v1.1, or use Propagate and hold sources "
-                "back with propagate --none");
+            diagnostics_report(review->refusals, &CODE_UNSUPPORTED, MODE_ALLOW,
+                               "HNC v1.0 has no AllowPropagate mode. Upgrade to v1.1, or use Propagate and exclude "
+                               "objects with propagate --none.");
         else if (resource && mode_propagates(entry->value) && !mode_propagates(forest_mode(review->forest, resource)))
             admit_first_propagation(review, config, resource);
     }
@@ -363,7 +247,7 @@ static void admit_creation_in(struct review *review, const char *namespace)
     const struct ns *ns = forest_namespace(review->forest, namespace);
     if (ns && ns->self->deleting)
         diagnostics_report(review->refusals, &CODE_TERMINATING, NULL,
-                           "%s is being deleted, so nothing can be created in it", namespace);
+                           "%s is being deleted, so nothing can be created in it.", namespace);
 }
 
 static void admit(struct review *review, const struct write *write)
@@ -387,7 +271,7 @@ static void admit(struct review *review, const struct write *write)
         admit_keys(review, write->verb == WRITE_CREATE ? NULL : old, proposed);
     } else if (resource == &NAMESPACES) {
         if (write->verb == WRITE_CREATE && admit_new_name(review, proposed->name) && old)
-            diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, old->name, "the namespace %s already exists",
+            diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, old->name, "The namespace %s already exists.",
                                old->name);
     } else if (resource == &HNC_CONFIGS) {
         admit_config(review, proposed);

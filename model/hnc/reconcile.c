@@ -13,10 +13,21 @@ struct handed_down {
 
 struct walk {
     struct forest *forest;
-    GArray *path;             /* from above the tree's top down to the parent of the namespace at hand */
-    struct upstream *sources; /* theirs */
-    struct ns_labels labels;  /* of the namespace at hand */
+    GArray *path;              /* from above the tree's top down to the parent of the namespace at hand */
+    struct upstream *sources;  /* theirs */
+    struct ns_labels labels;   /* of the namespace at hand */
+    const struct object *only; /* if not NULL, other objects than those of its resource and name are left alone */
 };
+
+static GTreeNode *first_object(const struct walk *walk, const struct ns *ns)
+{
+    return walk->only && ns->objects ? g_tree_lookup_node(ns->objects, walk->only) : first_node(ns->objects);
+}
+
+static GTreeNode *next_object(const struct walk *walk, GTreeNode *node)
+{
+    return walk->only ? NULL : g_tree_node_next(node);
+}
 
 static bool creates_namespace(const struct forest *forest, const struct object *anchor)
 {
@@ -96,7 +107,7 @@ static struct condition *due_conditions(const struct ns *ns, const struct ns *ha
                       g_strdup_printf("HNC does not manage the label %s", label));
     else if (lacks_anchor(ns))
         add_condition(&due, ns, BAD_CONFIGURATION, ANCHOR_MISSING,
-                      g_strdup_printf("%s holds no anchor for it", ns_parent_name(ns)));
+                      g_strdup_printf("%s has no SubnamespaceAnchor for it", ns_parent_name(ns)));
     return due;
 }
 
@@ -196,10 +207,12 @@ static void reconcile_objects(struct walk *walk, const struct ns *ns)
 {
     g_autoptr(GTree) due = upstream_due(walk->sources, &walk->labels);
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
-    EACH_VALUE (struct object, held, ns->objects)
+    for (GTreeNode *node = first_object(walk, ns); node; node = next_object(walk, node)) {
+        struct object *held = g_tree_node_value(node);
         if (held->inherited_from && !g_tree_lookup(due, held) &&
             !same(forest_mode(walk->forest, held->resource), MODE_IGNORE))
             g_ptr_array_add(obsolete, held);
+    }
     EACH_ITEM (const struct object, copy, obsolete)
         forest_remove(walk->forest, copy->resource, ns->name, copy->name);
     EACH_VALUE (const struct object, source, due)
@@ -209,7 +222,8 @@ static void reconcile_objects(struct walk *walk, const struct ns *ns)
 /* A namespace that is out of sight holds stand-ins for whatever is known to come from it or above. */
 static void add_rules(struct walk *walk, const struct ns *ns)
 {
-    EACH_VALUE (const struct object, held, ns->objects) {
+    for (GTreeNode *node = first_object(walk, ns); node; node = next_object(walk, node)) {
+        const struct object *held = g_tree_node_value(node);
         if ((held->inherited_from && ns->self) || !mode_propagates(forest_mode(walk->forest, held->resource)))
             continue;
         g_autoptr(copy_rule) rule = copy_rule_new(walk->forest, held);
@@ -249,15 +263,15 @@ static const struct handed_down *step_to(struct walk *walk, const struct ns *ns,
     return above;
 }
 
-/* One that `is_settled` only hands down. */
-static void reconcile_namespace(struct walk *walk, const struct ns *ns, guint depth, bool is_settled)
+/* One that `is_reconciled` already only passes things on to its children. */
+static void reconcile_namespace(struct walk *walk, const struct ns *ns, guint depth, bool is_reconciled)
 {
     const struct handed_down *above = step_to(walk, ns, depth);
     struct handed_down handed = { .name = ns->name, .halted_by = ns_own_halt(ns) ? ns : above->halted_by };
     bool inherits = handed.halted_by != ns || ns_is_out_of_sight(ns->parent);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
         handed.meta[meta] = ns_inherit(ns, meta, inherits ? &above->meta[meta] : NULL);
-    if (!ns->unmanaged && !ns->unreadable && !is_settled) {
+    if (!ns->unmanaged && !ns->unreadable && !is_reconciled) {
         reconcile_hierarchy(walk->forest, ns, handed.halted_by);
         reconcile_meta(walk->forest, ns, handed.meta);
         if (!handed.halted_by && !ns->self->deleting)
@@ -277,13 +291,13 @@ static void handed_down_clear(void *data)
 }
 
 /* The first `reconciled` rows are the ancestors of the rest. */
-static void settle_rows(struct forest *forest, const GArray *rows, guint reconciled)
+static void reconcile_rows(struct forest *forest, const GArray *rows, guint reconciled, const struct object *only)
 {
     g_autoptr(GArray) path = g_array_new(false, true, sizeof(struct handed_down));
     g_autoptr(upstream) sources = upstream_new();
     g_array_set_clear_func(path, handed_down_clear);
     g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
-    struct walk walk = { forest, path, sources, { .levels = levels } };
+    struct walk walk = { forest, path, sources, { .levels = levels }, only };
     for (guint i = 0; i < rows->len; i++) {
         const struct outline_row *row = &g_array_index(rows, struct outline_row, i);
         if (row->depth == 0)
@@ -297,10 +311,10 @@ void reconcile(struct forest *forest)
     g_autoptr(GPtrArray) anchors = forest_list(forest, &ANCHORS, NULL);
     reconcile_anchors(forest, anchors);
     g_autoptr(GArray) rows = forest_outline(forest, NULL);
-    settle_rows(forest, rows, 0);
+    reconcile_rows(forest, rows, 0, NULL);
 }
 
-static void reconcile_from(struct forest *forest, const struct ns *top)
+static void reconcile_from(struct forest *forest, const struct ns *top, const struct object *only)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct outline_row));
     int depth = 0;
@@ -321,7 +335,7 @@ static void reconcile_from(struct forest *forest, const struct ns *top)
             if (ns_outline_parent(child))
                 g_array_append_val(pending, ((struct outline_row){ child, row.depth + 1 }));
     }
-    settle_rows(forest, rows, (guint)depth);
+    reconcile_rows(forest, rows, (guint)depth, only);
 }
 
 void reconcile_among(struct forest *forest, const GPtrArray *names)
@@ -342,6 +356,13 @@ void reconcile_among(struct forest *forest, const GPtrArray *names)
     EACH_ITEM (const char, name, names) {
         const struct ns *ns = forest_namespace(forest, name);
         if (ns && !(ns_outline_parent(ns) && g_hash_table_contains(named, ns->parent->name)))
-            reconcile_from(forest, ns);
+            reconcile_from(forest, ns, NULL);
     }
+}
+
+void reconcile_copies(struct forest *forest, const struct object *source)
+{
+    const struct ns *ns = forest_namespace(forest, source->namespace);
+    if (ns)
+        reconcile_from(forest, ns, source);
 }

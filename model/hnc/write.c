@@ -53,11 +53,20 @@ void write_free(struct write *write)
     g_free(write);
 }
 
+/* cJSON_Compare takes time exponential in the depth, which a whole manifest cannot afford. */
+static bool patches_equal(const struct write *a, const struct write *b)
+{
+    if (!a->patch || !b->patch || !a->is_untracked)
+        return a->patch == b->patch || cJSON_Compare(a->patch, b->patch, true);
+    g_autofree char *left = json_print(a->patch);
+    g_autofree char *right = json_print(b->patch);
+    return same(left, right);
+}
+
 bool write_equal(const struct write *a, const struct write *b)
 {
     return a->verb == b->verb && object_compare(a->target, b->target) == 0 &&
-           same(a->target->namespace, b->target->namespace) && !a->patch == !b->patch &&
-           (!a->patch || cJSON_Compare(a->patch, b->patch, true)) && write_fits(a, b->base);
+           same(a->target->namespace, b->target->namespace) && patches_equal(a, b) && write_fits(a, b->base);
 }
 
 char *write_title(const struct write *write)
@@ -163,9 +172,10 @@ char *write_awaits(const struct write *write, const struct forest *forest)
     }
     if (!write->deferred)
         return NULL;
-    if (write->target->namespace && !forest_namespace(forest, write->target->namespace))
-        return g_strdup_printf("namespace %s to appear", write->target->namespace);
-    return NULL;
+    bool patches_namespace =
+        write->target->resource == &NAMESPACES && write->verb == WRITE_PATCH && !write->is_untracked;
+    const char *needed = patches_namespace ? write->target->name : write->target->namespace;
+    return needed && !forest_namespace(forest, needed) ? g_strdup_printf("namespace %s to appear", needed) : NULL;
 }
 
 const char *write_method(const struct write *write, const struct object *current)

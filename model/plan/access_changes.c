@@ -46,24 +46,60 @@ static void record_missing(GTree *changes, const GPtrArray *grants, const GPtrAr
     }
 }
 
-static GPtrArray *grants_in_force(const struct ns *ns)
+/* Of the bindings in `only`, or if that is NULL, of all. */
+static GPtrArray *grants_in_force(const struct ns *ns, const GPtrArray *only)
 {
-    GPtrArray *grants = ns_grants(ns);
+    g_autoptr(GTree) chosen = only ? g_tree_new(object_compare) : NULL;
+    EACH_ITEM (const struct object, identity, ns && ns->objects ? only : NULL) {
+        struct object *binding = g_tree_lookup(ns->objects, identity);
+        if (binding)
+            g_tree_insert(chosen, binding, binding);
+    }
+    GPtrArray *grants = chosen && ns ? grants_of_bindings(ns->forest, chosen) : ns_grants(ns);
     for (guint i = grants->len; i-- > 0;)
         if (((const struct grant *)grants->pdata[i])->is_void)
             g_ptr_array_remove_index(grants, i);
     return grants;
 }
 
+/* The touched bindings, and the others that give one of their subjects the same role. NULL if any may matter. */
+static GPtrArray *bindings_that_matter(const struct ns *was, const struct ns *is, const GPtrArray *touched,
+                                       struct binding_index *index)
+{
+    /* Where a good share of the objects is touched, comparing all is quicker. */
+    if (!touched || !was || !is || !is->objects || 4 * touched->len >= (guint)g_tree_nnodes(is->objects))
+        return NULL;
+    g_autoptr(GPtrArray) bindings = g_ptr_array_new();
+    EACH_ITEM (struct object, object, touched) {
+        if (object->resource == &ROLES)
+            return NULL;
+        if (object->resource == &ROLE_BINDINGS)
+            g_ptr_array_add(bindings, object);
+    }
+    g_autoptr(GPtrArray) grants = grants_in_force(was, bindings);
+    g_ptr_array_extend_and_steal(grants, grants_in_force(is, bindings));
+    EACH_ITEM (const struct grant, grant, grants)
+        g_ptr_array_extend_and_steal(bindings, binding_index_find(index, is->name, grant->role, grant->subject));
+    return g_steal_pointer(&bindings);
+}
+
 GPtrArray *access_changes(const struct forest *before, const struct forest *after, const GPtrArray *names)
 {
-    g_autoptr(GTree) changes = g_tree_new(access_change_order);
     g_autoptr(GPtrArray) all = names ? NULL : forests_names(before, after);
-    EACH_ITEM (char, name, names ? names : all) {
+    return access_changes_of_objects(before, after, names ? names : all, NULL, NULL);
+}
+
+GPtrArray *access_changes_of_objects(const struct forest *before, const struct forest *after, const GPtrArray *names,
+                                     GHashTable *touched, struct binding_index *index)
+{
+    g_autoptr(GTree) changes = g_tree_new(access_change_order);
+    EACH_ITEM (char, name, names) {
         const struct ns *was = forest_namespace(before, name);
         const struct ns *is = forest_namespace(after, name);
-        g_autoptr(GPtrArray) had = grants_in_force(was);
-        g_autoptr(GPtrArray) has = grants_in_force(is);
+        g_autoptr(GPtrArray) only =
+            bindings_that_matter(was, is, touched ? g_hash_table_lookup(touched, name) : NULL, index);
+        g_autoptr(GPtrArray) had = grants_in_force(was, only);
+        g_autoptr(GPtrArray) has = grants_in_force(is, only);
         record_missing(changes, had, has, false, name);
         record_missing(changes, has, had, true, name);
     }

@@ -83,7 +83,9 @@ static void note_within(struct dependencies *dependencies, guint index, const ch
 void dependencies_note_write(struct dependencies *dependencies, guint index, const struct write *write,
                              const struct baseline *before, const GPtrArray *effects)
 {
-    if (write->target->resource == &HIERARCHICAL_QUOTAS) { /* no later write turns on a quota above it */
+    if (write->target->resource == &HIERARCHICAL_QUOTAS) { /* no later write depends on a quota above it */
+        /* This part waits for all that was listed, so it can stand for them. */
+        g_hash_table_remove(dependencies->within, write->target->namespace);
         note_within(dependencies, index, write->target->namespace);
         return;
     }

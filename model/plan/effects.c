@@ -64,7 +64,8 @@ struct comparison {
     const struct forest *before, *after;
     const char *namespace;
     const struct ns *was, *is;
-    bool only_vanished; /* the keys come from the forest before, and those that remain have been compared */
+    const GPtrArray *touched; /* the only objects of the namespace that can differ; NULL if any can */
+    bool only_vanished;       /* the keys come from the forest before, and those that remain have been compared */
 };
 
 /* An effect and its texts are one allocation, as a large plan has hundreds of thousands. */
@@ -114,12 +115,22 @@ static void compare_object(struct comparison *at, const struct object *held)
     }
 }
 
-static bool shares(const struct ns *other, const struct object *object)
+static const struct object *find_in(const struct ns *ns, const struct object *identity)
 {
     GTree *tree = NULL;
-    if (other)
-        tree = object->resource == &ANCHORS ? other->anchors : other->objects;
-    return tree && g_tree_lookup(tree, object) == object;
+    if (ns)
+        tree = identity->resource == &ANCHORS ? ns->anchors : ns->objects;
+    return tree ? g_tree_lookup(tree, identity) : NULL;
+}
+
+static void compare_if_different(struct comparison *at, const struct object *object, const struct ns *other)
+{
+    if (!object || find_in(other, object) == object)
+        return;
+    if (object->resource == &ANCHORS)
+        compare(at, EFFECT_ANCHOR, object->name, NULL);
+    else
+        compare_object(at, object);
 }
 
 /* Compares each fact that `ns`, one of the two sides, has. */
@@ -137,12 +148,13 @@ static void compare_facts_of(struct comparison *at, const struct ns *ns, const s
         compare(at, EFFECT_CONDITION, ACTIVITIES_HALTED, NULL);
         compare(at, EFFECT_CONDITION, BAD_CONFIGURATION, NULL);
     }
-    EACH_VALUE (const struct object, anchor, ns->anchors)
-        if (!shares(other, anchor))
-            compare(at, EFFECT_ANCHOR, anchor->name, NULL);
-    EACH_VALUE (const struct object, held, ns->objects)
-        if (!shares(other, held))
-            compare_object(at, held);
+    bool compares_all = !other || !at->touched;
+    EACH_VALUE (const struct object, anchor, compares_all ? ns->anchors : NULL)
+        compare_if_different(at, anchor, other);
+    EACH_VALUE (const struct object, object, compares_all ? ns->objects : NULL)
+        compare_if_different(at, object, other);
+    EACH_ITEM (const struct object, identity, compares_all ? NULL : at->touched)
+        compare_if_different(at, find_in(ns, identity), other);
 }
 
 static void compare_namespace(struct comparison *at, const char *name)
@@ -182,14 +194,33 @@ int effect_order(const void *a, const void *b)
     return left->kind != right->kind ? (int)left->kind - (int)right->kind : strcmp(left->key, right->key);
 }
 
-GPtrArray *effects_among(const struct forest *before, const struct forest *after, const GPtrArray *names)
+static struct comparison begin_comparison(const struct forest *before, const struct forest *after)
 {
     struct comparison at = { g_ptr_array_new_with_free_func(effect_free), before, after, .namespace = "" };
     compare_modes(&at, after->config);
     at.only_vanished = true;
     compare_modes(&at, before->config);
+    return at;
+}
+
+GPtrArray *effects_among(const struct forest *before, const struct forest *after, const GPtrArray *names)
+{
+    struct comparison at = begin_comparison(before, after);
     EACH_ITEM (const char, name, names)
         compare_namespace(&at, name);
+    g_ptr_array_sort(at.effects, effect_order);
+    return at.effects;
+}
+
+GPtrArray *effects_of_objects(const struct forest *before, const struct forest *after, GHashTable *touched)
+{
+    struct comparison at = begin_comparison(before, after);
+    GHashTableIter each;
+    void *name, *objects;
+    for (g_hash_table_iter_init(&each, touched); g_hash_table_iter_next(&each, &name, &objects);) {
+        at.touched = objects;
+        compare_namespace(&at, name);
+    }
     g_ptr_array_sort(at.effects, effect_order);
     return at.effects;
 }

@@ -1,6 +1,7 @@
 #include "model/plan/engine.h"
 
 #include "model/forest/typos.h"
+#include "model/plan/impact.h"
 #include "model/plan/order.h"
 #include "model/plan/planner.h"
 #include "model/plan/resume.h"
@@ -35,7 +36,8 @@ struct engine *engine_new(const struct forest *live, const GPtrArray *upcoming, 
                                         .simulation = simulation,
                                         .dependencies = dependencies_new(),
                                         .is_resumable = options.is_draft || options.begun,
-                                        .is_resumed = options.begun > 0 };
+                                        .is_resumed = options.begun > 0,
+                                        .is_recheck = options.is_recheck };
     engine->planner.plan->is_draft = options.is_draft;
 
     engine->remade = options.begun ? remade_by(upcoming, simulation->forest, options.begun) : NULL;
@@ -113,7 +115,8 @@ static void add_related_parts(struct engine *engine, const GPtrArray *related)
         least = MIN(least, cost);
     }
     if (best != related)
-        planner_note(&engine->planner, "%s goes first, as the order given would overwrite more on the way",
+        planner_note(&engine->planner,
+                     "%s is moved first, because the order that you gave would overwrite more objects.",
                      ((const struct change *)best->pdata[0])->namespace);
     EACH_ITEM (const struct change, part, best)
         add_part(engine, part);
@@ -137,7 +140,7 @@ static void add_expansion(struct engine *engine, const struct change *step)
     engine->expanded += count - (count > 0);
     if (planner->plan->steps->len + engine->expanded > MOST_DRAFT_STEPS) {
         plan_report(planner->plan, &CODE_TOO_MANY_STEPS, NULL,
-                    "this step expands to %u steps, which brings the total over the limit of %d", count,
+                    "This step expands to %u steps, which brings the total over the limit of %d.", count,
                     MOST_DRAFT_STEPS);
         return;
     }
@@ -165,10 +168,8 @@ static void add_parts(struct engine *engine, const struct change *step)
 static void compare_with(const struct engine *engine, const struct baseline *baseline, GPtrArray **effects,
                          GPtrArray **access, GPtrArray *known_effects)
 {
-    g_autoptr(GPtrArray) names = baseline_namespaces(baseline);
-    *effects =
-        known_effects ? g_ptr_array_ref(known_effects) : effects_among(baseline->forest, engine->planner.after, names);
-    *access = access_changes(baseline->forest, engine->planner.after, names);
+    *effects = known_effects ? g_ptr_array_ref(known_effects) : baseline_effects(baseline, engine->planner.simulation);
+    *access = baseline_access(baseline, engine->planner.simulation);
 }
 
 bool engine_add(struct engine *engine, const struct change *asked)
@@ -247,7 +248,7 @@ static void suggest_names(const struct planner *planner)
             continue;
         const char *meant = namespace_meant(planner->live, finding->subject);
         if (meant)
-            text_replace(&finding->message, g_strdup_printf("%s; did you mean %s?", finding->message, meant));
+            text_replace(&finding->message, g_strdup_printf("%s Did you mean %s?", finding->message, meant));
         if (++looked_up == MOST_SUGGESTIONS)
             break;
     }
@@ -272,6 +273,8 @@ struct plan *engine_finish(struct engine *engine)
         plan_cut_at_refusal(plan);
         suggest_names(planner);
     } else if (plan->writes->len) {
+        if (!engine->options.is_recheck && !engine->options.keeps_order)
+            warn_of_impact(planner);
         warn_of_unknowns(planner);
     }
     if (engine->options.keeps_preview) {

@@ -2,7 +2,7 @@
 
 #include "model/hnc/quota.h"
 
-enum { NAMES_IN_A_WARNING = 4, WARNINGS_OF_A_KIND = 5 };
+enum { NAMES_IN_A_WARNING = 12, WARNINGS_OF_A_KIND = 50 };
 
 static bool drops_network_policy(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
 {
@@ -44,12 +44,12 @@ static void warn_of_overwrites(struct plan *plan, const struct planned_step *ste
             g_ptr_array_add(plan->losses,
                             g_strdup_printf("%s's own %s %s", effect->namespace, kind, effect->subject->name));
             if (++count <= WARNINGS_OF_A_KIND)
-                plan_report(plan, &CODE_OVERWRITE, NULL, "%s's own %s %s will be OVERWRITTEN by the one from %s",
-                            effect->namespace, kind, effect->subject->name, effect->after);
+                plan_report(plan, &CODE_OVERWRITE, NULL, "%s %s/%s will be overwritten by the one in %s.", kind,
+                            effect->namespace, effect->subject->name, effect->after);
         }
     }
     if (count > WARNINGS_OF_A_KIND)
-        plan_report(plan, &CODE_OVERWRITE, NULL, "%u more objects will be OVERWRITTEN", count - WARNINGS_OF_A_KIND);
+        plan_report(plan, &CODE_OVERWRITE, NULL, "%u more objects will be overwritten.", count - WARNINGS_OF_A_KIND);
     plan->overwrites += count;
 }
 
@@ -89,16 +89,18 @@ static const struct {
     const struct code *code;
     const char *before_names, *after_names;
 } hazards[] = {
-    { drops_network_policy, &CODE_NETWORK_POLICY_DROPPED, "a NetworkPolicy is dropped from ",
-      ", which may open it to traffic" },
-    { orphans, &CODE_ORPHANS, "this orphans and halts ", "; whoever creates the missing parent adopts an orphan" },
-    { is_adopted, &CODE_ADOPTS, "this adopts the orphaned ", "" },
-    { enters_halted_tree, &CODE_HALTED_TREE, "this puts ",
-      " in a halted tree: nothing propagates there, and it cannot be moved until the tree is repaired" },
-    { comes_under_cascade, &CODE_CASCADING_ANCESTOR, "an ancestor's cascading deletion will hold for ",
-      ": one deletion can then remove the subnamespaces there" },
-    { comes_under_unseen, &CODE_UNREAD, "you cannot see the new parent of ",
-      ", so what comes down from it is not previewed" },
+    { drops_network_policy, &CODE_NETWORK_POLICY_DROPPED, "A NetworkPolicy will be removed from ",
+      ", which may allow more traffic." },
+    { orphans, &CODE_ORPHANS, "Propagation will halt in ",
+      ", whose parent will be missing. Whoever creates a namespace of that name becomes the parent." },
+    { is_adopted, &CODE_ADOPTS, "The new namespace becomes the parent of ",
+      ", whose parent of that name was missing." },
+    { enters_halted_tree, &CODE_HALTED_TREE, "This puts ",
+      " in a halted tree. Nothing is propagated there, and it cannot be moved until the tree is repaired." },
+    { comes_under_cascade, &CODE_CASCADING_ANCESTOR, "An ancestor's cascading deletion will apply to ",
+      ", so one deletion can then delete all its subnamespaces." },
+    { comes_under_unseen, &CODE_UNREAD, "You cannot read the new parent of ",
+      ", so this preview does not show what it will inherit." },
 };
 
 static void review_limit(struct planner *planner, const struct limit *limit, const struct ns *moved)
@@ -112,17 +114,18 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
         return;
     if (quota_is_scoped(quota) || !subtree_usage(moved, limit->resource, &moved_use)) {
         plan_report(planner->plan, &CODE_QUOTA_UNKNOWN, NULL,
-                    "quota %s/%s will bind what is moved, whose use is not all known: it may go over", quota->namespace,
-                    quota->name);
+                    "Quota %s/%s will apply to %s. Its usage is unknown, so the quota may be exceeded.",
+                    quota->namespace, quota->name, moved->name);
         return;
     }
     g_autofree char *before = quantity_format(was.used);
     g_autofree char *after = quantity_format(limit->used);
-    g_autofree char *text = g_strdup_printf("quota %s/%s: %s %s → %s of %s", quota->namespace, quota->name,
+    g_autofree char *text = g_strdup_printf("Quota %s/%s: %s %s → %s of %s", quota->namespace, quota->name,
                                             limit->resource, before, after, pairs_get(quota->hard, limit->resource));
     g_autofree char *subject = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);
     if (limit_is_exceeded(limit))
-        plan_report(planner->plan, &CODE_OVER_QUOTA, subject, "%s, OVER the limit: new pods will be refused", text);
+        plan_report(planner->plan, &CODE_OVER_QUOTA, subject,
+                    "%s. That is over the limit, so new Pods will be refused.", text);
     else if (!same(before, after) && !g_ptr_array_find_with_equal_func(planner->plan->notes, text, g_str_equal, NULL))
         planner_note(planner, "%s", text);
 }
@@ -155,7 +158,7 @@ static void warn_of_owners(struct plan *plan, const struct planned_step *step)
         return;
     g_autofree char *title = object_title(first);
     g_autofree char *more = count > 1 ? g_strdup_printf(" (and %u more)", count - 1) : g_strdup("");
-    plan_report(plan, &CODE_GITOPS, NULL, "%s owns %s%s and may undo this; commit the manifests instead",
+    plan_report(plan, &CODE_GITOPS, NULL, "%s owns %s%s, and may revert this change. Commit the manifests instead.",
                 object_gitops_owner(first), title, more);
 }
 

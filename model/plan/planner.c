@@ -1,14 +1,24 @@
 #include "model/plan/planner.h"
 
+#include "model/forest/object_json.h"
 #include "model/hnc/admission.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/reconcile.h"
+#include "model/plan/records.h"
 
 void planner_note(struct planner *planner, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_ptr_array_add(planner->plan->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void planner_note_loss(struct planner *planner, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(planner->plan->losses, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
@@ -21,11 +31,11 @@ const struct ns *planner_namespace(struct planner *planner, const char *name)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
     if (ns && ns->unreadable)
-        plan_report(planner->plan, &CODE_UNREADABLE, name, "you may not read %s, so a change to it cannot be previewed",
+        plan_report(planner->plan, &CODE_UNREADABLE, name, "You cannot read %s, so a change to it cannot be previewed.",
                     name);
     else if (!ns)
-        plan_report(planner->plan, &CODE_NOT_FOUND, name, "there is no namespace \"%s\"%s", name,
-                    planner->live->partial ? " in the part of the cluster that you can see" : "");
+        plan_report(planner->plan, &CODE_NOT_FOUND, name, "There is no namespace \"%s\"%s.", name,
+                    planner->live->partial ? " in the part of the cluster that you can read" : "");
     return ns && !ns->unreadable ? ns : NULL;
 }
 
@@ -38,13 +48,19 @@ const struct ns *planner_managed_namespace(struct planner *planner, const char *
     return refusal ? NULL : ns;
 }
 
+bool planner_may(const struct planner *planner, const char *verb, const struct resource *resource,
+                 const char *namespace)
+{
+    return lookups_may(planner->lookups, verb, resource, namespace, NULL) != LOOKUP_FORBIDDEN;
+}
+
 const struct resource *planner_resource(struct planner *planner, const char *text)
 {
     const struct resource *resource = rest_mapper_find(planner->live->rest_mapper, text);
     if (!resource)
-        plan_report(planner->plan, &CODE_UNKNOWN_RESOURCE, text, "no resource is called \"%s\"", text);
+        plan_report(planner->plan, &CODE_UNKNOWN_RESOURCE, text, "There is no resource called \"%s\".", text);
     else if (resource->cluster_scoped)
-        plan_report(planner->plan, &CODE_CLUSTER_SCOPED, text, "%s are not namespaced, so they cannot propagate",
+        plan_report(planner->plan, &CODE_CLUSTER_SCOPED, text, "%s are not namespaced, so they cannot propagate.",
                     resource->id);
     return resource && !resource->cluster_scoped ? resource : NULL;
 }
@@ -101,10 +117,11 @@ static GPtrArray *carry_out(struct planner *planner, const struct write *write)
     write_apply(write, planner->after);
     if (write->target->resource == &HNC_CONFIGS)
         reconcile(planner->after);
-    else
+    else if (resource_shapes_tree(write->target->resource))
         reconcile_among(planner->after, reached);
-    g_autoptr(GPtrArray) changed = baseline_namespaces(before);
-    GPtrArray *effects = effects_among(before->forest, planner->after, changed);
+    else
+        reconcile_copies(planner->after, write->target);
+    GPtrArray *effects = baseline_effects(before, planner->simulation);
     dependencies_note_write(planner->dependencies, write->part, write, before, effects);
     if (resource_shapes_tree(write->target->resource))
         warn_of_races(planner, before->forest, reached);
@@ -120,24 +137,28 @@ static void add_write(struct planner *planner, struct write *write, GPtrArray *e
 }
 
 /* Takes both JSON values. */
-static bool try_write(struct planner *planner, enum write_verb verb, const struct object *target, cJSON *patch,
-                      cJSON *manifest)
+static struct write *write_for_part(struct planner *planner, enum write_verb verb, const struct object *target,
+                                    cJSON *patch, cJSON *manifest)
 {
-    struct plan *plan = planner->plan;
     bool deferred = must_wait(planner, target);
     const struct forest *forest = deferred ? planner->after : planner->live;
     struct write *write =
         write_new(verb, target, forest_get(forest, target->resource, target->namespace, target->name), patch);
     write->manifest = manifest;
-    write->part = plan->parts->len - 1;
+    write->part = planner->plan->parts->len - 1;
     write->deferred = deferred;
+    return write;
+}
 
+/* Takes the write. */
+static bool try_write(struct planner *planner, struct write *write)
+{
     /* A write that changes nothing is judged too, as HNC would judge it, unless an earlier run has made it. */
-    bool was_made = planner->is_resumed && verb == WRITE_PATCH && write_is_done(write, write->base);
+    bool was_made = planner->is_resumed && write->verb == WRITE_PATCH && write_is_done(write, write->base);
     g_autoptr(GPtrArray) refusals =
         write->target && !was_made ? refusals_of_write(planner->after, write) : diagnostics_new();
     EACH_ITEM (const struct diagnostic, refusal, refusals)
-        plan_report(plan, refusal->code, refusal->subject, "%s", refusal->message);
+        plan_report(planner->plan, refusal->code, refusal->subject, "%s", refusal->message);
     if (refusals->len || write_is_done(write, write->base)) {
         write_free(write);
         return refusals->len == 0;
@@ -146,18 +167,99 @@ static bool try_write(struct planner *planner, enum write_verb verb, const struc
     return true;
 }
 
+static bool refuse_if_replaced(struct planner *planner, const struct object *current)
+{
+    const cJSON *record = change_record(planner->part->change, current->resource, current->namespace, current->name);
+    if (!record_is(record, RECORD_CREATED) || planner_is_recorded(planner, record, current))
+        return false;
+    g_autofree char *title = object_title(current);
+    plan_report(planner->plan, &CODE_REMADE, current->name,
+                "%s has since been deleted and created again, so it is not the object that the change created.", title);
+    return true;
+}
+
+/* A patch that means the same would still respell the manifest, for instance by dropping an empty list. */
+static void merge_if_different(const struct resource *resource, cJSON *manifest, const cJSON *patch)
+{
+    g_autoptr(object) recorded = object_from_json(resource, manifest);
+    struct write *write = recorded ? write_new(WRITE_PATCH, recorded, recorded, cJSON_Duplicate(patch, true)) : NULL;
+    if (!write || !write_is_done(write, recorded))
+        json_merge(manifest, patch);
+    write_free(write);
+}
+
 bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
                    const char *namespace, const char *name, cJSON *patch)
 {
     g_autoptr(object) target = object_new(resource, namespace, name);
-    return try_write(planner, verb, target, patch, NULL);
+    const struct object *current = forest_get(planner->after, resource, namespace, name);
+    if (current && !patch && refuse_if_replaced(planner, current))
+        return false;
+    /* HNC may be the first to create a HierarchyConfiguration, so that is only ever patched. */
+    cJSON *manifest = patch && !current && resource != &HIERARCHIES
+                          ? planner_recorded_manifest(planner, resource, namespace, name)
+                          : NULL;
+    if (manifest) {
+        merge_if_different(resource, manifest, patch);
+        cJSON_Delete(patch);
+        patch = cJSON_Duplicate(manifest, true);
+    }
+    return try_write(planner, write_for_part(planner, verb, target, patch, manifest));
+}
+
+bool planner_patch(struct planner *planner, const struct resource *resource, const char *namespace, const char *name,
+                   cJSON *patch)
+{
+    const cJSON *record = change_record(planner->part->change, resource, namespace, name);
+    const struct object *current = forest_get(planner->after, resource, namespace, name);
+    if (current && record_is(record, RECORD_PATCHED) && cJSON_IsObject(json_get(record, "before"))) {
+        g_autoptr(cJSON) json = object_to_json(current);
+        g_autoptr(cJSON) now = json_touched(json, json_get(record, "before"));
+        if (cJSON_Compare(now, json_get(record, "after"), true)) {
+            cJSON_Delete(patch);
+            patch = cJSON_Duplicate(json_get(record, "before"), true);
+        }
+    }
+    return planner_write(planner, WRITE_PATCH, resource, namespace, name, patch);
+}
+
+/* The forest keeps no owners and not every annotation, so this reads the object itself. */
+static bool lacks_metadata(const struct planner *planner, const struct object *target, const cJSON *wanted)
+{
+    if (simulation_has_touched(planner->simulation, target) ||
+        !forest_get(planner->live, target->resource, target->namespace, target->name))
+        return true;
+    const cJSON *whole = lookup_object(
+        lookups_get(planner->lookups, (struct query){ target->resource, target->namespace, .name = target->name }));
+    g_autoptr(cJSON) known =
+        object_to_json(forest_get(planner->live, target->resource, target->namespace, target->name));
+    g_autoptr(cJSON) present = json_touched(json_get(whole ? whole : known, "metadata"), wanted);
+    return !cJSON_Compare(present, wanted, true);
+}
+
+void planner_add_metadata(struct planner *planner, const struct resource *resource, const char *namespace,
+                          const char *name, const cJSON *metadata)
+{
+    g_autoptr(object) target = object_new(resource, namespace, name);
+    g_autoptr(cJSON) patch = cJSON_CreateObject();
+    cJSON *wanted = json_section(patch, "metadata");
+    for (const char *const *key = (const char *const[]){ "labels", "annotations", "ownerReferences", NULL }; *key;
+         key++)
+        if (json_get(metadata, *key))
+            json_add_filled(wanted, *key, cJSON_Duplicate(json_get(metadata, *key), true));
+    if (!wanted->child || !lacks_metadata(planner, target, wanted))
+        return;
+    cJSON *manifest = object_to_manifest(target);
+    json_merge(manifest, patch);
+    struct write *write = write_for_part(planner, WRITE_PATCH, target, g_steal_pointer(&patch), manifest);
+    add_write(planner, write, carry_out(planner, write));
 }
 
 bool planner_create(struct planner *planner, const struct resource *resource, cJSON *manifest)
 {
     const cJSON *metadata = json_get(manifest, "metadata");
     g_autoptr(object) target = object_new(resource, json_text(metadata, "namespace"), json_text(metadata, "name"));
-    return try_write(planner, WRITE_CREATE, target, cJSON_Duplicate(manifest, true), manifest);
+    return try_write(planner, write_for_part(planner, WRITE_CREATE, target, cJSON_Duplicate(manifest, true), manifest));
 }
 
 void planner_write_untracked(struct planner *planner, enum write_verb verb, const struct object *target,

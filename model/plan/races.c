@@ -2,9 +2,9 @@
  * tested against the old labels under the new ancestors, or the new labels under the old ones. */
 #include "model/plan/planner.h"
 
-enum { RACES_NAMED = 5 };
+enum { RACES_NAMED = 50 };
 
-static bool moves_or_wakes(const struct ns *was, const struct ns *is)
+static bool moves_or_resumes(const struct ns *was, const struct ns *is)
 {
     for (; was && is && same(was->name, is->name); was = ns_inherits_from(was), is = ns_inherits_from(is))
         if (!ns_own_halt(was) != !ns_own_halt(is))
@@ -59,7 +59,7 @@ static const struct object *find_threat(const struct object *own, const struct n
     const struct object *threat =
         threat_to(own, stays_awake ? new_top : is, was, same(ns_parent_name(was), ns_parent_name(is)));
     threat = threat ? threat : threat_to(own, stays_awake ? old_top : was, is, false);
-    return threat && moves_or_wakes(was, is) ? threat : NULL;
+    return threat && moves_or_resumes(was, is) ? threat : NULL;
 }
 
 static void warn_of_race(struct plan *plan, const struct object *own, const struct object *threat)
@@ -67,11 +67,11 @@ static void warn_of_race(struct plan *plan, const struct object *own, const stru
     g_ptr_array_add(plan->endangered, object_ref(own));
     if (++plan->possible_overwrites <= RACES_NAMED)
         plan_report(plan, &CODE_MAY_OVERWRITE, NULL,
-                    "%s's own %s %s MAY be overwritten and then removed: the one in %s selects it while HNC is "
-                    "changing its labels. Save it first, or hold that one back",
-                    own->namespace, own->resource->kind, own->name, threat->namespace);
+                    "%s %s/%s may be overwritten and then removed, because the one in %s selects this namespace while "
+                    "HNC is changing its labels. Save it first, or add an exception to that source.",
+                    own->resource->kind, own->namespace, own->name, threat->namespace);
     else
-        plan_report(plan, &CODE_MAY_OVERWRITE, NULL, "more objects MAY be overwritten in the same way");
+        plan_report(plan, &CODE_MAY_OVERWRITE, NULL, "More objects may be overwritten in the same way.");
 }
 
 void warn_of_races(struct planner *planner, const struct forest *before, const GPtrArray *names)

@@ -5,7 +5,7 @@
 #include "model/forest/hierarchy.h"
 
 struct facts {
-    GHashTable *untrue;  /* the facts about one namespace that are expected, and are not true */
+    GTree *untrue;       /* the facts about one namespace that are expected, and are not true */
     GPtrArray *children; /* names that are expected below it */
     const char *parent;
     bool is_placed;
@@ -13,6 +13,7 @@ struct facts {
 
 struct expectations {
     const struct forest *forest;
+    struct binding_index *bindings;
     GHashTable *by_name;
     GPtrArray *absent; /* names that are expected to exist, and do not */
     guint untrue;
@@ -37,9 +38,14 @@ bool ns_stands(const struct ns *ns)
 static void facts_free(void *data)
 {
     struct facts *facts = data;
-    g_hash_table_unref(facts->untrue);
+    g_tree_unref(facts->untrue);
     g_ptr_array_unref(facts->children);
     g_free(facts);
+}
+
+static int text_order(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
 }
 
 static struct facts *facts_about(struct expectations *all, const char *name)
@@ -48,7 +54,7 @@ static struct facts *facts_about(struct expectations *all, const char *name)
     if (facts)
         return facts;
     facts = g_new0(struct facts, 1);
-    facts->untrue = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    facts->untrue = g_tree_new_full(text_order, NULL, g_free, NULL);
     facts->children = g_ptr_array_new();
     g_hash_table_insert(all->by_name, (void *)name, facts);
     return facts;
@@ -56,22 +62,21 @@ static struct facts *facts_about(struct expectations *all, const char *name)
 
 void expect_fact(struct expectations *all, const char *name, char *fact, bool is_so)
 {
-    GHashTable *untrue = facts_about(all, name)->untrue;
-    all->untrue -= g_hash_table_remove(untrue, fact);
+    GTree *untrue = facts_about(all, name)->untrue;
+    all->untrue -= g_tree_remove(untrue, fact);
+    all->untrue += !is_so;
     if (is_so)
         g_free(fact);
     else
-        all->untrue += g_hash_table_add(untrue, fact);
-}
-
-static gboolean has_prefix(void *fact, void *value G_GNUC_UNUSED, void *prefix)
-{
-    return g_str_has_prefix(fact, prefix);
+        g_tree_insert(untrue, fact, fact);
 }
 
 void expectations_withdraw(struct expectations *all, const char *name, const char *prefix)
 {
-    all->untrue -= g_hash_table_foreach_remove(facts_about(all, name)->untrue, has_prefix, (void *)prefix);
+    GTree *untrue = facts_about(all, name)->untrue;
+    for (GTreeNode *node;
+         (node = g_tree_lower_bound(untrue, prefix)) && g_str_has_prefix(g_tree_node_key(node), prefix);)
+        all->untrue -= g_tree_remove(untrue, g_tree_node_key(node));
 }
 
 /* Nothing more is expected of the namespaces that may have been deleted with it. */
@@ -133,6 +138,11 @@ const struct forest *expectations_forest(const struct expectations *all)
     return all->forest;
 }
 
+struct binding_index *expectations_bindings(const struct expectations *all)
+{
+    return all->bindings;
+}
+
 bool expectations_are_recorded(const struct expectations *all)
 {
     return all->is_recorded;
@@ -161,7 +171,8 @@ struct resumption resumption_of(const GPtrArray *steps, const struct forest *for
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, facts_free);
     g_autoptr(GPtrArray) absent = g_ptr_array_new();
-    struct expectations all = { .forest = forest, .by_name = by_name, .absent = absent };
+    g_autoptr(binding_index) bindings = binding_index_new(forest);
+    struct expectations all = { .forest = forest, .bindings = bindings, .by_name = by_name, .absent = absent };
     struct resumption found = { 0 };
     for (guint number = 1; number <= steps->len; number++) {
         all.is_recorded = number < begun;

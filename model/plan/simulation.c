@@ -3,6 +3,8 @@
 #include "model/base/names.h"
 #include "model/hnc/excerpt.h"
 #include "model/hnc/reconcile.h"
+#include "model/plan/access_changes.h"
+#include "model/plan/effects.h"
 
 static guint identity_hash(const void *key)
 {
@@ -34,6 +36,8 @@ void forest_follow(struct forest *forest, const struct forest *leader, const str
 static void note_touch(const struct object *old, const struct object *now, void *data)
 {
     struct simulation *simulation = data;
+    if (now)
+        binding_index_note(simulation->bindings, now);
     for (enum mark mark = 0; mark < MARK_COUNT && !simulation->is_growing; mark++)
         if (simulation->baselines[mark].forest)
             g_hash_table_add(simulation->baselines[mark].touched, object_ref(now ? now : old));
@@ -94,6 +98,7 @@ struct simulation *simulation_new(const struct forest *live, const GPtrArray *up
     simulation->subtrees = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     simulation->baselines[MARK_START] = (struct baseline){ reconciled_excerpt(simulation, upcoming), object_set_new() };
     simulation->forest = forest_clone(simulation->baselines[MARK_START].forest);
+    simulation->bindings = binding_index_new(simulation->forest);
     forest_observe(simulation->forest, note_touch, simulation);
     return simulation;
 }
@@ -105,6 +110,7 @@ void simulation_free(struct simulation *simulation)
         g_clear_pointer(&simulation->baselines[mark].touched, g_hash_table_unref);
     }
     forest_free(simulation->forest);
+    binding_index_free(simulation->bindings);
     g_hash_table_unref(simulation->subtrees);
     g_free(simulation);
 }
@@ -182,6 +188,36 @@ void simulation_rewind(struct simulation *simulation, struct baseline *baseline)
 bool simulation_has_touched(const struct simulation *simulation, const struct object *object)
 {
     return g_hash_table_contains(simulation->baselines[MARK_START].touched, object);
+}
+
+/* For each name of baseline_namespaces, an array of its touched objects. */
+static GHashTable *touched_by_namespace(const struct baseline *baseline)
+{
+    GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTableIter touched;
+    void *key = NULL;
+    for (g_hash_table_iter_init(&touched, baseline->touched); g_hash_table_iter_next(&touched, &key, NULL);) {
+        const struct object *object = key;
+        const char *name = object->resource == &NAMESPACES ? object->name : object->namespace;
+        if (name && !g_hash_table_contains(groups, name))
+            g_hash_table_insert(groups, (char *)name, g_ptr_array_new());
+        if (name)
+            g_ptr_array_add(g_hash_table_lookup(groups, name), key);
+    }
+    return groups;
+}
+
+GPtrArray *baseline_effects(const struct baseline *baseline, const struct simulation *simulation)
+{
+    g_autoptr(GHashTable) touched = touched_by_namespace(baseline);
+    return effects_of_objects(baseline->forest, simulation->forest, touched);
+}
+
+GPtrArray *baseline_access(const struct baseline *baseline, const struct simulation *simulation)
+{
+    g_autoptr(GHashTable) touched = touched_by_namespace(baseline);
+    g_autoptr(GPtrArray) names = baseline_namespaces(baseline);
+    return access_changes_of_objects(baseline->forest, simulation->forest, names, touched, simulation->bindings);
 }
 
 GPtrArray *baseline_namespaces(const struct baseline *baseline)

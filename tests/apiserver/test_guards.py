@@ -149,7 +149,7 @@ def test_a_change_that_changes_nothing_sends_nothing(cluster, forester):
 @pytest.mark.parametrize("answer, status, parent", [("y", 0, "globex"), ("", 1, "acme"), ("no", 1, "acme")])
 def test_the_question(cluster, forester, answer, status, parent):
     terminal = forester.terminal("move", "shop", "--parent", "globex")
-    terminal.wait_for("the server accepts it", "Go ahead?")
+    terminal.wait_for("the server accepts it", "Apply to context")
     terminal.type(answer + "\n")
     assert (terminal.wait_exit(), cluster.parent_of("shop")) == (status, parent)
 
@@ -171,17 +171,17 @@ def test_an_answer_typed_before_the_plan_does_not_count(cluster, forester, http_
     terminal.type("y\n")
     terminal.wait_for("y")
     hold.release()
-    terminal.wait_for("Go ahead?")
+    terminal.wait_for("Apply to context")
     terminal.type("n\n")
     assert (terminal.wait_exit(), cluster.audit.writes()) == (1, [])
 
 
 def test_an_edit_during_the_question_brings_a_new_review(cluster, forester):
     terminal = forester.terminal("move", "shop", "--root")
-    terminal.wait_for("Go ahead?")
+    terminal.wait_for("Apply to context")
     cluster.set_parent("shop", "globex")
     terminal.type("y\n")
-    terminal.wait_for("The cluster changed", "globex", lambda screen: screen.count("Go ahead?") == 2)
+    terminal.wait_for("The cluster changed", "globex", lambda screen: screen.count("Apply to context") == 2)
     assert cluster.parent_of("shop") == "globex"
     terminal.type("y\n")
     assert (terminal.wait_exit(), cluster.parent_of("shop")) == (0, None)
@@ -308,7 +308,7 @@ def test_a_bulk_change_gives_an_exact_account(cluster, forester, http_relay):
     assert [cluster.parent_of(name) for name in names] == ["globex", "acme", "globex", "shop", "globex", "globex"]
     assert states(json.loads(result.stdout)) == {
         name: "done" if cluster.parent_of(name) == "globex" else "failed" for name in names}
-    assert "written 4 of 6" in result.stderr and "frozen" in result.stderr and "somebody else" in result.stderr
+    assert "4 of 6 writes done" in result.stderr and "frozen" in result.stderr and "somebody else" in result.stderr
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -319,7 +319,7 @@ def test_an_interrupted_change_gives_an_exact_account(cluster, forester, http_re
     busy.wait_hit()
     os.kill(terminal.pid, ending)
     assert terminal.wait_exit() == -ending
-    screen = terminal.wait_for("written 1 of 3", "interrupted")
+    screen = terminal.wait_for("1 of 3 writes done", "interrupted")
     assert re.findall(r"(team-\d)\b.*: not tried", screen) == names[1:]
     assert [cluster.parent_of(name) for name in names] == ["globex", "acme", "acme"]
 
@@ -332,7 +332,7 @@ def test_a_write_on_its_way_is_awaited_and_counted(cluster, forester, http_relay
     http_relay.inject(before(interrupt), "PATCH", "/shop/", dry_run=False)
     started.append(forester.terminal("label", "shop", "env=prod", "--yes"))
     assert started[0].wait_exit() == -signal.SIGINT
-    started[0].wait_for("written 1 of 1", "interrupted")
+    started[0].wait_for("1 of 1 writes done", "interrupted")
     assert cluster.hierarchy("shop")["spec"]["labels"] == pairs({"env": "prod"})
 
 
@@ -369,7 +369,7 @@ def test_a_deletion_is_not_confirmed_by_losing_sight_of_the_namespace(cluster, f
 
 def test_nothing_is_written_while_the_forest_is_stale(cluster, forester, http_relay):
     terminal = forester.terminal("move", "shop", "--root", "--timeout=2s")
-    terminal.wait_for("Go ahead?")
+    terminal.wait_for("Apply to context")
     reads = http_relay.inject(faults.html_page(), "GET", "/subnamespaceanchors", times=None)
     http_relay.end_watches("/subnamespaceanchors")
     reads.wait_hit(2)

@@ -129,4 +129,4 @@ def test_a_draft_that_is_run_again_says_so_without_complaint(still, forester):
     steps = draft(forester, "cascade shop on", "move shop --parent globex", "cascade globex on", "label shop env=dev")
     change(forester, "apply", steps)
     again = forester.run("apply", steps, "--dry-run")
-    assert "Carrying on from an earlier run" in again.stdout and not again.stderr.count("remove")
+    assert "continues an earlier run" in again.stdout and not again.stderr.count("remove")

@@ -97,7 +97,7 @@ def test_an_overwrite_needs_force_and_happens_as_shown(hnc, forester):
     hnc.audit.clear()
 
     refused = forester.run("move", shop, "--parent", acme, "--yes", status=1)
-    assert "OVERWRITTEN" in refused.stdout and "--force" in refused.stderr
+    assert "will be overwritten" in refused.stdout and "--force" in refused.stderr
     assert hnc.audit.writes() == []
     forester.run("move", shop, "--parent", acme, "--yes", "--force")
     assert hnc.get("Secret", "registry", shop)["data"] != own["data"]
@@ -258,5 +258,5 @@ def test_200_namespaces_are_annotated_in_one_go(hnc, forester):
     names = hnc.names(*(f"team{number}" for number in range(200)))
     for name in names:
         hnc.create(manifest("Namespace", name))
-    assert "written 200 of 200" in forester.run("annotate", *names, "linkerd.io/inject=enabled", "--yes").stdout
+    assert "200 of 200 writes done" in forester.run("annotate", *names, "linkerd.io/inject=enabled", "--yes").stdout
     assert all(annotations_of(hnc, name) == {"linkerd.io/inject": "enabled"} for name in names)

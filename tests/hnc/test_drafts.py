@@ -192,9 +192,9 @@ def test_without_a_controller_a_change_is_not_so_already(hnc, forester):
     for change in changes:
         for _ in "first", "again":
             result = forester.run(*change, "--yes", "--timeout=1s", status=3)
-            assert "controller" in result.stderr and "so already" not in result.stdout
+            assert "controller" in result.stderr and "already applied" not in result.stdout
     assert "a finalizer" in result.stderr and "not even terminating" in result.stderr
-    assert "Deleted" not in result.stdout
+    assert "will be deleted" not in result.stdout
     hnc.start_manager()
     for change in changes[:2]:
         forester.run(*change, "--yes", "--timeout=60s")
@@ -233,10 +233,10 @@ def test_a_signal_stops_a_draft_between_steps_and_leaves_an_account(trial, fores
     process = subprocess.Popen(tied_to_us([forester.program, *trial.apply]), env=forester.environment(),
                                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     account = process.communicate(timeout=120)[1]
-    assert process.returncode == -15 and f"written {trial.written} of {WRITES}" in account
+    assert process.returncode == -15 and f"{trial.written} of {WRITES} writes done" in account
     assert re.search(r"written: steps 1-[23]\n", account) and re.search(r"not written: steps [34]-20\n", account)
     again = forester.run(*trial.apply)
-    assert "done already: steps 1-" in again.stdout
+    assert "already applied: steps 1-" in again.stdout
     trial.assert_as_planned()
 
 

@@ -7,7 +7,7 @@ import pytest
 from harness.api import manifest
 from harness.drafts import draft
 from harness.facts import codes_of, difference, effects_of, facts_in
-from harness.manifests import admins, anchor, full, quota, save, secret
+from harness.manifests import admins, anchor, full, marked, quota, save, secret
 from harness.system import FORMATS
 
 SAMPLE = FORMATS / "draft-v1.yaml"
@@ -45,16 +45,16 @@ def test_a_draft_of_the_first_format_is_read(forester, saved):
 
 
 @pytest.mark.parametrize("text, line, cause", [
-    ("", 1, "this is no draft"),
-    ("apiVersion: v1\nkind: Namespace\n", 1, "this is no draft"),
+    ("", 1, "this is not a draft"),
+    ("apiVersion: v1\nkind: Namespace\n", 1, "this is not a draft"),
     ("kind: Draft\napiVersion: forester/v2\nsteps: [delete web]\n", 2, "needs a newer forester"),
     (HEADER, 3, "at least one command"),
     (HEADER + "- delete web\nstep: x\n", 5, 'unknown key "step"'),
     (HEADER + "- delete web\nsteps: [delete shop]\n", 5, "appears twice"),
     (HEADER + "- delete web\n---\n" + HEADER + "- delete shop\n", 6, "only one document"),
     (HEADER + "  - delete web\n - delete shop\n", 5, "invalid YAML"),
-    (HEADER + "- delete web\n- tree\n", 5, 'step 2: "tree" is no change'),
-    (HEADER + "- apply other.yaml\n", 4, '"apply" is no change'),
+    (HEADER + "- delete web\n- tree\n", 5, 'step 2: "tree" is not a change'),
+    (HEADER + "- apply other.yaml\n", 4, '"apply" is not a change'),
     (HEADER + "- move shop\n", 4, "--parent"),
     (HEADER + "- move shop --root --bogus\n", 4, "--bogus"),
     (HEADER + "- annotate web a='b\n", 4, "quote is not closed"),
@@ -86,7 +86,7 @@ def test_the_limit_on_steps(forester, on):
     steps = [f"label web team=t{number}" for number in range(20_001)]
     assert "20001 steps, over the limit of 20000" in forester.run(*on(), "apply", draft(forester, *steps),
                                                                   status=2).stderr
-    assert "team: web → t19999" in forester.run(*on(), "apply", draft(forester, *steps[:-1])).stdout
+    assert "team  web → t19999" in forester.run(*on(), "apply", draft(forester, *steps[:-1])).stdout
 
 
 def test_one_refused_step_refuses_the_draft(forester, on):
@@ -121,7 +121,7 @@ def test_a_loss_on_the_way_is_reported(plan):
 def test_a_namespace_that_is_deleted_and_made_again_is_said_to_be_deleted(forester, on):
     steps = draft(forester, "delete web", "create web --parent shop --label team=web")
     assert forester.json(*on(), "apply", steps)["effects"] == []
-    assert "Deleted" in forester.run(*on(), "apply", steps).stdout
+    assert "will be deleted" in forester.run(*on(), "apply", steps).stdout
 
 
 def test_a_bulk_move_takes_the_order_that_loses_nothing(forester, on):
@@ -159,7 +159,7 @@ def test_markdown_names_the_steps_and_keeps_text_as_text(forester, on):
     steps = draft(forester, "move shop --parent globex", "annotate web 'acme.io/a=<b>|`x`'")
     page = forester.run(*on(secret("key", "globex", select="env=dev"), secret("key", "web")), "apply", steps,
                         "-o", "markdown").stdout
-    for words in ["move shop --parent globex", "OVERWRITTEN", "globex-sre"]:
+    for words in ["move shop --parent globex", "will be overwritten", "globex-sre"]:
         assert words in page
 
 
@@ -223,6 +223,6 @@ def test_a_copy_is_refused_whole(forester, on, name, model, objects, code):
 
 
 def test_a_fix_carries_the_source_that_was_given(forester, on):
-    source = on(full("lost", "gone"))
+    source = on(marked("lost", "acme"))
     fix = forester.json(*source, "check", status=1)["problems"][0]["fix"]
-    assert fix == f"forester move lost --root -f {source[1]}"
+    assert fix == f"forester create lost --parent acme -f {source[1]}"

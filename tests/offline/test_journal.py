@@ -15,4 +15,5 @@ def test_an_entry_cut_off_at_any_byte_still_reads(forester, journal):
     result = forester.run("history", "-o", "json")
     listed = json.loads(result.stdout)["changes"]
     assert [each["id"] for each in listed] == list(range(whole.index(b"\n") + 2, len(whole) + 2))
-    assert {each["outcome"] for each in listed} == {"interrupted"} and result.stderr == ""
+    assert {each["outcome"] for each in listed} == {"interrupted"}
+    assert result.stderr.count("its file is damaged") == whole.index(b"\n") + 1

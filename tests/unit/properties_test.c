@@ -215,12 +215,11 @@ static void undoing_restores_the_facts_unless_something_is_lost(G_GNUC_UNUSED vo
         /* HNC's guess at overwrites can refuse the way back, although nothing would be overwritten. */
         if (plan_finding(undoing, &CODE_CONFLICT))
             continue;
-        g_autoptr(forest) restored = after_plan(after, undoing);
+        g_autoptr(forest) restored = after_writes(after, undoing, undoing->writes->len, true);
         g_autoptr(GPtrArray) access = access_changes(before, restored, NULL);
         if (access->len)
             fail_msg("seed %u: %s", seed, planned->title);
-        if (asked->type != &CHANGE_REVOKE) /* the access comes back in a binding of another name */
-            assert_alike(before, restored, seed, planned->title);
+        assert_alike(before, restored, seed, planned->title);
         undone++;
     }
     assert_true(undone > TRIALS / 2);

@@ -185,7 +185,7 @@ static void a_target_that_is_deleted_meanwhile_does_not_count_as_written(G_GNUC_
     toy_follow(cluster, bulk);
     assert_ends(bulk, RUN_REFUSED, NULL);
     assert_int_equal(bulk->attempts[1].state, ATTEMPT_FAILED);
-    assert_holds(bulk->attempts[1].failure, "there is no namespace \"web\"");
+    assert_holds(bulk->attempts[1].failure, "There is no namespace \"web\"");
 }
 
 static void reanchoring_keeps_an_edit_made_after_any_of_its_writes(G_GNUC_UNUSED void **state)

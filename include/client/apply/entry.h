@@ -19,7 +19,9 @@ struct entry_part {
     const char *words;
     const cJSON *undo; /* a list of words */
     guint writes;
-    int reverses; /* in an undo, which part of the other change; else -1 */
+    bool needs_records; /* its commands alone would restore an object differently */
+    GPtrArray *records; /* for each write so far, a JSON array of records (model/plan/records.h); or NULL */
+    int reverses;       /* in an undo, which part of the other change; else -1 */
     enum part_state state;
 };
 
@@ -33,14 +35,17 @@ struct entry {
     GHashTable *uids; /* by namespace, as the change left them; NULL for one that it was about to make */
     guint undoes;     /* the change that it takes back, or 0 */
     bool is_undone;
-    guint undone_by;  /* 0 if nothing was left to do */
-    bool is_finished; /* every part is written: by it, or by a later change with the same steps */
+    guint undone_by;        /* 0 if nothing was left to do */
+    bool is_finished;       /* every part is written: by it, or by a later change with the same steps */
+    guint finished_by;      /* that later change, or 0 */
+    bool may_not_be_latest; /* a later change could not be recorded */
     const char *outcome;
     bool has_ended, is_running;
     cJSON *lines;
 };
 
-/* NULL if not even its header was written. */
+/* A header as its line, which ends in a checksum. */
+char *entry_header_line(const cJSON *header);
 struct entry *entry_parse(guint id, const char *text);
 void entry_free(struct entry *entry);
 AUTO_FREE(entry, entry_free)

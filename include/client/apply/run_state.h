@@ -35,6 +35,7 @@ enum attempt_state { ATTEMPT_PENDING, ATTEMPT_DONE, ATTEMPT_FAILED, ATTEMPT_SKIP
 struct attempt {
     enum attempt_state state;
     char *failure;
+    char *uid;               /* of the object that the server returned, or NULL */
     struct object *replaced; /* the version that it was sent against, or NULL */
     bool has_arrived;        /* its object has appeared in the forest since */
 };

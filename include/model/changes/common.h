@@ -15,6 +15,10 @@ bool always_shows_hnc_acting(const struct change *change, const struct forest *l
 bool effects_show_hnc_acting(const struct change *change, const struct forest *live, const GPtrArray *effects);
 
 cJSON *patch_annotation(const char *key, const char *value);
+/* A patch that sets the labels and annotations in the object's own metadata. */
+cJSON *ordinary_metadata(const struct object *object);
+/* The keys of the labels and annotations, and whether there are owners, in words; NULL if there are none. */
+char *metadata_keys_text(const cJSON *metadata);
 
 /* convert.c */
 bool planner_make_full(struct planner *planner, const char *name);

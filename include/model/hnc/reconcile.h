@@ -8,3 +8,5 @@
 void reconcile(struct forest *forest);
 /* Likewise, after a change that reached only these namespaces. With each, they must name all that was below it. */
 void reconcile_among(struct forest *forest, const GPtrArray *names);
+/* Likewise when only that one object has changed, or gone: updates the objects of its name in its subtree. */
+void reconcile_copies(struct forest *forest, const struct object *source);

@@ -19,8 +19,9 @@ struct write {
     cJSON *manifest;             /* to create the object from, in place of what `result` keeps of it; or NULL */
     /* The forest does not follow its object, so the patch is sent as it is, and `base` is only what was looked up. */
     bool is_untracked;
-    guint part;    /* which part of its plan it belongs to */
-    bool deferred; /* it needs an earlier write, or HNC, to act first, so it cannot be dry-run in advance */
+    bool may_exist; /* an untracked creation that is needless, not refused, if the object is there by then */
+    guint part;     /* which part of its plan it belongs to */
+    bool deferred;  /* it needs an earlier write, or HNC, to act first, so it cannot be dry-run in advance */
 };
 
 struct write *write_new(enum write_verb verb, const struct object *target, const struct object *base, cJSON *patch);

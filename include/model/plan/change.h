@@ -73,7 +73,7 @@ struct change {
     char *like;                     /* clone: the namespace whose subtree is copied */
     struct object *object;          /* an object that the kind of change carries, or NULL */
     struct shared_json *manifests;  /* likewise for whole objects */
-    struct shared_json *undoes;     /* in an undo: what the journal recorded of the writes that it reverses; or NULL */
+    struct shared_json *undoes;     /* only in an undo: the records to reverse (records.h), or null if there are none */
     struct change *next;            /* the same edit of another namespace, or whatever else goes with it */
 };
 

@@ -30,6 +30,8 @@ const char *effect_kind_name(enum effect_kind kind);
 GPtrArray *effects_between(const struct forest *before, const struct forest *after);
 /* Likewise, where only the namespaces named, each once, and the modes can differ. */
 GPtrArray *effects_among(const struct forest *before, const struct forest *after, const GPtrArray *names);
+/* Likewise where only some objects can differ. `touched` has an array of them for each namespace's name. */
+GPtrArray *effects_of_objects(const struct forest *before, const struct forest *after, GHashTable *touched);
 /* By the fact that they are about. Takes pointers to pointers, as g_ptr_array_sort gives them. */
 int effect_order(const void *a, const void *b);
 bool effects_equal(const GPtrArray *a, const GPtrArray *b);

@@ -18,6 +18,7 @@ struct planner {
     bool part_has_writes;
     bool is_resumable; /* what exists already may be an earlier run's work */
     bool is_resumed;   /* and there is a record of such a run */
+    bool is_recheck;   /* of one part, just before a write */
     struct simulation *simulation;
     struct dependencies *dependencies;
 };
@@ -28,14 +29,25 @@ bool planner_has_refused(const struct planner *planner);
 const struct ns *planner_namespace(struct planner *planner, const char *name);
 /* Likewise, and it must be one that HNC manages. */
 const struct ns *planner_managed_namespace(struct planner *planner, const char *name);
+/* False only if the server says that the user lacks the permission. */
+bool planner_may(const struct planner *planner, const char *verb, const struct resource *resource,
+                 const char *namespace);
 /* The resource that a user typed. If it is unknown or cluster-scoped the plan is refused. */
 const struct resource *planner_resource(struct planner *planner, const char *text);
 
-/* Puts a write to HNC's webhooks, and unless it is refused (false) or changes nothing, adds it to the plan and
- * applies it, with HNC's reaction. Takes the patch. Nodes of `after` may not survive it. */
+/* Checks a write as HNC's webhooks would. Unless it is refused (false) or changes nothing, adds it to the plan and
+ * applies it, with HNC's reaction. Takes the patch. Nodes of `after` may not survive it.
+ * In an undo, it creates a deleted object as it was recorded, and deletes only the object that was created. */
 bool planner_write(struct planner *planner, enum write_verb verb, const struct resource *resource,
                    const char *namespace, const char *name, cJSON *patch);
-/* Likewise, to create an object of a resource that the forest follows from its whole manifest, which it takes. */
+/* Likewise for a patch. In an undo it puts back the recorded values instead, if the new ones are still there. */
+bool planner_patch(struct planner *planner, const struct resource *resource, const char *namespace, const char *name,
+                   cJSON *patch);
+/* Gives an object the labels, annotations and owners in `metadata` (or NULL), if it lacks any of them. */
+void planner_add_metadata(struct planner *planner, const struct resource *resource, const char *namespace,
+                          const char *name, const cJSON *metadata);
+/* Like planner_write, to create an object of a resource that the forest follows from its whole manifest, which it
+ * takes. */
 bool planner_create(struct planner *planner, const struct resource *resource, cJSON *manifest);
 /* Adds a write as write_new_untracked makes it. HNC's webhooks are not consulted, and it has no effects. It is dry-run
  * before the review unless `deferred`. */
@@ -49,6 +61,14 @@ const struct object *planner_real(const struct planner *planner, const struct re
 /* Takes the change that undoes the part being planned. */
 void planner_undo_with(struct planner *planner, struct change *inverse);
 void planner_note(struct planner *planner, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Notes something that no undo can restore, as a phrase. */
+void planner_note_loss(struct planner *planner, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* recorded_objects.c: in an undo, the manifest of an object that the change deleted; or NULL. */
+cJSON *planner_recorded_manifest(struct planner *planner, const struct resource *resource, const char *namespace,
+                                 const char *name);
+/* Whether the object is the recorded one, and not another of the same name. */
+bool planner_is_recorded(const struct planner *planner, const cJSON *record, const struct object *object);
 
 /* hazards.c: warns of what HNC allows and an operator may not expect. */
 void warn_of_hazards(struct planner *planner, const struct planned_step *step);

@@ -1,6 +1,7 @@
 /* How much of a draft an earlier run has done, as far as the forest shows. */
 #pragma once
 
+#include "model/plan/binding_index.h"
 #include "model/plan/change.h"
 
 struct resumption {
@@ -22,6 +23,7 @@ const struct object *ns_going_by(const struct ns *ns);
 
 /* For a change_type's `expect`. */
 const struct forest *expectations_forest(const struct expectations *all);
+struct binding_index *expectations_bindings(const struct expectations *all);
 /* Whether an earlier run is known to have written the step. */
 bool expectations_are_recorded(const struct expectations *all);
 /* Takes `fact`, which names something about a namespace, or with an empty name about the whole forest. */

@@ -2,6 +2,7 @@
  * to what they touch. */
 #pragma once
 
+#include "model/plan/binding_index.h"
 #include "model/plan/change.h"
 
 /* The simulated forest as it was at some point, and which objects may have changed since. */
@@ -16,6 +17,7 @@ struct simulation {
     const struct forest *live;
     struct forest *forest;
     struct baseline baselines[MARK_COUNT]; /* the later two are made when first needed */
+    struct binding_index *bindings;        /* of `forest` */
     GHashTable *subtrees;                  /* the names below which all has been reached */
     bool has_all, is_growing;
 };
@@ -30,7 +32,10 @@ struct baseline *simulation_mark(struct simulation *simulation, enum mark mark);
 void simulation_rewind(struct simulation *simulation, struct baseline *baseline);
 bool simulation_has_touched(const struct simulation *simulation, const struct object *object);
 
-/* The namespaces that hold the touched objects, sorted. */
+/* What has changed since the baseline. Both cost in proportion to the touched objects. */
+GPtrArray *baseline_effects(const struct baseline *baseline, const struct simulation *simulation);
+GPtrArray *baseline_access(const struct baseline *baseline, const struct simulation *simulation);
+/* The namespaces that contain the touched objects, sorted. */
 GPtrArray *baseline_namespaces(const struct baseline *baseline);
 /* References to those objects. */
 GPtrArray *baseline_objects(const struct baseline *baseline);
