@@ -85,7 +85,7 @@ static gboolean send_request(void *data)
     if (is_list(reading))
         add_list_query(path, request);
     if (reading->body) {
-        api_add_query(path, "dryRun", "All");
+        api_add_query(path, "dryRun", reading->resource->is_virtual ? NULL : "All"); /* a review stores nothing */
         sent.method = reading->name ? "PATCH" : "POST";
         sent.content_type = reading->name ? "application/merge-patch+json" : NULL;
     }
