@@ -43,6 +43,8 @@ static void add_connection(struct parts *parts, const struct source *source)
         add(parts, ROLE_ERROR, "✗ stale %s", age);
     else
         add(parts, ROLE_HEADER, "· ● live");
+    if (source->forest->partial)
+        add(parts, ROLE_HEADER, "· partial");
 }
 
 static void add_health(struct parts *parts, const struct session *session, enum brevity brevity)
@@ -66,8 +68,6 @@ static void add_health(struct parts *parts, const struct session *session, enum 
 static void add_modes(struct parts *parts, const struct session *session)
 {
     const struct draft *draft = session->draft;
-    if (session->source->forest->partial)
-        add(parts, ROLE_HEADER, "· partial");
     if (session->source->read_only)
         add(parts, ROLE_READ_ONLY, "read-only");
     if (draft && draft_refused_step(draft))

@@ -73,7 +73,7 @@ def test_the_yaml_is_the_servers_and_is_read_only_when_shown(cluster, forester):
     screen = terminal.wait_for("- example.com/keep", *(item["metadata"]["uid"] for item in expected))
     assert "managedFields" not in screen and "Rebuilt" not in screen
     terminal.press("Y")
-    terminal.wait_for("sent the YAML")
+    terminal.wait_for("Sent the YAML")
     for item in expected:
         del item["metadata"]["managedFields"]
     assert list(yaml.safe_load_all(terminal.clipboard())) == expected
@@ -89,7 +89,7 @@ def test_yaml_that_is_not_the_servers_says_so(cluster, forester, tcp_relay):
     terminal.press("y")
     terminal.wait_for("# Rebuilt from the fields that forester keeps", "parent: shop")
     terminal.press("Y")
-    terminal.wait_for("nothing was copied")
+    terminal.wait_for("Nothing was copied")
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_the_contents_are_read_on_demand(cluster, forester, tenant):
     terminal.press("7")
     terminal.wait_for("api, worker")
     terminal.press("j")
-    terminal.wait_for("Nothing of its own.")
+    terminal.wait_for("no resources of its own.")
     assert workload_lists(cluster) == [busy, busy, idle]
 
 
@@ -132,4 +132,4 @@ def test_describe_lists_the_contents_when_asked(cluster, forester, tenant):
     assert idle["contents"] == idle["contentsUnknown"] == []
     forester.use(cluster, "viewer")
     text = forester.run("describe", tenant[0], "--contents").stdout
-    assert re.search(r"\nContents\n(.+\n)*Deployment +1 +api\n", text) and re.search("may not list .*secrets", text)
+    assert re.search(r"\nResources\n(.+\n)*Deployment +1 +api\n", text) and re.search("permission to list .*secrets", text)

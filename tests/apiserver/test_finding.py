@@ -77,5 +77,6 @@ def test_columns_on_a_cluster(live, forester):
     table = forester.run("tree", "acme", "-o", "wide", "-L", "tier,acme.io/owner", "--sort-by=-quota").stdout
     assert [re.sub(r"<?\dm", "AGE", line).strip("│├└─ ").split() for line in table.splitlines()] == [
         "NAMESPACE KIND AGE DESCENDANTS QUOTA CASCADE TIER OWNER STATUS".split(),
-        "acme full AGE 4 - - - sre".split(), "shop full AGE 1 95% on 2 - ! quota 95%".split(),
+        "acme full AGE 4 - - - sre".split(),
+        "shop full AGE 1 95% on 2 - ! QuotaNearlyFull 95%".split(),
         "web sub AGE 0 - on - -".split(), "data full AGE 0 50% - 10 -".split(), "blank full AGE 0 - - gold -".split()]

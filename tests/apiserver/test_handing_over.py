@@ -94,6 +94,6 @@ def test_json_yaml_and_csv_say_the_same(cluster, forester):
     assert yaml.safe_load(forester.run("tree", "123", "-o", "yaml").stdout) == tree
     assert forester.run("tree", "-l", "env", "-L", "env", "-o", "csv").stdout == (
         "namespace,parent,kind,managed,created,depth,descendants,quotaPercent,cascade,status,env\n"
-        f"123,,full,true,{created},0,1,95,true,quota 95%,true\n")
+        f"123,,full,true,{created},0,1,95,true,QuotaNearlyFull 95%,true\n")
     for output in "json", "yaml":
         assert yaml.safe_load(forester.run("tree", "-l", "none", "-o", output).stdout)["namespaces"] == []

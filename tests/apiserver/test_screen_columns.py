@@ -25,7 +25,7 @@ def headings(screen):
 
 def test_a_filter_follows_the_cluster_and_marks_its_matches(live, forester):
     terminal = forester.terminal("acme")
-    terminal.wait_for("! quota 90%")
+    terminal.wait_for("! QuotaNearlyFull 90%")
     terminal.type("/under:acme stage notin (dev, test) quota<50\r")
     wait_shown(terminal, "acme pay")
     live.apply(quota("shop", {"pods": "10"}, {"pods": "2"}))
@@ -44,12 +44,12 @@ def test_a_filter_follows_the_cluster_and_marks_its_matches(live, forester):
 
 def test_columns_and_the_order_are_chosen_in_a_panel(live, forester):
     terminal = forester.terminal("acme", size=(80, 24))
-    terminal.wait_for("! quota 90%")
+    terminal.wait_for("! QuotaNearlyFull 90%")
     wait_shown(terminal, "acme data pay shop web")
     terminal.type("L j j\rj jj ")
     screen = terminal.wait_for("[x] label:stage", "quota ↓")
     assert headings(screen) == "NAMESPACE KIND AGE DESC QUOTA↓ CASC STAGE STATUS".split()
-    assert re.fullmatch(r".* shop +full +<?\dm +1 +90% +prod +! quota 90%", tree_row(screen, "shop"))
+    assert re.fullmatch(r".* shop +full +<?\dm +1 +90% +prod +! QuotaNearlyFull 90%", tree_row(screen, "shop"))
     assert shown(screen) == "acme shop web data pay".split()
     terminal.type("kkk\r")
     wait_shown(terminal, "acme pay data shop web")
@@ -74,9 +74,9 @@ def test_the_config_file_and_the_flags_choose_them_too(live, forester):
 
 def test_a_full_quota_shows_through_a_fold(live, forester):
     terminal = forester.terminal("acme")
-    terminal.wait_for("! quota 90%")
+    terminal.wait_for("! QuotaNearlyFull 90%")
     terminal.press("Space")
-    terminal.wait_for("! quota 90% below")
+    terminal.wait_for("! QuotaNearlyFull 90% below")
     live.apply(quota("shop", {"pods": "10"}, {"pods": "10"}))
     terminal.wait_for("! quota 100% below")
     live.delete("HierarchicalResourceQuota", "compute", "shop")

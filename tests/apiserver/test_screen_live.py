@@ -50,8 +50,8 @@ def test_changes_from_outside_appear_and_flash_with_no_key_pressed(forest, fores
     forest.namespace("legacy", "kube-system")
     forest.condition("legacy", "ActivitiesHalted", "IllegalParent")
     terminal.wait_for(lambda screen: "✗ IllegalParent" in tree_row(screen, "legacy"))
-    wait_until(lambda: b"\x1b[43m" in terminal.output(), "a flash")
-    wait_until(lambda: "\x1b[43m" not in terminal.screen(colors=True), "the flash to fade")
+    wait_until(lambda: b"48;5;222m" in terminal.output(), "a flash")
+    wait_until(lambda: "48;5;222m" not in terminal.screen(colors=True), "the flash to fade")
     terminal.press("A")
     terminal.wait_for(lambda screen: re.search(r"legacy +namespace created", screen))
 
@@ -64,14 +64,14 @@ def test_a_change_is_news_once_the_tree_is_live_but_a_first_reading_never_is(for
     terminal = watch(forester, forest, *tops, user=user, server=http_relay.url)
     forest.configure("shop", allowCascadingDeletion=True)
     terminal.press("A")
-    terminal.wait_for("cascading deletion: off → on")
+    terminal.wait_for("cascading deletion: disabled → enabled")
     bindings.release()
     terminal.press("q")
     select(terminal, "shop")
     terminal.press("4")
     terminal.wait_for("user tenant")
     terminal.press("A")
-    assert "created" not in terminal.wait_for("cascading deletion: off → on")
+    assert "created" not in terminal.wait_for("cascading deletion: disabled → enabled")
 
 
 def test_a_condition_shows_through_a_fold_and_in_a_standing_filter(forest, forester):
@@ -115,7 +115,7 @@ def test_each_form_writes_what_it_showed(forest, forester):
     apply_review(terminal)
     terminal.wait_for("1 of 1 writes done")
     assert forest.get("SubnamespaceAnchor", "api", "web")["spec"] == {"labels": [{"key": "env", "value": "dev"}]}
-    terminal.wait_for("these are not", "api: created as a subnamespace")
+    terminal.wait_for("Not confirmed", "api: created as a subnamespace")
     assert len(forest.audit.writes("admin")) == 4
 
 
@@ -149,7 +149,7 @@ def test_an_edit_made_during_the_review_is_kept_and_reviewed_again(forest, fores
     terminal.wait_for("the server accepts it")
     forest.configure("shop", labels=[{"key": "env", "value": "theirs"}])
     terminal.press("y")
-    terminal.wait_for("The cluster changed after your review")
+    terminal.wait_for("The cluster changed, so nothing was written")
     assert forest.audit.writes("admin") == []
     apply_review(terminal)
     terminal.wait_for("1 of 1 writes done")
@@ -160,7 +160,7 @@ def test_a_read_only_viewer_sends_nothing_but_get(forest, forester, http_relay):
     terminal = watch(forester, forest, "--read-only", user="viewer", server=http_relay.url)
     for key, action in [("m", "move"), ("a", "add"), ("e", "labels"), ("C-d", "delete"), ("u", "undo")]:
         terminal.press(key)
-        terminal.wait_for("· read-only", f"{action} is off")
+        terminal.wait_for("read-only", f"The {action} command is not available")
     terminal.press("4")
     terminal.wait_for("rolebindings not read")
     assert {request.method for request in http_relay.requests} == {"GET"}
@@ -215,7 +215,7 @@ def test_the_context_is_switched_while_the_present_one_is_silent(forest, foreste
     terminal.type(":ctx\r")
     terminal.wait_for("Contexts")
     terminal.press("j", "Enter")
-    terminal.wait_for("prod · admin · ● live · read-only", "globex")
+    terminal.wait_for("prod · admin · ● live", "read-only", "globex")
     assert "\x1b[41m" in terminal.screen(colors=True).splitlines()[0]
 
 
@@ -241,14 +241,14 @@ def test_a_credential_plugin_is_handed_the_terminal(forest, forester):
     terminal.type("123456\r")
     terminal.wait_for("● live", "globex")
     terminal.press("?")
-    terminal.wait_for("Keys in the tree")
+    terminal.wait_for("Move (reparent)")
 
 
 def test_keys_are_answered_while_a_plugin_waits(forest, forester):
     terminal = with_plugin(forester, forest, "echo Open the login page >&2; sleep 600", "Never")
     terminal.wait_for("Open the login page")
     terminal.press("?")
-    terminal.wait_for("Keys in the tree")
+    terminal.wait_for("Move (reparent)")
     terminal.press("q", "q")
     assert terminal.wait_exit() == 0
 
@@ -272,9 +272,9 @@ def test_the_selected_problem_stays_in_view_as_others_arrive(forest, forester):
     terminal = watch(forester, forest, size=(80, 24))
     terminal.press("p")
     terminal.wait_for("AnchorConflict")
-    for number in range(8):
+    for number in range(20):
         forest.namespace(f"a{number}", "kube-system")
-    terminal.wait_for("9 problems", "AnchorConflict", "above")
+    terminal.wait_for("21/21", "✗ AnchorConflict", "Delete the anchor")
 
 
 def test_quitting_between_steps_says_how_to_finish(forest, forester):

@@ -55,13 +55,13 @@ def test_problems_activity_and_help_are_searched(forest, forester):
     terminal.wait_for(lambda screen: tree_row(screen, "orphan"))
     for key, sought, kept, dropped in [("p", "ORPH", "ParentMissing", "IllegalParent"),
                                        ("A", "gone", "orphan", "kube-system"),
-                                       ("?", "fold", "Fold or unfold", "Copy the name")]:
+                                       ("?", "fold", "Fold or unfold the subtree", "Set a quota")]:
         terminal.type(key)
         terminal.wait_for(dropped)
         terminal.type(f"/{sought}\r")
         terminal.wait_for(kept, lambda screen: dropped not in screen)
         terminal.type("/nothing-of-the-kind\r")
-        terminal.wait_for("Nothing here holds")
+        terminal.wait_for("Nothing matches")
         terminal.press("Escape")
         terminal.wait_for(dropped)
         terminal.press("Escape")
@@ -72,7 +72,7 @@ def test_ns_jumps_from_any_view_and_names_what_is_not_there(forest, forester):
     terminal.type("?:ns web\r")
     terminal.wait_for("acme › shop › web")
     terminal.type(":ns wbe\r")
-    terminal.wait_for("wbe is not in the tree")
+    terminal.wait_for("wbe is not in this tree")
 
 
 def test_activity_names_every_namespace_of_an_event(forest, forester):
@@ -191,7 +191,7 @@ def test_in_the_shell_kubectl_is_in_the_namespace_and_the_kubeconfig_stays_as_it
     terminal.wait_for("● live")
     go_to(terminal, "shop")
     terminal.press("o")
-    terminal.wait_for("exit returns to forester")
+    terminal.wait_for("exit to return to forester")
     terminal.type("kubectl get subnamespaceanchors -o name\r")
     terminal.wait_for("hnc.x-k8s.io/web")
     terminal.press("C-c", "C-\\")
@@ -216,17 +216,17 @@ def test_a_configured_command_gets_names_as_words_that_no_shell_reads(forest, fo
     guest = seen(forester, terminal)
     assert guest["arguments"] == [name, "--in=web", words[3]] and guest["environment"]["FORESTER_NAMESPACE"] == "web"
     terminal.type("7\r")
-    terminal.wait_for("logs exited with 7")
+    terminal.wait_for("logs exited with status 7")
     terminal.type(":absent\r")
     terminal.wait_for("no-such-program", "● live")
     assert not (forester.home / "made").exists()
 
 
 @pytest.mark.parametrize("flag, reason", [("--read-only", "in read-only mode"), ("--wall", "on the wall"),
-                                          ("--as=harness", "it would not get --as")])
+                                          ("--as=harness", "--as")])
 def test_the_jump_is_off(forest, forester, flag, reason):
     forest.grant("harness", "cluster-admin")
     terminal = watch(forester, forest, flag, env=with_programs(forester, "k9s"))
     terminal.press("o")
-    terminal.wait_for("jump is off", reason)
+    terminal.wait_for("jump command", reason)
     assert not (forester.home / "seen.json").exists()

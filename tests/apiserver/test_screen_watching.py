@@ -46,7 +46,7 @@ def test_a_confirmed_change_waits_until_the_forest_is_current(cluster, forester,
     terminal.press("y")
     cluster.configure("shop", parent=None)
     tcp_relay.restore()
-    terminal.wait_for("The cluster changed after your review")
+    terminal.wait_for("The cluster changed, so nothing was written")
     assert cluster.audit.writes() == []
     terminal.press("y")
     wait_until(lambda: cluster.parent_of("shop") == "globex", "the move")
@@ -61,7 +61,7 @@ def test_a_tenant_gets_a_partial_view_with_working_forms(cluster, forester):
     assert "globex" not in terminal.wait_for("● live", "partial", "shop")
     terminal.wait_for(lambda screen: re.search("── vault .*forbidden", screen, re.I))
     review_move(terminal, "data", "shop")
-    terminal.wait_for("left to the server's dry run")
+    terminal.wait_for("! PartialView")
     terminal.press("y")
     terminal.wait_for("waiting for the tree labels of data")
     assert cluster.parent_of("data") == "shop"
