@@ -3,13 +3,16 @@
 
 #include "cli/output.h"
 #include "cli/plan_json.h"
+#include "client/api/lookup_reader.h"
 #include "client/files/snapshot.h"
 #include "client/text/yaml.h"
 #include "model/base/json.h"
+#include "model/hnc/flow.h"
 #include "present/access_page.h"
 #include "present/authors.h"
 #include "present/pages.h"
 #include "present/resources_page.h"
+#include "present/source_page.h"
 
 void print_caveats(const struct forest *forest)
 {
@@ -39,6 +42,38 @@ static struct inventory *read_contents(struct source *source, const struct ns *n
     return inventory;
 }
 
+static void ignore_answers(void *data G_GNUC_UNUSED)
+{
+}
+
+static struct usage *read_usage(struct source *source, const struct object *object, struct lookups *lookups)
+{
+    struct lookup_reader *reader = lookup_reader_new(source, lookups, ignore_answers, NULL);
+    struct usage *usage = NULL;
+    while ((usage = impact_usage(source->forest, object, lookups)) && usage->is_pending) {
+        usage_free(usage);
+        lookup_reader_start(reader);
+        while (lookups_are_pending(lookups))
+            g_main_context_iteration(NULL, true);
+    }
+    lookup_reader_free(reader);
+    return usage;
+}
+
+static void add_users(struct page *page, struct source *source, const struct ns *ns, struct lookups *lookups)
+{
+    g_autoptr(flow) flows = flow_new(ns);
+    guint count = 0;
+    EACH_ITEM (const struct object, object, flows->sources) {
+        g_autoptr(usage) users = read_usage(source, object, lookups);
+        g_autofree char *label = g_strconcat(object->resource->kind, " ", object->name, NULL);
+        if (users && !count++)
+            page_heading(page, "What uses the sources and their copies");
+        if (users)
+            page_usage(page, label, users);
+    }
+}
+
 static void add_description(struct page *page, const struct ns *ns, const struct originals *read,
                             const GPtrArray *problems)
 {
@@ -65,6 +100,7 @@ static enum exit_status run_describe(const struct options *options, char **words
         return exit_status_of(*error);
     bool as_json = same(options->output, "json");
     bool as_list = as_json && words[1];
+    g_autoptr(lookups) lookups = lookups_new();
     g_autoptr(GPtrArray) problems = as_json ? NULL : problems_find(loaded->forest);
     fputs(as_list ? "{\"namespaces\": [\n" : "", stdout);
     for (char **name = words; *name; name++) {
@@ -87,6 +123,7 @@ static enum exit_status run_describe(const struct options *options, char **words
         if (inventory) {
             page_heading(description, "Resources");
             page_resources(description, inventory);
+            add_users(description, loaded, ns, lookups);
         }
         print_page(stdout, description);
     }

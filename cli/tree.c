@@ -123,7 +123,7 @@ static void print_as_text(const struct listing *listing)
 static const struct format {
     const char *name;
     void (*print)(const struct listing *listing);
-    bool shows_quotas; /* which takes one more list from the server */
+    bool shows_quotas; /* which takes two more lists from the server */
 } formats[] = {
     { "text", print_as_text, false }, { "wide", print_tree_table, true }, { "name", print_names, false },
     { "json", print_as_json, true },  { "yaml", print_as_yaml, true },    { "csv", print_as_csv, true },
@@ -134,11 +134,13 @@ static struct source *read_forest(const struct options *options, char **roots, c
                                   const struct format *format, GError **error)
 {
     enum column_kind sorted_by = view->order ? column_kind_of(order_column(view->order)) : COLUMN_NAME;
-    const struct resource *besides[3] = { NULL };
+    const struct resource *besides[4] = { NULL };
     size_t count = 0;
     if (format->shows_quotas || sorted_by == COLUMN_QUOTA || sorted_by == COLUMN_STATUS ||
-        (view->filter && filter_reads(view->filter, &HIERARCHICAL_QUOTAS)))
+        (view->filter && filter_reads(view->filter, &HIERARCHICAL_QUOTAS))) {
         besides[count++] = &HIERARCHICAL_QUOTAS;
+        besides[count++] = &RESOURCE_QUOTAS;
+    }
     if (view->filter && filter_reads(view->filter, &ROLE_BINDINGS))
         besides[count] = &ROLE_BINDINGS;
     struct source_options wanted = options_for_source(options);

@@ -151,7 +151,8 @@ struct layout {
     int width, x;
     const char *link;
     bool is_abridging;
-    bool is_hanging; /* a cell of this line has moved to a row of its own */
+    bool is_stacking; /* this table's last column is on rows of its own */
+    bool is_hanging;  /* a cell of this line has moved to a row of its own */
 };
 
 static void span_clear(void *data)
@@ -239,6 +240,10 @@ static int begin_cell(struct layout *layout, const struct line *line, int column
                       (size.widest_word > room || (size.width > 2 * room && room < NARROWEST_WRAPPED));
     if (!size.width)
         return start;
+    if (layout->is_stacking && !layout->is_abridging && column == line->last_column && column > 1) {
+        begin_row(layout, HANGING_INDENT);
+        return HANGING_INDENT;
+    }
     if (layout->x < start && !is_cramped && !layout->is_hanging) {
         layout->x = start;
         return start;
@@ -307,7 +312,8 @@ static void measure(const struct line *line, int needs[MOST_COLUMNS])
 struct table {
     struct line **lines;
     guint count;
-    int widths[MOST_COLUMNS];
+    int widths[MOST_COLUMNS], starts[MOST_COLUMNS];
+    bool is_narrowed;
 };
 
 static int excess_width(const struct table *table, int page_width)
@@ -349,7 +355,8 @@ static void narrow_columns(struct table *table, int page_width)
     }
 }
 
-static void place_columns(struct table *table, int *starts, int page_width)
+/* `last_room` is the most that is kept for the last column. */
+static void place_columns(struct table *table, int page_width, int last_room)
 {
     for (guint i = 0; i < table->count; i++) {
         int needs[MOST_COLUMNS];
@@ -357,11 +364,32 @@ static void place_columns(struct table *table, int *starts, int page_width)
         for (int column = 0; column < MOST_COLUMNS; column++)
             table->widths[column] = MAX(table->widths[column], needs[column]);
     }
-    table->widths[LAST] = CLAMP(table->widths[LAST], 1, page_width / 5 * 2);
-    if (excess_width(table, page_width) > 0)
+    table->widths[LAST] = CLAMP(table->widths[LAST], 1, last_room);
+    table->is_narrowed = excess_width(table, page_width) > 0;
+    if (table->is_narrowed)
         narrow_columns(table, page_width);
     for (int column = 1; column < MOST_COLUMNS; column++)
-        starts[column] = starts[column - 1] + table->widths[column - 1];
+        table->starts[column] = table->starts[column - 1] + table->widths[column - 1];
+}
+
+static bool leaves_its_columns(const struct table *table, const struct line *line, int page_width)
+{
+    int needs[MOST_COLUMNS];
+    measure(line, needs);
+    for (int column = 0; column < line->last_column; column++)
+        if (needs[column] > table->widths[column] + 1)
+            return true;
+    return measure_cell(line, line->last_column).widest_word > page_width - table->starts[line->last_column];
+}
+
+/* When half of its rows would be out of line, a table is easier to read with two rows for each line. */
+static bool needs_stacking(const struct table *table, int page_width)
+{
+    int balance = 0;
+    for (guint i = 0; table->is_narrowed && i < table->count; i++)
+        if (table->lines[i]->last_column > 1)
+            balance += leaves_its_columns(table, table->lines[i], page_width) ? 1 : -1;
+    return table->is_narrowed && balance >= 0;
 }
 
 static bool is_in_table(const struct line *line)
@@ -377,11 +405,13 @@ static GPtrArray *lay_out(const struct page *page, int width, bool is_glance)
         while (is_in_table(page->lines->pdata[first]) && end < page->lines->len && is_in_table(page->lines->pdata[end]))
             end++;
         struct table table = { .lines = (struct line **)page->lines->pdata + first, .count = end - first };
-        int starts[MOST_COLUMNS] = { 0 };
-        place_columns(&table, starts, layout.width);
+        place_columns(&table, layout.width, layout.width / 5 * 2);
+        layout.is_stacking = needs_stacking(&table, layout.width);
+        if (layout.is_stacking)
+            place_columns(&table, layout.width, 1);
         for (guint i = first; i < end; i++) {
             const struct line *line = page->lines->pdata[i];
-            (is_glance && line->is_abridgeable ? put_abridged : put_line)(&layout, line, starts);
+            (is_glance && line->is_abridgeable ? put_abridged : put_line)(&layout, line, table.starts);
         }
     }
     return layout.rows;

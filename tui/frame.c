@@ -89,7 +89,7 @@ static void add_problem(struct page *page, const struct diagnostic *problem, con
 static bool add_explanation(struct page *page, struct app *app)
 {
     const struct row *row = tree_cursor(app->tree);
-    if (app->detail.area.width || !row || row->is_deleted || row->severity == SEVERITY_NONE)
+    if (app->wall || app->detail.area.width || !row || row->is_deleted || row->severity == SEVERITY_NONE)
         return false;
     g_autoptr(GPtrArray) problems = problems_of_row(session_problems(app->session), row);
     const struct diagnostic *problem = item_at(problems, 0);

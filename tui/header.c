@@ -120,7 +120,6 @@ static void put_parts(struct pen *pen, const struct parts *parts, enum role bar)
     }
 }
 
-/* The names keep the context's colour even in a draft, since that colour may be what says "production". */
 static void put_names(struct pen *pen, const struct source *source, int room)
 {
     g_autofree char *user =
@@ -148,9 +147,12 @@ void header_draw(const struct session *session, struct rect area)
     }
     enum role bar = session->draft ? ROLE_DRAFT : ROLE_HEADER;
     struct pen pen = pen_at(area, 0);
-    canvas_fill(area, bar);
+    canvas_fill(area, ROLE_HEADER);
     put_names(&pen, source, MAX(room, SHORTEST_NAMES));
-    put_parts(&pen, &left, bar);
+    put_parts(&pen, &left, ROLE_HEADER);
+    /* The left keeps the context's colour even in a draft, since that colour may be what says "production". */
+    rect_take_left(&area, pen.x - 1 - area.x);
+    canvas_fill(area, bar);
     pen.x = MAX(pen.x, pen.end - right.width);
     put_parts(&pen, &right, bar);
 }

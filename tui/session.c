@@ -1,5 +1,6 @@
 #include "tui/session.h"
 
+#include "client/api/lookup_reader.h"
 #include "client/open.h"
 #include "client/source/settings.h"
 #include "model/forest/hierarchy.h"
@@ -189,6 +190,26 @@ guint64 session_revision(const struct session *session)
            session_forest_revision(session) + (draft ? draft->revision + draft->problems.revision : 0);
 }
 
+static void note_answers(void *data)
+{
+    struct session *session = data;
+    session->lookups_revision++;
+    session->revision++;
+}
+
+static void free_lookups(struct session *session)
+{
+    g_clear_pointer(&session->lookup_reader, lookup_reader_free);
+    g_clear_pointer(&session->lookups, lookups_free);
+}
+
+void session_reset_lookups(struct session *session)
+{
+    free_lookups(session);
+    session->lookups = lookups_new();
+    session->lookup_reader = lookup_reader_new(session->source, session->lookups, note_answers, session);
+}
+
 void session_close_draft(struct session *session)
 {
     session->revision++;
@@ -248,6 +269,7 @@ void session_free(struct session *session)
         g_clear_handle_id(timers[i], g_source_remove);
     forest_unobserve(session->source->forest, session);
     outline_pace_clear(&session->pace);
+    free_lookups(session);
     g_ptr_array_unref(session->jobs);
     problem_watch_clear(&session->problems);
     problem_ages_clear(&session->ages);

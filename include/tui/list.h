@@ -9,9 +9,13 @@ struct list_type {
     const struct action *actions; /* or NULL */
     /* Instead of `build`, for a list that can be searched. `sought` is NULL until the user searches. */
     void (*build_matching)(struct page *page, struct app *app, const char *sought);
+    /* Instead of `build`, for a page that reads more than the forest. */
+    void (*build_reading)(struct page *page, struct app *app, struct lookups *lookups, const char *subject);
+    bool is_snapshot; /* too slow to follow the forest, so it is built again only when answers arrive */
 };
 
-/* Replaces any other list that is open. `link`, if not NULL, is where the cursor starts. */
+/* Replaces any other list that is open. `link`, if not NULL, is where the cursor starts. For
+ * `build_reading`, it is the subject. */
 void list_open(struct app *app, const struct list_type *type, const char *link);
 /* The link under the cursor, or NULL. */
 const char *list_selection(const struct view *view);

@@ -40,6 +40,10 @@ struct session {
     GPtrArray *rehearsed; /* the steps made on files, in memory */
     bool has_unsaved_rehearsal;
 
+    struct lookups *lookups; /* what a list on screen reads beyond the forest; or NULL */
+    struct lookup_reader *lookup_reader;
+    guint64 lookups_revision; /* grows when answers have arrived */
+
     GPtrArray *jobs;
     struct journal *journal;
     GPtrArray *history; /* its entries, once they have been asked for */
@@ -63,6 +67,8 @@ guint64 session_outline_revision(const struct session *session);
 guint64 session_members_revision(const struct session *session);
 /* Changes whenever anything does that can be shown. */
 guint64 session_revision(const struct session *session);
+/* Replaces the lookups with empty ones, and cancels their requests. */
+void session_reset_lookups(struct session *session);
 void session_close_draft(struct session *session);
 /* Whether a row has just changed; when folded, also one below it. */
 bool session_flashes(const struct session *session, const char *namespace, bool folded);

@@ -11,6 +11,9 @@ void wall_draw(struct app *app, struct rect area);
 /* Rings the bell for a new problem. Called after every turn of the loop. */
 void wall_ring(struct app *app);
 
+/* `link` is one of page_objects. */
+void source_details_open(struct app *app, const char *link);
+
 void problems_open(struct view *view);
 void modes_open(struct view *view);
 void health_open(struct view *view);

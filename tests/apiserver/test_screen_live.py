@@ -182,7 +182,7 @@ def test_so_is_a_right_that_one_of_the_marked_namespaces_lacks(forest, forester,
     terminal.wait_for("2 marked namespaces", "RBAC forbids this", "hierarchyconfigurations in acme")
 
 
-@pytest.mark.parametrize("keys, denial", [("aapi", "RBAC forbids a full one: you may not create namespaces"),
+@pytest.mark.parametrize("keys, denial", [("aapi", "RBAC forbids a full namespace: you may not create namespaces"),
                                           ("m(none", "RBAC forbids re-anchoring: you may not patch namespaces")])
 def test_a_choice_that_rbac_forbids_says_so_and_leaves_the_others_open(forest, forester, keys, denial):
     forest.admit("admin", "shop", "web")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness.installation import deployment
 from harness.manifests import full, save
 from harness.queries import found
 from harness.screens import click, confirm, go_to, tree_row
@@ -105,3 +106,12 @@ def test_zoom_shows_a_long_name_whole(forester):
     terminal.wait_for(f"{name}-gone (missing)", lambda screen: "NAMESPACE" not in screen)
     terminal.press("z")
     terminal.wait_for("NAMESPACE")
+
+
+def test_an_error_of_hnc_itself_is_shown_under_the_tree_and_leads_the_wall(forester):
+    forest = save(forester.home / "forest.json", full("lost", "gone"), deployment(["--included-namespace-regex=("]),
+                  policy=False)
+    terminal = forester.terminal("-f", forest)
+    terminal.wait_for(lambda screen: re.search(r"^ ✗ InvalidFlag .* p explain$", screen, re.M))
+    terminal.press("w")
+    terminal.wait_for(lambda screen: re.search(r"Problems \(\d\).*\n.*✗ InvalidFlag +HNC ", screen))

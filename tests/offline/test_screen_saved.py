@@ -24,10 +24,13 @@ SCREENS = {
     "labels-80x24": ":ns previews\r2",
     "propagation-120x36": ":ns serving-recommendations\r3",
     "propagation-zoomed-120x36": ":ns acme\r3z",
+    "source-80x24": ":ns shop\r3\r",
     "access-80x24": ":ns web\r4",
     "quota-120x36": ":ns ml\r5\r",
     "modes-80x24": "M",
     "health-80x24": "I",
+    "move-form-80x24": ":ns shop\rmglobex",
+    "review-120x36": ":ns shop\rmglobex\r",
     "draft-120x36": "D:ns shop\rmglobex\r",
 }
 

@@ -204,3 +204,34 @@ def test_a_nearly_full_quota_is_explained_on_a_narrow_screen(forester):
     terminal.wait_for("acme")
     terminal.type(":ns data\r")
     terminal.wait_for("! QuotaNearlyFull  compute: cpu is 97% used")
+
+
+def background_of(screen, text):
+    """The colour behind the first occurrence of a text, in a screen with its SGR sequences."""
+    return re.findall(r"\x1b\[(?:[\d;]*;)?(48;5;\d+|4[0-79])m", screen[:screen.index(text)])[-1]
+
+
+def test_the_header_the_cursor_and_each_mode_have_their_own_colour(forester):
+    terminal = forester.terminal("--demo", "--read-only")
+    terminal.wait_for("q quit")
+    terminal.press("D")
+    terminal.wait_for("DRAFT")
+    screen = terminal.screen(colors=True)
+    assert len({background_of(screen, text) for text in ("demo", "read-only", "DRAFT", "▾ acme")}) == 4
+
+
+def test_the_divider_shows_which_pane_has_the_focus(demo):
+    assert "┃" not in demo.screen()
+    demo.press("Enter")
+    demo.wait_for("┃ acme")
+    demo.press("Escape")
+    demo.wait_for("│ acme")
+
+
+def test_the_help_finds_a_key_by_a_synonym(demo):
+    demo.type("?/reparent\r")
+    demo.wait_for("Move the namespace", lambda screen: "Delete" not in screen)
+
+
+def test_tree_takes_all_namespaces_as_kubectl_hns_does(forester):
+    assert forester.run("--demo", "tree", "-A").stdout == forester.run("--demo", "tree").stdout

@@ -117,6 +117,21 @@ static void one_long_name_does_not_disturb_the_other_rows(G_GNUC_UNUSED void **s
                               "serving-recommendations  user jo    view\n");
 }
 
+static void a_cramped_table_takes_two_rows_for_each_line(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) table = page_new();
+    const char *rows[][3] = { { "Secret", "wildcard-tls-example-com", "from commerce-platform" },
+                              { "ConfigMap", "certificate-authorities", "from commerce-platform" },
+                              { "Role", "ci", "from shop" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        for (int column = 0; column < 3; column++)
+            (column ? page_cell : page_line)(table, ROLE_TEXT, "%s", rows[i][column]);
+    g_autofree char *text = drawn(table, 40);
+    assert_string_equal(text, "Secret     wildcard-tls-example-com\n    from commerce-platform\n"
+                              "ConfigMap  certificate-authorities\n    from commerce-platform\n"
+                              "Role       ci\n    from shop\n");
+}
+
 static void an_indented_line_wraps_at_its_indent(G_GNUC_UNUSED void **state)
 {
     g_autoptr(page) note = page_new();
@@ -222,6 +237,7 @@ int main(void)
         cmocka_unit_test(durations_use_one_unit),
         cmocka_unit_test(closer_matches_score_higher),
         cmocka_unit_test(one_long_name_does_not_disturb_the_other_rows),
+        cmocka_unit_test(a_cramped_table_takes_two_rows_for_each_line),
         cmocka_unit_test(an_indented_line_wraps_at_its_indent),
         cmocka_unit_test(a_glance_gives_marked_lines_one_row),
         cmocka_unit_test(columns_align_and_the_last_wraps),

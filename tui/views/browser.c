@@ -28,7 +28,8 @@ void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bo
     bool walled = app->wall && !detail_focused && app->session->source->has_tree;
     tree_set_wall(app->tree, app->wall);
     if (is_wide) {
-        int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, area.width - NARROWEST_DETAIL - 1);
+        int widest = CLAMP(area.width * 3 / 5, tree_least_width(app->tree), area.width - NARROWEST_DETAIL - 1);
+        int width = CLAMP(tree_wanted_width(app->tree), NARROWEST_TREE, widest);
         tree_draw(app->tree, rect_take_left(&area, MAX(width, area.width * 2 / 5)), tree_focused);
         canvas_divider(rect_take_left(&area, 1), detail_focused);
     }

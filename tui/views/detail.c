@@ -6,6 +6,8 @@
 #include "present/authors.h"
 #include "present/pages.h"
 #include "present/resources_page.h"
+#include "present/source_page.h"
+#include "present/text.h"
 #include "tui/detail_reads.h"
 #include "tui/dispatch.h"
 #include "tui/editing.h"
@@ -143,7 +145,8 @@ void detail_draw(struct app *app, struct rect area, bool focused)
     if (!ns)
         return;
     struct pen title = pen_at(rect_take_top(&area, 1), 0);
-    pen_put(&title, focused ? ROLE_FOCUS : ROLE_TITLE, "%s", ns->name);
+    g_autofree char *name = text_abridge(ns->name, area.width);
+    pen_put(&title, focused ? ROLE_FOCUS : ROLE_TITLE, "%s", name);
     if (tree_cursor(app->tree)->anchor)
         pen_put(&title, ROLE_DIM, "  anchor %s", tree_cursor(app->tree)->name);
     if (session_preview(app->session))
@@ -197,10 +200,8 @@ static GStrv selection(const struct app *app, enum tab tab)
 
 static const struct object *selected_object(const struct app *app)
 {
-    const struct forest *forest = session_forest(app->session);
-    g_auto(GStrv) link = selection(app, TAB_PROPAGATION);
-    const struct resource *resource = link ? rest_mapper_find(forest->rest_mapper, link[0]) : NULL;
-    return resource ? forest_get(forest, resource, link[1], link[2]) : NULL;
+    const char *link = app->detail.tab == TAB_PROPAGATION ? app->detail.pager.link : NULL;
+    return link ? linked_object(session_forest(app->session), link) : NULL;
 }
 
 static bool go_to_tab(struct app *app, const char *namespace, enum tab tab)
@@ -221,6 +222,18 @@ static bool go_to_object(struct app *app, const char *resource, const char *name
     g_free(app->detail.pager.link);
     app->detail.pager.link = g_steal_pointer(&link);
     return true;
+}
+
+static bool selects_own_source(const struct view *view)
+{
+    const struct object *object = selected_object(view->app);
+    const struct row *row = tree_cursor(view->app->tree);
+    return object && row && !object->inherited_from && same(object->namespace, row->ns->name);
+}
+
+static void show_source(struct view *view)
+{
+    source_details_open(view->app, view->app->detail.pager.link);
 }
 
 static void follow(struct view *view)
@@ -314,6 +327,7 @@ const struct action detail_actions[] = {
     { "fix", { 'f', INPUT_ENTER }, "In the Overview tab: fix the selected problem", "fix", .writes = true, .when = has_fix, .run = fix_selected_row },
     { "fix", { 'f' }, "In the other tabs: fix the namespace's problem", .writes = true, .run = fix_selected_row },
     { "edit", { 'e' }, "Edit what the tab shows: labels, an object's propagation, or a quota", "edit", .writes = true, .is_offered = may_edit_tab, .run = edit },
+    { "usage", { INPUT_ENTER }, "On a source in the Propagation tab: show where its copies are, and what uses it", "copies and users", .when = selects_own_source, .run = show_source },
     { "follow", { INPUT_ENTER }, "Go to the source of the object or quota; on a subject, filter the tree by it", "follow", .is_offered = has_link, .run = follow },
     { "grant", { '+' }, "In the Access tab: grant a role in this namespace and its descendants", "grant", .writes = true, .when = shows_access_tab, .is_offered = may_grant, .run = access_grant },
     { "revoke", { '-' }, "In the Access tab: revoke the role in the namespace where it was granted", "revoke", .writes = true, .when = shows_access_tab, .is_offered = may_revoke, .run = access_revoke },

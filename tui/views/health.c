@@ -11,6 +11,6 @@ static void build(struct page *page, struct app *app)
 
 void health_open(struct view *view)
 {
-    static const struct list_type type = { .title = "Health", .build = build };
+    static const struct list_type type = { .title = "HNC", .build = build };
     list_open(view->app, &type, NULL);
 }

@@ -1,5 +1,6 @@
 #include "tui/list.h"
 
+#include "client/api/lookup_reader.h"
 #include "tui/prompts.h"
 
 struct list {
@@ -8,20 +9,42 @@ struct list {
     const struct list_type *type;
     struct pager pager;
     guint64 built_for;
-    char *sought; /* or NULL */
+    char *sought;  /* or NULL */
+    char *subject; /* or NULL */
 };
 
-static void refresh_page(struct list *list)
+static struct page *build(const struct list *list)
 {
     struct app *app = list->view.app;
-    guint64 revision = session_revision(app->session);
-    if (list->pager.page && list->built_for == revision)
-        return;
     struct page *page = page_new();
-    if (list->type->build_matching)
+    if (list->type->build_reading)
+        list->type->build_reading(page, app, app->session->lookups, list->subject);
+    else if (list->type->build_matching)
         list->type->build_matching(page, app, list->sought);
     else
         list->type->build(page, app);
+    return page;
+}
+
+/* Returns whether there were questions and they were answered at once, as they are from files. */
+static bool answer_lookups(struct session *session)
+{
+    bool had_questions = lookups_are_pending(session->lookups);
+    lookup_reader_start(session->lookup_reader);
+    return had_questions && !lookups_are_pending(session->lookups);
+}
+
+static void refresh_page(struct list *list)
+{
+    struct session *session = list->view.app->session;
+    guint64 revision = list->type->is_snapshot ? session->lookups_revision : session_revision(session);
+    if (list->pager.page && list->built_for == revision)
+        return;
+    struct page *page = build(list);
+    while (list->type->build_reading && answer_lookups(session)) {
+        page_free(page);
+        page = build(list);
+    }
     if (list->sought && page_is_empty(page))
         page_line(page, ROLE_DIM, "Nothing matches \"%s\".", list->sought);
     pager_show(&list->pager, page);
@@ -61,6 +84,7 @@ static void clear(struct view *view)
 {
     pager_clear(&((struct list *)view)->pager);
     g_free(((struct list *)view)->sought);
+    g_free(((struct list *)view)->subject);
 }
 
 bool list_is_searchable(const struct view *view)
@@ -87,6 +111,9 @@ void list_open(struct app *app, const struct list_type *type, const char *link)
     list->view.ops = &list->ops;
     list->type = type;
     list->pager.link = g_strdup(link);
+    list->subject = g_strdup(link);
+    if (type->build_reading)
+        session_reset_lookups(app->session);
     refresh_page(list);
 }
 

@@ -224,7 +224,7 @@ static void search(struct view *view)
 /* clang-format off */
 const struct action problem_actions[] = {
     { "fix", { INPUT_ENTER, 'f' }, "Open the form that fixes the problem, filled in", "fix", .writes = true, .is_offered = may_fix, .run = fix },
-    { "show", { 't' }, "Show the namespace in the tree", "show in the tree", .run = show },
+    { "show", { 't' }, "Show the namespace in the tree, or else HNC's health or modes", "go to it", .run = show },
     { "search", { '/' }, "Search by problem, namespace or cause", "search", .run = search },
     { 0 },
 };

@@ -38,7 +38,8 @@ static GArray *sort_problems(const struct session *session)
 static char *place_text(const struct diagnostic *problem)
 {
     g_autofree char *name = text_abridge(problem_place(problem), LONGEST_PLACE);
-    return problem->affected > 1 ? g_strdup_printf("%s +%u", name, problem->affected - 1) : g_steal_pointer(&name);
+    return *problem->namespace && problem->affected > 1 ? g_strdup_printf("%s +%u", name, problem->affected - 1)
+                                                        : g_steal_pointer(&name);
 }
 
 static void put_age(struct pen *pen, gint64 opened_at)
