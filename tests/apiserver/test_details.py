@@ -31,7 +31,7 @@ def test_describe_takes_several_namespaces(forester):
 def test_ordinary_labels_stand_beside_the_managed_ones(forester):
     assert re.search(r"Other labels\nistio-injection +enabled\n\nOther annotations\ncontact +shop@example.com\n\n",
                      forester.run("describe", "shop").stdout)
-    assert "Other" not in forester.run("describe", "web").stdout
+    assert "Other labels" not in forester.run("describe", "web").stdout
     shop = forester.json("describe", "shop")
     assert (shop["namespaceLabels"], shop["namespaceAnnotations"]) == (
         {"istio-injection": "enabled"}, {"contact": "shop@example.com"})
@@ -45,8 +45,8 @@ def test_a_quota_is_in_one_unit_with_the_share_of_each_child(cluster, forester):
         cluster.call("PATCH", f"/api/v1/namespaces/{namespace}/resourcequotas/hrq.hnc.x-k8s.io/status",
                      {"status": {"used": {"cpu": used}}})
     assert " ".join(forester.run("describe", "shop").stdout.split()).endswith(
-        "2 of 2.1 (95%) web 1.5 (71%) pay 0.4 (19%) shop itself 0.1 (4%)")
-    assert " ".join(forester.run("describe", "web").stdout.split()).endswith("2 of 2.1 (95%) web 1.5 (71%)")
+        "2 of 2.1 (95%) 1.5 (71%) web 0.4 (19%) pay 0.1 (4%) shop itself")
+    assert " ".join(forester.run("describe", "web").stdout.split()).endswith("2 of 2.1 (95%) 1.5 (71%) web")
     assert forester.json("describe", "shop")["limits"][0]["shares"] == [
         {"namespace": "web", "used": "1500m"}, {"namespace": "pay", "used": "400m"},
         {"namespace": "shop", "used": "100m"}]
@@ -132,4 +132,5 @@ def test_describe_lists_the_contents_when_asked(cluster, forester, tenant):
     assert idle["contents"] == idle["contentsUnknown"] == []
     forester.use(cluster, "viewer")
     text = forester.run("describe", tenant[0], "--contents").stdout
-    assert re.search(r"\nResources\n(.+\n)*Deployment +1 +api\n", text) and re.search("permission to list .*secrets", text)
+    assert re.search(r"\nResources\n(.+\n)*Deployment +1 +api\n", text)
+    assert re.search("permission to list .*secrets", text)

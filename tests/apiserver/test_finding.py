@@ -58,7 +58,8 @@ def test_only_what_is_asked_about_is_read(live, forester):
     plain = lists()
     assert not plain & {"hierarchicalresourcequotas", "resourcequotas", "rolebindings"}
     assert lists("--filter", "env!=dev age<1d", "-L", "env", "--sort-by", "age") == plain
-    assert lists("--sort-by", "quota") == lists("-o", "wide") == plain | {"hierarchicalresourcequotas", "resourcequotas"}
+    quotas = {"hierarchicalresourcequotas", "resourcequotas"}
+    assert lists("--sort-by", "quota") == lists("-o", "wide") == plain | quotas
 
 
 def test_what_cannot_be_read_is_not_taken_for_nothing(live, forester):

@@ -120,7 +120,8 @@ def test_each_form_writes_what_it_showed(forest, forester):
 
 
 @pytest.mark.parametrize("name, keys, reason", [
-    ("acme", "mshop", "cycle"), ("shop", "mkube-system", "excluded"), ("web", "mglobex", "is a subnamespace"),
+    ("acme", "mshop", "cycle"), ("shop", "mkube-system", "excluded"),
+    ("web", "mglobex\t ", "is a subnamespace"),
     ("shop", "eowner=me", "not a managed label")])
 def test_a_refused_form_sends_nothing(forest, forester, name, keys, reason):
     terminal = watch(forester, forest)
@@ -286,7 +287,7 @@ def test_quitting_between_steps_says_how_to_finish(forest, forester):
     terminal.wait_for("waiting for HNC to release anchor web")
     terminal.press("C-c")
     assert terminal.wait_exit() == 3
-    wait_until(lambda: b"To finish, forester convert web full" in terminal.output(), "the advice")
+    wait_until(lambda: b"To finish it, run: forester convert web full" in terminal.output(), "the advice")
 
 
 def test_a_tenant_is_warned_of_a_value_from_an_unseen_ancestor(forest, forester):

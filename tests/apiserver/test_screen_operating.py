@@ -110,7 +110,7 @@ def test_a_form_does_not_pass_what_it_refuses(forest, forester):
     terminal.type("acart\tteam=a=b")
     assert "✓ Valid" not in terminal.wait_for("one to a line", "An entry is not complete")
     terminal.type("\x15")
-    terminal.wait_for("✓ Valid", "RBAC forbids a full one")
+    terminal.wait_for("✓ Valid", "RBAC forbids a full namespace")
     terminal.type("\x1b[Z\x1b[Z\x1b[Z ")
     terminal.wait_for("● full namespace")
     terminal.wait_gone("✓ Valid")
