@@ -1,6 +1,7 @@
 #include "client/files/file_problems.h"
 
 #include "client/text/input.h"
+#include "model/base/variable.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/typos.h"
 #include "model/hnc/inheritance.h"

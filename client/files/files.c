@@ -4,6 +4,7 @@
 #include "client/files/load.h"
 #include "client/text/embedded.h"
 #include "client/text/input.h"
+#include "model/base/variable.h"
 #include "model/forest/release.h"
 #include "model/hnc/apply.h"
 #include "model/hnc/modes.h"
@@ -127,6 +128,7 @@ static void files_free(struct source *source)
     struct files *files = (struct files *)source;
     g_clear_handle_id(&files->answer_soon, g_source_remove);
     g_clear_handle_id(&files->reconcile_soon, g_source_remove);
+    g_ptr_array_unref(source->summaries);
     g_free(files);
 }
 
@@ -178,6 +180,7 @@ struct source *files_open(const struct source_options *options, GError **error)
     struct files *files = g_new0(struct files, 1);
     files->source = (struct source){ .ops = &ops,
                                      .forest = g_steal_pointer(&read),
+                                     .summaries = g_ptr_array_ref(manifests->summaries),
                                      .read_only = options->read_only,
                                      .name = name_of(options),
                                      .chosen_by = flags_that_chose(options, manifests),

@@ -2,6 +2,7 @@
 #include "client/files/lint.h"
 
 #include "client/text/input.h"
+#include "model/base/variable.h"
 #include "model/changes/manifest.h"
 #include "model/forest/typos.h"
 #include "model/hnc/admission.h"

@@ -1,6 +1,7 @@
 #include "client/files/lint.h"
 
 #include "client/text/input.h"
+#include "model/base/variable.h"
 #include "model/forest/typos.h"
 #include "model/hnc/propagation.h"
 

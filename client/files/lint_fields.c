@@ -3,6 +3,7 @@
 #include "client/text/input.h"
 #include "client/text/yaml.h"
 #include "model/base/names.h"
+#include "model/base/variable.h"
 #include "model/forest/typos.h"
 #include "model/hnc/quota.h"
 

@@ -11,6 +11,7 @@
 #include "model/base/json.h"
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
+#include "model/impact/summary.h"
 
 /* The reading of one file. */
 struct loader {
@@ -156,8 +157,11 @@ static void load_object(const cJSON *json, const char *file, int line, void *dat
     if (json_get(json, "$patch"))
         return;
     bool is_patch = same(kind, "Deployment") && !is_whole_deployment(json);
-    if (!is_patch && forest_learn_installation(repository->forest, json))
+    if (!is_patch && forest_learn_from(repository->forest, json, file, line))
         return;
+    cJSON *summary = is_patch || loader->is_snapshot ? NULL : summary_of_manifest(json, repository->options->namespace);
+    if (summary)
+        g_ptr_array_add(repository->summaries, summary);
     g_autoptr(GError) error = NULL;
     if (is_snapshot_header(json)) {
         loader->is_snapshot = repository->has_snapshot = true;
@@ -177,12 +181,15 @@ static void read_in_directory(struct loader loader, struct skipped_files *skippe
     if (skip_before_reading(skipped, path))
         return;
     struct repository *repository = loader.repository;
-    GPtrArray *const filled[] = { repository->manifests, repository->diagnostics, repository->configs };
-    const guint lengths[] = { filled[0]->len, filled[1]->len, filled[2]->len };
+    GPtrArray *const filled[] = { repository->manifests, repository->diagnostics, repository->configs,
+                                  repository->summaries };
+    const guint lengths[] = { filled[0]->len, filled[1]->len, filled[2]->len, filled[3]->len };
     g_autoptr(GError) error = NULL;
     if (manifests_read(path, load_object, &loader, &error)) {
         if (!loader.objects && !is_kustomization_name(strrchr(path, '/') + 1))
             skip_unrelated(skipped, path);
+        else if (is_kustomization_name(strrchr(path, '/') + 1))
+            skip_kustomization(skipped, path);
         return;
     }
     /* A file counts whole or not at all. */

@@ -2,6 +2,7 @@
 
 #include "client/text/input.h"
 #include "client/text/yaml.h"
+#include "model/base/variable.h"
 #include "model/forest/vocabulary.h"
 
 enum { BOOLEAN = cJSON_True | cJSON_False, SCALAR = cJSON_String | cJSON_Number | BOOLEAN };

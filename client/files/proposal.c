@@ -17,7 +17,7 @@ void proposal_free(struct proposal *proposal)
     g_free(proposal);
 }
 
-/* The server would refuse an object with an error, and what a variable will become is not known. */
+/* An object is held back if the server would refuse it, or if it has a variable whose value is not known. */
 static void list_declared(struct proposal *proposal)
 {
     g_autoptr(GHashTable) faulty = g_hash_table_new(NULL, NULL);
@@ -43,6 +43,7 @@ struct proposal *proposal_read(GStrv paths, const struct file_options *options, 
                                            .whole = whole_objects_new() };
     read->forest = forest_new_like(present);
     read->repository = repository_new(read->forest, &read->options);
+    repository_track_skipped(read->repository);
     read->declared = g_ptr_array_new_with_free_func(g_free);
     for (char **path = paths; *path; path++) {
         g_autofree char *kustomization = same(*path, "-") ? NULL : kustomization_in(*path);
@@ -66,14 +67,7 @@ void proposal_want_resources(const struct proposal *proposal, struct source *sou
                 continue;
             source_want(source, resource);
             if (forest->from_cluster && !source->is_cluster && forest->config)
-                pairs_set(&forest->unreadable_resources, resource->id, "the snapshot does not hold them");
+                pairs_set(&forest->unreadable_resources, resource->id, "they are not in the snapshot");
         }
     }
-}
-
-struct git_sync *proposal_sync(struct proposal *proposal, const struct proposal *base, const struct forest *present)
-{
-    struct git_sync *sync = sync_new(present, proposal->declared, base ? base->declared : NULL);
-    lint_outcome(proposal->repository, sync->plan->preview);
-    return sync;
 }

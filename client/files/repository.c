@@ -21,6 +21,7 @@ struct repository *repository_new(struct forest *forest, const struct file_optio
                                        .forest = forest,
                                        .manifests = g_ptr_array_new_with_free_func(manifest_free),
                                        .diagnostics = diagnostics_new(),
+                                       .summaries = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
                                        .unreadable = g_ptr_array_new_with_free_func(g_free),
                                        .configs = g_ptr_array_new_with_free_func(config_manifest_free) };
     return repository;
@@ -32,6 +33,7 @@ void repository_free(struct repository *repository)
         return;
     g_ptr_array_unref(repository->manifests);
     g_ptr_array_unref(repository->diagnostics);
+    g_ptr_array_unref(repository->summaries);
     g_ptr_array_unref(repository->unreadable);
     g_ptr_array_unref(repository->configs);
     g_clear_pointer(&repository->skipped, g_ptr_array_unref);

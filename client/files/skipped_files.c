@@ -151,6 +151,11 @@ void skip_after_error(struct skipped_files *skipped, const char *path, const GEr
                           "correct it, or --exclude it");
 }
 
+void skip_kustomization(struct skipped_files *skipped, const char *path)
+{
+    record_if_relevant(skipped, path, HAS_HNC_OBJECTS);
+}
+
 void skip_unrelated(struct skipped_files *skipped, const char *path)
 {
     g_ptr_array_add(skipped->unrelated, (char *)path);

@@ -114,11 +114,3 @@ char *input_character_name(const char *character)
     const char *name = code == 0xFEFF ? "a byte order mark" : "an invisible character";
     return g_strdup_printf("%s (U+%04X)", code == 0xA0 ? "a no-break space" : name, code);
 }
-
-bool is_unresolved(const char *text)
-{
-    for (const char *at = text; at && (at = strpbrk(at, "${")); at++)
-        if (at[1] == '{' || (at[0] == '$' && (at[1] == '(' || g_ascii_isupper(at[1]))))
-            return true;
-    return false;
-}

@@ -1,246 +1,178 @@
 #include "model/sync/sync.h"
 
-#include "model/changes/kinds.h"
-#include "model/forest/hierarchy.h"
 #include "model/hnc/access.h"
-#include "model/hnc/excerpt.h"
-#include "model/hnc/reconcile.h"
-#include "model/plan/engine.h"
-#include "model/plan/simulation.h"
+#include "model/hnc/problems.h"
+#include "model/sync/review.h"
 
-/* The manifests of one revision. */
-struct revision {
-    GPtrArray *declared; /* each name once, in the order read */
-    GHashTable *by_object;
-    const struct object *config;
+/* A finding, and the tools that it is true of. */
+struct shared_finding {
+    struct diagnostic *finding;
+    unsigned tools;
 };
 
-struct syncing {
+struct judging {
     struct git_sync *sync;
-    struct engine *engine;
-    struct revision files, base;
-    bool has_base;
-    struct sync_record record;
+    GHashTable *by_text;
+    GPtrArray *shared; /* struct shared_finding, in the order found */
 };
 
-static struct revision revision_of(const GPtrArray *all)
+unsigned sync_infer_tools(const struct sync_input *input)
 {
-    struct revision revision = { g_ptr_array_new(), object_set_new(), NULL };
-    EACH_ITEM (struct declared, declared, all)
-        g_hash_table_insert(revision.by_object, object_ref(declared->object), declared);
-    EACH_ITEM (struct declared, declared, all) {
-        if (g_hash_table_lookup(revision.by_object, declared->object) == declared)
-            g_ptr_array_add(revision.declared, declared);
-        if (declared->object->resource == &HNC_CONFIGS)
-            revision.config = declared->object;
-    }
-    return revision;
-}
-
-static void revision_clear(struct revision *revision)
-{
-    g_ptr_array_unref(revision->declared);
-    g_hash_table_unref(revision->by_object);
-}
-
-/* Of the other kinds a forest holds nothing, and HNC makes nothing of them. */
-static bool concerns_hnc(const struct syncing *syncing, const struct resource *resource)
-{
-    const struct forest *present = syncing->sync->present;
-    if (resource == &NAMESPACES || same(resource->group, HNC_GROUP))
-        return true;
-    EACH_PAIR (entry, syncing->files.config ? syncing->files.config->modes : NULL)
-        if (rest_mapper_configures(present->rest_mapper, entry->key, resource))
-            return resource_may_propagate(resource);
-    return resource_may_propagate(resource) &&
-           (forest_mode_entry(present, resource) || !same(forest_mode(present, resource), MODE_IGNORE));
-}
-
-/* A viewer cannot read RoleBindings, yet the files tell who gains and loses access. */
-static void assume_unread(struct syncing *syncing)
-{
-    struct forest *present = syncing->sync->present;
-    const struct revision *known = syncing->has_base ? &syncing->base : &syncing->files;
-    g_autoptr(GPtrArray) unread = g_ptr_array_new();
-    if (known->config && forest_why_unreadable(present, &HNC_CONFIGS)) {
-        forest_put(present, object_ref(known->config));
-        g_ptr_array_add(unread, (char *)HNC_CONFIGS.name);
-    }
-    EACH_ITEM (const struct declared, declared, known->declared) {
-        const struct object *object = declared->object;
-        if (!forest_why_unreadable(present, object->resource) || !forest_namespace(present, object->namespace) ||
-            !concerns_hnc(syncing, object->resource))
-            continue;
-        forest_put(present, object_ref(object));
-        if (!g_ptr_array_find(unread, object->resource->name, NULL))
-            g_ptr_array_add(unread, (char *)object->resource->name);
-    }
-    g_autofree char *list = names_text(unread, 8);
-    if (unread->len)
-        syncing->record.assumption = g_strdup_printf("%s are taken to be as the %s", list,
-                                                     syncing->has_base ? "base has them" : "files have them");
-}
-
-static void begin(struct syncing *syncing, const struct forest *live)
-{
-    struct forest *present = syncing->sync->present = forest_clone(live);
-    if (!present->from_cluster && !forest_namespace(present, "default"))
-        forest_put(present, object_new(&NAMESPACES, NULL, "default"));
-    assume_unread(syncing);
-    reconcile(present);
-    /* Like a change of mode, a sync may reach any namespace. */
-    g_autoptr(change) everywhere = change_new(&CHANGE_MODE, NULL);
-    g_autoptr(GPtrArray) upcoming = steps_of(everywhere);
-    syncing->engine = engine_new(present, upcoming, (struct plan_options){ .keeps_preview = true });
-}
-
-static struct change *put_of(const struct syncing *syncing, const struct sync_step *step)
-{
-    struct object *wanted =
-        object_as_applied(engine_forest(syncing->engine), step->declared, step->former, !syncing->has_base);
-    if (!wanted)
-        return NULL;
-    struct change *put = change_new(&CHANGE_PUT, NULL);
-    put->object = wanted;
-    for (enum meta meta = 0; meta < META_COUNT && (wanted->resource == &ANCHORS || wanted->resource == &HIERARCHIES);
-         meta++)
-        put->edits[meta] = pairs_copy(wanted->own[meta]);
-    return put;
-}
-
-/* A copy that has taken the name is HNC's, and no tool's to prune. */
-static struct change *prune_of(const struct syncing *syncing, const struct sync_step *step)
-{
-    const struct object *gone = step->declared->object;
-    const struct object *current =
-        forest_get(engine_forest(syncing->engine), gone->resource, gone->namespace, gone->name);
-    if (!current || current->inherited_from)
-        return NULL;
-    struct change *prune = change_new(&CHANGE_PRUNE, NULL);
-    prune->object = object_ref(current);
-    return prune;
-}
-
-static bool try_step(struct syncing *syncing, struct sync_step *step)
-{
-    g_clear_pointer(&step->refusals, g_ptr_array_unref);
-    const char *forged = step->prunes ? NULL : forged_tree_label(engine_forest(syncing->engine), step->declared);
-    if (forged) {
-        step->refusals = diagnostics_new();
-        diagnostics_report(step->refusals, &CODE_TREE_LABEL, NULL, "only HNC may set the label %s; remove it", forged);
-        return false;
-    }
-    g_autoptr(change) due = step->prunes ? prune_of(syncing, step) : put_of(syncing, step);
-    if (due && !engine_add(syncing->engine, due))
-        step->refusals = engine_take_back(syncing->engine);
-    else if (due)
-        g_ptr_array_add(syncing->record.planned, step);
-    return !step->refusals;
-}
-
-static void retry_until_stuck(struct syncing *syncing, GPtrArray *pending)
-{
-    guint planned = 0;
-    do {
-        guint refused = 0;
-        planned = syncing->record.planned->len;
-        EACH_ITEM (struct sync_step, step, pending)
-            if (!try_step(syncing, step))
-                pending->pdata[refused++] = step;
-        g_ptr_array_set_size(pending, (int)refused);
-    } while (syncing->record.planned->len > planned);
-}
-
-/* Tools prune in different orders. This one deletes the most, as cascading deletion is still on. */
-static int turn_of(const struct resource *resource, bool prunes)
-{
-    if (resource == &NAMESPACES)
-        return 1;
-    return prunes && resource == &ANCHORS ? 0 : 2;
-}
-
-static void run_phase(struct syncing *syncing, bool prunes)
-{
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    for (int turn = 0; turn <= 2; turn++) {
-        EACH_ITEM (const struct declared, declared, prunes ? syncing->base.declared : syncing->files.declared) {
+    const struct revision *const revisions[] = { &input->files, &input->base };
+    unsigned tools = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(revisions); i++) {
+        EACH_ITEM (const struct declared, declared, revisions[i]->declared) {
             const struct object *object = declared->object;
-            if (turn_of(object->resource, prunes) != turn || !concerns_hnc(syncing, object->resource) ||
-                (prunes ? g_hash_table_contains(syncing->files.by_object, object) : declared->is_held_back))
-                continue;
-            struct sync_step *step = g_new(struct sync_step, 1);
-            *step = (struct sync_step){ declared, g_hash_table_lookup(syncing->base.by_object, object), prunes, NULL };
-            g_ptr_array_add(syncing->record.tried, step);
-            g_ptr_array_add(pending, step);
+            tools |= tools_marking(object) |
+                     tools_marking(forest_get(input->present, object->resource, object->namespace, object->name));
         }
     }
-    retry_until_stuck(syncing, pending);
+    return tools && !(tools & (tools - 1)) ? tools : ALL_TOOLS;
 }
 
-/* They are none of HNC's, so they are no steps; but a verdict that kept silent about them would mislead. */
-static void warn_of_cluster_bindings(struct syncing *syncing, bool prunes)
+static void share_findings(struct judging *judging, const GPtrArray *findings, enum sync_tool tool)
 {
-    const struct forest *present = syncing->sync->present;
-    EACH_ITEM (const struct declared, declared, prunes ? syncing->base.declared : syncing->files.declared) {
-        const struct object *binding = declared->object;
-        if (binding->resource != &CLUSTER_ROLE_BINDINGS || declared->is_held_back ||
-            (prunes && g_hash_table_contains(syncing->files.by_object, binding)))
-            continue;
-        const struct declared *former = g_hash_table_lookup(syncing->base.by_object, binding);
-        const struct object *current = forest_get(present, binding->resource, NULL, binding->name);
-        if (!forest_knows_cluster_bindings(present))
-            current = syncing->has_base ? (former ? former->object : NULL) : binding;
-        bool is_so = current && same(current->role, binding->role) && pairs_equal(current->subjects, binding->subjects);
-        if (prunes ? current != NULL : !is_so)
-            diagnostic_on_object(syncing->sync->findings, &CODE_CLUSTER_ACCESS, binding,
-                                 "ClusterRoleBinding %s is %s, which changes access in every namespace; "
-                                 "the access shown here leaves that out",
-                                 binding->name, prunes ? "pruned" : (current ? "changed" : "created"));
+    EACH_ITEM (const struct diagnostic, finding, findings) {
+        g_autofree char *key =
+            g_strdup_printf("%s %p %s", finding->code->name, (void *)finding->object, finding->message);
+        struct shared_finding *shared = g_hash_table_lookup(judging->by_text, key);
+        if (!shared) {
+            shared = g_new0(struct shared_finding, 1);
+            shared->finding = diagnostics_add_copy(judging->sync->findings, finding);
+            g_hash_table_insert(judging->by_text, g_steal_pointer(&key), shared);
+            g_ptr_array_add(judging->shared, shared);
+        }
+        shared->tools |= TOOL_BIT(tool);
     }
 }
 
-static bool differs_in_other_kinds(const struct syncing *syncing, const struct revision *one,
-                                   const struct revision *other)
+/* When the tool is not known, a deletion that depends on it is an error. A refusal that comes only from the order of
+ * Flux or Argo CD destroys nothing, and is a warning. */
+static const struct code *code_among_tools(const struct git_sync *sync, const struct shared_finding *shared)
 {
-    EACH_ITEM (const struct declared, declared, one->declared) {
-        const struct declared *counterpart = g_hash_table_lookup(other->by_object, declared->object);
-        if (!concerns_hnc(syncing, declared->object->resource) &&
-            (!counterpart ||
-             (declared->json && counterpart->json && !cJSON_Compare(declared->json, counterpart->json, true))))
+    const struct code *code = shared->finding->code;
+    if (code == &CODE_PRUNED && (sync->tools & ~sync->failing & ~shared->tools))
+        return &CODE_PRUNED_ERROR;
+    if (code->level != LEVEL_ERROR || (code->flags & DESTROYS_DATA) || (shared->tools & TOOL_BIT(TOOL_KUBECTL)))
+        return code;
+    return code_as_warning(code);
+}
+
+static void name_tools(struct judging *judging)
+{
+    struct git_sync *sync = judging->sync;
+    g_autoptr(GPtrArray) found = g_steal_pointer(&sync->findings);
+    sync->findings = diagnostics_new();
+    EACH_ITEM (const struct shared_finding, shared, judging->shared) {
+        /* If not even kubectl gets through, the order is not the cause. */
+        if (shared->finding->code == &CODE_SYNC_BLOCKED && sync->failing == ALL_TOOLS)
+            continue;
+        struct diagnostic *finding = diagnostics_add_copy(sync->findings, shared->finding);
+        if (shared->tools == sync->tools || finding->code == &CODE_SYNC_BLOCKED || finding->code == &CODE_NOT_SYNCED)
+            continue;
+        g_autofree char *tools = tools_text(shared->tools);
+        finding->code = code_among_tools(sync, shared);
+        text_replace(&finding->message, g_strdup_printf("With %s: %s", tools, finding->message));
+    }
+}
+
+static bool ends_alike(const struct replay *a, const struct replay *b)
+{
+    return a->succeeds == b->succeeds && a->plan->deleted->len == b->plan->deleted->len &&
+           a->plan->access->len == b->plan->access->len && effects_equal(a->plan->effects, b->plan->effects);
+}
+
+static bool shows_more(const struct replay *replay, const struct replay *other)
+{
+    if (replay->plan->deleted->len != other->plan->deleted->len)
+        return replay->plan->deleted->len > other->plan->deleted->len;
+    if (replay->plan->overwrites != other->plan->overwrites)
+        return replay->plan->overwrites > other->plan->overwrites;
+    return replay->succeeds && !other->succeeds;
+}
+
+/* HNC has nothing to do with them, so they are not planned. But the access shown would mislead without a warning. */
+static void warn_of_cluster_binding(GPtrArray *findings, const struct sync_input *input, const struct sync_step *step)
+{
+    const struct object *binding = step->declared->object;
+    const struct object *current = forest_get(input->present, binding->resource, NULL, binding->name);
+    if (!forest_knows_cluster_bindings(input->present))
+        current = input->has_base ? sync_step_target(step, input->present) : binding;
+    bool matches = current && same(current->role, binding->role) && pairs_equal(current->subjects, binding->subjects);
+    const char *verb = current ? "changes" : "creates";
+    if (step->prunes ? current != NULL : !matches)
+        diagnostic_on_object(findings, &CODE_CLUSTER_ACCESS, binding,
+                             "the sync %s ClusterRoleBinding %s, which affects access in every namespace. The changes "
+                             "of access shown here do not include that",
+                             step->prunes ? "prunes" : verb, binding->name);
+}
+
+static bool has_other_edits(const struct replay *replay)
+{
+    EACH_ITEM (const struct sync_step, step, replay->planned)
+        if (!same(step->declared->object->resource->group, HNC_GROUP))
+            return true;
+    EACH_ITEM (const struct sync_step, step, replay->input->has_base ? replay->steps : NULL) {
+        const cJSON *json = step->declared->json;
+        if (!step->concerns_hnc && (step->prunes || !step->former ||
+                                    (json && step->former->json && !cJSON_Compare(json, step->former->json, true))))
             return true;
     }
     return false;
 }
 
-static void step_free(void *data)
+static GHashTable *problems_of(const struct forest *forest)
 {
-    struct sync_step *step = data;
-    g_clear_pointer(&step->refusals, g_ptr_array_unref);
-    g_free(step);
+    GHashTable *identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) problems = problems_find(forest);
+    EACH_ITEM (const struct diagnostic, problem, problems)
+        g_hash_table_add(identities, problem_identity(problem));
+    return identities;
 }
 
-struct git_sync *sync_new(const struct forest *live, const GPtrArray *files, const GPtrArray *base)
+/* Takes the replay's plan. */
+static void describe(struct git_sync *sync, struct replay *replay, GHashTable *known_contents)
 {
-    struct git_sync *sync = g_new0(struct git_sync, 1);
-    sync->findings = diagnostics_new();
-    sync->not_in_files = g_ptr_array_new_with_free_func(g_free);
-    sync->unchecked = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(step_free);
-    g_autoptr(GPtrArray) planned = g_ptr_array_new();
-    struct syncing syncing = { sync, .files = revision_of(files), .base = revision_of(base), .has_base = base != NULL };
-    syncing.record = (struct sync_record){ syncing.files.declared, tried, planned, syncing.has_base, NULL };
-    begin(&syncing, live);
-    run_phase(&syncing, false);
-    run_phase(&syncing, true);
-    warn_of_cluster_bindings(&syncing, false);
-    warn_of_cluster_bindings(&syncing, true);
-    sync->plan = engine_finish(syncing.engine);
-    sync->has_other_edits = syncing.has_base && (differs_in_other_kinds(&syncing, &syncing.files, &syncing.base) ||
-                                                 differs_in_other_kinds(&syncing, &syncing.base, &syncing.files));
-    sync_review(sync, &syncing.record);
-    g_free(syncing.record.assumption);
-    revision_clear(&syncing.files);
-    revision_clear(&syncing.base);
+    EACH_ITEM (const struct sync_step, step, replay->steps)
+        if (step->declared->object->resource == &CLUSTER_ROLE_BINDINGS)
+            warn_of_cluster_binding(sync->findings, replay->input, step);
+    sync->drift = sync_drift_find(replay, known_contents, sync->findings);
+    sync->unchecked = replay_unchecked_resources(replay);
+    sync->has_other_edits = has_other_edits(replay);
+    sync->tool = replay->tool;
+    sync->plan = g_steal_pointer(&replay->plan);
+}
+
+struct git_sync *sync_new(const struct sync_input *input, unsigned tools, GHashTable *known_contents)
+{
+    struct git_sync *sync = g_new(struct git_sync, 1);
+    *sync = (struct git_sync){ .tools = tools,
+                               .findings = diagnostics_new(),
+
+                               .has_base = input->has_base };
+    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) shared = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) known_problems = problems_of(input->present);
+    struct judging judging = { sync, by_text, shared };
+    struct replay shown = { 0 };
+    for (enum sync_tool tool = 0; tool < TOOL_COUNT; tool++) {
+        if (!(tools & TOOL_BIT(tool)))
+            continue;
+        struct replay replay = replay_sync(input, tool);
+        g_autoptr(GPtrArray) findings = review_replay(&replay, known_problems);
+        share_findings(&judging, findings, tool);
+        sync->failing |= replay.succeeds ? 0 : TOOL_BIT(tool);
+        sync->depends_on_tool |= shown.plan && !ends_alike(&replay, &shown);
+        if (!shown.plan || shows_more(&replay, &shown)) {
+            replay_clear(&shown);
+            shown = replay;
+        } else {
+            replay_clear(&replay);
+        }
+    }
+    name_tools(&judging);
+    describe(sync, &shown, known_contents);
+    replay_clear(&shown);
     return sync;
 }
 
@@ -249,9 +181,8 @@ void sync_free(struct git_sync *sync)
     if (!sync)
         return;
     plan_free(sync->plan);
-    forest_free(sync->present);
     g_ptr_array_unref(sync->findings);
-    g_ptr_array_unref(sync->not_in_files);
+    sync_drift_clear(&sync->drift);
     g_ptr_array_unref(sync->unchecked);
     g_free(sync);
 }

@@ -1,6 +1,5 @@
 """diff of files against files: what a sync does, refuses and prunes, and how that is shown."""
 
-import json
 import re
 
 import pytest
@@ -9,6 +8,7 @@ from harness.api import HNC, manifest
 from harness.facts import codes_of, effects_of
 from harness.installation import binding
 from harness.manifests import admins, anchor, full, marked, modes, quota, save, secret
+from harness.syncing import diff_of_files
 
 FOREST = [*full("acme"), *full("shop", "acme", {"env": "prod"}), *full("data", "acme"), anchor("web", "shop"),
           admins("shop"), secret("registry", "data")]
@@ -30,14 +30,7 @@ def hierarchy(name, **spec):
 
 @pytest.fixture
 def diff(forester):
-    def run(files, base=FOREST, present=FOREST, status=0, flags=(), output="json"):
-        save(forester.home / "present.json", present)
-        save(forester.home / "new.json", files, policy=False)
-        save(forester.home / "old.json", base or [], policy=False)
-        text = forester.run("diff", "new.json", "-f", "present.json", *["--base", "old.json"] * bool(base), *flags,
-                            "-o", output, status=status).stdout
-        return json.loads(text) if output == "json" else text
-    return run
+    return diff_of_files(forester, FOREST)
 
 
 def test_the_same_files_change_nothing(diff):
@@ -51,13 +44,14 @@ def test_a_move_shows_who_loses_what(diff):
     plan = diff(files)
     assert {("data", "parent", "", "acme", "shop"), ("data", "label", "env", None, "prod")} < effects_of(plan)
     assert plan["access"] == [{"subject": "group shop-sre", "role": "admin", "gained": True, "namespaces": ["data"]}]
-    assert "gains admin  in data" in diff(files, flags=["--exit-code"], status=1, output="text")
+    assert re.search(r"In data\n(.*\n)*.*gains admin", diff(files, flags=["--exit-code"], status=1, output="text"))
 
 
-def test_what_is_refused_for_its_order_is_retried(diff):
+@pytest.mark.parametrize("tool", ["kubectl", "argocd"])
+def test_what_is_refused_for_its_order_is_retried(diff, tool):
     plan = diff([*without("HierarchyConfiguration/acme/hierarchy", "HierarchyConfiguration/data/hierarchy"),
                  admins("c"), anchor("c", "b"), anchor("b", "web"),
-                 hierarchy("acme", parent="data"), hierarchy("data")])
+                 hierarchy("acme", parent="data"), hierarchy("data")], sync=tool)
     assert plan["findings"] == []
     assert {("c", "namespace", "", None, "sub"), ("acme", "parent", "", None, "data")} < effects_of(plan)
 
@@ -115,16 +109,18 @@ def test_a_whole_subtree_is_pruned_without_false_alarms(diff):
 def test_moving_an_anchor_is_an_error_whose_fix_works(diff, forester, below):
     files = [*without("SubnamespaceAnchor/shop/web"), anchor("web", "data"), *below]
     plan = diff(files, FOREST + below, FOREST + below, status=1)
-    [error] = plan["findings"]
+    [error] = [finding for finding in plan["findings"] if finding["level"] == "error"]
     assert (error["code"], error["file"]) == ("AnchorMoved", "new.json")
     assert error["fix"] == "forester move web --parent data --reanchor -f present.json"
-    assert (("web", "namespace", "", "sub", None) in effects_of(plan)) == (not below)
+    assert any(write["method"] == "DELETE" for write in plan["writes"]) == (not below)
     forester.run(*error["fix"].split()[1:], "--dry-run")
     assert diff(files, FOREST + below, files, flags=["--exit-code"])["findings"] == []
 
 
 def test_moving_the_mark_along_with_the_anchor_is_an_unchecked_move(diff):
-    plan = diff([*without("SubnamespaceAnchor/shop/web"), anchor("web", "data"), marked("web", "data")])
+    files = [*without("SubnamespaceAnchor/shop/web"), anchor("web", "data"), marked("web", "data")]
+    assert codes_of(diff(files, sync="argocd", status=1), "error") == {"AnchorMoved"}
+    plan = diff(files, sync="flux")
     assert [finding["code"] for finding in plan["findings"]] == ["UncheckedMove"]
     assert ("web", "parent", "", "shop", "data") in effects_of(plan)
 
@@ -194,7 +190,7 @@ def test_a_comment_has_a_verdict_then_hazards_then_folds_and_keeps_text_as_text(
     odd = "</details>\n# @all [x](http://y) | `z`"
     comment = diff([*without("SubnamespaceAnchor/shop/web"), binding("odd", "view", odd, "shop", "Group"),
                     hierarchy("data", parent=odd)], status=1, output="markdown")
-    assert comment.startswith("**Do not merge**: 1 error, 1 namespace deleted")
+    assert comment.startswith("**Do not merge**: 1 error; ") and "1 to delete" in comment.splitlines()[0]
     assert comment.index("Error ParentMissing") < comment.index("Warning Pruned") < comment.index("<details>")
     outside_code = re.sub(r"(?<!\\)`[^`]*`", "", comment)
     assert len(re.findall(r"(?<!\\)</details>", outside_code)) == comment.count("<details>") == 2
@@ -209,14 +205,9 @@ def test_a_comment_on_a_huge_change_fits_and_still_has_the_worst(diff):
 
 @pytest.mark.parametrize("output", ["text", "markdown"])
 def test_no_change_says_when_other_edits_were_not_judged(diff, output):
-    def role(verb):
-        return manifest("Role", "reader", "web", rules=[{"apiGroups": [""], "resources": ["pods"], "verbs": [verb]}])
-
     verdict = "No change to the forest; other edits were not judged"
-    relabelled = [*FOREST, manifest("Namespace", "shop", labels={"pod-security.kubernetes.io/enforce": "privileged"})]
+    relabelled = [*FOREST, manifest("Namespace", "shop", labels={"cost-centre": "42"})]
     for base in FOREST, None:
         assert verdict in diff(relabelled, base, flags=["--exit-code"], output=output)
         assert "not judged" not in diff(FOREST, base, output=output)
-    before = [*FOREST, role("get")]
-    assert verdict in diff([*FOREST, role("delete")], before, before, output=output)
     assert verdict in diff([*FOREST, manifest("LimitRange", "limits", "shop")], output=output)

@@ -28,6 +28,7 @@ struct repository {
     struct forest *forest; /* learns the policy and the resources, but is given no object */
     GPtrArray *manifests;  /* in the order read */
     GPtrArray *diagnostics;
+    GPtrArray *summaries;  /* of workloads and policies, as in summary.h */
     GPtrArray *unreadable; /* the namespaces that a snapshot could not read */
     GPtrArray *configs;    /* when linting, struct config_manifest */
     GPtrArray *skipped;    /* struct skipped; NULL unless repository_track_skipped was called */

@@ -13,6 +13,8 @@ bool skip_before_reading(struct skipped_files *skipped, const char *path);
 /* For a file that could not be read. It is an error only if the file seems to matter to HNC. */
 void skip_after_error(struct skipped_files *skipped, const char *path, const GError *error);
 void skip_unrelated(struct skipped_files *skipped, const char *path);
+/* One that is not rendered can still add and remove objects. */
+void skip_kustomization(struct skipped_files *skipped, const char *path);
 /* Reports the files that are of little interest in groups, after the others, and frees `skipped`. */
 void skipped_files_finish(struct skipped_files *skipped);
 

@@ -35,9 +35,6 @@ bool input_is_invisible(const char *character);
 /* Such as "a no-break space (U+00A0)". */
 char *input_character_name(const char *character);
 
-/* Whether the text has a variable that Flux, envsubst or a template engine has yet to fill in. Accepts NULL. */
-bool is_unresolved(const char *text);
-
 static inline bool input_starts_as_json(const char *bytes G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
 {
     return false;
