@@ -114,15 +114,25 @@ static gboolean names_equal(const void *a, const void *b)
     return equal;
 }
 
-/* The causes come first, and then what reaches the most namespaces. */
+/* The causes come first, and then what is overwritten or halted. */
+static int weight(const GPtrArray *group)
+{
+    const struct change_row *first = first_row(group);
+    if (change_row_is_structural(first) || same(first->namespaces->pdata[0], ""))
+        return 2;
+    EACH_ITEM (const struct change_row, row, group)
+        if (row->role == ROLE_ERROR)
+            return 1;
+    return 0;
+}
+
 static int group_order(const void *a, const void *b)
 {
     const struct change_row *left = first_row(*(GPtrArray *const *)a);
     const struct change_row *right = first_row(*(GPtrArray *const *)b);
-    bool left_leads = change_row_is_structural(left) || same(left->namespaces->pdata[0], "");
-    bool right_leads = change_row_is_structural(right) || same(right->namespaces->pdata[0], "");
-    if (left_leads != right_leads)
-        return right_leads - left_leads;
+    int by_weight = weight(*(GPtrArray *const *)b) - weight(*(GPtrArray *const *)a);
+    if (by_weight)
+        return by_weight;
     if (left->namespaces->len != right->namespaces->len)
         return left->namespaces->len > right->namespaces->len ? -1 : 1;
     return strcmp(left->namespaces->pdata[0], right->namespaces->pdata[0]);

@@ -56,7 +56,7 @@ void page_findings(struct page *page, const struct plan *plan)
 static void add_risks(struct page *page, const struct plan *plan)
 {
     guint deleted = plan->deleted->len;
-    if (plan_allowed(plan) && (deleted || plan->findings->len || plan->losses->len))
+    if (plan_allowed(plan) && (deleted || plan->findings->len))
         page_heading(page, "Risks");
     if (deleted) {
         g_autofree char *names = names_text(plan->deleted, G_MAXUINT);
@@ -67,11 +67,6 @@ static void add_risks(struct page *page, const struct plan *plan)
             page_cell(page, ROLE_ERROR, "%u namespaces will be deleted, with everything in them: %s.", deleted, names);
     }
     page_findings(page, plan);
-    if (plan->losses->len) {
-        g_autofree char *losses = names_text(plan->losses, G_MAXUINT);
-        page_line(page, ROLE_WARNING, "! No undo");
-        page_cell(page, ROLE_TEXT, "Undo cannot restore: %s.", losses);
-    }
 }
 
 static bool has_unchecked_writes(const struct plan *plan)
@@ -179,6 +174,16 @@ static void add_earlier_run(struct page *page, const struct run *run)
         page_line(page, ROLE_DIM, "An earlier run of this draft is recorded in %s", run->progress_file);
 }
 
+static void add_losses(struct page *page, const struct plan *plan)
+{
+    if (plan->losses->len)
+        page_heading(page, "Undo cannot restore");
+    EACH_ITEM (const char, loss, plan->losses) {
+        page_line(page, ROLE_WARNING, "!");
+        page_cell(page, ROLE_TEXT, "%s", loss);
+    }
+}
+
 void page_review(struct page *page, const struct run *run)
 {
     if (run->replanned)
@@ -195,6 +200,7 @@ void page_review(struct page *page, const struct run *run)
         page_gap(page);
     page_changes(page, run->plan, run->source->forest);
     add_steps(page, run);
+    add_losses(page, run->plan);
 }
 
 void page_review_totals(struct page *page, const struct run *run)

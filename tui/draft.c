@@ -3,6 +3,7 @@
 #include "client/apply/progress.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
+#include "present/plan_pages.h"
 
 #include <time.h>
 
@@ -53,6 +54,7 @@ void draft_replan(struct draft *draft)
     guint generation = draft->preview->generation;
     plan_free(draft->plan);
     draft->plan = draft->steps->len ? plan_of(draft->source, draft->steps) : NULL;
+    draft->affected = draft->plan ? plan_namespaces_affected(draft->plan, draft->source->forest) : 0;
     preview_show(draft->preview, draft->plan);
     if (draft->preview->generation != generation)
         problem_watch_clear(&draft->problems);

@@ -9,6 +9,7 @@ struct draft {
     struct source *source;
     GPtrArray *steps;  /* struct step */
     struct plan *plan; /* NULL while there are no steps */
+    guint affected;    /* how many namespaces the plan affects */
     struct preview *preview;
     struct problem_watch problems;
     char *path;       /* of the file that it was opened from or last saved to, or NULL */

@@ -81,6 +81,7 @@ struct form {
 
     struct change *built; /* the change that was planned */
     struct plan *plan;    /* NULL while there is nothing to plan */
+    char *totals;         /* of the plan, which can be too large to count for each frame */
     bool edited;          /* since the plan was made */
     guint64 planned_for;
     gint64 planning_took;

@@ -29,8 +29,8 @@ def forest(forester):
 
 def test_risks_come_first_and_the_totals_last(forester):
     text = review(forester, "--demo", "move", "shop", "--parent", "globex")
-    order = [text.index(f"\n{start}") for start in ("Risks\n! Overwrite ", "In shop\n", "In payments, shop, web\n",
-                                                    "In payments\n", "Plan: ")]
+    order = [text.index(f"\n{start}") for start in ("Risks\n! Overwrite ", "In shop\n", "In web\n",
+                                                    "In payments, shop, web\n", "Undo cannot restore\n", "Plan: ")]
     assert order == sorted(order)
     assert "Plan: 3 namespaces affected; 5 objects to add, 19 to remove, 1 to overwrite." in text
 

@@ -1,6 +1,7 @@
 #include "tui/form.h"
 
 #include "model/plan/engine.h"
+#include "present/plan_pages.h"
 #include "tui/draft_views.h"
 #include "tui/editing.h"
 
@@ -75,6 +76,7 @@ static void replan(struct form *form)
     form->built = form->type->build(form);
     plan_free(form->plan);
     form->plan = form->built ? plan_new(form_forest(form), form->built) : NULL;
+    text_replace(&form->totals, form->plan ? plan_totals(form->plan, form_forest(form)) : NULL);
     if (form->plan && plan_allowed(form->plan) && same(form->view.app->message, REFUSAL))
         g_clear_pointer(&form->view.app->message, g_free); /* the forest has changed since that was said */
     form->edited = false;
@@ -282,6 +284,7 @@ static void clear(struct view *view)
     change_free(form->seed);
     change_free(form->built);
     g_ptr_array_unref(form->access_reviews);
+    g_free(form->totals);
     g_free(form->denial);
     g_free(form->title);
 }

@@ -95,9 +95,8 @@ static void add_verdict(struct page *page, const struct form *form)
     } else if (!form->plan->writes->len) {
         page_line(page, ROLE_DIM, "Nothing changes yet.");
     } else {
-        g_autofree char *totals = is_about_unread(form)
-                                      ? g_strdup("the review will read its objects and list what changes")
-                                      : plan_totals(form->plan, form_forest(form));
+        const char *totals =
+            is_about_unread(form) ? "the review will read its objects and list what changes" : form->totals;
         page_line(page, ROLE_OK, "✓");
         page_cell(page, ROLE_OK, "Valid: ");
         page_add(page, ROLE_TEXT, "%s.", totals);

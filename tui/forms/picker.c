@@ -171,7 +171,9 @@ void picker_draw(struct form *form, struct rect area)
         struct pen pen = pen_at(area, row);
         if (picker->top + row == picker->selected)
             pen_highlight(&pen, ROLE_CURSOR);
-        int width = MIN(name_width, refused ? area.width / 2 : area.width);
+        int width = MIN(name_width, area.width / 2);
+        if (!refused) /* a long name matters more than the remark beside it */
+            width = CLAMP((int)strlen(shown_name(form, name)) + 2, width, area.width);
         g_autofree char *shown = text_abridge(shown_name(form, name), width - 1);
         pen_column(&pen, width, refused ? ROLE_DIM : ROLE_TEXT, "%s", shown);
         g_autofree char *text = text_clean(aside->text ? aside->text : "");

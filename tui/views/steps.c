@@ -114,12 +114,12 @@ static void put_total(struct pen pen, const struct draft *draft)
         pen_put(&pen, ROLE_ERROR, "✗ Step %u is refused. The tree shows the steps before it.", plan->steps->len);
         return;
     }
-    guint changed = plan_namespaces_affected(plan, draft->source->forest);
+
     if (plan->deleted->len)
         pen_put(&pen, ROLE_ERROR, "%u to delete · ", plan->deleted->len);
     if (plan->overwrites)
         pen_put(&pen, ROLE_ERROR, "%u to overwrite · ", plan->overwrites);
-    pen_put(&pen, ROLE_TEXT, "%u namespace%s affected", changed, plural(changed));
+    pen_put(&pen, ROLE_TEXT, "%u namespace%s affected", draft->affected, plural(draft->affected));
     if (plan->access->len)
         pen_put(&pen, ROLE_TEXT, " · access changes");
 }
