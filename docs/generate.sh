@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes docs/reference.md and docs/forester.1 from the program's own tables, or writes them into the folder given.
+# Writes docs/reference.md and docs/forester.1 from the program's own tables, or writes them into the given directory.
 set -eu
 
 docs=$(dirname "$0")

@@ -174,10 +174,12 @@ static void add_earlier_run(struct page *page, const struct run *run)
         page_line(page, ROLE_DIM, "An earlier run of this draft is recorded in %s", run->progress_file);
 }
 
-static void add_losses(struct page *page, const struct plan *plan)
+static void add_losses(struct page *page, const struct run *run)
 {
+    const struct plan *plan = run->plan;
     if (plan->losses->len)
-        page_heading(page, "Undo cannot restore");
+        page_heading(page,
+                     run->safeguard->backup_path ? "Without the backup, undo cannot restore" : "Undo cannot restore");
     EACH_ITEM (const char, loss, plan->losses) {
         page_line(page, ROLE_WARNING, "!");
         page_cell(page, ROLE_TEXT, "%s", loss);
@@ -200,7 +202,7 @@ void page_review(struct page *page, const struct run *run)
         page_gap(page);
     page_changes(page, run->plan, run->source->forest);
     add_steps(page, run);
-    add_losses(page, run->plan);
+    add_losses(page, run);
 }
 
 void page_review_totals(struct page *page, const struct run *run)

@@ -61,7 +61,7 @@ static const struct flag common_flags[] = {
     { "label-columns", 'L', FLAG_LIST, AT(label_columns), FLAGS_TREE, "KEY", "Add a column for this label; repeatable" },
     { "sort-by", 0, FLAG_TEXT, AT(sort_by), FLAGS_TREE, "COLUMN", "Sort siblings by name, kind, age, descendants, quota, cascade, status or label:KEY. A leading - reverses the order" },
     { "all-namespaces", 'A', FLAG_SWITCH, AT(all_namespaces), FLAGS_TREE, NULL, "Show all namespaces, as in kubectl hns. This is the default without names" },
-    { "contents", 0, FLAG_SWITCH, AT(contents), FLAGS_DESCRIBE, NULL, "Also list the objects in it. This sends one request for each kind" },
+    { "contents", 0, FLAG_SWITCH, AT(contents), FLAGS_DESCRIBE, NULL, "Also list its resources, and what uses its sources. This sends one request for each kind" },
     { "subject", 0, FLAG_TEXT, AT(subject), FLAGS_ACCESS, "NAME", "Show only where this user, group or service account has access" },
     { "role", 0, FLAG_TEXT, AT(role), FLAGS_ACCESS, "NAME", "Show only who has this role" },
 
