@@ -44,7 +44,7 @@ OVERWRITES = {
 @pytest.mark.parametrize("objects, command", OVERWRITES.values(), ids=OVERWRITES)
 def test_an_overwrite_that_hnc_allows_is_warned_of(plan, objects, command):
     result = plan(objects, command)
-    assert "web's own Secret key will be OVERWRITTEN" in message(result, "Overwrite")
+    assert "Secret web/key will be overwritten" in message(result, "Overwrite")
     assert any(effect[:4] == ("web", "object", "secrets/key", "web") for effect in effects_of(result))
 
 
@@ -53,12 +53,12 @@ USE = manifest("ResourceQuota", f"hrq.{HNC}", "web", status={"used": {"cpu": "3"
 WARNINGS = [
     ("HaltedTree", "shop", [TWO_ORGS, full("lost", "gone")], "move shop --parent lost"),
     ("CascadingAncestor", "shop", [TWO_ORGS, full("globex", cascade=True)], "move shop --parent globex"),
-    ("CascadingAncestor", "acme sets it", [TWO_ORGS, full("acme", cascade=True)], "cascade shop off"),
+    ("CascadingAncestor", "acme enables it", [TWO_ORGS, full("acme", cascade=True)], "cascade shop off"),
     ("CascadingDeletion", "1 subnamespace", [TWO_ORGS], "cascade shop on"),
     ("OverQuota", "cpu 6 → 9 of 8", [TWO_ORGS, USE, quota("globex", {"cpu": "8"}, {"cpu": "6"})],
      "move shop --parent globex"),
     ("QuotaUnknown", "globex/compute", [TWO_ORGS, quota("globex", {"cpu": "8"})], "move shop --parent globex"),
-    ("BelowUsage", "3 in use", [TWO_ORGS, USE], "quota shop compute cpu=2500m"),
+    ("BelowUsage", "usage of 3", [TWO_ORGS, USE], "quota shop compute cpu=2500m"),
     ("AboveAncestor", "acme/compute", [TWO_ORGS, quota("acme", {"requests.cpu": "8"})], "quota shop q cpu=1e1"),
     ("NetworkPolicyDropped", "shop, web", [TWO_ORGS, DENY_ALL], "move shop --parent globex"),
     ("CopiesRemoved", "2 now", [TWO_ORGS, secret("key", "acme")], "mode secrets Remove"),
@@ -140,7 +140,7 @@ def test_a_label_given_with_a_move_that_stays_goes_on_the_anchor(plan, flags):
 ])
 def test_a_gitops_owner_is_named(plan, owner, metadata):
     result = plan([TWO_ORGS, manifest("SubnamespaceAnchor", "web", "shop", **metadata)], "label web team=a")
-    assert message(result, "GitOps").partition(" and may")[0] == (f"{owner} owns anchor web in shop" if owner else "")
+    assert message(result, "GitOps").partition(", and may")[0] == (f"{owner} owns anchor web in shop" if owner else "")
 
 
 def test_without_a_policy_valid_keys_pass_and_the_plan_says_so(plan):
@@ -236,7 +236,7 @@ def test_a_deletion_names_a_subnamespace_that_is_out_of_sight(forester):
     items = [{"apiVersion": "forester/v1", "kind": "Snapshot", "metadata": {"name": "snapshot"}, "partial": True},
              hnc_object("SubnamespaceAnchor", "hidden", "shop", status={"status": "Ok"})]
     findings = plan_for(forester, items, "delete", "shop")["findings"]
-    assert any("hidden, which you cannot see, is deleted too" in finding["message"] for finding in findings)
+    assert any("hidden, which you cannot read, will be deleted too" in finding["message"] for finding in findings)
 
 
 def test_an_amount_in_another_spelling_is_no_change(forester):
@@ -252,7 +252,7 @@ def test_an_amount_in_another_spelling_is_no_change(forester):
 def test_a_conflict_says_when_the_exception_already_holds_the_source_back(plan, exception, is_held_back):
     objects = [TWO_ORGS, secret("key", "globex", **exception), secret("key", "web")]
     text = message(plan(objects, "move shop --parent globex", status=1), "Conflict")
-    assert ("in spite of the exception" in text, "would overwrite" in text) == (is_held_back, not is_held_back)
+    assert ("it has an exception" in text, "would overwrite" in text) == (is_held_back, not is_held_back)
 
 
 @pytest.mark.parametrize("command, status, said", [
@@ -261,8 +261,8 @@ def test_a_conflict_says_when_the_exception_already_holds_the_source_back(plan, 
     ("create x --root", 2, "only a full namespace can"),
     ("quota shop cpu=8", 2, "the quota's name"), ("quota shop cpu=8 pods=2", 2, "the quota's name"),
     ("quota shop compte cpu=4", 0, "shop already has the quota compute"),
-    ("move shop --parent globx", 1, "did you mean globex?"), ("create x --parent globx", 1, "did you mean globex?"),
-    ("cascade shpo on", 1, "did you mean shop?"), ("describe globx", 1, "did you mean globex?")])
+    ("move shop --parent globx", 1, "Did you mean globex?"), ("create x --parent globx", 1, "Did you mean globex?"),
+    ("cascade shpo on", 1, "Did you mean shop?"), ("describe globx", 1, "did you mean globex?")])
 def test_a_slip_is_named(forester, command, status, said):
     path = save(forester.home / "forest.json", TWO_ORGS, quota("shop", {"cpu": "8"}))
     result = forester.run("-f", path, *command.split(), status=status)

@@ -72,7 +72,7 @@ def test_the_reason_stands_beside_the_name(demo, typed, reason):
 def test_the_label_form_shows_the_policy_and_warns_of_an_ancestor(demo):
     select(demo, "web")
     demo.type("eenv=dev")
-    demo.wait_for("keys: env, team", lambda screen: re.search(r"env=dev +! env=prod from acme wins", screen))
+    demo.wait_for("keys: env, team", lambda screen: re.search(r"env=dev +! .*env=prod from acme", screen))
     demo.type("\towner=me")
     demo.wait_for(lambda screen: re.search(r"owner=me +✗ owner is not a managed label", screen))
 
@@ -106,11 +106,11 @@ def test_a_subnamespace_opens_on_the_way_of_moving_that_works(demo):
 def test_a_deletion_lists_what_goes_and_what_is_orphaned(demo):
     select(demo, "data")
     demo.press("C-d")
-    demo.wait_for("cascading deletion is off")
+    demo.wait_for("cascading deletion is disabled")
     demo.press("Escape", "C", "Enter")
     confirm(demo)
     demo.press("C-d")
-    demo.wait_for("allowCascadingDeletion on data",
+    demo.wait_for("Cascading deletion is enabled on data",
                   "4 namespaces will be deleted",
                   "In data, etl, kafka, warehouse", row("+ condition", "ActivitiesHalted", "ParentMissing"))
     assert "ParentMissing" in tree_row(confirm(demo, "data"), "ml")
@@ -156,7 +156,7 @@ def test_receivers_light_up_as_a_selector_is_typed(demo):
     demo.wait_for(lambda screen: "gets a copy" in tree_row(screen, "payments"),
                   lambda screen: "gets a copy" not in tree_row(screen, "web"))
     demo.type("b")
-    demo.wait_for("no namespace is called webb")
+    demo.wait_for("no namespace called webb")
 
 
 def test_editing_a_copy_is_refused_with_a_jump_to_its_source(demo):
@@ -173,7 +173,7 @@ def test_modes_take_short_names_and_refuse_role_bindings(demo):
     demo.wait_for("give it an exception")
     demo.press("C-u")
     demo.type("netpol\tr\r")
-    demo.wait_for("Remove mode DELETES the copies")
+    demo.wait_for("Remove mode deletes every copy")
     screen = confirm(demo, "networkpolicies.networking.k8s.io")
     assert re.search(r"networkpolicies.networking.k8s.io +Remove +\d+ +0", screen)
 
@@ -182,9 +182,9 @@ def test_a_quota_warns_of_use_and_of_an_ancestor(demo):
     select(demo, "data")
     demo.press("5", "Q", "C-u")
     demo.type("cpu=10")
-    demo.wait_for("cpu=10 is below the 19500m in use")
+    demo.wait_for("cpu=10 is below the current usage of 19500m")
     demo.type("0")
-    demo.wait_for("cpu=100 is above the 48 that acme/compute allows")
+    demo.wait_for("cpu=100 is above the 48 that quota acme/compute allows")
     demo.press("Enter")
     assert "of 100" in confirm(demo)
 
