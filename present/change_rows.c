@@ -49,7 +49,7 @@ static char sign_of(const struct effect *effect)
 
 static const char *shown(const char *value)
 {
-    return *value ? value : "\"\"";
+    return same(value, "") ? "\"\"" : value;
 }
 
 /* The value that is added or removed, or both values of an edit. */
@@ -75,7 +75,7 @@ static struct change_row *namespace_row(const struct effect *effect)
 
 static struct change_row *parent_row(const struct effect *effect, const struct forest *forest)
 {
-    const struct ns *moved = forest ? forest_namespace(forest, effect->namespace) : NULL;
+    const struct ns *moved = forest_namespace(forest, effect->namespace);
     g_autoptr(GPtrArray) subtree = moved ? ns_subtree(moved) : NULL;
     guint descendants = subtree ? subtree->len - 1 : 0;
     char *detail = descendants

@@ -51,8 +51,7 @@ GPtrArray *draft_read(const char *path, GError **error)
     g_autoptr(GString) text = same(path, "-") ? input_read_stream(name, stdin, error) : input_read_file(path, error);
     if (!text)
         return NULL;
-    g_autoptr(cJSON) draft =
-        (input_starts_as_json(text->str, text->len) ? yaml_read : yaml_read_strict)(name, text->str, text->len, error);
+    g_autoptr(cJSON) draft = yaml_read_strict(name, text->str, text->len, error);
     if (!draft || !check_header(name, draft, error))
         return NULL;
     g_autoptr(GPtrArray) steps = steps_new();

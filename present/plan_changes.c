@@ -175,7 +175,7 @@ static char *subtree_words(const GPtrArray *names, const struct forest *forest)
     g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
     EACH_ITEM (char, name, names)
         g_hash_table_add(set, name);
-    const struct ns *top = forest ? forest_namespace(forest, names->pdata[0]) : NULL;
+    const struct ns *top = forest_namespace(forest, names->pdata[0]);
     while (top && !top->in_cycle && top->parent && g_hash_table_contains(set, top->parent->name))
         top = top->parent;
     if (top && descendants_are(top, set, names->len - 1))
@@ -214,7 +214,7 @@ static void add_rows(struct page *page, const GPtrArray *rows, struct widths wid
 
 static void add_heading(struct page *page, const char *namespaces)
 {
-    page_line(page, ROLE_TITLE, "In %s", *namespaces ? namespaces : "the HNCConfiguration");
+    page_line(page, ROLE_TITLE, "In %s", same(namespaces, "") ? "the HNCConfiguration" : namespaces);
 }
 
 /* A long list of names follows its rows, which it would otherwise push off the screen. */
@@ -247,11 +247,6 @@ void page_changes(struct page *page, const struct plan *plan, const struct fores
         page_line(page, ROLE_DIM, "·");
         page_cell(page, ROLE_TEXT, "%s", note);
     }
-}
-
-void page_summary(struct page *page, const struct plan *plan, guint most G_GNUC_UNUSED)
-{
-    page_changes(page, plan, NULL);
 }
 
 void page_changes_by_namespace(struct page *page, const struct plan *plan, const struct forest *forest)

@@ -13,7 +13,7 @@ struct change_row {
     GPtrArray *namespaces;
 };
 
-/* Each starts with no namespaces. `forest`, which the plan was made for, may be NULL. */
+/* Each starts with no namespaces. `forest` is the one that the plan was made for. */
 struct change_row *change_row_of_effect(const struct effect *effect, const struct forest *forest);
 struct change_row *change_row_of_access(const struct access_change *change);
 void change_row_free(void *row);

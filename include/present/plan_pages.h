@@ -24,9 +24,8 @@ void page_requests(struct page *page, const struct plan *plan);
 
 /* plan_changes.c */
 
-/* Every change, grouped by the namespaces that it affects, and then the plan's notes. `forest` may be NULL. */
+/* Every change, grouped by the namespaces that it affects, and then the plan's notes. */
 void page_changes(struct page *page, const struct plan *plan, const struct forest *forest);
-void page_summary(struct page *page, const struct plan *plan, guint most);
 /* Every change of each namespace in turn. */
 void page_changes_by_namespace(struct page *page, const struct plan *plan, const struct forest *forest);
 
