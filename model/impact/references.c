@@ -13,20 +13,27 @@ static void add_use(cJSON *uses, const char *kind, const cJSON *reference, const
     const char *name = json_text(reference, name_field);
     if (!name || !*name)
         return;
-    bool is_optional = cJSON_IsTrue(json_get(reference, "optional"));
-    cJSON *use;
-    cJSON_ArrayForEach (use, uses) {
-        if (!same(json_text(use, "name"), name) || !same(json_text(use, "kind"), kind))
-            continue;
-        if (!is_optional)
-            cJSON_DeleteItemFromObjectCaseSensitive(use, "optional");
-        return;
-    }
-    use = json_append_object(uses);
+    cJSON *use = json_append_object(uses);
     json_add_text(use, "kind", kind);
     json_add_text(use, "name", name);
-    if (is_optional)
+    if (cJSON_IsTrue(json_get(reference, "optional")))
         cJSON_AddTrueToObject(use, "optional");
+}
+
+/* An object is optional only if every reference to it is. */
+static void merge_repeated(cJSON *uses)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (cJSON *use = uses->child, *next = NULL; use; use = next) {
+        char *key = g_strconcat(json_text(use, "kind"), "/", json_text(use, "name"), NULL);
+        cJSON *first = g_hash_table_lookup(firsts, key);
+        next = use->next;
+        g_hash_table_insert(firsts, key, first ? first : use);
+        if (first && !json_get(use, "optional"))
+            cJSON_DeleteItemFromObjectCaseSensitive(first, "optional");
+        if (first)
+            cJSON_Delete(cJSON_DetachItemViaPointer(uses, use));
+    }
 }
 
 static void add_volume(cJSON *uses, const cJSON *volume)
@@ -79,6 +86,7 @@ static void add_pod_spec(cJSON *uses, const cJSON *spec)
     add_pull_secrets(uses, spec);
     const char *account = json_text(spec, "serviceAccountName");
     add_use(uses, "ServiceAccount", spec, account && *account ? "serviceAccountName" : "serviceAccount");
+    merge_repeated(uses);
 }
 
 static const char *controller_kind(const cJSON *object)
@@ -131,6 +139,7 @@ void find_pod_uses(cJSON *uses, const cJSON *pod)
 void find_service_account_uses(cJSON *uses, const cJSON *account)
 {
     add_pull_secrets(uses, account);
+    merge_repeated(uses);
 }
 
 void find_ingress_uses(cJSON *uses, const cJSON *ingress)
@@ -138,6 +147,7 @@ void find_ingress_uses(cJSON *uses, const cJSON *ingress)
     const cJSON *tls;
     cJSON_ArrayForEach (tls, member_of(ingress, "spec", "tls"))
         add_use(uses, "Secret", tls, "secretName");
+    merge_repeated(uses);
 }
 
 /* Returns its list of selectors. */

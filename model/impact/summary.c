@@ -82,23 +82,22 @@ bool resource_can_be_used(const struct resource *resource)
            same(resource->id, "persistentvolumeclaims");
 }
 
-static bool is_of_kind(const cJSON *manifest, const struct resource *resource)
+static bool is_in_group(const char *api_version, const struct resource *resource)
 {
-    const char *api_version = json_text(manifest, "apiVersion");
-    if (!api_version || !same(json_text(manifest, "kind"), resource->kind))
-        return false;
-    const char *slash = strchr(api_version, '/');
-    g_autofree char *group = g_strndup(api_version, slash ? (size_t)(slash - api_version) : 0);
+    const char *slash = api_version ? strchr(api_version, '/') : NULL;
+    g_autofree char *group = slash ? g_strndup(api_version, (size_t)(slash - api_version)) : g_strdup("");
     return same(group, resource->group);
 }
 
 cJSON *summary_of_manifest(const cJSON *manifest, const char *default_namespace)
 {
     const struct summarized_kind *kind = SUMMARIZED_KINDS;
-    while (kind->plural && !is_of_kind(manifest, &kind->resource))
+    const char *name = json_text(manifest, "kind");
+    while (kind->plural && !same(kind->resource.kind, name))
         kind++;
     const char *namespace = filled_text(json_get(manifest, "metadata"), "namespace");
-    if (!kind->plural || (!kind->resource.cluster_scoped && !namespace && !default_namespace))
+    if (!kind->plural || !is_in_group(json_text(manifest, "apiVersion"), &kind->resource) ||
+        (!kind->resource.cluster_scoped && !namespace && !default_namespace))
         return NULL;
     cJSON *summary = kind->summarize(manifest);
     summary = summary ? summary : summary_named_after(manifest);

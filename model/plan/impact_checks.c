@@ -114,18 +114,19 @@ GPtrArray *survey_list(struct survey *self, const struct summarized_kind *kind, 
 
 char *survey_gaps_text(const struct survey *self, enum gap last)
 {
-    static const char *const openings[] = {
-        [GAP_FORBIDDEN] = "Unchecked, because you do not have permission",
-        [GAP_FAILED] = "Unchecked, because the server's answer was an error or did not arrive",
-        [GAP_TOO_MANY] = "Unchecked after the first 25 namespaces, because each needs its own request",
-        [GAP_UNAVAILABLE] = "Unchecked, because that needs a cluster, or a request that is not a read",
+    static const char *const around[][2] = {
+        [GAP_FORBIDDEN] = { "You do not have permission to check ", "." },
+        [GAP_FAILED] = { "A request failed, so forester could not check ", "." },
+        [GAP_TOO_MANY] = { "forester checked ",
+                           " in only the first 25 namespaces, because each needs its own request." },
+        [GAP_UNAVAILABLE] = { "Unchecked in a snapshot, or without the server's dry run: ", "." },
     };
     G_STATIC_ASSERT(MOST_NAMESPACES_ASKED == 25);
     GString *text = g_string_new(NULL);
     for (enum gap gap = 0; gap <= last; gap++) {
         g_autofree char *list = self->gaps[gap] ? names_text(self->gaps[gap], G_MAXUINT) : NULL;
         if (list)
-            g_string_append_printf(text, "%s%s: %s.", text->len ? " " : "", openings[gap], list);
+            g_string_append_printf(text, "%s%s%s%s", text->len ? " " : "", around[gap][0], list, around[gap][1]);
     }
     return g_string_free(text, text->len == 0);
 }

@@ -22,10 +22,15 @@ struct lockout {
     GHashTable *reported; /* namespaces */
 };
 
+/* HNC's webhook asks without a name. */
+static const char *object_name(const struct need *need)
+{
+    return need->resource == &HIERARCHIES && !need->is_for_move ? HIERARCHY_NAME : NULL;
+}
+
 static enum lookup_state may(const struct lockout *self, const struct need *need, const char *namespace)
 {
-    const char *name = need->resource == &HIERARCHIES && !need->is_for_move ? HIERARCHY_NAME : NULL;
-    return lookups_may(self->lookups, need->verb, need->resource, namespace, name);
+    return lookups_may(self->lookups, need->verb, need->resource, namespace, object_name(need));
 }
 
 static bool is_denied(const struct lockout *self, enum lookup_state state)
@@ -37,9 +42,9 @@ static bool is_denied(const struct lockout *self, enum lookup_state state)
 
 static bool learn_subjects(struct lockout *self)
 {
-    static const struct resource usual = { .name = "selfsubjectreviews",
-                                           .group = "authentication.k8s.io",
-                                           .version = "v1" };
+    static const struct resource usual = {
+        .name = "selfsubjectreviews", .group = "authentication.k8s.io", .version = "v1", .is_virtual = true
+    };
     if (self->subjects)
         return true;
     const struct resource *served =
@@ -152,9 +157,9 @@ static enum certainty role_allows(const struct lockout *self, const struct need 
     self->impact->survey.is_pending |= role->state == LOOKUP_PENDING;
     if (role->state == LOOKUP_PENDING)
         return CERTAINLY;
-    const char *name = need->resource == &HIERARCHIES && !need->is_for_move ? HIERARCHY_NAME : NULL;
     if (role->state == LOOKUP_READ)
-        return rules_allow(lookup_object(role), need->verb, need->resource, name) ? CERTAINLY : CERTAINLY_NOT;
+        return rules_allow(lookup_object(role), need->verb, need->resource, object_name(need)) ? CERTAINLY
+                                                                                               : CERTAINLY_NOT;
     bool is_for_admins = need->resource == &HIERARCHIES || resource_always_propagates(need->resource);
     if (same(grant->role, "view") || (same(grant->role, "edit") && is_for_admins))
         return CERTAINLY_NOT;

@@ -97,9 +97,9 @@ const cJSON *lookup_object(const struct lookup *lookup)
 enum lookup_state lookups_may(struct lookups *lookups, const char *verb, const struct resource *resource,
                               const char *namespace, const char *name)
 {
-    static const struct resource reviews = { .name = "selfsubjectaccessreviews",
-                                             .group = "authorization.k8s.io",
-                                             .version = "v1" };
+    static const struct resource reviews = {
+        .name = "selfsubjectaccessreviews", .group = "authorization.k8s.io", .version = "v1", .is_virtual = true
+    };
     g_autoptr(cJSON) review = cJSON_CreateObject();
     cJSON *attributes = json_section(json_section(review, "spec"), "resourceAttributes");
     json_add_text(attributes, "verb", verb);

@@ -89,3 +89,31 @@ def test_a_draft_that_has_been_run_is_done(offline, forester):
                                   "steps": ["grant shop edit user:ann", "revoke shop edit 'group:old team'"]})
     assert [(step["command"], step["done"]) for step in offline("apply", "draft.yaml", "--dry-run")["steps"]] == [
         ("grant shop edit user:ann", True), ("revoke shop edit 'group:old team'", True)]
+
+
+def test_built_in_groups_count_except_for_kubernetes_own_bindings(offline):
+    more = [binding("system:discovery", "system:discovery", "system:authenticated", "", "Group"),
+            binding("pull", "system:image-puller", "system:serviceaccounts", "other", "Group"),
+            binding("public", "view", "system:unauthenticated", "other", "Group")]
+    for subject, roles in {"serviceaccount:ci/bot": {"system:image-puller"}, "user:system:anonymous": {"view"},
+                           "system:anonymous": {"view"}, "user:bo": set()}.items():
+        assert {row["role"] for row in offline("access", "--subject", subject, more=more)["access"]} == roles
+
+
+def test_it_finds_who_has_a_role(offline, forester):
+    assert rows_of(offline("access", "web", "--role", "admin")) == {("web", "group acme-sre", "admin", "acme")}
+    assert not offline("access", "--role", "admin", "--subject", "user:ann")["access"]
+    assert "write Role/reader" in forester.run("access", "--demo", "--role", "reader").stdout
+    assert "--role takes" in forester.run("access", "--demo", "--role=", status=2).stderr
+
+
+def test_the_view_searches_subjects_and_roles(forester):
+    path = save(forester.home / "f.json", full("acme"), admins("acme"), binding("root", "cluster-admin", "ann"),
+                binding("everyone", "view", "system:authenticated", "acme", "Group"))
+    terminal = forester.terminal("-f", path)
+    terminal.wait_for("acme")
+    terminal.press("R")
+    terminal.wait_for("/ searches subjects and roles", "system:authenticated")
+    terminal.type("/cluster-admin")
+    assert "acme-sre" not in terminal.wait_gone("system:authenticated")
+    terminal.wait_for("user ann")
