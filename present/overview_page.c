@@ -100,7 +100,7 @@ static void add_message_of_hnc(struct page *page, const struct ns *ns, const cha
             continue;
         add_indented(page, ROLE_DIM, "HNC says: ");
         page_add(page, ROLE_DIM, "%s", condition->message);
-        page_mark_abridgeable(page);
+        page_mark_secondary(page);
     }
 }
 

@@ -13,7 +13,7 @@ struct piece {
 struct line {
     GArray *pieces;
     int last_column;
-    bool is_remark, is_abridgeable;
+    bool is_remark, is_abridgeable, is_secondary;
     char *link;
 };
 
@@ -144,6 +144,11 @@ void page_link(struct page *page, const char *key)
 void page_mark_abridgeable(struct page *page)
 {
     last_line(page)->is_abridgeable = true;
+}
+
+void page_mark_secondary(struct page *page)
+{
+    last_line(page)->is_secondary = true;
 }
 
 struct layout {
@@ -411,7 +416,8 @@ static GPtrArray *lay_out(const struct page *page, int width, bool is_glance)
             place_columns(&table, layout.width, 1);
         for (guint i = first; i < end; i++) {
             const struct line *line = page->lines->pdata[i];
-            (is_glance && line->is_abridgeable ? put_abridged : put_line)(&layout, line, table.starts);
+            if (!is_glance || !line->is_secondary)
+                (is_glance && line->is_abridgeable ? put_abridged : put_line)(&layout, line, table.starts);
         }
     }
     return layout.rows;

@@ -29,6 +29,8 @@ void page_verbatim(struct page *page, enum role role, const char *text);
 void page_link(struct page *page, const char *key);
 /* page_layout_glance cuts this line to one row. */
 void page_mark_abridgeable(struct page *page);
+/* page_layout_glance leaves this line out. */
+void page_mark_secondary(struct page *page);
 
 struct span {
     int column;
@@ -43,5 +45,5 @@ struct page_row {
 
 /* The array owns its struct page_row. */
 GPtrArray *page_layout(const struct page *page, int width);
-/* The same, but cuts abridgeable lines, so that a page that follows the cursor keeps its shape. */
+/* The same, but shorter, so that a page that follows the cursor keeps its shape. */
 GPtrArray *page_layout_glance(const struct page *page, int width);

@@ -295,10 +295,19 @@ def test_a_tenant_is_warned_of_a_value_from_an_unseen_ancestor(forest, forester)
     forest.admit("admin", "shop")
     terminal = watch(forester, forest, "shop", user="tenant")
     terminal.type("eenv=dev")
-    terminal.wait_for("env=prod from an ancestor that you cannot see wins")
+    terminal.wait_for("env=prod from an ancestor that you cannot read overrides it")
 
 
 def test_a_filter_by_subject_says_when_it_cannot_know(forest, forester):
     terminal = watch(forester, forest, user="viewer")
     terminal.type("/@sre")
     terminal.wait_for("rolebindings not read")
+
+
+def test_the_message_of_hnc_is_shown_once_the_details_have_the_focus(forest, forester):
+    forest.namespace("legacy", "kube-system")
+    forest.condition("legacy", "ActivitiesHalted", "IllegalParent")
+    terminal = watch(forester, forest, "legacy")
+    assert "HNC says" not in terminal.wait_for("Propagation is halted")
+    terminal.press("Enter")
+    terminal.wait_for("HNC says: ")

@@ -52,7 +52,7 @@ def find(forester: Forester, sizes: list[int], trials: int) -> Iterator[Row]:
 
     path = as_file(varied_forest, sizes[-1], forester.home)
     with closing(Session([forester.program, "-f", path], plain_environment(forester))) as session:
-        session.wait_for(lambda screen: " problems" in screen)
+        session.wait_for(lambda screen: " namespaces" in screen)
         session.send(":columns kind,age,descendants,quota,cascade,label:stage\r*")
         move = median(session.time_key(key) for key in "jk" * 5 * trials)
         for what, timed, cases in (("filter", filtered, FILTERS), ("sort", ordered, ORDERS)):
