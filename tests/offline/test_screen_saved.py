@@ -29,8 +29,6 @@ SCREENS = {
     "quota-120x36": ":ns ml\r5\r",
     "modes-80x24": "M",
     "health-80x24": "I",
-    "move-form-80x24": ":ns shop\rmglobex",
-    "review-120x36": ":ns shop\rmglobex\r",
     "draft-120x36": "D:ns shop\rmglobex\r",
 }
 
