@@ -207,6 +207,7 @@ void session_reset_lookups(struct session *session)
 {
     free_lookups(session);
     session->lookups = lookups_new();
+    lookups_allow_only_reads(session->lookups);
     session->lookup_reader = lookup_reader_new(session->source, session->lookups, note_answers, session);
 }
 
