@@ -42,7 +42,8 @@ cJSON *write_records(const struct write *write, const struct forest *forest, str
         g_autoptr(cJSON) known = read ? NULL : object_to_manifest(object);
         cJSON *manifest = manifest_clean(object->resource, read ? read : known, CLEAN_ASSIGNED, forest);
         cJSON_AddItemToArray(records, record_of_deletion(object, manifest));
-        lookups_forget_object(lookups, object);
+        if (lookups)
+            lookups_forget_object(lookups, object);
     }
     return records;
 }

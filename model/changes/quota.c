@@ -70,6 +70,21 @@ static bool sets_limit(const struct change *change)
     return false;
 }
 
+/* The node of its first hierarchical quota, or else of a later object; or NULL. */
+static GTreeNode *first_quota(const struct ns *ns)
+{
+    const struct object first = { .resource = &HIERARCHICAL_QUOTAS, .name = "" };
+    return ns && ns->objects ? g_tree_lower_bound(ns->objects, &first) : NULL;
+}
+
+/* Whether earlier steps have given the namespace a quota. */
+static bool has_planned_quota(const struct planner *planner, const char *namespace)
+{
+    GTreeNode *node = first_quota(forest_namespace(planner->before, namespace));
+    const struct object *quota = node ? g_tree_node_value(node) : NULL;
+    return quota && quota->resource == &HIERARCHICAL_QUOTAS && simulation_has_touched(planner->simulation, quota);
+}
+
 static void note_editors(struct planner *planner, const struct ns *ns)
 {
     g_autoptr(GPtrArray) editors = ns_quota_editors(ns);
@@ -80,16 +95,21 @@ static void note_editors(struct planner *planner, const struct ns *ns)
 }
 
 /* Otherwise a misspelt name would add a second quota without anybody noticing. */
-static void note_other_quotas(struct planner *planner, const struct ns *ns, const char *name)
+static void note_other_quotas(struct planner *planner, const char *namespace, const char *name)
 {
-    g_autoptr(GPtrArray) quotas = forest_list(planner->after, &HIERARCHICAL_QUOTAS, ns->name);
+    enum { MOST_NAMED = 3 };
+    const struct ns *ns = forest_namespace(planner->live, namespace);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    EACH_ITEM (const struct object, quota, quotas)
-        if (!same(quota->name, name) && forest_get(planner->live, &HIERARCHICAL_QUOTAS, ns->name, quota->name))
+    for (GTreeNode *node = first_quota(ns); node && others->len < MOST_NAMED; node = g_tree_node_next(node)) {
+        const struct object *quota = g_tree_node_value(node);
+        if (quota->resource != &HIERARCHICAL_QUOTAS)
+            break;
+        if (!same(quota->name, name) && forest_get(planner->after, &HIERARCHICAL_QUOTAS, namespace, quota->name))
             g_ptr_array_add(others, (char *)quota->name);
-    g_autofree char *list = names_text(others, 3);
+    }
+    g_autofree char *list = names_text(others, MOST_NAMED);
     if (others->len)
-        planner_note(planner, "%s already has the quota%s %s. %s is a new one, and all of them apply.", ns->name,
+        planner_note(planner, "%s already has the quota%s %s. %s is a new one, and all of them apply.", namespace,
                      plural(others->len), list, name);
 }
 
@@ -123,10 +143,10 @@ static void plan_quota(struct planner *planner, const struct change *change)
         return;
     if (enforced == UNCERTAIN && sets_limit(change))
         plan_report(planner->plan, &CODE_QUOTA_ENFORCEMENT_UNKNOWN, NULL, "%s", caveat);
-    if (!quota) {
-        note_other_quotas(planner, ns, change->name);
+    if (!quota)
+        note_other_quotas(planner, ns->name, change->name);
+    if (!quota && !has_planned_quota(planner, ns->name))
         note_editors(planner, ns);
-    }
     quota = forest_get(planner->after, &HIERARCHICAL_QUOTAS, ns->name, change->name);
     EACH_PAIR (edit, change->limits) {
         struct limit limit;

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.forester import Forester
 from harness.system import Word, find_program
 
-from . import drafting, finding, live, offline, repository, steps
+from . import creations, drafting, finding, live, long_drafts, offline, repository, steps
 from .forest import filled_cluster
 from .report import machine, print_header, print_rows
 from .subjects import Subjects
@@ -17,7 +17,8 @@ from .subjects import Subjects
 LIVE = {section.__name__: section for section in (
     live.tree, live.start, live.idle, live.change, live.keys, live.storm, drafting.drafting)}
 OFFLINE = {section.__name__: section for section in (
-    offline.shapes, offline.largest, offline.plan, steps.drafts, steps.selectors, finding.find, repository.repository)}
+    offline.shapes, offline.largest, offline.plan, steps.drafts, steps.selectors, long_drafts.long_drafts,
+    creations.creations, finding.find, repository.repository)}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -42,8 +42,8 @@ def reorganisation(size: int) -> Iterator[str]:
                 yield f"delete {new}-old"
 
 
-def timed(forester: Forester, forest: Path, steps: Path, trials: int) -> Times:
-    command: list[Word] = [os.environ["STEPS_TIMER"], forest, steps]
+def timed(forester: Forester, forest: Path, steps: Path, trials: int, alone: bool = True) -> Times:
+    command: list[Word] = [os.environ["STEPS_TIMER"], forest, steps, *["--alone"] * alone]
     runs = [subprocess.check_output(command, env=plain_environment(forester), text=True).split() for _ in range(trials)]
     return Times(*(median(map(float, column)) for column in zip(*runs)))
 

@@ -1,6 +1,6 @@
-/* Usage: steps_timer FILE DRAFT
- * Prints the seconds that loading the forest takes, and planning the draft; the 99th percentile of planning each step
- * alone, as a form does; and the number of effects. */
+/* Usage: steps_timer FILE DRAFT [--alone]
+ * Prints the seconds that loading the forest takes, and planning the draft; with --alone the 99th percentile of
+ * planning each step alone, as a form does; and the number of effects. */
 #include "client/open.h"
 #include "model/plan/engine.h"
 #include "present/draft_file.h"
@@ -35,7 +35,7 @@ static double slow_step(const struct forest *forest, const GPtrArray *steps)
 
 int main(int count, char **words)
 {
-    if (count != 3)
+    if (count < 3)
         return 2;
     g_autoptr(GError) error = NULL;
     double started = now();
@@ -52,6 +52,7 @@ int main(int count, char **words)
         fprintf(stderr, "%s\n", ((const struct diagnostic *)planned->findings->pdata[0])->message);
         return 1;
     }
-    printf("%f %f %f %u\n", loaded - started, planning, slow_step(files->forest, steps), planned->effects->len);
+    printf("%f %f %f %u\n", loaded - started, planning, count > 3 ? slow_step(files->forest, steps) : 0,
+           planned->effects->len);
     return 0;
 }
