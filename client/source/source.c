@@ -7,6 +7,7 @@ void source_free(struct source *source)
     struct source common = *source;
     source->ops->free(source);
     forest_free(common.forest);
+    g_clear_pointer(&common.recorded_parents, g_hash_table_unref);
     g_free(common.name);
     g_free(common.user);
     g_free(common.header_color);

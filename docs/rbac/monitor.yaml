@@ -22,10 +22,10 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles, clusterrolebindings]
     verbs: [get, list, watch]
-  # The webhook's service tells where HNC is installed, when that is not hnc-system.
+  # These show whether HNC's webhooks are installed, and in which namespace HNC runs.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]
-    verbs: [get, list]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -35,7 +35,8 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: forester
 subjects:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-monitors}
 ---
-# HNC's policy (excluded namespaces, managed keys) exists only as flags in its Deployment.
+# HNC's Deployment has its flags (excluded namespaces, managed keys) and says whether the manager runs. The
+# EndpointSlices say whether its webhook can be reached.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -44,6 +45,9 @@ metadata:
 rules:
   - apiGroups: [apps]
     resources: [deployments]
+    verbs: [get, list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -76,9 +80,9 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: forester
 subjects:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-monitors}
 ---
-# Optional, and bound to nobody. forester keeps only a Secret's metadata and type, but RBAC has no right to metadata
-# alone: whoever holds this role can read EVERY SECRET IN THE CLUSTER with kubectl, tokens included. Without it, a
-# review cannot show which Secrets a change copies or overwrites, and says so. To grant it:
+# Optional, and bound to nobody. forester keeps only a Secret's metadata and type, but RBAC cannot grant access to
+# metadata alone: anyone with this role can read EVERY SECRET IN THE CLUSTER with kubectl, tokens included. Without it,
+# forester cannot show which Secrets a change copies or overwrites, or which copies have failed. To grant it:
 #
 #     kubectl create clusterrolebinding forester-secrets --clusterrole=forester-secrets --group=GROUP
 apiVersion: rbac.authorization.k8s.io/v1

@@ -23,14 +23,14 @@ rules:
     resources: [hncconfigurations]
     verbs: [create, patch]
   # An exception is an annotation on the source object. Make this list match your HNCConfiguration. Secrets are left
-  # out, because the reply to a patch can hold the Secret's data.
+  # out, because the reply to a patch can contain the Secret's data.
   - apiGroups: [""]
     resources: [configmaps, limitranges]
     verbs: [patch]
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
     verbs: [patch]
-  # Kubernetes lets a user patch one of these, even its annotations, only if they hold every right that it grants.
+  # Kubernetes lets a user patch one of these, even its annotations, only if they have every permission that it grants.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [patch]
@@ -65,5 +65,42 @@ metadata:
   name: forester-operator-policy
   namespace: hnc-system
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: forester-policy}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-operators}
+---
+# Lets a plan say which workloads and policies a change affects. Bind it also to whoever runs `forester diff`. Without
+# it, a plan warns that this was not checked. Note that a workload's environment variables can contain secrets.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: forester-impact
+rules:
+  - apiGroups: [""]
+    resources: [pods, serviceaccounts]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses, networkpolicies]
+    verbs: [list]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      - validatingwebhookconfigurations
+      - mutatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+      - mutatingadmissionpolicies
+      - mutatingadmissionpolicybindings
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: forester-operator-impact
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: forester-impact}
 subjects:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: forester-operators}

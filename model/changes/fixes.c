@@ -62,3 +62,8 @@ struct change *problem_fix(const struct diagnostic *problem, const struct forest
     }
     return fix;
 }
+
+bool change_sets_parent(const struct change *change)
+{
+    return change->type == &CHANGE_MOVE || change->type == &CHANGE_CREATE || change->type == &CHANGE_CLONE;
+}

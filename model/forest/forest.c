@@ -62,6 +62,8 @@ struct forest *forest_new_like(const struct forest *model)
     forest->install_info = model->install_info;
     forest->inferred_modes = pairs_copy(model->inferred_modes);
     forest->read_at = model->read_at;
+    forest->recorded_parent = model->recorded_parent;
+    forest->recorded_parent_data = model->recorded_parent_data;
     forest->config = object_ref(model->config);
     forest->cluster_rbac = model->cluster_rbac ? g_tree_ref(model->cluster_rbac) : NULL;
     forest->unreadable_resources = pairs_copy(model->unreadable_resources);

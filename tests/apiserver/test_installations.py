@@ -39,13 +39,13 @@ def copy_of(kind, name, namespace, origin, **fields):
 
 def test_the_deployment_is_found_where_the_webhook_says(cluster, forester):
     cluster.delete("Deployment", "hnc-controller-manager", "hnc-system")
-    assert forester.json("check")["hnc"] == {
+    assert forester.json("describe", "shop")["hnc"] == {
         "release": "v1.1", "deployment": None, "quotasEnforced": None, "flags": [], "unusedFlags": []}
     cluster.create(deployment(["--enable-hrq"], cluster.namespace("platform")))
     cluster.create(manifest("ValidatingWebhookConfiguration", cluster.name("hnc"), webhooks=[{
         "name": f"objects.{HNC}", "sideEffects": "None", "admissionReviewVersions": ["v1"],
         "clientConfig": {"service": {"namespace": "platform", "name": "webhook"}}}]))
-    wait_until(lambda: forester.json("check")["hnc"]["flags"] == ["--enable-hrq=true"], "the flags to be found")
+    wait_until(lambda: forester.json("describe", "shop")["hnc"]["flags"] == ["--enable-hrq=true"], "the flags")
 
 
 def test_the_stock_installation_takes_no_quota(cluster, forester):
@@ -90,7 +90,7 @@ def test_a_tenant_is_told_what_the_copies_prove_and_that_the_rest_is_unknown(clu
     plan = forester.json("move", "data", "--parent", "shop", "--dry-run=client")
     assert ("data", "object", "secrets/key", "web", None) in effects_of(plan)
     [unknown] = [finding["message"] for finding in plan["findings"] if finding["code"] == "ModesUnknown"]
-    assert "unknown whether configmaps, networkpolicies or other kinds" in unknown
+    assert "may be incomplete" in unknown
 
 
 def test_a_tenant_sees_the_loss_of_a_network_policy(cluster, forester, tenant):

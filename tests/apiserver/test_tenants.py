@@ -66,7 +66,7 @@ def test_describe_shows_the_subtrees_objects(cluster, forester):
 
 
 def test_a_change_says_that_checks_are_left_to_the_dry_run(cluster, forester):
-    assert "left to the server's dry run" in forester.run("cascade", "shop", "on", "--yes").stdout
+    assert "dry run checks the rest" in forester.run("cascade", "shop", "on", "--yes").stdout
     assert cluster.hierarchy("shop")["spec"]["allowCascadingDeletion"] is True
 
 
@@ -94,11 +94,11 @@ def test_at_most_64_watches_with_the_rows_on_screen_first(cluster, http_relay, f
 def test_the_subtree_is_read_again_before_a_write(cluster, forester, http_relay, teams):
     forester.use(cluster, "tenant", server=http_relay.url, namespace="shop")
     terminal = forester.terminal("create", "api", "--parent", teams[0])
-    terminal.wait_for("Go ahead?")
+    terminal.wait_for("Apply to context")
     assert teams[0] not in watched(http_relay, "/roles")
     cluster.create(manifest("Role", "dev", teams[0]))
     terminal.type("y\n")
-    terminal.wait_for("The cluster changed", "Role dev")
+    terminal.wait_for("The cluster changed", lambda screen: re.search(r"Role +dev", screen))
     assert cluster.audit.writes() == []
 
 
@@ -135,4 +135,4 @@ def test_cluster_wide_rights_end_the_partial_view(cluster, follow):
 
 def test_a_change_to_what_cannot_be_read_gets_no_advice_that_it_cannot_take(forester):
     complaint = forester.run("delete", "globex", "--yes", status=3).stderr
-    assert "nor read any that the change names" in complaint and "-n " not in complaint
+    assert "either do not exist or are forbidden" in complaint and "-n " not in complaint

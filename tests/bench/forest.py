@@ -112,9 +112,9 @@ def as_file(shape: Callable[[int], Iterator[Json]], size: int, folder: Path) -> 
 
 
 @contextmanager
-def filled_cluster(size: int) -> Iterator[StillCluster]:
-    """Its etcd data is kept, so only the first run pays for filling it."""
-    kept = DATA / str(size)
+def filled_cluster(size: int, suffix: str = "") -> Iterator[StillCluster]:
+    """Its etcd data is kept, so only the first run pays for filling it. A suffix gives a cluster of its own."""
+    kept = DATA / f"{size}{suffix}"
     kept.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, \
             closing(StillCluster(Path(folder), kept / "etcd", thrifty=False)) as cluster:

@@ -10,7 +10,7 @@ enum api_status {
     API_REFUSED,
     API_CONFLICT, /* the object is no longer the version that the guard names */
     API_BUSY,     /* not acted on; worth asking again soon */
-    API_FAILED,   /* not acted on, and no verdict either */
+    API_FAILED,   /* not acted on, and not refused either */
     API_LOST,     /* it may or may not have been acted on */
 };
 
@@ -66,6 +66,8 @@ struct source {
     bool webhook_down;   /* the last write could not reach HNC's webhook */
     guint64 revision;    /* grows whenever any of these changes */
 
+    GHashTable *recorded_parents; /* the cache of client/apply/recorded_parents.c, or NULL */
+    guint64 recorded_in;
     GPtrArray *summaries; /* of files: what their workloads and policies refer to (model/impact/summary.h); else NULL */
 };
 
@@ -91,11 +93,11 @@ AUTO_FREE(source, source_free)
 
 /* Asks again which resources there are, as a CRD may have been installed meanwhile. */
 void source_discover(struct source *source);
-/* Has the objects of a resource read, if they are not yet; is_current says when they have been. */
+/* Starts to read a resource, unless it is read already. is_current says when that is done. */
 void source_want(struct source *source, const struct resource *resource);
-/* Has a namespace read again, where it is polled rather than watched. */
+/* Reads a namespace again, if it is polled rather than watched. */
 void source_refresh(struct source *source, const char *namespace, bool with_subtree);
-/* Has whatever may have come from a server's stale cache read again; is_current says when it has been. */
+/* Reads again whatever may have come from a server's stale cache. is_current says when that is done. */
 void source_read_consistently(struct source *source);
 /* Names the namespaces on screen, which get the watches when there are not enough for all. */
 void source_focus(struct source *source, const GPtrArray *namespaces);

@@ -6,3 +6,5 @@
 
 /* NULL when the fix lies outside forester, or the namespace has gone. */
 struct change *problem_fix(const struct diagnostic *problem, const struct forest *forest);
+/* Whether the change gives its namespace the parent that it names, or none if that is NULL. */
+bool change_sets_parent(const struct change *change);
