@@ -17,9 +17,9 @@
 
 enum {
     TICK_MS = 500,
-    TICKS_BETWEEN_LOOKS = 30, /* at an unchanged forest, since some problems come with time alone */
-    TICKS_TO_BELIEVE = 2,     /* one change can reach the several watches at different times */
-    TICKS_TO_BELIEVE_PENDING = 30,
+    TICKS_BETWEEN_LOOKS = 30,      /* at an unchanged forest, since some problems come with time alone */
+    TICKS_TO_BELIEVE = 2,          /* one change can reach the several watches at different times */
+    TICKS_TO_BELIEVE_PENDING = 60, /* after a restart, HNC takes some 20 s to correct its conditions */
     METRICS_EVERY_SECONDS = 10,
     REST_FACTOR = 20, /* keeps the search of a large, busy forest to a twentieth of a core */
 };
@@ -96,10 +96,13 @@ static bool note_problem(struct watch *watch, const struct diagnostic *problem, 
                                        watch->tick, .in_partial_view = watch->source->forest->partial };
         g_tree_insert(watch->sightings, g_steal_pointer(&identity), sighting);
     }
+    bool is_pending = problem->code->flags & IN_PROGRESS;
+    const struct diagnostic *before = item_at(sighting->remarks, 0);
+    if (is_pending && before && problem->affected < before->affected)
+        sighting->first_tick = watch->tick; /* HNC is making progress */
     g_ptr_array_set_size(sighting->remarks, 0);
     const struct diagnostic *remark = diagnostic_with_command(sighting->remarks, problem, watch->source);
     sighting->last_tick = watch->tick;
-    bool is_pending = problem->code->flags & IN_PROGRESS;
     guint64 timeout = is_pending ? TICKS_TO_BELIEVE_PENDING : (is_first_look ? 0 : TICKS_TO_BELIEVE);
     if (!sighting->is_open && watch->tick - sighting->first_tick >= timeout) {
         sighting->is_open = true;

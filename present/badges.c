@@ -55,7 +55,7 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
 {
     const struct ns *ns = row->ns;
     if (row->anchor) {
-        badges[0] = code_badge(row_anchor_code(row) ? row_anchor_code(row) : &CODE_ANCHOR_PENDING);
+        badges[0] = row_anchor_code(row) ? code_badge(row_anchor_code(row)) : badge(ROLE_DIM, "…", "Pending");
         return 1;
     }
     const struct code *codes[] = { ns_condition_code(ns, ACTIVITIES_HALTED), ns_condition_code(ns, BAD_CONFIGURATION),

@@ -21,14 +21,15 @@ static void add_limit(struct page *page, const struct limit *limit, int resource
     const struct object *quota = limit->quota;
     g_autofree char *use = limit_use_text(limit);
     g_autofree char *key = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);
-    page_line(page, ROLE_TEXT, "  %-*s  ", resource_width, limit->resource);
+    page_line(page, ROLE_TEXT, "  %-*s", resource_width, limit->resource);
     if (quota->resource == &HIERARCHICAL_QUOTAS)
         page_link(page, key);
+    page_cell(page, ROLE_TEXT, "%s", "");
     if (limit->use_known)
         add_bar(page, limit);
     else
         page_add(page, ROLE_DIM, "%-*s", BAR_CELLS, "uncounted");
-    page_add(page, ROLE_TEXT, "  %s", use);
+    page_cell(page, ROLE_TEXT, "%s", use);
     if (limit_percent(limit) >= 0)
         page_add(page, ROLE_DIM, " (%d%%)", limit_percent(limit));
     if (limit_is_exceeded(limit))
@@ -40,10 +41,10 @@ static void add_share(struct page *page, const struct limit *limit, const char *
 {
     struct limit part = { .hard = limit->hard, .used = used, .use_known = true };
     g_autofree char *amount = quantity_format_like(used, limit->hard);
-    page_line(page, ROLE_TEXT, "    %s", amount);
+    page_remark(page, ROLE_TEXT, "%s", amount);
     if (limit->hard.value > 0)
         page_add(page, ROLE_DIM, " (%d%%)", limit_percent(&part));
-    page_cell(page, ROLE_DIM, "%s", who);
+    page_add(page, ROLE_DIM, "  %s", who);
 }
 
 static void add_shares(struct page *page, const struct ns *ns, const struct limit *limit)
@@ -53,12 +54,12 @@ static void add_shares(struct page *page, const struct ns *ns, const struct limi
     for (guint i = 0; i < shares->len; i++) {
         const struct share *share = &g_array_index(shares, struct share, i);
         g_autofree char *who = g_strconcat(share->ns->name, share->ns == ns ? " itself" : "", NULL);
-        if (i < SHARES_SHOWN)
-            add_share(page, limit, who, share->used);
-        else
+        if (i >= SHARES_SHOWN)
             rest.value += share->used.value;
+        else if (share->used.value > 0)
+            add_share(page, limit, who, share->used);
     }
-    if (shares->len > SHARES_SHOWN) {
+    if (rest.value > 0) {
         g_autofree char *others = g_strdup_printf("%u more", shares->len - SHARES_SHOWN);
         add_share(page, limit, others, rest);
     }

@@ -1,6 +1,7 @@
 #include "present/rows.h"
 
 #include "model/forest/hierarchy.h"
+#include "model/hnc/progress.h"
 #include "model/hnc/quota.h"
 
 enum { ROWS_PREFETCHED = 8 };
@@ -171,7 +172,7 @@ bool row_explains(const struct row *row, const struct diagnostic *problem)
     if (is_about_bad_anchor(problem))
         return same(problem->object->name, row->name);
     return (problem->code == &CODE_ANCHOR_PENDING || problem->code == &CODE_ANCHOR_UNATTENDED) &&
-           row_anchor_code(row) == &CODE_ANCHOR_PENDING;
+           anchor_is_pending(row->ns->forest, row->anchor);
 }
 
 /* Those that rows work out for themselves. A list that is out of date must not bring them back. */

@@ -30,6 +30,8 @@ bool condition_is_outdated(const struct ns *ns, const char *reason)
         return false;
     if (same(reason, PARENT_MISSING))
         return ns->parent && ns->parent->self && !ns->parent->unmanaged;
+    if (same(reason, ANCESTOR_HALTED))
+        return !ns->forest->partial && ns->parent && !ns_condition(ns->parent, ACTIVITIES_HALTED) && !ns_halted_by(ns);
     return same(reason, ANCHOR_MISSING) && ns_anchor(ns);
 }
 

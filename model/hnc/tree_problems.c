@@ -206,7 +206,7 @@ const struct code *anchor_code(const struct forest *forest, const struct object 
     if (!state || same(state, STATE_OK) || anchor->deleting)
         return NULL;
     if (anchor_is_pending(forest, anchor))
-        return &CODE_ANCHOR_PENDING;
+        return forest_manager_runs(forest) == CERTAINLY ? NULL : &CODE_ANCHOR_PENDING;
     if (same(state, STATE_MISSING))
         return &CODE_ANCHOR_MISSING_NAMESPACE;
     return same(state, STATE_CONFLICT) ? &CODE_ANCHOR_CONFLICT : &CODE_ANCHOR_FORBIDDEN;
@@ -248,7 +248,8 @@ static void report_waiting(GPtrArray *problems, const struct ns *ns, const GPtrA
     if (!names->len)
         return;
     g_autofree char *list = names_text(names, 4);
-    struct diagnostic problem = { &CODE_ANCHOR_PENDING, .affected = names->len, .advice = "wait" };
+    struct diagnostic problem = { &CODE_ANCHOR_PENDING, .affected = names->len,
+                                  .advice = "wait; if it stays, check that HNC's manager is running" };
     if (stuck) {
         problem.code = &CODE_ANCHOR_UNATTENDED;
         problem.advice = "check that HNC's manager is running, and read its log";
@@ -282,7 +283,8 @@ static void find_bad_anchors(GPtrArray *problems, const struct ns *ns, gint64 *l
             report_problem(problems, ns, problem);
         }
     }
-    report_waiting(problems, ns, pending, false);
+    if (forest_manager_runs(ns->forest) != CERTAINLY) /* otherwise it is ordinary work in progress */
+        report_waiting(problems, ns, pending, false);
     report_waiting(problems, ns, stuck, true);
 }
 

@@ -104,7 +104,7 @@ def change(subjects: Subjects) -> Iterator[Row]:
         return seen - sent
 
     def folded_condition(_: str, session: Session) -> float:
-        warned, sent = re.compile(rf"▸ {org_name(0)} [^│]*!"), time.perf_counter()
+        warned, sent = re.compile(rf"▸ {org_name(0)} [^│]*✗"), time.perf_counter()
         cluster.condition(leaf, "BadConfiguration", "SubnamespaceAnchorMissing")
         seen = session.wait_for(warned.search)
         cluster.clear_conditions(leaf)
@@ -150,8 +150,8 @@ def key_times(session: Session, rounds: int) -> dict[str, list[float]]:
     times["picker"] = timed("org0" + BACKSPACE * 4)
     # Without its last digit the name picks the org itself, which is refused. With it, 100 namespaces would move.
     session.send(org_name(2)[:-1])
-    verdicts: dict[str, Callable[[str], bool]] = {"2": lambda screen: "100 namespaces change" in screen,
-                                                  BACKSPACE: lambda screen: "rules pass" not in screen}
+    verdicts: dict[str, Callable[[str], bool]] = {"2": lambda screen: "100 namespaces affected" in screen,
+                                                  BACKSPACE: lambda screen: "✓ Valid" not in screen}
     times["form's check"] = [session.time_key(key, verdicts[key]) for key in [*verdicts] * 4 * rounds]
     session.send(ESCAPE)
     return times

@@ -222,7 +222,7 @@ def test_a_burst_of_200_subnamespaces_raises_no_alert(hnc, forester, acme):
             hnc.create(manifest("SubnamespaceAnchor", hnc.name(f"sub{number}"), acme))
 
         def is_done():
-            assert set(problems(forester, acme)) <= {("AnchorPending", acme)}
+            assert problems(forester, acme) == {}
             return sum(item["metadata"]["namespace"].startswith(hnc.name("sub")) for item in hnc.items("Secret")) == 200
 
         wait_until(is_done, "HNC to create them all", timeout=600)

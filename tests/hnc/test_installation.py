@@ -38,13 +38,13 @@ def test_a_burst_of_anchors_is_no_fault(hnc, forester):
     seen = set()
 
     def is_done():
-        problems = forester.json("check", acme)["problems"]
+        problems = [each for each in forester.json("check", acme, status=None)["problems"] if each["namespace"]]
         assert not any("delete" in problem["fix"] for problem in problems)
         seen.update(problem["code"] for problem in problems)
         hnc.start_manager()
-        return not problems
+        made = [item for item in hnc.items("Namespace") if item["metadata"]["name"].startswith(hnc.name("sub"))]
+        return not problems and len(made) == 60
 
     wait_until(is_done, "HNC to work through the anchors")
-    made = [item for item in hnc.items("Namespace") if item["metadata"]["name"].startswith(hnc.name("sub"))]
-    assert "AnchorPending" in seen and len(made) == 60
+    assert seen == {"AnchorPending"}
     wait_until(lambda: len(hnc.children_of(acme)) == 60, "the parent's status, which HNC writes later")

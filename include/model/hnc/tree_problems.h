@@ -11,7 +11,7 @@ void find_tree_problems(GPtrArray *problems, const struct ns *ns, gint64 *last_c
 const char *ns_reason(const struct ns *ns, const char *type);
 /* The code of the problem that is reported for that condition, or NULL. */
 const struct code *ns_condition_code(const struct ns *ns, const char *type);
-/* Likewise for the state of an anchor. */
+/* Likewise for the state of an anchor. One that a running manager is about to process has none. */
 const struct code *anchor_code(const struct forest *forest, const struct object *anchor);
 
 /* What a condition's reason means for this namespace. */
