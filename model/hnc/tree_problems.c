@@ -3,6 +3,7 @@
 #include "model/base/names.h"
 #include "model/forest/components.h"
 #include "model/forest/hierarchy.h"
+#include "model/hnc/admission.h"
 #include "model/hnc/health.h"
 #include "model/hnc/inheritance.h"
 #include "model/hnc/progress.h"
@@ -146,10 +147,17 @@ static char *choose_halt_fix(struct diagnostic *problem, const struct ns *ns, co
     const struct ns *by_journal = recorded_ancestor(ns);
     const struct ns *former =
         by_journal && (!by_copies || ns_is_within(by_journal, by_copies)) ? by_journal : by_copies;
-    problem->fix = former ? FIX_MOVE : FIX_MAKE_ROOT;
-    problem->subject = former ? (char *)former->name : NULL;
+    g_autoptr(GPtrArray) refusals = former ? refusals_of_parent(ns, former->name) : NULL;
+    const struct diagnostic *refusal = item_at(refusals, 0);
+    problem->fix = FIX_MAKE_ROOT;
     if (!former)
         return g_strdup_printf("give %s another parent, or make it a root, which inherits no access", ns->name);
+    if (refusal)
+        return g_strdup_printf("%s was under %s, but a move back would be refused (%s). Resolve that, or make it a "
+                               "root, which inherits no access",
+                               ns->name, former->name, refusal->code->name);
+    problem->fix = FIX_MOVE;
+    problem->subject = (char *)former->name;
     return g_strdup_printf("move %s back under %s, where %s", ns->name, former->name,
                            former == by_journal ? "forester's history last had it" : "its copies came from");
 }
