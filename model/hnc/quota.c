@@ -5,6 +5,9 @@
 
 #define NANOS_PER_UNIT 1000000000
 
+/* Any hierarchical quota of a namespace gives its subtree's usage. If the first few lack it, it is added up instead. */
+enum { MOST_QUOTAS_TRIED = 16 };
+
 static bool read_amount(const struct pair *amounts, const char *resource, struct quantity *amount)
 {
     EACH_PAIR (pair, amounts)
@@ -235,9 +238,16 @@ char *quota_limit_error(const char *resource, const char *amount)
 
 static bool counted_by(const struct ns *ns, const struct resource *kind, const char *resource, struct quantity *used)
 {
-    EACH_VALUE (const struct object, quota, ns->objects)
-        if (quota->resource == kind && !quota_is_scoped(quota) && read_amount(quota->used, resource, used))
+    GTreeNode *node =
+        ns->objects ? g_tree_lower_bound(ns->objects, &(struct object){ .resource = kind, .name = "" }) : NULL;
+    for (guint left = kind == &HIERARCHICAL_QUOTAS ? MOST_QUOTAS_TRIED : G_MAXUINT; node && left;
+         node = g_tree_node_next(node), left--) {
+        const struct object *quota = g_tree_node_value(node);
+        if (quota->resource != kind)
+            break;
+        if (!quota_is_scoped(quota) && read_amount(quota->used, resource, used))
             return true;
+    }
     return false;
 }
 

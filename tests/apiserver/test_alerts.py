@@ -16,7 +16,6 @@ def watch(forester):
         yield lambda *words: watches.enter_context(watching(forester, *words))
 
 
-
 def test_a_viewer_hears_once_of_each_change_and_of_outages(cluster, forester, tcp_relay, watch):
     cluster.namespace("shop", cluster.namespace("acme"))
     cluster.anchor("shop", "default", state="Conflict")

@@ -95,7 +95,7 @@ def test_flags_that_cannot_be_read_are_called_unknown(ask, unreadable):
 def test_typed_flags_add_to_the_stock_ones_unless_the_deployment_is_there(ask, forester):
     rancher = manifest("Secret", "key", "acme", {"cattle.io/creator": "norman"})
     assert copies(ask([rancher], f"describe shop {TEAM}")) == set()
-    assert "stock flags are assumed" in forester.run("-f", "forest.json", "check").stdout
+    assert "default flags are assumed" in forester.run("-f", "forest.json", "check").stdout
     assert ask([V1_1], f"check {TEAM}")["hnc"]["unusedFlags"] == [TEAM]
     assert f"{TEAM} is not used" in forester.run("-f", "forest.json", "tree", TEAM).stderr
 
@@ -172,7 +172,7 @@ def test_describe_says_which_kinds_propagate(ask, forester):
     description = ask([V1_1, modes("Ignore")], "describe shop")
     assert description["modesKnown"] and set(description["propagates"]) == {
         f"roles.{RBAC}", f"rolebindings.{RBAC}", "configmaps", "networkpolicies.networking.k8s.io"}
-    assert "a parent's Secret does not reach" in forester.run("-f", "forest.json", "describe", "shop").stdout
+    assert "such as Secrets, do not" in forester.run("-f", "forest.json", "describe", "shop").stdout
 
 
 def test_a_quota_that_its_tenant_can_edit_is_pointed_out(ask):
