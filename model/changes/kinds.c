@@ -1,23 +1,10 @@
 #include "model/changes/kinds.h"
 
-/* clang-format off */
+#define KIND(type) &(type),
 const struct change_type *const change_types[] = {
-    &CHANGE_MOVE,
-    &CHANGE_CREATE,
-    &CHANGE_CLONE,
-    &CHANGE_DELETE,
-    &CHANGE_DELETE_ANCHOR,
-    &CHANGE_META,
-    &CHANGE_CASCADE,
-    &CHANGE_CONVERT,
-    &CHANGE_MODE,
-    &CHANGE_PROPAGATE,
-    &CHANGE_QUOTA,
-    &CHANGE_GRANT,
-    &CHANGE_REVOKE,
+#include "model/changes/kind_table.h"
     NULL,
 };
-/* clang-format on */
 
 const GPtrArray *change_commands(void)
 {

@@ -124,7 +124,7 @@ def test_a_flag_that_leads_to_another_cluster_is_shown_and_meets_its_settings(cl
 def test_a_viewer_can_read_and_plan_but_not_write(cluster, forester):
     forester.use(cluster, "viewer")
     assert forester.run("--read-only", "tree", "acme", "-o", "name").stdout.split() == ["acme", "shop", "web"]
-    assert "could not read" in forester.run("--read-only", "move", "shop", "--root", "--dry-run=client").stdout
+    assert "You cannot read" in forester.run("--read-only", "move", "shop", "--root", "--dry-run=client").stdout
     assert "forbidden" in forester.run("move", "shop", "--root", "--yes", status=1).stdout
     assert cluster.audit.writes() == []
 
@@ -400,6 +400,6 @@ def test_a_draft_that_is_resumed_as_an_anchor_goes_does_not_wait_for_its_status(
     forester.use(cluster)
     steps = forester.write("draft.yaml", {"apiVersion": "forester/v1", "kind": "Draft", "steps": ["delete gone"]})
     terminal = forester.terminal("apply", steps, "--yes", "--timeout=60s")
-    terminal.wait_for("Still due")
+    terminal.wait_for("HNC has not acted on it yet")
     cluster.patch("SubnamespaceAnchor", "gone", "top", metadata={"finalizers": None})
     assert terminal.wait_exit() == 0

@@ -1,5 +1,6 @@
 """The journal under kills, full disks and other foresters; and that nothing is written unseen."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import pytest
 
 from harness import faults
+from harness.drafts import draft
 from harness.queries import changes
 from harness.screens import confirm
 from harness.system import FORMATS, tied_to_us
@@ -100,7 +102,58 @@ def test_a_full_disk_is_mentioned_and_spoils_nothing(shop, forester, journal, ro
     assert command.communicate()[1].count("cannot write the journal") == 1 and command.returncode == 0
     assert shop.hierarchy("acme")["spec"]["allowCascadingDeletion"]
     assert [each["outcome"] for each in changes(forester)] == ["done", *["interrupted"] * (room == "header")]
-    assert forester.json("undo", "--yes")["undoes"] == (2 if room == "header" else 1)
+    if room == "header":
+        assert forester.json("undo", "--yes")["undoes"] == 2
+    else:
+        assert "give the id" in forester.run("undo", "--yes", status=1).stderr
+        assert forester.json("undo", "1", "--yes")["undoes"] == 1
+
+
+def test_a_change_made_without_a_journal_is_not_skipped_by_a_later_undo(shop, forester):
+    forester.run(*CASCADE)
+    forester.run("cascade", "acme", "on", "--yes", env={"XDG_STATE_HOME": forester.write("a-file", "")})
+    assert "give the id" in forester.run("undo", "--yes", status=1).stderr
+    forester.run("cascade", "acme", "off", "--yes")
+    assert forester.json("undo", "--yes")["undoes"] == 2
+
+
+@pytest.mark.parametrize("damage", [
+    lambda text: "", lambda text: text[:40], lambda text: "\0" * 50 + text[50:], lambda text: text.partition("\n")[2],
+    lambda text: text.replace('"cluster":"', '"cluster":"x'), lambda text: text.replace('"parts"', '"ports"')])
+def test_an_entry_with_a_damaged_first_line_is_not_skipped(shop, forester, journal, damage):
+    forester.run(*CASCADE)
+    forester.run("cascade", "acme", "on", "--yes")
+    (journal / "2.jsonl").write_text(damage((journal / "2.jsonl").read_text()))
+    shop.audit.clear()
+    assert "give the id" in forester.run("undo", "--yes", status=1).stderr and not shop.audit.writes()
+
+
+def test_an_interrupted_draft_is_done_once_it_has_been_run_again(shop, forester, journal):
+    steps = draft(forester, "cascade shop on", "cascade acme on")
+    for number, is_left_to_do in (1, True), (3, False):
+        forester.run("apply", steps, "--yes")
+        path = journal / f"{number}.jsonl"
+        path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
+        if is_left_to_do:
+            shop.configure("acme", allowCascadingDeletion=False)
+        assert changes(forester)[-1]["outcome"] == "interrupted"
+        forester.run("apply", steps, "--yes")
+        assert {each["outcome"] for each in changes(forester)} == {"done"}
+        for name in "shop", "acme":
+            shop.configure(name, allowCascadingDeletion=False)
+
+
+def test_the_sample_of_a_drafts_progress_is_found_and_read(shop, forester):
+    steps = ["delete old", "create old --full --parent acme", "cascade old on"]
+    shop.namespace("old", "acme")
+    text = ("apiVersion: forester/v1\nkind: Draft\nsteps:\n"
+            "- delete old\n- create old --parent acme --full\n- cascade old on\n")
+    key = shop.get("Namespace", "kube-system")["metadata"]["uid"] + "\n" + text
+    (forester.state / "drafts").mkdir(parents=True)
+    shutil.copyfile(FORMATS / "draft-progress-v1.json",
+                    forester.state / "drafts" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json")
+    plan = forester.json("apply", draft(forester, *steps), "--dry-run")
+    assert [step["done"] for step in plan["steps"]] == [True, True, False]
 
 
 def test_without_a_place_for_the_journal_the_screen_still_undoes_its_own_change(shop, forester):

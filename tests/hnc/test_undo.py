@@ -145,7 +145,7 @@ def test_the_screen_undoes_what_commands_did_and_the_other_way_round(forest, hnc
     for number in 2, 1:
         terminal.press("u")
         terminal.wait_for(f"Undo change {number}", "the server accepts")
-        assert "u goes further back" in confirm(terminal)
+        assert "u undoes the change before it" in confirm(terminal)
     assert forest() == before
     terminal.press("H")
     terminal.wait_for("done, undone", f"move {api} --parent {shop}  (undoes 1)")

@@ -5,7 +5,9 @@
 
 #include "client/apply/progress.h"
 #include "client/config/command_line.h"
+#include "model/changes/kinds.h"
 #include "model/forest/hierarchy.h"
+#include "model/plan/awaited_status.h"
 #include "present/draft_file.h"
 
 #include <glib/gstdio.h>
@@ -205,6 +207,73 @@ static void reanchoring_keeps_an_edit_made_after_any_of_its_writes(G_GNUC_UNUSED
     }
 }
 
+/* The edit lands on the HierarchyConfiguration just before the new anchor replaces its labels. */
+static bool edit_before_last_write(struct toy *toy, const struct toy_request *request,
+                                   struct api_result *result G_GNUC_UNUSED)
+{
+    if (request->write && !request->dry_run && request->target->resource == &ANCHORS && !toy->intercepted++)
+        assert_true(toy_meddle(toy, "label shop theirs=kept"));
+    return false;
+}
+
+static void an_interruption_during_verification_still_carries_edits_over(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(toy) cluster = two_orgs();
+    cluster->intercept = edit_before_last_write;
+    g_autoptr(run) converting = confirmed(cluster, "convert shop sub");
+    tick_until_written(cluster, converting, 2);
+    cluster->controller_is_down = true;
+    while (converting->phase != RUN_VERIFYING)
+        toy_tick(cluster, converting);
+    toy_rest(cluster);
+    run_interrupt(converting);
+    assert_true(run_may_still_write(converting));
+    toy_follow(cluster, converting);
+    cluster->controller_is_down = false;
+    toy_rest(cluster);
+    assert_non_null(pairs_get(stored(cluster, "shop")->self->meta[META_LABEL], "theirs"));
+}
+
+static void a_possible_overwrite_of_another_object_is_not_reviewed(G_GNUC_UNUSED void **state)
+{
+    const char *selects_prod = "'annotations':{'propagate.hnc.x-k8s.io/select':'env=prod'}";
+    g_autoptr(toy) cluster = two_orgs();
+    toy_meddle(cluster, "label acme env=prod");
+    test_forest_put(cluster->server, &SECRETS, "globex", "first", selects_prod, "");
+    test_forest_put(cluster->server, &SECRETS, "globex", "second", selects_prod, "");
+    test_forest_put(cluster->server, &SECRETS, "shop", "first", "", "");
+    toy_rest(cluster);
+    g_autoptr(run) draft = confirmed(cluster, "cascade acme on;move shop --parent globex");
+    assert_int_equal(draft->plan->possible_overwrites, 1);
+    tick_until_written(cluster, draft, 1);
+    test_forest_put(cluster->server, &SECRETS, "shop", "second", "", "");
+    toy_rest(cluster);
+    toy_follow(cluster, draft);
+    assert_ends(draft, RUN_REFUSED, NULL);
+    assert_holds(draft->attempts[1].failure, "Secret second in shop may be overwritten");
+}
+
+static void an_event_about_a_secret_is_not_about_a_configmap_of_its_name(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(forest) events = test_forest_new();
+    test_forest_namespace(events, "shop", NULL);
+    test_forest_put(events, &EVENTS, "shop", "event", "",
+                    "'reason':'CannotUpdateObject','message':'denied','involvedObject':{'kind':'Secret','name':'tls'}");
+    g_autoptr(object) secret = object_new(&SECRETS, "shop", "tls");
+    g_autoptr(object) config_map = object_new(&CONFIG_MAPS, "shop", "tls");
+    assert_string_equal(hnc_complaint_about(forest_namespace(events, "shop"), secret), "denied");
+    assert_null(hnc_complaint_about(forest_namespace(events, "shop"), config_map));
+}
+
+static void every_kind_of_change_has_its_callbacks(G_GNUC_UNUSED void **state)
+{
+    for (const struct change_type *const *kind = change_types; *kind; kind++) {
+        const struct change_type *type = *kind;
+        assert_true(type->title && type->to_argv && type->needs && (type->plan || type->expand));
+        assert_true(type->expect && type->awaited_status && type->shows_hnc_acting);
+    }
+}
+
 static bool turn_tree_over(struct toy *toy, const struct toy_request *request, struct api_result *verdict G_GNUC_UNUSED)
 {
     if (!request->dry_run && toy->writes == 3 && !toy->intercepted++)
@@ -327,6 +396,10 @@ int main(void)
         cmocka_unit_test(a_cycle_that_others_moves_bring_about_is_never_confirmed),
         cmocka_unit_test(a_write_waits_as_long_as_a_busy_server_asks),
         cmocka_unit_test(only_a_plan_that_destroys_rests_on_a_consistent_read),
+        cmocka_unit_test(an_interruption_during_verification_still_carries_edits_over),
+        cmocka_unit_test(a_possible_overwrite_of_another_object_is_not_reviewed),
+        cmocka_unit_test(an_event_about_a_secret_is_not_about_a_configmap_of_its_name),
+        cmocka_unit_test(every_kind_of_change_has_its_callbacks),
         cmocka_unit_test(an_interruption_stops_between_steps),
         cmocka_unit_test(an_interruption_does_not_wait_long_for_a_step_that_is_stuck),
         cmocka_unit_test(nothing_is_sent_while_the_forest_is_stale),

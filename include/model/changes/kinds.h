@@ -3,9 +3,9 @@
 
 #include "model/plan/arguments.h"
 
-extern const struct change_type CHANGE_MOVE, CHANGE_CREATE, CHANGE_CLONE, CHANGE_DELETE, CHANGE_DELETE_ANCHOR,
-    CHANGE_META, CHANGE_CASCADE, CHANGE_CONVERT, CHANGE_MODE, CHANGE_PROPAGATE, CHANGE_QUOTA, CHANGE_GRANT,
-    CHANGE_REVOKE;
+#define KIND(type) extern const struct change_type type;
+#include "model/changes/kind_table.h"
+#undef KIND
 
 /* Ends at NULL. */
 extern const struct change_type *const change_types[];
