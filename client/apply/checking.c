@@ -1,5 +1,6 @@
 #include "client/apply/checking.h"
 
+#include "client/apply/look_ahead.h"
 #include "client/apply/machine.h"
 #include "client/apply/safeguard.h"
 #include "client/apply/verification.h"
@@ -96,6 +97,12 @@ static bool asks_server(const struct run *run)
     return run->source->is_cluster && !run->request.local_only && run->plan->writes->len > 0;
 }
 
+static void begin_checking(struct run *run)
+{
+    run_enter(run, RUN_CHECKING);
+    run->machine->look_ahead = asks_server(run) ? look_ahead_new(run, run->machine->advance) : NULL;
+}
+
 void run_prepare(struct run *run)
 {
     if (run_awaits_lookups(run) || (run->machine->awaits_safeguard && ask_safeguard(run) == SAFEGUARD_WAIT) ||
@@ -135,7 +142,7 @@ void run_prepare(struct run *run)
     }
     show_plan(run, g_steal_pointer(&fresh), is_as_before);
     if (asks_server(run) || safeguard_is_listing(run))
-        run_enter(run, RUN_CHECKING);
+        begin_checking(run);
     else
         begin_review(run);
 }
@@ -160,8 +167,7 @@ static void next_request(struct run *run)
 {
     struct machine *machine = run->machine;
     const struct write *write = write_at_hand(run);
-    bool makes_namespace = write->verb == WRITE_CREATE && write->target->resource == &ANCHORS &&
-                           !forest_namespace(run->source->forest, write->target->name);
+    bool makes_namespace = write_makes_namespace(write, run->source->forest);
     machine->next_send = machine->next_send == SEND_DRY_RUN && makes_namespace && plan_allowed(run->plan)
                              ? SEND_NAMESPACE_DRY_RUN
                              : SEND_DRY_RUN;
@@ -196,12 +202,12 @@ static void was_checked(const struct api_result *result, void *data)
         run_say(run, g_strdup(result->message));
     } else if (result->status == API_REFUSED || (result->status == API_CONFLICT && write->is_untracked)) {
         add_server_finding(run, result->by_webhook ? &CODE_DENIED : &CODE_REFUSED,
-                           g_strdup_printf("%s refuses%s%s: %s", result->by_webhook ? "HNC" : "the server",
+                           g_strdup_printf("%s refuses%s%s: %s", result->by_webhook ? "HNC" : "The server",
                                            title ? " " : "", title ? title : "", result->message));
         next_request(run);
     } else if (result->status == API_ACCEPTED) {
         if (result->message)
-            add_server_finding(run, &CODE_SERVER_WARNING, g_strdup_printf("the server warns: %s", result->message));
+            add_server_finding(run, &CODE_SERVER_WARNING, g_strdup_printf("The server warns: %s", result->message));
         next_request(run);
     } else {
         retry_or_give_up(run, result);
@@ -215,11 +221,10 @@ static void namespace_was_checked(const struct api_result *result, void *data)
     struct run *run = data;
     run->machine->in_flight = false;
     if (result->status == API_REFUSED && !result->by_webhook)
-        add_server_finding(
-            run, &CODE_NAMESPACE_REFUSED,
-            g_strdup_printf("the anchor would be accepted, but the cluster refuses the namespace %s: %s. If "
-                            "HNC itself is exempt from that, apply the manifest of -o yaml",
-                            write_at_hand(run)->target->name, result->message));
+        add_server_finding(run, &CODE_NAMESPACE_REFUSED,
+                           g_strdup_printf("The anchor would be accepted, but the cluster refuses the namespace %s: "
+                                           "%s. If HNC itself is exempt from that policy, apply the output of -o yaml.",
+                                           write_at_hand(run)->target->name, result->message));
     if (result->status == API_BUSY && !result->by_webhook)
         retry_or_give_up(run, result);
     else
@@ -227,7 +232,6 @@ static void namespace_was_checked(const struct api_result *result, void *data)
     run->machine->advance(run);
 }
 
-/* An anchor is accepted even if an admission policy will refuse the Namespace that HNC makes for it. */
 static void check_namespace(struct run *run, const struct object *anchor)
 {
     enum permission permission = source_can_i(run->source, "create", &NAMESPACES, NULL);
@@ -236,10 +240,7 @@ static void check_namespace(struct run *run, const struct object *anchor)
             next_request(run);
         return;
     }
-    g_autoptr(object) namespace = object_new(&NAMESPACES, NULL, anchor->name);
-    cJSON *patch = cJSON_CreateObject();
-    json_add_text(json_section(json_section(patch, "metadata"), "annotations"), SUBNAMESPACE_OF, anchor->namespace);
-    struct write *write = write_new(WRITE_CREATE, namespace, NULL, patch);
+    struct write *write = namespace_write_new(anchor);
     run_send(run, write, NULL, true, namespace_was_checked);
     write_free(write);
 }
@@ -249,7 +250,7 @@ static void await_newer(struct run *run)
     if (run->source->error) {
         run_enter(run, RUN_PREPARING);
     } else if (run_has_idled(run, NEWER_SECONDS)) { /* no newer version is coming, so it was a refusal */
-        add_server_finding(run, &CODE_REFUSED, g_strdup_printf("the server refuses: %s", run->status));
+        add_server_finding(run, &CODE_REFUSED, g_strdup_printf("The server refuses: %s", run->status));
         begin_review(run);
     }
 }
@@ -257,9 +258,15 @@ static void await_newer(struct run *run)
 void run_ask_server(struct run *run)
 {
     const struct write *write;
-    while ((write = asks_server(run) ? write_at_hand(run) : NULL) && write->deferred &&
-           run->machine->next_send == SEND_DRY_RUN)
+    while ((write = asks_server(run) ? write_at_hand(run) : NULL)) {
+        bool of_namespace = run->machine->next_send == SEND_NAMESPACE_DRY_RUN;
+        enum early_result early = look_ahead_result(run->machine->look_ahead, run->position, of_namespace);
+        if (early == EARLY_AWAITED)
+            return;
+        if (early != EARLY_PASSED && (of_namespace || !write->deferred))
+            break;
         next_request(run);
+    }
     if (!write) {
         run->server_agrees = asks_server(run) && plan_allowed(run->plan);
         if (!plan_allowed(run->plan) || !safeguard_is_listing(run))

@@ -1,5 +1,6 @@
 #include "client/apply/machine.h"
 
+#include "client/apply/look_ahead.h"
 #include "client/apply/recording.h"
 #include "client/apply/undo.h"
 #include "model/plan/engine.h"
@@ -72,6 +73,7 @@ void run_enter(struct run *run, enum run_phase phase)
 {
     g_assert(transitions[run->phase] & TO(phase));
     run->phase = phase;
+    g_clear_pointer(&run->machine->look_ahead, look_ahead_free);
     run->position = run->machine->part = 0;
     run->machine->next_send = SEND_DRY_RUN;
     run->machine->awaits_newer = false;

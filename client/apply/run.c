@@ -2,6 +2,7 @@
 
 #include "client/apply/checking.h"
 #include "client/apply/concurrent_edits.h"
+#include "client/apply/look_ahead.h"
 #include "client/apply/machine.h"
 #include "client/apply/progress.h"
 #include "client/apply/recording.h"
@@ -134,6 +135,7 @@ void run_free(struct run *run)
     run->source->ops->cancel(run->source, run);
     g_clear_handle_id(&run->machine->timer, g_source_remove);
     run_drop_attempts(run);
+    look_ahead_free(run->machine->look_ahead);
     object_unref(run->machine->outdated);
     lookup_reader_free(run->machine->lookup_reader);
     lookups_free(run->machine->lookups);

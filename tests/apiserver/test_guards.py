@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from harness import faults
+from harness.drafts import draft
 from harness.api import HNC, manifest, path_of
 from harness.cluster import pairs
 from harness.stand_in import StandIn
@@ -403,3 +404,16 @@ def test_a_draft_that_is_resumed_as_an_anchor_goes_does_not_wait_for_its_status(
     terminal.wait_for("HNC has not acted on it yet")
     cluster.patch("SubnamespaceAnchor", "gone", "top", metadata={"finalizers": None})
     assert terminal.wait_exit() == 0
+
+
+def test_every_write_of_a_long_draft_gets_its_dry_run_and_one_refusal_stops_all(cluster, forester, http_relay):
+    forester.use(cluster, server=http_relay.url)
+    steps = draft(forester, *(f"create {cluster.namespace(f'p{n}')}-new --parent p{n}" for n in range(20)))
+    cluster.audit.clear()
+    assert all(write["checked"] for write in forester.json("apply", steps, "--dry-run")["writes"])
+    created = [each.resource for each in cluster.audit.requests("admin") if each.verb == "create"]
+    assert (created.count("subnamespaceanchors"), created.count("namespaces")) == (20, 20)
+    http_relay.inject(faults.status(403), "POST", "/p13/", times=None)
+    refused = forester.json("apply", steps, "--yes", status=1)
+    assert [each["step"] for each in refused["findings"] if each["level"] == "error"] == [14]
+    assert not cluster.audit.writes()

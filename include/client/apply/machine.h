@@ -26,6 +26,7 @@ struct machine {
     struct verification *verifications; /* one for each of the plan's parts, from the writing on */
     GHashTable *creations;              /* the objects written, each with its latest attempt */
     struct edits *edits;
+    struct look_ahead *look_ahead; /* during the dry run, or NULL */
     guint timer;
     void (*advance)(struct run *run); /* for a phase to call when an answer has arrived */
 };
