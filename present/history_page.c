@@ -97,7 +97,7 @@ void page_entry(struct page *page, const struct entry *entry)
     add_fact(page, "Backup", entry->backup);
     add_parts(page, entry);
     if (entry->losses->len && entry_count_parts(entry, PART_UNWRITTEN) < entry->parts->len) {
-        page_heading(page, "What no undo brings back");
+        page_heading(page, "What undo cannot restore");
         EACH_ITEM (const char, loss, entry->losses)
             page_line(page, ROLE_TEXT, "%s", loss);
     }

@@ -101,7 +101,7 @@ static gboolean end_alarm(void *data)
     return G_SOURCE_REMOVE;
 }
 
-/* Only a write can tell whether the webhook is back, so the alarm lapses rather than outlive the outage. */
+/* Only a write can tell whether the webhook is back, so the alarm expires by itself. */
 static void set_webhook_down(struct sender *sender, bool down)
 {
     g_clear_handle_id(&sender->alarm_timer, g_source_remove);
@@ -133,7 +133,7 @@ static void dispatch(struct sender *sender, struct http_request request, const s
     *pending = (struct pending_request){ sender, NULL, resource, done, data };
     request.data = pending;
     request.timeout_ms = REQUEST_TIMEOUT_MS;
-    /* The reply to a Secret's patch would otherwise hold its data. */
+    /* The reply to a Secret's patch would otherwise contain its data. */
     request.accept = resource == &SECRETS || resource->shape == SHAPE_PLAIN ? ACCEPT_METADATA : NULL;
     pending->call = http_send(sender->http, &request);
     g_hash_table_insert(sender->requests, data, pending);

@@ -68,7 +68,8 @@ static char *difference(const struct plan *reviewed, guint position, const struc
         const struct write *write = reviewed->writes->pdata[counterpart];
         if (!write_equal(write, fresh->writes->pdata[i])) {
             g_autofree char *title = object_title(write->target);
-            return g_strdup_printf("somebody else changed %s, or what goes into it, after the review", title);
+            return g_strdup_printf("somebody else changed %s, or a value that would be written to it, after the review",
+                                   title);
         }
         char *why = difference_in_effects(reviewed->write_effects->pdata[counterpart], fresh->write_effects->pdata[i]);
         if (why)

@@ -1,4 +1,4 @@
-/* Beside ID.jsonl lies ID.open while the change is under way. Its process holds a lock on that, which tells a change
+/* While a change runs, the file ID.open exists next to ID.jsonl. Its process holds a lock on that, which tells a change
  * that is running from one that was killed. */
 #include "client/apply/journal.h"
 
@@ -111,7 +111,7 @@ static GPtrArray *list_ids(const struct journal *journal, const char *ending, GE
     return ids;
 }
 
-/* Never asked of a file of this process, whose lock would go with the closing of any descriptor. */
+/* Never call this for this process's own file: closing any descriptor of it would release the lock. */
 static bool is_locked(const struct journal *journal, guint id)
 {
     g_autofree char *path = path_of(journal, id, MARKER);

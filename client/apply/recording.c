@@ -11,7 +11,7 @@ struct recording {
     guint part, number; /* the next one to account for, in the plan and in the entry */
     bool has_begun;     /* that one has */
     bool has_noted_undone;
-    struct pair *unborn; /* namespaces being made, each with the UID of the one that had its name, or NULL */
+    struct pair *awaited_names; /* namespaces being created, each with the UID of the one that had its name, or NULL */
 };
 
 static void note_uid(cJSON *uids, GHashTable *seen, const struct forest *forest, const char *name)
@@ -124,23 +124,23 @@ static void begin_part(struct run *run, const struct change *change)
         change_has(change, CREATES_NAMESPACE) ? forest_namespace(run->source->forest, change->namespace) : NULL;
     cJSON *line = state_line(entry, PART_BEGUN);
     if (change_has(change, CREATES_NAMESPACE) && (!ns || ns->self->deleting)) {
-        pairs_append(&entry->unborn, change->namespace, ns ? ns->self->uid : NULL);
+        pairs_append(&entry->awaited_names, change->namespace, ns ? ns->self->uid : NULL);
         cJSON_AddNullToObject(json_section(line, "uids"), change->namespace);
     }
     entry->has_begun = true;
     add_line(run, run->journal_id, line);
 }
 
-static void note_births(struct run *run, const struct forest *forest)
+static void note_new_uids(struct run *run, const struct forest *forest)
 {
-    g_autoptr(pair) awaited = g_steal_pointer(&run->recording->unborn);
+    g_autoptr(pair) awaited = g_steal_pointer(&run->recording->awaited_names);
     g_autoptr(cJSON) line = cJSON_CreateObject();
-    EACH_PAIR (unborn, awaited) {
-        const struct ns *ns = forest_namespace(forest, unborn->key);
-        if (ns && ns->self->uid && !same(ns->self->uid, unborn->value))
+    EACH_PAIR (name, awaited) {
+        const struct ns *ns = forest_namespace(forest, name->key);
+        if (ns && ns->self->uid && !same(ns->self->uid, name->value))
             json_add_text(json_section(line, "uids"), ns->name, ns->self->uid);
         else
-            pairs_append(&run->recording->unborn, unborn->key, unborn->value);
+            pairs_append(&run->recording->awaited_names, name->key, name->value);
     }
     if (line->child)
         add_line(run, run->journal_id, g_steal_pointer(&line));
@@ -172,7 +172,7 @@ static void end(struct run *run, const char *outcome)
     json_add_text(line, "outcome", outcome);
     add_line(run, run->journal_id, line);
     journal_end(run->request.journal, run->journal_id, same(outcome, "interrupted"));
-    pairs_free(run->recording->unborn);
+    pairs_free(run->recording->awaited_names);
     g_clear_pointer(&run->recording, g_free);
 }
 
@@ -232,7 +232,7 @@ void recording_note_sending(struct run *run, cJSON *records)
     if (!run->recording)
         begin(run);
     account_up_to(run, ((const struct write *)run->plan->writes->pdata[run->position])->part);
-    note_births(run, run->source->forest);
+    note_new_uids(run, run->source->forest);
     if (!run->recording->has_begun)
         begin_part(run, part_being_written(run)->change);
     if (records)
@@ -255,7 +255,7 @@ void recording_note_phase(struct run *run)
     if (!entry)
         return;
     account_up_to(run, run->plan->parts->len);
-    note_births(run, run->source->forest);
+    note_new_uids(run, run->source->forest);
     if (run->request.undo && !entry->has_noted_undone && run_is_all_written(run)) {
         entry->has_noted_undone = true;
         note_undone(run);
@@ -269,7 +269,7 @@ void recording_note_phase(struct run *run)
 void recording_abandon(struct run *run)
 {
     if (run->recording) {
-        note_births(run, run->source->forest);
+        note_new_uids(run, run->source->forest);
         end(run, run_is_all_written(run) ? "unconfirmed" : "interrupted");
     }
 }

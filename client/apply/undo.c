@@ -43,7 +43,7 @@ static bool wrote_anything(const struct entry *entry)
 }
 
 /* The undo of an undo is a change like any other. */
-static bool takes_back(const struct entry *entry, const GPtrArray *entries)
+static bool is_reversal(const struct entry *entry, const GPtrArray *entries)
 {
     bool does = false;
     for (; entry && entry->undoes && entry->undoes < entry->id; entry = entries_find(entries, entry->undoes))
@@ -54,7 +54,7 @@ static bool takes_back(const struct entry *entry, const GPtrArray *entries)
 /* Whether an undo without an id may take it. */
 static bool entry_awaits_undo(const struct entry *entry, const GPtrArray *entries)
 {
-    return !entry->error_text && !entry->is_undone && wrote_anything(entry) && !takes_back(entry, entries);
+    return !entry->error_text && !entry->is_undone && wrote_anything(entry) && !is_reversal(entry, entries);
 }
 
 static const struct entry *latest_change(const GPtrArray *entries, struct cluster_identity here, GError **error)
@@ -119,7 +119,7 @@ GPtrArray *entry_steps(const struct entry *entry, GError **error)
     return steps->len ? g_steal_pointer(&steps) : refuse(error, "change %u has no steps", entry->id);
 }
 
-/* A namespace that an undo made again stands in for the one that was deleted. */
+/* A namespace that an undo created again counts as the one that was deleted. */
 static void expect_uids(struct undo *undo, const struct entry *entry, const GPtrArray *entries)
 {
     EACH_ITEM (const struct entry, later, entries) {
@@ -166,7 +166,7 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
         if (part->needs_records && !part->records) {
             g_ptr_array_add(
                 undo->cautions,
-                g_strdup_printf("the journal lacks the objects that `%s` deleted, so that is not undone", part->words));
+                g_strdup_printf("The journal lacks the objects that `%s` deleted, so that is not undone", part->words));
             continue;
         }
         struct reversal *reversal = g_new0(struct reversal, 1);
@@ -194,7 +194,7 @@ static void add_cautions(struct undo *undo, const struct entry *entry)
     g_autofree char *file = entry->backup ? g_shell_quote(entry->backup) : NULL;
     if (!entry->losses->len)
         return;
-    g_ptr_array_add(undo->cautions, g_strconcat("this cannot come back: ", losses, NULL));
+    g_ptr_array_add(undo->cautions, g_strconcat("Undo cannot restore ", losses, NULL));
     if (file && g_file_test(entry->backup, G_FILE_TEST_EXISTS))
         g_ptr_array_add(undo->cautions, g_strconcat("its backup has the objects: kubectl apply -f ", file, NULL));
     else if (file)
@@ -214,7 +214,7 @@ static void *refuse_as_final(const struct undo *undo, GError **error)
 {
     g_autoptr(GString) reasons = g_string_new(NULL);
     EACH_ITEM (const char, caution, undo->cautions)
-        g_string_append_printf(reasons, "; %s", caution);
+        g_string_append_printf(reasons, ". %s", caution);
     if (undo->before)
         g_string_append_printf(reasons, ". To go further back, undo change %u", undo->before);
     return refuse(error, "change %u cannot be undone%s", undo->id, reasons->str);

@@ -11,8 +11,8 @@ static void refuse_if_remade(const struct undo *undo, struct plan *plan, const s
     const char *expected = ns ? g_hash_table_lookup(undo->uids, name) : NULL;
     if (expected && ns->self->uid && !same(expected, ns->self->uid))
         plan_report(plan, &CODE_REMADE, name,
-                    "%s has since been deleted and made again, so it is not the namespace of change %u: its UID is %s, "
-                    "and was %s",
+                    "%s has since been deleted and created again, so it is not the namespace of change %u. Its UID is "
+                    "%s, and was %s.",
                     name, undo->id, ns->self->uid, expected);
 }
 
@@ -21,7 +21,7 @@ static struct plan *try_out(const struct forest *forest, const GPtrArray *steps)
     return plan_steps(forest, steps, (struct plan_options){ .is_draft = true });
 }
 
-/* A part's inverse spells the present values of just the fields that it sets. */
+/* A part's inverse has the present values of just the fields that it sets. */
 static char *present_values(const struct plan *plan)
 {
     const struct part *last = item_at(plan->parts, plan->parts->len - 1);
@@ -63,15 +63,16 @@ static bool refuse_if_changed(const struct undo *undo, const struct reversal *re
     g_autofree char *now = present_values(back);
     if (reversal->may_be_half_done)
         plan_report(plan, &CODE_PARTLY_WRITTEN, subject,
-                    "%s was left halfway, so it cannot be told whether somebody has changed it since", subject);
+                    "The change to %s was interrupted, so forester cannot tell whether somebody has changed it since.",
+                    subject);
     else
         plan_report(plan, &CODE_CHANGED_SINCE, subject,
-                    "somebody has changed %s since: change %u left it at `%s`%s%s%s", subject, undo->id, left,
+                    "Somebody has changed %s since. Change %u left it at `%s`%s%s%s.", subject, undo->id, left,
                     now ? ", and it is now at `" : "", now ? now : "", now ? "`" : "");
     return !reversal->may_be_half_done;
 }
 
-/* Each part is looked at on the forest as taking back the later ones will leave it. */
+/* Each part is looked at on the forest as it will be once the later ones are undone. */
 static void refuse_others_edits(const struct undo *undo, struct plan *plan, const struct forest *forest)
 {
     g_autoptr(GPtrArray) reach = steps_new();
@@ -101,12 +102,12 @@ void undo_check(const struct undo *undo, struct plan *plan, const struct forest 
     if (plan->errors == errors && (plan->writes->len || errors))
         refuse_others_edits(undo, plan, forest);
     EACH_ITEM (const char, caution, undo->cautions)
-        plan_report(plan, &CODE_CANNOT_COME_BACK, NULL, "%s", caution);
+        plan_report(plan, &CODE_CANNOT_COME_BACK, NULL, "%s.", caution);
     if (plan_allowed(plan))
         return;
     plan_cut_at_refusal(plan);
     struct diagnostic *last = plan->findings->pdata[plan->errors - 1];
     if (undo->before)
         text_replace(&last->message,
-                     g_strdup_printf("%s. To go further back, undo change %u", last->message, undo->before));
+                     g_strdup_printf("%s To go further back, undo change %u", last->message, undo->before));
 }

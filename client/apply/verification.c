@@ -8,7 +8,7 @@
 #include "model/plan/resume.h"
 #include "model/plan/simulation.h"
 
-enum { SIGHT_SECONDS = 8 };
+enum { READ_ACCESS_SECONDS = 8 };
 enum { TIMEOUT_SECONDS = 10, DELETION_TIMEOUT_SECONDS = 60, STUCK_TIMEOUT_SECONDS = 25, REFRESH_EVERY_MS = 300 };
 
 static const struct part *part_at(const struct run *run, guint index)
@@ -75,8 +75,8 @@ bool attempt_has_echoed(const struct run *run, guint position)
            write->is_untracked;
 }
 
-/* Somebody else's doing, after which no waiting will help. */
-static char *loss_of_subject(const struct run *run, const struct part *part)
+/* Says so if somebody else has deleted the namespace, after which waiting is useless. */
+static char *fatal_obstacle(const struct run *run, const struct part *part)
 {
     const struct forest *forest = run->source->forest;
     const struct change *change = part->change;
@@ -111,7 +111,7 @@ static const struct object *overwritten_target(const struct run *run, const stru
     return NULL;
 }
 
-/* What was written stands in the spec no longer, or has come to mean something else. */
+/* Says so if what was written is no longer in the spec, or now has another result. */
 static char *reversal(const struct run *run, const struct part *part)
 {
     const struct change *change = part->change;
@@ -165,9 +165,8 @@ static guint drop_real(struct run *run, struct verification *verification)
     return observable;
 }
 
-/* What HNC had yet to do was read off a passing state, and may have been overtaken, as when an anchor that was to turn
- * Missing goes altogether. */
-static void drop_overtaken(struct run *run, const struct part *part, struct verification *verification)
+/* An effect that was awaited may have become obsolete, as when an anchor that was to turn Missing is deleted. */
+static void drop_obsolete(struct run *run, const struct part *part, struct verification *verification)
 {
     if (!verification->outstanding || !verification->unmet->len)
         return;
@@ -179,18 +178,18 @@ static void drop_overtaken(struct run *run, const struct part *part, struct veri
     EACH_ITEM (struct effect, effect, verification->unmet)
         if (g_tree_lookup(facts, effect) || effect_is_real(effect, run->source->forest))
             verification->unmet->pdata[kept++] = effect;
-    guint overtaken = verification->unmet->len - kept;
+    guint obsolete = verification->unmet->len - kept;
     g_ptr_array_set_size(verification->unmet, (int)kept);
-    verification->expected -= overtaken;
+    verification->expected -= obsolete;
 }
 
 /* A tenant can read a new namespace only once HNC has copied the RoleBindings there. */
-static bool awaits_sight(const struct run *run, const struct part *part, const struct verification *verification)
+static bool awaits_read_access(const struct run *run, const struct part *part, const struct verification *verification)
 {
     const struct ns *ns = forest_namespace(run->source->forest, part->change->namespace);
     EACH_ITEM (const struct effect, effect, ns && ns->unreadable && !part->uid ? verification->unmet : NULL)
         if (effect->after && effect->subject && effect->subject->resource == &ROLE_BINDINGS)
-            return !run_has_idled(run, SIGHT_SECONDS);
+            return !run_has_idled(run, READ_ACCESS_SECONDS);
     return false;
 }
 
@@ -204,31 +203,31 @@ bool verification_check(struct run *run, guint index)
     const struct part *part = part_at(run, index);
     const struct forest *forest = run->source->forest;
     struct verification *verification = &run->machine->verifications[index];
-    /* What has gone from a forest that is stale may only have gone out of sight. */
+    /* In a stale forest, a missing object may only be unread. */
     if (verification->is_confirmed || verification->checked_at == forest->revision + 1 ||
         (run->source->error && verification->expected))
         return verification->is_confirmed;
     verification->checked_at = forest->revision + 1;
-    drop_overtaken(run, part, verification);
+    drop_obsolete(run, part, verification);
     /* Until then, an effect may only look real because a write before it has not been seen either. */
     if (!has_echoed(run, part) || drop_real(run, verification) > 0)
         return false;
-    if (awaits_sight(run, part, verification)) {
+    if (awaits_read_access(run, part, verification)) {
         verification->checked_at = 0; /* time alone can end this wait */
         return false;
     }
-    char *sign = run->source->is_cluster && is_whole(run, part) ? status_awaited_by(run, part) : NULL;
+    char *status = run->source->is_cluster && is_whole(run, part) ? status_awaited_by(run, part) : NULL;
     if (run_awaits_lookups(run)) {
         verification->checked_at = 0;
-        g_free(sign);
+        g_free(status);
         return false;
     }
-    if (!same(sign, verification->awaited_status))
+    if (!same(status, verification->awaited_status))
         run_note_progress(run);
-    text_replace(&verification->awaited_status, sign);
-    g_autofree char *lost = loss_of_subject(run, part);
+    text_replace(&verification->awaited_status, status);
+    g_autofree char *lost = fatal_obstacle(run, part);
     g_autofree char *reversed = reversal(run, part);
-    if (sign || lost || reversed)
+    if (status || lost || reversed)
         return false;
     verification->unobservable = verification->unmet->len;
     g_ptr_array_set_size(verification->unmet, 0);
@@ -266,7 +265,8 @@ static char *effect_obstacle(const struct effect *effect, const struct forest *f
         return g_strdup_printf("HNC cannot write %s %s in %s: %s", effect->subject->resource->kind,
                                effect->subject->name, ns->name, complaint);
     if (held && held->deleting && held->has_finalizers)
-        return g_strdup_printf("a finalizer holds %s %s in %s", held->resource->kind, held->name, ns->name);
+        return g_strdup_printf("a finalizer blocks the deletion of %s %s in %s", held->resource->kind, held->name,
+                               ns->name);
     if (anchor && effect->after && same(anchor->state, STATE_MISSING) && !forest_namespace(forest, anchor->name))
         return g_strdup_printf("HNC has seen the anchor %s, but has not been able to create its namespace; an "
                                "admission policy or a quota may refuse it",
@@ -274,15 +274,15 @@ static char *effect_obstacle(const struct effect *effect, const struct forest *f
     return NULL;
 }
 
-/* A write that is over is no longer in the object, or a finalizer keeps its deletion from being over. */
+/* Says so if the write has been reverted, or a finalizer blocks the deletion. */
 static char *write_obstacle(const struct run *run, guint position)
 {
     const struct write *write = run->plan->writes->pdata[position];
     const struct object *current = write_find(write, run->source->forest);
     g_autofree char *title = object_title(write->target);
     if (!write->patch && current && current->deleting && current->has_finalizers && current->resource != &NAMESPACES)
-        return g_strdup_printf("a finalizer still holds %s; kubectl get shows whose it is, and HNC lifts its own only "
-                               "while its controller runs",
+        return g_strdup_printf("a finalizer blocks the deletion of %s. kubectl get shows whose it is; HNC removes its "
+                               "own only while its controller runs",
                                title);
     if (write->patch && attempt_has_echoed(run, position) && run->attempts[position].state == ATTEMPT_DONE &&
         write_fits(write, current) && !write_is_done(write, current))
@@ -293,7 +293,7 @@ static char *write_obstacle(const struct run *run, guint position)
 char *verification_obstacle(const struct run *run, guint index)
 {
     const struct part *part = part_at(run, index);
-    char *obstacle = loss_of_subject(run, part);
+    char *obstacle = fatal_obstacle(run, part);
     if (!obstacle && has_echoed(run, part))
         obstacle = reversal(run, part);
     EACH_ITEM (const struct effect, effect, run->machine->verifications[index].unmet)
@@ -304,7 +304,7 @@ char *verification_obstacle(const struct run *run, guint index)
 bool verification_is_overdue(const struct run *run, guint index)
 {
     const struct part *part = part_at(run, index);
-    g_autofree char *lost = loss_of_subject(run, part);
+    g_autofree char *lost = fatal_obstacle(run, part);
     if (lost)
         return true;
     if (!change_has(part->change, DELETES_NAMESPACE | REMOVES_HNC))
@@ -321,9 +321,9 @@ char *verification_failure(const struct run *run, guint index)
     if (!cause && part->write_count)
         cause = write_obstacle(run, part->first_write + part->write_count - 1);
     if (!cause && ns && ns_going_by(ns) && !ns->self->deleting)
-        cause = g_strdup_printf(
-            "a finalizer holds the anchor of %s, which is not even terminating: HNC's controller may be down or behind",
-            ns->name);
+        cause = g_strdup_printf("a finalizer blocks the deletion of the anchor of %s, and the namespace is not "
+                                "terminating yet. HNC's controller may be down or behind",
+                                ns->name);
     return cause ? cause : g_strdup("HNC's controller may be down or behind");
 }
 
@@ -357,9 +357,9 @@ char *plan_lag(const struct run *run, const struct plan *plan)
             if (effect_is_observable(effect, source->forest))
                 return g_strdup_printf("%s: %s", effect->namespace, text);
         }
-        char *sign = status_awaited_by(run, part);
-        if (sign)
-            return sign;
+        char *status = status_awaited_by(run, part);
+        if (status)
+            return status;
     }
     return NULL;
 }

@@ -13,12 +13,12 @@
 
 enum { CATCH_UP_SECONDS = 4, LANDING_SECONDS = 2, RETRY_PAUSE_MS = 200 };
 
-static const struct write *write_at_hand(const struct run *run)
+static const struct write *current_write(const struct run *run)
 {
     return run->plan->writes->pdata[run->position];
 }
 
-static const struct part *part_at_hand(const struct run *run)
+static const struct part *current_part(const struct run *run)
 {
     return item_at(run->plan->parts, run->machine->part);
 }
@@ -70,8 +70,8 @@ static void finish_attempt(struct run *run, enum attempt_state state)
     run->attempts[run->position].state = state;
     if (state == ATTEMPT_DONE) {
         run->attempts[run->position].replaced = object_ref(machine->outdated);
-        run_refresh_target(run, write_at_hand(run));
-        lookups_forget_object(machine->lookups, write_at_hand(run)->target);
+        run_refresh_target(run, current_write(run));
+        lookups_forget_object(machine->lookups, current_write(run)->target);
         lookups_forget_polled(machine->lookups);
     }
     run->position++;
@@ -91,7 +91,7 @@ static void skip_rest_of(struct run *run, const struct part *part)
 /* Takes the reason. Once the server is out of reach, no other part is tried. */
 static void fail_attempt(struct run *run, enum run_end end, char *reason)
 {
-    const struct part *part = part_at_hand(run);
+    const struct part *part = current_part(run);
     const struct planned_step *step = run->plan->steps->pdata[part->step];
     run->attempts[run->position].failure = reason;
     run->end = MAX(run->end, end);
@@ -106,7 +106,7 @@ static void fail_attempt(struct run *run, enum run_end end, char *reason)
 static void was_read_back(const struct api_result *result, void *data)
 {
     struct run *run = data;
-    const struct write *write = write_at_hand(run);
+    const struct write *write = current_write(run);
     bool was_read = result->status == API_ACCEPTED;
     run->machine->in_flight = false;
     if (was_read && (result->object || !write->patch) && write_is_done(write, result->object)) {
@@ -130,7 +130,7 @@ static void was_answered(const struct api_result *result, void *data)
 {
     struct run *run = data;
     struct machine *machine = run->machine;
-    const struct write *write = write_at_hand(run);
+    const struct write *write = current_write(run);
     machine->in_flight = false;
     if (machine->next_send == SEND_WRITE && is_recorded(run, write))
         recording_note_answer(run, result);
@@ -151,7 +151,7 @@ static void was_answered(const struct api_result *result, void *data)
     } else if (!(may_catch_up || result->status == API_BUSY) || !run_back_off(run, result)) {
         bool refused = result->status == API_REFUSED || result->status == API_CONFLICT;
         fail_attempt(run, refused ? RUN_REFUSED : RUN_UNCONFIRMED, api_result_text(result));
-        if (result->status == API_BUSY && result->retry_after) /* that holds for the other parts too */
+        if (result->status == API_BUSY && result->retry_after) /* that applies to the other parts too */
             machine->stop_at = machine->part + 1;
     }
     run->machine->advance(run);
@@ -166,18 +166,18 @@ static bool plan_is_as_reviewed(struct run *run)
     return plan_allowed(fresh) && plan_equal(run->plan, fresh);
 }
 
-/* What HNC does in a subtree that one write wakes and the next halts again depends on whether it gets there in time. */
-static char *waking_awaited(const struct run *run, guint position)
+/* One write may resume propagation in a subtree and the next halt it again. Waiting makes the result predictable. */
+static char *resumed_copies_awaited(const struct run *run, guint position)
 {
     const struct effect *unreal = NULL;
-    bool wakes = false;
+    bool resumes = false;
     EACH_ITEM (const struct effect, effect, run->plan->write_effects->pdata[position]) {
-        wakes |= effect->kind == EFFECT_CONDITION && same(effect->key, ACTIVITIES_HALTED) && !effect->after;
+        resumes |= effect->kind == EFFECT_CONDITION && same(effect->key, ACTIVITIES_HALTED) && !effect->after;
         if (effect->kind == EFFECT_OBJECT && effect_is_observable(effect, run->source->forest) &&
             !effect_is_real(effect, run->source->forest))
             unreal = effect;
     }
-    return wakes && unreal ? g_strdup_printf("HNC to update the copies in %s", unreal->namespace) : NULL;
+    return resumes && unreal ? g_strdup_printf("HNC to update the copies in %s", unreal->namespace) : NULL;
 }
 
 static char *obstacle(struct run *run, const struct write *write)
@@ -185,11 +185,12 @@ static char *obstacle(struct run *run, const struct write *write)
     if (!run->source->is_current && !write->is_untracked)
         return g_strdup("the cluster's data to be current");
     if (!run_has_newer(run, write))
-        return g_strdup("the newer version that the server spoke of");
-    if (run->position > part_at_hand(run)->first_write && !attempt_has_echoed(run, run->position - 1))
-        return g_strdup("the write before to show");
-    char *waking = run->position > part_at_hand(run)->first_write ? waking_awaited(run, run->position - 1) : NULL;
-    return waking ? waking : write_awaits(write, run->source->forest);
+        return g_strdup("the newer version of the object");
+    if (run->position > current_part(run)->first_write && !attempt_has_echoed(run, run->position - 1))
+        return g_strdup("the previous write to appear");
+    char *copies =
+        run->position > current_part(run)->first_write ? resumed_copies_awaited(run, run->position - 1) : NULL;
+    return copies ? copies : write_awaits(write, run->source->forest);
 }
 
 static void note_step(struct run *run, guint step)
@@ -224,12 +225,12 @@ static bool read_records(struct run *run, const struct write *write)
 static void send_write(struct run *run, const struct write *write)
 {
     struct machine *machine = run->machine;
-    /* The dry run proves the connection alive, bears any wait for a login, and lets the watches catch up. */
-    bool rehearses = run->position == 0 || write->deferred || run->plan->deleted->len || run->plan->overwrites;
-    if (!run->source->is_cluster || !rehearses)
+    /* A dry run first shows that the connection and the login work, and lets the watches catch up. */
+    bool needs_dry_run = run->position == 0 || write->deferred || run->plan->deleted->len || run->plan->overwrites;
+    if (!run->source->is_cluster || !needs_dry_run)
         machine->next_send = SEND_WRITE;
     if (machine->next_send == SEND_WRITE) {
-        note_step(run, part_at_hand(run)->step + 1);
+        note_step(run, current_part(run)->step + 1);
         run_note_write_sent(run, write);
         run->attempts[run->position].has_arrived = false;
         g_hash_table_insert(machine->creations, object_ref(write->target), &run->attempts[run->position]);
@@ -330,7 +331,7 @@ static bool write_part(struct run *run, const struct part *part)
     if (result == SAFEGUARD_STOP)
         fail_attempt(run, RUN_REFUSED, why);
     while (run->position < part->first_write + part->write_count)
-        if (!try_write(run, write_at_hand(run)))
+        if (!try_write(run, current_write(run)))
             return false;
     if (!part->write_count || run_count_written(run, part->first_write, part->write_count))
         verification_begin(run, run->machine->part);
@@ -339,7 +340,7 @@ static bool write_part(struct run *run, const struct part *part)
 
 bool run_is_amid_part(const struct run *run)
 {
-    const struct part *part = run->phase == RUN_WRITING ? part_at_hand(run) : NULL;
+    const struct part *part = run->phase == RUN_WRITING ? current_part(run) : NULL;
     return part && run->position > part->first_write && run->position < part->first_write + part->write_count;
 }
 
@@ -347,11 +348,11 @@ void run_write(struct run *run)
 {
     if (run->machine->next_send == SEND_READ_BACK) {
         run->machine->in_flight = true;
-        run->source->ops->read_back(run->source, write_at_hand(run)->target, was_read_back, run);
+        run->source->ops->read_back(run->source, current_write(run)->target, was_read_back, run);
         return;
     }
-    for (; part_at_hand(run); run->machine->part++)
-        if (!write_part(run, part_at_hand(run)) || run->interrupted)
+    for (; current_part(run); run->machine->part++)
+        if (!write_part(run, current_part(run)) || run->interrupted)
             return;
     if (run->plan->is_draft && run->machine->noted_step && run_is_all_written(run))
         note_step(run, run->plan->steps->len + 1);

@@ -1,4 +1,5 @@
-/* A plan and its outcome as JSON. Scripts rely on it: fields may be added, but none may go or change its meaning. */
+/* A plan and its outcome as JSON. Scripts rely on it: fields may be added, but none may be removed or change its
+ * meaning. */
 #pragma once
 
 #include "client/api/inventory.h"

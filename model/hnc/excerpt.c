@@ -9,7 +9,7 @@ static void share(struct forest *excerpt, const struct object *object)
         forest_put(excerpt, object_ref(object));
 }
 
-/* Anchors go with the namespace that they name rather than the one that holds them, of which there may be many. */
+/* An anchor is copied with the namespace that it names. Its parent may have thousands of others. */
 static void copy_node(struct forest *excerpt, const struct ns *ns)
 {
     share(excerpt, ns->self);
@@ -23,7 +23,7 @@ static void copy_node(struct forest *excerpt, const struct ns *ns)
 
 void excerpt_add_namespace(struct forest *excerpt, const struct forest *forest, const char *name)
 {
-    g_autoptr(GHashTable) seen = NULL; /* of the nodes that lack a namespace, which the excerpt cannot vouch for */
+    g_autoptr(GHashTable) seen = NULL; /* the visited nodes that have no Namespace */
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_ptr_array_add(pending, (void *)forest_node(forest, name));
     EACH_ITEM (const struct ns, ns, pending) {

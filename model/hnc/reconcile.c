@@ -3,7 +3,7 @@
 #include "model/forest/hierarchy.h"
 #include "model/hnc/upstream.h"
 
-/* What a namespace hands down to its children. */
+/* What a namespace's children inherit from it. */
 struct handed_down {
     const char *name;
     struct inherited meta[META_COUNT];
@@ -45,7 +45,7 @@ static void reconcile_anchors(struct forest *forest, GPtrArray *anchors)
             created->file = interned_ref(anchor->file);
             created->line = anchor->line;
             forest_put(forest, created);
-            /* Manifests may hold anchors for a namespace that only now exists. */
+            /* Manifests may contain anchors for a namespace that only now exists. */
             g_ptr_array_extend_and_steal(anchors, forest_list(forest, &ANCHORS, anchor->name));
         }
         const char *state = anchor_state(forest, anchor);
@@ -219,7 +219,7 @@ static void reconcile_objects(struct walk *walk, const struct ns *ns)
         receive(walk->forest, ns, source);
 }
 
-/* A namespace that is out of sight holds stand-ins for whatever is known to come from it or above. */
+/* In an unreadable namespace, copies take the place of the sources that are known to be in it or above it. */
 static void add_rules(struct walk *walk, const struct ns *ns)
 {
     for (GTreeNode *node = first_object(walk, ns); node; node = next_object(walk, node)) {
@@ -248,7 +248,7 @@ static void begin_tree(struct walk *walk, const struct ns *top)
     g_array_append_val(walk->path, above);
 }
 
-/* Forgets the branch that the walk has left. Returns what the parent hands down. */
+/* Forgets the branch that the walk has left. Returns what the parent passes on. */
 static const struct handed_down *step_to(struct walk *walk, const struct ns *ns, guint depth)
 {
     for (guint i = depth + 1; i < walk->path->len; i++)

@@ -4,7 +4,7 @@
 
 struct dependencies {
     GHashTable *last_change; /* name → one more than the index of the last part that changed it */
-    GHashTable *within;      /* name → GArray of the parts that matter only to changes of a subtree that holds it */
+    GHashTable *within; /* name → GArray of the parts that matter only to changes of a subtree that contains it */
 };
 
 struct dependencies *dependencies_new(void)

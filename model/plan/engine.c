@@ -305,9 +305,9 @@ static struct plan *plan_all(struct engine *engine, const GPtrArray *steps)
     return plan;
 }
 
-/* A forest in which a draft's first steps have been done looks just like one in which they undo each other. So they
- * are skipped only on some sign of an earlier run: its record, a namespace it made or deleted, or that they would be
- * refused now although a later one holds. */
+/* First steps that are already applied look just like first steps that undo each other. So they are skipped only if
+ * an earlier run is evident: from its progress file, from a namespace that it created or deleted, or because they would
+ * now be refused although a later step is already applied. */
 struct plan *plan_steps(const struct forest *live, const GPtrArray *steps, struct plan_options options)
 {
     struct engine *engine = engine_new(live, steps, options);

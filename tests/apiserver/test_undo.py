@@ -63,7 +63,7 @@ def test_undo_is_refused_where_a_namespace_was_deleted_and_made_again(still, for
     still.namespace("shop", "acme")
     still.configure("shop", allowCascadingDeletion=True)
     plan = forester.json("undo", "--yes", status=1)
-    assert any(each["code"] == "Remade" and each["message"].startswith("shop has since been deleted and made again")
+    assert any(each["code"] == "Remade" and each["message"].startswith("shop has since been deleted and created again")
                for each in plan["findings"]) and not still.audit.writes()
 
 
@@ -89,7 +89,7 @@ def test_a_change_without_a_reverse_is_never_passed_over(still, forester):
     change(forester, "cascade", "shop", "on")
     change(forester, "delete", "shop", "--anchor-in", "globex")
     said = forester.run("undo", "--yes", status=1).stderr
-    assert "change 2 cannot be undone; this cannot come back: anchor shop in globex" in said and "change 1" in said
+    assert "change 2 cannot be undone. Undo cannot restore anchor shop in globex" in said and "change 1" in said
 
 
 def test_only_the_parts_that_were_written_are_undone(still, forester, http_relay):

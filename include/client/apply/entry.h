@@ -33,7 +33,7 @@ struct entry {
     GPtrArray *steps, *losses; /* texts */
     GArray *parts;
     GHashTable *uids; /* by namespace, as the change left them; NULL for one that it was about to make */
-    guint undoes;     /* the change that it takes back, or 0 */
+    guint undoes;     /* the change that it undoes, or 0 */
     bool is_undone;
     guint undone_by;        /* 0 if nothing was left to do */
     bool is_finished;       /* every part is written: by it, or by a later change with the same steps */

@@ -39,7 +39,8 @@ void run_finish(struct run *run, enum run_end end, char *status);
 void run_note_progress(struct run *run);
 /* Nothing is done for that long. */
 void run_pause(struct run *run, int milliseconds);
-/* Likewise for a busy server, and for as long as it asks. False, with no pause, if that is past the run's patience. */
+/* Likewise for a busy server, and for as long as it asks. False, with no pause, if that is longer than the run's
+ * timeout. */
 bool run_back_off(struct run *run, const struct api_result *result);
 char *api_result_text(const struct api_result *result);
 /* Whether nothing has come of the last `seconds`. */

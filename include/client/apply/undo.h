@@ -1,4 +1,4 @@
-/* From an entry of the journal to the steps that take it back, and to the reasons not to. */
+/* From an entry of the journal to the steps that undo it, and to the reasons not to. */
 #pragma once
 
 #include "client/apply/journal.h"
@@ -15,15 +15,15 @@ struct undo {
     guint id;
     guint before; /* the change that is next in turn, or 0 */
     char *title;
-    GPtrArray *original; /* the steps that it takes back, or NULL if they cannot be read */
+    GPtrArray *original; /* the steps that it undoes, or NULL if they cannot be read */
     GPtrArray *steps;
     GArray *origins;      /* guint: for each step, the part of the entry that it reverses */
     GPtrArray *reversals; /* those parts, the last first */
     GHashTable *uids;     /* what each namespace must still be */
-    GPtrArray *cautions;  /* sentences on what does not come back */
+    GPtrArray *cautions;  /* sentences on what cannot be restored */
 };
 
-/* For an id of 0, the latest change of this cluster that wrote something, stands, and is not itself an undo. */
+/* For an id of 0, the latest change of this cluster that wrote something, is not undone, and is not an undo. */
 struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identity here, GError **error);
 void undo_free(struct undo *undo);
 AUTO_FREE(undo, undo_free)

@@ -4,5 +4,5 @@
 #include "model/hnc/write.h"
 
 void write_apply(const struct write *write, struct forest *forest);
-/* The namespace, and the unbroken chain of subnamespaces that goes with it; parents first. */
+/* The namespace, and the subnamespaces that are deleted with it; parents first. */
 GPtrArray *ns_deleted_along(const struct ns *ns);

@@ -23,14 +23,14 @@ struct copy_rule {
     char *error_text; /* why its exceptions cannot be parsed, or NULL */
     char *barrier;    /* what keeps it from every namespace, or NULL */
     bool webhook_overlooks_barrier;
-    bool barrier_is_assumed; /* it stands only for a mode that is not known */
+    bool barrier_is_assumed; /* it is only assumed, because the mode is not known */
 };
 
-/* Of the source as HNC holds it: without the keys that its flags strip, and with its own managed-by label. */
+/* Of the source as HNC sees it: without the keys that its flags strip, and with its own managed-by label. */
 struct copy_rule *copy_rule_new(const struct forest *forest, const struct object *source);
 /* Of the source as it is written, which is what the webhook on objects sees. */
 struct copy_rule *copy_rule_as_written(const struct forest *forest, const struct object *source);
-/* A label of the source as HNC holds it. */
+/* A label of the source as HNC sees it. */
 const char *held_source_label(const struct forest *forest, const struct object *source, const char *key);
 void copy_rule_free(struct copy_rule *rule);
 AUTO_FREE(copy_rule, copy_rule_free)
@@ -44,5 +44,5 @@ bool copy_rule_alarms_webhook(const struct copy_rule *rule, label_lookup lookup,
 char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns);
 /* The names in its selectors that no namespace is known to have. The array owns them. */
 GPtrArray *copy_rule_unknown_names(const struct copy_rule *rule, const struct forest *forest);
-/* The names of the descendants that hold a copy of a source now. The list is shared, and must stay as it is. */
+/* The names of the descendants that have a copy of a source now. The list is shared, and must stay as it is. */
 GPtrArray *source_copy_targets(const struct forest *forest, const struct object *source);

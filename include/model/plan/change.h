@@ -74,7 +74,7 @@ struct change {
     struct object *object;          /* an object that the kind of change carries, or NULL */
     struct shared_json *manifests;  /* likewise for whole objects */
     struct shared_json *undoes;     /* only in an undo: the records to reverse (records.h), or null if there are none */
-    struct change *next;            /* the same edit of another namespace, or whatever else goes with it */
+    struct change *next;            /* the same edit of another namespace, or the next change of a list */
 };
 
 struct change *change_new(const struct change_type *type, const char *namespace);

@@ -4,7 +4,8 @@
 #include "model/plan/plan.h"
 
 struct plan_options {
-    bool is_draft; /* a step whose result holds is done, and the first refused step is the last to be planned */
+    bool is_draft; /* a step whose result is already there is done, and the first refused step is the last to be planned
+                    */
     guint begun;   /* the last step that an earlier run of the same steps began, from 1; or 0 */
     bool keeps_preview;
     bool keeps_order;        /* of each step's parts, even where another would lose less */
