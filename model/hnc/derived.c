@@ -21,16 +21,17 @@ enum copy_state copy_state_of(const struct forest *forest, const struct resource
     resource = forests_resource(forest, resource);
     if (!ns || (!resource_always_propagates(resource) && forest_why_unreadable(forest, &HNC_CONFIGS)))
         return COPY_UNKNOWN;
-    if (!mode_propagates(forest_mode(forest, resource)) || ns_halted_by(ns))
+    if (!mode_propagates(forest_mode(forest, resource)) || ns_own_halt(ns) || ns_condition(ns, ACTIVITIES_HALTED))
         return COPY_ABANDONED;
     if (ancestor ? ancestor->unreadable : forest->partial)
         return COPY_MAINTAINED; /* HNC would have removed it if its source were gone */
     if (forest_why_unreadable(forest, resource))
         return COPY_UNKNOWN;
     const struct object *source = forest_get(forest, resource, origin, name);
-    g_autoptr(copy_rule) rule =
-        source && ns != ancestor && ns_is_within(ns, ancestor) ? copy_rule_new(forest, source) : NULL;
-    return rule && copy_rule_reaches(rule, ns) ? COPY_MAINTAINED : COPY_ABANDONED;
+    /* Selectors are not tried. That would cost a walk to the root for each copy, and the source has the same content.
+     */
+    g_autoptr(copy_rule) rule = source && ns != ancestor ? copy_rule_new(forest, source) : NULL;
+    return rule && !rule->barrier ? COPY_MAINTAINED : COPY_ABANDONED;
 }
 
 bool object_is_abandoned_copy(const struct forest *forest, const struct object *object)

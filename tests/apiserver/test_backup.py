@@ -88,7 +88,7 @@ def test_an_object_that_may_be_overwritten_is_saved_too(shop, cluster, forester)
     cluster.set_parent(shop, acme)
     cluster.create(password("key", globex, "theirs", {f"propagate.{HNC}/select": "env=prod"}))
     said = forester.run("move", shop, "--parent", globex, "--yes", "--backup", "b.yaml", "--timeout", "1", status=3)
-    assert "MAY be overwritten" in said.stdout
+    assert "may be overwritten" in said.stdout
     assert objects_in(forester.home / "b.yaml")["Secret", shop, "key"]["data"] == {"password": encoded("hunter2")}
 
 
@@ -210,7 +210,7 @@ def test_a_copy_that_hnc_would_not_create_again_is_shown_and_saved(shop, cluster
     elif why == "excluded":
         cluster.patch("Secret", "key", shop, metadata={"annotations": {f"propagate.{HNC}/none": "true"}})
     elif why == "halted":
-        cluster.configure(shop, parent="gone")
+        cluster.condition(web, "ActivitiesHalted", "AncestorHaltActivities")
     review = forester.run("delete", web, "--dry-run").stdout
     assert f"{web}: key (a copy that HNC would not create again)" in review and "Empty" not in review
     saved = saved_by_deleting(forester, web)["Secret", web, "key"]

@@ -1,6 +1,7 @@
-/* The journal's changes to the source on screen, and the ways back from them. */
+/* The journal's changes to this cluster, with the keys to undo, finish and restore them. */
 #include "tui/list.h"
 
+#include "client/apply/backup_file.h"
 #include "client/apply/undo.h"
 #include "model/base/portable.h"
 #include "present/recovery_pages.h"
@@ -21,10 +22,10 @@ static void add_remarks(struct page *page, const struct entry *entry)
     for (guint i = 1; i < MIN(entry->steps->len, STEPS_SHOWN); i++)
         page_remark(page, ROLE_DIM, "%s", (const char *)entry->steps->pdata[i]);
     if (entry->backup)
-        page_remark(page, ROLE_DIM, "backup: %s", entry->backup);
+        page_remark(page, ROLE_DIM, "Backup: %s", entry->backup);
     if (entry_is_unfinished(entry))
-        page_remark(page, ROLE_WARNING, "It did not come to its end: f finishes it%s.",
-                    entry_count_parts(entry, PART_UNWRITTEN) < entry->parts->len ? ", and Enter reverses it" : "");
+        page_remark(page, ROLE_WARNING, "It was interrupted. Press f to finish it%s.",
+                    entry_count_parts(entry, PART_UNWRITTEN) < entry->parts->len ? ", or Enter to undo it" : "");
 }
 
 static void build(struct page *page, struct app *app, const char *sought)
@@ -57,7 +58,7 @@ static void review_undo(struct app *app, guint id)
 {
     struct session *session = app->session;
     if (!session->source->has_tree) {
-        app_say(app, ROLE_WARNING, "the cluster has not been read yet");
+        app_say(app, ROLE_WARNING, "The cluster has not been read yet.");
         return;
     }
     g_autoptr(GError) error = NULL;
@@ -95,7 +96,7 @@ static void finish(struct view *view)
 {
     const struct entry *entry = selected(view);
     if (!can_finish(view)) {
-        app_say(view->app, ROLE_TEXT, "there is nothing to finish");
+        app_say(view->app, ROLE_TEXT, "This change was not interrupted, so there is nothing to finish.");
         return;
     }
     if (entry->undoes) {
@@ -105,17 +106,34 @@ static void finish(struct view *view)
     review_start(view->app, (struct run_request){ .unfinished = entry });
 }
 
+static bool has_backup(const struct view *view)
+{
+    return selected(view) && selected(view)->backup;
+}
+
+static void restore(struct view *view)
+{
+    if (!has_backup(view)) {
+        app_say(view->app, ROLE_TEXT, "This change has no backup.");
+        return;
+    }
+    g_autoptr(GPtrArray) steps = backup_file_restore(selected(view)->backup);
+    source_discover(view->app->session->source);
+    review_start(view->app, (struct run_request){ .steps = steps });
+}
+
 /* clang-format off */
 const struct action history_actions[] = {
-    { "reverse", { INPUT_ENTER, 'u' }, "Review the reverse of this change", "undo this one", .writes = true, .run = undo_selected },
-    { "finish", { 'f' }, "Review the rest of a change that did not come to its end", "finish", .writes = true, .run = finish, .is_offered = can_finish },
+    { "reverse", { INPUT_ENTER, 'u' }, "Undo this change", "undo this one", .writes = true, .run = undo_selected },
+    { "finish", { 'f' }, "Finish an interrupted change", "finish", .writes = true, .run = finish, .is_offered = can_finish },
+    { "restore", { 'r' }, "Restore the backup of this change", "restore backup", .writes = true, .run = restore, .is_offered = has_backup },
     { 0 },
 };
 /* clang-format on */
 
 void history_open(struct view *view)
 {
-    static const struct list_type type = { "History, the newest first", .actions = history_actions,
+    static const struct list_type type = { "History, newest first", .actions = history_actions,
                                            .build_matching = build };
     session_history(view->app->session, true);
     list_open(view->app, &type, NULL);

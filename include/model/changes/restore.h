@@ -1,0 +1,15 @@
+/* Restoring a backup, and undoing that. */
+#pragma once
+
+#include "model/plan/change.h"
+
+/* The members of a restore's `manifests`, which client/apply/backup_file.h fills in. */
+#define RESTORE_ITEMS "items"    /* the manifests. Each has a kind and a name, and valid saved owners */
+#define RESTORE_IS_UNDO "isUndo" /* present if earlier steps put back what the journal keeps */
+
+extern const struct change_type CHANGE_RESTORE, CHANGE_RESTORE_REVERSAL;
+
+struct change *restore_new(const char *path);
+/* Whether it is a restore whose `manifests` have yet to be filled in. */
+bool change_needs_backup_read(const struct change *change);
+struct change *restore_reversal_new(const char *path, const char *namespace);

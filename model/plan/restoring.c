@@ -1,0 +1,414 @@
+#include "model/plan/restoring.h"
+
+#include "model/base/json_diff.h"
+#include "model/forest/backup_format.h"
+#include "model/forest/manifest_cleaning.h"
+#include "model/forest/object_json.h"
+#include "model/hnc/defaults.h"
+#include "model/hnc/derived.h"
+
+#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
+
+enum { FIELDS_NAMED = 6 };
+
+static void drop(cJSON *object, const char *key)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+}
+
+static const char *annotation(const cJSON *manifest, const char *key)
+{
+    return json_text(json_get(json_get(manifest, "metadata"), "annotations"), key);
+}
+
+static char *title_of(const struct restoring *object)
+{
+    g_autoptr(object) named = object_new(object->resource, object->namespace, object->name);
+    return object_title(named);
+}
+
+const struct resource *served_resource(const struct forest *forest, const char *api_version, const char *kind)
+{
+    const char *slash = api_version ? strchr(api_version, '/') : NULL;
+    g_autofree char *group = slash ? g_strndup(api_version, (size_t)(slash - api_version)) : g_strdup("");
+    EACH_ITEM (const struct resource, resource, rest_mapper_resources(forest->rest_mapper))
+        if (same(resource->kind, kind) && same(resource->group, group))
+            return resource;
+    return NULL;
+}
+
+/* A release's backup is cleaned again too, because it kept what the server merges into a Pod's affinity. */
+static cJSON *clean(const struct planner *planner, const struct resource *resource, const cJSON *json)
+{
+    cJSON *manifest = manifest_clean(resource, json, CLEAN_ASSIGNED | CLEAN_OWNERS, planner->after);
+    cJSON *metadata = json_get(manifest, "metadata");
+    cJSON *annotations = json_get(metadata, "annotations");
+    drop(annotations, SAVED_OWNERS);
+    drop(annotations, SAVED_ORIGIN);
+    drop(annotations, SAVED_VOLUME);
+    if (annotations && !annotations->child)
+        drop(metadata, "annotations");
+    return manifest;
+}
+
+/* Only in Ignore mode does HNC let anyone else create an object that is labelled as a copy, and leave it there. */
+cJSON *restoring_manifest(const struct planner *planner, const struct restoring *object)
+{
+    cJSON *manifest = clean(planner, object->resource, object->saved);
+    const char *origin = annotation(object->saved, SAVED_ORIGIN);
+    if (origin && forest_knows_mode(planner->after, object->resource) &&
+        same(forest_mode(planner->after, object->resource), MODE_IGNORE))
+        json_add_text(json_section(json_get(manifest, "metadata"), "labels"), INHERITED_FROM, origin);
+    return manifest;
+}
+
+cJSON *restoring_metadata_patch(const cJSON *current, const cJSON *wanted)
+{
+    cJSON *patch = cJSON_CreateObject();
+    for (enum meta meta = 0; meta < META_COUNT; meta++) {
+        const cJSON *old = json_get(json_get(current, "metadata"), meta_field(meta));
+        const cJSON *entries = json_get(json_get(wanted, "metadata"), meta_field(meta));
+        const cJSON *entry;
+        cJSON_ArrayForEach (entry, entries)
+            if (entry->string && entry->valuestring && !same(json_text(old, entry->string), entry->valuestring) &&
+                !same(entry->string, LAST_APPLIED))
+                json_add_text(json_section(patch, meta_field(meta)), entry->string, entry->valuestring);
+        if (meta == META_LABEL && json_get(old, INHERITED_FROM) && !json_get(entries, INHERITED_FROM))
+            cJSON_AddNullToObject(json_section(patch, meta_field(meta)), INHERITED_FROM);
+    }
+    return patch;
+}
+
+/* Names the fields but not their values, which may be a Secret's. */
+void restoring_warn_of_replacing(struct planner *planner, const struct restoring *object, const cJSON *patch)
+{
+    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+    const cJSON *field;
+    cJSON_ArrayForEach (field, patch) {
+        for (const cJSON *inner = cJSON_IsObject(field) ? field->child : NULL; inner; inner = inner->next)
+            g_ptr_array_add(fields, g_strjoin(".", field->string, inner->string, NULL));
+        if (!cJSON_IsObject(field) || !field->child)
+            g_ptr_array_add(fields, g_strdup(field->string));
+    }
+    g_autofree char *title = title_of(object);
+    g_autofree char *names = names_text(fields, FIELDS_NAMED);
+    plan_report(planner->plan, &CODE_REPLACE, title,
+                "%s exists, and will be replaced by the version in the backup. They differ in: %s.", title, names);
+}
+
+void restoring_skip(struct planner *planner, const struct restoring *object, const char *why, ...)
+{
+    va_list arguments;
+    va_start(arguments, why);
+    g_autofree char *reason = g_strdup_vprintf(why, arguments);
+    va_end(arguments);
+    g_autofree char *title = title_of(object);
+    plan_report(planner->plan, &CODE_NOT_RESTORED, title, "%s is not restored, because %s.", title, reason);
+}
+
+/* Whether the namespace will be one that the plan has created. */
+static bool is_new_namespace(const struct planner *planner, const char *name)
+{
+    const struct ns *live = forest_namespace(planner->live, name);
+    const struct ns *planned = forest_namespace(planner->after, name);
+    return !live || !planned || !same(live->self->uid, planned->self->uid);
+}
+
+/* What is forbidden or not yet read counts as absent. That is safe, because a creation never replaces anything. */
+static const cJSON *look_up(struct planner *planner, const struct resource *resource, const char *namespace,
+                            const char *name)
+{
+    if (namespace && is_new_namespace(planner, namespace))
+        return NULL;
+    const struct lookup *lookup = lookups_get(planner->lookups, (struct query){ resource, namespace, .name = name });
+    if (lookup->state == LOOKUP_FAILED)
+        plan_report(planner->plan, &CODE_UNREADABLE, NULL, "%s could not be read: %s", resource->id, lookup->why_not);
+    return lookup_object(lookup);
+}
+
+/* Whether the server could judge a write differently before the earlier ones have been made. */
+static bool must_wait(const struct planner *planner, const struct restoring *object)
+{
+    const GArray *depends_on = planner->part->depends_on;
+    for (guint i = 0; i < depends_on->len; i++)
+        if (((const struct part *)planner->plan->parts->pdata[g_array_index(depends_on, guint, i)])->write_count)
+            return true;
+    bool may_need_account = same(object->resource->id, "pods") && planner->plan->writes->len;
+    return planner->part_has_writes || may_need_account || is_new_namespace(planner, object->namespace);
+}
+
+/* Takes the body. */
+static void write_untracked(struct planner *planner, const struct restoring *object, enum write_verb verb,
+                            const cJSON *current, cJSON *body)
+{
+    g_autoptr(object) target = object_new(object->resource, object->namespace, object->name);
+    planner_write_untracked(planner, verb, target, current, body, must_wait(planner, object));
+}
+
+/* Whether writing it has effects that the plan can predict and the run can verify. */
+static bool is_tracked(const struct planner *planner, const struct restoring *object)
+{
+    const struct resource *resource = object->resource;
+    if (resource == &HIERARCHICAL_QUOTAS)
+        return true;
+    return mode_propagates(forest_mode(planner->after, resource)) && !forest_why_unreadable(planner->live, resource) &&
+           (resource_always_propagates(resource) || forest_namespace(planner->after, object->namespace)->children);
+}
+
+/* Kubernetes creates the default ServiceAccount at the same moment, and HNC may do so with a copy. */
+static void create(struct planner *planner, const struct restoring *object, const cJSON *manifest)
+{
+    bool is_default = is_in_every_namespace(object->resource, object->name);
+    bool may_be_copied = annotation(object->saved, SAVED_ORIGIN) && forest_why_unreadable(planner->live, &HNC_CONFIGS);
+    if (is_tracked(planner, object) && !is_default && !may_be_copied) {
+        planner_create(planner, object->resource, cJSON_Duplicate(manifest, true));
+        return;
+    }
+    write_untracked(planner, object, WRITE_CREATE, NULL, cJSON_Duplicate(manifest, true));
+    struct write *write = planner->plan->writes->pdata[planner->plan->writes->len - 1];
+    write->may_exist = write->deferred && (is_default || may_be_copied);
+    if (is_default && write->may_exist)
+        write_untracked(planner, object, WRITE_PATCH, NULL, cJSON_Duplicate(manifest, true));
+}
+
+static void warn_of_consequences(struct planner *planner, const struct restoring *object, const cJSON *manifest)
+{
+    g_autofree char *title = title_of(object);
+    const cJSON *spec = json_get(manifest, "spec");
+    if (same(object->resource->id, "jobs.batch") && !cJSON_IsTrue(json_get(spec, "suspend")))
+        planner_note(planner, "%s will run again.", title);
+    if (same(object->resource->kind, "VolumeSnapshot") &&
+        json_get(json_get(spec, "source"), "persistentVolumeClaimName"))
+        plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
+                    "%s will take a new snapshot. It will not contain the data of the old one.", title);
+}
+
+/* A retained volume stays reserved for the UID of the deleted PVC until that is removed. Returns whether to go on. */
+static bool release_volume(struct planner *planner, const struct restoring *pvc, const struct resource *volumes,
+                           const cJSON *volume, const cJSON *current)
+{
+    const cJSON *metadata = json_get(volume, "metadata");
+    const cJSON *claim = json_get(json_get(volume, "spec"), "claimRef");
+    const char *name = json_text(metadata, "name");
+    if (claim && !(same(json_text(claim, "namespace"), pvc->namespace) && same(json_text(claim, "name"), pvc->name))) {
+        restoring_skip(planner, pvc, "its volume %s now belongs to another PersistentVolumeClaim", name);
+        return false;
+    }
+    if (!json_text(claim, "uid") || same(json_text(claim, "uid"), json_text(json_get(current, "metadata"), "uid")))
+        return true;
+    if (!planner_may(planner, "patch", volumes, NULL)) {
+        plan_report(planner->plan, &CODE_CANNOT_COME_BACK, name,
+                    "You cannot edit PersistentVolume %s. The PersistentVolumeClaim %s stays Pending until an "
+                    "administrator removes the volume's spec.claimRef.uid.",
+                    name, pvc->name);
+        return true;
+    }
+    cJSON *patch = cJSON_CreateObject();
+    json_add_text(json_section(patch, "metadata"), "resourceVersion", json_text(metadata, "resourceVersion"));
+    cJSON_AddNullToObject(json_section(json_section(patch, "spec"), "claimRef"), "uid");
+    cJSON_AddNullToObject(json_section(json_section(patch, "spec"), "claimRef"), "resourceVersion");
+    g_autoptr(object) target = object_new(volumes, NULL, name);
+    planner_write_untracked(planner, WRITE_PATCH, target, volume, patch, false);
+    planner_note(planner, "PersistentVolumeClaim %s in %s will be bound to its retained volume %s.", pvc->name,
+                 pvc->namespace, name);
+    return true;
+}
+
+/* An existing PVC is never replaced, because that could delete its data. */
+static void restore_pvc(struct planner *planner, const struct restoring *pvc, cJSON *manifest, const cJSON *current)
+{
+    const struct resource *volumes = served_resource(planner->live, "v1", "PersistentVolume");
+    const char *retained = json_text(json_get(pvc->saved, "spec"), "volumeName");
+    const char *name = retained ? retained : annotation(pvc->saved, SAVED_VOLUME);
+    const cJSON *volume = name ? look_up(planner, volumes, NULL, name) : NULL;
+    enum lookup_state state =
+        name ? lookups_get(planner->lookups, (struct query){ volumes, .name = name })->state : LOOKUP_READ;
+    bool exists = volume && !json_get(json_get(volume, "metadata"), "deletionTimestamp");
+    g_autofree char *title = title_of(pvc);
+    if (current && exists && !same(json_text(json_get(current, "spec"), "volumeName"), name)) {
+        restoring_skip(planner, pvc, "it exists and does not use the retained volume %s. Delete it first", name);
+        return;
+    }
+    if ((exists && !release_volume(planner, pvc, volumes, volume, current)) || current)
+        return;
+    if (exists || state == LOOKUP_READ) {
+        drop(json_get(manifest, "spec"), "volumeName");
+        json_add_text(json_section(manifest, "spec"), "volumeName", exists ? name : NULL);
+    }
+    if (state == LOOKUP_READ && !exists)
+        plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
+                    "%s gets a new volume. The backup does not contain the data of the old one.", title);
+    else if (state == LOOKUP_FORBIDDEN && retained)
+        plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
+                    "You cannot read PersistentVolume %s. %s stays Pending until an administrator removes the volume's "
+                    "spec.claimRef.uid.",
+                    name, title);
+    else if (state == LOOKUP_FORBIDDEN)
+        plan_report(planner->plan, &CODE_NOT_RESTORED, title,
+                    "%s gets a new, empty volume, because you cannot check whether %s was retained. An administrator "
+                    "who restores this file gets that volume back.",
+                    title, name);
+    create(planner, pvc, manifest);
+}
+
+static bool needs_recreating(const cJSON *current, const cJSON *patch)
+{
+    bool changes_data = json_get(patch, "data") || json_get(patch, "binaryData") || json_get(patch, "immutable");
+    return (cJSON_IsTrue(json_get(current, "immutable")) && changes_data) || json_get(patch, "roleRef") ||
+           (same(json_text(current, "kind"), "Secret") && json_get(patch, "type"));
+}
+
+/* Takes the patch. The forest knows only the metadata of most kinds, so only that part of a patch can have effects. */
+static void edit(struct planner *planner, const struct restoring *object, const cJSON *current, cJSON *patch,
+                 const struct object *followed)
+{
+    cJSON *tracked = NULL;
+    if (followed && object_is_known_whole(followed)) {
+        tracked = g_steal_pointer(&patch);
+    } else if (followed && json_get(patch, "metadata")) {
+        tracked = cJSON_CreateObject();
+        cJSON_AddItemToObject(tracked, "metadata", cJSON_DetachItemFromObjectCaseSensitive(patch, "metadata"));
+    }
+    if (patch && patch->child) {
+        /* A controller that writes the status would change the version all the time. */
+        const char *guard = json_get(current, "status") ? "uid" : "resourceVersion";
+        json_add_text(json_section(patch, "metadata"), guard, json_text(json_get(current, "metadata"), guard));
+        write_untracked(planner, object, WRITE_PATCH, current, g_steal_pointer(&patch));
+    }
+    cJSON_Delete(patch);
+    if (tracked)
+        planner_write(planner, WRITE_PATCH, object->resource, object->namespace, object->name, tracked);
+}
+
+static void replace(struct planner *planner, const struct restoring *object, const cJSON *manifest,
+                    const cJSON *current)
+{
+    g_autoptr(cJSON) cleaned = clean(planner, object->resource, current);
+    g_autoptr(cJSON) patch = json_diff(cleaned, manifest);
+    drop(patch, "metadata");
+    if (same(object->resource->id, "serviceaccounts"))
+        drop(patch, "secrets"); /* the names of generated tokens */
+    json_add_filled(patch, "metadata", restoring_metadata_patch(cleaned, manifest));
+    if (!patch->child)
+        return;
+    if (same(object->resource->id, "pods") || same(object->resource->id, "jobs.batch")) {
+        restoring_skip(planner, object, "a different one exists, and its spec cannot be edited. Delete it first");
+        return;
+    }
+    g_autofree char *title = title_of(object);
+    planner_note_loss(planner, "%s as it was before the restore", title);
+    if (!is_in_every_namespace(object->resource, object->name) || json_patch_replaces(patch, cleaned))
+        restoring_warn_of_replacing(planner, object, patch);
+    const struct object *followed = is_tracked(planner, object)
+                                        ? forest_get(planner->after, object->resource, object->namespace, object->name)
+                                        : NULL;
+    if (!needs_recreating(cleaned, patch)) {
+        edit(planner, object, current, g_steal_pointer(&patch), followed);
+        return;
+    }
+    if (followed)
+        planner_write(planner, WRITE_DELETE, object->resource, object->namespace, object->name, NULL);
+    else
+        write_untracked(planner, object, WRITE_DELETE, current, NULL);
+    create(planner, object, manifest);
+}
+
+void restore_object(struct planner *planner, const struct restoring *object)
+{
+    g_autoptr(object) identity = object_new(object->resource, object->namespace, object->name);
+    const struct object *planned = forest_get(planner->after, object->resource, object->namespace, object->name);
+    const struct object *live = forest_get(planner->live, object->resource, object->namespace, object->name);
+    if (planned && planned->inherited_from && !object_is_abandoned_copy(planner->after, planned)) {
+        if (!annotation(object->saved, SAVED_ORIGIN))
+            restoring_skip(planner, object,
+                           "HNC keeps a copy from %s in its place. Undo the change that overwrote it, or exclude %s "
+                           "from that object's propagation",
+                           planned->inherited_from, object->namespace);
+        return;
+    }
+    /* An earlier step of an undo knows better what the object should be. */
+    bool is_touched = simulation_has_touched(planner->simulation, identity);
+    if (is_touched && (planned || (object->is_undo && !(live && live->inherited_from))))
+        return;
+    const cJSON *current = is_touched ? NULL : look_up(planner, object->resource, object->namespace, object->name);
+    g_autoptr(cJSON) manifest = restoring_manifest(planner, object);
+    if (json_get(json_get(current, "metadata"), "deletionTimestamp")) {
+        restoring_skip(planner, object, "an object of that name is still being deleted");
+    } else if (same(object->resource->id, "persistentvolumeclaims")) {
+        restore_pvc(planner, object, manifest, current);
+    } else if (current) {
+        replace(planner, object, manifest, current);
+    } else if (!planned) {
+        warn_of_consequences(planner, object, manifest);
+        create(planner, object, manifest);
+    }
+}
+
+static bool is_created_by_restore(const struct plan *plan, const struct restoring *object)
+{
+    EACH_ITEM (const struct write, write, plan->writes)
+        if (write->target->resource == object->resource && write->verb == WRITE_CREATE &&
+            same(write->target->name, object->name) && same(write->target->namespace, object->namespace))
+            return ((const struct part *)plan->parts->pdata[write->part])->change->manifests != NULL;
+    return false;
+}
+
+static bool is_skipped(const struct plan *plan, const char *title)
+{
+    EACH_ITEM (const struct diagnostic, finding, plan->findings)
+        if (finding->code == &CODE_NOT_RESTORED && same(finding->subject, title))
+            return true;
+    return false;
+}
+
+/* The garbage collector deletes an object whose owners' UIDs are gone. It leaves one alone if it does not know the
+ * owner's kind. Returns whether the reference can be kept. */
+static bool update_reference(struct planner *planner, const struct restoring *object, cJSON *reference, bool is_saved)
+{
+    const struct resource *resource =
+        served_resource(planner->live, json_text(reference, "apiVersion"), json_text(reference, "kind"));
+    const char *name = json_text(reference, "name");
+    if (!resource || !name || (!resource->cluster_scoped && !object->namespace))
+        return !resource && name && !rest_mapper_silent_groups(planner->live->rest_mapper)->len;
+    const cJSON *owner =
+        json_get(look_up(planner, resource, resource->cluster_scoped ? NULL : object->namespace, name), "metadata");
+    if (!is_saved)
+        return owner && same(json_text(owner, "uid"), json_text(reference, "uid")) &&
+               !json_get(owner, "deletionTimestamp");
+    struct restoring saved_owner = { resource, object->namespace, .name = name };
+    drop(reference, "uid");
+    json_add_text(reference, "uid",
+                  is_created_by_restore(planner->plan, &saved_owner) ? NULL : json_text(owner, "uid"));
+    return true;
+}
+
+void restore_owners(struct planner *planner, const struct restoring *object, const cJSON *saved_owners, bool is_new)
+{
+    g_autofree char *title = title_of(object);
+    bool is_created = is_new || is_created_by_restore(planner->plan, object);
+    const cJSON *current = is_created ? NULL : look_up(planner, object->resource, object->namespace, object->name);
+    if (!is_created &&
+        (!current || json_get(json_get(current, "metadata"), "ownerReferences") || is_skipped(planner->plan, title)))
+        return;
+    g_autoptr(cJSON) references = cJSON_Parse(annotation(object->saved, SAVED_OWNERS));
+    cJSON *kept = cJSON_CreateArray();
+    const cJSON *is_saved = saved_owners->child;
+    for (cJSON *reference = references->child; reference; reference = reference->next, is_saved = is_saved->next) {
+        if (update_reference(planner, object, reference, cJSON_IsTrue(is_saved)))
+            cJSON_AddItemToArray(kept, cJSON_Duplicate(reference, true));
+        else if (is_created && !lookups_are_pending(planner->lookups))
+            plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
+                        "%s is restored without its owner %s %s, which no longer exists or cannot be read.", title,
+                        json_text(reference, "kind"), json_text(reference, "name"));
+    }
+    g_autoptr(cJSON) patch = cJSON_CreateObject();
+    cJSON *metadata = json_section(patch, "metadata");
+    json_add_filled(metadata, "ownerReferences", kept);
+    if (!metadata->child)
+        return;
+    if (annotation(current, SAVED_OWNERS)) /* kubectl has applied the file */
+        cJSON_AddNullToObject(json_section(metadata, "annotations"), SAVED_OWNERS);
+    g_autoptr(object) target = object_new(object->resource, object->namespace, object->name);
+    planner_write_untracked(planner, WRITE_PATCH, target, current, g_steal_pointer(&patch),
+                            planner->plan->writes->len > 0);
+}

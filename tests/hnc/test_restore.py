@@ -1,0 +1,295 @@
+"""forester restore, and the undo of a change that has a backup."""
+
+from contextlib import closing
+
+import pytest
+import yaml
+
+from harness import faults
+from harness.api import HNC, manifest, path_of
+from harness.cluster import pairs
+from harness.definitions import define
+from harness.drafts import draft
+from harness.http_relay import HttpRelay
+from harness.manifests import admins, quota
+from harness.system import FORMATS, wait_until
+from harness.workloads import POD, claim, core, deployment, encoded, owned_pod, password, service
+
+CORE = ["secrets", "configmaps", "serviceaccounts", "persistentvolumeclaims", "services", "pods"]
+GROUPED = ["Deployment", "RoleBinding", "SubnamespaceAnchor", "HierarchyConfiguration"]
+SERVER_SET = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"]
+AFFINITY = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{
+    "topologyKey": "zone", "labelSelector": {"matchLabels": {"app": "db"}}, "matchLabelKeys": ["version"],
+    "mismatchLabelKeys": ["tenant"]}]}}
+
+
+def state_of(hnc, names, more=()):
+    """Everything but what the server sets. An owner's UID is replaced by whether that object exists."""
+    paths = [*(f"/api/v1/namespaces/{name}/{plural}" for name in names for plural in CORE), *more,
+             *(path_of(kind, namespace=name) for name in names for kind in GROUPED)]
+    items = [*((path, item) for path in paths for item in hnc.call("GET", path)["items"]),
+             *(("", hnc.get("Namespace", name)) for name in names)]
+    uids = {item["metadata"]["uid"] for _, item in items if item}
+    state = {}
+    for path, item in items:
+        meta = item.pop("metadata", {})
+        for owner in meta.get("ownerReferences", []):
+            owner["uid"] = owner["uid"] in uids
+        for field in "clusterIP", "clusterIPs":
+            item.get("spec", {}).pop(field, None)
+        meta["annotations"] = {k: v for k, v in meta.get("annotations", {}).items() if not k.startswith("pv.kube")}
+        state[path, meta.get("name")] = ({key: value for key, value in meta.items() if key not in SERVER_SET},
+                                         {key: value for key, value in item.items() if value and key != "status"})
+    return state
+
+
+def owned_by(owner):
+    return {"ownerReferences": [{"apiVersion": owner["apiVersion"], "kind": owner["kind"], "controller": True,
+                                 "name": owner["metadata"]["name"], "uid": owner["metadata"]["uid"]}]}
+
+
+def set_secrets_mode(hnc, mode):
+    hnc.patch("HNCConfiguration", "config", spec={"resources": [{"resource": "secrets", "mode": mode}]})
+    wait_until(lambda: [each for each in hnc.get("HNCConfiguration", "config").get("status", {}).get("resources", [])
+                        if (each["resource"], each["mode"]) == ("secrets", mode)], "HNC to take the mode")
+
+
+def password_of(hnc, name, namespace):
+    return hnc.get("Secret", name, namespace).get("data", {}).get("password")
+
+
+def pvc_without_finalizer(hnc, namespace, name, policy):
+    """No controller runs that would remove it, or bind the volume."""
+    claim(hnc, namespace, name, "20Gi", policy)
+    pvc = hnc.call("PATCH", f"/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}",
+                   {"metadata": {"finalizers": None}})
+    hnc.call("PATCH", f"/api/v1/persistentvolumes/{namespace}-{name}", {"spec": {"claimRef": {
+        "namespace": namespace, "name": name, "uid": pvc["metadata"]["uid"]}}})
+
+
+@pytest.fixture
+def shop(hnc, forester):
+    name = hnc.namespace(hnc.name("shop"))
+    hnc.create(password("key", name, "hunter2"))
+    forester.use(hnc)
+    return name
+
+
+@pytest.fixture
+def relay(hnc):
+    with closing(HttpRelay(hnc)) as started:
+        yield started
+
+
+@pytest.fixture
+def deleted_shop(shop, forester):
+    forester.run("delete", shop, "--yes", "--backup", "b.yaml")
+    return shop
+
+
+@pytest.mark.parametrize("command", [["restore", "shop.yaml"], ["undo"]], ids=["restore", "undo"])
+def test_a_deleted_tenant_comes_back_equal_in_one_run(hnc, forester, command):
+    acme, shop, web, db, cache = hnc.names("acme", "shop", "web", "db", "cache")
+    names = shop, web, db, cache
+    set_secrets_mode(hnc, "Propagate")
+    hnc.namespace(acme)
+    hnc.namespace(shop, acme, labels={"pod-security.kubernetes.io/audit": "restricted"})
+    hnc.configure(shop, allowCascadingDeletion=True, labels=pairs(hnc.managed({"env": "prod"})) or None)
+    hnc.subnamespace(web, shop, hnc.managed({"team": "web"}))
+    hnc.subnamespace(db, shop)
+    hnc.subnamespace(cache, db)
+    hnc.patch("Namespace", db, metadata={"labels": {"backup": "nightly"}, "annotations": {"owner": "dba"}})
+    hnc.patch("SubnamespaceAnchor", web, shop, metadata={"annotations": {"argocd.argoproj.io/sync-options": "x"}})
+    for item in [admins(acme), admins(shop), password("registry", shop, "hunter2"), password("tls", web, "s3cret"),
+                 password("root", db, "toor", {f"propagate.{HNC}/none": "true"}),
+                 manifest("ConfigMap", "odd", web, data={
+                     "on": "no", "nul": "a\0b", "del": "a\x7fb", "text": " x\n---\n\n"}),
+                 manifest("ConfigMap", "page", web, data={"index.html": "<p>&</p>" * 13500}),
+                 manifest("ServiceAccount", "default", web, imagePullSecrets=[{"name": "registry"}]),
+                 *[quota(shop, {"configmaps": "50"})] * hnc.has("quotas")]:
+        hnc.create(item)
+    databases = define(hnc, "restore.acme.io", "Database", db)
+    database = hnc.call("POST", databases, {"apiVersion": "restore.acme.io/v1", "kind": "Database", "metadata": {
+        "name": "main"}, "spec": {"seed": 1234567890123456789}})
+    core(hnc, "secrets", db, "generated", "Secret", owned_by(database), data={"password": encoded("once")})
+    core(hnc, "pods", web, "bare", "Pod", {"labels": {"version": "1", "tenant": "a"}},
+         spec=POD | {"affinity": AFFINITY})
+    api = deployment(hnc, web, "api")
+    service(hnc, web, "api")
+    wait_until(lambda: all(hnc.get(*copy) for name in names[1:] for copy in [
+        ("Secret", "registry", name), ("RoleBinding", f"{acme}-admins", name),
+        ("RoleBinding", f"{shop}-admins", name)]) and hnc.get("Secret", "generated", cache), "the copies")
+    before = state_of(hnc, names, [databases])
+    owned_pod(hnc, api)
+    forester.use(hnc)
+    forester.run("delete", shop, "--yes", "--force", "--backup", "shop.yaml")
+    assert not any(hnc.get("Namespace", name) for name in names)
+
+    said = forester.run(*command, "--yes", "--show-requests").stdout
+    assert state_of(hnc, names, [databases]) == before
+    assert "+ Deployment" in said and encoded("hunter2") not in said
+    assert [file.name for file in forester.home.rglob("*")
+            if file.is_file() and encoded("hunter2") in file.read_text()] == ["shop.yaml"]
+    assert not hnc.has("quotas") or hnc.get("HierarchicalResourceQuota", "compute", shop)
+    assert forester.json("restore", "shop.yaml", "--yes")["writes"] == []
+
+
+def test_no_output_shows_the_value_of_a_secret(deleted_shop, forester):
+    for flags in ["--show-requests"], ["-o", "json"], ["-o", "yaml"], ["-o", "markdown"]:
+        result = forester.run("restore", "b.yaml", "--dry-run", *flags)
+        assert "key" in result.stdout and encoded("hunter2") not in result.stdout + result.stderr
+
+
+def test_a_backup_of_the_release_is_restored(hnc, forester):
+    shop, web = hnc.names("shop", "web")
+    forester.use(hnc)
+    sample = (FORMATS / "backup-v1.yaml").read_text().replace("t0-", hnc.prefix)
+    forester.run("restore", forester.write("old.yaml", sample), "--yes")
+    assert hnc.parent_of(web) == shop and hnc.hierarchy(shop)["spec"]["allowCascadingDeletion"]
+    assert password_of(hnc, "tls", web) == encoded("hunter2")
+
+
+@pytest.mark.parametrize("immutable", [False, True])
+def test_a_different_object_is_replaced_only_with_force(deleted_shop, hnc, forester, immutable):
+    shop = hnc.namespace(deleted_shop)
+    hnc.create(manifest("Secret", "key", shop, immutable=immutable,
+                        data={"password": encoded("theirs"), "extra": encoded("1")}))
+    refused = forester.run("restore", "b.yaml", "--yes", status=1)
+    assert "data.password" in refused.stdout and "--force" in refused.stderr
+    assert password_of(hnc, "key", shop) == encoded("theirs")
+    forester.run("restore", "b.yaml", "--yes", "--force", "--backup", "theirs.yaml")
+    assert hnc.get("Secret", "key", shop)["data"] == {"password": encoded("hunter2")}
+    assert encoded("theirs") in (forester.home / "theirs.yaml").read_text()
+    assert not [file for file in forester.state.rglob("*.jsonl") if encoded("theirs") in file.read_text()]
+    forester.run("undo", "--yes", "--force")
+    assert password_of(hnc, "key", shop) == encoded("theirs")
+
+
+def test_a_pvc_is_bound_to_its_retained_volume_again(shop, hnc, forester):
+    for name, policy in ("kept", "Retain"), ("taken", "Retain"), ("lost", "Delete"):
+        pvc_without_finalizer(hnc, shop, name, policy)
+    forester.run("delete", shop, "--yes", "--backup", "b.yaml")
+    other = {"namespace": "default", "name": "other", "uid": "1"}
+    hnc.call("PATCH", f"/api/v1/persistentvolumes/{shop}-taken", {"spec": {"claimRef": other}})
+    assert "belongs to another" in forester.run("restore", "b.yaml", "--yes", status=1).stdout
+    said = forester.run("restore", "b.yaml", "--yes", "--force").stdout
+    pvcs = hnc.call("GET", f"/api/v1/namespaces/{shop}/persistentvolumeclaims")["items"]
+    assert {each["metadata"]["name"]: each["spec"].get("volumeName") for each in pvcs} == {
+        "kept": f"{shop}-kept", "lost": None}
+    assert [hnc.call("GET", f"/api/v1/persistentvolumes/{shop}-{name}")["spec"]["claimRef"]
+            for name in ("kept", "taken")] == [{"namespace": shop, "name": "kept"}, other]
+    assert f"lost in {shop} gets a new volume" in said
+    for name in "kept", "lost":
+        hnc.call("PATCH", f"/api/v1/namespaces/{shop}/persistentvolumeclaims/{name}",
+                 {"metadata": {"finalizers": None}})
+
+
+@pytest.mark.parametrize("command", [["restore", "key.yaml", "--force"], ["undo"]], ids=["restore", "undo"])
+def test_an_overwritten_secret_comes_back_with_the_place_that_it_had(shop, hnc, forester, command):
+    acme = hnc.namespace(hnc.name("acme"))
+    set_secrets_mode(hnc, "Propagate")
+    hnc.create(password("key", acme, "theirs", {f"propagate.{HNC}/treeSelect": shop}))
+    forester.run("move", shop, "--parent", acme, "--yes", "--force", "--backup", "key.yaml")
+    assert password_of(hnc, "key", shop) == encoded("theirs")
+    forester.run(*command, "--yes")
+    assert password_of(hnc, "key", shop) == encoded("hunter2") and not hnc.parent_of(shop)
+
+
+def test_an_object_whose_place_a_copy_has_taken_is_not_called_restored(shop, hnc, forester):
+    set_secrets_mode(hnc, "Propagate")
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    wait_until(lambda: hnc.get("Secret", "key", web), "the copy")
+    said = forester.run("restore", forester.write("b.yaml", password("key", web, "own")), "--yes", "--force", status=1)
+    assert f"HNC keeps a copy from {shop} in its place" in said.stdout
+
+
+@pytest.mark.parametrize("command", [["restore", "b.yaml", "--force"], ["undo"]], ids=["restore", "undo"])
+def test_an_abandoned_copy_that_a_mode_removed_comes_back(shop, hnc, forester, command):
+    set_secrets_mode(hnc, "Propagate")
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    wait_until(lambda: hnc.get("Secret", "key", web), "the copy")
+    forester.run("mode", "secrets", "Ignore", "--yes")
+    hnc.patch("Secret", "key", web, data={"password": encoded("edited")})
+    before = state_of(hnc, [web])
+    forester.run("mode", "secrets", "Remove", "--yes", "--force", "--backup", "b.yaml")
+    assert not hnc.get("Secret", "key", web)
+    forester.run(*command, "--yes")
+    assert state_of(hnc, [web]) == before
+
+
+def test_an_owner_that_is_gone_is_not_linked_and_one_that_remains_is(shop, hnc, forester):
+    owners = [hnc.create(manifest("ClusterRole", hnc.name(name))) for name in ("stays", "goes")]
+    for name, owner in zip(("stays", "goes"), owners):
+        core(hnc, "configmaps", shop, name, "ConfigMap", owned_by(owner))
+    forester.run("delete", shop, "--yes", "--backup", "b.yaml")
+    hnc.delete("ClusterRole", hnc.name("goes"))
+    assert f"without its owner ClusterRole {hnc.name('goes')}" in forester.run("restore", "b.yaml", "--yes").stdout
+    assert [hnc.get("ConfigMap", name, shop)["metadata"].get("ownerReferences") for name in ("stays", "goes")] == [
+        owned_by(owners[0])["ownerReferences"], None]
+
+
+def test_one_refused_object_does_not_hold_back_the_others(shop, hnc, forester, relay):
+    hnc.create(admins(shop))
+    forester.run("delete", shop, "--yes", "--backup", "b.yaml")
+    refusal = relay.inject(faults.status(409, "not now"), "POST", "/rolebindings", times=None)
+    forester.use(hnc, server=relay.url)
+    assert "not now" in forester.run("restore", "b.yaml", "--yes", "--timeout", "2", status=None).stderr
+    assert password_of(hnc, "key", shop) == encoded("hunter2")
+    refusal.remove()
+    forester.run("restore", "b.yaml", "--yes")
+    assert hnc.get("RoleBinding", f"{shop}-admins", shop)
+
+
+def test_the_default_account_is_restored_when_kubernetes_creates_it_first(shop, hnc, forester, relay):
+    hnc.create(manifest("ServiceAccount", "default", shop, imagePullSecrets=[{"name": "key"}]))
+    forester.run("delete", shop, "--yes", "--backup", "b.yaml")
+
+    def create_it_first(exchange):
+        hnc.create(manifest("ServiceAccount", "default", shop))
+        exchange.forward()
+
+    race = relay.inject(create_it_first, "POST", "/serviceaccounts", dry_run=False)
+    forester.use(hnc, server=relay.url)
+    forester.run("restore", "b.yaml", "--yes")
+    assert race.hits and hnc.get("ServiceAccount", "default", shop)["imagePullSecrets"] == [{"name": "key"}]
+
+
+def test_a_restore_is_undone(deleted_shop, hnc, forester):
+    other = hnc.namespace(hnc.name("other"))
+    with (forester.home / "b.yaml").open("a") as file:
+        yaml.safe_dump_all([password("added", other, "x"), admins(other)], file, explicit_start=True)
+    forester.run("restore", "b.yaml", "--yes")
+    hnc.create(password("theirs", other, "y"))
+    forester.run("undo", "--yes", status=1)
+    forester.run("undo", "--yes", "--force")
+    assert not hnc.get("Namespace", deleted_shop) and not hnc.items("RoleBinding", other)
+    assert [each["metadata"]["name"] for each in hnc.items("Secret", other)] == ["theirs"]
+
+
+def test_the_undo_of_a_draft_restores_each_deletion_in_its_turn(shop, hnc, forester):
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    hnc.create(password("tls", web, "s3cret"))
+    before = state_of(hnc, [shop, web])
+    steps = draft(forester, f"grant {web} view group:late", f"delete {web}", f"delete {shop}")
+    forester.run("apply", steps, "--yes", "--force", "--backup", "b.yaml")
+    forester.run("undo", "--yes")
+    assert state_of(hnc, [shop, web]) == before
+
+
+def test_an_undo_does_not_use_another_changes_file_of_the_same_name(deleted_shop, hnc, forester):
+    (forester.home / "b.yaml").unlink()
+    other = hnc.namespace(hnc.name("other"))
+    forester.run("delete", other, "--yes", "--backup", "b.yaml")
+    assert "has used that name since" in forester.run("undo", "1", "--yes").stdout
+    assert hnc.get("Namespace", deleted_shop) and not hnc.get("Namespace", other)
+
+
+def test_the_history_restores_a_backup(deleted_shop, hnc, forester):
+    terminal = forester.terminal(size=(140, 40))
+    terminal.wait_for("● live")
+    terminal.press("H")
+    terminal.wait_for("Backup: ", "restore backup")
+    terminal.press("r")
+    terminal.wait_for("Restore b.yaml", "+ Secret", "the server accepts", "Press y")
+    terminal.press("y")
+    wait_until(lambda: password_of(hnc, "key", deleted_shop) == encoded("hunter2"), "the Secret")
