@@ -54,8 +54,21 @@ static bool is_owned_by_tool(const char *key)
     return is_owned;
 }
 
+/* Keys of labels and annotations that HNC does not manage, for the notes. They are interned. */
+struct ordinary_keys {
+    GPtrArray *copied, *skipped;
+};
+
+static void note_keys(struct planner *planner, GPtrArray *keys, const char *opening)
+{
+    names_sort(keys);
+    g_autofree char *list = names_text(keys, G_MAXUINT);
+    if (keys->len)
+        planner_note(planner, "%s: %s.", opening, list);
+}
+
 /* A Namespace with the labels and annotations that HNC does not manage, or NULL if there are none to copy. */
-static struct object *ordinary_metadata_like(const struct ns *ns, const char *name, GPtrArray *skipped)
+static struct object *ordinary_metadata_like(const struct ns *ns, const char *name, struct ordinary_keys keys)
 {
     g_autoptr(object) copy = object_new(&NAMESPACES, NULL, name);
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
@@ -63,10 +76,11 @@ static struct object *ordinary_metadata_like(const struct ns *ns, const char *na
         EACH_PAIR (pair, present) {
             if (forest_manages_key(ns->forest, meta, pair->key))
                 continue;
-            if (!is_owned_by_tool(pair->key))
+            GPtrArray *list = is_owned_by_tool(pair->key) ? keys.skipped : keys.copied;
+            if (list == keys.copied)
                 pairs_append(&copy->meta[meta], pair->key, pair->value);
-            else if (!g_ptr_array_find(skipped, pair->key, NULL))
-                g_ptr_array_add(skipped, (char *)pair->key);
+            if (!g_ptr_array_find(list, pair->key, NULL))
+                g_ptr_array_add(list, (char *)pair->key);
         }
     }
     return copy->meta[META_LABEL] || copy->meta[META_ANNOTATION] ? g_steal_pointer(&copy) : NULL;
@@ -85,7 +99,7 @@ static void warn_of_model_name(struct planner *planner, const struct change *cre
 }
 
 static struct change *creation_like(struct planner *planner, const struct change *create, const struct ns *ns,
-                                    GPtrArray *skipped)
+                                    struct ordinary_keys keys)
 {
     struct change *part = change_recreating(ns);
     bool is_top = same(ns->name, create->like);
@@ -93,7 +107,7 @@ static struct change *creation_like(struct planner *planner, const struct change
     text_replace(&part->parent, is_top ? g_strdup(create->parent) : new_name(create, ns->parent->name));
     part->full = !ns_subnamespace_of(ns) || (is_top && (create->full || !create->parent));
     object_unref(part->object);
-    part->object = ordinary_metadata_like(ns, part->namespace, skipped);
+    part->object = ordinary_metadata_like(ns, part->namespace, keys);
     for (enum meta meta = 0; meta < META_COUNT; meta++) {
         pairs_edit(&part->edits[meta], is_top ? create->edits[meta] : NULL);
         warn_of_model_name(planner, create, part->namespace, meta, part->edits[meta]);
@@ -132,7 +146,9 @@ static struct change *expand_clone(struct planner *planner, const struct change 
     struct change *parts = NULL;
     struct change **end = &parts;
     g_autoptr(GPtrArray) subtree = ns_subtree(model);
+    g_autoptr(GPtrArray) copied = g_ptr_array_new();
     g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    struct ordinary_keys keys = { copied, skipped };
     /* What an earlier run has created inside the model is not copied again. */
     const struct ns *copy = planner->is_resumable ? forest_namespace(planner->after, create->namespace) : NULL;
     EACH_ITEM (const struct ns, ns, subtree) {
@@ -141,18 +157,15 @@ static struct change *expand_clone(struct planner *planner, const struct change 
                         ns->name);
         if (ns->self->deleting || (copy && copy != model && ns_is_within(ns, copy) && !ns_is_within(model, copy)))
             continue;
-        for (*end = change_join(creation_like(planner, create, ns, skipped), quotas_like(planner, create, ns)); *end;)
+        for (*end = change_join(creation_like(planner, create, ns, keys), quotas_like(planner, create, ns)); *end;)
             end = &(*end)->next;
     }
     planner_note(planner,
                  "Secrets and RoleBindings of %s are not copied, and neither are its other objects or its cascading "
                  "deletion setting. %s gets only the objects that its ancestors propagate.",
                  create->like, create->namespace);
-    names_sort(skipped);
-    g_autofree char *keys = names_text(skipped, G_MAXUINT);
-    if (skipped->len)
-        planner_note(planner,
-                     "These labels and annotations are not copied, because a tool or the server owns them: %s.", keys);
+    note_keys(planner, copied, "These ordinary labels and annotations are copied too");
+    note_keys(planner, skipped, "These labels and annotations are not copied, because a tool or the server owns them");
     if (!parts)
         plan_report(planner->plan, &CODE_TERMINATING, create->like, "%s is being deleted.", create->like);
     return parts;

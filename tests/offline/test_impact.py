@@ -216,6 +216,7 @@ def test_a_clone_keeps_ordinary_labels_but_not_those_of_tools(plan):
     result = plan(model, words=["create", "store", "--parent", "acme", "--like", "shop"])
     metadata = result["writes"][0]["body"]["metadata"]
     assert (metadata["labels"], metadata["annotations"]["owner"]) == ({ENFORCE: "restricted"}, "ann")
+    assert f"These ordinary labels and annotations are copied too: owner, {ENFORCE}." in result["notes"]
     assert "uid-range" not in str(result["writes"])
     [note] = [note for note in result["notes"] if "a tool or the server owns" in note]
     assert all(key in note for key in [*owned, "openshift.io/sa.scc.uid-range"])
