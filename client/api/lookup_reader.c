@@ -54,7 +54,9 @@ static enum read_depth depth_of(const struct query *query)
 {
     if (query->metadata_only)
         return READ_METADATA;
-    return query->reduce && !query->name && !query->body ? READ_STREAMED : READ_OBJECTS;
+    if (query->name && !query->body)
+        return READ_EXACTLY;
+    return query->reduce && !query->body ? READ_STREAMED : READ_OBJECTS;
 }
 
 void lookup_reader_start(struct lookup_reader *reader)
