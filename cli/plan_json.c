@@ -4,6 +4,7 @@
 #include "client/apply/undo.h"
 #include "client/config/command_line.h"
 #include "model/base/json.h"
+#include "model/hnc/redaction.h"
 
 static void add_effects(cJSON *json, const char *key, const GPtrArray *effects)
 {
@@ -62,7 +63,7 @@ static void add_writes(cJSON *json, const struct plan *plan, const struct run *r
         json_add_text(item, "resource", write->target->resource->id);
         json_add_text_or_null(item, "namespace", write->target->namespace);
         json_add_text(item, "name", write->target->name);
-        cJSON_AddItemToObject(item, "body", write_body(write, write->base, false));
+        cJSON_AddItemToObject(item, "body", write_body_to_show(write));
         cJSON_AddBoolToObject(item, "checked", run && run->server_agrees && !write->deferred);
         json_add_text(item, "state", states[attempt ? attempt->state : ATTEMPT_PENDING]);
         json_add_text(item, "failure", attempt ? attempt->failure : NULL);

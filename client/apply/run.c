@@ -1,5 +1,6 @@
 #include "client/apply/run.h"
 
+#include "client/apply/backup_file.h"
 #include "client/apply/checking.h"
 #include "client/apply/concurrent_edits.h"
 #include "client/apply/look_ahead.h"
@@ -70,6 +71,8 @@ static bool read_request(struct run *run, const struct run_request *request, GEr
     if (unfinished && !recorded)
         return false;
     steps_extend(run->steps, request->undo ? request->undo->steps : unfinished ? recorded : request->steps);
+    if (!steps_read_backups(run->steps, error))
+        return false;
     if (request->undo) {
         run->title = g_strdup(request->undo->title);
         run->again = "Run forester undo";

@@ -1,5 +1,6 @@
 #include "client/apply/undo.h"
 
+#include "client/apply/backup_file.h"
 #include "client/apply/undo_records.h"
 #include "client/config/command_line.h"
 #include "model/base/error.h"
@@ -155,7 +156,39 @@ static enum part_state *progress_of_undos(const struct entry *entry, const GPtrA
     return progress;
 }
 
-static bool read_reversals(struct undo *undo, const struct entry *entry, const GPtrArray *entries, GError **error)
+/* The reverse of a deletion creates each namespace that it deleted. */
+static void add_deleted_namespaces(GPtrArray *names, const struct entry_part *part)
+{
+    for (const cJSON *words = part->undo ? part->undo->child : NULL; words; words = words->next) {
+        g_autoptr(change) inverse = cJSON_IsString(words) ? step_from_words(words->valuestring, NULL) : NULL;
+        if (inverse && change_has(inverse, CREATES_NAMESPACE))
+            g_ptr_array_add(names, g_strdup(inverse->namespace));
+    }
+}
+
+/* The contents return before the earlier parts are reversed, as those may have written some of them. */
+static void restore_contents(struct undo *undo, const struct entry *entry, guint part, const cJSON *backup)
+{
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
+    add_deleted_namespaces(deleted, &g_array_index(entry->parts, struct entry_part, part));
+    g_autoptr(GPtrArray) steps = backup_steps_inside(entry->backup, deleted->len ? backup : NULL, deleted);
+    steps_extend(undo->steps, steps);
+    if (steps->len)
+        g_array_append_val(undo->origins, part);
+}
+
+static void restore_overwritten(struct undo *undo, const struct entry *entry, const cJSON *backup)
+{
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < entry->parts->len; i++)
+        add_deleted_namespaces(deleted, &g_array_index(entry->parts, struct entry_part, i));
+    g_autoptr(GPtrArray) steps = backup_steps_outside(entry->backup, backup, deleted);
+    steps_extend(undo->steps, steps);
+}
+
+/* `backup` has the manifests of the change's backup, or is NULL. */
+static bool read_reversals(struct undo *undo, const struct entry *entry, const GPtrArray *entries, const cJSON *backup,
+                           GError **error)
 {
     g_autofree enum part_state *undone = progress_of_undos(entry, entries);
     g_autoptr(GHashTable) successors = successors_new(entries);
@@ -184,21 +217,37 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
         }
         steps_take_records(reversal->inverse, part, successors);
         steps_extend(undo->steps, reversal->inverse);
+        if (backup)
+            restore_contents(undo, entry, i, backup);
     }
+    if (backup)
+        restore_overwritten(undo, entry, backup);
     return true;
 }
 
-static void add_cautions(struct undo *undo, const struct entry *entry)
+/* NULL if the change has no backup that can be used. */
+static cJSON *read_backup(struct undo *undo, const struct entry *entry, const GPtrArray *entries)
+{
+    EACH_ITEM (const struct entry, later, entry->backup ? entries : NULL) {
+        if (later->id > entry->id && same(later->backup, entry->backup)) {
+            g_ptr_array_add(undo->cautions, g_strdup_printf("Its backup was %s, but change %u has used that name since",
+                                                            entry->backup, later->id));
+            return NULL;
+        }
+    }
+    g_autoptr(GError) error = NULL;
+    cJSON *backup = entry->backup ? backup_file_read(entry->backup, &error) : NULL;
+    if (error)
+        g_ptr_array_add(undo->cautions, g_strconcat("Its backup cannot be used: ", error->message, NULL));
+    return backup;
+}
+
+static void add_cautions(struct undo *undo, const struct entry *entry, bool has_backup)
 {
     g_autofree char *losses = names_text(entry->losses, LOSSES_NAMED);
-    g_autofree char *file = entry->backup ? g_shell_quote(entry->backup) : NULL;
-    if (!entry->losses->len)
-        return;
-    g_ptr_array_add(undo->cautions, g_strconcat("Undo cannot restore ", losses, NULL));
-    if (file && g_file_test(entry->backup, G_FILE_TEST_EXISTS))
-        g_ptr_array_add(undo->cautions, g_strconcat("its backup has the objects: kubectl apply -f ", file, NULL));
-    else if (file)
-        g_ptr_array_add(undo->cautions, g_strdup_printf("its backup was %s, which is no longer there", file));
+    const char *opening = has_backup ? "Undo restores only what the backup contains of " : "Undo cannot restore ";
+    if (entry->losses->len)
+        g_ptr_array_insert(undo->cautions, 0, g_strconcat(opening, losses, NULL));
 }
 
 static guint change_before(guint id, const GPtrArray *entries, struct cluster_identity here)
@@ -243,8 +292,9 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identit
                            .cautions = g_ptr_array_new_with_free_func(g_free) };
     made->original = g_steal_pointer(&original);
     expect_uids(made, entry, entries);
-    add_cautions(made, entry);
-    if (!read_reversals(made, entry, entries, error))
+    g_autoptr(cJSON) backup = read_backup(made, entry, entries);
+    add_cautions(made, entry, backup != NULL);
+    if (!read_reversals(made, entry, entries, backup, error))
         return NULL;
     return made->steps->len ? g_steal_pointer(&made) : refuse_as_final(made, error);
 }

@@ -3,6 +3,7 @@
 #include "client/apply/concurrent_edits.h"
 #include "client/apply/guard.h"
 #include "client/apply/machine.h"
+#include "client/apply/owners.h"
 #include "client/apply/progress.h"
 #include "client/apply/recording.h"
 #include "client/apply/safeguard.h"
@@ -227,6 +228,7 @@ static void send_write(struct run *run, const struct write *write)
     struct machine *machine = run->machine;
     /* A dry run first shows that the connection and the login work, and lets the watches catch up. */
     bool needs_dry_run = run->position == 0 || write->deferred || run->plan->deleted->len || run->plan->overwrites;
+    run_fill_in_owners(run, write);
     if (!run->source->is_cluster || !needs_dry_run)
         machine->next_send = SEND_WRITE;
     if (machine->next_send == SEND_WRITE) {

@@ -193,7 +193,7 @@ static void writes_yield_exactly_the_effects(G_GNUC_UNUSED void **state)
         }
         bulk += asked->next && real->len;
     }
-    assert_int_equal(g_hash_table_size(effective_types), 13);
+    assert_int_equal(g_hash_table_size(effective_types), 13); /* all kinds that work on the forest alone */
     assert_true(bulk > 100);
 }
 

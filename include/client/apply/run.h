@@ -3,7 +3,7 @@
 
 #include "client/apply/run_state.h"
 
-/* Fails only for an unfinished change whose steps cannot be read. */
+/* Fails only if an unfinished change's steps, or a backup to restore, cannot be read. */
 struct run *run_start(struct source *source, struct run_request request, GError **error);
 void run_free(struct run *run);
 AUTO_FREE(run, run_free)
