@@ -88,7 +88,8 @@ class Api:
                 yield from map(json.loads, response)
 
     def request(self, method: str, path: str, body: Json | None = None) -> Reply:
-        content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        patch_type = "application/apply-patch+yaml" if "fieldManager=" in path else "application/merge-patch+json"
+        content_type = patch_type if method == "PATCH" else "application/json"
         headers = self._headers | {"Content-Type": content_type}
         was_idle = self._connection.sock is not None
         try:

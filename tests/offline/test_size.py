@@ -44,7 +44,7 @@ def small_stack(forester):
 
 @pytest.mark.parametrize("command, expected", [
     ("tree", f"n{DEPTH - 1} [sub]"), ("tree n5000 -o json", f'"n{DEPTH - 1}"'),
-    (f"describe n{DEPTH - 1}", f"n{DEPTH - 2} › n{DEPTH - 1}"), ("describe n0", f"{DEPTH - 1} below in all"),
+    (f"describe n{DEPTH - 1}", f"n{DEPTH - 2} › n{DEPTH - 1}"), ("describe n0", f"{DEPTH - 1} descendants"),
     ("check", f"0 errors, {DEPTH - 1} warnings"), ("move n0 --parent other", f"{DEPTH} namespaces affected"),
     ("move n1 --parent other --reanchor", f"{DEPTH - 1} namespaces affected"),
     ("delete n1", f"{DEPTH - 1} namespaces to delete")])
