@@ -159,8 +159,21 @@ static bool loses_subject(const struct effect *effect, const struct forest *fore
                 forest, forest_get(forest, effect->subject->resource, effect->namespace, effect->subject->name)));
 }
 
+/* When a kind propagates again, HNC also overwrites its abandoned copies, which shows in no effect. */
+static void fetch_abandoned_copies(struct collector *collector, const struct change *change)
+{
+    const struct forest *forest = collector->source->forest;
+    const struct resource *resource = change_has(change, AFFECTS_WHOLE_FOREST) ? change_resource(change, forest) : NULL;
+    g_autoptr(GPtrArray) objects = resource ? forest_list(forest, resource, NULL) : NULL;
+    EACH_ITEM (const struct object, object, objects)
+        if (object_is_abandoned_copy(forest, object))
+            fetch_object(collector, object, SAVED_BY_NAME);
+}
+
 static void fetch_losses(struct collector *collector, const struct plan *plan, const struct part *part)
 {
+    if (part->write_count)
+        fetch_abandoned_copies(collector, part->change);
     for (guint i = part->first_write; i < part->first_write + part->write_count; i++) {
         const struct write *write = plan->writes->pdata[i];
         if (loses_target(write, part->change))

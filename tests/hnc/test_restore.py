@@ -203,17 +203,18 @@ def test_an_object_whose_place_a_copy_has_taken_is_not_called_restored(shop, hnc
     assert f"HNC keeps a copy from {shop} in its place" in said.stdout
 
 
-@pytest.mark.parametrize("command", [["restore", "b.yaml", "--force"], ["undo"]], ids=["restore", "undo"])
-def test_an_abandoned_copy_that_a_mode_removed_comes_back(shop, hnc, forester, command):
+@pytest.mark.parametrize("mode, command", [
+    ("Remove", "restore b.yaml --force"), ("Remove", "undo"), ("Propagate", "undo")])
+def test_an_abandoned_copy_that_a_mode_destroyed_comes_back(shop, hnc, forester, mode, command):
     set_secrets_mode(hnc, "Propagate")
     web = hnc.subnamespace(hnc.name("web"), shop)
     wait_until(lambda: hnc.get("Secret", "key", web), "the copy")
     forester.run("mode", "secrets", "Ignore", "--yes")
     hnc.patch("Secret", "key", web, data={"password": encoded("edited")})
     before = state_of(hnc, [web])
-    forester.run("mode", "secrets", "Remove", "--yes", "--force", "--backup", "b.yaml")
-    assert not hnc.get("Secret", "key", web)
-    forester.run(*command, "--yes")
+    forester.run("mode", "secrets", mode, "--yes", "--force", "--backup", "b.yaml")
+    wait_until(lambda: password_of(hnc, "key", web) != encoded("edited"), "HNC to act")
+    forester.run(*command.split(), "--yes")
     assert state_of(hnc, [web]) == before
 
 
@@ -231,7 +232,7 @@ def test_an_owner_that_is_gone_is_not_linked_and_one_that_remains_is(shop, hnc, 
 def test_one_refused_object_does_not_hold_back_the_others(shop, hnc, forester, relay):
     hnc.create(admins(shop))
     forester.run("delete", shop, "--yes", "--backup", "b.yaml")
-    refusal = relay.inject(faults.status(409, "not now"), "POST", "/rolebindings", times=None)
+    refusal = relay.inject(faults.status(422, "not now"), "POST", "/rolebindings", times=None)
     forester.use(hnc, server=relay.url)
     assert "not now" in forester.run("restore", "b.yaml", "--yes", "--timeout", "2", status=None).stderr
     assert password_of(hnc, "key", shop) == encoded("hunter2")
@@ -293,3 +294,16 @@ def test_the_history_restores_a_backup(deleted_shop, hnc, forester):
     terminal.wait_for("Restore b.yaml", "+ Secret", "the server accepts", "Press y")
     terminal.press("y")
     wait_until(lambda: password_of(hnc, "key", deleted_shop) == encoded("hunter2"), "the Secret")
+
+
+def test_a_tenant_backs_up_and_restores_a_subnamespace(shop, hnc, forester):
+    hnc.grant("tenant", "admin", shop)
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    hnc.create(password("tls", web, "s3cret"))
+    wait_until(lambda: hnc.api("tenant").allowed("create", "subnamespaceanchors", HNC, web), "the permissions")
+    forester.use(hnc, "tenant", namespace=shop)
+    assert "podtemplates" in forester.run("delete", web, "--yes", "--backup", "b.yaml", status=1).stdout
+    forester.run("delete", web, "--yes", "--force", "--backup", "b.yaml")
+    wait_until(lambda: not hnc.get("Namespace", web), "the deletion")
+    forester.run("restore", "b.yaml", "--yes")
+    assert password_of(hnc, "tls", web) == encoded("s3cret")
