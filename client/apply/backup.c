@@ -6,7 +6,9 @@
 #include "client/apply/private_file.h"
 #include "model/base/error.h"
 #include "model/base/json.h"
+#include "model/changes/uninstall.h"
 #include "model/forest/hierarchy.h"
+#include "model/forest/manifest_cleaning.h"
 #include "model/forest/object_json.h"
 #include "model/hnc/derived.h"
 
@@ -17,7 +19,7 @@
 struct collector {
     struct source *source;
     char *origin;
-    bool overwrites;
+    bool overwrites, removes_hnc;
     struct backup_contents *contents; /* as in the file */
 
     /* Of the reading that is under way. */
@@ -172,6 +174,8 @@ static void fetch_abandoned_copies(struct collector *collector, const struct cha
 
 static void fetch_losses(struct collector *collector, const struct plan *plan, const struct part *part)
 {
+    if (change_has(part->change, REMOVES_HNC)) /* see fetch_hnc_objects */
+        return;
     if (part->write_count)
         fetch_abandoned_copies(collector, part->change);
     for (guint i = part->first_write; i < part->first_write + part->write_count; i++) {
@@ -181,6 +185,23 @@ static void fetch_losses(struct collector *collector, const struct plan *plan, c
         EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[i])
             if (loses_subject(effect, collector->source->forest))
                 fetch(collector, effect->subject->resource, effect->namespace, effect->subject->name, SAVED_BY_NAME);
+    }
+}
+
+static void take_hnc_object(const struct reading *reading, const cJSON *item, void *data)
+{
+    struct collector *collector = ((struct backup *)data)->collector;
+    g_autoptr(cJSON) manifest = manifest_clean(reading->resource, item, CLEAN_ASSIGNED, NULL);
+    backup_contents_add(collector->read, collector->source->forest, reading->resource, manifest, SAVED_SETTING);
+}
+
+static void fetch_hnc_objects(struct collector *collector, const struct plan *plan)
+{
+    g_autoptr(GArray) queries = uninstall_queries_to_save(plan);
+    for (guint i = 0; i < queries->len; i++) {
+        const struct query *query = &g_array_index(queries, struct query, i);
+        reader_add(collector->reader, (struct reading){ query->resource, query->namespace, query->name, READ_EXACTLY,
+                                                        .take = take_hnc_object, .end = read_ended });
     }
 }
 
@@ -248,7 +269,8 @@ static bool create_file(const char *path, const GString *text, GError **error)
 static void write_file(struct backup *backup)
 {
     struct collector *collector = backup->collector;
-    struct backup_text about = { backup->path, collector->origin, collector->overwrites, .advice = backup->advice };
+    struct backup_text about = { backup->path, collector->origin, collector->overwrites, collector->removes_hnc,
+                                 .advice = backup->advice };
     g_autoptr(GString) text = backup_contents_text(collector->contents, &about);
     backup->objects = about.objects;
     if (!backup->is_done)
@@ -305,12 +327,15 @@ struct backup *backup_start(struct source *source, const struct plan *plan, cons
         .source = source,
         .origin = g_strdup_printf("Taken from context %s at %s, before: %s", source->name, time, plan->title),
         .overwrites = plan->overwrites || plan->endangered->len,
+        .removes_hnc = plan_has(plan, REMOVES_HNC),
         .contents = backup_contents_new(),
         .reader = reader_new(source, finish_reading, backup),
         .deleted_next = g_ptr_array_new_with_free_func(g_free),
     };
     begin_reading(collector, plan, plan->parts->pdata[0], inventory);
-    if (only_edits_settings(plan, source->forest))
+    if (collector->removes_hnc)
+        fetch_hnc_objects(collector, plan);
+    else if (only_edits_settings(plan, source->forest))
         keep_former_settings(collector, plan);
     EACH_ITEM (const struct part, part, plan->parts)
         fetch_losses(collector, plan, part);

@@ -199,6 +199,12 @@ static void give_advice(const struct backup_contents *contents, struct backup_te
         advise(backup, "The change deletes nothing that would need restoring.");
         return;
     }
+    if (backup->removes_hnc) {
+        advise(backup, "It contains HNC's objects, the Namespaces, and the Deployment with HNC's flags.");
+        advise(backup, "To go back, create HNC's CRDs, run kubectl apply -f %s, and then install the rest of HNC.",
+               file);
+        return;
+    }
     advise(backup, "%s It does not contain the data of volumes.",
            backup->secrets ? "It contains Secrets, with their values." : "It contains no Secrets.");
     if (*derived)

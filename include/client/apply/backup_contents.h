@@ -28,8 +28,9 @@ void backup_contents_freeze(struct backup_contents *contents, const char *namesp
 
 struct backup_text {
     const char *path;
-    const char *origin;     /* a sentence on where it comes from */
-    bool overwrites;        /* the change overwrites objects with copies */
+    const char *origin; /* a sentence on where it comes from */
+    bool overwrites;    /* the change overwrites objects with copies */
+    bool removes_hnc;
     GPtrArray *advice;      /* filled with sentences on what it lacks and how to restore it */
     guint objects, secrets; /* counted */
 };
