@@ -110,7 +110,9 @@ static cJSON *describe(const struct plan *plan, const struct run *run)
     json_add_names(json, "losses", plan->losses);
     add_writes(json, plan, run);
     const struct planned_step *first = item_at(plan->steps, 0);
-    if (plan->is_draft || (first && first->change->type->expand))
+    if (plan->report)
+        cJSON_AddItemToObject(json, "report", cJSON_Duplicate(plan->report, true));
+    else if (plan->is_draft || (first && first->change->type->expand))
         add_steps(json, plan);
     return json;
 }

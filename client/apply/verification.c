@@ -88,7 +88,8 @@ static char *fatal_obstacle(const struct run *run, const struct part *part)
         return NULL;
     if (!ns && !change_has(change, CREATES_NAMESPACE) && !forest->partial && !run->source->error)
         return g_strdup_printf("%s has been deleted meanwhile", change->namespace);
-    if (ns && ns_going_by(ns) && is_whole(run, part))
+    /* A conversion can rescue a namespace from an anchor that is being deleted. */
+    if (ns && (part->is_conversion ? ns->self->deleting : ns_going_by(ns) != NULL) && is_whole(run, part))
         return g_strdup_printf("%s is terminating: it is being deleted", ns->name);
     return NULL;
 }
@@ -317,6 +318,11 @@ char *verification_failure(const struct run *run, guint index)
 {
     const struct part *part = part_at(run, index);
     const struct ns *ns = forest_namespace(run->source->forest, part->change->namespace);
+    if (change_has(part->change, REMOVES_HNC)) { /* it waits for no controller */
+        char *obstacle = fatal_obstacle(run, part);
+        bool is_explained = obstacle || run->machine->verifications[index].awaited_status;
+        return is_explained ? obstacle : g_strdup("The server did not answer in time.");
+    }
     char *cause = run->source->error ? g_strdup(run->source->error->message) : verification_obstacle(run, index);
     if (!cause && part->write_count)
         cause = write_obstacle(run, part->first_write + part->write_count - 1);

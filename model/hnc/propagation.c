@@ -139,7 +139,7 @@ static char *find_barrier(struct copy_rule *rule, const struct view *view)
     if (rule->error_text)
         return g_strdup_printf("its exception is malformed: %s", rule->error_text);
     if (none)
-        return g_strdup("its exception is none");
+        return g_strdup("it has the annotation " EXCEPTION_PREFIX "none");
     char *exclusion = built_in_exclusion(view);
     if (exclusion)
         return exclusion;
@@ -224,7 +224,7 @@ char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns)
         return g_strdup_printf("propagation is halted at %s", halted_by->name);
     const struct object *held = forest_get(ns->forest, rule->source->resource, ns->name, rule->source->name);
     if (held && held->inherited_from && !same(held->inherited_from, rule->source->namespace))
-        return g_strdup_printf("the one in %s is higher, and overrides it", held->inherited_from);
+        return g_strdup_printf("the one in %s is higher in the tree, so it is used instead", held->inherited_from);
     return NULL;
 }
 

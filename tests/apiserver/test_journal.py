@@ -194,6 +194,18 @@ def test_the_sample_of_the_first_format_is_listed_and_undone(shop, forester, jou
     assert not shop.hierarchy("shop")["spec"].get("allowCascadingDeletion")
 
 
+def test_the_sample_with_objects_is_listed_and_undone(shop, forester, journal):
+    journal.mkdir(parents=True)
+    shutil.copyfile(FORMATS / "journal-v1-with-objects.jsonl", journal / "1.jsonl")
+    assert [each["reverse"] for each in changes(forester)] == [["grant shop edit group:dev --binding local"]]
+    start, _, end = (journal / "1.jsonl").read_text().partition(',"checksum":"')
+    start = start.replace("CLUSTER-UID", shop.get("Namespace", "kube-system")["metadata"]["uid"])
+    checksum = hashlib.sha256(start.encode()).hexdigest()[:16]
+    (journal / "1.jsonl").write_text(f'{start},"checksum":"{checksum}{end[16:]}')
+    forester.run("undo", "--yes")
+    assert shop.get("RoleBinding", "local", "shop")["metadata"]["labels"] == {"cattle.io/creator": "norman"}
+
+
 @pytest.mark.parametrize("text, cause", [('{"apiVersion": "forester/v2"}\n', "needs a newer"), ("\xff[\n", "damaged")])
 def test_an_entry_that_cannot_be_read_is_named_and_not_passed_over(shop, forester, journal, text, cause):
     forester.run(*CASCADE)

@@ -260,3 +260,15 @@ def test_200_namespaces_are_annotated_in_one_go(hnc, forester):
         hnc.create(manifest("Namespace", name))
     assert "200 of 200 writes done" in forester.run("annotate", *names, "linkerd.io/inject=enabled", "--yes").stdout
     assert all(annotations_of(hnc, name) == {"linkerd.io/inject": "enabled"} for name in names)
+
+
+def test_a_deletion_that_a_pod_blocks_does_not_blame_hnc(hnc, forester):
+    name = hnc.subnamespace(hnc.name("web"), hnc.namespace(hnc.name("shop")))
+    hnc.apply(manifest("ServiceAccount", "default", name))
+    pod = manifest("Pod", "stuck", name, spec={"containers": [{"name": "main", "image": "none"}]})
+    pod["metadata"]["finalizers"] = ["example.com/hold"]
+    hnc.create(pod)
+    forester.use(hnc)
+    cause = forester.json("delete", name, "--yes", "--force", "--timeout", "12", status=3)["cause"]
+    assert "Pod" in cause and "HNC" not in cause
+    hnc.patch("Pod", "stuck", name, metadata={"finalizers": None})
