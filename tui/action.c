@@ -74,9 +74,9 @@ void tui_list_keys(void (*heading)(void *sink, const char *text), key_reader ent
         const struct action *actions;
     } tables[] = { { "Keys in the tree", tree_actions },          { "Keys everywhere", global_actions },
                    { "Keys in the details", detail_actions },     { "Keys in the list of problems", problem_actions },
-                   { "Keys in the list of modes", mode_actions }, { "Keys in the access view", access_actions },
-                   { "Keys in the history", history_actions },    { "Keys in a draft", draft_actions },
-                   { "Keys in a draft's steps", step_actions } };
+                   { "Keys in the list of modes", mode_actions }, { "Keys in the health view", health_actions },
+                   { "Keys in the access view", access_actions }, { "Keys in the history", history_actions },
+                   { "Keys in a draft", draft_actions },          { "Keys in a draft's steps", step_actions } };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         heading(sink, tables[i].heading);
         actions_list(tables[i].actions, entry, sink);

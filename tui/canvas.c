@@ -88,6 +88,11 @@ void canvas_use_theme(const struct theme *theme, short header_color)
     clearok(curscr, true);
 }
 
+int canvas_width(void)
+{
+    return COLS;
+}
+
 struct rect canvas_begin(void)
 {
     erase();

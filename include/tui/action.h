@@ -49,7 +49,7 @@ struct view {
 };
 
 extern const struct action global_actions[], tree_actions[], detail_actions[], problem_actions[], mode_actions[],
-    access_actions[], history_actions[], draft_actions[], step_actions[];
+    health_actions[], access_actions[], history_actions[], draft_actions[], step_actions[];
 
 void actions_list(const struct action *actions, key_reader entry, void *sink);
 

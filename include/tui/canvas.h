@@ -15,6 +15,7 @@ struct rect rect_take_left(struct rect *rect, int columns);
 struct rect rect_with_margin(struct rect rect);
 
 bool canvas_has_colors(void);
+int canvas_width(void);
 /* `header_color` is the background of the top bar, or COLOR_TERMINAL for the theme's. */
 void canvas_use_theme(const struct theme *theme, short header_color);
 struct rect canvas_begin(void);

@@ -265,7 +265,7 @@ def test_undo_is_refused_when_somebody_has_changed_the_value_since(forest, fores
     forest.set_parent("shop", "default")
     terminal.wait_for("default › shop")
     terminal.press("u")
-    terminal.wait_for("Refused", "somebody has changed shop since")
+    terminal.wait_for("Refused", "Somebody has changed shop since")
 
 
 def test_the_selected_problem_stays_in_view_as_others_arrive(forest, forester):

@@ -235,3 +235,10 @@ def test_the_help_finds_a_key_by_a_synonym(demo):
 
 def test_tree_takes_all_namespaces_as_kubectl_hns_does(forester):
     assert forester.run("--demo", "tree", "-A").stdout == forester.run("--demo", "tree").stdout
+
+
+def test_a_digit_typed_ahead_leaves_the_focus_in_the_tree(demo):
+    demo.press("p")
+    demo.wait_for("AFFECTS")
+    demo.type("q6")
+    assert "┃" not in demo.wait_for("kind: Namespace")

@@ -21,10 +21,21 @@ static int room_for_steps(struct app *app, struct rect area)
     return MIN(steps_height(app, area.width), app->steps.focused ? area.height * 2 / 3 : area.height * 2 / 5);
 }
 
+static bool has_two_panes(struct app *app, int width)
+{
+    return width >= MAX(WIDE_COLUMNS, tree_least_width(app->tree) + NARROWEST_DETAIL + 1) &&
+           app->session->source->has_tree;
+}
+
+/* Not judged by the last frame, which may have shown another view if keys arrived together. */
+static bool shows_details(struct app *app)
+{
+    return !app->wall && has_two_panes(app, canvas_width());
+}
+
 void browser_draw_panes(struct app *app, struct rect area, bool tree_focused, bool detail_focused)
 {
-    bool is_wide = area.width >= MAX(WIDE_COLUMNS, tree_least_width(app->tree) + NARROWEST_DETAIL + 1) &&
-                   app->session->source->has_tree && !(detail_focused && app->detail.is_zoomed);
+    bool is_wide = has_two_panes(app, area.width) && !(detail_focused && app->detail.is_zoomed);
     bool walled = app->wall && !detail_focused && app->session->source->has_tree;
     tree_set_wall(app->tree, app->wall);
     if (is_wide) {
@@ -155,7 +166,7 @@ static void show_yaml(struct view *view)
 
 static void next_tab(struct view *view)
 {
-    if (!view->app->detail.area.width)
+    if (!shows_details(view->app))
         describe(view);
     else
         detail_take_tab(view->app, &(struct key){ .code = INPUT_TAB });
@@ -199,7 +210,7 @@ static bool take(struct view *view, const struct key *key)
         return true;
     }
     if (key->code != INPUT_TAB && detail_take_tab(app, key)) {
-        if (!app->detail.area.width)
+        if (!shows_details(app))
             describe(view);
         return true;
     }
