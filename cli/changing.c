@@ -7,6 +7,7 @@
 #include "cli/plan_json.h"
 #include "cli/plan_output.h"
 #include "client/apply/safeguard.h"
+#include "client/apply/uninstall_backup.h"
 #include "model/base/error.h"
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
@@ -208,14 +209,27 @@ static bool is_local_only(const struct options *options)
     return same(options->output, "yaml") || same(options->dry_run, "client");
 }
 
+static bool removes_hnc(const GPtrArray *steps)
+{
+    const struct step *first = item_at(steps, 0);
+    return first && change_has(first->change, REMOVES_HNC);
+}
+
+static char *backup_path_for(const struct options *options, const GPtrArray *steps)
+{
+    return options->backup && removes_hnc(steps) ? uninstall_backup_path(options->backup) : g_strdup(options->backup);
+}
+
 struct source *load_for_change(const struct options *options, const GPtrArray *steps, GError **error)
 {
-    if (options->backup && !backup_check_path(options->backup, error))
+    g_autofree char *backup_path = backup_path_for(options, steps);
+    if (backup_path && !backup_check_path(backup_path, error))
         return NULL;
     g_auto(GStrv) involved = involved_namespaces(steps);
     struct source_options wanted = options_for_source(options);
     wanted.roots = involved;
     wanted.with_home = true;
+    wanted.hnc_is_optional = removes_hnc(steps);
     wanted.once = is_local_only(options);
     return source_load(options, wanted, error);
 }
@@ -223,9 +237,10 @@ struct source *load_for_change(const struct options *options, const GPtrArray *s
 static struct run *start_run(struct source *source, const struct options *options,
                              const struct request_to_change *request)
 {
+    g_autofree char *backup_path = backup_path_for(options, request->steps);
     return run_start(source,
                      (struct run_request){ request->steps, request->undo, .is_draft = request->draft != NULL,
-                                           .journal = journal_of_user(), .backup_path = options->backup,
+                                           .journal = journal_of_user(), .backup_path = backup_path,
                                            .local_only = is_local_only(options),
                                            .skips_inventory = same(options->output, "yaml"),
                                            .is_unattended = options->yes && !request->expected,
@@ -241,6 +256,14 @@ enum exit_status run_request_on(struct source *source, const struct options *opt
         g_set_error(error, FORESTER_ERROR, ERROR_REFUSED,
                     "read-only mode is on, so nothing is sent; --dry-run=client and -o yaml still work");
         return EXIT_REFUSED;
+    }
+    if (removes_hnc(request->steps) && same(options->output, "yaml")) {
+        usage_fail(error, "an uninstall has no manifests; use -o text, -o markdown or -o json");
+        return exit_status_of(*error);
+    }
+    if (removes_hnc(request->steps) && source->is_cluster && !options->dry_run && !options->backup) {
+        usage_fail(error, "an uninstall needs --backup FILE, where it first saves HNC's objects; or use --dry-run");
+        return exit_status_of(*error);
     }
     g_autoptr(run) started = start_run(source, options, request);
     const struct run *run = started;

@@ -24,6 +24,8 @@ static bool ask(const struct run *run)
 {
     const struct plan *plan = run->plan;
     const char *word = plan_needs_typed_name(plan) ? plan_confirmation(plan) : NULL;
+    if (plan_has(plan, REMOVES_HNC))
+        word = run->source->name;
     g_autofree char *question =
         word ? g_strdup_printf("This applies to context \"%s\". Type %s to confirm: ", run->source->name, word)
              : g_strdup_printf("Apply to context \"%s\"? [y/N] ", run->source->name);

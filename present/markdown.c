@@ -3,6 +3,7 @@
 #include "client/config/command_line.h"
 #include "present/plan_pages.h"
 #include "present/text.h"
+#include "present/uninstall_page.h"
 
 enum { ROWS_IN_A_TICKET = 500, NAMES_IN_A_CELL = 12 };
 
@@ -132,7 +133,10 @@ char *plan_markdown(const struct plan *plan, const struct source *source)
         g_string_append(out, "\n\n");
     }
     markdown_findings(out, plan, ROWS_IN_A_TICKET);
-    add_steps(out, plan);
+    if (plan->report)
+        markdown_report(out, plan);
+    else
+        add_steps(out, plan);
     g_string_append(out, plan->access->len ? "### Access\n\n" : "");
     markdown_access(out, plan->access, ROWS_IN_A_TICKET);
     g_string_append(out, plan->effects->len ? "### Effects\n\n" : "");

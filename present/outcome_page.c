@@ -3,6 +3,7 @@
 
 #include "client/apply/safeguard.h"
 #include "client/config/command_line.h"
+#include "present/uninstall_page.h"
 
 enum { UNMET_LISTED = 50, UNTRIED_LISTED = 6, FAILURES_LISTED = 20 };
 
@@ -183,7 +184,7 @@ void page_outcome(struct page *page, const struct run *run)
     if (run->attempts && run->plan->writes->len)
         add_writes(page, run);
     if (run->attempts && run->phase != RUN_WRITING)
-        add_verification(page, run);
+        (run->plan->report ? page_uninstall_outcome : add_verification)(page, run);
     EACH_ITEM (const char, remark, run->remarks) {
         page_line(page, ROLE_WARNING, "!");
         page_cell(page, ROLE_WARNING, "%s", remark);

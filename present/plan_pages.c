@@ -4,6 +4,7 @@
 #include "client/config/command_line.h"
 #include "model/base/json.h"
 #include "present/recovery_pages.h"
+#include "present/uninstall_page.h"
 
 #define RESUMABLE "If it is interrupted, make the same change again to finish it."
 
@@ -89,12 +90,16 @@ void page_verdict(struct page *page, const struct run *run)
                   run->lag);
         return;
     }
+    if (plan->report && !run->source->is_cluster) {
+        page_line(page, ROLE_TEXT, "This report is from files. The steps can be planned only on a cluster.");
+        return;
+    }
     if (!plan->writes->len) {
         page_line(page, ROLE_OK, "✓ This is already applied, so there is nothing to change.");
         return;
     }
 
-    page_line(page, ROLE_OK, "✓ Valid: HNC's rules allow it");
+    page_line(page, ROLE_OK, "✓ Valid: %s", plan->report ? "nothing prevents it" : "HNC's rules allow it");
     if (run->phase == RUN_PREPARING && !run->confirmed)
         page_add(page, ROLE_DIM, " … reading the objects that it affects");
     else if (run->phase == RUN_CHECKING && run->position < plan->writes->len)
@@ -201,7 +206,10 @@ void page_review(struct page *page, const struct run *run)
     if (run->plan->effects->len || run->plan->access->len)
         page_gap(page);
     page_changes(page, run->plan, run->source->forest);
-    add_steps(page, run);
+    if (run->plan->report)
+        page_report(page, run->plan);
+    else
+        add_steps(page, run);
     add_losses(page, run);
 }
 

@@ -58,6 +58,8 @@ static void add_count(GString *list, guint count, const char *noun, const char *
 
 char *plan_totals(const struct plan *plan, const struct forest *forest)
 {
+    if (plan_has(plan, REMOVES_HNC))
+        return g_strdup_printf("remove HNC, in %u write%s", plan->writes->len, plural(plan->writes->len));
     guint created = 0;
     guint added = 0;
     guint removed = 0;
