@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/plan_json.h"
 #include "cli/plan_output.h"
+#include "client/apply/backup_file.h"
 #include "client/apply/safeguard.h"
 #include "client/apply/uninstall_backup.h"
 #include "model/base/error.h"
@@ -223,7 +224,7 @@ static char *backup_path_for(const struct options *options, const GPtrArray *ste
 struct source *load_for_change(const struct options *options, const GPtrArray *steps, GError **error)
 {
     g_autofree char *backup_path = backup_path_for(options, steps);
-    if (backup_path && !backup_check_path(backup_path, error))
+    if ((backup_path && !backup_check_path(backup_path, error)) || !steps_read_backups(steps, error))
         return NULL;
     g_auto(GStrv) involved = involved_namespaces(steps);
     struct source_options wanted = options_for_source(options);

@@ -159,3 +159,17 @@ struct change_row *change_row_of_access(const struct access_change *change)
     return row_new(RANK_ACCESS, change->gained ? '+' : '-', "access", g_strdup(change->subject),
                    g_strconcat(change->gained ? "gains " : "loses ", change->role, NULL));
 }
+
+bool write_has_own_row(const struct write *write)
+{
+    return write->is_untracked && write->target->namespace && (write->verb != WRITE_PATCH || write->base->uid);
+}
+
+struct change_row *change_row_of_write(const struct write *write)
+{
+    const char *kind = write->target->resource->kind;
+    char *name = g_strdup(write->target->name);
+    if (write->verb == WRITE_CREATE)
+        return row_new(RANK_ADDED, '+', kind, name, NULL);
+    return write->patch ? row_new(RANK_REPLACED, '~', kind, name, NULL) : row_new(RANK_REMOVED, '-', kind, name, NULL);
+}

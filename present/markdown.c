@@ -1,11 +1,8 @@
 #include "present/markdown.h"
 
-#include "client/config/command_line.h"
-#include "present/plan_pages.h"
 #include "present/text.h"
-#include "present/uninstall_page.h"
 
-enum { ROWS_IN_A_TICKET = 500, NAMES_IN_A_CELL = 12 };
+enum { NAMES_IN_A_CELL = 12 };
 
 void markdown_text(GString *out, const char *text)
 {
@@ -99,49 +96,4 @@ void markdown_effects(GString *out, const GPtrArray *effects, guint most)
         add_row(out, (const char *[]){ effect->namespace, text }, 2);
     }
     markdown_end_block(out, effects->len, most);
-}
-
-static void add_steps(GString *out, const struct plan *plan)
-{
-    guint number = 0;
-    g_string_append(out, "### Steps\n\n");
-    EACH_ITEM (const struct planned_step, step, plan->steps) {
-        g_autofree char *words = step_words(step->change);
-        g_string_append_printf(out, "%u. ", ++number);
-        markdown_code(out, words);
-        g_string_append(out, step->refused ? " (**refused**)\n" : (step->write_count ? "\n" : " (already applied)\n"));
-    }
-    g_string_append_c(out, '\n');
-}
-
-char *plan_markdown(const struct plan *plan, const struct source *source)
-{
-    GString *out = g_string_new("## ");
-    markdown_text(out, plan->title);
-    g_string_append(out, "\n\nOn ");
-    markdown_code(out, source->name);
-    g_autofree char *totals = plan_totals(plan, source->forest);
-    if (plan_allowed(plan))
-        g_string_append_printf(out, ": **allowed**. Plan: %s.\n\n", totals);
-    else
-        g_string_append(out, ": **refused**.\n\n");
-    g_string_append(out, plan->findings->len || plan->deleted->len ? "### Risks\n\n" : "");
-    if (plan->deleted->len) {
-        g_autofree char *names = names_text(plan->deleted, ROWS_IN_A_TICKET);
-        g_string_append(out, "**To be deleted**, with everything in them: ");
-        markdown_code(out, names);
-        g_string_append(out, "\n\n");
-    }
-    markdown_findings(out, plan, ROWS_IN_A_TICKET);
-    if (plan->report)
-        markdown_report(out, plan);
-    else
-        add_steps(out, plan);
-    g_string_append(out, plan->access->len ? "### Access\n\n" : "");
-    markdown_access(out, plan->access, ROWS_IN_A_TICKET);
-    g_string_append(out, plan->effects->len ? "### Effects\n\n" : "");
-    markdown_effects(out, plan->effects, ROWS_IN_A_TICKET);
-    g_string_append(out, plan->notes->len ? "### Notes\n\n" : "");
-    markdown_list(out, plan->notes, ROWS_IN_A_TICKET);
-    return g_string_free(out, false);
 }

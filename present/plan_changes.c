@@ -81,6 +81,13 @@ static GPtrArray *rows_of(const struct plan *plan, const struct forest *forest, 
         }
         g_ptr_array_add(row->namespaces, (char *)namespace);
     }
+    EACH_ITEM (const struct write, write, plan->writes) {
+        if (!write_has_own_row(write))
+            continue;
+        struct change_row *row = change_row_of_write(write);
+        g_ptr_array_add(row->namespaces, (char *)write->target->namespace);
+        g_ptr_array_add(rows, row);
+    }
     EACH_ITEM (const struct access_change, change, plan->access) {
         struct change_row *row = change_row_of_access(change);
         g_ptr_array_extend(row->namespaces, change->namespaces, NULL, NULL);

@@ -20,6 +20,16 @@ static void add_document(GString *yaml, const struct write *write, const struct 
     g_string_append(yaml, yaml->len ? "---\n" : "");
     g_autofree char *title = object_title(write->target);
     g_autofree char *harmless = g_strescape(title, NULL);
+    if (write->patch && (write->is_untracked || (write->manifest && !object_is_known_whole(write->target)))) {
+        g_autofree char *whole =
+            write->verb == WRITE_CREATE && write->target->resource != &SECRETS ? yaml_write(write->patch) : NULL;
+        if (whole)
+            g_string_append(yaml, whole);
+        else
+            g_string_append_printf(yaml, "# %s %s, as in the backup.\n",
+                                   write->verb == WRITE_CREATE ? "Create" : "Edit", harmless);
+        return;
+    }
     g_autofree char *manifest = write->result ? manifest_yaml(write->result, forest) : NULL;
     if (write->verb == WRITE_DELETE_BAD_ANCHOR)
         g_string_append_printf(yaml, "# Delete %s, but only once its status is not Ok.\n", harmless);

@@ -1,6 +1,8 @@
 /* How much a plan changes. */
 #include "present/plan_pages.h"
 
+#include "present/change_rows.h"
+
 static bool has_effect(const struct plan *plan, const char *namespace, enum effect_kind kind)
 {
     const struct effect *wanted = &(struct effect){ (char *)namespace, kind, .key = "" };
@@ -42,6 +44,9 @@ guint plan_namespaces_affected(const struct plan *plan, const struct forest *for
     EACH_ITEM (const struct access_change, change, plan->access)
         EACH_ITEM (char, name, change->namespaces)
             g_hash_table_add(names, name);
+    EACH_ITEM (const struct write, write, plan->writes)
+        if (write_has_own_row(write))
+            g_hash_table_add(names, (char *)write->target->namespace);
     EACH_ITEM (char, name, plan->deleted)
         g_hash_table_add(names, name);
     return g_hash_table_size(names);
@@ -71,6 +76,13 @@ char *plan_totals(const struct plan *plan, const struct forest *forest)
         added += !effect->before;
         removed += !effect->after;
         replaced += effect->before && effect->after && !effect_overwrites(effect);
+    }
+    EACH_ITEM (const struct write, write, plan->writes) {
+        if (!write_has_own_row(write))
+            continue;
+        added += write->verb == WRITE_CREATE;
+        replaced += write->verb == WRITE_PATCH;
+        removed += !write->patch;
     }
     guint affected = plan_namespaces_affected(plan, forest);
     GString *text = g_string_new(affected ? "" : "no namespace affected");

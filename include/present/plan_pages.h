@@ -5,7 +5,7 @@
 #include "client/apply/run.h"
 #include "present/page.h"
 
-/* plan_pages.c */
+/* review_page.c */
 
 /* The review below its title: the verdict, the risks, the changes, what will be deleted, and the steps. */
 void page_review(struct page *page, const struct run *run);
@@ -14,13 +14,16 @@ void page_review(struct page *page, const struct run *run);
 void page_review_totals(struct page *page, const struct run *run);
 /* Whether HNC's rules and the server accept it. */
 void page_verdict(struct page *page, const struct run *run);
+/* One step's line; the plan may have ended before it. */
+void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change);
+void page_requests(struct page *page, const struct plan *plan);
+
+/* plan_findings.c */
+
 /* The errors of a refused plan, and otherwise its warnings, the most serious first. They are borrowed. */
 GPtrArray *findings_to_show(const struct plan *plan);
 void page_findings(struct page *page, const struct plan *plan);
 enum role finding_role(const struct diagnostic *finding);
-/* One step's line; the plan may have ended before it. */
-void page_draft_step(struct page *page, const struct plan *plan, guint index, const struct change *change);
-void page_requests(struct page *page, const struct plan *plan);
 
 /* plan_changes.c */
 

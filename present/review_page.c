@@ -3,56 +3,11 @@
 
 #include "client/config/command_line.h"
 #include "model/base/json.h"
+#include "model/hnc/redaction.h"
 #include "present/recovery_pages.h"
 #include "present/uninstall_page.h"
 
 #define RESUMABLE "If it is interrupted, make the same change again to finish it."
-
-enum role finding_role(const struct diagnostic *finding)
-{
-    bool is_serious = finding->code->level == LEVEL_ERROR || finding->code->flags & (DESTROYS_DATA | NEEDS_FORCE);
-    return is_serious ? ROLE_ERROR : ROLE_WARNING;
-}
-
-static void add_finding(struct page *page, const struct plan *plan, const struct diagnostic *finding)
-{
-    g_autofree char *message = g_strdelimit(g_strdup(finding->message), "\n", ' ');
-    page_line(page, finding_role(finding), "%s %s", level_glyph(finding->code->level), finding->code->name);
-    page_cell(page, ROLE_TEXT, "%s", "");
-    if (plan->is_draft && finding->step)
-        page_add(page, ROLE_DIM, "step %u: ", finding->step);
-    page_add(page, ROLE_TEXT, "%s", message);
-}
-
-static int seriousness(const struct diagnostic *finding)
-{
-    unsigned flags = finding->code->flags;
-    if (flags & LIMITS_PREVIEW)
-        return -1;
-    return flags & DESTROYS_DATA ? 2 : !!(flags & NEEDS_FORCE);
-}
-
-static int most_serious_first(const void *a, const void *b)
-{
-    return seriousness(*(struct diagnostic *const *)b) - seriousness(*(struct diagnostic *const *)a);
-}
-
-GPtrArray *findings_to_show(const struct plan *plan)
-{
-    GPtrArray *shown = g_ptr_array_new();
-    EACH_ITEM (struct diagnostic, finding, plan->findings)
-        if (plan_allowed(plan) || finding->code->level == LEVEL_ERROR)
-            g_ptr_array_add(shown, finding);
-    g_ptr_array_sort(shown, most_serious_first);
-    return shown;
-}
-
-void page_findings(struct page *page, const struct plan *plan)
-{
-    g_autoptr(GPtrArray) shown = findings_to_show(plan);
-    EACH_ITEM (const struct diagnostic, finding, shown)
-        add_finding(page, plan, finding);
-}
 
 static void add_risks(struct page *page, const struct plan *plan)
 {
@@ -138,6 +93,8 @@ static void add_steps(struct page *page, const struct run *run)
         return;
     }
     const struct change *first = ((const struct step *)run->steps->pdata[0])->change;
+    if (first->manifests) /* a restore has a part for each object, and those are listed as changes */
+        return;
     if (plan_allowed(plan) && first->type->expand) {
         page_heading(page, "Steps");
         guint number = 0;
@@ -230,7 +187,7 @@ void page_requests(struct page *page, const struct plan *plan)
 {
     EACH_ITEM (const struct write, write, plan->writes) {
         const struct object *target = write->target;
-        g_autoptr(cJSON) body = write_body(write, write->base, false);
+        g_autoptr(cJSON) body = write_body_to_show(write);
         if (write->deferred) {
             cJSON_DeleteItemFromObjectCaseSensitive(json_get(body, "metadata"), "resourceVersion");
             cJSON_DeleteItemFromObjectCaseSensitive(json_get(body, "preconditions"), "resourceVersion");
