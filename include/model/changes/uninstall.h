@@ -4,8 +4,6 @@
 #include "model/changes/uninstall_scan.h"
 #include "model/plan/plan.h"
 
-extern const struct change_type CHANGE_UNINSTALL;
-
 #define UNINSTALL_TITLE "Uninstall HNC"
 
 /* The sections of plan->report that are read by name. A section has a "title" and "items", and each item a "text". */
