@@ -76,7 +76,8 @@ class Session:
         self.bytes_written = 0
         self._screen = Screen(COLUMNS, ROWS)
         self._stream = Stream(self._screen)
-        self._pieces: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()
+        # Not a SimpleQueue, whose get() with a short timeout can hang on a busy machine.
+        self._pieces: queue.Queue[tuple[float, bytes]] = queue.Queue()
         self._pty, theirs = os.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
         self._reader = threading.Thread(target=self._read, daemon=True)

@@ -77,7 +77,7 @@ def test_the_next_problem_skips_namespaces_that_are_only_halted(forester):
     ("web", "1", r"acme › shop › web"),
     ("pr-412", "1", r"Cascading deletion: enabled by previews"),
     ("previews", "2", r"env +prod +acme \(overrides own: dev\)"),
-    ("web", "3", r"org-notes +from acme: its exception is none"),
+    ("web", "3", r"org-notes +from acme: it has the annotation"),
     ("crm", "3", r"CannotParseSelector"),
     ("web", "4", r"group acme-sre +admin +acme"),
     ("etl", "5", r"cpu +500m left +data/compute"),
