@@ -81,9 +81,9 @@ static char *object_words(const cJSON *effect)
     if (same(after, namespace))
         return g_strdup_printf("give %s its own %s", namespace, object);
     if (same(before, namespace))
-        return g_strdup_printf("overwrite %s in %s with that of %s", object, namespace, after);
+        return g_strdup_printf("overwrite %s in %s with the one from %s", object, namespace, after);
     if (before)
-        return g_strdup_printf("replace the copy of %s in %s, from %s, with that of %s", object, namespace, before,
+        return g_strdup_printf("replace the copy of %s in %s, from %s, with one from %s", object, namespace, before,
                                after);
     return g_strdup_printf("copy %s from %s into %s", object, after, namespace);
 }
@@ -116,7 +116,7 @@ static char *access_words(const cJSON *access)
             g_ptr_array_add(names, name->valuestring);
     g_autofree char *where = names_text(names, NAMESPACES_NAMED);
     bool is_gained = cJSON_IsTrue(json_get(access, "gained"));
-    return g_strdup_printf("%s %s %s %s in %s", is_gained ? "grant" : "take", text_or_none(access, "role"),
+    return g_strdup_printf("%s %s %s %s in %s", is_gained ? "grant" : "revoke", text_or_none(access, "role"),
                            is_gained ? "to" : "from", text_or_none(access, "subject"), where);
 }
 
@@ -128,7 +128,7 @@ static char *other_outcome(const char *subject, const cJSON *expected, const cJS
     } lists[] = { { "effects", effect_words }, { "access", access_words } };
     const cJSON *finding = first_new(json_get(expected, "findings"), json_get(present, "findings"));
     if (finding)
-        return g_strdup_printf("%s would now be warned that %s", subject, text_or_none(finding, "message"));
+        return g_strdup_printf("%s would now be warned: %s", subject, text_or_none(finding, "message"));
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         const cJSON *then = json_get(expected, lists[i].key);
         const cJSON *now = json_get(present, lists[i].key);
@@ -165,7 +165,7 @@ static char *other_victim(const cJSON *expected, const cJSON *plan)
             if (key && i == 0)
                 g_hash_table_insert(uids, g_steal_pointer(&key), (void *)uid);
             else if (reviewed && !same(reviewed, uid))
-                return g_strdup_printf("%s has been deleted and made again", json_text(write, "name"));
+                return g_strdup_printf("%s has been deleted and created again", json_text(write, "name"));
         }
     }
     return NULL;
@@ -188,7 +188,7 @@ char *expectation_breach(const cJSON *expected, const cJSON *plan)
         g_autofree char *subject = g_strdup_printf("step %d", number);
         if (!same(json_text(step, "command"), json_text(reviewed, "command")))
             return g_strdup_printf("%s is now: %s", subject, json_text(step, "command"));
-        /* Of a step that was cut short, the remaining writes are compared below. */
+        /* If a step was interrupted, its remaining writes are compared below. */
         char *breach =
             writes[number] && writes[number] >= reviewed_writes[number] ? other_outcome(subject, reviewed, step) : NULL;
         if (breach)

@@ -139,7 +139,7 @@ const char *anchor_state(const struct forest *forest, const struct object *ancho
         !policy_knows_exclusions(forest->policy) && forest->from_cluster && same(anchor->state, STATE_FORBIDDEN);
     if (anchor->state && (unseen || secretly_excluded))
         return anchor->state; /* HNC knows something that cannot be read here */
-    /* Nothing tells HNC when the namespace in an anchor's way goes, so the state stays until it resyncs. */
+    /* HNC does not notice when a conflicting namespace is deleted, so the state stays until it resyncs. */
     if (!named->self)
         return same(anchor->state, STATE_CONFLICT) ? STATE_CONFLICT : STATE_MISSING;
     return same(ns_annotation(named, SUBNAMESPACE_OF), holder->name) ? STATE_OK : STATE_CONFLICT;

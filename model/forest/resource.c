@@ -257,8 +257,8 @@ static char *regular_plural(const char *kind)
     size_t length = strlen(lower);
     if (length > 1 && lower[length - 1] == 'y' && !strchr("aeiou", lower[length - 2]))
         return g_strdup_printf("%.*sies", (int)length - 1, lower);
-    bool hisses = g_str_has_suffix(lower, "s") || g_str_has_suffix(lower, "x") || g_str_has_suffix(lower, "ch");
-    return g_strconcat(lower, hisses ? "es" : "s", NULL);
+    bool takes_es = g_str_has_suffix(lower, "s") || g_str_has_suffix(lower, "x") || g_str_has_suffix(lower, "ch");
+    return g_strconcat(lower, takes_es ? "es" : "s", NULL);
 }
 
 const struct resource *rest_mapper_resource_of(struct rest_mapper *rest_mapper, const char *api_version,

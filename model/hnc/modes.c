@@ -44,7 +44,7 @@ static bool asks_to_be_copied(const struct object *source)
            pairs_find(source->meta[META_ANNOTATION], EXCEPTION_PREFIX "all");
 }
 
-/* Only a source that has no exception, and is copied all the same, tells Propagate from AllowPropagate. */
+/* Only a copy of a source that has no exception tells Propagate from AllowPropagate. */
 static const char *mode_proven_by(const struct forest *forest, const struct object *copy)
 {
     const struct ns *origin = forest_namespace(forest, copy->inherited_from);
@@ -91,12 +91,12 @@ char *forest_modes_caveat(const struct forest *forest)
         return NULL;
     g_autoptr(GPtrArray) inferred = g_ptr_array_new_with_free_func(g_free);
     EACH_PAIR (entry, forest->inferred_modes)
-        g_ptr_array_add(inferred, g_strdup_printf("%s%.*s", same(entry->value, MODE_ALLOW) ? "at least some " : "",
+        g_ptr_array_add(inferred, g_strdup_printf("%s%.*s", same(entry->value, MODE_ALLOW) ? "some or all " : "",
                                                   (int)strcspn(entry->key, "."), entry->key));
     GString *text = g_string_new("the HNCConfiguration cannot be read: ");
     g_autofree char *list = names_text(inferred, 8);
     if (inferred->len)
-        g_string_append_printf(text, "%s propagate, to judge by their copies; ", list);
+        g_string_append_printf(text, "their copies show that %s propagate; ", list);
     g_string_append(text, "it is unknown whether ");
     const struct resource *usual[] = { &SECRETS, &CONFIG_MAPS, &NETWORK_POLICIES };
     bool names_some = false;

@@ -37,7 +37,7 @@ bool resource_shapes_tree(const struct resource *resource);
 /* Roles and RoleBindings: HNC propagates them whatever its configuration says. */
 bool resource_always_propagates(const struct resource *resource);
 
-/* False for HNC's own kinds and for Events, which are kept here for other ends. */
+/* False for HNC's own kinds and for Events, which are read for other purposes. */
 bool resource_may_propagate(const struct resource *resource);
 
 struct rest_mapper;
@@ -57,7 +57,8 @@ const char *rest_mapper_silent_group(const struct rest_mapper *rest_mapper, cons
 /* Copies the description, whose id and shape are ignored. */
 const struct resource *rest_mapper_add(struct rest_mapper *rest_mapper, const struct resource *description);
 const GPtrArray *rest_mapper_resources(const struct rest_mapper *rest_mapper);
-/* What HNC takes an entry of its configuration for: the plural or singular in any case, and the start of a group. */
+/* The resource that HNC finds for an entry of its configuration, which has the plural or singular in any case, and the
+ * start of a group. */
 const struct resource *rest_mapper_configured(const struct rest_mapper *rest_mapper, const char *key);
 /* Whether the entry stands for this resource. */
 bool rest_mapper_configures(const struct rest_mapper *rest_mapper, const char *key, const struct resource *resource);

@@ -17,5 +17,5 @@ extern const char *const all_modes[];
 void forest_infer_modes(struct forest *forest);
 /* The resources that are known to propagate, Roles and RoleBindings first. */
 GPtrArray *forest_propagating_resources(const struct forest *forest);
-/* A sentence on what is inferred and what unknown; NULL when the HNCConfiguration can be read. */
+/* A sentence about what is inferred and what is unknown; NULL when the HNCConfiguration can be read. */
 char *forest_modes_caveat(const struct forest *forest);
