@@ -148,10 +148,10 @@ def key_times(session: Session, rounds: int) -> dict[str, list[float]]:
     go_to_first_org()
     session.send("m")
     times["picker"] = timed("org0" + BACKSPACE * 4)
-    # Without its last digit the name picks the org itself, which is refused. With it, 100 namespaces would move.
-    session.send(org_name(2)[:-1])
-    verdicts: dict[str, Callable[[str], bool]] = {"2": lambda screen: "100 namespaces affected" in screen,
-                                                  BACKSPACE: lambda screen: "✓ Valid" not in screen}
+    # With the "!" no parent matches. Without it, 100 namespaces would move.
+    session.send(org_name(2) + "!")
+    verdicts: dict[str, Callable[[str], bool]] = {BACKSPACE: lambda screen: "100 namespaces affected" in screen,
+                                                  "!": lambda screen: "✓ Valid" not in screen}
     times["form's check"] = [session.time_key(key, verdicts[key]) for key in [*verdicts] * 4 * rounds]
     session.send(ESCAPE)
     return times

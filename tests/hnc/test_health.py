@@ -27,7 +27,7 @@ def shop(hnc, acme):
 def run_fix(forester, problem):
     program, *words = shlex.split(problem["fix"])
     assert program == "forester"
-    return forester.run(*words, "--yes", "--timeout=2s", status=None)
+    return forester.run(*words, "--yes")
 
 
 def test_a_restart_is_not_reported_and_an_outage_is_everywhere(hnc, forester, acme):
@@ -84,8 +84,8 @@ def test_a_namespace_whose_anchor_was_deleted_can_be_rescued(hnc, forester, acme
     hnc.delete("SubnamespaceAnchor", shop, acme)
     found = wait_for_problems(forester, off | {("AnchorDeleting", shop)}, acme)
     assert re.search(f"{shop} .*AnchorDeleting", forester.run("tree", acme).stdout)
-    rescue = run_fix(forester, found["AnchorDeleting", shop])
-    assert set(problems(forester, acme)) == off, rescue.stdout
+    run_fix(forester, found["AnchorDeleting", shop])
+    wait_for_problems(forester, off, acme)
     hnc.scale_manager(1)
     hnc.webhooks_on()
     wait_until(lambda: not hnc.get("SubnamespaceAnchor", shop, acme), "HNC to finish with the anchor")
@@ -138,10 +138,11 @@ def test_a_rotation_that_a_policy_refuses_leaves_a_stale_copy(hnc, forester, acm
     hnc.call("POST", f"{policies}ies", name | {"spec": {
         "matchConstraints": {"resourceRules": [
             {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["secrets"]}]},
-        "validations": [{"expression": f"request.namespace != '{shop}'", "message": "Secrets are frozen"}]}})
+        "validations": [{"expression": f"request.namespace != '{shop}'", "message": "Secrets are frozen",
+                         "reason": "Forbidden"}]}})
     hnc.call("POST", f"{policies}ybindings", name | {"spec": {"policyName": hnc.name("frozen"),
                                                               "validationActions": ["Deny"]}})
-    wait_until(lambda: hnc.request("PATCH", path_of("Secret", "own", shop), {}).status == 422, "the policy")
+    wait_until(lambda: hnc.request("PATCH", path_of("Secret", "own", shop), {}).status == 403, "the policy")
     hnc.patch("Secret", "key", acme, stringData={"password": "new"})
     found = wait_for_problems(forester, {("CopyStale", shop)}, acme)
     assert "Secrets are frozen" in found["CopyStale", shop]["message"]
