@@ -43,7 +43,7 @@ def test_a_destructive_move_is_reviewed_confirmed_by_name_and_undone(demo):
     demo.press("C-u")
     assert "globex › shop" in confirm(demo, "shop")
     demo.press("u")
-    demo.wait_for("this cannot come back: web's own Secret registry")
+    demo.wait_for("! CannotComeBack", "web's own Secret registry")
     assert "acme › shop" in confirm(demo)
 
 
