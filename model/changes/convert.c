@@ -44,25 +44,36 @@ static void warn_of_values_left_on(struct planner *planner, const struct object 
                             pair->key, pair->value, ns->name);
 }
 
-bool planner_make_full(struct planner *planner, const char *name)
+static cJSON *unmarking_patch(const struct object *anchor_to_keep)
+{
+    cJSON *patch = patch_annotation(SUBNAMESPACE_OF, NULL);
+    g_autoptr(cJSON) kept = anchor_to_keep ? ordinary_metadata(anchor_to_keep) : NULL;
+    g_autofree char *text = kept && kept->child ? json_print(kept->child) : NULL;
+    json_add_text(json_get(json_get(patch, "metadata"), "annotations"), PENDING_ANCHOR, text);
+    return patch;
+}
+
+static bool forget_old_anchor(struct planner *planner, const char *name)
+{
+    return !ns_annotation(forest_namespace(planner->after, name), PENDING_ANCHOR) ||
+           planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(PENDING_ANCHOR, NULL));
+}
+
+bool planner_make_full(struct planner *planner, const char *name, bool keeps_metadata)
 {
     const struct ns *ns = forest_namespace(planner->after, name);
     planner->part->is_conversion = true;
     if (ns_subnamespace_of(ns)) {
         if (!parent_is_readable(planner, ns) || !secure_hierarchy(planner, ns) ||
-            !planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, NULL)))
+            !planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name,
+                           unmarking_patch(keeps_metadata ? ns_anchor(ns) : NULL)))
             return false;
     }
     const struct object *anchor = ns->parent ? forest_get(planner->after, &ANCHORS, ns->parent->name, name) : NULL;
     if (!anchor)
         return true;
     warn_of_values_left_on(planner, anchor, ns);
-    /* The part is planned again before each write, and by the last one this anchor is gone. */
-    struct change *change = planner->part->change;
-    if (!change->object || !planner->is_resumed) {
-        object_unref(change->object);
-        change->object = object_ref(anchor);
-    }
+
     return planner_write(planner, WRITE_DELETE_BAD_ANCHOR, &ANCHORS, ns->parent->name, name, NULL);
 }
 
@@ -82,8 +93,12 @@ static void drop_tracking_labels(struct planner *planner, cJSON *metadata)
 /* It has the namespace's managed values, and the labels and annotations of the anchor that it replaces. */
 static cJSON *new_anchor(struct planner *planner, const struct ns *ns)
 {
-    const struct object *replaced = planner->part->change->object;
-    cJSON *patch = replaced ? ordinary_metadata(replaced) : cJSON_CreateObject();
+    g_autoptr(cJSON) kept = cJSON_Parse(ns_annotation(ns, PENDING_ANCHOR));
+    cJSON *patch = cJSON_CreateObject();
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        if (cJSON_IsObject(json_get(kept, meta_field(meta))))
+            cJSON_AddItemToObject(json_section(patch, "metadata"), meta_field(meta),
+                                  cJSON_DetachItemFromObjectCaseSensitive(kept, meta_field(meta)));
     drop_tracking_labels(planner, json_get(patch, "metadata"));
     g_autoptr(cJSON) values = patch_all_meta(ns->hierarchy);
     cJSON_AddItemToObject(patch, "spec", cJSON_DetachItemFromObjectCaseSensitive(values, "spec"));
@@ -109,7 +124,7 @@ bool planner_make_sub(struct planner *planner, const char *name)
         return false;
     }
     if (ns_anchor(ns))
-        return true;
+        return forget_old_anchor(planner, name);
     g_autofree char *parent = g_strdup(ns->parent->name);
     /* An anchor's values replace the namespace's own, so one that is there already must get them first. */
     bool has_anchor = anchor != NULL;
@@ -117,7 +132,8 @@ bool planner_make_sub(struct planner *planner, const char *name)
         return false;
     if (!planner_write(planner, WRITE_PATCH, &NAMESPACES, NULL, name, patch_annotation(SUBNAMESPACE_OF, parent)))
         return false;
-    return has_anchor || planner_write(planner, WRITE_CREATE, &ANCHORS, parent, name, new_anchor(planner, ns));
+    return (has_anchor || planner_write(planner, WRITE_CREATE, &ANCHORS, parent, name, new_anchor(planner, ns))) &&
+           forget_old_anchor(planner, name);
 }
 
 static void plan_convert(struct planner *planner, const struct change *change)
@@ -128,9 +144,9 @@ static void plan_convert(struct planner *planner, const struct change *change)
     struct change *undo = change_new(&CHANGE_CONVERT, ns->name);
     undo->full = !ns_subnamespace_of(ns);
     planner_undo_with(planner, undo);
-    if (change->full)
-        planner_make_full(planner, change->namespace);
-    else if (planner_make_sub(planner, change->namespace) && undo->full)
+    if (change->full && planner_make_full(planner, change->namespace, false))
+        forget_old_anchor(planner, change->namespace);
+    else if (!change->full && planner_make_sub(planner, change->namespace) && undo->full)
         planner_note(planner, "After this, deleting its SubnamespaceAnchor or its parent deletes %s.",
                      change->namespace);
 }
@@ -145,7 +161,8 @@ void expect_kind(struct expectations *all, const char *name, bool full)
     const struct ns *ns = forest_namespace(expectations_forest(all), name);
     bool keeps_anchor = ns && ns->parent && forest_get(ns->forest, &ANCHORS, ns->parent->name, name);
     expect_fact(all, name, g_strdup("kind"),
-                ns && (full ? !ns_subnamespace_of(ns) && !keeps_anchor : ns_anchor(ns) != NULL));
+                ns && !ns_annotation(ns, PENDING_ANCHOR) &&
+                    (full ? !ns_subnamespace_of(ns) && !keeps_anchor : ns_anchor(ns) != NULL));
 }
 
 static void expect(struct expectations *all, const struct change *change)

@@ -108,7 +108,7 @@ static void plan_move(struct planner *planner, const struct change *change)
             CHANGE_META.plan(planner, change);
     } else if (!change->reanchor) {
         write_parent(planner, ns, change);
-    } else if (planner_make_full(planner, change->namespace) && write_parent(planner, ns, change)) {
+    } else if (planner_make_full(planner, change->namespace, true) && write_parent(planner, ns, change)) {
         /* Overwriting subnamespace-of would be one step, but HNC would then check nothing about the move. */
         planner_make_sub(planner, change->namespace);
     }

@@ -64,6 +64,7 @@ cJSON *planner_recorded_manifest(struct planner *planner, const struct resource 
     if (resource == &NAMESPACES) { /* the steps that create it decide these */
         cJSON_DeleteItemFromObjectCaseSensitive(json_get(metadata, "annotations"), SUBNAMESPACE_OF);
         cJSON_DeleteItemFromObjectCaseSensitive(json_get(metadata, "annotations"), PENDING_PARENT);
+        cJSON_DeleteItemFromObjectCaseSensitive(json_get(metadata, "annotations"), PENDING_ANCHOR);
     }
     return manifest;
 }

@@ -265,10 +265,10 @@ def test_200_namespaces_are_annotated_in_one_go(hnc, forester):
 def test_a_deletion_that_a_pod_blocks_does_not_blame_hnc(hnc, forester):
     name = hnc.subnamespace(hnc.name("web"), hnc.namespace(hnc.name("shop")))
     hnc.apply(manifest("ServiceAccount", "default", name))
-    pod = manifest("Pod", "stuck", name, spec={"containers": [{"name": "main", "image": "none"}]})
-    pod["metadata"]["finalizers"] = ["example.com/hold"]
-    hnc.create(pod)
+    pods = f"/api/v1/namespaces/{name}/pods"
+    hnc.call("POST", pods, {"metadata": {"name": "stuck", "finalizers": ["example.com/hold"]},
+                            "spec": {"containers": [{"name": "main", "image": "none"}]}})
     forester.use(hnc)
     cause = forester.json("delete", name, "--yes", "--force", "--timeout", "12", status=3)["cause"]
     assert "Pod" in cause and "HNC" not in cause
-    hnc.patch("Pod", "stuck", name, metadata={"finalizers": None})
+    hnc.call("PATCH", f"{pods}/stuck", {"metadata": {"finalizers": None}})

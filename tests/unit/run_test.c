@@ -274,6 +274,23 @@ static void every_kind_of_change_has_its_callbacks(G_GNUC_UNUSED void **state)
     }
 }
 
+static void an_interrupted_reanchoring_still_carries_the_anchors_annotations(G_GNUC_UNUSED void **state)
+{
+    for (guint writes = 1; writes <= 5; writes++) {
+        g_autoptr(toy) cluster = two_orgs();
+        test_forest_put(cluster->server, &ANCHORS, "shop", "web", "'annotations':{'keep':'me'}", "'spec':{}");
+        toy_rest(cluster);
+        struct run *killed = confirmed(cluster, "move web --parent globex --reanchor");
+        tick_until_written(cluster, killed, writes);
+        run_free(killed);
+        toy_rest(cluster);
+        g_autoptr(run) again = carried_out(cluster, "move web --parent globex --reanchor");
+        assert_ends(again, RUN_SUCCEEDED, NULL);
+        assert_string_equal(pairs_get(ns_anchor(stored(cluster, "web"))->meta[META_ANNOTATION], "keep"), "me");
+        assert_null(ns_annotation(stored(cluster, "web"), PENDING_ANCHOR));
+    }
+}
+
 static bool turn_tree_over(struct toy *toy, const struct toy_request *request, struct api_result *verdict G_GNUC_UNUSED)
 {
     if (!request->dry_run && toy->writes == 3 && !toy->intercepted++)
@@ -399,6 +416,7 @@ int main(void)
         cmocka_unit_test(an_interruption_during_verification_still_carries_edits_over),
         cmocka_unit_test(a_possible_overwrite_of_another_object_is_not_reviewed),
         cmocka_unit_test(an_event_about_a_secret_is_not_about_a_configmap_of_its_name),
+        cmocka_unit_test(an_interrupted_reanchoring_still_carries_the_anchors_annotations),
         cmocka_unit_test(every_kind_of_change_has_its_callbacks),
         cmocka_unit_test(an_interruption_stops_between_steps),
         cmocka_unit_test(an_interruption_does_not_wait_long_for_a_step_that_is_stuck),

@@ -21,7 +21,8 @@ cJSON *ordinary_metadata(const struct object *object);
 char *metadata_keys_text(const cJSON *metadata);
 
 /* convert.c */
-bool planner_make_full(struct planner *planner, const char *name);
+/* With `keeps_metadata`, the next planner_make_sub gives the new anchor the old one's labels and annotations. */
+bool planner_make_full(struct planner *planner, const char *name, bool keeps_metadata);
 bool planner_make_sub(struct planner *planner, const char *name);
 void expect_kind(struct expectations *expectations, const char *name, bool full);
 

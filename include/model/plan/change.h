@@ -8,6 +8,10 @@
 /* Marks a full namespace until it has its parent, so that an interrupted creation can be told from a name in use. */
 #define PENDING_PARENT "forester/pending-parent"
 
+/* Keeps the labels and annotations of a namespace's anchor while a move replaces it, in case the move is interrupted.
+ */
+#define PENDING_ANCHOR "forester/pending-anchor"
+
 enum { MOST_DRAFT_STEPS = 20000 };
 
 struct argv;
