@@ -74,7 +74,8 @@ docs: $(PROGRAM)
 	docs/generate.sh
 
 picture: $(PROGRAM)
-	FORESTER=$(abspath $(PROGRAM)) PYTHONPATH=tests $(PYTHON) docs/picture.py --demo 120x36 --keys '/ s h o p Enter Escape m g l o b e x Enter' docs/screen.svg
+	FORESTER=$(abspath $(PROGRAM)) PYTHONPATH=tests $(PYTHON) docs/picture.py --demo 120x36 --keys '/ s h o p Enter Escape m g l o b e x' docs/screen.svg
+	FORESTER=$(abspath $(PROGRAM)) PYTHONPATH=tests $(PYTHON) docs/tutorial.py docs/pictures
 
 # Keeps what takes long to fetch or fill.
 clean:

@@ -49,7 +49,7 @@ static void reconcile_anchors(struct forest *forest, GPtrArray *anchors)
             g_ptr_array_extend_and_steal(anchors, forest_list(forest, &ANCHORS, anchor->name));
         }
         const char *state = anchor_state(forest, anchor);
-        if (state && !same(state, anchor->state)) {
+        if (state && !same(state, anchor->state) && !(anchor->deleting && anchor->state)) {
             struct object *updated = object_clone(anchor);
             interned_unref(updated->state);
             updated->state = intern(state);

@@ -265,15 +265,6 @@ static void an_event_about_a_secret_is_not_about_a_configmap_of_its_name(G_GNUC_
     assert_null(hnc_complaint_about(forest_namespace(events, "shop"), config_map));
 }
 
-static void every_kind_of_change_has_its_callbacks(G_GNUC_UNUSED void **state)
-{
-    for (const struct change_type *const *kind = change_types; *kind; kind++) {
-        const struct change_type *type = *kind;
-        assert_true(type->title && type->to_argv && type->needs && (type->plan || type->expand));
-        assert_true(type->expect && type->awaited_status && type->shows_hnc_acting);
-    }
-}
-
 static void an_interrupted_reanchoring_still_carries_the_anchors_annotations(G_GNUC_UNUSED void **state)
 {
     for (guint writes = 1; writes <= 5; writes++) {
@@ -417,7 +408,6 @@ int main(void)
         cmocka_unit_test(a_possible_overwrite_of_another_object_is_not_reviewed),
         cmocka_unit_test(an_event_about_a_secret_is_not_about_a_configmap_of_its_name),
         cmocka_unit_test(an_interrupted_reanchoring_still_carries_the_anchors_annotations),
-        cmocka_unit_test(every_kind_of_change_has_its_callbacks),
         cmocka_unit_test(an_interruption_stops_between_steps),
         cmocka_unit_test(an_interruption_does_not_wait_long_for_a_step_that_is_stuck),
         cmocka_unit_test(nothing_is_sent_while_the_forest_is_stale),

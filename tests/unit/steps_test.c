@@ -212,7 +212,7 @@ static void every_kind_of_change_has_all_its_callbacks(G_GNUC_UNUSED void **stat
         const struct change_type *type = *each;
         assert_true(type->title && type->to_argv && type->needs && type->expect);
         assert_true(type->awaited_status && type->shows_hnc_acting);
-        assert_true(!type->plan != !type->expand);
+        assert_true(type->plan || type->expand);
     }
     EACH_ITEM (const struct change_command, command, change_commands())
         assert_true(command->parse && command->syntax.summary && command->syntax.examples);

@@ -44,7 +44,7 @@ struct change_type {
     void (*to_argv)(struct argv *argv, const struct change *change);
     /* Adds the resources whose objects the forest must have before it is planned. */
     void (*needs)(const struct change *change, const struct forest *forest, GPtrArray *resources);
-    /* A kind has one of these two. `expand` returns the changes to plan instead, or NULL if it refuses. */
+    /* A kind has one of these or both. `expand` returns the changes to plan instead, or NULL if it refuses. */
     void (*plan)(struct planner *planner, const struct change *change);
     struct change *(*expand)(struct planner *planner, const struct change *change);
     /* States what is true once it has been applied, so that a second run of a draft can skip it. */
