@@ -55,5 +55,5 @@ def creations(forester: Forester, _sizes: list[int], trials: int) -> Iterator[Ro
     if manager := os.environ.get("HNC_MANAGER"):
         turns = [[seconds(forester, Path(manager), by_forester) for by_forester in (True, False)]
                  for _ in range(min(trials, 3))]
-        ours, theirs = map(median, zip(*turns))
+        ours, theirs = median(turn[0] for turn in turns), median(turn[1] for turn in turns)
         yield Row(f"Applying {COUNT} creations, until HNC has acted", duration, ours, 1.1 * theirs, {"kubectl": theirs})

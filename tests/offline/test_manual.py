@@ -8,7 +8,7 @@ import pytest
 
 from harness.system import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = re.findall(r"\| `forester ([^`]+)` \|", (ROOT / "docs" / "tasks.md").read_text())
 
 
@@ -23,6 +23,9 @@ def test_the_generated_pages_are_current(forester, tmp_path, name):
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[^):]*\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, section in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text()):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.M)
+        assert section in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_examples_of_everyday_tasks_work_on_the_demo(forester):
