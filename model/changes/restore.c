@@ -126,7 +126,7 @@ static bool fits_namespace(struct planner *planner, const struct restoring *obje
                     ns_subnamespace_of(ns) ? "subnamespace of " : "full namespace",
                     ns_subnamespace_of(ns) ? ns_subnamespace_of(ns) : "");
     cJSON_DeleteItemFromObjectCaseSensitive(json_get(json_get(manifest, "metadata"), "annotations"), SUBNAMESPACE_OF);
-    if (planner_has_refused(planner))
+    if (!ns || planner_has_refused(planner))
         return false;
     g_autoptr(cJSON) known = object_to_manifest(ns->self);
     g_autoptr(cJSON) missing = restoring_metadata_patch(known, manifest);

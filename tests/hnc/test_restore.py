@@ -144,7 +144,12 @@ def test_a_backup_of_the_release_is_restored(hnc, forester):
     shop, web = hnc.names("shop", "web")
     forester.use(hnc)
     sample = (FORMATS / "backup-v1.yaml").read_text().replace("t0-", hnc.prefix)
-    forester.run("restore", forester.write("old.yaml", sample), "--yes")
+    pod = core(hnc, "pods", "default", "bare", "Pod", {"labels": {"version": "1"}}, spec=POD | {"affinity": AFFINITY})
+    hnc.call("DELETE", "/api/v1/namespaces/default/pods/bare")
+    as_saved = {"apiVersion": "v1", "kind": "Pod", "spec": pod["spec"],
+                "metadata": {"name": "bare", "namespace": web, "labels": {"version": "1"}}}
+    forester.run("restore", forester.write("old.yaml", f"{sample}---\n{yaml.safe_dump(as_saved)}"), "--yes")
+    assert hnc.call("GET", f"/api/v1/namespaces/{web}/pods/bare")["spec"] == pod["spec"]
     assert hnc.parent_of(web) == shop and hnc.hierarchy(shop)["spec"]["allowCascadingDeletion"]
     assert password_of(hnc, "tls", web) == encoded("hunter2")
 
@@ -204,7 +209,7 @@ def test_an_object_whose_place_a_copy_has_taken_is_not_called_restored(shop, hnc
 
 
 @pytest.mark.parametrize("mode, command", [
-    ("Remove", "restore b.yaml --force"), ("Remove", "undo"), ("Propagate", "undo")])
+    ("Remove", "restore b.yaml --force"), ("Remove", "undo"), ("Propagate", "undo --force")])
 def test_an_abandoned_copy_that_a_mode_destroyed_comes_back(shop, hnc, forester, mode, command):
     set_secrets_mode(hnc, "Propagate")
     web = hnc.subnamespace(hnc.name("web"), shop)
