@@ -121,11 +121,13 @@ def test_the_review_takes_keys_but_no_confirmation_while_the_contents_load(tenan
     terminal.wait_for("● live")
     select(terminal, tenant[0])
     terminal.press("C-d")
-    terminal.wait_for("reading the contents", "cannot be undone", "to confirm")
+    terminal.wait_for("reading the contents", "cannot be undone", "You can confirm when that is done")
     terminal.type(f"{tenant[0]}\r")
-    terminal.wait_for(f"to confirm: {tenant[0]}", "reading the contents")
+    terminal.press("Tab")
+    terminal.wait_gone("reading the contents")
     hold.release()
-    terminal.wait_for("DATA IS DELETED", "front (LoadBalancer)", "the server accepts", f"to confirm: {tenant[0]}")
+    terminal.press("BTab")
+    terminal.wait_for("DATA IS DELETED", "front (LoadBalancer)", "the server accepts", "to confirm")
     assert not deletions(cluster)
 
 
