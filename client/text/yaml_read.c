@@ -129,7 +129,7 @@ static bool advance(struct yaml_stream *stream)
     if (!yaml_parser_parse(&stream->parser, &stream->event))
         return !stream->error && fail_syntax(stream);
     const yaml_event_t *event = &stream->event;
-    if (!stream->options.strict || event->type != YAML_SCALAR_EVENT ||
+    if (!(stream->options.strict || stream->options.needs_real_spaces) || event->type != YAML_SCALAR_EVENT ||
         event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
         return true;
     const char *space = input_find_false_space((const char *)event->data.scalar.value, event->data.scalar.length);
@@ -430,20 +430,28 @@ void yaml_stream_free(struct yaml_stream *stream)
     g_free(stream);
 }
 
-cJSON *yaml_read(const char *name, const char *bytes, size_t length, GError **error)
+static cJSON *read_first(struct yaml_options options, GError **error)
 {
-    g_autoptr(yaml_stream) stream =
-        yaml_stream_new((struct yaml_options){ .name = name, .bytes = bytes, .length = length });
+    g_autoptr(yaml_stream) stream = yaml_stream_new(options);
     cJSON *document = NULL;
     if (!yaml_stream_next(stream, &document, error))
         return NULL;
     return document ? document : cJSON_CreateNull();
 }
 
+cJSON *yaml_read(const char *name, const char *bytes, size_t length, GError **error)
+{
+    return read_first((struct yaml_options){ .name = name, .bytes = bytes, .length = length }, error);
+}
+
 cJSON *yaml_read_file(const char *path, GError **error)
 {
     g_autoptr(GString) text = input_read_file(path, error);
-    return text ? yaml_read(path, text->str, text->len, error) : NULL;
+    if (!text)
+        return NULL;
+    return read_first(
+        (struct yaml_options){ .name = path, .bytes = text->str, .length = text->len, .needs_real_spaces = true },
+        error);
 }
 
 cJSON *yaml_read_strict(const char *name, const char *bytes, size_t length, GError **error)

@@ -10,6 +10,12 @@ def test_a_broken_kubeconfig_is_not_quoted(forester, text):
     assert "hush" not in forester.run("tree", status=2).stderr
 
 
+@pytest.mark.parametrize("text, line", [("users:\u00a0[]\n", 1), ("users: []\n\u00a0\u00a0as: somebody\n", 2)])
+def test_a_no_break_space_in_a_kubeconfig_is_named(forester, text, line):
+    forester.write(".kube/config", text)
+    assert f"config:{line}: this line has a no-break space" in forester.run("tree", status=2).stderr
+
+
 @pytest.fixture
 def plugin_runs(forester):
     """Whether forester runs the plugin under a kuberc. The plugin fails, so no request is sent."""

@@ -7,6 +7,7 @@
 
 /* Reads the first document of a YAML or JSON file; an empty file gives a JSON null. Errors start "NAME:LINE: ". */
 cJSON *yaml_read(const char *name, const char *bytes, size_t length, GError **error);
+/* Likewise, but a no-break space where YAML needs a real space is an error, since it would hide fields. */
 cJSON *yaml_read_file(const char *path, GError **error);
 /* For forester's own files, where nothing may be lost silently: keys such as `no` or 1.10 stay as written, and a
  * repeated key or a second document is an error. */
@@ -25,8 +26,9 @@ struct yaml_options {
     FILE *rest;        /* the input that follows those bytes, or NULL */
     yaml_item deliver; /* if set, takes the elements of a document's "items", which is then left empty */
     void *data;
-    int lines_before; /* when the input starts in the middle of a file */
-    bool strict;      /* as yaml_read_strict describes */
+    int lines_before;       /* when the input starts in the middle of a file */
+    bool strict;            /* as yaml_read_strict describes */
+    bool needs_real_spaces; /* as yaml_read_file describes; `strict` implies it */
 };
 
 struct yaml_stream *yaml_stream_new(struct yaml_options options);
