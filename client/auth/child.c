@@ -57,7 +57,7 @@ static void pass_lines(struct child *child, bool even_unfinished)
     }
 }
 
-/* Takes what the pipe holds now. False once there will be no more. */
+/* Reads what is in the pipe now. Returns false at its end. */
 static bool take(struct child *child, struct inlet *inlet)
 {
     char bytes[READ_SIZE];
@@ -126,7 +126,7 @@ static void child_free(struct child *child)
     g_free(child);
 }
 
-/* The exit ends the run, not the end of the pipes, which a browser that it started may hold for hours. */
+/* The run ends when the child exits. Its pipes may stay open for hours, in a browser that it started. */
 static void on_ended(GPid pid, int status, void *data)
 {
     (void)pid;
@@ -151,7 +151,7 @@ static void set_up(void *data)
     if (order->access == CHILD_DETACHED)
         setsid();
 #ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* elsewhere it outlives a forester that is killed outright */
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* on other systems, the child survives if forester is killed */
 #endif
     /* An ignored signal stays ignored across exec, and Ctrl-C must end a prompt. */
     (void)signal(SIGINT, SIG_DFL);

@@ -63,7 +63,7 @@ static bool resolve_server(struct connection *connection, const cJSON *cluster, 
 static bool resolve_trust(struct connection *connection, const cJSON *cluster, const struct kube_flags *flags,
                           GError **error)
 {
-    /* The kubeconfig's name is that of its own server, not of one given by --server. */
+    /* The kubeconfig's tls-server-name does not apply to a server given by --server. */
     const char *own_name = either(flags->server, NULL) ? NULL : kubeconfig_text(cluster, "tls-server-name");
     connection->tls_server_name = g_strdup(either(flags->tls_server_name, own_name));
     if (connection->tls_server_name && !address_is_host(connection->tls_server_name))
@@ -152,7 +152,7 @@ static bool resolve_user(struct connection *connection, const struct kubeconfig_
             g_prefix_error(error, "user \"%s\" in %s: ", connection->user, user->file);
         return false;
     }
-    /* One written into the server's URL is sent in any case. */
+    /* A user and password in the server's URL are sent even so. */
     g_autofree char *name = g_uri_unescape_string(g_uri_get_user(connection->address), NULL);
     g_autofree char *password = g_uri_unescape_string(g_uri_get_password(connection->address), NULL);
     if (name)
@@ -160,7 +160,7 @@ static bool resolve_user(struct connection *connection, const struct kubeconfig_
     return true;
 }
 
-/* An entry with no file and no fields stands in for one that is not there. */
+/* A missing entry is returned as an empty one. */
 static const struct kubeconfig_entry *find(GTree *entries, const char *name)
 {
     static const struct kubeconfig_entry absent;
@@ -177,7 +177,7 @@ static bool leads_to(const struct kubeconfig *config, const struct kubeconfig_en
     return same(text, server);
 }
 
-/* The context's name would otherwise stand for a cluster that is not its own, and hide that one's settings. */
+/* When flags choose another server, the settings of that server's own contexts must apply. */
 static void note_detour(struct connection *connection, const struct kubeconfig *config,
                         const struct kubeconfig_entry *context, const struct kube_flags *flags)
 {
@@ -233,7 +233,7 @@ struct connection *connection_resolve(const struct kubeconfig *config, const str
     return resolve(result, config, flags, error) ? g_steal_pointer(&result) : NULL;
 }
 
-/* The kubeconfig that a pod's environment stands for, or NULL outside a pod. */
+/* A kubeconfig for the pod's service account, or NULL outside a pod. */
 static cJSON *in_cluster_document(void)
 {
     const char *host = either(g_getenv("KUBERNETES_SERVICE_HOST"), NULL);

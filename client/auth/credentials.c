@@ -12,7 +12,7 @@ enum {
     EXPIRED_USE_S = 10,
 };
 
-/* A pause that doubles each time it is taken. */
+/* A delay that doubles each time. */
 struct backoff {
     int first_s, longest_s, last_s;
     gint64 until;
@@ -173,7 +173,7 @@ static void start_plugin(struct credentials *credentials)
         fail(credentials, "could not be started", error->message);
 }
 
-/* A refresh seldom needs a person, so one that can do without the terminal first tries to. */
+/* A refresh seldom needs a person, so it is first tried without the terminal. */
 static void run_plugin(struct credentials *credentials)
 {
     bool always = credentials->exec->interactivity == INTERACTIVE_ALWAYS;
@@ -247,8 +247,7 @@ const struct credential *credentials_get(struct credentials *credentials, GError
 {
     if (credentials->plugin || credentials->renewing)
         return NULL;
-    /* While it is too soon to run the plugin again, a rejected credential gets more chances: the fault may have been
-     * the server's. */
+    /* Until the plugin may run again, the rejected credential is retried, since the server may have been at fault. */
     bool rejected = credentials->rejected && !backoff_holds(&credentials->after_rejection);
     bool expired = g_get_real_time() >= credentials->expiry;
     if (!rejected && !expired)

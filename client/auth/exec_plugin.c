@@ -30,7 +30,8 @@ static const char *config_problem(const cJSON *exec)
     if (!kubeconfig_text(exec, "command"))
         return "exec has no command";
     if (!same(version, API_GROUP "/v1") && !same(version, API_GROUP "/v1beta1"))
-        return "exec's apiVersion must be " API_GROUP "/v1 or v1beta1; have the plugin write the kubeconfig again";
+        return "exec's apiVersion must be " API_GROUP
+               "/v1 or v1beta1; generate the kubeconfig again with a current version of the plugin";
     if (read_mode(exec) < 0)
         return "exec's interactiveMode must be Never, IfAvailable or Always";
     const cJSON *variables = json_get(exec, "env"), *variable;
@@ -160,7 +161,8 @@ bool exec_plugin_read(const struct exec_config *config, const GString *output, s
     if (!cJSON_IsObject(answer) || (kind && !same(kind, "ExecCredential")))
         problem = "did not print an ExecCredential; run it by hand to see what it prints";
     else if (!same(json_text(answer, "apiVersion"), config->api_version))
-        problem = "answered in another apiVersion than the kubeconfig's exec names; make them agree";
+        problem = "answered with an apiVersion that differs from exec.apiVersion in the kubeconfig; set that to the "
+                  "plugin's version";
     else
         problem = read_status(json_get(answer, "status"), credential, expiry);
     if (problem)

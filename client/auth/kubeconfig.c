@@ -239,7 +239,7 @@ static bool merge_file(struct kubeconfig *config, const char *path, GError **err
     return document && kubeconfig_merge(config, path, document, error);
 }
 
-/* One that is merely out of reach is an error: passing over it would choose another cluster. */
+/* A file that exists but cannot be read is an error, since skipping it could choose another cluster. */
 static bool merge_unless_missing(struct kubeconfig *config, const char *path, GError **error)
 {
     return (access(path, F_OK) != 0 && errno == ENOENT) || merge_file(config, path, error);

@@ -105,11 +105,12 @@ static bool resolve_provider(struct login *login, const struct kubeconfig_entry 
 {
     const char *name = json_text(json_get(user->fields, "auth-provider"), "name");
     if (same(name, "gcp"))
-        return refuse(error, "the gcp auth-provider is gone from Kubernetes; use the plugin gke-gcloud-auth-plugin");
+        return refuse(error,
+                      "the gcp auth-provider was removed from Kubernetes; use the plugin gke-gcloud-auth-plugin");
     if (same(name, "azure"))
-        return refuse(error, "the azure auth-provider is gone from Kubernetes; use the plugin kubelogin");
+        return refuse(error, "the azure auth-provider was removed from Kubernetes; use the plugin kubelogin");
     if (!same(name, "oidc"))
-        return refuse(error, "oidc is the only auth-provider; use an exec plugin");
+        return refuse(error, "the only supported auth-provider is oidc; use an exec plugin");
     if (login->given.authorization || login->token_file)
         return true;
     login->oidc = oidc_new(user, login->user);
@@ -141,13 +142,13 @@ static bool read_token(const char *path, struct credential *credential, GError *
         return false;
     if (credential_set_token(credential, token))
         return true;
-    g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "tokenFile %s must hold a token on one line", path);
+    g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "tokenFile %s must contain a token on one line", path);
     return false;
 }
 
 bool login_read_files(struct login *login, GError **error)
 {
-    /* As in kubectl, a token beside tokenFile stands in while the file cannot be read. */
+    /* As in kubectl, `token` is used while tokenFile cannot be read. */
     if (login->token_file && login->given.authorization)
         read_token(login->token_file, &login->given, NULL);
     else if (login->token_file && !read_token(login->token_file, &login->given, error))

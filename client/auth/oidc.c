@@ -12,8 +12,8 @@ enum { RENEW_EARLY_S = 10 };
 
 struct oidc {
     char *file, *user;
-    cJSON *stored;  /* as the file was last seen to have it */
-    cJSON *current; /* differs from that where the file could not be written */
+    cJSON *stored;  /* as it was last read from the file */
+    cJSON *current; /* differs from that if the file could not be written */
 };
 
 static const cJSON *config_of(const struct kubeconfig_entry *user)
@@ -93,7 +93,7 @@ void oidc_read_again(struct oidc *oidc)
         take_config(oidc, config);
 }
 
-/* Replaces the value where it stands, so that comments and layout stay. A JSON string is YAML too. */
+/* Replaces the value in place, so that comments and layout stay. A JSON string is YAML too. */
 static bool replace_value(const struct oidc *oidc, GString *text, const char *key)
 {
     const char *old = kubeconfig_text(oidc->stored, key);

@@ -43,7 +43,8 @@ static char *search_path(const char *first, const struct kubeconfig *config)
 struct overlay *overlay_new(const struct kube_flags *flags, const char *context, const char *namespace, GError **error)
 {
     if (flag_beyond_kubeconfig(flags)) {
-        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "it would not get %s, and so act as somebody else or elsewhere",
+        g_set_error(error, FORESTER_ERROR, ERROR_INPUT,
+                    "%s cannot be passed on to it, so it could act as another user or on another cluster",
                     flag_beyond_kubeconfig(flags));
         return NULL;
     }

@@ -31,7 +31,7 @@ static bool network_holds(const char *network, const struct ip *host)
     return true;
 }
 
-/* "a.com" holds itself and its subdomains; ".a.com" and "*.a.com" only the subdomains. */
+/* "a.com" matches itself and its subdomains; ".a.com" and "*.a.com" only the subdomains. */
 static bool domain_holds(const char *domain, const char *host)
 {
     if (g_str_has_prefix(domain, "*."))

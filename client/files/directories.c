@@ -75,7 +75,7 @@ static void fail_with_errno(struct search *search, const char *path)
 }
 
 struct entry {
-    bool is_regular; /* as the directory says, which spares asking about each file */
+    bool is_regular; /* as the directory says, which saves a stat call */
     char name[];
 };
 
@@ -105,7 +105,7 @@ static void search_entry(struct search *search, DIR *directory, const struct ent
     }
 }
 
-/* POSIX lacks d_type, which spares a stat for each file. */
+/* POSIX lacks d_type, which saves a stat call for each file. */
 static bool is_known_regular(const struct dirent *found G_GNUC_UNUSED)
 {
 #ifdef DT_REG

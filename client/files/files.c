@@ -28,8 +28,8 @@ static struct object *put_namespace(struct forest *forest, const char *name, con
     return namespace;
 }
 
-/* A repository often leaves a Namespace to be made elsewhere, yet what it puts there shows that it exists. Returns
- * those for which that is the only evidence. */
+/* A repository often has objects in a namespace that is created elsewhere. Adds such Namespaces, and returns those that
+ * deserve a warning. */
 static GPtrArray *imply_namespaces(struct forest *forest, GStrv existing)
 {
     GPtrArray *implied = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);

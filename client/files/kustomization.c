@@ -4,7 +4,7 @@
 
 static const char *const names[] = { "kustomization.yaml", "kustomization.yml", "Kustomization", NULL };
 
-/* The tables lead from a canonical path to a kustomization's directory, as it is shown. */
+/* The tables map a canonical path to a kustomization's directory, as it is shown. */
 struct kustomizations {
     char *working_directory;
     GPtrArray *directories, *roots;

@@ -31,10 +31,11 @@ static const struct {
     { &HIERARCHIES, "requiredChildren", "an early HNC release", "create a SubnamespaceAnchor for each child" },
     { &HIERARCHIES, "children", "the status", "set spec.parent in each child instead" },
     { &ANCHORS, "parent", "a HierarchyConfiguration", "an anchor's parent is its metadata.namespace" },
-    { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration", "set it there, inside the subnamespace" },
+    { &ANCHORS, "allowCascadingDeletion", "a HierarchyConfiguration",
+      "set it in the HierarchyConfiguration of the subnamespace" },
 };
 
-/* Every key of every manifest comes here, and its first letter nearly always decides. */
+/* This is called for every key of every manifest, so it compares the first letter first. */
 static bool is_among(const char *key, const char *const *words)
 {
     while (*words && (**words != *key || strcmp(*words, key) != 0))

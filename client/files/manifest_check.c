@@ -7,7 +7,7 @@
 
 enum { BOOLEAN = cJSON_True | cJSON_False, SCALAR = cJSON_String | cJSON_Number | BOOLEAN };
 
-/* A value's types, and those of what it holds. Null fits anywhere, as it does for Kubernetes. */
+/* A value's types, and those of its elements. Null is allowed anywhere, as it does for Kubernetes. */
 struct shape {
     const char *key;
     int types;                   /* 0 ends a list of shapes */
@@ -75,7 +75,7 @@ static const struct kind {
               LIST_OF("subjects", subject, "[{kind: Group, name: admins}]")) },
 };
 
-/* The way from the object down to a node, spelt out only when there is an error. */
+/* The path from the object to a node, which is printed only when there is an error. */
 struct place {
     const struct place *parent;
     const cJSON *node;
@@ -206,7 +206,7 @@ static bool check_unknown_kind(const cJSON *object, const char *file, int line, 
                       name);
 }
 
-/* A spec's field that has slipped a level would be ignored, and its namespace would quietly become a root. */
+/* A spec's field that is wrongly indented would be ignored, and its namespace would quietly become a root. */
 static bool check_indentation(const struct place *root, const struct kind *kind)
 {
     const struct shape *spec = member_shape(&kind->shape, "spec");

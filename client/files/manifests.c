@@ -1,4 +1,4 @@
-/* From the bytes of one file to its objects. Lists pass through item by item, so no file is ever whole in memory. */
+/* Parses one file into objects. Lists pass through item by item, so no file is ever whole in memory. */
 #include "client/files/manifests.h"
 
 #include "client/files/manifest_check.h"
@@ -13,7 +13,7 @@
 
 enum { CHUNK_BYTES = 256 * 1024 };
 
-/* An item that lacks a kind, of a list that has not yet said its own. Kept as text, a tenth the size of a tree. */
+/* An item without a kind, in a list whose own kind has not been read yet. Kept as text, a tenth the size of a tree. */
 struct waiting_item {
     char *json;
     int line;
@@ -50,7 +50,8 @@ static bool take_object(struct reader *reader, const cJSON *object, int line, GE
     if (!manifest_check_characters(object, reader->name, line, error))
         return false;
     if (!json_text(object, "apiVersion") && !kind && json_get(metadata, "name") && cJSON_GetObjectItem(object, "kind"))
-        return input_fail(error, reader->name, line, "this object has no apiVersion and no kind; check their capitals");
+        return input_fail(error, reader->name, line,
+                          "this object has no apiVersion and no kind; check the spelling and case of both keys");
     if (!json_text(object, "apiVersion"))
         return !metadata || !manifest_shapes_forest(object) ||
                input_fail(error, reader->name, line, "this %s has no apiVersion", kind);

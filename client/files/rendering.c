@@ -17,7 +17,7 @@ struct rendering {
     char *kustomization;
     GHashTable *origins;   /* by object_key */
     GHashTable *followed;  /* "NAMESPACE PATH" */
-    const char *namespace; /* that the kustomizations being followed impose, or NULL */
+    const char *namespace; /* set by the enclosing kustomizations, or NULL */
     manifest_found found;
     void *data;
 };

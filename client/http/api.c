@@ -54,6 +54,7 @@ char *reply_complaint(const struct http_reply *reply)
     /* The server's own throttling answers in plain text. */
     if (reply->status == 429)
         return g_strdup("the server is busy, and asks to try again later (HTTP 429, Too Many Requests)");
-    return g_strdup_printf("the answer was HTTP %d, and not from a Kubernetes API server; check any proxy on the way",
-                           reply->status);
+    return g_strdup_printf(
+        "the answer was HTTP %d, and not from a Kubernetes API server; check any proxy in front of the server",
+        reply->status);
 }

@@ -85,7 +85,7 @@ static GError *diagnose_unsent(const struct exchange *exchange, CURLcode result)
         if (!connection->authority)
             return unreachable(connection, "the authorities that this machine trusts cannot be read",
                                "Check SSL_CERT_FILE and SSL_CERT_DIR");
-        return unreachable(connection, "the certificate-authority holds no valid certificate",
+        return unreachable(connection, "the certificate-authority contains no valid certificate",
                            "Fetch the cluster's kubeconfig again");
     case CURLE_SSL_CERTPROBLEM:
     case CURLE_BAD_FUNCTION_ARGUMENT:

@@ -14,7 +14,7 @@ static bool is_get(const struct exchange *exchange)
     return same(exchange->request->method, "GET");
 }
 
-/* Before 7.80, libcurl's trace is its only word that a request has gone out. */
+/* Before 7.80, libcurl's trace is the only way to know that a request was sent. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
 static int on_trace(CURL *transfer, curl_infotype type, char *text, size_t length, void *data)
 {
@@ -39,7 +39,7 @@ static size_t give_body(char *buffer, size_t size, size_t count, void *data)
 }
 
 /* When a reused connection dies before any answer, libcurl silently sends the request again on a new one, and no option
- * turns that off. It cannot without the body. */
+ * turns that off. Withholding the body the second time prevents it. */
 static int refuse_rewinding(void *data, curl_off_t offset G_GNUC_UNUSED, int origin G_GNUC_UNUSED)
 {
     struct exchange *exchange = data;

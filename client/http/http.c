@@ -205,7 +205,8 @@ static gboolean take_turn(void *data)
     struct http *http = data;
     http->turn = 0;
     start_waiting(http);
-    /* Only those that have ended by now: a callback that sends again must not keep the loop from other work. */
+    /* Delivers only the calls that have ended by now: a callback that sends again must not keep the loop from other
+     * work. */
     for (guint count = http->ended.length; count > 0 && http->ended.head; count--)
         deliver(http->ended.head->data);
     return G_SOURCE_REMOVE;
@@ -267,7 +268,7 @@ void http_cancel(struct http_call *call)
     call_free(call);
 }
 
-/* libcurl goes on reusing an HTTP/2 connection that has died silently. Only a new pool is rid of it. */
+/* libcurl goes on reusing an HTTP/2 connection that has died silently. Only a new pool gets rid of it. */
 void http_reset(struct http *http, const char *why)
 {
     while (!g_queue_is_empty(&http->running))

@@ -69,8 +69,8 @@ static void set_authority(CURL *transfer, const char *pem)
     set_files(transfer, NULL);
 }
 #else
-/* This libcurl reads an authority only from a file. Each gets one without a name, which lasts as long as the program.
- * If that cannot be written, nobody is trusted. */
+/* This libcurl reads an authority only from a file. Each authority gets an unnamed file that lasts as long as the
+ * program. If it cannot be written, nothing is trusted. */
 static void set_authority(CURL *transfer, const char *pem)
 {
     static GHashTable *paths;
@@ -86,7 +86,7 @@ static void set_authority(CURL *transfer, const char *pem)
 }
 #endif
 
-/* kubectl holds an https:// proxy to the same trust as the server. */
+/* kubectl verifies an https:// proxy with the same authorities as the server. */
 void trust_apply(CURL *transfer, const struct connection *connection)
 {
     const char *directories = g_getenv("SSL_CERT_DIR");

@@ -39,7 +39,7 @@ static bool read_policy(const struct reading *reading, const cJSON *entries, str
     g_autoptr(policy) parsed = policy_from_flags((const char *const *)into->policy);
     const cJSON *stray = cJSON_GetArrayItem(entries, policy_first_stray_word(parsed));
     return !stray || FAIL(reading, stray,
-                          "\"%s\" is not a flag of HNC's policy with its value; those are --excluded-namespace, "
+                          "\"%s\" is not one of HNC's policy flags with a value. They are --excluded-namespace, "
                           "--included-namespace-regex, --managed-namespace-label, --managed-namespace-annotation, "
                           "--nopropagation-label, --unpropagated-annotation, --unpropagated-label and --enable-hrq",
                           yaml_spelling(stray));
@@ -77,7 +77,7 @@ static bool read_contexts(const struct reading *reading, const cJSON *contexts, 
         return FAIL(reading, contexts, "contexts must map each context's name to its settings");
     const cJSON *context = NULL;
     cJSON_ArrayForEach (context, contexts) {
-        /* An empty one is refused too: its settings, indented too little, would pass for other contexts. */
+        /* An empty one is refused too: its settings, indented too little, would be read as other contexts. */
         if (!cJSON_IsObject(context))
             return FAIL(reading, context,
                         "context \"%s\" needs readOnly, headerColor, policy or release indented below it",
@@ -240,7 +240,7 @@ struct settings *settings_load(const char *context, GError **error)
 {
     g_autoptr(settings) loaded = g_new0(struct settings, 1);
     g_autofree char *path = settings_path("config.yaml");
-    /* Only a file that is not there is passed over: one that cannot be read may say readOnly. */
+    /* Only a missing file is skipped. One that cannot be read is an error, since it may set readOnly. */
     struct stat status;
     if (lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return g_steal_pointer(&loaded);

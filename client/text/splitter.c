@@ -31,7 +31,7 @@ struct splitter {
     int depth;                         /* brackets open */
     bool in_metadata[MAX_NESTING + 1]; /* by depth */
 
-    int cut_depth; /* of the metadata whose managedFields is being passed, or 0 */
+    int cut_depth; /* of the metadata whose managedFields is being skipped, or 0 */
     int cut_line;
     size_t cut_start, values_before_cut;
 
@@ -233,7 +233,7 @@ static bool end_value(struct splitter *self, char byte, GError **error)
 
 static const bool string_stops[256] = { ['"'] = true, ['\\'] = true, ['\n'] = true };
 
-/* Runs through the inside of managedFields without copying it, up to the first thing that needs more thought. */
+/* Skips the inside of managedFields without copying it, up to the first byte that the main loop must handle. */
 static const char *pass_cut(struct splitter *self, const char *at, const char *end)
 {
     int depth = self->depth;

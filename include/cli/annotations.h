@@ -1,4 +1,4 @@
-/* Remarks in the formats that CI services show beside the lines of a pull request. */
+/* Diagnostics in the formats that CI services show beside the lines of a pull request. */
 #pragma once
 
 #include "model/forest/diagnostic.h"

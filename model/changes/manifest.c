@@ -120,16 +120,16 @@ static void judge_namespace(struct planner *planner, const struct object *wanted
 {
     const struct ns *ns = forest_namespace(planner->after, wanted->name);
     const char *manager = pairs_get(wanted->meta[META_ANNOTATION], MANAGED_BY);
-    const char *holder = pairs_get(wanted->meta[META_ANNOTATION], SUBNAMESPACE_OF);
+    const char *parent = pairs_get(wanted->meta[META_ANNOTATION], SUBNAMESPACE_OF);
     if (namespace_name_error(wanted->name))
         plan_report(planner->plan, &CODE_INVALID_NAME, NULL, "its name %s", namespace_name_error(wanted->name));
     else if (ns && ns->parent && manager && *manager && !same(manager, HNC_GROUP))
         plan_report(planner->plan, &CODE_EXTERNAL, NULL, "it is a child of %s, and only a root can be managed by %s",
                     ns->parent->name, manager);
-    else if (ns && !ns->unmanaged && holder && *holder && !same(holder, ns_parent_name(ns)))
+    else if (ns && !ns->unmanaged && parent && *parent && !same(parent, ns_parent_name(ns)))
         plan_report(planner->plan, &CODE_UNCHECKED_MOVE, NULL,
-                    "editing subnamespace-of moves %s to %s past HNC's checks for cycles, conflicts and rights",
-                    ns->name, holder);
+                    "editing subnamespace-of moves %s to %s without HNC's checks for cycles, conflicts and permissions",
+                    ns->name, parent);
 }
 
 /* What the API server and HNC refuse of a manifest, and no other kind of change would send. */
@@ -143,7 +143,8 @@ static void judge_put(struct planner *planner, const struct object *current, con
         plan_report(plan, &CODE_NOT_FOUND, NULL, "there is no namespace \"%s\"%s", wanted->namespace,
                     planner->live->partial ? " that you can see" : "");
     else if (current && current->inherited_from)
-        plan_report(plan, &CODE_COPY, NULL, "HNC keeps a copy from %s under that name; rename one of the two",
+        plan_report(plan, &CODE_COPY, NULL,
+                    "HNC has put a copy from %s there under the same name; rename one of the two",
                     current->inherited_from);
     else if (wanted->inherited_from)
         plan_report(plan, &CODE_COPY, NULL,
@@ -173,14 +174,15 @@ static void plan_put(struct planner *planner, const struct change *change)
 
 static void plan_prune(struct planner *planner, const struct change *change)
 {
-    static const char *const immortal[] = { "default", "kube-system", "kube-public", NULL };
+    static const char *const undeletable[] = { "default", "kube-system", "kube-public", NULL };
     const struct object *gone = change->object;
     const struct ns *ns = gone->resource == &NAMESPACES ? forest_namespace(planner->after, gone->name) : NULL;
-    if (gone->resource == &HNC_CONFIGS || (ns && g_strv_contains(immortal, ns->name))) {
+    if (gone->resource == &HNC_CONFIGS || (ns && g_strv_contains(undeletable, ns->name))) {
         plan_report(planner->plan, &CODE_UNDELETABLE, NULL, "it can never be deleted; keep it in the files");
     } else if (ns && ns_anchor(ns)) {
         plan_report(planner->plan, &CODE_SUBNAMESPACE, NULL,
-                    "it is a subnamespace, which goes only with its anchor in %s", ns_subnamespace_of(ns));
+                    "it is a subnamespace, which can be deleted only by deleting its anchor in %s",
+                    ns_subnamespace_of(ns));
     } else if ((ns && !ns->unmanaged) ||
                (gone->resource == &ANCHORS && same(anchor_state(planner->after, gone), STATE_OK))) {
         g_autoptr(change) deletion = change_new(&CHANGE_DELETE, gone->name);

@@ -76,7 +76,7 @@ static void begin_round(struct drift *drift, const struct forest *forest)
     drift->all_changed = false;
 }
 
-/* A deletion takes its time, and an object that HNC has reported it cannot write is not the controller's delay. */
+/* A deletion is slow by nature, and a write that HNC has reported as failed is not a delay. */
 static bool is_excused(const struct effect *effect, const struct forest *forest)
 {
     const struct ns *ns = forest_namespace(forest, effect->namespace);

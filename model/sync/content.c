@@ -106,7 +106,7 @@ static void compare(struct comparison *comparison, const cJSON *wanted, const cJ
 static GHashTable *fields_of(const cJSON *object)
 {
     GHashTable *fields = g_hash_table_new(g_str_hash, g_str_equal);
-    for (cJSON *field = cJSON_IsObject(object) ? object->child : NULL; field; field = field->next)
+    for (cJSON *field = object && cJSON_IsObject(object) ? object->child : NULL; field; field = field->next)
         g_hash_table_insert(fields, field->string, field);
     return fields;
 }
@@ -140,7 +140,7 @@ static void compare_entries(struct comparison *comparison, const cJSON *wanted, 
                             const cJSON *former)
 {
     size_t length = comparison->path->len;
-    former = cJSON_IsArray(former) ? former->child : NULL;
+    former = former && cJSON_IsArray(former) ? former->child : NULL;
     wanted = wanted->child;
     current = current->child;
     for (int i = 0; wanted && current; i++, wanted = wanted->next, current = current->next) {

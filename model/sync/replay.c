@@ -77,16 +77,30 @@ static bool lacks_namespace(const struct player *player, const char *name)
            (forest_namespace(input->present, name) || g_hash_table_contains(input->namespaces, name));
 }
 
-/* The refusals that the engine cannot see: it has no tree labels, and no objects of other kinds. */
+/* HNC checks the label only when it changes. */
+static const char *included_label_change_refusal(const struct player *player, const struct sync_step *step)
+{
+    const struct object *wanted = step->declared->object;
+    const struct object *current = target_of(player, step);
+    if (wanted->resource != &NAMESPACES || (current && same(pairs_get(current->meta[META_LABEL], INCLUDED_NAMESPACE),
+                                                            pairs_get(wanted->meta[META_LABEL], INCLUDED_NAMESPACE))))
+        return NULL;
+    return included_label_refusal(engine_forest(player->engine), wanted);
+}
+
+/* The refusals that the engine cannot see: its writes leave out HNC's own labels, and objects of other kinds. */
 static bool refuse_manifest(const struct player *player, struct sync_step *step)
 {
     const char *namespace = step->declared->object->namespace;
     const char *forged = forged_tree_label(engine_forest(player->engine), step->declared);
-    if (!forged && (step->concerns_hnc || !lacks_namespace(player, namespace)))
+    const char *included = included_label_change_refusal(player, step);
+    if (!forged && !included && (step->concerns_hnc || !lacks_namespace(player, namespace)))
         return false;
     step->refusals = diagnostics_new();
     if (forged)
         diagnostics_report(step->refusals, &CODE_TREE_LABEL, NULL, "only HNC may set the label %s; remove it", forged);
+    else if (included)
+        diagnostics_report(step->refusals, &CODE_INCLUDED_LABEL, NULL, "%s", included);
     else
         diagnostics_report(step->refusals, &CODE_NOT_FOUND, NULL, "there is no namespace \"%s\"", namespace);
     return true;

@@ -12,6 +12,7 @@ struct shared_finding {
 
 struct judging {
     struct git_sync *sync;
+    GPtrArray *found; /* owns the diagnostics */
     GHashTable *by_text;
     GPtrArray *shared; /* struct shared_finding, in the order found */
 };
@@ -38,7 +39,7 @@ static void share_findings(struct judging *judging, const GPtrArray *findings, e
         struct shared_finding *shared = g_hash_table_lookup(judging->by_text, key);
         if (!shared) {
             shared = g_new0(struct shared_finding, 1);
-            shared->finding = diagnostics_add_copy(judging->sync->findings, finding);
+            shared->finding = diagnostics_add_copy(judging->found, finding);
             g_hash_table_insert(judging->by_text, g_steal_pointer(&key), shared);
             g_ptr_array_add(judging->shared, shared);
         }
@@ -61,8 +62,6 @@ static const struct code *code_among_tools(const struct git_sync *sync, const st
 static void name_tools(struct judging *judging)
 {
     struct git_sync *sync = judging->sync;
-    g_autoptr(GPtrArray) found = g_steal_pointer(&sync->findings);
-    sync->findings = diagnostics_new();
     EACH_ITEM (const struct shared_finding, shared, judging->shared) {
         /* If not even kubectl gets through, the order is not the cause. */
         if (shared->finding->code == &CODE_SYNC_BLOCKED && sync->failing == ALL_TOOLS)
@@ -153,8 +152,9 @@ struct git_sync *sync_new(const struct sync_input *input, unsigned tools, GHashT
     g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) shared = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) known_problems = problems_of(input->present);
-    struct judging judging = { sync, by_text, shared };
-    struct replay shown = { 0 };
+    g_autoptr(GPtrArray) found = diagnostics_new();
+    struct judging judging = { sync, found, by_text, shared };
+    struct replay shown = { .input = input };
     for (enum sync_tool tool = 0; tool < TOOL_COUNT; tool++) {
         if (!(tools & TOOL_BIT(tool)))
             continue;

@@ -70,6 +70,7 @@ REFUSED = [
     ("MisspeltField", hierarchy("data", parnet="shop")),
     ("InvalidLimit", quota("shop", {"cpu": "lots"})),
     ("TreeLabel", manifest("Namespace", "data", labels={f"shop.tree.{HNC}/depth": "1"})),
+    ("IncludedLabel", manifest("Namespace", "data", labels={f"{HNC}/included-namespace": "false"})),
     ("External", manifest("Namespace", "data", annotations={f"{HNC}/managed-by": "other"})),
     ("Unmanaged", anchor("x", "kube-system")),
 ]

@@ -192,7 +192,7 @@ static void bad_answers_are_named_without_being_quoted(void **state)
     static const char *const cases[][2] = {
         { "echo hush", "did not print an ExecCredential" },
         { "echo '{\"token\": \"hush'", "did not print an ExecCredential" },
-        { "echo '{\"apiVersion\": \"v1\", \"status\": {\"token\": \"hush\"}}'", "another apiVersion" },
+        { "echo '{\"apiVersion\": \"v1\", \"status\": {\"token\": \"hush\"}}'", "differs from exec.apiVersion" },
         { ANSWER(""), "neither a token nor" },
         { ANSWER("\"clientKeyData\": \"hush\""), "only one of" },
         { ANSWER("\"token\": \"hush\\u001bx\""), "control character" },

@@ -14,7 +14,7 @@ struct child_order {
     enum child_access access;
     unsigned timeout_ms;                        /* 0 for none */
     void (*line)(const char *line, void *data); /* each line of stderr, unless it has the terminal */
-    /* Called once, when the child is gone and no longer valid. A failure reads on from the program's name. */
+    /* Called once, when the child is gone and no longer valid. A failure is a phrase to follow the program's name. */
     void (*done)(const GString *output, const char *failure, void *data);
     void *data;
 };

@@ -25,9 +25,9 @@ void credentials_free(struct credentials *credentials);
 const struct credential *credentials_get(struct credentials *credentials, GError **error);
 /* A number that changes whenever the credential does. */
 unsigned credentials_generation(const struct credentials *credentials);
-/* Tells whether the server took that generation. */
+/* Records whether the server accepted that generation of the credential. */
 void credentials_report(struct credentials *credentials, unsigned generation, bool accepted);
 bool credentials_plugin_runs(const struct credentials *credentials);
-/* Whether there is no credential until an OIDC provider has been asked, and its answer or the failure handed in. */
+/* Whether the OIDC id-token must be renewed before there is a credential. */
 bool credentials_await_renewal(const struct credentials *credentials);
 void credentials_renewed(struct credentials *credentials, const cJSON *answer, const GError *failure);

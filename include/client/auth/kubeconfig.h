@@ -19,8 +19,8 @@ struct connection {
     char *server;    /* without any user:password, so that it can be shown */
     char *namespace; /* or NULL */
 
-    char *detour;         /* "cluster NAME" or "server URL" when a flag leads away from the context's server; or NULL */
-    GStrv contexts_there; /* after such a detour, the contexts that do lead to this server */
+    char *detour; /* "cluster NAME" or "server URL" when a flag chooses another server than the context's; or NULL */
+    GStrv contexts_there; /* in that case, the contexts that use this server */
 
     GUri *address; /* the server, parsed, with its path still escaped */
     GUri *proxy;   /* or NULL; may hold a password */
@@ -41,7 +41,7 @@ AUTO_FREE(connection, connection_free)
 /* The names of all contexts, sorted; empty when no kubeconfig can be read. */
 GStrv kubeconfig_contexts(const struct kube_flags *flags);
 
-/* The rest is the steps of connection_load. */
+/* The rest are the steps of connection_load. */
 
 /* One named cluster, user or context. Its fields have the right types, and its paths are absolute. */
 struct kubeconfig_entry {

@@ -15,7 +15,7 @@ bool oidc_can_renew(const struct oidc *oidc);
 /* Shortly before the id-token expires, on g_get_real_time's clock; 0 without one, and G_MAXINT64 if it does not say. */
 gint64 oidc_renewal_time(const struct oidc *oidc);
 
-/* Takes over the file's entry if another program has changed it. */
+/* Reloads the entry from the file if another program has changed it. */
 void oidc_read_again(struct oidc *oidc);
 /* Either may be NULL. Stores them in the file too; returns a warning if a new refresh token could not be. */
 char *oidc_take_tokens(struct oidc *oidc, const char *id_token, const char *refresh_token);

@@ -1,5 +1,5 @@
 /* A kubeconfig of a few lines that goes in front of the user's own, and chooses a context and a namespace for another
- * program. It holds no credential, and whatever that program then chooses is written to it alone. */
+ * program. It contains no credential, and whatever that program then chooses is written to it alone. */
 #pragma once
 
 #include "client/auth/kubeconfig.h"
@@ -9,7 +9,7 @@ struct overlay {
     char *search_path; /* the value for KUBECONFIG */
 };
 
-/* Fails where flags reach the cluster in a way that the other program would not. */
+/* Fails if forester connects with flags that cannot be passed on to the other program. */
 struct overlay *overlay_new(const struct kube_flags *flags, const char *context, const char *namespace, GError **error);
 /* Removes the file, without which a program that still runs would fall back on the user's current context. */
 void overlay_remove(const struct overlay *overlay);

@@ -1,9 +1,9 @@
-/* A forest as a Kubernetes List. Its first item, of kind Snapshot, holds what no manifest can: what was not read. */
+/* A forest as a Kubernetes List. Its first item, of kind Snapshot, records what could not be read. */
 #pragma once
 
 #include "model/forest/forest.h"
 
-/* Hands over the items one by one, so that the whole List is never held. */
+/* Delivers the items one by one, so that the whole List is never in memory. */
 void snapshot_items(const struct forest *forest, void (*take)(const cJSON *item, void *data), void *data);
 
 bool is_snapshot_header(const cJSON *json);

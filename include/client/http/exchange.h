@@ -33,5 +33,5 @@ struct exchange *exchange_of(CURL *transfer);
 /* Why an exchange that libcurl ended with `result` failed, in plain words and with the next step; NULL if it did not.
  */
 GError *exchange_diagnose(const struct exchange *exchange, CURLcode result);
-/* Likewise for one that ran out of time. The exchange is NULL if it never had its turn. */
+/* Likewise for one that ran out of time. The exchange is NULL if it was never started. */
 GError *exchange_diagnose_timeout(const struct connection *connection, const struct exchange *exchange, int timeout_ms);

@@ -11,7 +11,7 @@ struct file_options {
     char *load_restrictor; /* for kustomize */
     char *namespace;       /* of the objects that name none */
 
-    GPtrArray *remarks; /* receives what was passed over or is broken, as struct diagnostic */
+    GPtrArray *remarks; /* receives what was skipped or is broken, as struct diagnostic */
     bool lint;          /* and also the mistakes in what was read */
     GHashTable *whole;  /* receives the cJSON of all but Secrets, by struct object, with a reference to each */
 };

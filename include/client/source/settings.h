@@ -8,7 +8,7 @@ struct user_command {
     char *name;      /* for ":" */
     int key;         /* a printable ASCII character, or a control character; 0 when it has none */
     GStrv arguments; /* the program first, all as written */
-    char *place;     /* "FILE:LINE", for the caller's complaint about a key or name that is taken */
+    char *place;     /* "FILE:LINE", for the caller's error about a key or name that is taken */
 };
 
 struct settings {
@@ -20,13 +20,13 @@ struct settings {
     bool read_only;          /* of the context asked for, like those below */
     char *header_color;      /* a colour as themes spell it */
     GStrv policy;            /* HNC's manager flags, one word each */
-    enum release release;    /* HNC's, for when it cannot be told */
+    enum release release;    /* HNC's release, for when it cannot be detected */
     struct pair *all_colors; /* "FILE:LINE" and the colour there, of every context, for the caller to check */
 };
 
 /* A missing file gives empty settings. `context` may be NULL. */
 struct settings *settings_load(const char *context, GError **error);
-/* For a server that other contexts lead to, if any: the settings of the first, and read-only if any of them all is. */
+/* For a server that flags chose: the settings of the first context that uses it, and read-only if any of them is. */
 struct settings *settings_load_among(const char *own, GStrv there, GError **error);
 void settings_free(struct settings *settings);
 AUTO_FREE(settings, settings_free)

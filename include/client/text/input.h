@@ -34,8 +34,3 @@ const char *input_find_false_space(const char *text, size_t length);
 bool input_is_invisible(const char *character);
 /* Such as "a no-break space (U+00A0)". */
 char *input_character_name(const char *character);
-
-static inline bool input_starts_as_json(const char *bytes G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
-{
-    return false;
-}

@@ -14,11 +14,11 @@ struct declared {
     bool is_held_back; /* it is in Git, so it is not pruned, but it cannot be applied */
 };
 
-/* What applying `declared` makes of the forest's object, or NULL if that is so already. A field goes if `former` has
+/* What applying `declared` makes of the forest's object, or NULL if nothing changes. A field is removed if `former` has
  * it and `declared` does not; with `owns_all`, so does any other of the spec, and any other exception. */
 struct object *object_as_applied(const struct forest *forest, const struct declared *declared,
                                  const struct declared *former, bool owns_all);
-/* A tree label in a Namespace's manifest that is not so in the forest, which HNC therefore refuses; or NULL. */
+/* A tree label in a Namespace's manifest that the namespace does not have, which HNC therefore refuses; or NULL. */
 const char *forged_tree_label(const struct forest *forest, const struct declared *declared);
 /* Why HNC refuses the included-namespace label in a Namespace's manifest, or NULL. */
 const char *included_label_refusal(const struct forest *forest, const struct object *namespace);
