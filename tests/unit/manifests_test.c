@@ -158,7 +158,8 @@ static void a_part_of_the_forest_is_never_passed_over(G_GNUC_UNUSED void **state
     assert_refused("apiversion: v1\nkind: Namespace\nmetadata: {name: a}\n", "f:1: this Namespace has no apiVersion");
     assert_refused("apiVersion: v1\nKind: Namespace\nmetadata: {name: a}\n", "f:1: this object has no kind");
     assert_refused("apiVersion: v1\nkind: namespace\nmetadata: {name: a}\n", "f:2: *\"namespace\"; write Namespace");
-    assert_refused("apiversion: v1\nKind: Namespace\nmetadata: {name: a}\n", "f:1: *check the spelling and case of both keys");
+    assert_refused("apiversion: v1\nKind: Namespace\nmetadata: {name: a}\n",
+                   "f:1: *check the spelling and case of both keys");
     assert_refused("apiVersion: hnc.k8s.io/v1alpha2\nkind: SubnamespaceAnchor\nmetadata: {name: a}\n",
                    "f:2: the apiVersion of a SubnamespaceAnchor is hnc.x-k8s.io/v1alpha2");
     assert_refused("apiVersion: hnc.x-k8s.io/v1\nkind: HierarchicalResourceQuota\nmetadata: {name: a}\n",
