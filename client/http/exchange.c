@@ -7,6 +7,7 @@
 #define WARNING "Warning:"
 #define STOP_TRANSFER ((size_t)0xFFFFFFFF) /* CURL_WRITEFUNC_ERROR, since 7.87 */
 
+enum { BUFFER_BYTES = 512 * 1024 };
 enum { CONNECT_TIMEOUT_S = 10, KEEPALIVE_S = 30 };
 
 static bool is_get(const struct exchange *exchange)
@@ -203,6 +204,8 @@ struct exchange *exchange_new(const struct connection *connection, const struct 
     set_identity(exchange, credential);
     set_request(exchange);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, exchange->headers);
+    /* If an HTTP/2 reply overflows this buffer, libcurl 7.88 can hold the rest back until more traffic arrives. */
+    curl_easy_setopt(transfer, CURLOPT_BUFFERSIZE, (long)BUFFER_BYTES);
     curl_easy_setopt(transfer, CURLOPT_PRIVATE, exchange);
     curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, exchange->detail);
     curl_easy_setopt(transfer, CURLOPT_DEBUGFUNCTION, on_trace);
