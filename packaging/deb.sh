@@ -14,6 +14,7 @@ mkdir -p "$root/DEBIAN"
 install -D -m 644 -t "$manual" README.md
 install -D -m 644 -t "$manual/docs" docs/*.md
 install -D -m 644 -t "$manual/docs/rbac" docs/rbac/*.yaml
+install -D -m 644 -t "$manual/docs/pictures" docs/pictures/*.svg
 echo 'forester is under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.' >"$manual/copyright"
 
 # dpkg-shlibdeps wants to find a source package.

@@ -56,6 +56,7 @@ done
 install -m 644 -t "$manual" README.md LICENSE
 install -D -m 644 -t "$manual/docs" docs/*.md docs/*.svg
 install -D -m 644 -t "$manual/docs/rbac" docs/rbac/*.yaml
+install -D -m 644 -t "$manual/docs/pictures" docs/pictures/*.svg
 
 # krew refuses an archive that holds a link, and makes this one itself.
 rm "$tree/bin/kubectl-forester"
