@@ -19,6 +19,7 @@ from harness.system import tied_to_us, wait_until
 UNINSTALL = ["uninstall", "--backup", "hnc.yaml", "--yes", "--force"]
 KEPT = ["Namespace", "Secret", "ConfigMap", "RoleBinding", "ResourceQuota"]
 HOOKS = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"]
+API_SERVICES = "/apis/apiregistration.k8s.io/v1/apiservices"
 INHERITED_FROM, MANAGED_BY = f"{HNC}/inherited-from", "app.kubernetes.io/managed-by"
 
 
@@ -126,6 +127,8 @@ def test_the_backup_brings_the_tree_back(tree, forester):
     forester.run(*UNINSTALL)
     tree.install_crds()
     tree.kubectl("apply", "-f", forester.home / "hnc.yaml")
+    tree.start_manager()
+    tree.webhooks_on()
     wait_until(lambda: read_facts(tree, "") == before, lambda: str(difference(before, read_facts(tree, ""))))
 
 
@@ -155,8 +158,12 @@ def test_killed_after_each_write_the_same_command_finishes_it(tree, forester):
 
 
 def test_it_cleans_up_after_an_uninstall_that_is_stuck(tree, forester):
-    """The webhooks outlive the manager, so no namespace can be created and the CRDs wait for finalizers."""
+    """The webhooks outlive the manager, so no namespace can be created and the CRDs wait for finalizers. The
+    APIService breaks discovery."""
     before = what_must_stay(tree)
+    tree.call("POST", API_SERVICES, {"metadata": {"name": f"v1alpha2.resources.{HNC}"}, "spec": {
+        "group": f"resources.{HNC}", "version": "v1alpha2", "groupPriorityMinimum": 10, "versionPriority": 10,
+        "service": {"namespace": "hnc-system", "name": "gone"}}})
     tree.delete("Deployment", *MANAGER)
     wait_until(lambda: tree.request("POST", path_of("Namespace") + "?dryRun=All",
                                     manifest("Namespace", "blocked")).status == 500, "the manager to stop")
@@ -164,6 +171,7 @@ def test_it_cleans_up_after_an_uninstall_that_is_stuck(tree, forester):
         tree.delete("CustomResourceDefinition", name)
     wait_until(lambda: len(crds(tree)) < len(tree.variant.kinds()), "a CRD to go")
     forester.run(*UNINSTALL)
+    assert tree.request("GET", f"{API_SERVICES}/v1alpha2.resources.{HNC}").status == 404
     assert_uninstalled(tree, before)
 
 
@@ -180,9 +188,10 @@ def test_it_stops_if_the_manager_is_scaled_up_again(tree, forester):
     assert "hnc-controller-manager in hnc-system has been scaled up again" in result.stderr
     assert {write.resource for write in tree.audit.writes("admin")} == {
         "validatingwebhookconfigurations", "mutatingwebhookconfigurations", "deployments", "namespaces"}
-    forester.use(tree)
     wait_until(lambda: tree.get("SubnamespaceAnchor", "web", "shop")["status"]["status"] == "Conflict", "the manager")
-    assert what_must_stay(tree).keys() == before.keys()
+    namespaces = {key: essence[:2] for key, essence in before.items() if key[0] == "Namespace"}
+    assert namespaces.items() <= {key: essence[:2] for key, essence in what_must_stay(tree).items()}.items()
+    wait_until(lambda: what_must_stay(tree).keys() == before.keys(), "HNC to finish starting")
 
 
 def test_it_waits_for_a_replica_that_is_terminating(tree, forester):
