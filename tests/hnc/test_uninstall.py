@@ -132,6 +132,7 @@ def test_the_backup_brings_the_tree_back(tree, forester):
     wait_until(lambda: read_facts(tree, "") == before, lambda: str(difference(before, read_facts(tree, ""))))
 
 
+@pytest.mark.unsanitized
 def test_killed_after_each_write_the_same_command_finishes_it(tree, forester):
     before = what_must_stay(tree)
     planned = len(forester.json("uninstall", "--dry-run")["writes"])
