@@ -311,10 +311,12 @@ struct selector *selector_from_json(const cJSON *json)
     return g_steal_pointer(&parsed);
 }
 
-void selector_add_keys(const struct selector *self, GPtrArray *keys)
+const char *selector_key_at(const struct selector *self, guint index, const GPtrArray **needed)
 {
-    EACH_ITEM (const struct requirement, requirement, self->requirements)
-        g_ptr_array_add(keys, requirement->key);
+    const struct requirement *requirement = item_at(self->requirements, index);
+    bool is_needed = requirement && !requirement->negated && !requirement->replaced && !requirement->side;
+    *needed = is_needed ? requirement->values : NULL;
+    return requirement ? requirement->key : NULL;
 }
 
 void selector_free(struct selector *self)

@@ -150,12 +150,19 @@ void find_ingress_uses(cJSON *uses, const cJSON *ingress)
     merge_repeated(uses);
 }
 
-/* Returns its list of selectors. */
+/* Returns its list of groups. */
 static cJSON *add_part(cJSON *selects, const char *name)
 {
     cJSON *part = json_append_object(selects);
     json_add_text(part, "part", name);
-    return cJSON_AddArrayToObject(part, "selectors");
+    return cJSON_AddArrayToObject(part, "groups");
+}
+
+static cJSON *add_group(cJSON *groups)
+{
+    cJSON *group = cJSON_CreateArray();
+    cJSON_AddItemToArray(groups, group);
+    return group;
 }
 
 static bool has_policy_type(const cJSON *spec, const char *wanted)
@@ -172,10 +179,11 @@ static char *print_if_filled(const cJSON *value)
     return value && value->child ? json_print(value) : g_strdup("");
 }
 
-/* Peers with the same ports and Pods form one part: a namespace that moves from one to another sees no change. */
+/* Peers with the same ports and Pods form one group: a namespace that moves from one to another sees no change. */
 static void add_peers(cJSON *selects, const cJSON *spec, const char *direction, const char *peers_field)
 {
-    g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_target = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    cJSON *groups = NULL;
     const cJSON *rule;
     const cJSON *peer;
     cJSON_ArrayForEach (rule, json_get(spec, direction)) {
@@ -186,10 +194,11 @@ static void add_peers(cJSON *selects, const cJSON *spec, const char *direction, 
                 continue;
             g_autofree char *pods = print_if_filled(json_get(peer, "podSelector"));
             char *key = g_strconcat(ports, " ", pods, NULL);
-            cJSON *selectors = g_hash_table_lookup(parts, key);
-            selectors = selectors ? selectors : add_part(selects, direction);
-            g_hash_table_insert(parts, key, selectors);
-            cJSON_AddItemToArray(selectors, cJSON_Duplicate(selector, true));
+            groups = groups ? groups : add_part(selects, direction);
+            cJSON *group = g_hash_table_lookup(by_target, key);
+            group = group ? group : add_group(groups);
+            g_hash_table_insert(by_target, key, group);
+            cJSON_AddItemToArray(group, cJSON_Duplicate(selector, true));
         }
     }
 }
@@ -207,7 +216,7 @@ static void add_admission_part(cJSON *selects, const char *name, const cJSON *ho
 {
     const cJSON *selector = json_get(holder, "namespaceSelector");
     if (cJSON_IsObject(selector) && selector->child)
-        cJSON_AddItemToArray(add_part(selects, name), cJSON_Duplicate(selector, true));
+        cJSON_AddItemToArray(add_group(add_part(selects, name)), cJSON_Duplicate(selector, true));
 }
 
 void find_webhook_selectors(cJSON *selects, const cJSON *configuration)

@@ -170,14 +170,3 @@ bool impact_spares(const struct impact *impact, const struct summarized_kind *ki
     const struct object *is = was ? forest_get(impact->after, resource, namespace, name) : NULL;
     return !was || (is && same(was->inherited_from, is->inherited_from));
 }
-
-GPtrArray *sorted_keys(GHashTable *set)
-{
-    GPtrArray *keys = g_ptr_array_sized_new(g_hash_table_size(set));
-    GHashTableIter all;
-    void *key = NULL;
-    for (g_hash_table_iter_init(&all, set); g_hash_table_iter_next(&all, &key, NULL);)
-        g_ptr_array_add(keys, key);
-    names_sort(keys);
-    return keys;
-}

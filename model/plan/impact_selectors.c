@@ -47,12 +47,10 @@ static char *title_of(const struct summarized_kind *kind, const struct holder *h
 }
 
 static void report(struct impact *impact, const struct summarized_kind *kind, const struct holder *holder,
-                   const char *part, GHashTable *namespaces, bool starts)
+                   const char *part, const char *list, bool starts)
 {
-    if (!g_hash_table_size(namespaces))
+    if (!list)
         return;
-    g_autoptr(GPtrArray) names = sorted_keys(namespaces);
-    g_autofree char *list = names_text(names, MOST_NAMES_IN_A_WARNING);
     g_autofree char *title = title_of(kind, holder, part);
     const char *verb = starts ? "start" : "stop";
     if (kind->class == SELECTS_FOR_ADMISSION)
@@ -60,7 +58,6 @@ static void report(struct impact *impact, const struct summarized_kind *kind, co
     else
         impact_warn(impact, starts ? &CODE_NETWORK_OPENED : &CODE_NETWORK_CLOSED, NULL,
                     "An %s rule of %s will %s matching %s.", part, title, verb, list);
-    g_hash_table_remove_all(namespaces);
 }
 
 static void check_kind(struct impact *impact, const struct summarized_kind *kind)
@@ -71,17 +68,14 @@ static void check_kind(struct impact *impact, const struct summarized_kind *kind
         if (impact_spares(impact, kind, summary))
             g_ptr_array_add(remaining, summary);
     g_autoptr(GPtrArray) holders = group_copies(remaining);
-    g_autoptr(GHashTable) entering = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) leaving = g_hash_table_new(g_str_hash, g_str_equal);
+
     EACH_ITEM (const struct holder, holder, holders) {
         const cJSON *part;
         cJSON_ArrayForEach (part, json_get(holder->summary, "selects")) {
             const char *name = json_text(part, "part");
-            relabeling_compare(impact->relabeling, json_get(part, "selectors"), entering, leaving);
-            if (same(name, json_text(part->next, "part")))
-                continue;
-            report(impact, kind, holder, name, entering, true);
-            report(impact, kind, holder, name, leaving, false);
+            const struct rematch *rematch = relabeling_compare(impact->relabeling, json_get(part, "groups"));
+            report(impact, kind, holder, name, rematch->entering, true);
+            report(impact, kind, holder, name, rematch->leaving, false);
         }
     }
 }
@@ -95,12 +89,15 @@ void check_selectors(struct impact *impact)
 
 static bool uses_tree_label(const cJSON *part)
 {
+    const cJSON *group;
     const cJSON *json;
-    cJSON_ArrayForEach (json, json_get(part, "selectors")) {
-        g_autoptr(selector) parsed = selector_from_json(json);
-        g_auto(GStrv) ancestors = parsed ? selector_namespaces(parsed) : NULL;
-        if (ancestors && *ancestors)
-            return true;
+    cJSON_ArrayForEach (group, json_get(part, "groups")) {
+        cJSON_ArrayForEach (json, group) {
+            g_autoptr(selector) parsed = selector_from_json(json);
+            g_auto(GStrv) ancestors = parsed ? selector_namespaces(parsed) : NULL;
+            if (ancestors && *ancestors)
+                return true;
+        }
     }
     return false;
 }

@@ -104,3 +104,10 @@ def test_the_review_takes_keys_while_it_reads_and_a_confirmation_waits(cluster, 
     held.release()
     terminal.wait_for("Type shop to confirm")
     assert not cluster.audit.writes("admin")
+
+
+def test_the_default_view_reads_no_workloads(cluster, forester, shop):
+    forester.terminal().wait_for("live", "globex")
+    forester.run("describe", "shop")
+    assert not [request for request in cluster.audit.requests("admin")
+                if request.resource in WORKLOADS and request.namespace != "hnc-system"]

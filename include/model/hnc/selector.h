@@ -20,8 +20,9 @@ AUTO_FREE(selector, selector_free)
 
 bool selector_is_empty(const struct selector *selector);
 bool selector_matches(const struct selector *selector, label_lookup lookup, void *data);
-/* Adds the key of each requirement, borrowed. */
-void selector_add_keys(const struct selector *selector, GPtrArray *keys);
+/* The key of a requirement, or NULL past the last. `needed` gets NULL unless a match must have that label; it then gets
+ * the values of which it must have one, or an empty array for any. */
+const char *selector_key_at(const struct selector *selector, guint index, const GPtrArray **needed);
 /* The namespaces whose tree labels the selector mentions. */
 GStrv selector_namespaces(const struct selector *selector);
 /* A key without which nothing matches, or NULL. It must have one of the `values`, unless there are none. */

@@ -8,8 +8,8 @@
 
 enum summary_class {
     REFERS_TO_OBJECTS, /* each of "uses" has "kind" and "name", and may be "optional" */
-    /* Each of "selects" has a "part", such as "ingress" or a webhook's name, and "selectors". The part applies to the
-     * namespaces that any of them matches. */
+    /* Each of "selects" has a "part", such as "ingress" or a webhook's name, and "groups". A group is a list of
+     * LabelSelectors, and matches the namespaces that any of them matches. */
     SELECTS_FOR_NETWORK,
     SELECTS_FOR_ADMISSION,
 };

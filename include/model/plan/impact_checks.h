@@ -6,7 +6,7 @@
 #include "model/plan/planner.h"
 
 /* A request for each namespace is made for at most this many. The rest are reported as unchecked. */
-enum { MOST_NAMESPACES_ASKED = 25, MOST_NAMES_IN_A_WARNING = 20 };
+enum { MOST_NAMESPACES_ASKED = 25 };
 
 enum gap { GAP_FORBIDDEN, GAP_FAILED, GAP_TOO_MANY, GAP_UNAVAILABLE, GAP_COUNT };
 
@@ -46,8 +46,6 @@ void impact_report_counted(struct impact *impact);
 /* Whether the object that the summary describes is still there afterwards. */
 bool impact_spares(const struct impact *impact, const struct summarized_kind *kind, const cJSON *summary);
 
-/* The keys of a set of strings, sorted and borrowed. */
-GPtrArray *sorted_keys(GHashTable *set);
 
 /* Each is in a file of its own. */
 void check_objects_in_use(struct impact *impact);
