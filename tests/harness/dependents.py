@@ -34,8 +34,9 @@ def within(ancestor: str) -> Json:
 
 def network_policy(name: str, namespace: str, ingress: Json | None = None, egress: Json | None = None) -> Json:
     """Each direction is given as a namespaceSelector."""
-    rules = {direction: [{field: [{"namespaceSelector": selector}]}]
-             for direction, field, selector in [("ingress", "from", ingress), ("egress", "to", egress)] if selector}
+    rules: Json = {
+        direction: [{field: [{"namespaceSelector": selector}]}]
+        for direction, field, selector in [("ingress", "from", ingress), ("egress", "to", egress)] if selector}
     return manifest("NetworkPolicy", name, namespace, spec={"podSelector": {}, **rules})
 
 

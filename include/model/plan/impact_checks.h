@@ -46,7 +46,6 @@ void impact_report_counted(struct impact *impact);
 /* Whether the object that the summary describes is still there afterwards. */
 bool impact_spares(const struct impact *impact, const struct summarized_kind *kind, const cJSON *summary);
 
-
 /* Each is in a file of its own. */
 void check_objects_in_use(struct impact *impact);
 void check_selectors(struct impact *impact);
