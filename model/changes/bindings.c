@@ -74,7 +74,7 @@ static bool has_subject(const struct pair *subjects, const struct pair *subject)
 
 bool binding_has_exactly(const struct object *binding, const struct pair *subject)
 {
-    return binding && has_subject(binding->subjects, subject);
+    return has_subject(binding->subjects, subject);
 }
 
 /* `now`, without the subjects that the write added and with those that it removed. */

@@ -81,7 +81,7 @@ static bool needs_granting(struct planner *planner, const struct change *change,
                            const struct object *own)
 {
     g_autofree char *who = subject_text(subject, NULL);
-    if (binding_has_exactly(own, subject) && !own->deleting) {
+    if (own && binding_has_exactly(own, subject) && !own->deleting) {
         planner_note(planner, "RoleBinding %s already gives this role to %s.", own->name, who);
         return false;
     }

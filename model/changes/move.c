@@ -43,13 +43,13 @@ static bool may_move(struct planner *planner, const struct ns *ns, const struct 
         if (ancestor != ns && ns_is_within(parent, ancestor) && (!common || ns_is_within(ancestor, common)))
             common = ancestor;
     }
-    const struct ns *needed[] = { ns, common ? common : root, common ? common : parent };
+    const char *needed[] = { ns->name, common ? common->name : root->name, common ? common->name : parent->name };
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
-        if (forest_namespace(planner->live, needed[i]->name) &&
-            !planner_may(planner, "update", &HIERARCHIES, needed[i]->name))
+        if (forest_namespace(planner->live, needed[i]) &&
+            !planner_may(planner, "update", &HIERARCHIES, needed[i]))
             plan_report(planner->plan, &CODE_DENIED, NULL,
                         "HNC would refuse the move, because you cannot update the HierarchyConfiguration of %s.",
-                        needed[i]->name);
+                        needed[i]);
     return !planner_has_refused(planner);
 }
 
@@ -73,7 +73,7 @@ static bool delete_conflicting_objects(struct planner *planner, const struct ns 
         planner->plan->overwrites++;
         g_ptr_array_add(objects, object_ref(own));
     }
-    if (objects->len && !may_move(planner, ns, parent))
+    if (parent && objects->len && !may_move(planner, ns, parent))
         return false;
     EACH_ITEM (const struct object, own, objects)
         if (!planner_write(planner, WRITE_DELETE, own->resource, own->namespace, own->name, NULL))

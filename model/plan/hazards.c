@@ -81,7 +81,7 @@ static bool comes_under_cascade(const struct planner *planner, const struct effe
 
 static bool comes_under_unseen(const struct planner *planner, const struct effect *effect)
 {
-    return effect->kind == EFFECT_PARENT && effect->after && !forest_namespace(planner->after, effect->after);
+    return planner->live->partial && effect->kind == EFFECT_PARENT && effect->after && !forest_namespace(planner->after, effect->after);
 }
 
 static const struct {
