@@ -245,9 +245,11 @@ static cJSON *read_backup(struct undo *undo, const struct entry *entry, const GP
 static void add_cautions(struct undo *undo, const struct entry *entry, bool has_backup)
 {
     g_autofree char *losses = names_text(entry->losses, LOSSES_NAMED);
-    const char *opening = has_backup ? "Undo restores only what the backup contains of " : "Undo cannot restore ";
-    if (entry->losses->len)
-        g_ptr_array_insert(undo->cautions, 0, g_strconcat(opening, losses, NULL));
+    if (entry->losses->len && has_backup)
+        g_ptr_array_insert(undo->cautions, 0,
+                           g_strdup_printf("The change deleted %s. Undo restores what is in its backup", losses));
+    else if (entry->losses->len)
+        g_ptr_array_insert(undo->cautions, 0, g_strconcat("Undo cannot restore ", losses, NULL));
 }
 
 static guint change_before(guint id, const GPtrArray *entries, struct cluster_identity here)

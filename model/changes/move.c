@@ -45,8 +45,7 @@ static bool may_move(struct planner *planner, const struct ns *ns, const struct 
     }
     const char *needed[] = { ns->name, common ? common->name : root->name, common ? common->name : parent->name };
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
-        if (forest_namespace(planner->live, needed[i]) &&
-            !planner_may(planner, "update", &HIERARCHIES, needed[i]))
+        if (forest_namespace(planner->live, needed[i]) && !planner_may(planner, "update", &HIERARCHIES, needed[i]))
             plan_report(planner->plan, &CODE_DENIED, NULL,
                         "HNC would refuse the move, because you cannot update the HierarchyConfiguration of %s.",
                         needed[i]);

@@ -81,7 +81,8 @@ static bool comes_under_cascade(const struct planner *planner, const struct effe
 
 static bool comes_under_unseen(const struct planner *planner, const struct effect *effect)
 {
-    return planner->live->partial && effect->kind == EFFECT_PARENT && effect->after && !forest_namespace(planner->after, effect->after);
+    return planner->live->partial && effect->kind == EFFECT_PARENT && effect->after &&
+           !forest_namespace(planner->after, effect->after);
 }
 
 static const struct {
