@@ -45,9 +45,9 @@ static struct badge code_badge(const struct code *code)
                  severity == SEVERITY_HALTED ? ACTIVITIES_HALTED : code->name);
 }
 
-static struct badge quota_badge(const struct row *row)
+static struct badge quota_badge(const struct code *code, int percent)
 {
-    g_autofree char *words = g_strdup_printf("%s %d%%", row_quota_code(row)->name, row->quota_percent);
+    g_autofree char *words = g_strdup_printf("%s %d%%", code->name, percent);
     return badge(severity_role(SEVERITY_WARNING), severity_glyph(SEVERITY_WARNING), words);
 }
 
@@ -55,7 +55,8 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
 {
     const struct ns *ns = row->ns;
     if (row->anchor) {
-        badges[0] = row_anchor_code(row) ? code_badge(row_anchor_code(row)) : badge(ROLE_DIM, "…", "Pending");
+        const struct code *code = row_anchor_code(row);
+        badges[0] = code ? code_badge(code) : badge(ROLE_DIM, "…", "Pending");
         return 1;
     }
     const struct code *codes[] = { ns_condition_code(ns, ACTIVITIES_HALTED), ns_condition_code(ns, BAD_CONFIGURATION),
@@ -65,8 +66,9 @@ int row_badges(const struct row *row, struct badge badges[MOST_BADGES])
         for (size_t i = 0; i < G_N_ELEMENTS(codes); i++) {
             /* Such a warning mostly follows from the halt, which is the thing to fix. */
             bool is_secondary = codes[0] && codes[i] == row->problem && severity == SEVERITY_WARNING;
-            if (code_severity(codes[i]) == severity && !is_secondary)
-                badges[count++] = codes[i] == row_quota_code(row) ? quota_badge(row) : code_badge(codes[i]);
+            if (codes[i] && code_severity(codes[i]) == severity && !is_secondary)
+                badges[count++] =
+                    codes[i] == row_quota_code(row) ? quota_badge(codes[i], row->quota_percent) : code_badge(codes[i]);
         }
     }
     if (ns->self->deleting && row->problem != &CODE_STUCK_TERMINATING)

@@ -155,11 +155,12 @@ struct installation *installation_new(struct informer_set *informer_set, struct 
                                       bool checks_health)
 {
     struct installation *installation = g_new(struct installation, 1);
-    *installation = (struct installation){ informer_set,
-                                           source,
-                                           { .probe = { informer_set, source }, .watch = watch },
-                                           checks_health,
-                                           .has_checked = !checks_health };
+    *installation =
+        (struct installation){ informer_set,
+                               source,
+                               { .probe = { .informer_set = informer_set, .source = source }, .watch = watch },
+                               checks_health,
+                               .has_checked = !checks_health };
     follow(installation, &installation->readings.deployments, &DEPLOYMENTS, USUAL_NAMESPACE, is_hnc_deployment);
     ask_for_group(installation);
     if (watch && checks_health)
@@ -203,10 +204,10 @@ static void assess(struct installation *installation)
     gint64 now = g_get_real_time() / G_USEC_PER_SEC;
     if (readings->watch)
         components_date_outages(forest->components, earlier, now);
-    if (!components_equal(forest->components, earlier)) {
-        forest->last_timed_change = now;
+    if (!components_equal(forest->components, earlier))
         forest_set_time(forest, now);
-    }
+    if (forest_may_be_restarting(forest))
+        forest->last_timed_change = now;
 }
 
 static guint64 changes_of(const struct informer *informer)

@@ -38,12 +38,12 @@ static struct diagnostic explain_halt(const struct ns *ns, const char *reason)
 {
     const struct ns *cause = ns_halted_by(ns);
     const char *parent = ns_parent_name(ns);
-    if (same(reason, ILLEGAL_PARENT) && parent)
+    if (same(reason, ILLEGAL_PARENT) && ns->parent)
         return explanation(g_strdup_printf("parent %s is excluded", parent),
                            g_strdup_printf("propagation is halted: the parent of %s is %s, which is %s", ns->name,
                                            parent,
                                            ns->parent->unmanaged ? ns->parent->unmanaged : "not managed by HNC"));
-    if (same(reason, PARENT_MISSING) && parent && !ns->parent->self)
+    if (same(reason, PARENT_MISSING) && ns->parent && !ns->parent->self)
         return explanation(
             g_strdup_printf("parent %s does not exist", parent),
             g_strdup_printf("propagation is halted in %s: its parent %s does not exist", ns->name, parent));

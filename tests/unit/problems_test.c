@@ -59,19 +59,19 @@ static void an_event_counts_only_while_its_failure_stands(G_GNUC_UNUSED void **s
 {
     g_autoptr(forest) forest = parent_and_child();
     test_forest_put(forest, &SECRETS, "top", "key", "'resourceVersion':'10'", "");
-    assert_only_problem(forest, NULL, NULL);
+    assert_only_problem(forest, NULL, "");
     put_failure(forest, "gone", "'resourceVersion':'11'");
-    assert_only_problem(forest, NULL, NULL);
+    assert_only_problem(forest, NULL, "");
     put_failure(forest, "leaf", "'resourceVersion':'12'");
     assert_only_problem(forest, &CODE_COPY_MISSING, "exceeded quota");
     test_forest_put(forest, &SECRETS, "leaf", "key", COPY_OF_TOP "'resourceVersion':'13'", "");
-    assert_only_problem(forest, NULL, NULL);
+    assert_only_problem(forest, NULL, "");
     test_forest_put(forest, &SECRETS, "top", "key", "'resourceVersion':'14'", "");
-    assert_only_problem(forest, NULL, NULL);
+    assert_only_problem(forest, NULL, "");
     put_failure(forest, "leaf", "'resourceVersion':'15'");
     assert_only_problem(forest, &CODE_COPY_STALE, "exceeded quota");
     test_forest_put(forest, &SECRETS, "leaf", "key", COPY_OF_TOP "'resourceVersion':'16'", "");
-    assert_only_problem(forest, NULL, NULL);
+    assert_only_problem(forest, NULL, "");
     g_autoptr(flow) flows = flow_new(forest_namespace(forest, "top"));
     assert_int_equal(flows->events->len, 0);
 }
@@ -84,7 +84,7 @@ static void a_namespace_that_waits_for_a_pod_is_stuck_although_its_conditions_ar
         "'status':{'phase':'Terminating','conditions':[{'type':'NamespaceContentRemaining','status':'False'}]}");
     gint64 deleted_at = forest_namespace(forest, "leaf")->self->since;
     forest_set_time(forest, deleted_at + 1);
-    assert_only_problem(forest, NULL, NULL);
+    assert_only_problem(forest, NULL, "");
     forest_set_time(forest, deleted_at + TIMEOUT_SECONDS);
     assert_only_problem(forest, &CODE_STUCK_TERMINATING, "kubectl get pods -n leaf");
 }
