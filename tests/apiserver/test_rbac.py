@@ -84,7 +84,7 @@ def test_an_operator_passes_every_dry_run_and_a_monitor_none(cluster, monitor, o
     forester.use(cluster, "operator")
     plan = forester.json("delete", child, "--dry-run")
     unknown = {each["resource"].split(".")[0] for each in plan["contentsUnknown"]}
-    listings = tuple(f"/namespaces/{name}/{kind}?limit=500&labelSelector=%21{HNC}%2Finherited-from"
+    listings = tuple(f"/namespaces/{name}/{kind}?limit=500"
                      for name in (child, other) for kind in unknown)
     assert "secrets" in unknown and "configmaps" not in unknown
     assert [each for each in refusals(cluster, "operator") if not each.endswith(listings)] == []

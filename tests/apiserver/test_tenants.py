@@ -55,7 +55,7 @@ def test_a_forbidden_node_is_marked_and_the_rest_is_drawn(cluster, forester):
     assert any("web" in line for line in lines)
     assert "namespace vault" in forester.run("label", "shop", "env=prod", "--dry-run").stdout
     forester.use(cluster, "tenant", namespace="shop")
-    assert "you may not read vault" in forester.run("delete", "vault", "--yes", status=1).stdout
+    assert "You cannot read vault" in forester.run("delete", "vault", "--yes", status=1).stdout
     assert cluster.audit.writes() == []
 
 

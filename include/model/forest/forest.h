@@ -17,11 +17,11 @@ struct ns {
     GSList *claims;        /* the anchors, in any namespace, that have this name */
     const char *unmanaged; /* why HNC leaves it alone, or NULL */
     guint anchors_not_ok;  /* by their status; lets searches skip nearly every namespace */
-    bool in_cycle;
-    bool heads_cycle;   /* the member at which its cycle is cut for drawing */
-    bool unreadable;    /* it is known to exist, but reading it is forbidden */
-    bool has_had_quota; /* of either kind; lets searches skip most namespaces */
-    bool has_had_event; /* likewise */
+    bool in_cycle : 1;
+    bool heads_cycle : 1;   /* the member at which its cycle is cut for drawing */
+    bool unreadable : 1;    /* it is known to exist, but reading it is forbidden */
+    bool has_had_quota : 1; /* of either kind; lets searches skip most namespaces */
+    bool has_had_event : 1; /* likewise */
 };
 
 /* Later commits and pfnet's fork behave as v1.1 does. */

@@ -37,8 +37,9 @@ struct object {
         };
         struct pair *subjects; /* binding: kind and name */
         struct {
-            guint64 tree_labels; /* namespace: the sum of their tree_label_hash */
-            gint64 created;      /* namespace: seconds since 1970, or 0 when not known */
+            guint64 tree_labels;       /* namespace: the sum of their tree_label_hash */
+            gint64 created : 56;       /* namespace: seconds since 1970, or 0 when not known */
+            bool conditions_false : 1; /* namespace: its status has conditions, and all of them are False */
         };
         guint64 concerns_version; /* event: the resource version of that object, or 0 */
         struct pair *modes;       /* HNC's configuration: resource id and mode */
@@ -50,13 +51,12 @@ struct object {
     grefcount references;
     bool deleting : 1, has_finalizers : 1;
     bool has_hnc_finalizer : 1;
-    bool conditions_false : 1; /* a namespace's status has conditions, and all of them are False */
-    bool displaces : 1;        /* a copy that reconcile() put in the place of a manifest, whose file and line it has */
-    bool cascade : 1;          /* a hierarchy's allowCascadingDeletion */
-    bool scoped : 1;           /* a quota counts only some pods */
-    bool status_lags : 1;      /* a quota's status does not yet show the limits of its spec */
-    bool shares_lists : 1;     /* see object_share_lists */
-    char texts[];              /* of `resource_version` and `uid` */
+    bool displaces : 1;    /* a copy that reconcile() put in the place of a manifest, whose file and line it has */
+    bool cascade : 1;      /* a hierarchy's allowCascadingDeletion */
+    bool scoped : 1;       /* a quota counts only some pods */
+    bool status_lags : 1;  /* a quota's status does not yet show the limits of its spec */
+    bool shares_lists : 1; /* see object_share_lists */
+    char texts[];          /* of `resource_version` and `uid` */
 };
 
 struct object *object_new(const struct resource *resource, const char *namespace, const char *name);
