@@ -54,7 +54,7 @@ static char *verification_text(const struct run *run)
         return g_strdup("not confirmed");
     if (!run->plan->writes->len)
         return g_strdup("done, HNC has caught up");
-    if (!run->expected && run->unwitnessed)
+    if (!run->expected && run->only_saved)
         return g_strdup("saved. There is nothing to propagate");
     GString *text = g_string_new(run->end == RUN_SUCCEEDED ? "done, " : "");
     g_string_append_printf(text, "%u of %u effects confirmed", confirmed_effects(run), run->expected);
@@ -166,9 +166,9 @@ static void add_verification(struct page *page, const struct run *run)
     g_autofree char *text = verification_text(run);
     page_line(page, is_confirmed ? ROLE_OK : ROLE_ERROR, "%s %c%s", is_confirmed ? "✓" : "✗", g_ascii_toupper(*text),
               text + 1);
-    if (run->unwitnessed && run->expected)
-        page_line(page, ROLE_TEXT, "%u other change%s saved, with nothing to propagate.", run->unwitnessed,
-                  run->unwitnessed == 1 ? " is" : "s are");
+    if (run->only_saved && run->expected)
+        page_line(page, ROLE_TEXT, "%u other change%s saved, with nothing to propagate.", run->only_saved,
+                  run->only_saved == 1 ? " is" : "s are");
     guint listed = MIN(run->unmet->len, run->interrupted ? UNTRIED_LISTED : UNMET_LISTED);
     for (guint i = 0; i < listed; i++) {
         const struct effect *effect = run->unmet->pdata[i];

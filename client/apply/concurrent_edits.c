@@ -62,7 +62,7 @@ static void note_value(struct watched *watched, enum meta meta, const char *key,
         return;
     if (!is_our_value(watched, meta, key, value))
         pairs_set(&watched->theirs[meta], key, value);
-    else if (old && !(watched->was_marked && now->resource == &HIERARCHIES)) /* else that is the wiping itself */
+    else if (old && !(watched->was_marked && now->resource == &HIERARCHIES)) /* else HNC copies the anchor's values */
         pairs_remove(&watched->theirs[meta], key);
 }
 

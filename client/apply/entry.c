@@ -47,7 +47,7 @@ static bool is_intact(const cJSON *header, const char *text)
            cJSON_GetArraySize(json_get(header, "parts")) && (!field || !strncmp(field, expected, strlen(expected) - 1));
 }
 
-static void take_header(struct entry *entry, const cJSON *header, const char *text)
+static void read_header(struct entry *entry, const cJSON *header, const char *text)
 {
     const char *version = json_text(header, "apiVersion");
     if (!same(version, JOURNAL_VERSION) || !is_intact(header, text)) {
@@ -74,7 +74,7 @@ static void take_header(struct entry *entry, const cJSON *header, const char *te
 }
 
 /* A later line about the same write replaces its records, or adds the UID of the object that it created. */
-static void take_records(struct entry_part *part, const cJSON *line)
+static void read_records(struct entry_part *part, const cJSON *line)
 {
     guint write = (guint)number_at(line, "write", G_MAXINT);
     cJSON *objects = json_get(line, "objects");
@@ -89,7 +89,7 @@ static void take_records(struct entry_part *part, const cJSON *line)
     part->records->pdata[write] = objects;
 }
 
-static void take_news(struct entry *entry, const cJSON *line)
+static void read_later_line(struct entry *entry, const cJSON *line)
 {
     static const char *const outcomes[] = { "done", "refused", "unconfirmed", "interrupted", NULL };
     guint part = (guint)number_at(line, "part", G_MAXINT);
@@ -97,7 +97,7 @@ static void take_news(struct entry *entry, const cJSON *line)
         if (same(json_text(line, "state"), part_state_names[state]))
             g_array_index(entry->parts, struct entry_part, part).state = state;
     if (part < entry->parts->len)
-        take_records(&g_array_index(entry->parts, struct entry_part, part), line);
+        read_records(&g_array_index(entry->parts, struct entry_part, part), line);
     const cJSON *uid;
     cJSON_ArrayForEach (uid, json_get(line, "uids"))
         if (uid->string)
@@ -129,8 +129,8 @@ struct entry *entry_parse(guint id, const char *text)
         cJSON *line = cJSON_ParseWithLength(at, (size_t)(end - at));
         cJSON_AddItemToArray(entry->lines, line);
         if (at == text)
-            take_header(entry, line, text);
-        take_news(entry, line);
+            read_header(entry, line, text);
+        read_later_line(entry, line);
     }
     bool is_silent = !entry->has_ended && entry_count_parts(entry, PART_UNWRITTEN) == entry->parts->len;
     for (guint i = 0; is_silent && i < entry->parts->len; i++)

@@ -21,28 +21,28 @@
 enum { PRIVATE_DIRECTORY = 0700, HIGHEST_ID = 999999999, GAP_PLACES = 2 };
 
 /* An entry that this process is writing, or could not store. */
-struct record {
+struct open_entry {
     GString *text;
     int marker; /* or -1 */
     bool is_open, is_stored;
 };
 
 struct journal {
-    char *directory;     /* NULL in memory */
-    GHashTable *records; /* by id */
+    char *directory;          /* NULL in memory */
+    GHashTable *open_entries; /* by id */
     guint64 revision;
 };
 
-static void record_free(void *data)
+static void open_entry_free(void *data)
 {
-    g_string_free(((struct record *)data)->text, true);
+    g_string_free(((struct open_entry *)data)->text, true);
     g_free(data);
 }
 
 struct journal *journal_in_memory(void)
 {
     struct journal *journal = g_new0(struct journal, 1);
-    journal->records = g_hash_table_new_full(NULL, NULL, NULL, record_free);
+    journal->open_entries = g_hash_table_new_full(NULL, NULL, NULL, open_entry_free);
     return journal;
 }
 
@@ -60,7 +60,7 @@ void journal_release(struct journal *journal)
 {
     if (!journal || journal->directory)
         return;
-    g_hash_table_unref(journal->records);
+    g_hash_table_unref(journal->open_entries);
     g_free(journal);
 }
 
@@ -69,9 +69,9 @@ guint64 journal_revision(const struct journal *journal)
     return journal->revision;
 }
 
-static struct record *record_of(const struct journal *journal, guint id)
+static struct open_entry *open_entry_of(const struct journal *journal, guint id)
 {
-    return g_hash_table_lookup(journal->records, GUINT_TO_POINTER(id));
+    return g_hash_table_lookup(journal->open_entries, GUINT_TO_POINTER(id));
 }
 
 static char *path_of(const struct journal *journal, guint id, const char *ending)
@@ -94,17 +94,17 @@ static int id_order(const void *a, const void *b)
 static GPtrArray *list_ids(const struct journal *journal, const char *ending, GError **error)
 {
     GPtrArray *ids = g_ptr_array_new();
-    g_autoptr(GError) error_text = NULL;
-    g_autoptr(GDir) directory = journal->directory ? g_dir_open(journal->directory, 0, &error_text) : NULL;
-    if (error_text && error_text->code != G_FILE_ERROR_NOENT)
-        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "cannot read the journal: %s", error_text->message);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GDir) directory = journal->directory ? g_dir_open(journal->directory, 0, &cause) : NULL;
+    if (cause && cause->code != G_FILE_ERROR_NOENT)
+        g_set_error(error, FORESTER_ERROR, ERROR_INPUT, "cannot read the journal: %s", cause->message);
     for (const char *name = NULL; directory && (name = g_dir_read_name(directory));) {
         char *end = NULL;
         guint64 id = *name > '0' && *name <= '9' ? g_ascii_strtoull(name, &end, 10) : 0;
-        if (id && id < HIGHEST_ID && *end == '.' && same(end + 1, ending) && !record_of(journal, (guint)id))
+        if (id && id < HIGHEST_ID && *end == '.' && same(end + 1, ending) && !open_entry_of(journal, (guint)id))
             g_ptr_array_add(ids, GUINT_TO_POINTER(id));
     }
-    g_autoptr(GList) own = same(ending, ENTRY) ? g_hash_table_get_keys(journal->records) : NULL;
+    g_autoptr(GList) own = same(ending, ENTRY) ? g_hash_table_get_keys(journal->open_entries) : NULL;
     for (const GList *at = own; at; at = at->next)
         g_ptr_array_add(ids, at->data);
     g_ptr_array_sort(ids, id_order);
@@ -132,7 +132,7 @@ static void prune(const struct journal *journal, const GPtrArray *ids, size_t si
         GStatBuf status;
         size += g_stat(path, &status) == 0 ? (size_t)status.st_size : 0;
         bool fits = ids->len - i < JOURNAL_MOST_ENTRIES && size <= (size_t)JOURNAL_MOST_MIB * MEBIBYTE;
-        if (fits || record_of(journal, id) || is_locked(journal, id))
+        if (fits || open_entry_of(journal, id) || is_locked(journal, id))
             continue;
         remove_file(journal, id, MARKER);
         remove_file(journal, id, ENTRY);
@@ -145,7 +145,7 @@ static char *gap_path(guint place)
     return place ? g_build_filename(g_get_user_cache_dir(), "forester", GAP, NULL) : state_path(GAP);
 }
 
-static void note_gap(void)
+static void mark_unrecorded_change(void)
 {
     for (guint place = 0; place < GAP_PLACES; place++) {
         g_autofree char *path = gap_path(place);
@@ -183,18 +183,18 @@ static void fail_to_store(const struct journal *journal, int cause, GError **err
                 g_strerror(cause));
 }
 
-static void drop_marker(const struct journal *journal, struct record *record, guint id, bool file_stays)
+static void drop_marker(const struct journal *journal, struct open_entry *own, guint id, bool file_stays)
 {
-    if (record->marker < 0)
+    if (own->marker < 0)
         return;
     if (!file_stays)
         remove_file(journal, id, MARKER);
-    close(record->marker);
-    record->marker = -1;
+    close(own->marker);
+    own->marker = -1;
 }
 
 /* Creating the file claims the id, against any other forester. */
-static bool store_header(const struct journal *journal, struct record *record, guint *id)
+static bool store_header(const struct journal *journal, struct open_entry *own, guint *id)
 {
     if (g_mkdir_with_parents(journal->directory, PRIVATE_DIRECTORY) != 0)
         return false;
@@ -206,15 +206,15 @@ static bool store_header(const struct journal *journal, struct record *record, g
         return false;
     g_autofree char *marker = path_of(journal, *id, MARKER);
     remove_file(journal, *id, MARKER);
-    record->marker = private_file_create(marker);
-    if (record->marker >= 0) /* without locks, a running change merely looks interrupted */
-        fcntl(record->marker, F_SETLK, &(struct flock){ .l_type = F_WRLCK, .l_whence = SEEK_SET });
-    bool stored = record->marker >= 0 && private_file_append(fd, record->text->str, record->text->len) &&
-                  private_file_sync(fd, path);
+    own->marker = private_file_create(marker);
+    if (own->marker >= 0) /* without locks, a running change merely looks interrupted */
+        fcntl(own->marker, F_SETLK, &(struct flock){ .l_type = F_WRLCK, .l_whence = SEEK_SET });
+    bool stored =
+        own->marker >= 0 && private_file_append(fd, own->text->str, own->text->len) && private_file_sync(fd, path);
     int cause = errno;
     close(fd);
     if (!stored) { /* the id may go to another forester */
-        drop_marker(journal, record, *id, false);
+        drop_marker(journal, own, *id, false);
         remove_file(journal, *id, ENTRY);
     }
     errno = cause;
@@ -226,42 +226,42 @@ guint journal_begin(struct journal *journal, const cJSON *header, GError **error
     g_autofree char *text = entry_header_line(header);
     g_autoptr(GPtrArray) ids = list_ids(journal, ENTRY, NULL);
     guint id = ids->len ? GPOINTER_TO_UINT(ids->pdata[ids->len - 1]) + 1 : 1;
-    struct record *record = g_new(struct record, 1);
-    *record = (struct record){ g_string_new(text), .marker = -1, .is_open = true };
-    record->is_stored = journal->directory && store_header(journal, record, &id);
-    if (record->is_stored) {
-        prune(journal, ids, record->text->len);
+    struct open_entry *own = g_new(struct open_entry, 1);
+    *own = (struct open_entry){ g_string_new(text), .marker = -1, .is_open = true };
+    own->is_stored = journal->directory && store_header(journal, own, &id);
+    if (own->is_stored) {
+        prune(journal, ids, own->text->len);
     } else if (journal->directory) {
         fail_to_store(journal, errno, error);
-        note_gap();
+        mark_unrecorded_change();
     }
-    g_hash_table_insert(journal->records, GUINT_TO_POINTER(id), record);
+    g_hash_table_insert(journal->open_entries, GUINT_TO_POINTER(id), own);
     journal->revision++;
     return id;
 }
 
-/* A line to an entry of the past starts afresh, in case the last one there was cut short. */
+/* An older entry gets a newline first, in case its last line was cut short. */
 void journal_add(struct journal *journal, guint id, const cJSON *line, GError **error)
 {
-    struct record *record = record_of(journal, id);
+    struct open_entry *own = open_entry_of(journal, id);
     g_autofree char *json = json_print(line);
-    g_autofree char *text = g_strconcat(record ? "" : "\n", json, "\n", NULL);
+    g_autofree char *text = g_strconcat(own ? "" : "\n", json, "\n", NULL);
     journal->revision++;
-    if (record)
-        g_string_append(record->text, text);
-    if (!journal->directory || (record && !record->is_stored))
+    if (own)
+        g_string_append(own->text, text);
+    if (!journal->directory || (own && !own->is_stored))
         return;
     g_autofree char *path = path_of(journal, id, ENTRY);
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0 || !private_file_append(fd, text, strlen(text))) {
         fail_to_store(journal, errno, error);
         /* The progress so far would pass for all that was written. A header alone says that any part may have been. */
-        if (record && (fd < 0 || ftruncate(fd, (off_t)strcspn(record->text->str, "\n") + 1) != 0)) {
+        if (own && (fd < 0 || ftruncate(fd, (off_t)strcspn(own->text->str, "\n") + 1) != 0)) {
             remove_file(journal, id, ENTRY);
-            note_gap();
+            mark_unrecorded_change();
         }
-        if (record)
-            record->is_stored = false;
+        if (own)
+            own->is_stored = false;
     }
     if (fd >= 0)
         close(fd);
@@ -269,11 +269,11 @@ void journal_add(struct journal *journal, guint id, const cJSON *line, GError **
 
 void journal_end(struct journal *journal, guint id, bool needs_notice)
 {
-    struct record *record = record_of(journal, id);
-    record->is_open = false;
-    drop_marker(journal, record, id, needs_notice);
-    if (record->is_stored)
-        g_hash_table_remove(journal->records, GUINT_TO_POINTER(id));
+    struct open_entry *own = open_entry_of(journal, id);
+    own->is_open = false;
+    drop_marker(journal, own, id, needs_notice);
+    if (own->is_stored)
+        g_hash_table_remove(journal->open_entries, GUINT_TO_POINTER(id));
     journal->revision++;
 }
 
@@ -291,14 +291,14 @@ static struct entry *read_stored(const struct journal *journal, guint id)
 
 static struct entry *read_entry(const struct journal *journal, guint id)
 {
-    const struct record *record = record_of(journal, id);
-    struct entry *entry = record ? entry_parse(id, record->text->str) : read_stored(journal, id);
+    const struct open_entry *own = open_entry_of(journal, id);
+    struct entry *entry = own ? entry_parse(id, own->text->str) : read_stored(journal, id);
     if (!entry || entry->has_ended)
         return entry;
-    entry->is_running = record ? record->is_open : is_locked(journal, id);
+    entry->is_running = own ? own->is_open : is_locked(journal, id);
     if (entry->is_running)
         entry->outcome = "unconfirmed";
-    if (entry->is_running || record)
+    if (entry->is_running || own)
         return entry;
     entry_free(entry);
     return read_stored(journal, id); /* it may have ended since it was read */
@@ -334,7 +334,7 @@ GPtrArray *journal_entries(const struct journal *journal, GError **error)
         struct entry *entry = read_entry(journal, GPOINTER_TO_UINT(ids->pdata[i]));
         if (!entry)
             continue;
-        g_autofree char *path = gap && !record_of(journal, entry->id) ? path_of(journal, entry->id, ENTRY) : NULL;
+        g_autofree char *path = gap && !open_entry_of(journal, entry->id) ? path_of(journal, entry->id, ENTRY) : NULL;
         entry->may_not_be_latest = path && modified_at(path) <= gap;
         g_ptr_array_add(entries, entry);
     }

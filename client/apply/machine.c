@@ -81,9 +81,9 @@ void run_enter(struct run *run, enum run_phase phase)
         run_say(run, NULL);
     run_note_progress(run);
     g_autoptr(GPtrArray) changes = phase == RUN_PREPARING ? steps_changes(run->steps) : NULL;
-    EACH_ITEM (const struct change, part, changes) {
-        source_refresh(run->source, part->namespace, true);
-        source_refresh(run->source, part->parent, true);
+    EACH_ITEM (const struct change, change, changes) {
+        source_refresh(run->source, change->namespace, true);
+        source_refresh(run->source, change->parent, true);
     }
     recording_note_phase(run);
 }

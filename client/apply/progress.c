@@ -46,7 +46,7 @@ char *progress_path(const struct source *source, const GPtrArray *steps)
     return state_path(name);
 }
 
-static bool has_lapsed(const char *path)
+static bool has_expired(const char *path)
 {
     GStatBuf status;
     return g_stat(path, &status) == 0 && time(NULL) - status.st_mtime > (time_t)KEPT_DAYS * SECONDS_A_DAY;
@@ -56,7 +56,7 @@ guint progress_read(const char *path)
 {
     g_autofree char *text = NULL;
     g_autoptr(cJSON) record =
-        !has_lapsed(path) && g_file_get_contents(path, &text, NULL, NULL) ? cJSON_Parse(text) : NULL;
+        !has_expired(path) && g_file_get_contents(path, &text, NULL, NULL) ? cJSON_Parse(text) : NULL;
     const cJSON *begun = json_get(record, "begun");
     return same(json_text(record, "apiVersion"), PROGRESS_VERSION) && cJSON_IsNumber(begun)
                ? (guint)MAX(begun->valueint, 0)
@@ -70,18 +70,18 @@ static void make_room(const char *path)
     g_autoptr(GDir) records = g_dir_open(directory, 0, NULL);
     for (const char *name = NULL; records && (name = g_dir_read_name(records));) {
         g_autofree char *record = g_build_filename(directory, name, NULL);
-        if (has_lapsed(record))
+        if (has_expired(record))
             progress_forget(record);
     }
 }
 
-void progress_write(const char *path, guint begun)
+bool progress_write(const char *path, guint begun, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         make_room(path);
     g_autofree char *text = g_strdup_printf(
         "{\"apiVersion\": \"" PROGRESS_VERSION "\", \"kind\": \"DraftProgress\", \"begun\": %u}\n", begun);
-    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, PRIVATE_FILE, NULL);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, PRIVATE_FILE, error);
 }
 
 void progress_forget(const char *path)

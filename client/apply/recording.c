@@ -9,9 +9,9 @@
 /* An open entry. It has only the plan's parts that write. */
 struct recording {
     guint part, number; /* the next one to account for, in the plan and in the entry */
-    bool has_begun;     /* that one has */
+    bool has_begun;     /* its `begun` line has been written */
     bool has_noted_undone;
-    struct pair *awaited_names; /* namespaces being created, each with the UID of the one that had its name, or NULL */
+    GHashTable *awaited_names; /* namespaces being created, each with the UID of the one that had its name, or NULL */
 };
 
 static void note_uid(cJSON *uids, GHashTable *seen, const struct forest *forest, const char *name)
@@ -96,8 +96,9 @@ static void begin(struct run *run)
     json_add_names(header, "losses", run->plan->losses);
     add_parts(header, run);
     g_autoptr(GPtrArray) unnoticed = journal_unnoticed(run->request.journal, here);
-    journal_mark_noticed(run->request.journal, unnoticed); /* whoever makes a change has moved on */
+    journal_mark_noticed(run->request.journal, unnoticed); /* a new change ends the reminders about interrupted ones */
     run->recording = g_new0(struct recording, 1);
+    run->recording->awaited_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     run->journal_id = journal_begin(run->request.journal, header, first_error(run));
     run->is_journaled = !run->journal_error;
 }
@@ -109,38 +110,40 @@ static void add_line(struct run *run, guint id, cJSON *line)
     cJSON_Delete(line);
 }
 
-static cJSON *state_line(const struct recording *entry, enum part_state state)
+static cJSON *state_line(const struct recording *recording, enum part_state state)
 {
     cJSON *line = cJSON_CreateObject();
-    cJSON_AddNumberToObject(line, "part", entry->number);
+    cJSON_AddNumberToObject(line, "part", recording->number);
     json_add_text(line, "state", part_state_names[state]);
     return line;
 }
 
 static void begin_part(struct run *run, const struct change *change)
 {
-    struct recording *entry = run->recording;
+    struct recording *recording = run->recording;
     const struct ns *ns =
         change_has(change, CREATES_NAMESPACE) ? forest_namespace(run->source->forest, change->namespace) : NULL;
-    cJSON *line = state_line(entry, PART_BEGUN);
+    cJSON *line = state_line(recording, PART_BEGUN);
     if (change_has(change, CREATES_NAMESPACE) && (!ns || ns->self->deleting)) {
-        pairs_append(&entry->awaited_names, change->namespace, ns ? ns->self->uid : NULL);
+        g_hash_table_insert(recording->awaited_names, g_strdup(change->namespace), g_strdup(ns ? ns->self->uid : NULL));
         cJSON_AddNullToObject(json_section(line, "uids"), change->namespace);
     }
-    entry->has_begun = true;
+    recording->has_begun = true;
     add_line(run, run->journal_id, line);
 }
 
 static void note_new_uids(struct run *run, const struct forest *forest)
 {
-    g_autoptr(pair) awaited = g_steal_pointer(&run->recording->awaited_names);
     g_autoptr(cJSON) line = cJSON_CreateObject();
-    EACH_PAIR (name, awaited) {
-        const struct ns *ns = forest_namespace(forest, name->key);
-        if (ns && ns->self->uid && !same(ns->self->uid, name->value))
+    GHashTableIter each;
+    void *name, *former_uid;
+    for (g_hash_table_iter_init(&each, run->recording->awaited_names);
+         g_hash_table_iter_next(&each, &name, &former_uid);) {
+        const struct ns *ns = forest_namespace(forest, name);
+        if (ns && ns->self->uid && !same(ns->self->uid, former_uid)) {
             json_add_text(json_section(line, "uids"), ns->name, ns->self->uid);
-        else
-            pairs_append(&run->recording->awaited_names, name->key, name->value);
+            g_hash_table_iter_remove(&each);
+        }
     }
     if (line->child)
         add_line(run, run->journal_id, g_steal_pointer(&line));
@@ -157,12 +160,12 @@ static enum part_state state_of(const struct run *run, const struct part *part)
 
 static void account_up_to(struct run *run, guint end)
 {
-    for (struct recording *entry = run->recording; entry->part < end; entry->part++) {
-        const struct part *part = run->plan->parts->pdata[entry->part];
-        if (entry->has_begun && state_of(run, part) != PART_BEGUN)
-            add_line(run, run->journal_id, state_line(entry, state_of(run, part)));
-        entry->has_begun = false;
-        entry->number += part->write_count > 0;
+    for (struct recording *recording = run->recording; recording->part < end; recording->part++) {
+        const struct part *part = run->plan->parts->pdata[recording->part];
+        if (recording->has_begun && state_of(run, part) != PART_BEGUN)
+            add_line(run, run->journal_id, state_line(recording, state_of(run, part)));
+        recording->has_begun = false;
+        recording->number += part->write_count > 0;
     }
 }
 
@@ -172,7 +175,7 @@ static void end(struct run *run, const char *outcome)
     json_add_text(line, "outcome", outcome);
     add_line(run, run->journal_id, line);
     journal_end(run->request.journal, run->journal_id, same(outcome, "interrupted"));
-    pairs_free(run->recording->awaited_names);
+    g_hash_table_unref(run->recording->awaited_names);
     g_clear_pointer(&run->recording, g_free);
 }
 
@@ -251,13 +254,13 @@ void recording_note_answer(struct run *run, const struct api_result *result)
 
 void recording_note_phase(struct run *run)
 {
-    struct recording *entry = run->recording;
-    if (!entry)
+    struct recording *recording = run->recording;
+    if (!recording)
         return;
     account_up_to(run, run->plan->parts->len);
     note_new_uids(run, run->source->forest);
-    if (run->request.undo && !entry->has_noted_undone && run_is_all_written(run)) {
-        entry->has_noted_undone = true;
+    if (run->request.undo && !recording->has_noted_undone && run_is_all_written(run)) {
+        recording->has_noted_undone = true;
         note_undone(run);
     }
     if (!run->attempts) /* its first write met a newer version, and it is planned again */

@@ -5,11 +5,12 @@
 #include "client/apply/concurrent_edits.h"
 #include "client/apply/look_ahead.h"
 #include "client/apply/machine.h"
+#include "client/apply/preparing.h"
 #include "client/apply/progress.h"
 #include "client/apply/recording.h"
 #include "client/apply/safeguard.h"
 #include "client/apply/undo.h"
-#include "client/apply/verifying.h"
+#include "client/apply/waiting.h"
 #include "client/apply/writing.h"
 
 enum { TICK_MS = 20, GRACE_SECONDS = 5 };
@@ -62,8 +63,7 @@ void run_advance(struct run *run)
         machine->timer = g_timeout_add(TICK_MS, tick, run);
 }
 
-/* These three run as drafts, so that a step whose result is there counts as done, and no step follows one that fails.
- */
+/* An undo and an unfinished change run as drafts: an applied step is skipped, and no step follows one that fails. */
 static bool read_request(struct run *run, const struct run_request *request, GError **error)
 {
     const struct entry *unfinished = request->unfinished;
@@ -163,7 +163,9 @@ bool run_takes_confirmation(const struct run *run)
     bool is_being_checked = run->phase < RUN_REVIEW && !run->confirmed && run->plan && plan_allowed(run->plan) &&
                             run->plan->writes->len && !run->plan->awaits_lookups && !run->source->read_only &&
                             !safeguard_is_listing(run);
-    return !run->request.local_only && (run_can_confirm(run) || is_being_checked);
+    bool lacks_backup =
+        run->plan && plan_has(run->plan, REMOVES_HNC) && run->source->is_cluster && !run->safeguard->backup_path;
+    return !run->request.local_only && !lacks_backup && (run_can_confirm(run) || is_being_checked);
 }
 
 bool run_confirm(struct run *run, guint64 generation)

@@ -49,7 +49,7 @@ void verification_begin(struct run *run, guint index)
         g_ptr_array_extend(verification->unmet, verification->outstanding, NULL, NULL);
     }
     verification->expected = verification->unmet->len;
-    verification->is_witnessed =
+    verification->shows_hnc_acting =
         !run_count_written(run, part->first_write, part->write_count) || !run->source->is_cluster ||
         part->change->type->shows_hnc_acting(part->change, run->source->forest, verification->unmet);
 }
@@ -61,7 +61,7 @@ void verification_clear(struct verification *verification)
     g_clear_pointer(&verification->awaited_status, g_free);
 }
 
-bool attempt_has_echoed(const struct run *run, guint position)
+bool write_is_visible(const struct run *run, guint position)
 {
     const struct write *write = run->plan->writes->pdata[position];
     const struct attempt *attempt = &run->attempts[position];
@@ -113,7 +113,7 @@ static const struct object *overwritten_target(const struct run *run, const stru
 }
 
 /* Says so if what was written is no longer in the spec, or now has another result. */
-static char *reversal(const struct run *run, const struct part *part)
+static char *why_reverted(const struct run *run, const struct part *part)
 {
     const struct change *change = part->change;
     const struct ns *ns = forest_namespace(run->source->forest, change->namespace);
@@ -139,10 +139,10 @@ static char *reversal(const struct run *run, const struct part *part)
                      : NULL;
 }
 
-static bool has_echoed(const struct run *run, const struct part *part)
+static bool writes_are_visible(const struct run *run, const struct part *part)
 {
     for (guint i = part->first_write; i < part->first_write + part->write_count; i++)
-        if (!attempt_has_echoed(run, i))
+        if (!write_is_visible(run, i))
             return false;
     return true;
 }
@@ -211,7 +211,7 @@ bool verification_check(struct run *run, guint index)
     verification->checked_at = forest->revision + 1;
     drop_obsolete(run, part, verification);
     /* Until then, an effect may only look real because a write before it has not been seen either. */
-    if (!has_echoed(run, part) || drop_real(run, verification) > 0)
+    if (!writes_are_visible(run, part) || drop_real(run, verification) > 0)
         return false;
     if (awaits_read_access(run, part, verification)) {
         verification->checked_at = 0; /* time alone can end this wait */
@@ -227,7 +227,7 @@ bool verification_check(struct run *run, guint index)
         run_note_progress(run);
     text_replace(&verification->awaited_status, status);
     g_autofree char *lost = fatal_obstacle(run, part);
-    g_autofree char *reversed = reversal(run, part);
+    g_autofree char *reversed = why_reverted(run, part);
     if (status || lost || reversed)
         return false;
     verification->unobservable = verification->unmet->len;
@@ -285,7 +285,7 @@ static char *write_obstacle(const struct run *run, guint position)
         return g_strdup_printf("a finalizer blocks the deletion of %s. kubectl get shows whose it is; HNC removes its "
                                "own only while its controller runs",
                                title);
-    if (write->patch && attempt_has_echoed(run, position) && run->attempts[position].state == ATTEMPT_DONE &&
+    if (write->patch && write_is_visible(run, position) && run->attempts[position].state == ATTEMPT_DONE &&
         write_fits(write, current) && !write_is_done(write, current))
         return g_strdup_printf("the edit was reverted: %s is again as it was", title);
     return NULL;
@@ -295,8 +295,8 @@ char *verification_obstacle(const struct run *run, guint index)
 {
     const struct part *part = part_at(run, index);
     char *obstacle = fatal_obstacle(run, part);
-    if (!obstacle && has_echoed(run, part))
-        obstacle = reversal(run, part);
+    if (!obstacle && writes_are_visible(run, part))
+        obstacle = why_reverted(run, part);
     EACH_ITEM (const struct effect, effect, run->machine->verifications[index].unmet)
         obstacle = obstacle ? obstacle : effect_obstacle(effect, run->source->forest);
     return obstacle;

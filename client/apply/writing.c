@@ -8,7 +8,7 @@
 #include "client/apply/recording.h"
 #include "client/apply/safeguard.h"
 #include "client/apply/verification.h"
-#include "client/apply/verifying.h"
+#include "client/apply/waiting.h"
 #include "client/apply/write_records.h"
 #include "model/plan/simulation.h"
 
@@ -73,7 +73,8 @@ static void finish_attempt(struct run *run, enum attempt_state state)
         run->attempts[run->position].replaced = object_ref(machine->outdated);
         run_refresh_target(run, current_write(run));
         lookups_forget_object(machine->lookups, current_write(run)->target);
-        lookups_forget_polled(machine->lookups);
+        if (current_part(run)->change->type->obstacle)
+            lookups_forget_polled(machine->lookups);
     }
     run->position++;
     machine->next_send = SEND_DRY_RUN;
@@ -104,14 +105,24 @@ static void fail_attempt(struct run *run, enum run_end end, char *reason)
         run->machine->stop_at = MIN(run->machine->stop_at, step->first_part + step->part_count);
 }
 
-static void was_read_back(const struct api_result *result, void *data)
+static void note_done(struct run *run, const struct api_result *result)
 {
-    struct run *run = data;
+    run->attempts[run->position].uid = g_strdup(json_text(json_get(result->json, "metadata"), "uid"));
+    finish_attempt(run, ATTEMPT_DONE);
+}
+
+static void judge_read_back(struct run *run, const struct api_result *result)
+{
     const struct write *write = current_write(run);
     bool was_read = result->status == API_ACCEPTED;
-    run->machine->in_flight = false;
-    if (was_read && (result->object || !write->patch) && write_is_done(write, result->object)) {
-        finish_attempt(run, ATTEMPT_DONE);
+    bool is_shown = write->is_untracked ? write_shows_in(write, result->json)
+                                        : (result->object || !write->patch) && write_is_done(write, result->object);
+    if (was_read && is_shown) {
+        if (is_recorded(run, write))
+            recording_note_answer(run, result);
+        note_done(run, result);
+    } else if (was_read && cJSON_IsArray(write->patch)) {
+        fail_attempt(run, RUN_UNCONFIRMED, g_strdup("the answer was lost, so it may or may not have been written"));
     } else if (was_read ? !run_has_idled(run, LANDING_SECONDS) : !run_has_waited(run, SERVER_TIMEOUT_SECONDS)) {
         run_pause(run, RETRY_PAUSE_MS);
         run_say(run, g_strdup("the answer was lost; reading the object back"));
@@ -124,7 +135,34 @@ static void was_read_back(const struct api_result *result, void *data)
             run, RUN_UNCONFIRMED,
             g_strdup_printf("the answer was lost, so it may or may not have been written: %s", result->message));
     }
+}
+
+static void was_read_back(const struct api_result *result, void *data)
+{
+    struct run *run = data;
+    run->machine->in_flight = false;
+    judge_read_back(run, result);
     run->machine->advance(run);
+}
+
+/* An untracked write can only be compared with the whole object. */
+static void read_back(struct run *run, const struct write *write)
+{
+    const struct object *target = write->target;
+    if (!write->is_untracked) {
+        run->machine->in_flight = true;
+        run->source->ops->read_back(run->source, target, was_read_back, run);
+        return;
+    }
+    const struct lookup *lookup =
+        lookups_get(run->machine->lookups, (struct query){ target->resource, target->namespace, .name = target->name });
+    if (run_awaits_lookups(run))
+        return;
+    g_autoptr(cJSON) whole = cJSON_Duplicate(lookup_object(lookup), true);
+    g_autofree char *why_not = g_strdup(lookup->why_not ? lookup->why_not : "it cannot be read");
+    enum api_status status = lookup->state == LOOKUP_READ ? API_ACCEPTED : API_FAILED;
+    lookups_forget_object(run->machine->lookups, target);
+    judge_read_back(run, &(struct api_result){ .status = status, .message = why_not, .json = whole });
 }
 
 static void was_answered(const struct api_result *result, void *data)
@@ -140,14 +178,14 @@ static void was_answered(const struct api_result *result, void *data)
     if (result->status == API_ACCEPTED && machine->next_send == SEND_DRY_RUN) {
         machine->next_send = SEND_WRITE;
     } else if (result->status == API_ACCEPTED) {
-        run->attempts[run->position].uid = g_strdup(json_text(json_get(result->json, "metadata"), "uid"));
-        finish_attempt(run, ATTEMPT_DONE);
+        note_done(run, result);
     } else if (result->status == API_CONFLICT && write->may_exist) {
         finish_attempt(run, ATTEMPT_NEEDLESS);
     } else if (result->status == API_CONFLICT && !write->is_untracked && machine->conflicts < MOST_CONFLICTS) {
         run_await_newer(run, write);
     } else if (result->status == API_LOST && machine->next_send == SEND_WRITE) {
         machine->next_send = SEND_READ_BACK;
+        lookups_forget_object(machine->lookups, write->target);
         run_note_progress(run);
     } else if (!(may_catch_up || result->status == API_BUSY) || !run_back_off(run, result)) {
         bool refused = result->status == API_REFUSED || result->status == API_CONFLICT;
@@ -187,7 +225,7 @@ static char *obstacle(struct run *run, const struct write *write)
         return g_strdup("the cluster's data to be current");
     if (!run_has_newer(run, write))
         return g_strdup("the newer version of the object");
-    if (run->position > current_part(run)->first_write && !attempt_has_echoed(run, run->position - 1))
+    if (run->position > current_part(run)->first_write && !write_is_visible(run, run->position - 1))
         return g_strdup("the previous write to appear");
     char *copies =
         run->position > current_part(run)->first_write ? resumed_copies_awaited(run, run->position - 1) : NULL;
@@ -196,8 +234,13 @@ static char *obstacle(struct run *run, const struct write *write)
 
 static void note_step(struct run *run, guint step)
 {
-    if (run->progress_file && run->source->is_cluster && step != run->machine->noted_step)
-        progress_write(run->progress_file, step);
+    g_autoptr(GError) error = NULL;
+    if (run->progress_file && run->source->is_cluster && step != run->machine->noted_step &&
+        !progress_write(run->progress_file, step, &error) && !run->machine->noted_step)
+        g_ptr_array_add(
+            run->remarks,
+            g_strdup_printf("The draft's progress could not be saved (%s), so a second run may repeat steps",
+                            error->message));
     run->machine->noted_step = step;
 }
 
@@ -349,8 +392,7 @@ bool run_is_amid_part(const struct run *run)
 void run_write(struct run *run)
 {
     if (run->machine->next_send == SEND_READ_BACK) {
-        run->machine->in_flight = true;
-        run->source->ops->read_back(run->source, current_write(run)->target, was_read_back, run);
+        read_back(run, current_write(run));
         return;
     }
     for (; current_part(run); run->machine->part++)

@@ -66,7 +66,7 @@ static struct change *inverse(const struct forest *forest, const struct resource
     return starts_copying && !count_copies(forest, resource) ? change_join(setting(resource, MODE_REMOVE), undo) : undo;
 }
 
-/* Whether it is that first step of an undo. */
+/* Whether this is the temporary Remove that an undo sets first. */
 static bool removes_on_the_way_back(const struct change *change, const struct forest *forest,
                                     const struct resource *resource)
 {

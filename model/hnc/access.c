@@ -217,15 +217,6 @@ bool binding_names(const struct object *binding, const struct pair *subject)
     return false;
 }
 
-const struct object *ns_binding_for(const struct ns *ns, const char *role, const struct pair *subject, bool inherited)
-{
-    EACH_VALUE (const struct object, held, ns->objects)
-        if (held->resource == &ROLE_BINDINGS && (held->inherited_from != NULL) == inherited &&
-            same(binding_role(held), role) && binding_names(held, subject))
-            return held;
-    return NULL;
-}
-
 GPtrArray *ns_binding_copies(const struct ns *ns, const char *role)
 {
     GPtrArray *copies = g_ptr_array_new();

@@ -142,6 +142,34 @@ bool write_is_done(const struct write *write, const struct object *current)
     return (current || write->verb == WRITE_PATCH) && agree_on_edited_fields(write, current, write->result);
 }
 
+/* The server may have added defaults, at any depth. A null stands for an absent field. */
+/* NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth. */
+static bool json_contains(const cJSON *whole, const cJSON *part)
+{
+    if (cJSON_IsNull(part))
+        return !whole || cJSON_IsNull(whole);
+    if (!cJSON_IsObject(part) && !cJSON_IsArray(part))
+        return cJSON_IsRaw(part) ? whole != NULL : cJSON_Compare(whole, part, true);
+    const cJSON *item = cJSON_IsArray(whole) ? whole->child : NULL;
+    for (const cJSON *member = part->child; member; member = member->next, item = item ? item->next : NULL)
+        if (!json_contains(cJSON_IsArray(part) ? item : json_get(whole, member->string), member))
+            return false;
+    return true;
+}
+
+bool write_shows_in(const struct write *write, const cJSON *whole)
+{
+    const cJSON *metadata = json_get(whole, "metadata");
+    if (!write->patch)
+        return !whole || json_get(metadata, "deletionTimestamp") ||
+               (write->base->uid && !same(write->base->uid, json_text(metadata, "uid")));
+    if (!whole || !cJSON_IsObject(write->patch))
+        return false;
+    g_autoptr(cJSON) fields = cJSON_Duplicate(write->patch, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(json_get(fields, "metadata"), "resourceVersion");
+    return json_contains(whole, fields);
+}
+
 bool write_fits(const struct write *write, const struct object *current)
 {
     if (write->verb == WRITE_CREATE)

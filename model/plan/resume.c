@@ -158,7 +158,7 @@ static void expect_step(struct expectations *all, const struct step *step)
 }
 
 /* A step that was interrupted leaves its own namespaces, and any that it deletes with them, in between. */
-static void excuse(struct expectations *all, const struct step *step)
+static void ignore_interrupted_step(struct expectations *all, const struct step *step)
 {
     for (const struct change *change = step->change; change; change = change->next) {
         if (change_has(change, DELETES_NAMESPACE))
@@ -182,7 +182,7 @@ struct resumption resumption_of(const GPtrArray *steps, const struct forest *for
         if (!all.untrue)
             found = (struct resumption){ number, all.shows_earlier_run };
         if (number == begun) {
-            excuse(&all, steps->pdata[number - 1]);
+            ignore_interrupted_step(&all, steps->pdata[number - 1]);
             found.done = all.untrue ? found.done : MAX(found.done, number - 1);
             break;
         }

@@ -53,9 +53,9 @@ static bool needs_all(const GPtrArray *changes)
 
 static void note_keys(struct forest *forest, const GPtrArray *changes)
 {
-    EACH_ITEM (const struct change, part, changes)
+    EACH_ITEM (const struct change, change, changes)
         for (enum meta meta = 0; meta < META_COUNT; meta++)
-            EACH_PAIR (edit, part->edits[meta])
+            EACH_PAIR (edit, change->edits[meta])
                 if (edit->value)
                     forest_note_spec_key(forest, meta, edit->key);
 }
@@ -64,12 +64,12 @@ struct forest *excerpt_for(const struct forest *live, const GPtrArray *changes)
 {
     struct forest *excerpt = needs_all(changes) ? forest_clone(live) : forest_new_like(live);
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    EACH_ITEM (const struct change, part, changes) {
-        if (part->namespace)
-            g_ptr_array_add(roots, part->namespace);
-        if (part->like)
-            g_ptr_array_add(roots, part->like);
-        excerpt_add_namespace(excerpt, live, part->parent);
+    EACH_ITEM (const struct change, change, changes) {
+        if (change->namespace)
+            g_ptr_array_add(roots, change->namespace);
+        if (change->like)
+            g_ptr_array_add(roots, change->like);
+        excerpt_add_namespace(excerpt, live, change->parent);
     }
     excerpt_add_subtrees(excerpt, live, roots);
     note_keys(excerpt, changes);
@@ -82,11 +82,11 @@ static struct forest *reconciled_excerpt(struct simulation *simulation, const GP
     struct forest *excerpt = excerpt_for(simulation->live, changes);
     reconcile(excerpt);
     simulation->has_all |= needs_all(changes);
-    EACH_ITEM (const struct change, part, changes) {
-        if (part->namespace)
-            g_hash_table_add(simulation->subtrees, g_strdup(part->namespace));
-        if (part->like)
-            g_hash_table_add(simulation->subtrees, g_strdup(part->like));
+    EACH_ITEM (const struct change, change, changes) {
+        if (change->namespace)
+            g_hash_table_add(simulation->subtrees, g_strdup(change->namespace));
+        if (change->like)
+            g_hash_table_add(simulation->subtrees, g_strdup(change->like));
     }
     return excerpt;
 }
@@ -122,16 +122,16 @@ static bool lacks_subtree(const struct simulation *simulation, const char *name)
 
 static bool has_reached(const struct simulation *simulation, const GPtrArray *changes)
 {
-    EACH_ITEM (const struct change, part, simulation->has_all ? NULL : changes)
-        if (change_has(part, AFFECTS_WHOLE_FOREST) || lacks_subtree(simulation, part->namespace) ||
-            lacks_subtree(simulation, part->like) ||
-            (forest_namespace(simulation->live, part->parent) &&
-             !forest_namespace(simulation->baselines[MARK_START].forest, part->parent)))
+    EACH_ITEM (const struct change, change, simulation->has_all ? NULL : changes)
+        if (change_has(change, AFFECTS_WHOLE_FOREST) || lacks_subtree(simulation, change->namespace) ||
+            lacks_subtree(simulation, change->like) ||
+            (forest_namespace(simulation->live, change->parent) &&
+             !forest_namespace(simulation->baselines[MARK_START].forest, change->parent)))
             return false;
     return true;
 }
 
-/* What no earlier step has reached, none has changed: it can join every forest as it is. */
+/* No earlier step has changed an object outside the excerpt, so it joins every forest as it is. */
 void simulation_reach(struct simulation *simulation, const GPtrArray *changes)
 {
     g_autoptr(forest) more = has_reached(simulation, changes) ? NULL : reconciled_excerpt(simulation, changes);

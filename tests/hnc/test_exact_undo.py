@@ -6,12 +6,14 @@ import os
 import random
 import shlex
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
+from harness import faults
 from harness.api import HNC, manifest, path_of
 from harness.facts import OWN_KINDS, PROPAGATED, codes_of
+from harness.http_relay import HttpRelay
 from harness.manifests import bound, quota, secret
 from harness.system import wait_until
 
@@ -290,3 +292,33 @@ def test_random_changes_and_their_undos_leave_every_object_as_it_was(hnc, forest
             assert result.get("outcome") == "done", f"{command} of {made}: {result}"
     wait_for_objects(hnc, before, made)
     assert {key: hnc.get("RoleBinding", *key) for key in theirs} == theirs
+
+
+def test_a_creation_whose_answer_was_lost_is_still_known_by_its_uid(forest, forester):
+    shop = forest.name("shop")
+    with closing(HttpRelay(forest)) as relay:
+        relay.inject(faults.lose_answer, "POST", "/rolebindings", dry_run=False)
+        forester.use(forest, server=relay.url)
+        change(forest, forester, "grant @shop admin group:sre --binding team")
+        forest.delete("RoleBinding", "team", shop)
+        forest.create(bound("team", "admin", shop, ("Group", "sre")))
+        forester.run("undo", "--yes")
+    assert subjects(forest, "team", shop) == ["sre"]
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_after_a_lost_answer_a_restore_compares_the_whole_object(hnc, forester, is_ours):
+    name = hnc.namespace(hnc.name("shop"))
+    hnc.create(secret("key", name) | {"stringData": {"password": "ours"}})
+    forester.use(hnc)
+    forester.run("delete", name, "--yes", "--force", "--backup", "b.yaml")
+    hnc.namespace(name)
+
+    def create_theirs_instead(exchange):
+        hnc.create(secret("key", name) | {"stringData": {"password": "theirs"}})
+        faults.lose_request(exchange)
+
+    with closing(HttpRelay(hnc)) as relay:
+        relay.inject(faults.lose_answer if is_ours else create_theirs_instead, "POST", "/secrets", dry_run=False)
+        forester.use(hnc, server=relay.url)
+        forester.run("restore", "b.yaml", "--yes", status=0 if is_ours else 3)

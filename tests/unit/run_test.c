@@ -140,7 +140,7 @@ static void a_change_that_hnc_shows_no_sign_of_is_called_stored(G_GNUC_UNUSED vo
     cluster->controller_is_down = true;
     g_autoptr(run) cascading = carried_out(cluster, "cascade acme on");
     assert_ends(cascading, RUN_SUCCEEDED, NULL);
-    assert_true(cascading->unwitnessed == 1 && cascading->expected == 0);
+    assert_true(cascading->only_saved == 1 && cascading->expected == 0);
 }
 
 static void only_a_step_that_relies_on_another_waits_for_it(G_GNUC_UNUSED void **state)

@@ -9,7 +9,7 @@
 char *progress_path(const struct source *source, const GPtrArray *steps);
 /* The last step that was begun, from 1, or one more than the last if all were written; 0 if nothing is known. */
 guint progress_read(const char *path);
-void progress_write(const char *path, guint begun);
+bool progress_write(const char *path, guint begun, GError **error);
 void progress_forget(const char *path);
 /* $XDG_STATE_HOME/forester, and a name in it. */
 char *state_path(const char *name);

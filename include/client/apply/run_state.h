@@ -88,9 +88,9 @@ struct run {
     GPtrArray *unmet;         /* the effects of what was written that have not been seen yet */
     guint expected;           /* how many effects are being verified */
     guint unobservable;       /* how many of them cannot be read */
-    guint unwitnessed;        /* how many parts are stored, with nothing that would show HNC acting on them */
+    guint only_saved;         /* how many parts are stored, with nothing that would show HNC acting on them */
     char *awaited_status;     /* what HNC has yet to show besides those effects, or NULL */
-    GPtrArray *remarks;       /* sentences about other people's edits */
+    GPtrArray *remarks;       /* sentences about other people's edits, or an unsaved progress file */
     char *status;             /* what it waits for, or why it stopped; or NULL */
 
     guint journal_id;      /* 0 until something is sent */

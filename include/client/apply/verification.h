@@ -8,7 +8,7 @@ struct verification {
     GPtrArray *outstanding; /* owns them for a part with no writes */
     guint expected, unobservable;
     char *awaited_status;
-    bool is_confirmed, is_witnessed, is_given_up;
+    bool is_confirmed, shows_hnc_acting, is_given_up;
     guint64 checked_at; /* one more than the forest's revision */
 };
 
@@ -26,7 +26,7 @@ char *verification_failure(const struct run *run, guint part);
 /* Has whatever is polled rather than watched read again. */
 void verification_refresh(struct run *run, guint part);
 /* Whether the forest has heard of a write that was made. */
-bool attempt_has_echoed(const struct run *run, guint position);
+bool write_is_visible(const struct run *run, guint position);
 
 /* Something that HNC has yet to do for the plan's parts that need no write to be so, or NULL. */
 char *plan_lag(const struct run *run, const struct plan *plan);

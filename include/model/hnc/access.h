@@ -51,7 +51,5 @@ char *subject_text(const struct pair *subject, const char *home);
 /* A binding's role, as in struct grant. */
 const char *binding_role(const struct object *binding);
 bool binding_names(const struct object *binding, const struct pair *subject);
-/* A RoleBinding in the namespace that gives the subject that role, and is a copy if `inherited`; or NULL. */
-const struct object *ns_binding_for(const struct ns *ns, const char *role, const struct pair *subject, bool inherited);
 /* The copies of its own bindings of a role, in the descendants that HNC keeps up to date. */
 GPtrArray *ns_binding_copies(const struct ns *ns, const char *role);

@@ -39,6 +39,8 @@ const struct object *write_find(const struct write *write, const struct forest *
 /* `current`, which may be NULL, with the patch applied. */
 struct object *write_outcome(const struct write *write, const struct object *current);
 bool write_is_done(const struct write *write, const struct object *current);
+/* For an untracked write whose answer was lost: whether the whole object, or its absence (NULL), shows it. */
+bool write_shows_in(const struct write *write, const cJSON *whole);
 /* Whether the fields that it edits, or the spec that it deletes, are as they were when it was planned. */
 bool write_fits(const struct write *write, const struct object *current);
 /* What must happen before it may be sent, or NULL. */

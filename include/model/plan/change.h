@@ -32,7 +32,7 @@ enum change_trait {
     MERGES_ON_UNDO = 1 << 7, /* its undo works around other people's later edits, and is not refused for them */
 };
 
-/* A kind of change. Each is one file in model/changes/, and a row in kinds.c there. */
+/* A kind of change. Each is one file in model/changes/, and a row in kind_table.h. */
 struct change_type {
     unsigned traits; /* enum change_trait */
     /* The commands that make it, ending at a NULL name. NULL if a flag of another kind's command selects it. */
@@ -64,21 +64,21 @@ struct change {
     struct pair *edits[META_COUNT]; /* meta, create, clone, move */
     char *resource;                 /* mode, propagate: as typed */
     char *name;                     /* propagate, quota: the object's. grant: the binding's, or NULL */
-    char *value;                    /* mode: NULL to unset. propagate: the selector */
-    enum exception exception;       /* propagate */
-    struct pair *limits;            /* quota */
-    char *role;                     /* grant, revoke: a ClusterRole's name, or Role/NAME */
-    struct pair *subjects;          /* grant, revoke: as in a RoleBinding */
-    bool reanchor;                  /* move */
-    bool replace_conflicts;         /* move */
-    bool full;                      /* create, clone, convert */
-    bool on;                        /* cascade */
-    bool remove;                    /* quota */
-    char *like;                     /* clone: the namespace whose subtree is copied */
-    struct object *object;          /* an object that the kind of change carries, or NULL */
-    struct shared_json *manifests;  /* likewise for whole objects */
-    struct shared_json *undoes;     /* only in an undo: the records to reverse (records.h), or null if there are none */
-    struct change *next;            /* the same edit of another namespace, or the next change of a list */
+    char *value; /* mode: NULL to unset. propagate: the selector. restore: the file. uninstall: the stage */
+    enum exception exception;      /* propagate */
+    struct pair *limits;           /* quota */
+    char *role;                    /* grant, revoke: a ClusterRole's name, or Role/NAME */
+    struct pair *subjects;         /* grant, revoke: as in a RoleBinding */
+    bool reanchor;                 /* move */
+    bool replace_conflicts;        /* move */
+    bool full;                     /* create, clone, convert */
+    bool on;                       /* cascade. uninstall: creating a namespace must work at the end */
+    bool remove;                   /* quota */
+    char *like;                    /* clone: the namespace whose subtree is copied */
+    struct object *object;         /* an object that the kind of change carries, or NULL */
+    struct shared_json *manifests; /* restore: the objects. uninstall: what must be unchanged at the end */
+    struct shared_json *undoes;    /* only in an undo: the records to reverse (records.h), or null if there are none */
+    struct change *next;           /* the same edit of another namespace, or the next change of a list */
 };
 
 struct change *change_new(const struct change_type *type, const char *namespace);

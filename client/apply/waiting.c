@@ -1,22 +1,22 @@
-#include "client/apply/verifying.h"
+#include "client/apply/waiting.h"
 
 #include "client/apply/concurrent_edits.h"
 #include "client/apply/machine.h"
 #include "client/apply/verification.h"
 
-static void take_stock(struct run *run)
+static void sum_verifications(struct run *run)
 {
     g_ptr_array_set_size(run->unmet, 0);
-    run->expected = run->unobservable = run->unwitnessed = 0;
+    run->expected = run->unobservable = run->only_saved = 0;
     g_clear_pointer(&run->awaited_status, g_free);
     for (guint i = 0; i < run->plan->parts->len; i++) {
         const struct verification *verification = &run->machine->verifications[i];
         if (!verification->unmet)
             continue;
         g_ptr_array_extend(run->unmet, verification->unmet, NULL, NULL);
-        run->expected += verification->is_witnessed || !verification->is_confirmed ? verification->expected : 0;
-        run->unobservable += verification->is_witnessed ? verification->unobservable : 0;
-        run->unwitnessed += !verification->is_witnessed && verification->is_confirmed;
+        run->expected += verification->shows_hnc_acting || !verification->is_confirmed ? verification->expected : 0;
+        run->unobservable += verification->shows_hnc_acting ? verification->unobservable : 0;
+        run->only_saved += !verification->shows_hnc_acting && verification->is_confirmed;
         if (!run->awaited_status)
             run->awaited_status = g_strdup(verification->awaited_status);
     }
@@ -25,7 +25,7 @@ static void take_stock(struct run *run)
 void run_begin_verifying(struct run *run)
 {
     run_enter(run, RUN_VERIFYING);
-    take_stock(run);
+    sum_verifications(run);
 }
 
 void run_verify(struct run *run)
@@ -46,7 +46,7 @@ void run_verify(struct run *run)
         verification_refresh(run, i);
     }
     if (run->revision != revision)
-        take_stock(run);
+        sum_verifications(run);
     if (waited_for < count && run->interrupted) {
         run->end = RUN_UNCONFIRMED;
         run_say(run, g_strdup("interrupted"));
