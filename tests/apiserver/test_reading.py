@@ -72,7 +72,7 @@ def test_the_webhook_leads_to_a_deployment_in_another_namespace(cluster, foreste
 
 def test_flags_stand_in_for_a_deployment_that_cannot_be_read(cluster, forester, http_relay):
     http_relay.inject(faults.status(403), path="/deployments|/validatingwebhook", times=None)
-    assert "policy is not known" in forester.run("label", "shop", "color=x", "--dry-run=client").stdout
+    assert "tell which keys are managed" in forester.run("label", "shop", "color=x", "--dry-run=client").stdout
     assert not may_label(forester, "color", "--managed-namespace-label=team")
     assert may_label(forester, "team", "--managed-namespace-label=team")
     forester.write(".config/forester/config.yaml", "contexts:\n  test: {policy: [--managed-namespace-label=color]}\n")
@@ -156,7 +156,7 @@ def test_a_propagated_resource_that_discovery_fails_to_name_is_said_to_be_unread
                                                                                  http_relay, widgets):
     propagate(cluster, "widgets", "acme.io")
     http_relay.inject(faults.html_page(), path="^/apis$", times=None)
-    assert "could not read widgets" in forester.run("move", "shop", "--root", "--dry-run").stdout
+    assert "cannot read widgets" in forester.run("move", "shop", "--root", "--dry-run").stdout
     follower = follow()
     assert "widgets.acme.io" in follower.wait_current()["gaps"]
     http_relay.restore()
@@ -207,8 +207,14 @@ def test_a_snapshot_answers_as_its_cluster_does(cluster, forester, user, form):
     cluster.anchor("kube-public", "acme", state="Forbidden")
     forester.use(cluster, user)
     saved = forester.write(f"saved.{form}", forester.run("snapshot", "-o", form).stdout)
-    for command in "tree", "move shop --root --dry-run=client", "label shop color=red --dry-run=client":
-        assert forester.json(*command.split(), "-f", saved, status=None) == forester.json(*command.split(), status=None)
+    assert forester.json("tree", "-f", saved) == forester.json("tree")
+    for command in "move shop --root --dry-run=client", "label shop color=red --dry-run=client":
+        offline, live = (forester.json(*command.split(), *flags, status=None) for flags in (["-f", saved], []))
+        # A snapshot has no workloads or webhooks. It says so in a note, where a viewer gets a warning.
+        if command.startswith("move"):
+            assert offline["notes"].pop().startswith("Unchecked in a snapshot")
+        live["findings"] = [finding for finding in live["findings"] if finding["code"] != "Unchecked"]
+        assert offline == live
     assert forester.json("check", "-f", saved, status=1)["unread"] == forester.json("check", status=1)["unread"]
 
 
@@ -234,4 +240,4 @@ def test_the_mode_form_offers_a_crd_installed_after_connecting(forester, request
 
     wait_until(offers_widgets, "the new resource")
     terminal.press("Enter")
-    terminal.wait_for("+ Widget gear")
+    terminal.wait_for("+ Widget  gear")

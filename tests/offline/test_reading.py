@@ -102,7 +102,7 @@ def test_describe_says_where_everything_comes_from(forester):
     assert shop["access"] == [{"subject": "group acme-sre", "role": "admin", "binding": "acme-admins", "from": "acme"}]
     assert [(each["from"], each["tightest"]) for each in shop["limits"]] == [("acme", True), ("shop", False)]
     text = " ".join(forester.run("-f", path, "describe", "shop").stdout.split())
-    for words in ["subnamespace of acme", "on, inherited from acme", "env prod acme (overrides own: dev)",
+    for words in ["subnamespace of acme", "Cascading deletion: enabled by acme", "env prod acme (overrides own: dev)",
                   "own → web", "does not match shop", "group acme-sre admin acme", "cpu 500m left acme/compute"]:
         assert words in text
     assert "nowhere" in forester.run("-f", path, "describe", "nowhere", status=1).stderr
@@ -192,7 +192,7 @@ def test_check_finds_a_name_that_kubernetes_would_refuse(forester):
 
 
 def test_check_says_when_the_files_hold_nothing(forester):
-    assert "hold no Namespace" in forester.run("-f", forester.write("empty.yaml", ""), "check").stdout
+    assert "contain no Namespace" in forester.run("-f", forester.write("empty.yaml", ""), "check").stdout
 
 
 def test_check_can_be_limited_to_subtrees(forester):
