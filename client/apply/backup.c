@@ -27,6 +27,7 @@ struct collector {
     struct backup_contents *read;
     const struct inventory *inventory; /* or NULL */
     GPtrArray *deleted_next;           /* names of namespaces */
+    GPtrArray *destroyed_next;         /* objects, of which only the identity counts */
     GError *error;
 };
 
@@ -146,7 +147,7 @@ static void fetch_contents(struct collector *collector)
 static bool loses_target(const struct write *write, const struct change *change)
 {
     if (write->patch) /* a restore may replace an object */
-        return write->base && write->target->namespace && change->manifests;
+        return write->base && write->base->uid && write->target->namespace && change->manifests;
     if (!resource_shapes_tree(write->target->resource))
         return true;
     /* A conversion deletes an anchor too, but loses nothing by that. */
@@ -162,30 +163,39 @@ static bool loses_subject(const struct effect *effect, const struct forest *fore
 }
 
 /* When a kind propagates again, HNC also overwrites its abandoned copies, which shows in no effect. */
-static void fetch_abandoned_copies(struct collector *collector, const struct change *change)
+static void add_abandoned_copies(GPtrArray *lost, const struct forest *forest, const struct change *change)
 {
-    const struct forest *forest = collector->source->forest;
     const struct resource *resource = change_has(change, AFFECTS_WHOLE_FOREST) ? change_resource(change, forest) : NULL;
     g_autoptr(GPtrArray) objects = resource ? forest_list(forest, resource, NULL) : NULL;
     EACH_ITEM (const struct object, object, objects)
         if (object_is_abandoned_copy(forest, object))
-            fetch_object(collector, object, SAVED_BY_NAME);
+            g_ptr_array_add(lost, object_ref(object));
+}
+
+/* The objects that a part deletes or overwrites, other than with their namespace. */
+static GPtrArray *lost_objects(const struct forest *forest, const struct plan *plan, const struct part *part)
+{
+    GPtrArray *lost = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
+    if (change_has(part->change, REMOVES_HNC)) /* see fetch_hnc_objects */
+        return lost;
+    if (part->write_count)
+        add_abandoned_copies(lost, forest, part->change);
+    for (guint i = part->first_write; i < part->first_write + part->write_count; i++) {
+        const struct write *write = plan->writes->pdata[i];
+        if (loses_target(write, part->change))
+            g_ptr_array_add(lost, object_ref(write->target));
+        EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[i])
+            if (loses_subject(effect, forest))
+                g_ptr_array_add(lost, object_new(effect->subject->resource, effect->namespace, effect->subject->name));
+    }
+    return lost;
 }
 
 static void fetch_losses(struct collector *collector, const struct plan *plan, const struct part *part)
 {
-    if (change_has(part->change, REMOVES_HNC)) /* see fetch_hnc_objects */
-        return;
-    if (part->write_count)
-        fetch_abandoned_copies(collector, part->change);
-    for (guint i = part->first_write; i < part->first_write + part->write_count; i++) {
-        const struct write *write = plan->writes->pdata[i];
-        if (loses_target(write, part->change))
-            fetch_object(collector, write->target, SAVED_BY_NAME);
-        EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[i])
-            if (loses_subject(effect, collector->source->forest))
-                fetch(collector, effect->subject->resource, effect->namespace, effect->subject->name, SAVED_BY_NAME);
-    }
+    g_autoptr(GPtrArray) lost = lost_objects(collector->source->forest, plan, part);
+    EACH_ITEM (const struct object, object, lost)
+        fetch_object(collector, object, SAVED_BY_NAME);
 }
 
 static void take_hnc_object(const struct reading *reading, const cJSON *item, void *data)
@@ -294,6 +304,9 @@ static void finish_reading(void *data)
     }
     EACH_ITEM (const char, name, collector->error ? NULL : collector->deleted_next)
         backup_contents_freeze(collector->contents, name);
+    EACH_ITEM (const struct object, object, collector->error ? NULL : collector->destroyed_next)
+        backup_contents_freeze_object(collector->contents, object);
+    g_clear_pointer(&collector->destroyed_next, g_ptr_array_unref);
     g_clear_pointer(&collector->read, backup_contents_free);
     g_clear_error(&backup->update_error);
     *(backup->is_done ? &backup->update_error : &backup->error) = g_steal_pointer(&collector->error);
@@ -308,6 +321,7 @@ static void begin_reading(struct collector *collector, const struct plan *plan, 
     g_ptr_array_set_size(collector->deleted_next, 0);
     EACH_ITEM (const char, name, deleted)
         g_ptr_array_add(collector->deleted_next, g_strdup(name));
+    collector->destroyed_next = lost_objects(collector->source->forest, plan, next);
     collector->read = backup_contents_new();
     collector->inventory = inventory;
     if (inventory)
@@ -385,6 +399,7 @@ void backup_free(struct backup *backup)
     backup_contents_free(collector->contents);
     backup_contents_free(collector->read);
     g_ptr_array_unref(collector->deleted_next);
+    g_clear_pointer(&collector->destroyed_next, g_ptr_array_unref);
     g_clear_error(&collector->error);
     g_free(collector->origin);
     g_free(collector);

@@ -11,7 +11,8 @@ struct saved {
     enum saved_because because;
     int rank;
     guint depth; /* of the subject */
-    bool is_service_with_selector;
+    bool is_service_with_selector, is_copy;
+    bool is_frozen; /* a step has begun to destroy it */
 };
 
 struct backup_contents {
@@ -52,21 +53,29 @@ void backup_contents_free(struct backup_contents *contents)
     g_free(contents);
 }
 
-static const struct saved *find(const struct backup_contents *contents, const char *resource_id,
-                                const struct saved *named_like)
+static struct saved *find(const struct backup_contents *contents, const char *resource_id,
+                          const struct saved *named_like)
 {
     g_autofree char *key = g_strjoin(" ", resource_id, named_like->namespace, named_like->name, NULL);
     return g_hash_table_lookup(contents->saved, key);
+}
+
+/* A step that only may overwrite an object does not freeze it. If it did overwrite it, a copy is found in its place. */
+static bool must_keep(const struct backup_contents *contents, const struct saved *old, const struct saved *newer)
+{
+    return old->is_frozen || g_hash_table_contains(contents->frozen, old->subject) ||
+           (old->because == SAVED_SETTING && newer->because != SAVED_SETTING) || (newer->is_copy && !old->is_copy);
 }
 
 /* Takes the object. Returns whether the file would change. */
 static bool put(struct backup_contents *contents, struct saved *saved)
 {
     const struct saved *old = find(contents, saved->resource_id, saved);
-    if (old && (old->because > saved->because || g_hash_table_contains(contents->frozen, old->subject))) {
+    if (old && must_keep(contents, old, saved)) {
         saved_free(saved);
         return false;
     }
+    saved->because = old ? MAX(old->because, saved->because) : saved->because;
     bool differs = !old || !same(old->yaml, saved->yaml);
     g_hash_table_insert(contents->saved, g_strjoin(" ", saved->resource_id, saved->namespace, saved->name, NULL),
                         saved);
@@ -90,6 +99,7 @@ void backup_contents_add(struct backup_contents *contents, const struct forest *
         backup_rank(resource, manifest),
         ancestry->len,
         same(resource->id, "services") && cJSON_GetArraySize(json_get(json_get(manifest, "spec"), "selector")),
+        .is_copy = json_get(json_get(json_get(manifest, "metadata"), "annotations"), SAVED_ORIGIN) != NULL,
     };
     put(contents, g_memdup2(&saved, sizeof saved));
 }
@@ -150,6 +160,15 @@ bool backup_contents_merge(struct backup_contents *contents, struct backup_conte
 void backup_contents_freeze(struct backup_contents *contents, const char *namespace)
 {
     g_hash_table_add(contents->frozen, g_strdup(namespace));
+}
+
+void backup_contents_freeze_object(struct backup_contents *contents, const struct object *object)
+{
+    struct saved named = { .namespace = (char *)(object->namespace ? object->namespace : ""),
+                           .name = (char *)object->name };
+    struct saved *saved = find(contents, object->resource->id, &named);
+    if (saved)
+        saved->is_frozen = true;
 }
 
 static int saved_order(const void *a, const void *b)

@@ -280,6 +280,27 @@ static void edit(struct planner *planner, const struct restoring *object, const 
         planner_write(planner, WRITE_PATCH, object->resource, object->namespace, object->name, tracked);
 }
 
+/* The server validates and admits an object before it finds the name taken, so that refusal means that it would accept
+ * the object once the old one is deleted. */
+static bool accepts_replacement(struct planner *planner, const struct restoring *object, const cJSON *manifest)
+{
+    const struct resource *resource = object->resource;
+    g_autoptr(cJSON) tried = cJSON_Duplicate(manifest, true);
+    drop(json_get(json_get(tried, "metadata"), "labels"), INHERITED_FROM); /* the mode may have yet to become Ignore */
+    g_autofree char *body = json_print(tried);
+    const struct lookup *answer =
+        lookups_get(planner->lookups, (struct query){ resource, object->namespace, .body = body });
+    g_autofree char *name_is_taken = g_strdup_printf("%s%s%s \"%s\" already exists", resource->name,
+                                                     *resource->group ? "." : "", resource->group, object->name);
+    if (!answer->why_not || same(answer->why_not, name_is_taken))
+        return true;
+    g_autofree char *title = title_of(object);
+    plan_report(planner->plan, &CODE_REFUSED, title,
+                "%s would have to be deleted and created again, but the dry run of creating it failed: %s", title,
+                answer->why_not);
+    return false;
+}
+
 static void replace(struct planner *planner, const struct restoring *object, const cJSON *manifest,
                     const cJSON *current)
 {
@@ -306,6 +327,8 @@ static void replace(struct planner *planner, const struct restoring *object, con
         edit(planner, object, current, g_steal_pointer(&patch), followed);
         return;
     }
+    if (!accepts_replacement(planner, object, manifest))
+        return;
     if (followed)
         planner_write(planner, WRITE_DELETE, object->resource, object->namespace, object->name, NULL);
     else

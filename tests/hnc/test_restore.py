@@ -1,5 +1,6 @@
 """forester restore, and the undo of a change that has a backup."""
 
+import json
 from contextlib import closing
 
 import pytest
@@ -46,6 +47,11 @@ def state_of(hnc, names, more=()):
 def owned_by(owner):
     return {"ownerReferences": [{"apiVersion": owner["apiVersion"], "kind": owner["kind"], "controller": True,
                                  "name": owner["metadata"]["name"], "uid": owner["metadata"]["uid"]}]}
+
+
+def saved_owner(name):
+    return {"forester/owner-references": json.dumps([{"apiVersion": "v1", "kind": "ConfigMap", "name": name,
+                                                      "uid": "old"}])}
 
 
 def set_secrets_mode(hnc, mode):
@@ -312,3 +318,44 @@ def test_a_tenant_backs_up_and_restores_a_subnamespace(shop, hnc, forester):
     wait_until(lambda: not hnc.get("Namespace", web), "the deletion")
     forester.run("restore", "b.yaml", "--yes")
     assert password_of(hnc, "tls", web) == encoded("s3cret")
+
+
+@pytest.fixture
+def acme(shop, hnc):
+    """Its Secret overwrites that of shop, if shop is moved there."""
+    name = hnc.namespace(hnc.name("acme"))
+    set_secrets_mode(hnc, "Propagate")
+    hnc.create(password("key", name, "theirs"))
+    return name
+
+
+def test_a_later_step_does_not_replace_the_saved_version_of_an_overwritten_object(shop, acme, forester):
+    steps = draft(forester, f"move {shop} --parent {acme} --replace-conflicts", "mode secrets Ignore",
+                  "mode secrets Remove")
+    forester.run("apply", steps, "--yes", "--force", "--backup", "b.yaml")
+    assert encoded("hunter2") in (forester.home / "b.yaml").read_text()
+
+
+def test_the_backup_of_a_restore_keeps_a_replaced_object_that_then_gets_an_owner(shop, hnc, forester):
+    file = forester.write("in.yaml", yaml.safe_dump_all([
+        manifest("ConfigMap", "owner", shop), password("key", shop, "older", saved_owner("owner")),
+        password("added", shop, "new", saved_owner("owner"))]))
+    forester.run("restore", file, "--yes", "--force", "--backup", "b.yaml")
+    assert hnc.get("Secret", "key", shop)["metadata"]["ownerReferences"]
+    assert [each["data"] for each in yaml.safe_load_all((forester.home / "b.yaml").read_text())] == [
+        {"password": encoded("hunter2")}]
+
+
+def test_an_object_is_not_deleted_for_a_replacement_that_the_server_refuses(shop, hnc, forester):
+    binding = admins(shop)
+    live = [hnc.create(password("fixed", shop, "live") | {"immutable": True}), hnc.get("Secret", "key", shop),
+            hnc.create(binding)]
+    for saved, cause in [(manifest("Secret", "fixed", shop, data={"password": "not base64!"}), "base64"),
+                         (password("key", shop, "x") | {"type": "kubernetes.io/tls"}, "tls.crt"),
+                         (binding | {"roleRef": binding["roleRef"] | {"kind": "Rank"}}, "Rank")]:
+        assert cause in forester.run("restore", forester.write("b.yaml", saved), "--yes", "--force", status=1).stdout
+    assert [hnc.get(each["kind"], each["metadata"]["name"], shop)["metadata"]["uid"] for each in live] == [
+        each["metadata"]["uid"] for each in live]
+    viewers = binding | {"roleRef": binding["roleRef"] | {"name": "view"}}
+    forester.run("restore", forester.write("b.yaml", viewers), "--yes", "--force")
+    assert hnc.get("RoleBinding", f"{shop}-admins", shop)["roleRef"]["name"] == "view"

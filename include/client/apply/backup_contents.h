@@ -3,7 +3,7 @@
 
 #include "client/api/inventory.h"
 
-/* Why an object is in the backup. A reason never gives way to one that comes earlier here. */
+/* Why an object is in the backup. If there are several reasons, the one listed last counts. */
 enum saved_because {
     SAVED_WITH_NAMESPACE, /* its namespace is deleted */
     SAVED_BY_NAME,        /* the plan deletes or overwrites this very object */
@@ -25,6 +25,8 @@ bool backup_contents_merge(struct backup_contents *contents, struct backup_conte
                            const GPtrArray *namespaces);
 /* For a namespace that is being deleted. If a draft creates and deletes it again, the first version is kept. */
 void backup_contents_freeze(struct backup_contents *contents, const char *namespace);
+/* For an object that is being deleted or overwritten. What a later step finds under its name does not replace it. */
+void backup_contents_freeze_object(struct backup_contents *contents, const struct object *object);
 
 struct backup_text {
     const char *path;
