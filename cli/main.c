@@ -11,6 +11,9 @@
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static enum exit_status run_screen(const struct options *options, char **words, GError **error)
 {
@@ -85,6 +88,10 @@ static void occupy_closed_streams(void)
 
 int main(int count, char **arguments)
 {
+#ifdef __GLIBC__
+    /* Unless this is set, glibc raises it, and each idle watch's large buffer then takes up memory that was in use. */
+    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
     occupy_closed_streams();
     signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is then an error like a full disk */
     /* Only the character set: numbers and messages stay the same everywhere. */

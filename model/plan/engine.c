@@ -73,6 +73,7 @@ static void add_part(struct engine *engine, const struct change *change)
     *part = (struct part){ .change = change_copy_part(change, NULL),
                            .step = plan->steps->len - 1,
                            .first_write = plan->writes->len,
+                           .first_endangered = plan->endangered->len,
                            .depends_on = g_array_new(false, false, sizeof(guint)),
                            .uid = g_strdup(existing ? existing->uid : NULL),
                            .is_superseded = is_superseded(engine, change) };
@@ -82,6 +83,7 @@ static void add_part(struct engine *engine, const struct change *change)
     g_ptr_array_add(plan->parts, part);
     if (change->type->plan && needs_planning(planner, part))
         change->type->plan(planner, part->change);
+    part->endangered_count = plan->endangered->len - part->first_endangered;
     if (!part->write_count) /* HNC may still be at work on it */
         dependencies_note_subject(planner->dependencies, plan->parts->len - 1,
                                   change->namespace ? change->namespace : "");

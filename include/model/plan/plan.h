@@ -23,9 +23,10 @@ struct part {
     struct change *change;
     guint step;
     guint first_write, write_count;
-    GArray *depends_on;     /* guint: the earlier parts on which HNC must have acted first */
-    struct change *inverse; /* or NULL */
-    char *uid;              /* of its namespace, if that exists already */
+    guint first_endangered, endangered_count; /* of the plan's `endangered` */
+    GArray *depends_on;                       /* guint: the earlier parts on which HNC must have acted first */
+    struct change *inverse;                   /* or NULL */
+    char *uid;                                /* of its namespace, if that exists already */
     bool ends_halted;
     bool is_conversion; /* between a full namespace and a subnamespace */
     bool is_superseded; /* an earlier run did it, and later steps may have changed its result since */
