@@ -95,7 +95,7 @@ static void a_mistake_in_any_context_names_its_line(G_GNUC_UNUSED void **state)
         { "contexts:\n  prod:\n    policy:\n    - --excluded-namespace=a\n    - --exclude-namespace=b",
           "*:5: \"--exclude-namespace=b\" is not one of HNC's policy flags*" },
         { "contexts:\n  prod:\n    policy: [managed-namespace-label=team]", "*:3: * is not one of HNC*" },
-        { "contexts:\n  prod:\n    policy: [--managed-namespace-label]", "*:3: * is not one of HNC*with its value*" },
+        { "contexts:\n  prod:\n    policy: [--managed-namespace-label]", "*:3: * is not one of HNC*with a value*" },
         { "contexts:\n- name: prod", "*:1: contexts must map*" },
         { "theme: dark\nreadOnly: true", "*:2: unknown key \"readOnly\"*" },
         { "theme: [dark]", "*:1: theme must be the name*" },
