@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 status=0
 
 # A directory may include itself and those before it. Of tui and cli, neither includes the other.
-order='model/base model/forest/codes model/forest model/hnc model/impact model/plan model/changes model/sync
+order='model/base model/forest model/hnc model/impact model/plan model/changes model/sync
        client/text client/auth client/http client/source client/config client/api client/watch client/files client/apply client
        present tui tui/forms tui/views cli'
 

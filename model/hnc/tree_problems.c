@@ -86,13 +86,6 @@ static struct diagnostic explain_reason(const struct ns *ns, const char *reason)
     return explanation(g_strdup(written), g_strdup(written));
 }
 
-char *reason_explained(const struct ns *ns, const char *reason)
-{
-    struct diagnostic explained = explain_reason(ns, reason);
-    g_free(explained.summary);
-    return explained.message;
-}
-
 static bool report_if_outdated(GPtrArray *problems, const struct ns *ns, const char *reason)
 {
     if (!condition_is_outdated(ns, reason))
@@ -242,13 +235,6 @@ static struct diagnostic explain_anchor(const struct forest *forest, const struc
                        g_strdup_printf("HNC could not create the namespace for the anchor %s. If an admission policy "
                                        "refuses it, kubectl create namespace %s --dry-run=server says why",
                                        name, name));
-}
-
-char *anchor_explained(const struct forest *forest, const struct object *anchor)
-{
-    struct diagnostic explained = explain_anchor(forest, anchor);
-    g_free(explained.summary);
-    return explained.message;
 }
 
 static void report_waiting(GPtrArray *problems, const struct ns *ns, const GPtrArray *names, bool stuck)

@@ -14,10 +14,6 @@ const struct code *ns_condition_code(const struct ns *ns, const char *type);
 /* Likewise for the state of an anchor. One that a running manager is about to process has none. */
 const struct code *anchor_code(const struct forest *forest, const struct object *anchor);
 
-/* What a condition's reason means for this namespace. */
-char *reason_explained(const struct ns *ns, const char *reason);
-char *anchor_explained(const struct forest *forest, const struct object *anchor);
-
 /* A terminating namespace waits for its subnamespaces. This is the one at the end of that chain, or itself. */
 const struct ns *termination_culprit(const struct ns *ns);
 /* Why a namespace has not finished terminating; NULL if that is not known yet. */

@@ -1,8 +1,0 @@
-/* clang-format off */
-/* Uninstall */
-CODE(CODE_DELETION_IN_PROGRESS, "DeletionInProgress", LEVEL_ERROR, 0)
-CODE(CODE_MANAGER_NOT_FOUND, "ManagerNotFound", LEVEL_ERROR, 0)
-CODE(CODE_NO_UNDO, "NoUndo", LEVEL_WARNING, NEEDS_FORCE | NEEDS_TYPED_NAME)
-CODE(CODE_QUOTA_NO_LONGER_SHARED, "QuotaNoLongerShared", LEVEL_WARNING, 0)
-CODE(CODE_TREE_LABELS_IN_USE, "TreeLabelsInUse", LEVEL_WARNING, 0)
-/* clang-format on */
