@@ -21,6 +21,15 @@ struct format {
     void *sink;
 };
 
+/* Two commands can give one flag different meanings. */
+static const char *meaning_of(const struct flag *flag, const struct command *command)
+{
+    for (const struct change_flag *own = command ? command->syntax.own_flags : NULL; own && own->name; own++)
+        if (same(own->name, flag->name))
+            return own->help;
+    return flag->help;
+}
+
 static void list_flags(const struct format *format, enum flag_set sets, const struct command *command)
 {
     for (const struct flag *flag = all_flags(); flag->name; flag++) {
@@ -33,7 +42,7 @@ static void list_flags(const struct format *format, enum flag_set sets, const st
         if (flag->value_name)
             g_string_append_printf(term, flag->kind == FLAG_OPTIONAL ? "[=%s]" : " %s",
                                    command && flag->set == FLAGS_OUTPUT ? command->formats : flag->value_name);
-        format->entry(format->sink, term->str, flag->help);
+        format->entry(format->sink, term->str, meaning_of(flag, command));
     }
 }
 
@@ -154,12 +163,31 @@ static void add_key(void *data, const char *keys, const char *command, const cha
     format->entry(NULL, term, meaning);
 }
 
-void print_reference(const char *name, key_lister list_keys)
+static void markdown_flag(void *is_first, const char *term, const char *meaning G_GNUC_UNUSED)
 {
-    const struct format markdown = { markdown_heading, markdown_entry, NULL };
-    const struct format man = { man_heading, man_entry, NULL };
-    const struct format *format = same(name, "man") ? &man : &markdown;
-    list_keys(format->heading, add_key, (void *)format);
+    fputs(*(bool *)is_first ? " `" : ", `", stdout);
+    *(bool *)is_first = false;
+    print_replacing(term, "|", "\\|");
+    putchar('`');
+}
+
+/* One row for each command. Its help and the man page say what its own flags mean. */
+static void list_commands_briefly(void)
+{
+    fputs("\n## Commands\n\n| Usage | What it does | Its own flags |\n|---|---|---|\n", stdout);
+    for (const struct command *command = all_commands(); command->syntax.name; command++) {
+        g_autofree char *usage = usage_of(command);
+        fputs("| `", stdout);
+        print_replacing(usage, "|", "\\|");
+        printf("` | %s |", command->syntax.summary);
+        bool is_first = true;
+        list_flags(&(struct format){ NULL, markdown_flag, &is_first }, command->syntax.flags & ~FLAGS_CHANGE, command);
+        fputs(" |\n", stdout);
+    }
+}
+
+static void list_commands_in_full(const struct format *format)
+{
     for (const struct command *command = all_commands(); command->syntax.name; command++) {
         g_autofree char *usage = usage_of(command);
         g_autofree char *heading = g_strstrip(g_strconcat("forester ", command->syntax.name, NULL));
@@ -167,5 +195,17 @@ void print_reference(const char *name, key_lister list_keys)
         format->entry(NULL, usage, command->syntax.summary);
         list_flags(format, command->syntax.flags & ~FLAGS_CHANGE, command);
     }
+}
+
+void print_reference(const char *name, key_lister list_keys)
+{
+    const struct format markdown = { markdown_heading, markdown_entry, NULL };
+    const struct format man = { man_heading, man_entry, NULL };
+    const struct format *format = same(name, "man") ? &man : &markdown;
+    list_keys(format->heading, add_key, (void *)format);
+    if (format == &man)
+        list_commands_in_full(format);
+    else
+        list_commands_briefly();
     list_sections(format, FLAGS_CHANGE | FLAGS_EVERYWHERE);
 }

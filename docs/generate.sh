@@ -12,8 +12,8 @@ out=${1:-$docs}
 
 <!-- Made by `make docs` from the tables in tui/ and cli/. -->
 
-Each key's action also runs by name after `:`. Flags go before or after the command. [JSON formats](json.md) has the
-output and the exit statuses.
+Each key's action also runs by name after `:`. Flags go before or after the command. `forester help COMMAND` and
+`man forester` explain each command's own flags. [JSON formats](json.md) has the output and the exit statuses.
 END
     "$forester" __reference markdown
 } >"$out/reference.md"

@@ -33,3 +33,16 @@ def test_the_examples_of_everyday_tasks_work_on_the_demo(forester):
     for example in EXAMPLES:
         plan = forester.json("--demo", *shlex.split(example))
         assert plan["allowed"] and plan["writes"], example
+
+
+def test_the_manual_names_every_diagnostic_code():
+    headers = "".join(header.read_text() for header in (ROOT / "include" / "model" / "forest").rglob("*.h"))
+    codes = re.findall(r'^CODE\(\w+,\s*"(\w+)"', headers, re.M)
+    assert len(codes) == len(re.findall(r"^CODE\(", headers, re.M)) > 0
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    assert sorted({code for code in codes if f"`{code}`" not in manual}) == []
+
+
+def test_a_flag_that_two_commands_share_has_the_meaning_that_each_gives_it(forester):
+    assert "Add the subjects" in forester.run("help", "grant").stdout
+    assert "Remove the subjects" in forester.run("help", "revoke").stdout
