@@ -162,10 +162,10 @@ void json_add_inventory(cJSON *json, const struct inventory *inventory)
         json_add_text(item, "resource", resource_list->resource->id);
         cJSON *names = cJSON_AddArrayToObject(item, "names");
         cJSON *balancers = cJSON_CreateArray();
-        EACH_ITEM (const struct item, held, resource_list->objects) {
-            cJSON_AddItemToArray(names, cJSON_CreateString(held->name));
-            if (held->is_load_balancer)
-                cJSON_AddItemToArray(balancers, cJSON_CreateString(held->name));
+        EACH_ITEM (const struct item, object, resource_list->objects) {
+            cJSON_AddItemToArray(names, cJSON_CreateString(object->name));
+            if (object->is_load_balancer)
+                cJSON_AddItemToArray(balancers, cJSON_CreateString(object->name));
         }
         json_add_filled(item, "loadBalancers", balancers);
         if (same(resource_list->resource->id, PVC_RESOURCE))

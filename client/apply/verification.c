@@ -248,7 +248,7 @@ static char *deletion_obstacle(const struct ns *ns)
 static char *effect_obstacle(const struct effect *effect, const struct forest *forest)
 {
     const struct ns *ns = forest_namespace(forest, effect->namespace);
-    const struct object *held =
+    const struct object *object =
         effect->subject ? forest_get(forest, effect->subject->resource, effect->namespace, effect->subject->name)
                         : NULL;
     const struct object *anchor =
@@ -265,8 +265,8 @@ static char *effect_obstacle(const struct effect *effect, const struct forest *f
     if (complaint && effect->subject)
         return g_strdup_printf("HNC cannot write %s %s in %s: %s", effect->subject->resource->kind,
                                effect->subject->name, ns->name, complaint);
-    if (held && held->deleting && held->has_finalizers)
-        return g_strdup_printf("a finalizer blocks the deletion of %s %s in %s", held->resource->kind, held->name,
+    if (object && object->deleting && object->has_finalizers)
+        return g_strdup_printf("a finalizer blocks the deletion of %s %s in %s", object->resource->kind, object->name,
                                ns->name);
     if (anchor && effect->after && same(anchor->state, STATE_MISSING) && !forest_namespace(forest, anchor->name))
         return g_strdup_printf("HNC has seen the anchor %s, but has not been able to create its namespace; an "

@@ -86,9 +86,9 @@ void snapshot_items(const struct forest *forest, void (*take)(const cJSON *item,
         hand_over(object_to_json(binding), take, data);
     EACH_VALUE (const struct ns, ns, forest->nodes) {
         g_autoptr(GPtrArray) inventory = ns_all_objects(ns);
-        EACH_ITEM (const struct object, held, inventory)
-            if (!same(held->resource->id, "deployments.apps") || !same(held->name, "hnc-controller-manager"))
-                hand_over(object_to_json(held), take, data);
+        EACH_ITEM (const struct object, object, inventory)
+            if (!same(object->resource->id, "deployments.apps") || !same(object->name, "hnc-controller-manager"))
+                hand_over(object_to_json(object), take, data);
     }
 }
 

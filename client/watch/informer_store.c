@@ -43,11 +43,11 @@ void informer_store(struct informer *informer, const cJSON *item, bool deleted)
         forest_remove(forest, read->resource, read->namespace, read->name);
         return;
     }
-    const struct object *held =
+    const struct object *object =
         informer->has_loaded ? forest_get(forest, read->resource, read->namespace, read->name) : NULL;
-    bool unchanged = held && held->resource_version && same(held->resource_version, read->resource_version);
+    bool unchanged = object && object->resource_version && same(object->resource_version, read->resource_version);
     if (informer->listed)
-        g_hash_table_add(informer->listed, unchanged ? (void *)held : read);
+        g_hash_table_add(informer->listed, unchanged ? (void *)object : read);
     if (unchanged)
         return;
     object_share_lists(read);
@@ -72,9 +72,9 @@ void informer_begin_list(struct informer *informer)
 static void drop_all_but(struct informer *informer, GHashTable *kept)
 {
     g_autoptr(GPtrArray) known = informer->spec.unstored ? NULL : known_objects(informer);
-    EACH_ITEM (const struct object, held, known)
-        if (!kept || !g_hash_table_contains(kept, held))
-            forest_remove(informer->informer_set->forest, held->resource, held->namespace, held->name);
+    EACH_ITEM (const struct object, object, known)
+        if (!kept || !g_hash_table_contains(kept, object))
+            forest_remove(informer->informer_set->forest, object->resource, object->namespace, object->name);
 }
 
 void informer_end_list(struct informer *informer)

@@ -28,10 +28,10 @@ static void drop_unchanged(cJSON *patch, const cJSON *current)
 {
     for (cJSON *field = patch->child, *next = NULL; field; field = next) {
         next = field->next;
-        const cJSON *held = json_get(current, field->string);
+        const cJSON *object = json_get(current, field->string);
         if (cJSON_IsObject(field))
-            drop_unchanged(field, held);
-        if (cJSON_IsObject(field) ? !field->child : cJSON_Compare(field, held, true))
+            drop_unchanged(field, object);
+        if (cJSON_IsObject(field) ? !field->child : cJSON_Compare(field, object, true))
             cJSON_Delete(cJSON_DetachItemViaPointer(patch, field));
     }
 }
@@ -39,9 +39,9 @@ static void drop_unchanged(cJSON *patch, const cJSON *current)
 static cJSON *patch_between(const struct object *current, const struct object *wanted)
 {
     cJSON *patch = object_to_manifest(wanted);
-    g_autoptr(cJSON) held = current ? object_to_manifest(current) : NULL;
-    add_removals(patch, held);
-    drop_unchanged(patch, held);
+    g_autoptr(cJSON) object = current ? object_to_manifest(current) : NULL;
+    add_removals(patch, object);
+    drop_unchanged(patch, object);
     return patch;
 }
 

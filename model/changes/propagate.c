@@ -27,21 +27,21 @@ static const struct object *find_source(struct planner *planner, const struct ch
     const struct ns *ns = resource ? planner_managed_namespace(planner, change->namespace) : NULL;
     if (!ns)
         return NULL;
-    const struct object *held = forest_get(planner->after, resource, ns->name, change->name);
+    const struct object *object = forest_get(planner->after, resource, ns->name, change->name);
     if (!resource_may_propagate(resource))
         plan_report(planner->plan, &CODE_NOT_PROPAGATABLE, NULL, "HNC does not propagate %s.", resource->id);
-    else if (!held && forest_why_unreadable(planner->live, resource))
+    else if (!object && forest_why_unreadable(planner->live, resource))
         plan_report(planner->plan, &CODE_UNREADABLE, NULL, "%s could not be read: %s", resource->id,
                     forest_why_unreadable(planner->live, resource));
-    else if (!held)
+    else if (!object)
         plan_report(planner->plan, &CODE_NOT_FOUND, NULL, "%s has no %s \"%s\".", ns->name, resource->kind,
                     change->name);
-    else if (held->inherited_from)
+    else if (object->inherited_from)
         plan_report(planner->plan, &CODE_COPY, NULL, "This %s is a copy, which cannot be edited. Its source is in %s.",
-                    resource->kind, held->inherited_from);
+                    resource->kind, object->inherited_from);
     else if (takes_selector(change->exception) && !*change->value)
         plan_report(planner->plan, &CODE_INVALID_SELECTOR, "", "The selector must not be empty.");
-    return planner_has_refused(planner) ? NULL : held;
+    return planner_has_refused(planner) ? NULL : object;
 }
 
 /* The excerpt lacks most namespaces, and the live forest still has those that earlier steps delete. */

@@ -27,10 +27,10 @@ static void list_lost_copies(GPtrArray *lost, const struct ns *top, GHashTable *
         if (g_hash_table_contains(deleted, ns))
             continue;
         g_hash_table_add(survivors, (char *)ns->name);
-        EACH_VALUE (const struct object, held, ns->objects)
-            if (held->inherited_from && !g_hash_table_contains(survivors, held->inherited_from) &&
-                !same(forest_mode(top->forest, held->resource), MODE_IGNORE))
-                g_ptr_array_add(lost, object_ref(held));
+        EACH_VALUE (const struct object, object, ns->objects)
+            if (object->inherited_from && !g_hash_table_contains(survivors, object->inherited_from) &&
+                !same(forest_mode(top->forest, object->resource), MODE_IGNORE))
+                g_ptr_array_add(lost, object_ref(object));
     }
 }
 

@@ -14,8 +14,8 @@ static void copy_node(struct forest *excerpt, const struct ns *ns)
 {
     share(excerpt, ns->self);
     share(excerpt, ns->hierarchy);
-    EACH_VALUE (const struct object, held, ns->objects)
-        share(excerpt, held);
+    EACH_VALUE (const struct object, object, ns->objects)
+        share(excerpt, object);
     for (const GSList *claim = ns->claims; claim; claim = claim->next)
         share(excerpt, claim->data);
     forest_set_unreadable(excerpt, ns->name, ns->unreadable);
@@ -74,10 +74,10 @@ static void infer_from_child(struct forest *excerpt, const struct ns *child)
                 pairs_set(&hierarchy->own[meta], pair->key, pair->value);
     }
     forest_put(excerpt, hierarchy);
-    EACH_VALUE (const struct object, held, child->objects) {
-        if (!held->inherited_from)
+    EACH_VALUE (const struct object, object, child->objects) {
+        if (!object->inherited_from)
             continue;
-        struct object *stand_in = object_clone(held);
+        struct object *stand_in = object_clone(object);
         interned_unref(stand_in->namespace);
         stand_in->namespace = intern(parent->name);
         forest_put(excerpt, stand_in);

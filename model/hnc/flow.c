@@ -42,11 +42,11 @@ static void find_failures(struct flow *flow)
 static void find_withheld(struct flow *flow, const struct ns *ns, const struct ns *ancestor)
 {
     EACH_VALUE (const struct object, source, ancestor->objects) {
-        const struct object *held = forest_get(ns->forest, source->resource, ns->name, source->name);
-        if (!is_of_interest(ns->forest, source) || (held && same(held->inherited_from, ancestor->name)))
+        const struct object *object = forest_get(ns->forest, source->resource, ns->name, source->name);
+        if (!is_of_interest(ns->forest, source) || (object && same(object->inherited_from, ancestor->name)))
             continue;
         g_autoptr(copy_rule) rule = copy_rule_new(ns->forest, source);
-        if (rule->barrier && held && !held->inherited_from)
+        if (rule->barrier && object && !object->inherited_from)
             continue; /* every namespace has its own, such as kube-root-ca.crt */
         struct withheld *withheld = g_new(struct withheld, 1);
         const struct copy_failure *failure = flow_failure(flow, source);
@@ -70,15 +70,15 @@ struct flow *flow_new(const struct ns *ns)
                            .failures = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
                            .all_failures = copy_failures_new() };
     find_failures(flow);
-    EACH_VALUE (struct object, held, ns->unmanaged ? NULL : ns->objects) {
-        if (held->resource == &EVENTS && event_is_current(ns->forest, held))
-            g_ptr_array_add(flow->events, held);
-        else if (held->resource == &EVENTS)
+    EACH_VALUE (struct object, object, ns->unmanaged ? NULL : ns->objects) {
+        if (object->resource == &EVENTS && event_is_current(ns->forest, object))
+            g_ptr_array_add(flow->events, object);
+        else if (object->resource == &EVENTS)
             continue;
-        else if (held->inherited_from)
-            g_ptr_array_add(flow->copies, held);
-        else if (is_of_interest(ns->forest, held))
-            g_ptr_array_add(flow->sources, held);
+        else if (object->inherited_from)
+            g_ptr_array_add(flow->copies, object);
+        else if (is_of_interest(ns->forest, object))
+            g_ptr_array_add(flow->sources, object);
     }
     g_autoptr(GPtrArray) ancestry = ns_ancestry(ns);
     EACH_ITEM (const struct ns, ancestor, ancestry)
@@ -107,9 +107,9 @@ static void find_undelivered(struct delivery *delivery, const struct flow *flow,
     delivery->excluded = g_ptr_array_new();
     delivery->pending = g_ptr_array_new();
     EACH_ITEM (const struct ns, ns, flow->subtree) {
-        const struct object *held = forest_get(ns->forest, source->resource, ns->name, source->name);
+        const struct object *object = forest_get(ns->forest, source->resource, ns->name, source->name);
         if (ns == flow->ns || ns->unreadable || ns->self->deleting ||
-            (held && same(held->inherited_from, source->namespace)) ||
+            (object && same(object->inherited_from, source->namespace)) ||
             copy_failures_find(flow->all_failures, ns, source))
             continue;
         g_autofree char *obstacle = copy_rule_obstacle(rule, ns);

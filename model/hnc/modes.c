@@ -58,13 +58,13 @@ void forest_infer_modes(struct forest *forest)
 {
     struct pair *modes = NULL;
     EACH_VALUE (const struct ns, ns, lacks_config(forest) ? forest->nodes : NULL) {
-        EACH_VALUE (const struct object, held, ns->objects) {
-            if (!held->inherited_from || resource_always_propagates(held->resource) ||
-                same(pairs_get(modes, held->resource->id), MODE_PROPAGATE))
+        EACH_VALUE (const struct object, object, ns->objects) {
+            if (!object->inherited_from || resource_always_propagates(object->resource) ||
+                same(pairs_get(modes, object->resource->id), MODE_PROPAGATE))
                 continue;
-            const char *mode = mode_proven_by(forest, held);
+            const char *mode = mode_proven_by(forest, object);
             if (mode)
-                pairs_set(&modes, held->resource->id, mode);
+                pairs_set(&modes, object->resource->id, mode);
         }
     }
     forest->revision += !pairs_equal(modes, forest->inferred_modes);

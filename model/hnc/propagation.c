@@ -222,9 +222,9 @@ char *copy_rule_obstacle(const struct copy_rule *rule, const struct ns *ns)
     const struct ns *halted_by = ns_halted_by(ns);
     if (halted_by)
         return g_strdup_printf("propagation is halted at %s", halted_by->name);
-    const struct object *held = forest_get(ns->forest, rule->source->resource, ns->name, rule->source->name);
-    if (held && held->inherited_from && !same(held->inherited_from, rule->source->namespace))
-        return g_strdup_printf("the one in %s is higher in the tree, so it is used instead", held->inherited_from);
+    const struct object *object = forest_get(ns->forest, rule->source->resource, ns->name, rule->source->name);
+    if (object && object->inherited_from && !same(object->inherited_from, rule->source->namespace))
+        return g_strdup_printf("the one in %s is higher in the tree, so it is used instead", object->inherited_from);
     return NULL;
 }
 
@@ -259,12 +259,12 @@ static GTree *find_copy_targets(const struct ns *origin)
     GTree *copy_targets = g_tree_new_full(compare_identities, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) subtree = ns_subtree(origin);
     EACH_ITEM (struct ns, ns, subtree) {
-        EACH_VALUE (struct object, held, ns->objects) {
-            if (!same(held->inherited_from, origin->name))
+        EACH_VALUE (struct object, object, ns->objects) {
+            if (!same(object->inherited_from, origin->name))
                 continue;
-            GPtrArray *names = g_tree_lookup(copy_targets, held);
+            GPtrArray *names = g_tree_lookup(copy_targets, object);
             if (!names)
-                g_tree_insert(copy_targets, held, names = g_ptr_array_new());
+                g_tree_insert(copy_targets, object, names = g_ptr_array_new());
             g_ptr_array_add(names, (char *)ns->name);
         }
     }

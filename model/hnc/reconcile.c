@@ -189,16 +189,16 @@ static const char *origin_of(const struct object *source)
 
 static void receive(struct forest *forest, const struct ns *ns, const struct object *source)
 {
-    const struct object *held = ns->objects ? g_tree_lookup(ns->objects, source) : NULL;
+    const struct object *object = ns->objects ? g_tree_lookup(ns->objects, source) : NULL;
     bool is_binding = source->resource == &ROLE_BINDINGS;
-    if (held && same(held->inherited_from, origin_of(source)) &&
-        (!is_binding || (same(held->role, source->role) && pairs_equal(held->subjects, source->subjects))))
+    if (object && same(object->inherited_from, origin_of(source)) &&
+        (!is_binding || (same(object->role, source->role) && pairs_equal(object->subjects, source->subjects))))
         return;
     struct object *copy = object_propagated(source, ns->name);
-    if (held && !held->inherited_from && held->file) {
+    if (object && !object->inherited_from && object->file) {
         copy->displaces = true;
-        copy->file = interned_ref(held->file);
-        copy->line = held->line;
+        copy->file = interned_ref(object->file);
+        copy->line = object->line;
     }
     forest_put(forest, copy);
 }
@@ -208,10 +208,10 @@ static void reconcile_objects(struct walk *walk, const struct ns *ns)
     g_autoptr(GTree) due = upstream_due(walk->sources, &walk->labels);
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     for (GTreeNode *node = first_object(walk, ns); node; node = next_object(walk, node)) {
-        struct object *held = g_tree_node_value(node);
-        if (held->inherited_from && !g_tree_lookup(due, held) &&
-            !same(forest_mode(walk->forest, held->resource), MODE_IGNORE))
-            g_ptr_array_add(obsolete, held);
+        struct object *object = g_tree_node_value(node);
+        if (object->inherited_from && !g_tree_lookup(due, object) &&
+            !same(forest_mode(walk->forest, object->resource), MODE_IGNORE))
+            g_ptr_array_add(obsolete, object);
     }
     EACH_ITEM (const struct object, copy, obsolete)
         forest_remove(walk->forest, copy->resource, ns->name, copy->name);
@@ -223,10 +223,10 @@ static void reconcile_objects(struct walk *walk, const struct ns *ns)
 static void add_rules(struct walk *walk, const struct ns *ns)
 {
     for (GTreeNode *node = first_object(walk, ns); node; node = next_object(walk, node)) {
-        const struct object *held = g_tree_node_value(node);
-        if ((held->inherited_from && ns->self) || !mode_propagates(forest_mode(walk->forest, held->resource)))
+        const struct object *object = g_tree_node_value(node);
+        if ((object->inherited_from && ns->self) || !mode_propagates(forest_mode(walk->forest, object->resource)))
             continue;
-        g_autoptr(copy_rule) rule = copy_rule_new(walk->forest, held);
+        g_autoptr(copy_rule) rule = copy_rule_new(walk->forest, object);
         if (!rule->barrier)
             upstream_add(walk->sources, g_steal_pointer(&rule), ns->self ? &walk->labels : NULL);
     }

@@ -18,9 +18,9 @@ static bool event_concerns(const struct object *event, const struct object *obje
 
 const char *hnc_complaint_about(const struct ns *ns, const struct object *object)
 {
-    EACH_VALUE (const struct object, held, ns && object ? ns->objects : NULL)
-        if (held->resource == &EVENTS && event_concerns(held, object))
-            return held->conditions->message;
+    EACH_VALUE (const struct object, found, ns && object ? ns->objects : NULL)
+        if (found->resource == &EVENTS && event_concerns(found, object))
+            return found->conditions->message;
     return NULL;
 }
 

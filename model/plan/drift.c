@@ -80,8 +80,8 @@ static void begin_round(struct drift *drift, const struct forest *forest)
 static bool is_excused(const struct effect *effect, const struct forest *forest)
 {
     const struct ns *ns = forest_namespace(forest, effect->namespace);
-    EACH_VALUE (const struct object, held, ns && effect->subject ? ns->objects : NULL)
-        if (held->resource == &EVENTS && same(strchr(held->concerns, '/') + 1, effect->subject->name))
+    EACH_VALUE (const struct object, object, ns && effect->subject ? ns->objects : NULL)
+        if (object->resource == &EVENTS && same(strchr(object->concerns, '/') + 1, effect->subject->name))
             return true;
     return (ns && ns->self->deleting) || !effect_is_observable(effect, forest);
 }

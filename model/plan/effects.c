@@ -12,17 +12,17 @@ const char *effect_kind_name(enum effect_kind kind)
 }
 
 /* A fact is borrowed from the forest, or if it has to be spelt out, from `spelt`, which the caller frees. */
-static const char *exception_fact(const struct object *held, char **spelt)
+static const char *exception_fact(const struct object *object, char **spelt)
 {
     const char *value = NULL;
-    enum exception exception = held && !held->inherited_from ? object_exception(held, &value) : EXCEPTION_DEFAULT;
+    enum exception exception = object && !object->inherited_from ? object_exception(object, &value) : EXCEPTION_DEFAULT;
     return value ? *spelt = g_strdup_printf("%s=%s", exception_name(exception), value) : NULL;
 }
 
 static const char *namespace_fact(const struct ns *ns, enum effect_kind kind, const char *key,
                                   const struct object *subject, char **spelt)
 {
-    const struct object *held = subject && ns->objects ? g_tree_lookup(ns->objects, subject) : NULL;
+    const struct object *object = subject && ns->objects ? g_tree_lookup(ns->objects, subject) : NULL;
     switch (kind) {
     case EFFECT_NAMESPACE:
         return ns_kind(ns);
@@ -37,14 +37,14 @@ static const char *namespace_fact(const struct ns *ns, enum effect_kind kind, co
     case EFFECT_CONDITION:
         return ns_condition(ns, key) ? ns_condition(ns, key)->reason : NULL;
     case EFFECT_ANCHOR:
-        held = forest_get(ns->forest, &ANCHORS, ns->name, key);
-        return held ? (held->state ? held->state : "") : NULL;
+        object = forest_get(ns->forest, &ANCHORS, ns->name, key);
+        return object ? (object->state ? object->state : "") : NULL;
     case EFFECT_OBJECT:
-        return held ? (held->inherited_from ? held->inherited_from : ns->name) : NULL;
+        return object ? (object->inherited_from ? object->inherited_from : ns->name) : NULL;
     case EFFECT_EXCEPTION:
-        return exception_fact(held, spelt);
+        return exception_fact(object, spelt);
     case EFFECT_QUOTA:
-        return *spelt = quota_amount_as_stored(held ? pairs_get(held->hard, strchr(key, '/') + 1) : NULL);
+        return *spelt = quota_amount_as_stored(object ? pairs_get(object->hard, strchr(key, '/') + 1) : NULL);
     case EFFECT_MODE:
         break;
     }
@@ -99,19 +99,19 @@ static void compare(struct comparison *at, enum effect_kind kind, const char *ke
                                                                  (char *)before, (char *)after, object_ref(subject) }));
 }
 
-static void compare_object(struct comparison *at, const struct object *held)
+static void compare_object(struct comparison *at, const struct object *object)
 {
-    if (held->resource == &HIERARCHICAL_QUOTAS) {
-        EACH_PAIR (limit, held->hard) {
-            g_autofree char *key = g_strconcat(held->name, "/", limit->key, NULL);
-            compare(at, EFFECT_QUOTA, key, held);
+    if (object->resource == &HIERARCHICAL_QUOTAS) {
+        EACH_PAIR (limit, object->hard) {
+            g_autofree char *key = g_strconcat(object->name, "/", limit->key, NULL);
+            compare(at, EFFECT_QUOTA, key, object);
         }
-    } else if (held->resource != &EVENTS) {
-        g_autofree char *key = g_strconcat(held->resource->id, "/", held->name, NULL);
-        compare(at, EFFECT_OBJECT, key, held);
-        const struct object *now = at->is->objects ? g_tree_lookup(at->is->objects, held) : NULL;
+    } else if (object->resource != &EVENTS) {
+        g_autofree char *key = g_strconcat(object->resource->id, "/", object->name, NULL);
+        compare(at, EFFECT_OBJECT, key, object);
+        const struct object *now = at->is->objects ? g_tree_lookup(at->is->objects, object) : NULL;
         if (now && !now->inherited_from)
-            compare(at, EFFECT_EXCEPTION, key, held);
+            compare(at, EFFECT_EXCEPTION, key, object);
     }
 }
 

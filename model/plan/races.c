@@ -27,9 +27,9 @@ static GTree *selective_sources(const struct forest *before, const struct forest
             g_ptr_array_add(holders, (void *)forest_node(before, name));
     GTree *sources = g_tree_new(object_compare);
     EACH_ITEM (const struct ns, holder, holders)
-        EACH_VALUE (struct object, held, holder->children ? holder->objects : NULL)
-            if (has_selector(held))
-                g_tree_insert(sources, held, held);
+        EACH_VALUE (struct object, object, holder->children ? holder->objects : NULL)
+            if (has_selector(object))
+                g_tree_insert(sources, object, object);
     return sources;
 }
 
