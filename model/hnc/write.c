@@ -150,7 +150,7 @@ static bool json_contains(const cJSON *whole, const cJSON *part)
         return !whole || cJSON_IsNull(whole);
     if (!cJSON_IsObject(part) && !cJSON_IsArray(part))
         return cJSON_IsRaw(part) ? whole != NULL : cJSON_Compare(whole, part, true);
-    const cJSON *item = cJSON_IsArray(whole) ? whole->child : NULL;
+    const cJSON *item = whole && cJSON_IsArray(whole) ? whole->child : NULL;
     for (const cJSON *member = part->child; member; member = member->next, item = item ? item->next : NULL)
         if (!json_contains(cJSON_IsArray(part) ? item : json_get(whole, member->string), member))
             return false;
