@@ -196,6 +196,8 @@ static void fetch_losses(struct collector *collector, const struct plan *plan, c
     g_autoptr(GPtrArray) lost = lost_objects(collector->source->forest, plan, part);
     EACH_ITEM (const struct object, object, lost)
         fetch_object(collector, object, SAVED_BY_NAME);
+    for (guint i = 0; i < part->endangered_count; i++)
+        fetch_object(collector, plan->endangered->pdata[part->first_endangered + i], SAVED_BY_NAME);
 }
 
 static void take_hnc_object(const struct reading *reading, const cJSON *item, void *data)
@@ -353,8 +355,7 @@ struct backup *backup_start(struct source *source, const struct plan *plan, cons
         keep_former_settings(collector, plan);
     EACH_ITEM (const struct part, part, plan->parts)
         fetch_losses(collector, plan, part);
-    EACH_ITEM (const struct object, object, plan->endangered)
-        fetch_object(collector, object, SAVED_BY_NAME);
+
     if (reader_is_idle(collector->reader))
         finish_reading(backup);
     return backup;

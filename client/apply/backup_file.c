@@ -126,12 +126,12 @@ GPtrArray *backup_file_restore(const char *path)
 }
 
 /* The journal keeps HNC's own objects. A release's journal lacks a Namespace's labels, so the Namespace is included. */
-static GPtrArray *steps_for_undo(const char *path, const cJSON *manifests, const GPtrArray *namespaces, bool are_inside)
+static cJSON *choose_for_undo(const cJSON *manifests, const GPtrArray *namespaces, bool are_inside)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     EACH_ITEM (char, name, namespaces)
         g_hash_table_add(names, name);
-    g_autoptr(cJSON) chosen = cJSON_CreateArray();
+    cJSON *chosen = cJSON_CreateArray();
     const cJSON *manifest;
     cJSON_ArrayForEach (manifest, manifests) {
         const char *namespace = metadata_text(manifest, "namespace");
@@ -141,19 +141,36 @@ static GPtrArray *steps_for_undo(const char *path, const cJSON *manifests, const
         if (is_inside == are_inside && !is_of_hnc && (namespace || is_inside))
             cJSON_AddItemToArray(chosen, cJSON_Duplicate(manifest, true));
     }
-    if (!chosen->child)
-        return steps_new();
+    return chosen;
+}
+
+/* Takes the manifests, and the value of one more member of the restore's `manifests`, which may be NULL. */
+static GPtrArray *step_for_undo(const char *path, cJSON *manifests, const char *member, cJSON *value)
+{
     GPtrArray *steps = backup_file_restore(path);
-    set_manifests(((struct step *)steps->pdata[0])->change, g_steal_pointer(&chosen), true);
+    struct change *restore = ((struct step *)steps->pdata[0])->change;
+    set_manifests(restore, manifests, true);
+    if (value)
+        cJSON_AddItemToObject(restore->manifests->value, member, value);
     return steps;
 }
 
-GPtrArray *backup_steps_inside(const char *path, const cJSON *manifests, const GPtrArray *namespaces)
+GPtrArray *backup_steps_inside(const char *path, const cJSON *manifests, const GPtrArray *namespaces,
+                               bool is_tried_again)
 {
-    return steps_for_undo(path, manifests, namespaces, true);
+    g_autoptr(cJSON) chosen = choose_for_undo(manifests, namespaces, true);
+    if (!chosen->child)
+        return steps_new();
+    return step_for_undo(path, g_steal_pointer(&chosen), RESTORE_IS_TRIED_AGAIN,
+                         is_tried_again ? cJSON_CreateTrue() : NULL);
 }
 
-GPtrArray *backup_steps_outside(const char *path, const cJSON *manifests, const GPtrArray *namespaces)
+GPtrArray *backup_steps_outside(const char *path, const cJSON *manifests, const GPtrArray *namespaces,
+                                const GPtrArray *tried_again)
 {
-    return steps_for_undo(path, manifests, namespaces, false);
+    g_autoptr(cJSON) chosen = choose_for_undo(manifests, namespaces, false);
+    g_autoptr(cJSON) candidates = choose_for_undo(manifests, tried_again, true);
+    if (!chosen->child && !candidates->child)
+        return steps_new();
+    return step_for_undo(path, g_steal_pointer(&chosen), RESTORE_TRY_AGAIN, g_steal_pointer(&candidates));
 }

@@ -20,6 +20,8 @@ void undo_free(struct undo *undo)
     if (!undo)
         return;
     g_free(undo->title);
+    g_free(undo->user);
+    g_free(undo->time);
     g_clear_pointer(&undo->original, g_ptr_array_unref);
     g_ptr_array_unref(undo->steps);
     g_array_unref(undo->origins);
@@ -166,23 +168,42 @@ static void add_deleted_namespaces(GPtrArray *names, const struct entry_part *pa
     }
 }
 
+/* The first part that may have overwritten an object: one that does anything but delete namespaces. */
+static guint first_overwriting_part(const struct entry *entry)
+{
+    for (guint i = 0; i < entry->parts->len; i++) {
+        const char *words = g_array_index(entry->parts, struct entry_part, i).words;
+        g_autoptr(change) made = words ? step_from_words(words, NULL) : NULL;
+        if (!made || !change_has(made, DELETES_NAMESPACE))
+            return i;
+    }
+    return entry->parts->len;
+}
+
 /* The contents return before the earlier parts are reversed, as those may have written some of them. */
-static void restore_contents(struct undo *undo, const struct entry *entry, guint part, const cJSON *backup)
+static void restore_contents(struct undo *undo, const struct entry *entry, guint part, const cJSON *backup,
+                             guint first_overwriting)
 {
     g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
     add_deleted_namespaces(deleted, &g_array_index(entry->parts, struct entry_part, part));
-    g_autoptr(GPtrArray) steps = backup_steps_inside(entry->backup, deleted->len ? backup : NULL, deleted);
+    g_autoptr(GPtrArray) steps =
+        backup_steps_inside(entry->backup, deleted->len ? backup : NULL, deleted, part > first_overwriting);
     steps_extend(undo->steps, steps);
     if (steps->len)
         g_array_append_val(undo->origins, part);
 }
 
-static void restore_overwritten(struct undo *undo, const struct entry *entry, const cJSON *backup)
+static void restore_overwritten(struct undo *undo, const struct entry *entry, const cJSON *backup,
+                                guint first_overwriting)
 {
     g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < entry->parts->len; i++)
+    g_autoptr(GPtrArray) deleted_later = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < entry->parts->len; i++) {
         add_deleted_namespaces(deleted, &g_array_index(entry->parts, struct entry_part, i));
-    g_autoptr(GPtrArray) steps = backup_steps_outside(entry->backup, backup, deleted);
+        if (i > first_overwriting)
+            add_deleted_namespaces(deleted_later, &g_array_index(entry->parts, struct entry_part, i));
+    }
+    g_autoptr(GPtrArray) steps = backup_steps_outside(entry->backup, backup, deleted, deleted_later);
     steps_extend(undo->steps, steps);
 }
 
@@ -192,6 +213,7 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
 {
     g_autofree enum part_state *undone = progress_of_undos(entry, entries);
     g_autoptr(GHashTable) successors = successors_new(entries);
+    guint first_overwriting = backup ? first_overwriting_part(entry) : 0;
     for (guint i = entry->parts->len; i-- > 0;) {
         const struct entry_part *part = &g_array_index(entry->parts, struct entry_part, i);
         if (part->state == PART_UNWRITTEN || !cJSON_GetArraySize(part->undo) || undone[i] == PART_WRITTEN)
@@ -218,10 +240,10 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
         steps_take_records(reversal->inverse, part, successors);
         steps_extend(undo->steps, reversal->inverse);
         if (backup)
-            restore_contents(undo, entry, i, backup);
+            restore_contents(undo, entry, i, backup, first_overwriting);
     }
     if (backup)
-        restore_overwritten(undo, entry, backup);
+        restore_overwritten(undo, entry, backup, first_overwriting);
     return true;
 }
 
@@ -247,7 +269,7 @@ static void add_cautions(struct undo *undo, const struct entry *entry, bool has_
     g_autofree char *losses = names_text(entry->losses, LOSSES_NAMED);
     if (entry->losses->len && has_backup)
         g_ptr_array_insert(undo->cautions, 0,
-                           g_strdup_printf("The change deleted %s. Undo restores what is in its backup", losses));
+                           g_strdup_printf("These come back only as far as the backup contains them: %s", losses));
     else if (entry->losses->len)
         g_ptr_array_insert(undo->cautions, 0, g_strconcat("Undo cannot restore ", losses, NULL));
 }
@@ -287,6 +309,8 @@ struct undo *undo_new(const GPtrArray *entries, guint id, struct cluster_identit
     *made = (struct undo){ entry->id,
                            change_before(entry->id, entries, here),
                            g_strdup_printf("Undo change %u: %s", entry->id, entry->title),
+                           .user = g_strdup(entry->user),
+                           .time = g_strdup(entry->time),
                            .steps = steps_new(),
                            .origins = g_array_new(false, false, sizeof(guint)),
                            .reversals = g_ptr_array_new_with_free_func(reversal_free),

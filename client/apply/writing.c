@@ -271,7 +271,6 @@ static void send_write(struct run *run, const struct write *write)
     struct machine *machine = run->machine;
     /* A dry run first shows that the connection and the login work, and lets the watches catch up. */
     bool needs_dry_run = run->position == 0 || write->deferred || run->plan->deleted->len || run->plan->overwrites;
-    run_fill_in_owners(run, write);
     if (!run->source->is_cluster || !needs_dry_run)
         machine->next_send = SEND_WRITE;
     if (machine->next_send == SEND_WRITE) {
@@ -314,6 +313,8 @@ static bool try_write(struct run *run, const struct write *write)
             : GUARD_AS_REVIEWED;
     if (lookups_are_pending(run->machine->lookups)) /* the guard has asked for something */
         return !run_awaits_lookups(run);
+    if (result == GUARD_AS_REVIEWED && !run_fill_in_owners(run, write))
+        result = GUARD_NEEDLESS;
     if (result == GUARD_AS_REVIEWED) {
         send_write(run, write);
     } else if (result == GUARD_NEEDLESS) {

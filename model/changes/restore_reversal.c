@@ -3,18 +3,24 @@
 
 #include "model/base/json_diff.h"
 #include "model/changes/common.h"
+#include "model/changes/restoring.h"
 #include "model/forest/object_json.h"
 #include "model/plan/records.h"
 
 static void delete_created(struct planner *planner, const struct object *target, const cJSON *record)
 {
     const struct object *followed = forest_get(planner->after, target->resource, target->namespace, target->name);
-    const struct lookup *lookup = lookups_get(
-        planner->lookups, (struct query){ target->resource, target->namespace, target->name, .metadata_only = true });
+    const struct lookup *lookup =
+        lookups_get(planner->lookups, (struct query){ target->resource, target->namespace, .name = target->name });
     const char *uid = json_text(json_get(lookup_object(lookup), "metadata"), "uid");
     g_autofree char *title = object_title(target);
     if (lookup->why_not)
         plan_report(planner->plan, &CODE_UNREADABLE, NULL, "%s could not be read: %s", title, lookup->why_not);
+    if (uid && !json_text(record, "uid") && target->resource != &ANCHORS)
+        plan_report(planner->plan, &CODE_REMADE, title,
+                    "The journal lacks the UID of %s, so forester cannot tell whether the restore or somebody else "
+                    "created it. If the restore did, delete it with kubectl and undo again.",
+                    title);
     if (!uid || !same(uid, json_text(record, "uid"))) /* it is gone, or is somebody else's */
         return;
     if (target->resource == &ANCHORS) {
@@ -28,7 +34,7 @@ static void delete_created(struct planner *planner, const struct object *target,
     if (followed)
         planner_write(planner, WRITE_DELETE, target->resource, target->namespace, target->name, NULL);
     else
-        planner_write_untracked(planner, WRITE_DELETE, target, lookup_object(lookup), NULL, false);
+        restoring_delete(planner, target, lookup_object(lookup), false);
 }
 
 static void revert_patch(struct planner *planner, const struct object *target, const cJSON *record)

@@ -282,13 +282,13 @@ def test_a_kind_that_cannot_be_listed_is_named_and_takes_force(shop, cluster, fo
 @pytest.fixture
 def during_the_first_step(shop, cluster, forester, http_relay):
     """Applies a draft that ends by deleting shop, and calls a function while its first write is on its way."""
-    def apply(meanwhile, *flags):
+    def apply(meanwhile, *flags, last=f"delete {shop}"):
         other = cluster.namespace(cluster.name("other"))
         hold = faults.Hold()
         first = http_relay.inject(hold, path="/hierarchyconfigurations", dry_run=False, method="PATCH")
         cluster.configure(other, allowCascadingDeletion=True)
         forester.use(cluster, server=http_relay.url)
-        command = start(forester, "apply", draft(forester, f"cascade {other} off", f"delete {shop}"), "--yes",
+        command = start(forester, "apply", draft(forester, f"cascade {other} off", last), "--yes",
                         "--timeout", "1", *flags)
         first.wait_hit()
         meanwhile()
@@ -312,6 +312,19 @@ def test_the_backup_has_the_contents_as_they_are_just_before_each_deletion(shop,
         "key": encoded("rotated"), "late": encoded("new")}
     assert shop in deletions(cluster) and f"added to the backup: Secret {shop}/late" in said
     assert (forester.home / "b.yaml").stat().st_mode & 0o777 == 0o600 and len(list(forester.home.glob("b.*"))) == 1
+
+
+def test_an_object_that_may_be_overwritten_is_read_again_before_that_step(shop, cluster, forester,
+                                                                          during_the_first_step):
+    acme, globex = (cluster.namespace(name) for name in cluster.names("acme", "globex"))
+    set_secrets_mode(cluster, "Propagate")
+    cluster.configure(acme, labels=pairs({"env": "prod"}))
+    cluster.set_parent(shop, acme)
+    cluster.create(password("key", globex, "theirs", {f"propagate.{HNC}/select": "env=prod"}))
+    said = during_the_first_step(lambda: cluster.patch("Secret", "key", shop, data={"password": encoded("rotated")}),
+                                 "--backup", "b.yaml", last=f"move {shop} --parent {globex}")
+    assert "may be overwritten" in said and cluster.parent_of(shop) == globex
+    assert objects_in(forester.home / "b.yaml")["Secret", shop, "key"]["data"] == {"password": encoded("rotated")}
 
 
 def test_without_a_backup_a_step_does_not_delete_what_the_review_lacked(shop, cluster, during_the_first_step):

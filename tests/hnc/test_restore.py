@@ -14,7 +14,7 @@ from harness.drafts import draft
 from harness.http_relay import HttpRelay
 from harness.manifests import admins, quota
 from harness.system import FORMATS, wait_until
-from harness.workloads import POD, claim, core, deployment, encoded, owned_pod, password, service
+from harness.workloads import POD, claim, core, deployment, encoded, owned_pod, password, service, start
 
 CORE = ["secrets", "configmaps", "serviceaccounts", "persistentvolumeclaims", "services", "pods"]
 GROUPED = ["Deployment", "RoleBinding", "SubnamespaceAnchor", "HierarchyConfiguration"]
@@ -174,6 +174,13 @@ def test_a_different_object_is_replaced_only_with_force(deleted_shop, hnc, fores
     assert not [file for file in forester.state.rglob("*.jsonl") if encoded("theirs") in file.read_text()]
     forester.run("undo", "--yes", "--force")
     assert password_of(hnc, "key", shop) == encoded("theirs")
+
+
+def test_a_namespace_that_differs_is_edited_and_the_keys_are_named(shop, hnc, forester):
+    hnc.patch("Namespace", shop, metadata={"labels": {"extra": "2"}})
+    file = forester.write("b.yaml", manifest("Namespace", shop, labels={"extra": "1"}))
+    assert "They differ in: the label extra." in forester.run("restore", file, "--yes", "--force").stdout
+    assert hnc.get("Namespace", shop)["metadata"]["labels"]["extra"] == "1"
 
 
 def test_a_pvc_is_bound_to_its_retained_volume_again(shop, hnc, forester):
@@ -359,3 +366,107 @@ def test_an_object_is_not_deleted_for_a_replacement_that_the_server_refuses(shop
     viewers = binding | {"roleRef": binding["roleRef"] | {"name": "view"}}
     forester.run("restore", forester.write("b.yaml", viewers), "--yes", "--force")
     assert hnc.get("RoleBinding", f"{shop}-admins", shop)["roleRef"]["name"] == "view"
+
+
+def test_an_object_that_somebody_else_created_first_gets_no_owner(shop, hnc, forester, relay):
+    def create_it_first(exchange):
+        hnc.create(password("raced", shop, "theirs"))
+        exchange.forward()
+
+    def replace_it_first(exchange):
+        hnc.delete("Secret", "replaced", shop)
+        hnc.create(password("replaced", shop, "theirs"))
+        exchange.forward()
+
+    races = [relay.inject(create_it_first, "POST", "/secrets", dry_run=False),
+             relay.inject(replace_it_first, "PATCH", "/secrets/replaced", dry_run=False)]
+    forester.use(hnc, server=relay.url)
+    file = forester.write("b.yaml", yaml.safe_dump_all([manifest("ConfigMap", "owner", shop), *(
+        password(name, shop, "ours", saved_owner("owner")) for name in ("raced", "replaced", "spared"))]))
+    forester.run("restore", file, "--yes", status=1)
+    assert all(race.hits for race in races)
+    assert [each["metadata"]["name"] for each in hnc.items("Secret", shop)
+            if "ownerReferences" in each["metadata"]] == ["spared"]
+
+
+def test_an_owner_that_could_not_be_created_is_named_and_linked_by_the_next_run(shop, hnc, forester, relay):
+    relay.inject(faults.status(422), "POST", "/configmaps", dry_run=False)
+    forester.use(hnc, server=relay.url)
+    file = forester.write("b.yaml", yaml.safe_dump_all([manifest("ConfigMap", "boss", shop),
+                                                        password("owned", shop, "x", saved_owner("boss"))]))
+    said = forester.run("restore", file, "--yes", status=1)
+    assert "is not linked to its owner ConfigMap boss" in said.stdout + said.stderr
+    forester.run("restore", file, "--yes")
+    assert hnc.get("Secret", "owned", shop)["metadata"]["ownerReferences"][0]["uid"] == hnc.get(
+        "ConfigMap", "boss", shop)["metadata"]["uid"]
+
+
+def test_undo_restores_an_overwritten_object_whose_namespace_was_then_deleted(shop, acme, hnc, forester):
+    hnc.create(password("other", shop, "s3cret"))
+    before = state_of(hnc, [shop])
+    steps = draft(forester, f"grant {shop} view group:late", f"move {shop} --parent {acme} --replace-conflicts",
+                  f"delete {shop}")
+    forester.run("apply", steps, "--yes", "--force", "--backup", "b.yaml")
+    forester.run("undo", "--yes")
+    assert password_of(hnc, "key", shop) == encoded("hunter2") and not hnc.parent_of(shop)
+    assert {key: value for key, value in state_of(hnc, [shop]).items() if key[1] != "hierarchy"} == before
+
+
+@pytest.mark.parametrize("method, immutable", [("PATCH", False), ("DELETE", True)])
+def test_an_object_that_is_edited_at_the_last_moment_is_not_replaced(shop, hnc, forester, relay, method, immutable):
+    def edit_it_first(exchange):
+        hnc.patch("Secret", "live", shop, metadata={"labels": {"edited": "yes"}})
+        exchange.forward()
+
+    hnc.create(password("live", shop, "theirs") | {"immutable": immutable})
+    race = relay.inject(edit_it_first, method, "/secrets/live")
+    forester.use(hnc, server=relay.url)
+    file = forester.write("b.yaml", password("live", shop, "ours") | {"immutable": immutable})
+    forester.run("restore", file, "--yes", "--force", status=1)
+    assert race.hits and password_of(hnc, "live", shop) == encoded("theirs")
+
+
+def kill_restore_at(fault, path, hnc, forester, relay):
+    """Kills forester while it waits for the answer to a creation."""
+    def kill(exchange):
+        command.kill()
+        fault(exchange)
+        done.append(True)
+
+    done = []
+    relay.inject(kill, "POST", path, dry_run=False)
+    forester.use(hnc, server=relay.url)
+    command = start(forester, "restore", "b.yaml", "--yes")
+    command.communicate()
+    wait_until(lambda: done, "the request")
+
+
+def test_a_restore_that_is_killed_before_it_sets_a_parent_finishes_without_force(shop, hnc, forester, relay):
+    web = hnc.name("web")
+    forester.write("b.yaml", yaml.safe_dump_all([manifest("Namespace", web), manifest(
+        "HierarchyConfiguration", "hierarchy", web, spec={"parent": shop})]))
+    kill_restore_at(faults.lose_request, "/hierarchyconfigurations", hnc, forester, relay)
+    assert hnc.get("Namespace", web) and not hnc.parent_of(web)
+    forester.run("restore", "b.yaml", "--yes")
+    assert hnc.parent_of(web) == shop
+    hnc.configure(web, parent=None)
+    assert "--force" in forester.run("restore", "b.yaml", "--yes", status=1).stderr
+
+
+def test_undo_does_not_pass_over_a_restored_object_whose_uid_was_not_recorded(shop, hnc, forester, relay):
+    forester.write("b.yaml", password("added", shop, "x"))
+    kill_restore_at(faults.lose_answer, "/secrets", hnc, forester, relay)
+    said = forester.run("undo", "--yes", "--force", status=1).stdout
+    assert "lacks the UID of Secret added" in said and "already applied" not in said
+    assert hnc.get("Secret", "added", shop)
+
+
+def test_no_request_shows_a_copied_manifest_or_an_environment_variable(shop, forester):
+    pod = {"containers": [{"name": "app", "image": "app", "env": [{"name": "TOKEN", "value": "s3cret"}]}]}
+    file = forester.write("b.yaml", yaml.safe_dump_all([
+        password("new", shop, "x", {"kapp.k14s.io/original": "s3cret", f"propagate.{HNC}/treeSelect": "shown"}),
+        {"apiVersion": "v1", "kind": "PodTemplate", "template": {"spec": pod}, "metadata": {
+            "name": "app", "namespace": shop, "annotations": {"kapp.k14s.io/original": json.dumps(pod)}}}]))
+    for flags in ["--show-requests"], ["-o", "json"]:
+        said = forester.run("restore", file, "--dry-run", *flags).stdout
+        assert "TOKEN" in said and '"shown"' in said and "s3cret" not in said

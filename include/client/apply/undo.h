@@ -15,6 +15,7 @@ struct undo {
     guint id;
     guint before; /* the change that is next in turn, or 0 */
     char *title;
+    char *user, *time;   /* who made the change, and when; either may be NULL */
     GPtrArray *original; /* the steps that it undoes, or NULL if they cannot be read */
     GPtrArray *steps;
     GArray *origins;      /* guint: for each step, the part of the entry that it reverses */

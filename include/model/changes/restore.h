@@ -7,6 +7,10 @@
 #define RESTORE_ITEMS "items"    /* the manifests. Each has a kind and a name, and valid saved owners */
 #define RESTORE_IS_UNDO "isUndo" /* present if earlier steps put back what the journal keeps */
 
+/* In an undo, a copy can be in an object's place until an earlier change has been reversed too. */
+#define RESTORE_IS_TRIED_AGAIN "isTriedAgain" /* present if the last step deals with such objects */
+#define RESTORE_TRY_AGAIN "tryAgain"          /* of that step: the manifests that may be such objects */
+
 extern const struct change_type CHANGE_RESTORE, CHANGE_RESTORE_REVERSAL;
 
 struct change *restore_new(const char *path);

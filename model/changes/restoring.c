@@ -1,4 +1,4 @@
-#include "model/plan/restoring.h"
+#include "model/changes/restoring.h"
 
 #include "model/base/json_diff.h"
 #include "model/forest/backup_format.h"
@@ -16,12 +16,12 @@ static void drop(cJSON *object, const char *key)
     cJSON_DeleteItemFromObjectCaseSensitive(object, key);
 }
 
-static const char *annotation(const cJSON *manifest, const char *key)
+const char *manifest_annotation(const cJSON *manifest, const char *key)
 {
     return json_text(json_get(json_get(manifest, "metadata"), "annotations"), key);
 }
 
-static char *title_of(const struct restoring *object)
+char *restoring_title(const struct restoring *object)
 {
     g_autoptr(object) named = object_new(object->resource, object->namespace, object->name);
     return object_title(named);
@@ -35,6 +35,14 @@ const struct resource *served_resource(const struct forest *forest, const char *
         if (same(resource->kind, kind) && same(resource->group, group))
             return resource;
     return NULL;
+}
+
+struct restoring restoring_of(const struct forest *forest, const cJSON *manifest, bool is_undo)
+{
+    const cJSON *metadata = json_get(manifest, "metadata");
+    return (struct restoring){ served_resource(forest, json_text(manifest, "apiVersion"), json_text(manifest, "kind")),
+                               json_text(metadata, "namespace"), json_text(metadata, "name"), manifest,
+                               .is_undo = is_undo };
 }
 
 /* A release's backup is cleaned again too, because it kept what the server merges into a Pod's affinity. */
@@ -55,7 +63,7 @@ static cJSON *clean(const struct planner *planner, const struct resource *resour
 cJSON *restoring_manifest(const struct planner *planner, const struct restoring *object)
 {
     cJSON *manifest = clean(planner, object->resource, object->saved);
-    const char *origin = annotation(object->saved, SAVED_ORIGIN);
+    const char *origin = manifest_annotation(object->saved, SAVED_ORIGIN);
     if (origin && forest_knows_mode(planner->after, object->resource) &&
         same(forest_mode(planner->after, object->resource), MODE_IGNORE))
         json_add_text(json_section(json_get(manifest, "metadata"), "labels"), INHERITED_FROM, origin);
@@ -85,25 +93,35 @@ void restoring_warn_of_replacing(struct planner *planner, const struct restoring
     g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
     const cJSON *field;
     cJSON_ArrayForEach (field, patch) {
-        for (const cJSON *inner = cJSON_IsObject(field) ? field->child : NULL; inner; inner = inner->next)
-            g_ptr_array_add(fields, g_strjoin(".", field->string, inner->string, NULL));
+        for (const cJSON *inner = cJSON_IsObject(field) ? field->child : NULL; inner; inner = inner->next) {
+            bool has_keys = same(field->string, "metadata") && inner->child;
+            for (const cJSON *key = has_keys ? inner->child : NULL; key; key = key->next)
+                g_ptr_array_add(fields,
+                                g_strdup_printf("the %s %s",
+                                                meta_noun(same(inner->string, "labels") ? META_LABEL : META_ANNOTATION),
+                                                key->string));
+            if (!has_keys)
+                g_ptr_array_add(fields, g_strjoin(".", field->string, inner->string, NULL));
+        }
         if (!cJSON_IsObject(field) || !field->child)
             g_ptr_array_add(fields, g_strdup(field->string));
     }
-    g_autofree char *title = title_of(object);
+    g_autofree char *title = restoring_title(object);
     g_autofree char *names = names_text(fields, FIELDS_NAMED);
     plan_report(planner->plan, &CODE_REPLACE, title,
-                "%s exists, and will be replaced by the version in the backup. They differ in: %s.", title, names);
+                "%s exists, and will be changed to match the backup. They differ in: %s.", title, names);
 }
 
-void restoring_skip(struct planner *planner, const struct restoring *object, const char *why, ...)
+/* `why` completes "… is not restored, because". */
+G_GNUC_PRINTF(3, 4) static void skip(struct planner *planner, const struct restoring *object, const char *why, ...)
 {
     va_list arguments;
     va_start(arguments, why);
     g_autofree char *reason = g_strdup_vprintf(why, arguments);
     va_end(arguments);
-    g_autofree char *title = title_of(object);
+    g_autofree char *title = restoring_title(object);
     plan_report(planner->plan, &CODE_NOT_RESTORED, title, "%s is not restored, because %s.", title, reason);
+    cJSON_AddTrueToObject(object->details, IS_SKIPPED);
 }
 
 /* Whether the namespace will be one that the plan has created. */
@@ -114,9 +132,8 @@ static bool is_new_namespace(const struct planner *planner, const char *name)
     return !live || !planned || !same(live->self->uid, planned->self->uid);
 }
 
-/* What is forbidden or not yet read counts as absent. That is safe, because a creation never replaces anything. */
-static const cJSON *look_up(struct planner *planner, const struct resource *resource, const char *namespace,
-                            const char *name)
+const cJSON *restoring_look_up(struct planner *planner, const struct resource *resource, const char *namespace,
+                               const char *name)
 {
     if (namespace && is_new_namespace(planner, namespace))
         return NULL;
@@ -137,12 +154,37 @@ static bool must_wait(const struct planner *planner, const struct restoring *obj
     return planner->part_has_writes || may_need_account || is_new_namespace(planner, object->namespace);
 }
 
+/* A controller that writes the status would change the version all the time, so then only the UID is checked. */
+static const char *version_to_guard(const cJSON *current)
+{
+    return json_get(current, "status") ? NULL : json_text(json_get(current, "metadata"), "resourceVersion");
+}
+
+void restoring_guard_patch(cJSON *patch, const cJSON *current)
+{
+    json_add_text(json_section(patch, "metadata"), "uid", json_text(json_get(current, "metadata"), "uid"));
+    json_add_text(json_section(patch, "metadata"), "resourceVersion", version_to_guard(current));
+}
+
+void restoring_delete(struct planner *planner, const struct object *target, const cJSON *current, bool deferred)
+{
+    planner_write_untracked(planner, WRITE_DELETE, target, current, NULL, deferred);
+    struct write *write = planner->plan->writes->pdata[planner->plan->writes->len - 1];
+    struct object *guarded = object_new_stored(target->resource, target->namespace, target->name,
+                                               version_to_guard(current), write->base->uid);
+    object_unref(write->base);
+    write->target = write->base = guarded;
+}
+
 /* Takes the body. */
 static void write_untracked(struct planner *planner, const struct restoring *object, enum write_verb verb,
                             const cJSON *current, cJSON *body)
 {
     g_autoptr(object) target = object_new(object->resource, object->namespace, object->name);
-    planner_write_untracked(planner, verb, target, current, body, must_wait(planner, object));
+    if (verb == WRITE_DELETE)
+        restoring_delete(planner, target, current, must_wait(planner, object));
+    else
+        planner_write_untracked(planner, verb, target, current, body, must_wait(planner, object));
 }
 
 /* Whether writing it has effects that the plan can predict and the run can verify. */
@@ -159,7 +201,8 @@ static bool is_tracked(const struct planner *planner, const struct restoring *ob
 static void create(struct planner *planner, const struct restoring *object, const cJSON *manifest)
 {
     bool is_default = is_in_every_namespace(object->resource, object->name);
-    bool may_be_copied = annotation(object->saved, SAVED_ORIGIN) && forest_why_unreadable(planner->live, &HNC_CONFIGS);
+    bool may_be_copied =
+        manifest_annotation(object->saved, SAVED_ORIGIN) && forest_why_unreadable(planner->live, &HNC_CONFIGS);
     if (is_tracked(planner, object) && !is_default && !may_be_copied) {
         planner_create(planner, object->resource, cJSON_Duplicate(manifest, true));
         return;
@@ -173,7 +216,7 @@ static void create(struct planner *planner, const struct restoring *object, cons
 
 static void warn_of_consequences(struct planner *planner, const struct restoring *object, const cJSON *manifest)
 {
-    g_autofree char *title = title_of(object);
+    g_autofree char *title = restoring_title(object);
     const cJSON *spec = json_get(manifest, "spec");
     if (same(object->resource->id, "jobs.batch") && !cJSON_IsTrue(json_get(spec, "suspend")))
         planner_note(planner, "%s will run again.", title);
@@ -191,7 +234,7 @@ static bool release_volume(struct planner *planner, const struct restoring *pvc,
     const cJSON *claim = json_get(json_get(volume, "spec"), "claimRef");
     const char *name = json_text(metadata, "name");
     if (claim && !(same(json_text(claim, "namespace"), pvc->namespace) && same(json_text(claim, "name"), pvc->name))) {
-        restoring_skip(planner, pvc, "its volume %s now belongs to another PersistentVolumeClaim", name);
+        skip(planner, pvc, "its volume %s now belongs to another PersistentVolumeClaim", name);
         return false;
     }
     if (!json_text(claim, "uid") || same(json_text(claim, "uid"), json_text(json_get(current, "metadata"), "uid")))
@@ -219,14 +262,14 @@ static void restore_pvc(struct planner *planner, const struct restoring *pvc, cJ
 {
     const struct resource *volumes = served_resource(planner->live, "v1", "PersistentVolume");
     const char *retained = json_text(json_get(pvc->saved, "spec"), "volumeName");
-    const char *name = retained ? retained : annotation(pvc->saved, SAVED_VOLUME);
-    const cJSON *volume = name ? look_up(planner, volumes, NULL, name) : NULL;
+    const char *name = retained ? retained : manifest_annotation(pvc->saved, SAVED_VOLUME);
+    const cJSON *volume = name ? restoring_look_up(planner, volumes, NULL, name) : NULL;
     enum lookup_state state =
         name ? lookups_get(planner->lookups, (struct query){ volumes, .name = name })->state : LOOKUP_READ;
     bool exists = volume && !json_get(json_get(volume, "metadata"), "deletionTimestamp");
-    g_autofree char *title = title_of(pvc);
+    g_autofree char *title = restoring_title(pvc);
     if (current && exists && !same(json_text(json_get(current, "spec"), "volumeName"), name)) {
-        restoring_skip(planner, pvc, "it exists and does not use the retained volume %s. Delete it first", name);
+        skip(planner, pvc, "it exists and does not use the retained volume %s. Delete it first", name);
         return;
     }
     if ((exists && !release_volume(planner, pvc, volumes, volume, current)) || current)
@@ -270,9 +313,7 @@ static void edit(struct planner *planner, const struct restoring *object, const 
         cJSON_AddItemToObject(tracked, "metadata", cJSON_DetachItemFromObjectCaseSensitive(patch, "metadata"));
     }
     if (patch && patch->child) {
-        /* A controller that writes the status would change the version all the time. */
-        const char *guard = json_get(current, "status") ? "uid" : "resourceVersion";
-        json_add_text(json_section(patch, "metadata"), guard, json_text(json_get(current, "metadata"), guard));
+        restoring_guard_patch(patch, current);
         write_untracked(planner, object, WRITE_PATCH, current, g_steal_pointer(&patch));
     }
     cJSON_Delete(patch);
@@ -294,7 +335,7 @@ static bool accepts_replacement(struct planner *planner, const struct restoring 
                                                      *resource->group ? "." : "", resource->group, object->name);
     if (!answer->why_not || same(answer->why_not, name_is_taken))
         return true;
-    g_autofree char *title = title_of(object);
+    g_autofree char *title = restoring_title(object);
     plan_report(planner->plan, &CODE_REFUSED, title,
                 "%s would have to be deleted and created again, but the dry run of creating it failed: %s", title,
                 answer->why_not);
@@ -309,14 +350,16 @@ static void replace(struct planner *planner, const struct restoring *object, con
     drop(patch, "metadata");
     if (same(object->resource->id, "serviceaccounts"))
         drop(patch, "secrets"); /* the names of generated tokens */
+    if (object->resource == &SECRETS && !json_get(manifest, "type") && same(json_text(current, "type"), "Opaque"))
+        drop(patch, "type"); /* the default */
     json_add_filled(patch, "metadata", restoring_metadata_patch(cleaned, manifest));
     if (!patch->child)
         return;
     if (same(object->resource->id, "pods") || same(object->resource->id, "jobs.batch")) {
-        restoring_skip(planner, object, "a different one exists, and its spec cannot be edited. Delete it first");
+        skip(planner, object, "a different one exists, and its spec cannot be edited. Delete it first");
         return;
     }
-    g_autofree char *title = title_of(object);
+    g_autofree char *title = restoring_title(object);
     planner_note_loss(planner, "%s as it was before the restore", title);
     if (!is_in_every_namespace(object->resource, object->name) || json_patch_replaces(patch, cleaned))
         restoring_warn_of_replacing(planner, object, patch);
@@ -342,21 +385,25 @@ void restore_object(struct planner *planner, const struct restoring *object)
     const struct object *planned = forest_get(planner->after, object->resource, object->namespace, object->name);
     const struct object *live = forest_get(planner->live, object->resource, object->namespace, object->name);
     if (planned && planned->inherited_from && !object_is_abandoned_copy(planner->after, planned)) {
-        if (!annotation(object->saved, SAVED_ORIGIN))
-            restoring_skip(planner, object,
-                           "HNC keeps a copy from %s in its place. Undo the change that overwrote it, or exclude %s "
-                           "from that object's propagation",
-                           planned->inherited_from, object->namespace);
+        if (manifest_annotation(object->saved, SAVED_ORIGIN) || json_get(object->details, MAY_POSTPONE))
+            cJSON_AddTrueToObject(object->details, IS_SKIPPED);
+        else
+            skip(planner, object,
+                 "HNC keeps a copy from %s in its place. Undo the change that overwrote it, or exclude %s "
+                 "from that object's propagation",
+                 planned->inherited_from, object->namespace);
         return;
     }
     /* An earlier step of an undo knows better what the object should be. */
     bool is_touched = simulation_has_touched(planner->simulation, identity);
-    if (is_touched && (planned || (object->is_undo && !(live && live->inherited_from))))
+    bool was_copy = (live && live->inherited_from) || json_get(object->details, IS_POSTPONED);
+    if (is_touched && (planned || (object->is_undo && !was_copy)))
         return;
-    const cJSON *current = is_touched ? NULL : look_up(planner, object->resource, object->namespace, object->name);
+    const cJSON *current =
+        is_touched ? NULL : restoring_look_up(planner, object->resource, object->namespace, object->name);
     g_autoptr(cJSON) manifest = restoring_manifest(planner, object);
     if (json_get(json_get(current, "metadata"), "deletionTimestamp")) {
-        restoring_skip(planner, object, "an object of that name is still being deleted");
+        skip(planner, object, "an object of that name is still being deleted");
     } else if (same(object->resource->id, "persistentvolumeclaims")) {
         restore_pvc(planner, object, manifest, current);
     } else if (current) {
@@ -365,73 +412,4 @@ void restore_object(struct planner *planner, const struct restoring *object)
         warn_of_consequences(planner, object, manifest);
         create(planner, object, manifest);
     }
-}
-
-static bool is_created_by_restore(const struct plan *plan, const struct restoring *object)
-{
-    EACH_ITEM (const struct write, write, plan->writes)
-        if (write->target->resource == object->resource && write->verb == WRITE_CREATE &&
-            same(write->target->name, object->name) && same(write->target->namespace, object->namespace))
-            return ((const struct part *)plan->parts->pdata[write->part])->change->manifests != NULL;
-    return false;
-}
-
-static bool is_skipped(const struct plan *plan, const char *title)
-{
-    EACH_ITEM (const struct diagnostic, finding, plan->findings)
-        if (finding->code == &CODE_NOT_RESTORED && same(finding->subject, title))
-            return true;
-    return false;
-}
-
-/* The garbage collector deletes an object whose owners' UIDs are gone. It leaves one alone if it does not know the
- * owner's kind. Returns whether the reference can be kept. */
-static bool update_reference(struct planner *planner, const struct restoring *object, cJSON *reference, bool is_saved)
-{
-    const struct resource *resource =
-        served_resource(planner->live, json_text(reference, "apiVersion"), json_text(reference, "kind"));
-    const char *name = json_text(reference, "name");
-    if (!resource || !name || (!resource->cluster_scoped && !object->namespace))
-        return !resource && name && !rest_mapper_silent_groups(planner->live->rest_mapper)->len;
-    const cJSON *owner =
-        json_get(look_up(planner, resource, resource->cluster_scoped ? NULL : object->namespace, name), "metadata");
-    if (!is_saved)
-        return owner && same(json_text(owner, "uid"), json_text(reference, "uid")) &&
-               !json_get(owner, "deletionTimestamp");
-    struct restoring saved_owner = { resource, object->namespace, .name = name };
-    drop(reference, "uid");
-    json_add_text(reference, "uid",
-                  is_created_by_restore(planner->plan, &saved_owner) ? NULL : json_text(owner, "uid"));
-    return true;
-}
-
-void restore_owners(struct planner *planner, const struct restoring *object, const cJSON *saved_owners, bool is_new)
-{
-    g_autofree char *title = title_of(object);
-    bool is_created = is_new || is_created_by_restore(planner->plan, object);
-    const cJSON *current = is_created ? NULL : look_up(planner, object->resource, object->namespace, object->name);
-    if (!is_created &&
-        (!current || json_get(json_get(current, "metadata"), "ownerReferences") || is_skipped(planner->plan, title)))
-        return;
-    g_autoptr(cJSON) references = cJSON_Parse(annotation(object->saved, SAVED_OWNERS));
-    cJSON *kept = cJSON_CreateArray();
-    const cJSON *is_saved = saved_owners->child;
-    for (cJSON *reference = references->child; reference; reference = reference->next, is_saved = is_saved->next) {
-        if (update_reference(planner, object, reference, cJSON_IsTrue(is_saved)))
-            cJSON_AddItemToArray(kept, cJSON_Duplicate(reference, true));
-        else if (is_created && !lookups_are_pending(planner->lookups))
-            plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
-                        "%s is restored without its owner %s %s, which no longer exists or cannot be read.", title,
-                        json_text(reference, "kind"), json_text(reference, "name"));
-    }
-    g_autoptr(cJSON) patch = cJSON_CreateObject();
-    cJSON *metadata = json_section(patch, "metadata");
-    json_add_filled(metadata, "ownerReferences", kept);
-    if (!metadata->child)
-        return;
-    if (annotation(current, SAVED_OWNERS)) /* kubectl has applied the file */
-        cJSON_AddNullToObject(json_section(metadata, "annotations"), SAVED_OWNERS);
-    g_autoptr(object) target = object_new(object->resource, object->namespace, object->name);
-    planner_write_untracked(planner, WRITE_PATCH, target, current, g_steal_pointer(&patch),
-                            planner->plan->writes->len > 0);
 }
