@@ -170,7 +170,7 @@ static enum exit_status print_outcome(const struct options *options, const struc
     bool as_text = same(options->output, "text");
     g_autoptr(page) outcome = page_new();
     page_outcome(outcome, run);
-    if (run_count_attempts(run, ATTEMPT_DONE) && run->is_journaled && !run->request.undo)
+    if (run_count_attempts(run, ATTEMPT_DONE) && run->is_journaled)
         page_line(outcome, ROLE_DIM, "This is change %u in forester history.", run->journal_id);
     if (as_text && run->attempts)
         putchar('\n');

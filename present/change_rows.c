@@ -1,5 +1,6 @@
 #include "present/change_rows.h"
 
+#include "model/base/json.h"
 #include "model/forest/hierarchy.h"
 
 enum rank {
@@ -165,11 +166,33 @@ bool write_has_own_row(const struct write *write)
     return write->is_untracked && write->target->namespace && (write->verb != WRITE_PATCH || write->base->uid);
 }
 
+/* What a patch takes out of the object's metadata, or NULL. */
+static char *removals_text(const cJSON *patch)
+{
+    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(g_free);
+    const cJSON *item;
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        cJSON_ArrayForEach (item, json_get(json_get(patch, "metadata"), meta_field(meta)))
+            if (cJSON_IsNull(item))
+                g_ptr_array_add(removed, g_strdup_printf("the %s %s", meta_noun(meta), item->string));
+    /* A JSON patch tests each entry of a list before it removes it. */
+    for (item = cJSON_IsArray(patch) ? patch->child : NULL; item; item = item->next) {
+        const cJSON *entry = json_get(item, "value");
+        if (cJSON_IsString(entry) && g_str_has_prefix(json_text(item, "path"), "/metadata/finalizers/"))
+            g_ptr_array_add(removed, g_strconcat("the finalizer ", entry->valuestring, NULL));
+        else if (json_text(entry, "name") && g_str_has_prefix(json_text(item, "path"), "/metadata/ownerReferences/"))
+            g_ptr_array_add(removed, g_strconcat("the owner ", json_text(entry, "name"), NULL));
+    }
+    g_autofree char *list = names_text(removed, G_MAXUINT);
+    return removed->len ? g_strconcat("loses ", list, NULL) : NULL;
+}
+
 struct change_row *change_row_of_write(const struct write *write)
 {
     const char *kind = write->target->resource->kind;
     char *name = g_strdup(write->target->name);
     if (write->verb == WRITE_CREATE)
         return row_new(RANK_ADDED, '+', kind, name, NULL);
-    return write->patch ? row_new(RANK_REPLACED, '~', kind, name, NULL) : row_new(RANK_REMOVED, '-', kind, name, NULL);
+    return write->patch ? row_new(RANK_REPLACED, '~', kind, name, removals_text(write->patch))
+                        : row_new(RANK_REMOVED, '-', kind, name, NULL);
 }

@@ -154,7 +154,7 @@ void page_health(struct page *page, const struct forest *forest)
 {
     page_heading(page, "Health");
     if (!forest->read_at)
-        page_line(page, ROLE_DIM, "Files do not show whether HNC is running.");
+        page_line(page, ROLE_DIM, "Only a cluster can show whether HNC is running.");
     for (enum component component = 0; component < COMPONENT_COUNT && forest->read_at; component++)
         add_component(page, forest, component);
     add_own_problems(page, forest);

@@ -1,5 +1,6 @@
 #include "present/recovery_pages.h"
 
+#include "client/apply/undo.h"
 #include "client/config/command_line.h"
 
 enum { LONGEST_STEP_IN_A_ROW = 200 };
@@ -9,6 +10,15 @@ static char *local_time(const char *stored)
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(stored, NULL);
     g_autoptr(GDateTime) local = time ? g_date_time_to_local(time) : NULL;
     return local ? g_date_time_format(local, "%F %R") : g_strdup(stored);
+}
+
+void page_other_author(struct page *page, const struct run *run)
+{
+    const struct undo *undo = run->request.undo;
+    if (!undo || !undo->user || same(undo->user, run->source->user))
+        return;
+    g_autofree char *time = undo->time ? local_time(undo->time) : g_strdup("an unknown time");
+    page_line(page, ROLE_WARNING, "Change %u was made by another user, %s, at %s.", undo->id, undo->user, time);
 }
 
 static void add_outcome(struct page *page, const struct entry *entry)

@@ -87,7 +87,7 @@ static void add_unlisted(struct page *page, const struct inventory *inventory, g
             g_hash_table_insert(kinds, reasons->pdata[reasons->len - 1], g_ptr_array_new());
         }
         g_ptr_array_add(g_hash_table_lookup(kinds, reason),
-                        same(unlisted->what, "*") ? "other objects" : unlisted->what);
+                        same(unlisted->what, "*") ? "whether there are other objects" : unlisted->what);
     }
     EACH_ITEM (const char, reason, reasons) {
         g_autofree char *what = names_text(g_hash_table_lookup(kinds, reason), MAX(most, KINDS_NAMED));

@@ -28,7 +28,8 @@ char *run_progress_text(const struct run *run)
     if (run->phase > RUN_WRITING && !run->unmet->len && run->awaited_status)
         return g_strdup_printf("waiting for %s", run->awaited_status);
     if (run->phase > RUN_WRITING)
-        return g_strdup_printf("waiting for HNC, %u of %u effects confirmed", confirmed_effects(run), run->expected);
+        return g_strdup_printf("waiting for HNC, %u of %u effect%s confirmed", confirmed_effects(run), run->expected,
+                               plural(run->expected));
     g_autofree char *writes = writes_text(run);
     if (!run->plan->is_draft)
         return g_steal_pointer(&writes);
@@ -47,17 +48,21 @@ static const char *first_failure(const struct run *run)
 static char *verification_text(const struct run *run)
 {
     if (run->unmet->len)
-        return g_strdup_printf("not confirmed: %u of %u effects did not appear", run->unmet->len, run->expected);
+        return g_strdup_printf("not confirmed: %u of %u effect%s did not appear", run->unmet->len, run->expected,
+                               plural(run->expected));
     if (run->awaited_status)
         return g_strdup_printf("not confirmed: HNC has not updated %s", run->awaited_status);
     if (run->end == RUN_UNCONFIRMED)
         return g_strdup("not confirmed");
     if (!run->plan->writes->len)
         return g_strdup("done, HNC has caught up");
-    if (!run->expected && run->only_saved)
+    if (!run->expected && !run->source->is_cluster)
+        return g_strdup("done, in memory. There is nothing to propagate");
+    if (!run->expected)
         return g_strdup("saved. There is nothing to propagate");
     GString *text = g_string_new(run->end == RUN_SUCCEEDED ? "done, " : "");
-    g_string_append_printf(text, "%u of %u effects confirmed", confirmed_effects(run), run->expected);
+    g_string_append_printf(text, "%u of %u effect%s confirmed", confirmed_effects(run), run->expected,
+                           plural(run->expected));
     if (run->unobservable)
         g_string_append_printf(text, "; you cannot read the other %u", run->unobservable);
     if (!run->source->is_cluster)
@@ -89,6 +94,14 @@ static enum standing standing_of(const struct run *run, guint index)
     if (written == step->write_count)
         return written ? STANDING_WRITTEN : STANDING_DONE_BEFORE;
     return written ? STANDING_PARTLY : STANDING_UNWRITTEN;
+}
+
+static bool wrote_every_step(const struct run *run)
+{
+    for (guint i = 0; i < run->plan->steps->len; i++)
+        if (standing_of(run, i) != STANDING_WRITTEN)
+            return false;
+    return true;
 }
 
 /* Such as "1-7, 9". */
@@ -141,7 +154,7 @@ static void add_writes(struct page *page, const struct run *run)
         page_line(page, is_whole ? ROLE_OK : ROLE_ERROR, "%s %s", is_whole ? "✓" : "✗", text);
     if (needless)
         page_add(page, ROLE_TEXT, "; %u more %s no longer needed", needless, needless == 1 ? "was" : "were");
-    if (run->plan->is_draft && run->phase != RUN_WRITING) {
+    if (run->plan->is_draft && run->phase != RUN_WRITING && !wrote_every_step(run)) {
         static const char *const words[] = { "written", "already applied", "partly written", "not written" };
         for (enum standing standing = 0; standing <= STANDING_UNWRITTEN; standing++)
             add_steps_that_are(page, run, standing, words[standing]);

@@ -9,6 +9,8 @@
 #include "present/problems_page.h"
 
 enum { ANCESTORS_SHOWN = 12, CHILDREN_SHOWN = 24, PROBLEMS_SHOWN = 20, TREE_LABELS_SHOWN = 64 };
+/* Up to these, a line takes about two rows beside the tree, and is not worth cutting. */
+enum { SHORT_ANCESTRY = 4, SHORT_CHILDREN_TEXT = 48 };
 
 static void add_kind(struct page *page, const struct ns *ns)
 {
@@ -40,7 +42,8 @@ static void add_ancestry(struct page *page, const struct ns *ns)
         page_add(page, ROLE_DIM, " › ");
     }
     page_add(page, ROLE_TEXT, "%s", ns->name);
-    page_mark_abridgeable(page);
+    if (ancestry->len > SHORT_ANCESTRY)
+        page_mark_abridgeable(page);
 }
 
 static void add_children(struct page *page, const struct ns *ns)
@@ -54,12 +57,14 @@ static void add_children(struct page *page, const struct ns *ns)
     page_cell(page, names->len ? ROLE_TEXT : ROLE_DIM, "%s", names->len ? list : "none");
     if (subtree->len - 1 > names->len)
         page_add(page, ROLE_DIM, " (%u descendants)", subtree->len - 1);
-    page_mark_abridgeable(page);
+    if (strlen(list) > SHORT_CHILDREN_TEXT)
+        page_mark_abridgeable(page);
 }
 
 static void add_cascade(struct page *page, const struct ns *ns)
 {
     const struct ns *source = ns_cascade_source(ns);
+    page_gap(page);
     page_line(page, ROLE_DIM, "Cascading deletion: ");
     page_add(page, source ? ROLE_WARNING : ROLE_TEXT, "%s", source ? "enabled" : "disabled");
     if (source && source != ns)

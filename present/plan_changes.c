@@ -2,6 +2,7 @@
 #include "present/plan_pages.h"
 
 #include "present/change_rows.h"
+#include "present/spec_edits.h"
 #include "present/text.h"
 
 enum { NAMES_IN_A_HEADING = 8, FORMER_VALUES_TOLD_APART = 3, WIDEST_ALIGNED_NAME = 26 };
@@ -62,6 +63,19 @@ static int by_rank(const void *a, const void *b)
     return left->rank - right->rank;
 }
 
+/* Takes the row, and returns it or the one like it that is listed already. */
+static struct change_row *shared_row(GPtrArray *rows, GHashTable *known, struct change_row *fresh)
+{
+    struct change_row *row = g_hash_table_lookup(known, fresh);
+    if (row) {
+        change_row_free(fresh);
+        return row;
+    }
+    g_hash_table_add(known, fresh);
+    g_ptr_array_add(rows, fresh);
+    return fresh;
+}
+
 /* Each row once, with its namespaces sorted. `formers` is NULL to keep every former value. */
 static GPtrArray *rows_of(const struct plan *plan, const struct forest *forest, GHashTable *formers)
 {
@@ -72,14 +86,13 @@ static GPtrArray *rows_of(const struct plan *plan, const struct forest *forest, 
         const char *namespace = effect_shown_in(effect, plan);
         if (namespace == effect->key) /* the heading has the anchor's name, and many can share the row without it */
             text_replace(&fresh->name, g_steal_pointer(&fresh->detail));
-        struct change_row *row = g_hash_table_lookup(known, fresh);
-        if (row) {
-            change_row_free(fresh);
-        } else {
-            g_hash_table_add(known, row = fresh);
-            g_ptr_array_add(rows, row);
-        }
-        g_ptr_array_add(row->namespaces, (char *)namespace);
+        g_ptr_array_add(shared_row(rows, known, fresh)->namespaces, (char *)namespace);
+    }
+    g_autoptr(GPtrArray) edits = plan_spec_only_edits(plan, forest);
+    EACH_ITEM (const struct effect, edit, edits) {
+        struct change_row *fresh = change_row_of_effect(edit, forest);
+        text_replace(&fresh->detail, g_strconcat(fresh->detail, " (only in its spec)", NULL));
+        g_ptr_array_add(shared_row(rows, known, fresh)->namespaces, edit->namespace);
     }
     EACH_ITEM (const struct write, write, plan->writes) {
         if (!write_has_own_row(write))
@@ -238,6 +251,14 @@ static void add_group(struct page *page, const GPtrArray *group, const struct fo
     add_rows(page, group, widths);
     if (list_follows)
         page_remark(page, ROLE_DIM, "They are %s.", list);
+}
+
+bool plan_has_change_rows(const struct plan *plan, const struct forest *forest)
+{
+    if (plan->effects->len)
+        return true;
+    g_autoptr(GPtrArray) rows = rows_of(plan, forest, NULL);
+    return rows->len > 0;
 }
 
 void page_changes(struct page *page, const struct plan *plan, const struct forest *forest)

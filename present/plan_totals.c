@@ -2,6 +2,7 @@
 #include "present/plan_pages.h"
 
 #include "present/change_rows.h"
+#include "present/spec_edits.h"
 
 static bool has_effect(const struct plan *plan, const char *namespace, enum effect_kind kind)
 {
@@ -41,6 +42,9 @@ guint plan_namespaces_affected(const struct plan *plan, const struct forest *for
             g_hash_table_add(names, (char *)name);
         last = name;
     }
+    g_autoptr(GPtrArray) edits = plan_spec_only_edits(plan, forest);
+    EACH_ITEM (const struct effect, edit, edits)
+        g_hash_table_add(names, edit->namespace);
     EACH_ITEM (const struct access_change, change, plan->access)
         EACH_ITEM (char, name, change->namespaces)
             g_hash_table_add(names, name);

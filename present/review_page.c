@@ -9,10 +9,32 @@
 
 #define RESUMABLE "If it is interrupted, make the same change again to finish it."
 
-static void add_risks(struct page *page, const struct plan *plan)
+bool run_can_be_undone(const struct run *run)
 {
+    bool has_inverse = false;
+    EACH_ITEM (const struct part, part, run->plan->parts) {
+        if (part->is_final)
+            return false;
+        has_inverse |= part->write_count && part->inverse;
+    }
+    return has_inverse || !run->plan->losses->len || run->safeguard->backup_path;
+}
+
+static void add_losses(struct page *page, const struct run *run)
+{
+    page_line(page, ROLE_WARNING, "! Undo");
+    page_cell(page, ROLE_TEXT, "%s cannot restore", run->safeguard->backup_path ? "Without the backup, undo" : "Undo");
+    guint count = 0;
+    EACH_ITEM (const char, loss, run->plan->losses)
+        page_add(page, ROLE_TEXT, " %s%c", loss, ++count < run->plan->losses->len ? ';' : '.');
+}
+
+static void add_risks(struct page *page, const struct run *run)
+{
+    const struct plan *plan = run->plan;
     guint deleted = plan->deleted->len;
-    if (plan_allowed(plan) && (deleted || plan->findings->len))
+    bool has_losses = plan_allowed(plan) && plan->losses->len;
+    if (plan_allowed(plan) && (deleted || plan->findings->len || has_losses))
         page_heading(page, "Risks");
     if (deleted) {
         g_autofree char *names = names_text(plan->deleted, G_MAXUINT);
@@ -23,6 +45,8 @@ static void add_risks(struct page *page, const struct plan *plan)
             page_cell(page, ROLE_ERROR, "%u namespaces will be deleted, with everything in them: %s.", deleted, names);
     }
     page_findings(page, plan);
+    if (has_losses)
+        add_losses(page, run);
 }
 
 static bool has_unchecked_writes(const struct plan *plan)
@@ -136,38 +160,26 @@ static void add_earlier_run(struct page *page, const struct run *run)
         page_line(page, ROLE_DIM, "An earlier run of this draft is recorded in %s", run->progress_file);
 }
 
-static void add_losses(struct page *page, const struct run *run)
-{
-    const struct plan *plan = run->plan;
-    if (plan->losses->len)
-        page_heading(page,
-                     run->safeguard->backup_path ? "Without the backup, undo cannot restore" : "Undo cannot restore");
-    EACH_ITEM (const char, loss, plan->losses) {
-        page_line(page, ROLE_WARNING, "!");
-        page_cell(page, ROLE_TEXT, "%s", loss);
-    }
-}
-
 void page_review(struct page *page, const struct run *run)
 {
     if (run->replanned)
         page_line(page, ROLE_WARNING, "The cluster changed, so nothing was written. This is the new plan.");
     page_new_items(page, run);
     add_earlier_run(page, run);
+    page_other_author(page, run);
     page_verdict(page, run);
-    add_risks(page, run->plan);
+    add_risks(page, run);
     if (run->safeguard->inventory) {
         page_heading(page, "Contents to be deleted");
         page_inventory(page, run->safeguard->inventory, G_MAXUINT);
     }
-    if (run->plan->effects->len || run->plan->access->len)
+    if (plan_has_change_rows(run->plan, run->source->forest))
         page_gap(page);
     page_changes(page, run->plan, run->source->forest);
     if (run->plan->report)
         page_report(page, run->plan);
     else
         add_steps(page, run);
-    add_losses(page, run);
 }
 
 void page_review_totals(struct page *page, const struct run *run)
@@ -179,6 +191,8 @@ void page_review_totals(struct page *page, const struct run *run)
     g_autofree char *loss_warning = irreversible_loss_warning(run);
     if (loss_warning)
         page_line(page, ROLE_ERROR, "%s", loss_warning);
+    else if (!run_can_be_undone(run))
+        page_line(page, ROLE_WARNING, "This cannot be undone.");
     g_autofree char *totals = plan_totals(plan, run->source->forest);
     page_line(page, ROLE_TITLE, "Plan: %s.", totals);
 }

@@ -193,8 +193,12 @@ void pen_column(struct pen *pen, int width, enum role role, const char *format, 
 
 void pen_put_scroll_position(struct pen *pen, int top, int height, int cursor, int count)
 {
-    if (count > height)
-        pen_put(pen, ROLE_DIM, "  %s%s %d/%d", top ? "↑" : " ", top + height < count ? "↓" : " ", cursor + 1, count);
+    if (count <= height)
+        return;
+    g_autofree char *text =
+        g_strdup_printf("  %s%s %d/%d ", top ? "↑" : " ", top + height < count ? "↓" : " ", cursor + 1, count);
+    pen->x = MAX(pen->x, pen->end - text_width(text)); /* at the edge, so that it is not taken for a heading */
+    pen_put(pen, ROLE_DIM, "%s", text);
 }
 
 static void draw_rule(struct rect rect, const char *title, enum role line_role, enum role title_role)

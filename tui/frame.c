@@ -152,22 +152,41 @@ static void add_status(struct page *page, struct app *app)
     }
 }
 
-/* A long message covers the rows above it, so that they do not jump. */
-static void draw_message(struct app *app, struct rect area, struct rect above)
+static struct page *message_page(struct app *app)
 {
-    g_autoptr(page) message = page_new();
+    struct page *message = page_new();
     if (app->message)
         page_line(message, app->message_role, "%s", app->message);
     else
         add_status(message, app);
+    return message;
+}
+
+/* How many rows a message needs besides its own line. */
+static int extra_rows(struct app *app, const struct page *message, int width)
+{
     int most = app->views->len > 1 && app_top_view(app)->ops->panel_height ? 1 : MOST_MESSAGE_ROWS;
     if (!app->message)
         most = MIN(most, app->session->source->error ? 2 : 1);
-    int extra = CLAMP(page_height(message, area.width - 2), 1, most) - 1;
-    struct rect covered = rect_take_bottom(&above, extra);
+    return CLAMP(page_height(message, width - 2), 1, most) - 1;
+}
+
+/* A long message covers the rows above it, so that they do not jump. */
+static void draw_message(struct app *app, struct rect area, struct rect above)
+{
+    g_autoptr(page) message = message_page(app);
+    struct rect covered = rect_take_bottom(&above, extra_rows(app, message, area.width));
     covered.height += area.height;
     canvas_fill(covered, ROLE_TEXT);
     page_draw(message, rect_with_margin(covered));
+}
+
+/* A list makes room for a long message instead, because its last rows may explain the selected one. */
+static struct rect area_of_views(struct app *app, struct rect area)
+{
+    g_autoptr(page) message = app_top_view(app)->ops->is_list ? message_page(app) : NULL;
+    rect_take_bottom(&area, message ? extra_rows(app, message, area.width) : 0);
+    return area;
 }
 
 static void draw_views(struct app *app, guint index, struct rect area, struct rect message_line)
@@ -201,7 +220,7 @@ void app_draw(struct app *app)
         draw_hints(app, rect_take_bottom(&screen, 1));
         struct rect message_line = rect_take_bottom(&screen, 1);
         app->detail.area = (struct rect){ 0 };
-        draw_views(app, app->views->len - 1, screen, message_line);
+        draw_views(app, app->views->len - 1, area_of_views(app, screen), message_line);
         if (!app_top_view(app)->ops->on_message_line)
             draw_message(app, message_line, screen);
         canvas_scroll(app->tree->area, app->tree->top - app->drawn_top);

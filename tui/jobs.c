@@ -91,6 +91,8 @@ static char *interruption_news(struct session *session)
 
 static const char *undo_advice(const struct job *job)
 {
+    if (!run_can_be_undone(job->run))
+        return " · this cannot be undone";
     if (!job->run->is_journaled)
         return " · not in the journal; u undoes it until you quit";
     if (job->run->request.undo)

@@ -92,6 +92,22 @@ static struct api_result judge(const struct http_reply *reply, const char *compl
     return result;
 }
 
+/* HNC words a conflict as a list of several lines, behind a prefix that only names the object being written. */
+static char *plain_reason(const char *message)
+{
+    const char *reason =
+        g_str_has_prefix(message, "Operation cannot be fulfilled on ") ? strstr(message, "\": ") : NULL;
+    g_auto(GStrv) lines = g_strsplit(reason ? reason + strlen("\": ") : message, "\n", -1);
+    GString *text = g_string_new(NULL);
+    for (char **line = lines; *line; line++) {
+        bool is_item = g_str_has_prefix(g_strstrip(*line), "* ");
+        if (**line && text->len)
+            g_string_append(text, strchr(":.,;", text->str[text->len - 1]) ? " " : is_item ? "; " : ". ");
+        g_string_append(text, *line + (is_item ? strlen("* ") : 0));
+    }
+    return g_string_free(text, false);
+}
+
 static gboolean end_alarm(void *data)
 {
     struct sender *sender = data;
@@ -116,6 +132,9 @@ static void write_answered(const struct http_reply *reply, void *data)
     g_autoptr(cJSON) json = reply_json(reply);
     g_autofree char *complaint = reply_complaint(reply);
     struct api_result result = judge(reply, complaint);
+    g_autofree char *reason = result.by_webhook ? plain_reason(result.message) : NULL;
+    if (reason)
+        result.message = reason;
     if (cJSON_IsObject(json))
         result = (struct api_result){ .status = API_ACCEPTED, .message = reply->warning, .json = json };
     else if (reply_is_ok(reply))

@@ -87,8 +87,9 @@ static const char *obstacle_text(const struct cluster *cluster)
         return "you cannot list all namespaces. Set the context's namespace to the root of a subtree that you can read";
     return cluster->names_roots
                ? "you cannot list all namespaces, or read the one that you named, so name another subtree"
-               : "you cannot list all namespaces, so name a subtree that you can read: as in forester NAMESPACE, with "
-                 "-n NAMESPACE for diff, or as the context's namespace";
+               : "you cannot list all namespaces. Set the context's namespace to the root of a subtree that you can "
+                 "read, "
+                 "or name that root, as in forester NAMESPACE, forester tree NAMESPACE or forester diff -n NAMESPACE";
 }
 
 static GError *find_error(const struct cluster *cluster, const struct tally *tally, bool *lasts)

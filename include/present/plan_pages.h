@@ -12,6 +12,8 @@ void page_review(struct page *page, const struct run *run);
 /* What belongs beside the question: what cannot be undone, and the totals. Nothing unless there is something to apply.
  */
 void page_review_totals(struct page *page, const struct run *run);
+/* False if an undo of it would be refused, or would have nothing to do. */
+bool run_can_be_undone(const struct run *run);
 /* Whether HNC's rules and the server accept it. */
 void page_verdict(struct page *page, const struct run *run);
 /* One step's line; the plan may have ended before it. */
@@ -29,6 +31,7 @@ enum role finding_role(const struct diagnostic *finding);
 
 /* Every change, grouped by the namespaces that it affects, and then the plan's notes. */
 void page_changes(struct page *page, const struct plan *plan, const struct forest *forest);
+bool plan_has_change_rows(const struct plan *plan, const struct forest *forest);
 /* Every change of each namespace in turn. */
 void page_changes_by_namespace(struct page *page, const struct plan *plan, const struct forest *forest);
 

@@ -19,6 +19,8 @@ void page_backup(struct page *page, const struct backup *backup);
 void page_history_columns(struct page *page, bool wide);
 void page_history_row(struct page *page, const struct entry *entry, bool wide);
 void page_entry(struct page *page, const struct entry *entry);
+/* For an undo of a change that another user made: who, and when. */
+void page_other_author(struct page *page, const struct run *run);
 /* Such as "change 7, Move web under shop, was interrupted after 1 of 3 parts". */
 char *entry_interruption(const struct entry *entry);
 bool entry_is_unfinished(const struct entry *entry);

@@ -84,6 +84,7 @@ static void note_if_no_way_back(struct planner *planner, const char *name, const
 {
     g_autoptr(GPtrArray) refusals = refusals_of_parent(forest_namespace(planner->after, name), former_parent);
     const struct diagnostic *refusal = item_at(refusals, 0);
+    planner->part->is_final = refusal != NULL;
     if (refusal)
         planner_note_loss(planner, "%s as the parent of %s, which HNC would refuse (%s)", former_parent, name,
                           refusal->code->name);

@@ -142,7 +142,8 @@ static void plan_quota(struct planner *planner, const struct change *change)
     if (!planner_patch(planner, &HIERARCHICAL_QUOTAS, change->namespace, change->name, patch))
         return;
     if (enforced == UNCERTAIN && sets_limit(change))
-        plan_report(planner->plan, &CODE_QUOTA_ENFORCEMENT_UNKNOWN, NULL, "%s", caveat);
+        plan_report(planner->plan, &CODE_QUOTA_ENFORCEMENT_UNKNOWN, NULL, "%c%s.", g_ascii_toupper(*caveat),
+                    caveat + 1);
     if (!quota)
         note_other_quotas(planner, ns->name, change->name);
     if (!quota && !has_planned_quota(planner, ns->name))

@@ -56,12 +56,31 @@ GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent)
     return refusals;
 }
 
+/* A simple regular expression as a wildcard pattern, which is easier to read. */
+static char *readable_pattern(const char *pattern)
+{
+    GString *text = g_string_new(pattern);
+    if (g_regex_match_simple("^([\\w/.-]|\\\\\\.)*(\\.\\*)?$", pattern, 0, 0)) {
+        g_string_replace(text, ".*", "*", 0);
+        g_string_replace(text, "\\.", ".", 0);
+    }
+    return g_string_free(text, false);
+}
+
+char *key_patterns_text(const GPtrArray *patterns)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    EACH_ITEM (const char, pattern, patterns)
+        g_ptr_array_add(keys, readable_pattern(pattern));
+    return names_text(keys, 12);
+}
+
 static char *allowed_keys_text(const struct forest *forest, enum meta meta)
 {
     const GPtrArray *patterns = policy_key_patterns(forest->policy, meta);
     if (!patterns)
         return g_strdup("");
-    g_autofree char *list = names_text(patterns, 6);
+    g_autofree char *list = key_patterns_text(patterns);
     return g_strdup_printf(" %s%s. To allow another key, give HNC's manager --managed-namespace-%s.%s",
                            patterns->len ? "Allowed keys: " : "HNC manages no keys", list, meta_noun(meta),
                            forest->typed_policy && policy_manager(forest->policy)

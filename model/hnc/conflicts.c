@@ -139,7 +139,7 @@ static void refuse_source(GPtrArray *refusals, const struct forest *forest, cons
     g_string_printf(text, "%s %s from %s would ", source->resource->kind, source->name, source->namespace);
     if (reached->len)
         g_string_append_printf(text, "overwrite the one in %s. Rename or delete one of them%s.", names,
-                               parent ? ", or add --replace-conflicts" : "");
+                               parent ? ", or use forester move with --replace-conflicts" : "");
     else
         g_string_append_printf(
             text, "not reach the one in %s (%s), but HNC's webhook refuses all the same. Rename or delete one of them.",

@@ -16,8 +16,8 @@ static const struct {
                          "save the hierarchy with forester export; when the CRD is gone, install HNC again" },
     [COMPONENT_MANAGER] = { "manager", "manager down", &CODE_MANAGER_DOWN, "HNC's manager is not running",
                             "so nothing is propagated and no subnamespace is created",
-                            "start the manager: scale its Deployment up, or read its Pods' events and logs. Deal with "
-                            "any AnchorDeleting problem first" },
+                            "start the manager: scale its Deployment up, or read its Pods' events and logs. If an "
+                            "AnchorDeleting problem is listed too, fix that first" },
     [COMPONENT_ENDPOINTS] = { "webhook endpoints", "webhook unreachable", &CODE_WEBHOOK_UNREACHABLE,
                               "the webhook has no ready endpoint", WRITES_REFUSED,
                               "make sure that HNC's Pods are ready, and that the Service selects them" },

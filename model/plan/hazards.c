@@ -44,8 +44,9 @@ static void warn_of_overwrites(struct plan *plan, const struct planned_step *ste
             g_ptr_array_add(plan->losses,
                             g_strdup_printf("%s's own %s %s", effect->namespace, kind, effect->subject->name));
             if (++count <= WARNINGS_OF_A_KIND)
-                plan_report(plan, &CODE_OVERWRITE, NULL, "%s %s/%s will be overwritten by the one in %s.", kind,
-                            effect->namespace, effect->subject->name, effect->after);
+                plan_report(plan, &CODE_OVERWRITE, NULL, "%s %s/%s will be overwritten by the one in %s.%s", kind,
+                            effect->namespace, effect->subject->name, effect->after,
+                            count == 1 ? " HNC does not check for this case." : "");
         }
     }
     if (count > WARNINGS_OF_A_KIND)

@@ -108,7 +108,7 @@ def test_each_form_writes_what_it_showed(forest, forester):
         apply_review(terminal)
         assert wait_until(lambda: forest.get(*holder).get("spec", {}).get("labels"), "the write") == [
             {"key": key, "value": name}]
-        terminal.wait_for("1 of 1 writes done", "effects confirmed")
+        terminal.wait_for("1 of 1 writes done", re.compile("effects? confirmed").search)
         terminal.press("Escape")
 
     terminal.type("aapi\tenv=dev\r")
@@ -129,6 +129,27 @@ def test_a_refused_form_sends_nothing(forest, forester, name, keys, reason):
     terminal.type(f"{keys}\r")
     terminal.wait_for(reason, "nothing was sent")
     assert forest.audit.writes("admin") == forest.audit.dry_runs("admin") == []
+
+
+def test_a_conflict_from_hnc_reads_as_sentences(forest, forester, http_relay):
+    forester.use(forest, server=http_relay.url)
+    denial = ('admission webhook "x.hnc.x-k8s.io" denied the request: Operation cannot be fulfilled on '
+              'hierarchyconfigurations.hnc.x-k8s.io "hierarchy": \nIt would overwrite:\n  * Namespace "web": a\n'
+              '  * Namespace "web": b\nTo fix this, rename them.')
+    http_relay.inject(faults.status(409, denial), "PATCH")
+    plan = forester.json("move", "shop", "--parent", "globex", "--dry-run", status=1)
+    assert plan["findings"][0]["message"] == (
+        'HNC refuses: It would overwrite: Namespace "web": a; Namespace "web": b. To fix this, rename them.')
+
+
+def test_the_review_of_an_undo_names_another_user_who_made_the_change(forest, forester):
+    forester.use(forest)
+    forester.run("cascade", "shop", "on", "--yes")
+    assert "another user" not in forester.run("undo", "--dry-run").stdout
+    forest.admit("admin", "shop")
+    forester.use(forest, "tenant", namespace="shop")
+    review = forester.run("undo", "--dry-run", status=None).stdout
+    assert re.search(r"Change 1 was made by another user, admin, at \d{4}-\d\d-\d\d \d\d:\d\d\.", review)
 
 
 def test_a_refusal_by_hnc_shows_its_reason_and_keeps_what_was_typed(forest, forester, http_relay):

@@ -29,9 +29,10 @@ def forest(forester):
 
 def test_risks_come_first_and_the_totals_last(forester):
     text = review(forester, "--demo", "move", "shop", "--parent", "globex")
-    order = [text.index(f"\n{start}") for start in ("Risks\n! Overwrite ", "In shop\n", "In web\n",
-                                                    "In payments, shop, web\n", "Undo cannot restore\n", "Plan: ")]
+    order = [text.index(f"\n{start}") for start in ("Risks\n! Overwrite ", "! Undo ", "In shop\n", "In web\n",
+                                                    "In payments, shop, web\n", "Plan: ")]
     assert order == sorted(order)
+    assert "by the one in globex. HNC does not check for this case." in " ".join(text.split())
     assert "Plan: 3 namespaces affected; 5 objects to add, 19 to remove, 1 to overwrite." in text
 
 
@@ -65,6 +66,19 @@ def test_the_totals_count_each_affected_namespace_once(forester, command, totals
     path = save(forester.home / "forest.json", full("top"), full("other"), anchor("leaf", "top"), marked("leaf", "top"),
                 *(full(f"n{number}", f"n{number - 1}" if number else "top") for number in range(11)))
     assert f"\nPlan: {totals}.\n" in review(forester, "-f", path, *command.split())
+
+
+@pytest.mark.parametrize("edit, rows", [
+    ("web env=x", ["In web", "+ label env x (only in its spec)"]),
+    ("shop env=x", ["In shop", "+ label env x (only in its spec)"]),
+    ("shop team=x", ["In shop", "~ label team mine → x (only in its spec)"]),
+    ("shop team-", ["In shop", "- label team mine (only in its spec)"]),
+    ("web env=x acme.io/a=b", ["In web", "+ label acme.io/a b", "+ label env x (only in its spec)"])])
+def test_an_edit_of_an_overridden_label_is_shown_as_a_change(forester, edit, rows):
+    path = save(forester.home / "forest.json", full("acme", labels={"env": "prod", "team": "core"}),
+                full("shop", "acme", {"team": "mine"}), anchor("web", "shop"), marked("web", "shop"))
+    assert words(review(forester, "-f", path, "label", *edit.split()))[-len(rows) - 1:] == [
+        *rows, "Plan: 1 namespace affected."]
 
 
 def test_a_large_group_is_described_or_listed_in_full(forester):

@@ -1,4 +1,5 @@
 /* Groups of KEY=VALUE fields. */
+#include "model/hnc/admission.h"
 #include "tui/form.h"
 
 static struct field *add_entry(struct form *form, enum group group, const char *text)
@@ -26,17 +27,6 @@ bool field_is_in(const struct field *field, enum group group)
     return field && field->kind == FIELD_ENTRY && field->group == group;
 }
 
-/* A simple regular expression as a wildcard pattern, which is easier to read. */
-static char *readable_pattern(const char *pattern)
-{
-    GString *text = g_string_new(pattern);
-    if (g_regex_match_simple("^([\\w/.-]|\\\\\\.)*(\\.\\*)?$", pattern, 0, 0)) {
-        g_string_replace(text, ".*", "*", 0);
-        g_string_replace(text, "\\.", ".", 0);
-    }
-    return g_string_free(text, false);
-}
-
 static char *allowed_keys(const struct forest *forest, enum meta meta)
 {
     const GPtrArray *patterns = policy_key_patterns(forest->policy, meta);
@@ -44,10 +34,7 @@ static char *allowed_keys(const struct forest *forest, enum meta meta)
         return g_strdup("The allowed keys are unknown");
     if (!patterns->len)
         return g_strdup_printf("HNC manages no %ss in this cluster", meta_noun(meta));
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    EACH_ITEM (const char, pattern, patterns)
-        g_ptr_array_add(keys, readable_pattern(pattern));
-    g_autofree char *list = names_text(keys, 12);
+    g_autofree char *list = key_patterns_text(patterns);
     return g_strdup_printf("Allowed keys: %s", list);
 }
 

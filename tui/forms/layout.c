@@ -112,7 +112,7 @@ static bool is_beside_a_field(const struct form *form, const struct diagnostic *
 }
 
 /* What a tenant cannot read is the same for every change, so it gets one line here, and its details in the review. */
-static struct page *other_remarks(const struct form *form)
+static struct page *other_remarks(const struct form *form, guint most_findings)
 {
     struct page *page = page_new();
     if (!form->plan)
@@ -120,13 +120,16 @@ static struct page *other_remarks(const struct form *form)
     if (plan_allowed(form->plan))
         add_verdict(page, form);
     g_autoptr(GPtrArray) findings = findings_to_show(form->plan);
+    guint count = 0;
     EACH_ITEM (const struct diagnostic, finding, findings) {
-        if (finding->code->flags & LIMITS_PREVIEW || is_beside_a_field(form, finding))
+        if (finding->code->flags & LIMITS_PREVIEW || is_beside_a_field(form, finding) || ++count > most_findings)
             continue;
         page_line(page, finding_role(finding), "%s", level_glyph(finding->code->level));
         page_cell(page, finding_role(finding), "%s", finding->message);
     }
-    if (plan_allowed(form->plan) && form->plan->writes->len && plan_flagged(form->plan, LIMITS_PREVIEW))
+    if (count > most_findings)
+        page_line(page, ROLE_WARNING, "… The review lists all the risks.");
+    else if (plan_allowed(form->plan) && form->plan->writes->len && plan_flagged(form->plan, LIMITS_PREVIEW))
         page_line(page, ROLE_DIM, "This preview may be incomplete. The review says what could not be read.");
     return page;
 }
@@ -162,7 +165,7 @@ static int field_height(const struct form *form, const struct field *field, int 
 
 static int others_height(const struct form *form, int form_width)
 {
-    g_autoptr(page) others = other_remarks(form);
+    g_autoptr(page) others = other_remarks(form, G_MAXUINT);
     return CLAMP(page_height(others, form_width), 1, MOST_OTHER_ROWS);
 }
 
@@ -213,12 +216,14 @@ static void draw_field(struct form *form, int index, struct rect area)
     page_draw(remarks, area);
 }
 
+/* A risk that does not fit is left out whole, as half a sentence can mislead. */
 static void draw_others(const struct form *form, struct rect area)
 {
-    g_autoptr(page) others = other_remarks(form);
-    if (page_height(others, area.width) > area.height && plan_allowed(form->plan)) {
-        struct pen pen = pen_at(rect_take_bottom(&area, 1), 0);
-        pen_put(&pen, ROLE_WARNING, "… The review lists all the risks.");
+    g_autoptr(page) others = other_remarks(form, G_MAXUINT);
+    for (int most = area.height; most >= 0 && page_height(others, area.width) > area.height && plan_allowed(form->plan);
+         most--) {
+        page_free(others);
+        others = other_remarks(form, (guint)most);
     }
     page_draw(others, area);
 }

@@ -62,11 +62,12 @@ static void review_undo(struct app *app, guint id)
         return;
     }
     g_autoptr(GError) error = NULL;
-    struct undo *undo = undo_new(session_history(session, true), id, source_identity(session->source), &error);
+    const GPtrArray *entries = session_history(session, true);
+    struct undo *undo = undo_new(entries, id, source_identity(session->source), &error);
     if (undo)
         review_start(app, (struct run_request){ .undo = undo });
     else
-        app_say(app, ROLE_WARNING, "%s", error->message);
+        app_say(app, ROLE_WARNING, "%s%s", error->message, !id && entries->len ? " · H shows the history" : "");
 }
 
 void undo_latest(struct view *view)

@@ -21,9 +21,20 @@ static void open_form(struct app *app, const char *resource)
     form_open(app, setting);
 }
 
+static bool selects_fixed_mode(const struct view *view)
+{
+    const char *id = list_selection(view);
+    const struct object *config = session_forest(view->app->session)->config;
+    bool has_stray_entry = id && config && pairs_find(config->modes, id); /* which can be removed */
+    return (same(id, ROLES.id) || same(id, ROLE_BINDINGS.id)) && !has_stray_entry;
+}
+
 static void edit(struct view *view)
 {
-    open_form(view->app, list_selection(view));
+    if (selects_fixed_mode(view))
+        app_say(view->app, ROLE_TEXT, "HNC always propagates Roles and RoleBindings. Their mode cannot be changed.");
+    else
+        open_form(view->app, list_selection(view));
 }
 
 static void add(struct view *view)

@@ -2,6 +2,7 @@
 #include "tui/app.h"
 
 #include "client/apply/safeguard.h"
+#include "client/apply/undo.h"
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
@@ -52,6 +53,8 @@ static void add_summary(struct page *page, const struct run *run)
     page_review(page, run);
     if (run_is_needless_undo(run))
         page_line(page, ROLE_TEXT, "It now counts as undone, so u undoes the change before it.");
+    else if (run->request.undo && run->request.undo->before && !plan_allowed(run->plan))
+        page_line(page, ROLE_TEXT, "To undo an earlier change, press Esc and choose it in the history (H).");
 }
 
 static bool has_tabs(const struct run *run)
@@ -238,6 +241,12 @@ static void take_backup_path(struct view *view, const char *text, void *data G_G
 
 static void toggle_backup(struct review *review)
 {
+    if (!offers_backup(review)) {
+        app_say(review->view.app, ROLE_TEXT, "%s",
+                review->job->run->source->is_cluster ? "This change destroys nothing, so there is nothing to back up."
+                                                     : "A backup needs a cluster. This change is made only in memory.");
+        return;
+    }
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
     g_autofree char *name = g_strdup_printf("~/forester-backup-%s.yaml", time);
@@ -295,7 +304,7 @@ static bool take(struct view *view, const struct key *key)
         show_sheet(review, tab_bar_clicked(&review->tabs, key));
     } else if ((key->code == CONTROL('o') ||
                 (key->code == INPUT_CLICK && rect_holds(review->backup_row, key->x, key->y))) &&
-               offers_backup(review)) {
+               asks(review)) {
         toggle_backup(review);
     } else if (key->code == CONTROL('y') && run->plan && plan_allowed(run->plan)) {
         g_autofree char *yaml = plan_yaml(run->plan, run->source->forest);

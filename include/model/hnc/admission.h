@@ -10,3 +10,5 @@ GPtrArray *refusals_of_write(const struct forest *forest, const struct write *wr
 GPtrArray *refusals_of_parent(const struct ns *ns, const char *parent);
 /* NULL if HNC manages a namespace of that name. */
 char *refusal_if_unmanaged(const struct forest *forest, const char *name);
+/* The patterns of the keys that HNC manages, as a list for people to read. */
+char *key_patterns_text(const GPtrArray *patterns);

@@ -28,6 +28,7 @@ struct part {
     struct change *inverse;                   /* or NULL */
     char *uid;                                /* of its namespace, if that exists already */
     bool ends_halted;
+    bool is_final;      /* HNC would refuse its inverse, and so the whole undo */
     bool is_conversion; /* between a full namespace and a subnamespace */
     bool is_superseded; /* an earlier run did it, and later steps may have changed its result since */
 };
