@@ -166,9 +166,12 @@ bool write_has_own_row(const struct write *write)
     return write->is_untracked && write->target->namespace && (write->verb != WRITE_PATCH || write->base->uid);
 }
 
-/* What a patch takes out of the object's metadata, or NULL. */
-static char *removals_text(const cJSON *patch)
+/* In words, if the patch scales the object or takes something out of its metadata; otherwise NULL. */
+static char *patch_text(const cJSON *patch)
 {
+    const cJSON *replicas = json_get(json_get(patch, "spec"), "replicas");
+    if (cJSON_IsNumber(replicas))
+        return g_strdup_printf("scaled to %d", replicas->valueint);
     g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(g_free);
     const cJSON *item;
     for (enum meta meta = 0; meta < META_COUNT; meta++)
@@ -193,6 +196,6 @@ struct change_row *change_row_of_write(const struct write *write)
     char *name = g_strdup(write->target->name);
     if (write->verb == WRITE_CREATE)
         return row_new(RANK_ADDED, '+', kind, name, NULL);
-    return write->patch ? row_new(RANK_REPLACED, '~', kind, name, removals_text(write->patch))
+    return write->patch ? row_new(RANK_REPLACED, '~', kind, name, patch_text(write->patch))
                         : row_new(RANK_REMOVED, '-', kind, name, NULL);
 }
