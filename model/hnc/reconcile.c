@@ -49,7 +49,9 @@ static void reconcile_anchors(struct forest *forest, GPtrArray *anchors)
             g_ptr_array_extend_and_steal(anchors, forest_list(forest, &ANCHORS, anchor->name));
         }
         const char *state = anchor_state(forest, anchor);
-        if (state && !same(state, anchor->state) && !(anchor->deleting && anchor->state)) {
+        /* A namespace can be rescued from a deleted anchor while HNC is off, so that must not wait for a new state. */
+        bool keeps_state = anchor->deleting && anchor->state && forest_namespace(forest, anchor->name);
+        if (state && !same(state, anchor->state) && !keeps_state) {
             struct object *updated = object_clone(anchor);
             interned_unref(updated->state);
             updated->state = intern(state);

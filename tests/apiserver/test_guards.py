@@ -197,7 +197,8 @@ def test_a_concurrent_edit_is_never_overwritten(cluster, forester, http_relay):
 
 
 def test_a_concurrent_creation_is_never_overwritten(cluster, forester, http_relay):
-    http_relay.inject(before(lambda: cluster.set_parent("globex", "shop")), "POST", dry_run=False)
+    http_relay.inject(before(lambda: cluster.set_parent("globex", "shop")), "POST", "/hierarchyconfigurations",
+                      dry_run=False)
     forester.run("move", "globex", "--parent", "acme", "--yes", status=1)
     assert cluster.parent_of("globex") == "shop"
 

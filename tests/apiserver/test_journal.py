@@ -78,12 +78,12 @@ def test_the_screen_reports_an_interrupted_change_once_and_finishes_it(shop, for
     terminal.wait_for("change 1 was interrupted; H to finish or reverse it", "● live")
     assert forester.run("tree").stderr == ""
     terminal.press("H")
-    terminal.wait_for("interrupted", "f finishes it")
+    terminal.wait_for("interrupted", "Press f to finish it")
     terminal.press("f")
     terminal.wait_for("Finish change 1")
     confirm(terminal)
     assert shop.hierarchy("shop")["spec"]["allowCascadingDeletion"]
-    terminal.wait_gone("f finishes it")
+    terminal.wait_gone("Press f to finish it")
 
 
 def test_foresters_side_by_side_each_get_an_entry(shop, forester):

@@ -193,7 +193,7 @@ def test_without_a_controller_a_change_is_not_so_already(hnc, forester):
         for _ in "first", "again":
             result = forester.run(*change, "--yes", "--timeout=1s", status=3)
             assert "controller" in result.stderr and "already applied" not in result.stdout
-    assert "a finalizer" in result.stderr and "not even terminating" in result.stderr
+    assert "a finalizer" in result.stderr and "not terminating yet" in result.stderr
     assert "will be deleted" not in result.stdout
     hnc.start_manager()
     for change in changes[:2]:

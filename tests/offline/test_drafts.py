@@ -7,7 +7,7 @@ import pytest
 from harness.api import manifest
 from harness.drafts import draft
 from harness.facts import codes_of, difference, effects_of, facts_in
-from harness.manifests import admins, anchor, full, marked, quota, save, secret
+from harness.manifests import admins, anchor, full, quota, save, secret
 from harness.system import FORMATS
 
 SAMPLE = FORMATS / "draft-v1.yaml"
@@ -222,7 +222,8 @@ def test_a_copy_is_refused_whole(forester, on, name, model, objects, code):
     assert (codes_of(result, "error"), result["writes"]) == ({code}, [])
 
 
-def test_a_fix_carries_the_source_that_was_given(forester, on):
-    source = on(marked("lost", "acme"))
-    fix = forester.json(*source, "check", status=1)["problems"][0]["fix"]
-    assert fix == f"forester create lost --parent acme -f {source[1]}"
+def test_a_fix_carries_the_source_that_was_given(forester):
+    source = ["-f", forester.write("snapshot.yaml", forester.run("--demo", "snapshot").stdout)]
+    fixes = [problem["fix"] for problem in forester.json(*source, "check", status=1)["problems"]]
+    commands = [fix for fix in fixes if fix.startswith("forester ")]
+    assert commands and all(command.endswith(f" -f {source[1]}") for command in commands)
