@@ -223,7 +223,6 @@ def test_a_copy_is_refused_whole(forester, on, name, model, objects, code):
 
 
 def test_a_fix_carries_the_source_that_was_given(forester):
-    source = ["-f", forester.write("snapshot.yaml", forester.run("--demo", "snapshot").stdout)]
-    fixes = [problem["fix"] for problem in forester.json(*source, "check", status=1)["problems"]]
+    fixes = [problem["fix"] for problem in forester.json("--demo", "check", status=1)["problems"]]
     commands = [fix for fix in fixes if fix.startswith("forester ")]
-    assert commands and all(command.endswith(f" -f {source[1]}") for command in commands)
+    assert commands and all(command.endswith(" --demo") for command in commands)
