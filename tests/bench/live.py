@@ -104,7 +104,7 @@ def change(subjects: Subjects) -> Iterator[Row]:
         return seen - sent
 
     def folded_condition(_: str, session: Session) -> float:
-        warned, sent = re.compile(rf"▸ {org_name(0)} [^│]*✗"), time.perf_counter()
+        warned, sent = re.compile(rf"▸ {org_name(0)} [^│]*!"), time.perf_counter()
         cluster.condition(leaf, "BadConfiguration", "SubnamespaceAnchorMissing")
         seen = session.wait_for(warned.search)
         cluster.clear_conditions(leaf)
