@@ -90,7 +90,7 @@ int main(int count, char **arguments)
 {
 #ifdef __GLIBC__
     /* Unless this is set, glibc raises it, and each idle watch's large buffer then takes up memory that was in use. */
-    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+    mallopt(M_MMAP_THRESHOLD, 384 * 1024);
 #endif
     occupy_closed_streams();
     signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is then an error like a full disk */

@@ -9,8 +9,6 @@
 #include "present/problems_page.h"
 
 enum { ANCESTORS_SHOWN = 12, CHILDREN_SHOWN = 24, PROBLEMS_SHOWN = 20, TREE_LABELS_SHOWN = 64 };
-/* Up to these, a line takes about two rows beside the tree, and is not worth cutting. */
-enum { SHORT_ANCESTRY = 4, SHORT_CHILDREN_TEXT = 48 };
 
 static void add_kind(struct page *page, const struct ns *ns)
 {
@@ -42,8 +40,7 @@ static void add_ancestry(struct page *page, const struct ns *ns)
         page_add(page, ROLE_DIM, " › ");
     }
     page_add(page, ROLE_TEXT, "%s", ns->name);
-    if (ancestry->len > SHORT_ANCESTRY)
-        page_mark_abridgeable(page);
+    page_mark_abridgeable(page);
 }
 
 static void add_children(struct page *page, const struct ns *ns)
@@ -55,16 +52,16 @@ static void add_children(struct page *page, const struct ns *ns)
     g_autoptr(GPtrArray) subtree = ns_subtree(ns);
     page_line(page, ROLE_DIM, "Children");
     page_cell(page, names->len ? ROLE_TEXT : ROLE_DIM, "%s", names->len ? list : "none");
+    page_mark_abridgeable(page);
+    /* A leaf has a gap here, so that the rows below stay in place as the cursor moves. */
+    page_line(page, ROLE_DIM, "%s", "");
     if (subtree->len - 1 > names->len)
-        page_add(page, ROLE_DIM, " (%u descendants)", subtree->len - 1);
-    if (strlen(list) > SHORT_CHILDREN_TEXT)
-        page_mark_abridgeable(page);
+        page_cell(page, ROLE_DIM, "(%u descendants)", subtree->len - 1);
 }
 
 static void add_cascade(struct page *page, const struct ns *ns)
 {
     const struct ns *source = ns_cascade_source(ns);
-    page_gap(page);
     page_line(page, ROLE_DIM, "Cascading deletion: ");
     page_add(page, source ? ROLE_WARNING : ROLE_TEXT, "%s", source ? "enabled" : "disabled");
     if (source && source != ns)
