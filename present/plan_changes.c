@@ -94,6 +94,9 @@ static GPtrArray *rows_of(const struct plan *plan, const struct forest *forest, 
         text_replace(&fresh->detail, g_strconcat(fresh->detail, " (only in its spec)", NULL));
         g_ptr_array_add(shared_row(rows, known, fresh)->namespaces, edit->namespace);
     }
+    g_autoptr(GPtrArray) ordinary = plan_ordinary_edits(plan, forest);
+    EACH_ITEM (const struct effect, edit, ordinary)
+        g_ptr_array_add(shared_row(rows, known, change_row_of_effect(edit, forest))->namespaces, edit->namespace);
     EACH_ITEM (const struct write, write, plan->writes) {
         if (!write_has_own_row(write))
             continue;

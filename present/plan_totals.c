@@ -43,6 +43,7 @@ guint plan_namespaces_affected(const struct plan *plan, const struct forest *for
         last = name;
     }
     g_autoptr(GPtrArray) edits = plan_spec_only_edits(plan, forest);
+    g_ptr_array_extend_and_steal(edits, plan_ordinary_edits(plan, forest));
     EACH_ITEM (const struct effect, edit, edits)
         g_hash_table_add(names, edit->namespace);
     EACH_ITEM (const struct access_change, change, plan->access)

@@ -53,3 +53,32 @@ GPtrArray *plan_spec_only_edits(const struct plan *plan, const struct forest *fo
     }
     return edits;
 }
+
+static bool is_ordinary(const struct forest *forest, enum meta meta, const char *key)
+{
+    return !forest_manages_key(forest, meta, key) && !strstr(key, HNC_GROUP "/") &&
+           !g_str_has_prefix(key, "forester/") && !g_str_has_prefix(key, "kubectl.kubernetes.io/");
+}
+
+GPtrArray *plan_ordinary_edits(const struct plan *plan, const struct forest *forest)
+{
+    GPtrArray *edits = g_ptr_array_new_with_free_func(g_free);
+    EACH_ITEM (const struct write, write, plan->writes) {
+        bool patches_namespace = write->target->resource == &NAMESPACES && write->verb == WRITE_PATCH;
+        const struct ns *ns = patches_namespace ? forest_namespace(forest, write->target->name) : NULL;
+        for (enum meta meta = 0; ns && meta < META_COUNT; meta++) {
+            const cJSON *item;
+            cJSON_ArrayForEach (item, json_get(json_get(write->patch, "metadata"), meta_field(meta))) {
+                struct effect edit = { (char *)ns->name,
+                                       meta == META_LABEL ? EFFECT_LABEL : EFFECT_ANNOTATION,
+                                       item->string,
+                                       (char *)pairs_get(ns->self->meta[meta], item->string),
+                                       cJSON_GetStringValue(item),
+                                       NULL };
+                if (is_ordinary(forest, meta, edit.key) && !same(edit.before, edit.after))
+                    g_ptr_array_add(edits, g_memdup2(&edit, sizeof edit));
+            }
+        }
+    }
+    return edits;
+}

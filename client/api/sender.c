@@ -5,6 +5,7 @@
 #include "model/base/error.h"
 #include "model/base/json.h"
 #include "model/forest/object_json.h"
+#include "model/plan/lookups.h"
 
 enum { ALARM_SECONDS = 60, PERMISSION_SECONDS = 20 };
 
@@ -223,16 +224,7 @@ static void question_answered(const struct http_reply *reply, void *data)
 enum permission sender_can_i(struct sender *sender, const char *verb, const struct resource *resource,
                              const char *namespace, const char *name)
 {
-    g_autoptr(cJSON) review = cJSON_CreateObject();
-    json_add_text(review, "apiVersion", "authorization.k8s.io/v1");
-    json_add_text(review, "kind", "SelfSubjectAccessReview");
-    cJSON *attributes = json_section(json_section(review, "spec"), "resourceAttributes");
-    json_add_text(attributes, "verb", verb);
-    json_add_text(attributes, "group", resource->group);
-    json_add_text(attributes, "resource", resource->name);
-    json_add_text(attributes, "namespace", namespace);
-    json_add_text(attributes, "name", name);
-    g_autofree char *body = json_print(review);
+    g_autofree char *body = access_review_body(verb, resource, namespace, name);
 
     struct question *question = g_hash_table_lookup(sender->questions, body);
     gint64 now = g_get_monotonic_time();

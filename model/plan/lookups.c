@@ -94,20 +94,27 @@ const cJSON *lookup_object(const struct lookup *lookup)
     return lookup->state == LOOKUP_READ ? lookup->items->child : NULL;
 }
 
-enum lookup_state lookups_may(struct lookups *lookups, const char *verb, const struct resource *resource,
-                              const char *namespace, const char *name)
+char *access_review_body(const char *verb, const struct resource *resource, const char *namespace, const char *name)
 {
-    static const struct resource reviews = {
-        .name = "selfsubjectaccessreviews", .group = "authorization.k8s.io", .version = "v1", .is_virtual = true
-    };
     g_autoptr(cJSON) review = cJSON_CreateObject();
+    json_add_text(review, "apiVersion", "authorization.k8s.io/v1");
+    json_add_text(review, "kind", "SelfSubjectAccessReview");
     cJSON *attributes = json_section(json_section(review, "spec"), "resourceAttributes");
     json_add_text(attributes, "verb", verb);
     json_add_text(attributes, "group", resource->group);
     json_add_text(attributes, "resource", resource->name);
     json_add_text(attributes, "namespace", namespace);
     json_add_text(attributes, "name", name);
-    g_autofree char *body = json_print(review);
+    return json_print(review);
+}
+
+enum lookup_state lookups_may(struct lookups *lookups, const char *verb, const struct resource *resource,
+                              const char *namespace, const char *name)
+{
+    static const struct resource reviews = {
+        .name = "selfsubjectaccessreviews", .group = "authorization.k8s.io", .version = "v1", .is_virtual = true
+    };
+    g_autofree char *body = access_review_body(verb, resource, namespace, name);
     const struct lookup *lookup = lookups_get(lookups, (struct query){ &reviews, .body = body });
     const cJSON *allowed = json_get(json_get(lookup_object(lookup), "status"), "allowed");
     if (cJSON_IsBool(allowed))

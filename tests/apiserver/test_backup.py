@@ -337,3 +337,11 @@ def test_a_step_whose_backup_fails_deletes_nothing(shop, cluster, forester, http
                                  "--backup", "b.yaml")
     assert "the backup could not be updated" in said and not deletions(cluster)
     assert ("Secret", shop, "key") in objects_in(forester.home / "b.yaml")
+
+
+def test_a_restore_shows_and_counts_the_labels_that_it_puts_on_a_namespace(cluster, forester):
+    cluster.namespace("shop", labels={"extra": "2"})
+    forester.use(cluster)
+    saved = forester.write("b.yaml", manifest("Namespace", "shop", labels={"extra": "1"}))
+    said = " ".join(forester.run("restore", saved, "--dry-run").stdout.split())
+    assert "~ label extra 2 → 1" in said and "Plan: 1 namespace affected" in said

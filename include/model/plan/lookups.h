@@ -53,6 +53,8 @@ const cJSON *lookup_object(const struct lookup *lookup);
  * known. A NULL namespace means in all of them. `name` may be NULL. */
 enum lookup_state lookups_may(struct lookups *lookups, const char *verb, const struct resource *resource,
                               const char *namespace, const char *name);
+/* The SelfSubjectAccessReview that asks that, as JSON. */
+char *access_review_body(const char *verb, const struct resource *resource, const char *namespace, const char *name);
 bool lookups_are_pending(const struct lookups *lookups);
 
 /* For whoever reads: the next lookup that nobody has taken, or NULL. */
