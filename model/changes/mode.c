@@ -57,13 +57,19 @@ static struct change *setting(const struct resource *resource, const char *mode)
     return change;
 }
 
-/* Ignore leaves copies where they are, so an undo has HNC remove them first. That would also remove older ones. */
+static bool starts_copying(const struct forest *forest, const struct resource *resource, const char *mode)
+{
+    return mode && mode_propagates(mode) && same(forest_mode(forest, resource), MODE_IGNORE);
+}
+
+/* Ignore leaves copies where they are, so an undo has HNC remove them first. If there are older copies, which must
+ * stay, it deletes the new ones one by one instead. */
 static struct change *inverse(const struct forest *forest, const struct resource *resource, const char *mode)
 {
     const struct pair *entry = forest_mode_entry(forest, resource);
     struct change *undo = setting(resource, entry ? entry->value : NULL);
-    bool starts_copying = mode && mode_propagates(mode) && same(forest_mode(forest, resource), MODE_IGNORE);
-    return starts_copying && !count_copies(forest, resource) ? change_join(setting(resource, MODE_REMOVE), undo) : undo;
+    bool removes_all = starts_copying(forest, resource, mode) && !count_copies(forest, resource);
+    return removes_all ? change_join(setting(resource, MODE_REMOVE), undo) : undo;
 }
 
 /* Whether this is the temporary Remove that an undo sets first. */
@@ -78,13 +84,55 @@ static bool removes_on_the_way_back(const struct change *change, const struct fo
     return before && same(change->value, MODE_REMOVE);
 }
 
+static void record_new_copies(struct plan *plan)
+{
+    struct write *write = plan->writes->pdata[plan->writes->len - 1];
+    write->new_copies = cJSON_CreateArray();
+    EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[plan->writes->len - 1]) {
+        if (effect->kind != EFFECT_OBJECT || effect->before)
+            continue;
+        g_autofree char *path = g_strconcat(effect->namespace, "/", effect->subject->name, NULL);
+        cJSON_AddItemToArray(write->new_copies, cJSON_CreateString(path));
+    }
+}
+
+static void delete_new_copies(struct planner *planner, const struct resource *resource)
+{
+    const cJSON *paths = json_get(change_record(planner->part->change, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME), "copies");
+    if (!cJSON_GetArraySize(paths) || !same(forest_mode(planner->after, resource), MODE_IGNORE))
+        return;
+    bool sets_mode = planner->part_has_writes;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    const cJSON *item;
+    cJSON_ArrayForEach (item, paths)
+        if (cJSON_IsString(item))
+            g_hash_table_add(wanted, item->valuestring);
+    /* The forest has no UIDs of copies, and each deletion is guarded by one. */
+    const struct lookup *copies = lookups_get(
+        planner->lookups, (struct query){ resource, .metadata_only = true, .label_selector = INHERITED_FROM });
+    if (copies->state != LOOKUP_READ && copies->state != LOOKUP_PENDING)
+        plan_report(planner->plan, &CODE_CANNOT_COME_BACK, NULL,
+                    "The copies of %s that the change added could not be read, so they stay.", resource->id);
+    cJSON_ArrayForEach (item, copies->items) {
+        const cJSON *metadata = json_get(item, "metadata");
+        g_autoptr(object) copy = object_new(resource, json_text(metadata, "namespace"), json_text(metadata, "name"));
+        g_autofree char *path = g_strconcat(copy->namespace, "/", copy->name, NULL);
+        if (!g_hash_table_contains(wanted, path) || !forest_namespace(planner->after, copy->namespace))
+            continue;
+        if (!sets_mode)
+            plan_report(planner->plan, &CODE_ABANDONED_COPY, NULL,
+                        "HNC already ignores %s, so the copies that this deletes may have been edited.", resource->id);
+        planner_write_untracked(planner, WRITE_DELETE, copy, item, NULL, sets_mode);
+    }
+}
+
 static void warn_of_copies(struct planner *planner, const struct resource *resource, const char *mode)
 {
     guint copies = count_copies(planner->before, resource);
     if (copies && same(forest_mode(planner->before, resource), MODE_IGNORE) &&
         !same(forest_mode(planner->after, resource), MODE_IGNORE))
-        planner_note_loss(planner, "the %u existing cop%s of %s as %s now; copies that are added will stay", copies,
-                          copies == 1 ? "y" : "ies", resource->id, copies == 1 ? "it is" : "they are");
+        planner_note_loss(planner, "the %u existing cop%s of %s as %s now", copies, copies == 1 ? "y" : "ies",
+                          resource->id, copies == 1 ? "it is" : "they are");
     warn_of_abandoned_copies(planner);
     if (same(mode, MODE_REMOVE) && copies)
         plan_report(planner->plan, &CODE_COPIES_REMOVED, NULL,
@@ -137,11 +185,17 @@ static void plan_mode(struct planner *planner, const struct change *change)
     if (is_on_the_way && !count_copies(planner->after, resource))
         return;
     planner_undo_with(planner, inverse(planner->after, resource, change->value));
+    bool has_older_copies =
+        starts_copying(planner->after, resource, change->value) && count_copies(planner->after, resource);
     cJSON *patch = patch_entry(config, entry ? entry->key : NULL, resource, change->value);
     bool is_allowed = is_on_the_way ? planner_write(planner, WRITE_PATCH, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, patch)
                                     : planner_patch(planner, &HNC_CONFIGS, NULL, HNC_CONFIG_NAME, patch);
+    if (is_allowed && planner->part_has_writes && has_older_copies)
+        record_new_copies(planner->plan);
     if (is_allowed && planner->part_has_writes)
         warn_of_copies(planner, resource, change->value);
+    if (is_allowed)
+        delete_new_copies(planner, resource);
 }
 
 static char *title(const struct change *change, const char *subject G_GNUC_UNUSED)

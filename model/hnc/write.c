@@ -48,6 +48,7 @@ void write_free(struct write *write)
         return;
     cJSON_Delete(write->patch);
     cJSON_Delete(write->manifest);
+    cJSON_Delete(write->new_copies);
     object_unref(write->base);
     object_unref(write->result);
     g_free(write);

@@ -32,6 +32,8 @@ cJSON *record_of_write(const struct write *write, const struct object *current)
         cJSON *record = record_new(RECORD_PATCHED, outcome, current ? current->uid : NULL);
         add_fields(record, "before", current, write->patch);
         add_fields(record, "after", outcome, write->patch);
+        if (write->new_copies)
+            cJSON_AddItemToObject(record, "copies", cJSON_Duplicate(write->new_copies, true));
         return record;
     }
     cJSON *record = record_new(RECORD_CREATED, outcome, NULL);

@@ -322,3 +322,13 @@ def test_after_a_lost_answer_a_restore_compares_the_whole_object(hnc, forester, 
         relay.inject(faults.lose_answer if is_ours else create_theirs_instead, "POST", "/secrets", dry_run=False)
         forester.use(hnc, server=relay.url)
         forester.run("restore", "b.yaml", "--yes", status=0 if is_ours else 3)
+
+
+def test_undoing_a_mode_deletes_the_copies_that_it_made_and_keeps_older_ones(forest, forester):
+    for command in "mode secrets Propagate", "mode secrets Ignore", "create @later --parent @shop":
+        change(forest, forester, command)
+    before = objects(forest)
+    change(forest, forester, "mode secrets Propagate")
+    assert forest.get("Secret", "tls", forest.name("later"))
+    forester.run("undo", "--yes")
+    wait_for_objects(forest, before)

@@ -17,6 +17,7 @@ struct write {
     struct object *result;       /* NULL for a deletion */
     const struct object *target; /* one of those two: it says where the write goes */
     cJSON *manifest;             /* to create the object from, in place of what `result` keeps of it; or NULL */
+    cJSON *new_copies; /* for the journal: "NAMESPACE/NAME" of each copy that an undo has to delete itself; or NULL */
     /* The forest does not follow its object, so the patch is sent as it is, and `base` is only what was looked up. */
     bool is_untracked;
     bool may_exist; /* an untracked creation that is needless, not refused, if the object is there by then */
