@@ -160,7 +160,7 @@ def test_the_review_offers_a_backup_and_writes_nothing_if_that_fails(shop, clust
     terminal.type("b.yaml\r")
     terminal.wait_for("● save first to")
     terminal.type(f"{shop}\r")
-    terminal.wait_for("the backup would be incomplete")
+    terminal.wait_for("the backup would be incomplete", f"Type {shop} to confirm")
     assert not cluster.audit.writes()
     refusal.remove()
     terminal.type(f"{shop}\r")
