@@ -14,6 +14,7 @@ from harness.follower import Follower
 from harness.forester import Forester
 from harness.http_relay import HttpRelay
 from harness.installation import Variant
+from harness.manifests import quota
 from harness.system import find_program, skipped_if_missing
 from harness.tcp_relay import TcpRelay
 from harness.terminal import Terminal
@@ -94,6 +95,17 @@ def demo(forester: Forester) -> Terminal:
     terminal = forester.terminal("--demo", size=(160, 50))
     terminal.wait_for("41 namespaces", "q quit")
     return terminal
+
+
+@pytest.fixture
+def still(cluster: StillCluster, forester: Forester) -> StillCluster:
+    """acme with a quota and the child shop, and globex. The program uses this cluster."""
+    for name in "acme", "globex":
+        cluster.namespace(name)
+    cluster.namespace("shop", "acme")
+    cluster.create(quota("acme", {"cpu": "4"}))
+    forester.use(cluster)
+    return cluster
 
 
 @pytest.fixture

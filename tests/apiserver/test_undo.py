@@ -6,22 +6,8 @@ from harness import faults
 from harness.cluster import pairs
 from harness.drafts import draft
 from harness.facts import codes_of
+from harness.forester import change
 from harness.manifests import quota
-
-
-@pytest.fixture
-def still(cluster, forester):
-    for name in "acme", "globex":
-        cluster.namespace(name)
-    cluster.namespace("shop", "acme")
-    cluster.create(quota("acme", {"cpu": "4"}))
-    forester.use(cluster)
-    return cluster
-
-
-def change(forester, *args):
-    """Without a controller a change is written, but need not be confirmed."""
-    assert forester.run(*args, "--yes", "--timeout", "1", status=None).returncode in (0, 3)
 
 
 def refusal(cluster, forester, *args):

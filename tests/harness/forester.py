@@ -98,3 +98,8 @@ class Forester:
         __tracebackhide__ = True
         reports = [path.read_text(errors="replace") for path in self._reports.parent.glob(f"{self._reports.name}.*")]
         assert not reports, "\n".join(["a sanitizer reported:", *reports])
+
+
+def change(forester: Forester, *args: Word) -> None:
+    """Without a controller a change is written, but need not be confirmed."""
+    assert forester.run(*args, "--yes", "--timeout", "1", status=None).returncode in (0, 3)

@@ -8,6 +8,7 @@ import pytest
 from harness import faults
 from harness.drafts import draft
 from harness.facts import read_facts
+from harness.forester import change
 from harness.http_relay import Exchange, HttpRelay
 from harness.manifests import admins, quota, secret
 from harness.screens import confirm, tree_row
@@ -80,21 +81,6 @@ def test_undo_goes_further_back_each_time_even_past_a_deletion(forest, hnc, fore
     assert "earlier run" not in forester.run("apply", "draft.yaml", "--dry-run").stdout
     assert [(each["undone"], each.get("undoes")) for each in forester.json("history")["changes"]] == [
         (True, None), (True, None), (False, 2), (False, 1)]
-
-
-@pytest.fixture
-def still(cluster, forester):
-    for name in "acme", "globex":
-        cluster.namespace(name)
-    cluster.namespace("shop", "acme")
-    cluster.create(quota("acme", {"cpu": "4"}))
-    forester.use(cluster)
-    return cluster
-
-
-def change(forester, *args):
-    """Without a controller a change is written, but need not be confirmed."""
-    assert forester.run(*args, "--yes", "--timeout", "1", status=None).returncode in (0, 3)
 
 
 def test_a_cluster_is_known_by_itself_and_not_by_its_address(still, hnc, forester, http_relay):
