@@ -10,11 +10,6 @@
 
 enum { FIRST_BYTES = 4096 };
 
-static const char *metadata_text(const cJSON *manifest, const char *key)
-{
-    return json_text(json_get(manifest, "metadata"), key);
-}
-
 static bool has_valid_owners(const cJSON *manifest)
 {
     const cJSON *saved = json_get(json_get(json_get(manifest, "metadata"), "annotations"), SAVED_OWNERS);
@@ -29,8 +24,8 @@ static bool has_valid_owners(const cJSON *manifest)
 /* What is wrong with a document, or NULL. */
 static const char *manifest_error(const cJSON *manifest, GHashTable *seen)
 {
-    const char *name = metadata_text(manifest, "name");
-    const char *namespace = metadata_text(manifest, "namespace");
+    const char *name = json_metadata_text(manifest, "name");
+    const char *namespace = json_metadata_text(manifest, "namespace");
     if (!json_text(manifest, "apiVersion") || !json_text(manifest, "kind") || !name)
         return "is not a Kubernetes object with an apiVersion, a kind and a name";
     if (!*name || same(name, ".") || same(name, "..") || strchr(name, '/'))
@@ -134,8 +129,8 @@ static cJSON *choose_for_undo(const cJSON *manifests, const GPtrArray *namespace
     cJSON *chosen = cJSON_CreateArray();
     const cJSON *manifest;
     cJSON_ArrayForEach (manifest, manifests) {
-        const char *namespace = metadata_text(manifest, "namespace");
-        bool is_inside = g_hash_table_contains(names, namespace ? namespace : metadata_text(manifest, "name"));
+        const char *namespace = json_metadata_text(manifest, "namespace");
+        bool is_inside = g_hash_table_contains(names, namespace ? namespace : json_metadata_text(manifest, "name"));
         bool is_of_hnc = g_str_has_prefix(json_text(manifest, "apiVersion"), HNC_GROUP "/") &&
                          !same(json_text(manifest, "kind"), HIERARCHICAL_QUOTAS.kind);
         if (is_inside == are_inside && !is_of_hnc && (namespace || is_inside))

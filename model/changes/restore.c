@@ -4,11 +4,6 @@
 #include "model/changes/common.h"
 #include "model/changes/restoring.h"
 
-static const char *metadata_text(const cJSON *manifest, const char *key)
-{
-    return json_text(json_get(manifest, "metadata"), key);
-}
-
 static struct restoring restoring_of_part(const struct planner *planner, const struct change *part)
 {
     cJSON *details = part->manifests->value;
@@ -129,9 +124,9 @@ static char *title(const struct change *change, const char *subject G_GNUC_UNUSE
     const cJSON *manifest = change->manifests ? json_get(change->manifests->value, "manifest") : NULL;
     if (!manifest)
         return g_strdup_printf("Restore %s", file);
-    const char *namespace = metadata_text(manifest, "namespace");
+    const char *namespace = json_metadata_text(manifest, "namespace");
     return g_strdup_printf("Restore %s%s %s%s%s", change->type == &RESTORE_OWNERS ? "the owners of " : "",
-                           json_text(manifest, "kind"), metadata_text(manifest, "name"), namespace ? " in " : "",
+                           json_text(manifest, "kind"), json_metadata_text(manifest, "name"), namespace ? " in " : "",
                            namespace ? namespace : "");
 }
 

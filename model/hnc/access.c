@@ -1,6 +1,7 @@
 #include "model/hnc/access.h"
 
 #include "model/base/names.h"
+#include "model/base/portable.h"
 #include "model/forest/hierarchy.h"
 
 #define ACCOUNT_KIND "ServiceAccount"
@@ -203,7 +204,8 @@ bool grant_matches_search(const struct grant *grant, const char *text)
         return true;
     g_autofree char *word = g_strdup(grant->subject);
     *strchr(word, ' ') = ':';
-    return strcasestr(grant->subject, text) || strcasestr(word, text) || strcasestr(grant->role, text);
+    return contains_ignoring_case(grant->subject, text) || contains_ignoring_case(word, text) ||
+           contains_ignoring_case(grant->role, text);
 }
 
 bool binding_names(const struct object *binding, const struct pair *subject)
@@ -237,7 +239,7 @@ bool ns_grants_to(const struct ns *ns, const char *text)
         if (named && held->resource == &ROLE_BINDINGS && binding_names(held, named))
             return true;
         EACH_PAIR (subject, held->resource == &ROLE_BINDINGS ? held->subjects : NULL)
-            if (strcasestr(subject->value, text))
+            if (contains_ignoring_case(subject->value, text))
                 return true;
     }
     return false;

@@ -70,3 +70,8 @@ static inline const char *json_text(const cJSON *object, const char *key)
 {
     return cJSON_GetStringValue(json_get(object, key));
 }
+
+static inline const char *json_metadata_text(const cJSON *object, const char *key)
+{
+    return json_text(json_get(object, "metadata"), key);
+}
