@@ -113,17 +113,18 @@ static GPtrArray *names_reached(const struct forest *forest, const struct write 
 static GPtrArray *carry_out(struct planner *planner, const struct write *write)
 {
     const struct baseline *before = simulation_mark(planner->simulation, MARK_WRITE);
-    g_autoptr(GPtrArray) reached = names_reached(planner->after, write);
+    bool shapes_tree = resource_shapes_tree(write->target->resource);
+    g_autoptr(GPtrArray) reached = shapes_tree ? names_reached(planner->after, write) : NULL;
     write_apply(write, planner->after);
     if (write->target->resource == &HNC_CONFIGS)
         reconcile(planner->after);
-    else if (resource_shapes_tree(write->target->resource))
+    else if (shapes_tree)
         reconcile_among(planner->after, reached);
     else
         reconcile_copies(planner->after, write->target);
     GPtrArray *effects = baseline_effects(before, planner->simulation);
     dependencies_note_write(planner->dependencies, write->part, write, before, effects);
-    if (resource_shapes_tree(write->target->resource))
+    if (shapes_tree)
         warn_of_races(planner, before->forest, reached);
     return effects;
 }
@@ -159,7 +160,7 @@ static bool try_write(struct planner *planner, struct write *write)
         write->target && !was_made ? refusals_of_write(planner->after, write) : diagnostics_new();
     EACH_ITEM (const struct diagnostic, refusal, refusals)
         plan_report(planner->plan, refusal->code, refusal->subject, "%s", refusal->message);
-    if (refusals->len || write_is_done(write, write->base)) {
+    if (refusals->len || !write->target || write_is_done(write, write->base)) {
         write_free(write);
         return refusals->len == 0;
     }
@@ -178,7 +179,7 @@ static bool refuse_if_replaced(struct planner *planner, const struct object *cur
     return true;
 }
 
-/* A patch that means the same would still respell the manifest, for instance by dropping an empty list. */
+/* Merging a patch that changes no value could still alter the manifest, for instance by dropping an empty list. */
 static void merge_if_different(const struct resource *resource, cJSON *manifest, const cJSON *patch)
 {
     g_autoptr(object) recorded = object_from_json(resource, manifest);
@@ -226,13 +227,12 @@ bool planner_patch(struct planner *planner, const struct resource *resource, con
 /* The forest keeps no owners and not every annotation, so this reads the object itself. */
 static bool lacks_metadata(const struct planner *planner, const struct object *target, const cJSON *wanted)
 {
-    if (simulation_has_touched(planner->simulation, target) ||
-        !forest_get(planner->live, target->resource, target->namespace, target->name))
+    const struct object *live = forest_get(planner->live, target->resource, target->namespace, target->name);
+    if (!live || simulation_has_touched(planner->simulation, target))
         return true;
     const cJSON *whole = lookup_object(
         lookups_get(planner->lookups, (struct query){ target->resource, target->namespace, .name = target->name }));
-    g_autoptr(cJSON) known =
-        object_to_json(forest_get(planner->live, target->resource, target->namespace, target->name));
+    g_autoptr(cJSON) known = whole ? NULL : object_to_json(live);
     g_autoptr(cJSON) present = json_touched(json_get(whole ? whole : known, "metadata"), wanted);
     return !cJSON_Compare(present, wanted, true);
 }
