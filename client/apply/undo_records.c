@@ -28,7 +28,7 @@ GHashTable *successors_new(const GPtrArray *entries)
         g_autoptr(GPtrArray) records = records_of(entry);
         const struct entry *undone = entry->undoes ? entries_find(entries, entry->undoes) : NULL;
         g_autoptr(GPtrArray) reversed = undone ? records_of(undone) : NULL;
-        /* What the undone change deleted counts before whatever else has had that name since. */
+        /* An undo recreates the object that its change deleted, even if another has had that name since. */
         for (guint i = reversed ? reversed->len : 0; i-- > 0;)
             if (record_is(reversed->pdata[i], RECORD_DELETED) && json_text(reversed->pdata[i], "uid"))
                 g_hash_table_insert(last_uids, record_key(reversed->pdata[i]),

@@ -138,8 +138,8 @@ static void warn_of_copies(struct planner *planner, const struct resource *resou
         plan_report(planner->plan, &CODE_COPIES_REMOVED, NULL,
                     "Remove mode deletes every copy of %s in the cluster. There are %u now.", resource->id, copies);
     else if (same(forest_mode(planner->after, resource), MODE_IGNORE) && copies)
-        planner_note(planner, "%u existing %s, but HNC no longer updates or protects copies.", copies,
-                     copies == 1 ? "copy stays" : "copies stay");
+        planner_note(planner, "%u existing %s, but HNC will no longer update or protect %s.", copies,
+                     copies == 1 ? "copy stays" : "copies stay", copies == 1 ? "it" : "them");
 }
 
 static bool is_configurable(struct planner *planner, const struct resource *resource, const struct change *change)
