@@ -55,15 +55,18 @@ class Audit:
 
     def clear(self) -> None:
         """Forgets the requests so far. Each test starts this way."""
+        self._start += len(self._whole_lines())
+
+    def _whole_lines(self) -> bytes:
+        """Read at once: the server may be in the middle of a line, whose rest would then look like another."""
         with self._log.open("rb") as log:
             log.seek(self._start)
-            self._start += log.read().rfind(b"\n") + 1
+            text = log.read()
+        return text[:text.rfind(b"\n") + 1]
 
     def requests(self, user: str | None = None) -> list[Request]:
         """In order of arrival, open watches included. None means any user."""
-        with self._log.open("rb") as log:
-            log.seek(self._start)
-            events = [json.loads(line) for line in log if line.endswith(b"\n")]
+        events = [json.loads(line) for line in self._whole_lines().splitlines()]
         # A watch begun before clear() still logs its end; a request without valid credentials logs no arrival.
         ours = {e["auditID"] for e in events if e["stage"] == "RequestReceived" or not e["user"]}
         latest = {e["auditID"]: Request.from_event(e) for e in events if e["auditID"] in ours}

@@ -47,6 +47,6 @@ def test_an_export_rebuilds_the_forest_and_does_not_drift(hnc, forester):
     for path in (forester.home / "git").rglob("*.yaml"):
         renamed = str(path.relative_to(forester.home / "git")).replace(hnc.prefix, anew)
         forester.write(f"anew/{renamed}", path.read_text().replace(hnc.prefix, anew))
-    hnc.kubectl("apply", "-k", forester.home / "anew")
+    hnc.kubectl("apply", "--server-side", "-k", forester.home / "anew")
     wait_until(lambda: facts(anew) == original, lambda: f"the same forest: {facts(anew) ^ original}")
     assert hnc.get("Role", "reader", f"{anew}dev")["rules"] and hnc.labels_of(f"{anew}acme")["tier"] == "gold"
