@@ -294,10 +294,13 @@ static void put_abridged(struct layout *layout, const struct line *line, const i
     layout->is_abridging = true;
     put_line(layout, line, starts);
     layout->is_abridging = false;
-    layout->x = layout->width++;
+    layout->width++;
     if (layout->rows->len == with_one_row)
         return;
     g_ptr_array_set_size(layout->rows, (int)with_one_row);
+    const GArray *spans = ((struct page_row *)layout->rows->pdata[with_one_row - 1])->spans;
+    const struct span *last = &g_array_index(spans, struct span, spans->len - 1);
+    layout->x = last->column + text_width(last->text);
     g_autofree char *ellipsis = text_clean("…");
     put_span(layout, ROLE_DIM, ellipsis, strlen(ellipsis));
 }

@@ -48,8 +48,11 @@ void page_usage(struct page *page, const char *label, const struct usage *usage)
         page_cell(page, ROLE_DIM, "Reading…");
         return;
     }
-    if (!usage->users->len)
-        page_cell(page, ROLE_DIM, "%s", usage->unchecked ? "unknown" : "no workload, ServiceAccount or Ingress");
+    if (!usage->users->len && usage->unchecked)
+        page_cell(page, ROLE_DIM, "unknown");
+    else if (!usage->users->len)
+        page_cell(page, ROLE_DIM, "no workload, ServiceAccount or Ingress%s",
+                  usage->is_from_files ? " in the files" : "");
     for (guint i = 0; i < usage->users->len; i++) {
         if (i)
             page_line(page, ROLE_DIM, "%s", "");

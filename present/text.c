@@ -1,5 +1,7 @@
 #include "present/text.h"
 
+#include "model/base/matching.h"
+
 static enum repertoire current_repertoire;
 
 static const struct {
@@ -112,46 +114,18 @@ char *text_duration(gint64 seconds)
     return seconds < 7200 ? g_strdup_printf("%dm", (int)(seconds / 60)) : g_strdup_printf("%dh", (int)(seconds / 3600));
 }
 
-/* Setting this bit folds a letter's case, and leaves the other characters of a name as they are. */
-static bool alike(char a, char b)
-{
-    return (a | 0x20) == (b | 0x20);
-}
-
-static int common_prefix(const char *pattern, const char *text)
-{
-    int length = 0;
-    while (pattern[length] && text[length] && alike(pattern[length], text[length]))
-        length++;
-    return length;
-}
-
-/* As strcasestr, which takes longer to prepare its search than a name takes to read. */
-static const char *find_part(const char *pattern, const char *text)
-{
-    for (const char *at = text; *at; at++)
-        if (alike(*at, *pattern) && !pattern[common_prefix(pattern, at)])
-            return at;
-    return *pattern ? NULL : text;
-}
-
 /* The whole name beats its beginning, then the beginning of a word, any part, and scattered letters; then the shorter
  * name wins. */
 int text_match_score(const char *pattern, const char *text)
 {
     int brevity = 999 - (int)MIN(strlen(text), 999);
-    const char *part = find_part(pattern, text);
+    const char *part = find_ignoring_case(text, pattern);
     if (part == text)
         return 4000 + brevity;
     if (part)
         return (part[-1] == '-' ? 3000 : UNBROKEN_MATCH) + brevity;
-    int lead = common_prefix(pattern, text);
+    int lead = common_prefix_ignoring_case(text, pattern);
     for (const char *at = text; *at && *pattern; at++)
-        pattern += alike(*at, *pattern);
+        pattern += alike_ignoring_case(*at, *pattern);
     return *pattern ? -1 : 100 * MIN(lead, 9) + MAX(brevity - 900, 0);
-}
-
-bool text_contains(const char *text, const char *pattern)
-{
-    return !pattern || text_match_score(pattern, text) >= UNBROKEN_MATCH;
 }

@@ -109,6 +109,16 @@ def still(cluster: StillCluster, forester: Forester) -> StillCluster:
 
 
 @pytest.fixture
+def forest(cluster: StillCluster) -> StillCluster:
+    """acme with the child shop and its subnamespace web, and globex."""
+    for name in "acme", "globex":
+        cluster.namespace(name)
+    cluster.subnamespace("web", cluster.namespace("shop", "acme"))
+    cluster.audit.clear()
+    return cluster
+
+
+@pytest.fixture
 def journal(forester: Forester) -> Path:
     return forester.state / "journal"
 

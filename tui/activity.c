@@ -1,8 +1,8 @@
 #include "tui/activity.h"
 
+#include "model/base/matching.h"
 #include "model/base/names.h"
 #include "present/badges.h"
-#include "present/text.h"
 
 enum { ENTRIES_KEPT = 500, ENTRIES_MERGED_WITH = 24, MERGE_SECONDS = 3, NAMES_IN_AN_ENTRY = 200, NAMES_BESIDE = 24 };
 
@@ -207,7 +207,7 @@ void page_activity(struct page *page, const struct activity *activity, guint mos
     for (const GList *at = activity->entries.head; at && most > 0; at = at->next) {
         const struct entry *entry = at->data;
         g_autofree char *names = names_text(entry->namespaces, NAMES_IN_AN_ENTRY);
-        if (!text_contains(entry->text, sought) && !text_contains(names, sought))
+        if (!contains_ignoring_case(entry->text, sought) && !contains_ignoring_case(names, sought))
             continue;
         add_entry(page, entry, names);
         most--;

@@ -24,7 +24,7 @@ const char *why_not_on_server(const struct app *app, const struct ns *ns)
 {
     const struct preview *preview = session_preview(app->session);
     if (!app->session->source->is_cluster)
-        return "there is no cluster to read it from";
+        return "there is no cluster";
     enum marker_kind marker = preview ? preview_marker(preview, ns->name).kind : MARKER_NONE;
     return marker == MARKER_NONE || marker == MARKER_DELETED ? NULL
                                                              : "the cluster does not have the draft's changes yet";

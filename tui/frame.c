@@ -165,9 +165,8 @@ static struct page *message_page(struct app *app)
 /* How many rows a message needs besides its own line. */
 static int extra_rows(struct app *app, const struct page *message, int width)
 {
-    int most = app->views->len > 1 && app_top_view(app)->ops->panel_height ? 1 : MOST_MESSAGE_ROWS;
-    if (!app->message)
-        most = MIN(most, app->session->source->error ? 2 : 1);
+    int most_for_status = app->session->source->error && !app_top_view(app)->ops->panel_height ? 2 : 1;
+    int most = app->message ? MOST_MESSAGE_ROWS : most_for_status;
     return CLAMP(page_height(message, width - 2), 1, most) - 1;
 }
 
@@ -181,10 +180,11 @@ static void draw_message(struct app *app, struct rect area, struct rect above)
     page_draw(message, rect_with_margin(covered));
 }
 
-/* A list makes room for a long message instead, because its last rows may explain the selected one. */
+/* A list or a panel makes room for a long message instead, because its last rows explain or ask something. */
 static struct rect area_of_views(struct app *app, struct rect area)
 {
-    g_autoptr(page) message = app_top_view(app)->ops->is_list ? message_page(app) : NULL;
+    const struct view_ops *ops = app_top_view(app)->ops;
+    g_autoptr(page) message = ops->is_list || ops->panel_height ? message_page(app) : NULL;
     rect_take_bottom(&area, message ? extra_rows(app, message, area.width) : 0);
     return area;
 }

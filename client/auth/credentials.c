@@ -4,7 +4,7 @@
 #include "client/auth/exec_plugin.h"
 #include "client/auth/oidc.h"
 #include "model/base/error.h"
-#include "model/base/portable.h"
+#include "model/base/matching.h"
 
 enum {
     FILES_FRESH_S = 60,

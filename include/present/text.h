@@ -28,5 +28,3 @@ enum { NAMES_PREFETCHED = 16 };
 enum { UNBROKEN_MATCH = 2000 }; /* the lowest score of a text that contains the pattern as a substring */
 /* Higher is better; negative when the pattern's characters do not all occur in order. Ignores case. */
 int text_match_score(const char *pattern, const char *text);
-/* Ignores case. A NULL pattern matches every text. */
-bool text_contains(const char *text, const char *pattern);

@@ -101,7 +101,7 @@ static void record_deletion(struct planner *planner, const struct ns *top)
     for (guint i = deleted_before; i < plan->deleted->len; i++)
         g_ptr_array_add(deleted, plan->deleted->pdata[i]);
     g_autofree char *names = names_text(deleted, 4);
-    g_ptr_array_insert(plan->losses, (int)lost_before, g_strdup_printf("everything that was in %s", names));
+    g_ptr_array_insert(plan->losses, (int)lost_before, g_strdup_printf("the contents of %s", names));
     if (ns_cascade_source(top) && top->children)
         planner_note(planner, "Cascading deletion is enabled on %s.", ns_cascade_source(top)->name);
 }

@@ -12,7 +12,7 @@ static void review_limit(struct planner *planner, const struct ns *ns, const str
 {
     const char *hard = pairs_get(limit->quota->hard, limit->resource);
     if (limit_is_exceeded(limit)) {
-        g_autofree char *used = quantity_format(limit->used);
+        g_autofree char *used = quantity_format_like(limit->used, limit->hard);
         plan_report(planner->plan, &CODE_BELOW_USAGE, limit->resource, "%s=%s is below the current usage of %s.",
                     limit->resource, hard, used);
     }

@@ -1,7 +1,7 @@
 #include "model/hnc/access.h"
 
+#include "model/base/matching.h"
 #include "model/base/names.h"
-#include "model/base/portable.h"
 #include "model/forest/hierarchy.h"
 
 #define ACCOUNT_KIND "ServiceAccount"

@@ -193,7 +193,7 @@ static void find_bad_exception(GPtrArray *problems, const struct ns *ns, struct 
     if (rule->error_text) {
         problem.code = &CODE_CANNOT_PARSE_SELECTOR;
         problem.summary = g_strdup_printf("%s: invalid %s", title, name);
-        problem.message = g_strdup_printf("the %s of %s is malformed: %s", name, title, rule->error_text);
+        problem.message = g_strdup_printf("the %s annotation of %s is malformed: %s", name, title, rule->error_text);
     } else if (unsupported) {
         problem.code = &CODE_UNSUPPORTED;
         problem.summary = g_strdup_printf("%s needs HNC v1.1", title);
@@ -207,7 +207,7 @@ static void find_bad_exception(GPtrArray *problems, const struct ns *ns, struct 
         problem.code = &CODE_UNKNOWN_NAMESPACE;
         problem.summary = g_strdup_printf("%s: no namespace %s", title, unknown);
         problem.message =
-            g_strdup_printf("the %s of %s names a namespace that does not exist: %s", name, title, unknown);
+            g_strdup_printf("the %s annotation of %s names a namespace that does not exist: %s", name, title, unknown);
     }
     report_problem(problems, ns, problem);
 }

@@ -120,8 +120,8 @@ static void review_limit(struct planner *planner, const struct limit *limit, con
                     quota->namespace, quota->name, moved->name);
         return;
     }
-    g_autofree char *before = quantity_format(was.used);
-    g_autofree char *after = quantity_format(limit->used);
+    g_autofree char *before = quantity_format_like(was.used, limit->hard);
+    g_autofree char *after = quantity_format_like(limit->used, limit->hard);
     g_autofree char *text = g_strdup_printf("Quota %s/%s: %s %s → %s of %s", quota->namespace, quota->name,
                                             limit->resource, before, after, pairs_get(quota->hard, limit->resource));
     g_autofree char *subject = g_strjoin("/", quota->namespace, quota->name, limit->resource, NULL);

@@ -135,7 +135,8 @@ struct usage *impact_usage(const struct forest *forest, const struct object *sou
                 g_ptr_array_add(users, user_title(kind, summary));
     }
     names_sort(users);
-    struct usage usage = { users, survey_gaps_text(&reading, GAP_UNAVAILABLE), reading.is_pending };
+    struct usage usage = { users, survey_gaps_text(&reading, GAP_UNAVAILABLE), !forest->from_cluster,
+                           reading.is_pending };
     return g_memdup2(&usage, sizeof usage);
 }
 

@@ -7,26 +7,9 @@ from contextlib import closing
 import pytest
 
 from harness import faults
-from harness.screens import select, tree_row
+from harness.screens import select, tree_row, watch
 from harness.stand_in import StandIn
 from harness.system import wait_until
-
-
-@pytest.fixture
-def forest(cluster):
-    cluster.namespace("acme")
-    cluster.namespace("globex")
-    cluster.namespace("shop", "acme")
-    cluster.subnamespace("web", "shop")
-    cluster.audit.clear()
-    return cluster
-
-
-def watch(forester, cluster, *args, user="admin", server="", size=(160, 50)):
-    forester.use(cluster, user, server)
-    terminal = forester.terminal(*args, size=size)
-    terminal.wait_for("● live")
-    return terminal
 
 
 def apply_review(terminal):

@@ -8,24 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness import faults
-from harness.screens import go_to, mark, tree_row
+from harness.screens import go_to, mark, tree_row, watch
 from harness.system import find_program, wait_until
-
-
-@pytest.fixture
-def forest(cluster):
-    cluster.namespace("acme")
-    cluster.namespace("globex")
-    cluster.namespace("shop", "acme")
-    cluster.subnamespace("web", "shop")
-    return cluster
-
-
-def watch(forester, cluster, *args, user="admin", size=(160, 50), env=None):
-    forester.use(cluster, user)
-    terminal = forester.terminal(*args, size=size, env=env)
-    terminal.wait_for("● live")
-    return terminal
 
 
 def footer(screen):
@@ -187,14 +171,15 @@ def test_in_the_shell_kubectl_is_in_the_namespace_and_the_kubeconfig_stays_as_it
     before = path.read_bytes()
     (forester.home / "tmp").mkdir()
     terminal = forester.terminal("--context", context, env={
-        **with_programs(forester), "SHELL": "/bin/sh", "TMPDIR": forester.home / "tmp"})
+        **with_programs(forester), "SHELL": "/bin/sh", "PS1": "ready> ", "TMPDIR": forester.home / "tmp"})
     terminal.wait_for("● live")
     go_to(terminal, "shop")
     terminal.press("o")
-    terminal.wait_for("exit to return to forester")
+    terminal.wait_for("exit to return to forester", "ready>")
     terminal.type("kubectl get subnamespaceanchors -o name\r")
-    terminal.wait_for("hnc.x-k8s.io/web")
-    terminal.press("C-c", "C-\\")
+    terminal.wait_for("hnc.x-k8s.io/web\nready>")
+    terminal.press("C-\\", "C-c")
+    terminal.wait_for("^C\nready>")  # the shell drops whatever it has read when the signal arrives
     terminal.type("kubectl config set-context --current --namespace=other; kubectl config use-context elsewhere\r")
     terminal.wait_for("Switched to context")
     terminal.type("exit\r")

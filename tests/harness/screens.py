@@ -3,8 +3,17 @@
 import re
 
 from .cluster import Cluster
-from .forester import Forester
+from .forester import Env, Forester
 from .terminal import Terminal
+
+
+def watch(forester: Forester, cluster: Cluster, *args: str, user: str = "admin", server: str = "",
+          size: tuple[int, int] = (160, 50), env: Env | None = None) -> Terminal:
+    """Opens the UI, and waits until it shows the cluster."""
+    forester.use(cluster, user, server)
+    terminal = forester.terminal(*args, size=size, env=env)
+    terminal.wait_for("● live")
+    return terminal
 
 
 def select(terminal: Terminal, name: str) -> None:
@@ -56,9 +65,7 @@ def wait_shown(terminal: Terminal, names: str) -> str:
 
 
 def open_draft(forester: Forester, cluster: Cluster, *args: str, server: str = "") -> Terminal:
-    forester.use(cluster, server=server)
-    terminal = forester.terminal(*args, size=(160, 50))
-    terminal.wait_for("● live")
+    terminal = watch(forester, cluster, *args, server=server)
     terminal.press("D")
     return terminal
 

@@ -279,7 +279,7 @@ def test_random_changes_and_their_undos_leave_every_object_as_it_was(hnc, forest
         for number in itertools.takewhile(lambda _: len(made) < 7, itertools.count()):
             command = random_command(generator, hnc, number)
             losses = forester.json(*words(hnc, command), "--dry-run", status=None)["losses"]
-            if any(not loss.startswith("everything that was in") for loss in losses):
+            if any(not loss.startswith("the contents of") for loss in losses):
                 continue  # the review says that it cannot be undone in full
             result = change(hnc, forester, command, status=None)
             assert result.get("outcome") in (None, "done") or not result.get("change"), f"{command}: {result}"

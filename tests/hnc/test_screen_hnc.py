@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.api import manifest
-from harness.screens import confirm, select, tree_row
+from harness.screens import confirm, select, tree_row, watch
 
 
 @pytest.fixture
@@ -15,13 +15,6 @@ def names(hnc):
     hnc.namespace(team, top)
     hnc.subnamespace(app, team, labels=hnc.managed({"team": "blue"}))
     return top, team, app
-
-
-def watch(forester, hnc, *subtrees, user="admin"):
-    forester.use(hnc, user)
-    terminal = forester.terminal(*subtrees, size=(160, 50))
-    terminal.wait_for("● live")
-    return terminal
 
 
 def test_the_three_forms_and_undo(hnc, forester, names):

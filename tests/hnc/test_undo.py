@@ -75,7 +75,7 @@ def test_undo_goes_further_back_each_time_even_past_a_deletion(forest, hnc, fore
         forester.run(*command, "--yes", "--force")
         states.append(forest())
     plan = forester.json("undo", "--yes")
-    assert "everything that was in" in str(plan["findings"]) and forest() == states[1]
+    assert "the contents of" in str(plan["findings"]) and forest() == states[1]
     forester.run("undo", "--yes")
     assert forest() == states[0]
     assert "earlier run" not in forester.run("apply", "draft.yaml", "--dry-run").stdout

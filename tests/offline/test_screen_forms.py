@@ -182,7 +182,7 @@ def test_a_quota_warns_of_use_and_of_an_ancestor(demo):
     select(demo, "data")
     demo.press("5", "Q", "C-u")
     demo.type("cpu=10")
-    demo.wait_for("cpu=10 is below the current usage of 19500m")
+    demo.wait_for("cpu=10 is below the current usage of 19.5")
     demo.type("0")
     demo.wait_for("cpu=100 is above the 48 that quota acme/compute allows")
     demo.press("Enter")

@@ -26,6 +26,8 @@ SCREENS = {
     "propagation-zoomed-120x36": ":ns acme\r3z",
     "source-80x24": ":ns shop\r3\r",
     "access-80x24": ":ns web\r4",
+    "revoke-inherited-80x24": ":ns serving-recommendations\r4-",
+    "long-ancestry-120x36": ":ns serving-recommendations\r",
     "quota-120x36": ":ns ml\r5\r",
     "modes-80x24": "M",
     "health-80x24": "I",

@@ -104,7 +104,7 @@ def test_long_lists_take_one_row_beside_the_tree_and_are_whole_in_the_details(fo
         return [re.split("[│┃] ", line)[-1].rstrip() for line in screen.splitlines()[5:13]]
 
     beside = details(terminal.wait_for("Children  a-child", "Cascading"))
-    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,[^…]* …", beside[2])
+    assert re.fullmatch(r"Children  a-child-with-a-long-name-0,…", beside[2])
     assert beside[3].endswith("│") and beside[4].startswith("Cascading")
     terminal.press("Enter")
     terminal.wait_for(lambda screen: re.findall(r"a-child[\w-]+", " ".join(details(screen))) == children)

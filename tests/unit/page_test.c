@@ -53,6 +53,7 @@ static void closer_matches_score_higher(G_GNUC_UNUSED void **state)
         assert_true(text_match_score("Web", best_first[i - 1]) > text_match_score("Web", best_first[i]));
     assert_true(text_match_score("web", "wide-lab") >= 0);
     assert_true(text_match_score("web", "brew") < 0);
+    assert_true(text_match_score("@[", "`{") < 0); /* they differ in the same bit as a letter's two cases */
 }
 
 /* Also asserts that no span overlaps another or passes the edge. */
@@ -152,7 +153,7 @@ static void a_glance_gives_marked_lines_one_row(G_GNUC_UNUSED void **state)
     }
     g_autofree char *glance = drawn_by(page_layout_glance, table, 20);
     g_autofree char *whole = drawn(table, 20);
-    assert_string_equal(glance, "key  one two three …\n"
+    assert_string_equal(glance, "key  one two three…\n"
                                 "key  short\n"
                                 "key  five six seven\n"
                                 "     eight\n");

@@ -1,7 +1,7 @@
 /* The help: a first screen with the legend and the everyday keys, and below it every key. */
 #include "tui/list.h"
 
-#include "present/text.h"
+#include "model/base/matching.h"
 #include "tui/views.h"
 
 enum { EVERYDAY_COLUMNS = 3 };
@@ -97,7 +97,7 @@ static void note_heading(void *listing, const char *text)
 static bool has_synonym(const char *command, const char *sought)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
-        if (same(synonyms[i][0], command) && text_contains(synonyms[i][1], sought))
+        if (same(synonyms[i][0], command) && contains_ignoring_case(synonyms[i][1], sought))
             return true;
     return false;
 }
@@ -106,8 +106,8 @@ static void add_key(void *data, const char *keys, const char *command, const cha
 {
     struct listing *listing = data;
     g_autofree char *typed = command ? g_strconcat(":", command, NULL) : g_strdup("");
-    if (!text_contains(keys, listing->sought) && !text_contains(meaning, listing->sought) &&
-        !text_contains(typed, listing->sought) && !has_synonym(command, listing->sought))
+    if (!contains_ignoring_case(keys, listing->sought) && !contains_ignoring_case(meaning, listing->sought) &&
+        !contains_ignoring_case(typed, listing->sought) && !has_synonym(command, listing->sought))
         return;
     if (listing->heading)
         page_heading(listing->page, g_steal_pointer(&listing->heading));

@@ -3,7 +3,7 @@
 
 #include "client/apply/backup_file.h"
 #include "client/apply/undo.h"
-#include "model/base/portable.h"
+#include "model/base/matching.h"
 #include "present/recovery_pages.h"
 #include "tui/editing.h"
 

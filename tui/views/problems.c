@@ -1,6 +1,7 @@
 /* The problems: one row each, with the selected one explained below. */
 #include "tui/app.h"
 
+#include "model/base/matching.h"
 #include "present/pages.h"
 #include "present/problems_page.h"
 #include "present/text.h"
@@ -24,11 +25,11 @@ struct problem_list {
 /* The tree calls a halted namespace ActivitiesHalted, so that word finds the problems that halt one. */
 static bool matches(const struct diagnostic *problem, const struct forest *forest, const char *sought)
 {
-    if (text_contains(problem->code->name, sought) || text_contains(problem_place(problem), sought) ||
-        text_contains(problem->message, sought) || text_contains(problem_summary(problem), sought))
+    if (contains_ignoring_case(problem->code->name, sought) || contains_ignoring_case(problem_place(problem), sought) ||
+        contains_ignoring_case(problem->message, sought) || contains_ignoring_case(problem_summary(problem), sought))
         return true;
     const struct ns *named =
-        forest_namespace(forest, text_contains(ACTIVITIES_HALTED, sought) ? problem->namespace : sought);
+        forest_namespace(forest, contains_ignoring_case(ACTIVITIES_HALTED, sought) ? problem->namespace : sought);
     return named && problem_halts(problem, named);
 }
 

@@ -8,9 +8,10 @@ void warn_of_impact(struct planner *planner);
 
 /* What refers to a source object or to one of its copies. */
 struct usage {
-    GPtrArray *users; /* sorted titles, such as "Deployment web/checkout" */
-    char *unchecked;  /* sentences on what could not be read, or NULL */
-    bool is_pending;  /* ask again when the lookups have been read */
+    GPtrArray *users;   /* sorted titles, such as "Deployment web/checkout" */
+    char *unchecked;    /* sentences on what could not be read, or NULL */
+    bool is_from_files; /* which may not be all that the cluster will have */
+    bool is_pending;    /* ask again when the lookups have been read */
 };
 
 /* NULL if nothing can refer to an object of that kind. */
