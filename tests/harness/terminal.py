@@ -65,9 +65,12 @@ class Terminal:
         """With `colors`, the text holds SGR sequences and keeps its trailing blanks."""
         capture = "capture-pane", "-p", *(["-e", "-N"] if colors else [])
         screen = self._tmux.command(*capture)
-        for _ in range(10):  # a screen that differs a moment later may have been caught half drawn
+        # The screen may be half drawn if it differs a moment later, or if the program is waiting for a core.
+        for _ in range(20):
+            is_busy = self._state() == "R"
+            time.sleep(0.02 if is_busy else 0)
             before, screen = screen, self._tmux.command(*capture)
-            if screen == before:
+            if screen == before and not is_busy:
                 break
         return screen
 
@@ -122,10 +125,14 @@ class Terminal:
         self._tmux.kill()
 
     def running(self) -> bool:
+        return self._state() != "Z"
+
+    def _state(self) -> str:
+        """As ps shows it. Z once the program has ended."""
         try:
-            return Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+            return Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2][0]
         except OSError:
-            return False
+            return "Z"
 
     def close(self) -> int | None:
         """Lets the program end in good order, so that a leak is reported. Returns its status, if that is known."""
