@@ -10,6 +10,7 @@
 #include "client/apply/safeguard.h"
 #include "client/apply/uninstall_backup.h"
 #include "model/base/error.h"
+#include "model/changes/restore.h"
 #include "present/draft_file.h"
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
@@ -37,6 +38,7 @@ static GStrv involved_namespaces(const GPtrArray *steps)
         bool may_not_exist = change_has(part, CREATES_NAMESPACE | DELETES_ANCHOR);
         if (part->namespace && *part->namespace && !may_not_exist)
             g_strv_builder_add(names, part->namespace);
+        change_add_backup_roots(part, names);
     }
     return g_strv_builder_end(names);
 }

@@ -12,18 +12,16 @@
 bool run_can_be_undone(const struct run *run)
 {
     bool has_inverse = false;
-    EACH_ITEM (const struct part, part, run->plan->parts) {
-        if (part->is_final)
-            return false;
+    EACH_ITEM (const struct part, part, run->plan->parts)
         has_inverse |= part->write_count && part->inverse;
-    }
-    return has_inverse || !run->plan->losses->len || run->safeguard->backup_path;
+    return !plan_is_final(run->plan) && (has_inverse || !run->plan->losses->len || run->safeguard->backup_path);
 }
 
 static void add_losses(struct page *page, const struct run *run)
 {
     page_line(page, ROLE_WARNING, "! Undo");
-    page_cell(page, ROLE_TEXT, "%s cannot restore", run->safeguard->backup_path ? "Without the backup, undo" : "Undo");
+    bool backup_helps = run->safeguard->backup_path && !plan_is_final(run->plan);
+    page_cell(page, ROLE_TEXT, "%s cannot restore", backup_helps ? "Without the backup, undo" : "Undo");
     guint count = 0;
     EACH_ITEM (const char, loss, run->plan->losses)
         page_add(page, ROLE_TEXT, " %s%c", loss, ++count < run->plan->losses->len ? ';' : '.');

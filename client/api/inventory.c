@@ -84,7 +84,7 @@ static struct item *add_item(struct inventory *inventory, const struct resource 
     struct survey *survey = inventory->survey;
     const char *kept = namespace ? g_hash_table_lookup(survey->names, namespace) : NULL;
     g_autofree char *key = kept ? g_strjoin(" ", kept, resource->id, name, NULL) : NULL;
-    if (!kept || is_in_every_namespace(resource, name) || g_hash_table_contains(survey->index, key))
+    if (!kept || g_hash_table_contains(survey->index, key))
         return NULL;
     enum copy_state state = origin ? copy_state_of(survey->source->forest, resource, kept, name, origin) : COPY_UNKNOWN;
     bool is_own = !origin || state == COPY_ABANDONED || resource_stores_data(resource);
@@ -132,7 +132,7 @@ static void take_object(const struct reading *reading, const cJSON *object, void
     struct inventory *inventory = data;
     const struct resource *resource = reading->resource;
     const cJSON *metadata = json_get(object, "metadata");
-    if (is_default_token(metadata))
+    if (is_default_token(metadata) || is_untouched_default(resource, object))
         return;
     struct item *item = add_item(inventory, resource, json_text(metadata, "namespace"), json_text(metadata, "name"),
                                  json_text(json_get(metadata, "labels"), INHERITED_FROM));
@@ -262,7 +262,8 @@ static void discovered(bool succeeded, void *data)
         note_unlisted(inventory, what, NULL, "its API is unavailable", false);
     }
     EACH_ITEM (const struct resource, resource, rest_mapper_resources(survey->rest_mapper)) {
-        bool needs_spec = resource_stores_data(resource) || same(resource->id, "services");
+        bool needs_spec =
+            resource_stores_data(resource) || same(resource->id, "services") || same(resource->id, "serviceaccounts");
         struct reading reading = { resource,
                                    .depth = needs_spec ? READ_OBJECTS : READ_METADATA,
                                    .most_pages = survey->readable->len,
@@ -282,7 +283,7 @@ static void take_from_forest(struct inventory *inventory, const struct forest *f
 {
     EACH_ITEM (const char, name, inventory->survey->readable)
         EACH_VALUE (const struct object, object, forest_namespace(forest, name)->objects)
-            if (is_listed(object->resource))
+            if (is_listed(object->resource) && !is_in_every_namespace(object->resource, object->name))
                 add_item(inventory, object->resource, name, object->name, object->inherited_from);
     if (inventory->survey->readable->len)
         note_unlisted(inventory, "*", NULL, "only a cluster can tell what else a namespace contains", false);

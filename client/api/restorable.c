@@ -4,7 +4,6 @@
 #include "model/forest/backup_format.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/manifest_cleaning.h"
-#include "model/hnc/defaults.h"
 #include "model/hnc/derived.h"
 
 enum { NAME_AND_NAMESPACE = 2 };
@@ -28,14 +27,6 @@ static void clean_pvc(cJSON *manifest, const cJSON *object, const struct item *p
         annotate(manifest, SAVED_VOLUME, json_text(spec, "volumeName"));
     if (is_uncertain || outcome == DATA_DELETED)
         cJSON_DeleteItemFromObjectCaseSensitive(spec, "volumeName");
-}
-
-/* The default ServiceAccount is often given a pull Secret or a cloud identity. */
-static bool is_customized_account(const cJSON *manifest)
-{
-    return same(json_text(manifest, "kind"), "ServiceAccount") &&
-           (json_get(manifest, "imagePullSecrets") || json_get(manifest, "automountServiceAccountToken") ||
-            cJSON_GetArraySize(json_get(manifest, "metadata")) > NAME_AND_NAMESPACE);
 }
 
 /* HNC writes a subnamespace's HierarchyConfiguration from its anchor, and kubectl would race with that. */
@@ -72,8 +63,7 @@ cJSON *restorable_manifest(const struct forest *forest, const struct resource *r
     }
     if (same(resource->id, PVC_RESOURCE))
         clean_pvc(manifest, object, pvc);
-    bool is_created_again = resource == &HIERARCHIES
-                                ? is_implied_hierarchy(forest, manifest)
-                                : is_in_every_namespace(resource, name) && !is_customized_account(manifest);
+    bool is_created_again =
+        resource == &HIERARCHIES ? is_implied_hierarchy(forest, manifest) : is_untouched_default(resource, object);
     return is_created_again ? NULL : g_steal_pointer(&manifest);
 }

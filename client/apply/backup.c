@@ -19,7 +19,7 @@
 struct collector {
     struct source *source;
     char *origin;
-    bool overwrites, removes_hnc;
+    bool overwrites, removes_hnc, is_final;
     struct backup_contents *contents; /* as in the file */
 
     /* Of the reading that is under way. */
@@ -82,22 +82,11 @@ static void fetch_object(struct collector *collector, const struct object *objec
         fetch(collector, object->resource, object->namespace, object->name, because);
 }
 
-static bool has_unlisted(const struct inventory *inventory, const struct resource *resource)
-{
-    EACH_ITEM (const struct unlisted, unlisted, inventory->unlisted)
-        if (same(unlisted->what, resource->id))
-            return true;
-    return false;
-}
-
 static void fetch_namespace(struct collector *collector, const struct ns *ns)
 {
-    const struct resource *accounts = rest_mapper_find(ns->forest->rest_mapper, "serviceaccounts");
     fetch_object(collector, ns->self, SAVED_WITH_NAMESPACE);
     fetch_object(collector, ns_anchor(ns), SAVED_WITH_NAMESPACE);
     fetch_object(collector, ns->hierarchy, SAVED_WITH_NAMESPACE);
-    if (accounts && !has_unlisted(collector->inventory, accounts))
-        fetch(collector, accounts, ns->name, "default", SAVED_WITH_NAMESPACE);
 }
 
 /* A user can agree to do without a kind that is forbidden, or whose extension is down. But when the server fails to
@@ -281,7 +270,11 @@ static bool create_file(const char *path, const GString *text, GError **error)
 static void write_file(struct backup *backup)
 {
     struct collector *collector = backup->collector;
-    struct backup_text about = { backup->path, collector->origin, collector->overwrites, collector->removes_hnc,
+    struct backup_text about = { backup->path,
+                                 collector->origin,
+                                 collector->overwrites,
+                                 collector->removes_hnc,
+                                 .is_final = collector->is_final,
                                  .advice = backup->advice };
     g_autoptr(GString) text = backup_contents_text(collector->contents, &about);
     backup->objects = about.objects;
@@ -344,6 +337,7 @@ struct backup *backup_start(struct source *source, const struct plan *plan, cons
         .origin = g_strdup_printf("Taken from context %s at %s, before: %s", source->name, time, plan->title),
         .overwrites = plan->overwrites || plan->endangered->len,
         .removes_hnc = plan_has(plan, REMOVES_HNC),
+        .is_final = plan_is_final(plan),
         .contents = backup_contents_new(),
         .reader = reader_new(source, finish_reading, backup),
         .deleted_next = g_ptr_array_new_with_free_func(g_free),
@@ -351,7 +345,7 @@ struct backup *backup_start(struct source *source, const struct plan *plan, cons
     begin_reading(collector, plan, plan->parts->pdata[0], inventory);
     if (collector->removes_hnc)
         fetch_hnc_objects(collector, plan);
-    else if (only_edits_settings(plan, source->forest))
+    else if (!collector->is_final && only_edits_settings(plan, source->forest))
         keep_former_settings(collector, plan);
     EACH_ITEM (const struct part, part, plan->parts)
         fetch_losses(collector, plan, part);

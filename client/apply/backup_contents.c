@@ -230,7 +230,9 @@ static void give_advice(const struct backup_contents *contents, struct backup_te
         advise(backup, "Left out, because Kubernetes or HNC creates them again: %s.", derived);
     if (contents->unlisted)
         advise(backup, "It is incomplete. These could not be listed: %s.", contents->unlisted);
-    if (needs_undo)
+    if (backup->is_final)
+        advise(backup, "To restore it: forester restore %s", file);
+    else if (needs_undo)
         advise(backup, "To restore it: forester undo");
     else
         advise(backup, "To restore it: forester undo, or forester restore %s", file);

@@ -207,6 +207,14 @@ static void restore_overwritten(struct undo *undo, const struct entry *entry, co
     steps_extend(undo->steps, steps);
 }
 
+/* Quotas are added after the contents, which may be older than a quota and exceed it. */
+static void add_inverse(struct undo *undo, const struct reversal *reversal, bool only_quotas)
+{
+    EACH_ITEM (const struct step, step, reversal->inverse)
+        if (change_has(step->change, SETS_QUOTA) == only_quotas)
+            steps_add(undo->steps, step->change, step->line);
+}
+
 /* `backup` has the manifests of the change's backup, or is NULL. */
 static bool read_reversals(struct undo *undo, const struct entry *entry, const GPtrArray *entries, const cJSON *backup,
                            GError **error)
@@ -238,9 +246,10 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
             g_array_append_val(undo->origins, i);
         }
         steps_take_records(reversal->inverse, part, successors);
-        steps_extend(undo->steps, reversal->inverse);
+        add_inverse(undo, reversal, false);
         if (backup)
             restore_contents(undo, entry, i, backup, first_overwriting);
+        add_inverse(undo, reversal, true);
     }
     if (backup)
         restore_overwritten(undo, entry, backup, first_overwriting);

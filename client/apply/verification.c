@@ -324,6 +324,9 @@ char *verification_failure(const struct run *run, guint index)
         return is_explained ? obstacle : g_strdup("The server did not answer in time.");
     }
     char *cause = run->source->error ? g_strdup(run->source->error->message) : verification_obstacle(run, index);
+    if (!cause && ns && ns->self->deleting)
+        cause = g_strdup_printf("%s is still Terminating, because Kubernetes has not finished deleting its contents",
+                                ns->name);
     if (!cause && part->write_count)
         cause = write_obstacle(run, part->first_write + part->write_count - 1);
     if (!cause && ns && ns_going_by(ns) && !ns->self->deleting)

@@ -101,7 +101,7 @@ static void fail_attempt(struct run *run, enum run_end end, char *reason)
     skip_rest_of(run, part);
     if (end != RUN_REFUSED && !run->source->is_current)
         run->machine->stop_at = run->machine->part + 1;
-    else if (run->plan->is_draft)
+    else if (run->plan->is_draft && !(run->request.undo && change_has(part->change, RESTORES_OBJECT)))
         run->machine->stop_at = MIN(run->machine->stop_at, step->first_part + step->part_count);
 }
 

@@ -164,7 +164,8 @@ static struct change *expand_clone(struct planner *planner, const struct change 
                  "Secrets and RoleBindings of %s are not copied, and neither are its other objects or its cascading "
                  "deletion setting. %s gets only the objects that its ancestors propagate.",
                  create->like, create->namespace);
-    note_keys(planner, copied, "These ordinary labels and annotations are copied too");
+    if (copied->len && planner_may(planner, "patch", &NAMESPACES, NULL)) /* otherwise each creation warns */
+        note_keys(planner, copied, "These ordinary labels and annotations are copied too");
     note_keys(planner, skipped, "These labels and annotations are not copied, because a tool or the server owns them");
     if (!parts)
         plan_report(planner->plan, &CODE_TERMINATING, create->like, "%s is being deleted.", create->like);

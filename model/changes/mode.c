@@ -133,6 +133,8 @@ static void warn_of_copies(struct planner *planner, const struct resource *resou
         !same(forest_mode(planner->after, resource), MODE_IGNORE))
         planner_note_loss(planner, "the %u existing cop%s of %s as %s now", copies, copies == 1 ? "y" : "ies",
                           resource->id, copies == 1 ? "it is" : "they are");
+    if (copies && starts_copying(planner->before, resource, mode))
+        warn_of_edited_copies(planner, resource);
     warn_of_abandoned_copies(planner);
     if (same(mode, MODE_REMOVE) && copies)
         plan_report(planner->plan, &CODE_COPIES_REMOVED, NULL,

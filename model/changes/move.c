@@ -1,7 +1,10 @@
 /* Gives a namespace another parent. */
 #include "model/changes/common.h"
+#include "model/forest/object_json.h"
 #include "model/hnc/admission.h"
 #include "model/hnc/conflicts.h"
+
+enum { OTHER_CONFLICTS_NAMED = 10 };
 
 static struct change *inverse(const struct ns *ns, const struct change *change)
 {
@@ -16,13 +19,18 @@ static struct change *inverse(const struct ns *ns, const struct change *change)
     return change_join(make_full, undo);
 }
 
-static bool write_parent(struct planner *planner, const struct ns *ns, const struct change *change)
+static cJSON *parent_patch(const struct ns *ns, const struct change *change)
 {
     cJSON *patch = cJSON_CreateObject();
     json_add_text_or_null(json_section(patch, "spec"), "parent", change->parent);
     /* An illegal parent and an illegal key each block the other's fix, so both can go in one write. */
     patch_spec_meta(patch, ns->hierarchy, change->edits);
-    if (!planner_patch(planner, &HIERARCHIES, change->namespace, HIERARCHY_NAME, patch))
+    return patch;
+}
+
+static bool write_parent(struct planner *planner, const struct ns *ns, const struct change *change)
+{
+    if (!planner_patch(planner, &HIERARCHIES, change->namespace, HIERARCHY_NAME, parent_patch(ns, change)))
         return false;
     planner_warn_overridden(planner, change);
     for (enum meta meta = 0; meta < META_COUNT; meta++)
@@ -32,7 +40,7 @@ static bool write_parent(struct planner *planner, const struct ns *ns, const str
     return true;
 }
 
-/* HNC refuses even a dry run of the move while the conflicts exist, so its permissions are checked here instead. */
+/* HNC refuses a move with conflicts before it looks at the user's permissions, so they are checked here instead. */
 static bool may_move(struct planner *planner, const struct ns *ns, const struct ns *parent)
 {
     g_autoptr(GPtrArray) above = ns_ancestry(ns);
@@ -52,8 +60,61 @@ static bool may_move(struct planner *planner, const struct ns *ns, const struct 
     return !planner_has_refused(planner);
 }
 
-static bool delete_conflicting_objects(struct planner *planner, const struct ns *ns, const char *new_parent)
+/* Why the server would refuse the move as things are, or NULL. */
+static const char *dry_run_refusal(struct planner *planner, const struct ns *ns, const struct change *change)
 {
+    const struct object *current = forest_get(planner->live, &HIERARCHIES, ns->name, HIERARCHY_NAME);
+    g_autoptr(object) blank = object_new(&HIERARCHIES, ns->name, HIERARCHY_NAME);
+    g_autoptr(cJSON) patch = parent_patch(ns, change);
+    g_autoptr(cJSON) manifest = object_to_manifest(blank);
+    json_merge(manifest, patch);
+    g_autofree char *body = json_print(current ? patch : manifest);
+    return lookups_get(planner->lookups,
+                       (struct query){ &HIERARCHIES, ns->name, current ? HIERARCHY_NAME : NULL, .body = body })
+        ->why_not;
+}
+
+/* The objects in HNC's list of conflicts that are not among those to delete, in HNC's words. */
+static GPtrArray *other_conflicts(const char *refusal, const GPtrArray *to_delete)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH_ITEM (const struct object, own, to_delete)
+        g_hash_table_add(known, g_strdup_printf("Namespace \"%s\": %s (%s/%s, Kind=%s)", own->namespace, own->name,
+                                                own->resource->group, own->resource->version, own->resource->kind));
+    GPtrArray *others = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) lines = g_strsplit(refusal, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(g_strstrip(*line), "* ") && !g_hash_table_contains(known, *line + strlen("* ")))
+            g_ptr_array_add(others, g_strdup(*line + strlen("* ")));
+    return others;
+}
+
+/* The objects are deleted first, so the server must have no other objection to the move. After earlier writes it cannot
+ * be asked yet; the run then asks when it plans this part again, just before its first deletion. */
+static bool server_allows_the_rest(struct planner *planner, const struct ns *ns, const struct change *change,
+                                   const GPtrArray *to_delete)
+{
+    bool is_amid_part = planner->is_recheck && planner->is_resumed;
+    const char *refusal = planner->plan->writes->len || is_amid_part ? NULL : dry_run_refusal(planner, ns, change);
+    if (!refusal || (change->reanchor && strstr(refusal, "because it's a subnamespace of")))
+        return true;
+    if (!strstr(refusal, "would overwrite the following object")) {
+        plan_report(planner->plan, &CODE_REFUSED, NULL, "The server refuses the move: %s", refusal);
+        return false;
+    }
+    g_autoptr(GPtrArray) others = other_conflicts(refusal, to_delete);
+    g_autofree char *names = names_text(others, OTHER_CONFLICTS_NAMED);
+    if (others->len)
+        plan_report(planner->plan, &CODE_CONFLICT, change->parent,
+                    "HNC would still refuse the move, because it finds conflicts that forester cannot see: %s. Rename "
+                    "or delete those objects first.",
+                    names);
+    return !others->len;
+}
+
+static bool delete_conflicting_objects(struct planner *planner, const struct ns *ns, const struct change *change)
+{
+    const char *new_parent = change->parent;
     const struct ns *parent = forest_namespace(planner->after, new_parent);
     g_autoptr(GArray) conflicts = parent && !ns_is_within(parent, ns) ? conflicts_of_move(ns, parent) : NULL;
     g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func((GDestroyNotify)object_unref);
@@ -72,7 +133,8 @@ static bool delete_conflicting_objects(struct planner *planner, const struct ns 
         planner->plan->overwrites++;
         g_ptr_array_add(objects, object_ref(own));
     }
-    if (parent && objects->len && !may_move(planner, ns, parent))
+    if (parent && objects->len &&
+        !(may_move(planner, ns, parent) && server_allows_the_rest(planner, ns, change, objects)))
         return false;
     EACH_ITEM (const struct object, own, objects)
         if (!planner_write(planner, WRITE_DELETE, own->resource, own->namespace, own->name, NULL))
@@ -96,7 +158,7 @@ static void plan_move(struct planner *planner, const struct change *change)
     if (!ns)
         return;
     bool stays = same(change->parent, ns_parent_name(ns));
-    if (change->replace_conflicts && !stays && !delete_conflicting_objects(planner, ns, change->parent))
+    if (change->replace_conflicts && !stays && !delete_conflicting_objects(planner, ns, change))
         return;
     struct change *undo = inverse(ns, change);
     g_autofree char *former_parent = g_strdup(ns_parent_name(ns));

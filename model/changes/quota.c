@@ -229,6 +229,7 @@ static const struct change_command commands[] = {
 /* clang-format on */
 
 const struct change_type CHANGE_QUOTA = {
+    .traits = SETS_QUOTA,
     .commands = commands,
     .title = title,
     .to_argv = to_argv,

@@ -142,6 +142,25 @@ bool change_needs_backup_read(const struct change *change)
     return change->type == &CHANGE_RESTORE && !change->manifests;
 }
 
+void change_add_backup_roots(const struct change *change, GStrvBuilder *names)
+{
+    const cJSON *items =
+        change->type == &CHANGE_RESTORE && change->manifests ? json_get(change->manifests->value, RESTORE_ITEMS) : NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    const cJSON *manifest;
+    cJSON_ArrayForEach (manifest, items)
+        if (same(json_text(manifest, "kind"), NAMESPACES.kind))
+            g_hash_table_add(seen, (char *)json_metadata_text(manifest, "name"));
+    cJSON_ArrayForEach (manifest, items) {
+        bool has_parent = same(json_text(manifest, "kind"), HIERARCHIES.kind);
+        const char *needed[] = { json_metadata_text(manifest, "namespace"),
+                                 has_parent ? json_text(json_get(manifest, "spec"), "parent") : NULL };
+        for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+            if (needed[i] && *needed[i] && g_hash_table_add(seen, (char *)needed[i]))
+                g_strv_builder_add(names, needed[i]);
+    }
+}
+
 static struct change *parse(const struct arguments *arguments, GError **error G_GNUC_UNUSED)
 {
     const char *reverted = argument_value(arguments, "revert-in");
@@ -180,9 +199,9 @@ const struct change_type RESTORE_TREE_OBJECT = {
     RESTORE_CALLBACKS, .to_argv = to_argv, .plan = plan_tree_object, .awaited_status = awaits_tree_labels,
 };
 const struct change_type RESTORE_OBJECT = {
-    RESTORE_CALLBACKS, .to_argv = to_argv, .plan = plan_object, .awaited_status = awaits_only_effects,
+    RESTORE_CALLBACKS, .traits = RESTORES_OBJECT, .to_argv = to_argv, .plan = plan_object, .awaited_status = awaits_only_effects,
 };
 const struct change_type RESTORE_OWNERS = {
-    RESTORE_CALLBACKS, .to_argv = to_argv, .plan = plan_object, .awaited_status = awaits_only_effects,
+    RESTORE_CALLBACKS, .traits = RESTORES_OBJECT, .to_argv = to_argv, .plan = plan_object, .awaited_status = awaits_only_effects,
 };
 /* clang-format on */

@@ -159,7 +159,10 @@ static void admit_new_anchor(struct review *review, const struct object *old, co
     admit_managed(review, anchor->namespace);
     if (!admit_new_name(review, anchor->name))
         return;
-    if (old)
+    if (old && old->deleting)
+        diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, anchor->name,
+                           "%s is still being deleted. Try again when it is gone.", anchor->name);
+    else if (old)
         diagnostics_report(review->refusals, &CODE_ALREADY_EXISTS, anchor->name,
                            "%s already has a SubnamespaceAnchor %s.", anchor->namespace, anchor->name);
     else if (existing && !same(ns_subnamespace_of(existing), anchor->namespace))

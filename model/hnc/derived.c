@@ -2,6 +2,7 @@
 
 #include "model/forest/hierarchy.h"
 #include "model/forest/manifest_cleaning.h"
+#include "model/hnc/defaults.h"
 #include "model/hnc/propagation.h"
 
 /* Resources compare by address, and the caller's may come from another discovery. */
@@ -39,6 +40,17 @@ bool object_is_abandoned_copy(const struct forest *forest, const struct object *
     return object && object->inherited_from &&
            copy_state_of(forest, object->resource, object->namespace, object->name, object->inherited_from) ==
                COPY_ABANDONED;
+}
+
+bool is_untouched_default(const struct resource *resource, const cJSON *object)
+{
+    enum { NAME_AND_NAMESPACE = 2 };
+    bool is_default = is_in_every_namespace(resource, json_metadata_text(object, "name"));
+    if (!is_default || !same(resource->id, "serviceaccounts"))
+        return is_default;
+    g_autoptr(cJSON) manifest = manifest_clean(resource, object, CLEAN_ASSIGNED | CLEAN_OWNERS, NULL);
+    return !json_get(manifest, "imagePullSecrets") && !json_get(manifest, "automountServiceAccountToken") &&
+           cJSON_GetArraySize(json_get(manifest, "metadata")) <= NAME_AND_NAMESPACE;
 }
 
 bool is_generated_from_owner(const struct resource *resource, const cJSON *metadata)

@@ -1,12 +1,19 @@
 #include "model/plan/planner.h"
 
 #include "model/hnc/quota.h"
+#include "model/plan/abandoned_copies.h"
 
 enum { NAMES_IN_A_WARNING = 12, WARNINGS_OF_A_KIND = 50 };
 
 static bool drops_network_policy(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
 {
     return effect->kind == EFFECT_OBJECT && !effect->after && effect->subject->resource == &NETWORK_POLICIES;
+}
+
+static bool replaces_network_policy(const struct planner *planner G_GNUC_UNUSED, const struct effect *effect)
+{
+    return effect->kind == EFFECT_OBJECT && effect->before && effect->after && !effect_overwrites(effect) &&
+           effect->subject->resource == &NETWORK_POLICIES;
 }
 
 /* The namespaces with an effect that `concerns` picks, in words; NULL if there are none. */
@@ -167,12 +174,17 @@ static void warn_of_owners(struct plan *plan, const struct planned_step *step)
 void warn_of_hazards(struct planner *planner, const struct planned_step *step)
 {
     warn_of_overwrites(planner->plan, step);
+    warn_of_last_copies(planner, step);
     for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {
         g_autofree char *names = namespaces_where(planner, step, hazards[i].concerns);
         if (names)
             plan_report(planner->plan, hazards[i].code, NULL, "%s%s%s", hazards[i].before_names, names,
                         hazards[i].after_names);
     }
+    g_autofree char *replaced = namespaces_where(planner, step, replaces_network_policy);
+    if (replaced)
+        planner_note(planner, "A NetworkPolicy in %s will come from another ancestor, so its rules may change.",
+                     replaced);
     warn_of_quotas(planner, step);
     warn_of_owners(planner->plan, step);
 }

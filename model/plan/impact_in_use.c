@@ -29,62 +29,114 @@ static bool takes_object_away(const struct impact *impact, const struct effect *
     return effect->after || !same(effect->key, "serviceaccounts/default");
 }
 
-/* `replacements` has, for each note to make, the titles of the users. */
-static void report_use(struct impact *impact, const char *user, const cJSON *use, const struct effect *effect,
-                       GHashTable *replacements)
+/* What the plan does to objects, by use_key. */
+struct fates {
+    GHashTable *effects;   /* the struct effect that takes the object away */
+    GHashTable *written;   /* the last struct write to an existing object that the forest does not follow */
+    GHashTable *recreated; /* the set of those that a write creates */
+    GHashTable *affected;  /* the set of their namespaces */
+    bool has_secret;
+};
+
+static char *key_of(const struct object *object, const char *namespace)
 {
-    const char *kind = effect->subject->resource->kind;
-    const char *name = effect->subject->name;
-    if (effect_overwrites(effect)) {
-        impact_warn(impact, &CODE_IN_USE, NULL, "%s uses %s %s, which will be overwritten by the one from %s.", user,
-                    kind, name, effect->after);
-    } else if (effect->after) {
-        char *note =
-            g_strdup_printf("%s %s will come from %s instead of %s", kind, name, effect->after, effect->before);
-        GPtrArray *users = g_hash_table_lookup(replacements, note);
-        users = users ? g_ptr_array_ref(users) : g_ptr_array_new_with_free_func(g_free);
-        g_ptr_array_add(users, g_strdup(user));
-        g_hash_table_insert(replacements, note, users);
-    } else if (!json_get(use, "optional")) {
-        impact_warn(impact, &CODE_IN_USE, NULL, "%s uses %s %s, which will be removed.", user, kind, name);
+    return use_key(namespace, object->resource->kind, object->name);
+}
+
+static void note_affected(struct fates *fates, const struct object *object, const char *namespace)
+{
+    if (!resource_can_be_used(object->resource))
+        return;
+    g_hash_table_add(fates->affected, (char *)namespace);
+    fates->has_secret |= object->resource == &SECRETS;
+}
+
+static void find_fates(const struct impact *impact, struct fates *fates)
+{
+    EACH_ITEM (struct effect, effect, impact->plan->effects) {
+        if (!takes_object_away(impact, effect))
+            continue;
+        g_hash_table_insert(fates->effects, key_of(effect->subject, effect->namespace), effect);
+        note_affected(fates, effect->subject, effect->namespace);
+    }
+    EACH_ITEM (struct write, write, impact->plan->writes) {
+        const struct object *target = write->target;
+        if (!write->is_untracked || !target->namespace)
+            continue;
+        bool edits_contents = cJSON_IsObject(write->patch) &&
+                              cJSON_GetArraySize(write->patch) > (json_get(write->patch, "metadata") != NULL);
+        if (write->verb == WRITE_CREATE) {
+            g_hash_table_add(fates->recreated, key_of(target, target->namespace));
+        } else if (target->uid && (!write->patch || edits_contents)) {
+            g_hash_table_insert(fates->written, key_of(target, target->namespace), write);
+            note_affected(fates, target, target->namespace);
+        }
     }
 }
 
+/* `replacements` has, for each note to make, the titles of the users. */
+static void note_replacement(GHashTable *replacements, const struct effect *effect, const char *user)
+{
+    char *note = g_strdup_printf("%s %s will come from %s instead of %s", effect->subject->resource->kind,
+                                 effect->subject->name, effect->after, effect->before);
+    GPtrArray *users = g_hash_table_lookup(replacements, note);
+    users = users ? g_ptr_array_ref(users) : g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(users, g_strdup(user));
+    g_hash_table_insert(replacements, note, users);
+}
+
+static bool is_deleted_too(const struct fates *fates, const struct summarized_kind *kind, const cJSON *summary)
+{
+    g_autofree char *key = use_key(json_text(summary, "namespace"), kind->resource.kind, json_text(summary, "name"));
+    const struct write *write = g_hash_table_lookup(fates->written, key);
+    return write && !write->patch && !g_hash_table_contains(fates->recreated, key);
+}
+
 static void check_user(struct impact *impact, const struct summarized_kind *kind, const cJSON *summary,
-                       GHashTable *losses, GHashTable *replacements)
+                       const struct fates *fates, GHashTable *replacements)
 {
     const cJSON *use;
     cJSON_ArrayForEach (use, json_get(summary, "uses")) {
-        g_autofree char *key = use_key(json_text(summary, "namespace"), json_text(use, "kind"), json_text(use, "name"));
-        const struct effect *effect = g_hash_table_lookup(losses, key);
-        g_autofree char *user = effect && impact_spares(impact, kind, summary) ? user_title(kind, summary) : NULL;
-        if (user)
-            report_use(impact, user, use, effect, replacements);
+        const char *used_kind = json_text(use, "kind");
+        const char *name = json_text(use, "name");
+        g_autofree char *key = use_key(json_text(summary, "namespace"), used_kind, name);
+        const struct effect *effect = g_hash_table_lookup(fates->effects, key);
+        const struct write *write = g_hash_table_lookup(fates->written, key);
+        if ((!effect && !write) || !impact_spares(impact, kind, summary) || is_deleted_too(fates, kind, summary))
+            continue;
+        g_autofree char *user = user_title(kind, summary);
+        bool is_recreated = g_hash_table_contains(fates->recreated, key);
+        if (effect && effect_overwrites(effect))
+            impact_warn(impact, &CODE_IN_USE, NULL, "%s uses %s %s, which will be overwritten by the one from %s.",
+                        user, used_kind, name, effect->after);
+        else if (effect && effect->after)
+            note_replacement(replacements, effect, user);
+        else if (write && (write->patch || is_recreated))
+            impact_warn(impact, &CODE_IN_USE, NULL, "%s uses %s %s, which will be replaced.", user, used_kind, name);
+        else if (!is_recreated && !json_get(use, "optional"))
+            impact_warn(impact, &CODE_IN_USE, NULL, "%s uses %s %s, which will be removed.", user, used_kind, name);
     }
 }
 
 void check_objects_in_use(struct impact *impact)
 {
-    g_autoptr(GHashTable) losses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) effects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) recreated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) affected = g_hash_table_new(g_str_hash, g_str_equal);
-    bool any_secret = false;
-    EACH_ITEM (struct effect, effect, impact->survey.lookups ? impact->plan->effects : NULL) {
-        if (!takes_object_away(impact, effect))
-            continue;
-        const struct object *lost = effect->subject;
-        g_hash_table_insert(losses, use_key(effect->namespace, lost->resource->kind, lost->name), effect);
-        g_hash_table_add(affected, effect->namespace);
-        any_secret |= lost->resource == &SECRETS;
-    }
+    struct fates fates = { effects, written, recreated, affected, .has_secret = false };
+    if (impact->survey.lookups)
+        find_fates(impact, &fates);
+
     g_autoptr(GPtrArray) namespaces = sorted_keys(affected);
     g_autoptr(GHashTable) replacements =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (const struct summarized_kind *kind = SUMMARIZED_KINDS; kind->plural; kind++) {
         g_autoptr(GPtrArray) summaries =
-            can_use(kind, any_secret) ? survey_list(&impact->survey, kind, namespaces) : NULL;
+            can_use(kind, fates.has_secret) ? survey_list(&impact->survey, kind, namespaces) : NULL;
         EACH_ITEM (const cJSON, summary, summaries)
             if (json_text(summary, "namespace") && g_hash_table_contains(affected, json_text(summary, "namespace")))
-                check_user(impact, kind, summary, losses, replacements);
+                check_user(impact, kind, summary, &fates, replacements);
     }
     g_autoptr(GPtrArray) notes = sorted_keys(replacements);
     EACH_ITEM (const char, note, notes) {

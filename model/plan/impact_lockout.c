@@ -2,6 +2,7 @@
  *
  * The server only says what a user may do now. So this asks who the user is, finds the roles that RoleBindings give
  * them before and after, and looks for evidence that one of the remaining roles is enough. */
+#include "model/forest/object_json.h"
 #include "model/hnc/access.h"
 #include "model/plan/impact_checks.h"
 
@@ -20,6 +21,7 @@ struct lockout {
     struct lookups *lookups;
     GPtrArray *subjects;  /* the user and their groups, as in struct grant; NULL until the server has said */
     GHashTable *reported; /* namespaces */
+    guint bindings_tried;
 };
 
 /* HNC's webhook asks without a name. */
@@ -275,13 +277,48 @@ static void check_move_back(struct lockout *self, const struct effect *move)
         check_admin_of(self, forest_node(self->impact->before, move->before));
 }
 
+/* Kubernetes lets anyone who may delete a RoleBinding do so, but lets them create one only if they hold its role. */
+static void check_binding_again(struct lockout *self, const struct object *binding)
+{
+    const char *role = binding_role(binding);
+    const struct resource *kind = role_name(role) == role ? &CLUSTER_ROLES : &ROLES;
+    if (g_hash_table_contains(self->reported, binding->namespace) ||
+        !forest_namespace(self->impact->survey.live, binding->namespace) ||
+        !is_denied(self, lookups_may(self->lookups, "bind", kind, NULL, NULL)))
+        return;
+    if (++self->bindings_tried > MOST_NAMESPACES_ASKED) {
+        survey_add_gap(&self->impact->survey, GAP_TOO_MANY, OWN_ACCESS);
+        return;
+    }
+    g_autoptr(cJSON) manifest = object_to_manifest(binding);
+    cJSON_DeleteItemFromObjectCaseSensitive(manifest, "metadata");
+    json_add_text(json_section(manifest, "metadata"), "generateName", "forester-");
+    g_autofree char *body = json_print(manifest);
+    const struct lookup *tried =
+        lookups_get(self->lookups, (struct query){ &ROLE_BINDINGS, binding->namespace, .body = body });
+    self->impact->survey.is_pending |= tried->state == LOOKUP_PENDING;
+    struct need need = { .namespace = binding->namespace };
+    if (tried->why_not && strstr(tried->why_not, "attempting to grant RBAC permissions"))
+        report(self, &need,
+               "You will not be able to undo this. Kubernetes only lets you grant permissions that you have, and you "
+               "lack some of those of %s in %s.",
+               role, binding->namespace);
+    else if (tried->why_not && g_str_has_suffix(tried->why_not, "not found"))
+        g_ptr_array_add(self->impact->plan->losses,
+                        g_strdup_printf("RoleBinding %s in %s, because its role does not exist", binding->name,
+                                        binding->namespace));
+}
+
 static void check_reverse(struct lockout *self, const struct write *write)
 {
     const struct object *target = write->target;
     const char *verb = write->verb == WRITE_PATCH ? "patch" : write->verb == WRITE_CREATE ? "delete" : "create";
     const char *role = write->base && target->resource == &ROLE_BINDINGS ? binding_role(write->base) : NULL;
-    if (target->namespace && !g_hash_table_contains(self->impact->deleted, target->namespace))
-        check_need(self, (struct need){ verb, target->resource, target->namespace, .role = role });
+    if (!target->namespace || g_hash_table_contains(self->impact->deleted, target->namespace))
+        return;
+    check_need(self, (struct need){ verb, target->resource, target->namespace, .role = role });
+    if (role && write->verb == WRITE_DELETE)
+        check_binding_again(self, write->base);
 }
 
 void check_lockout(struct impact *impact)
@@ -289,7 +326,7 @@ void check_lockout(struct impact *impact)
     if (!impact->survey.lookups || !impact->survey.live->from_cluster)
         return;
     g_autoptr(GHashTable) reported = g_hash_table_new(g_str_hash, g_str_equal);
-    struct lockout self = { impact, impact->survey.lookups, NULL, reported };
+    struct lockout self = { impact, impact->survey.lookups, NULL, reported, 0 };
     EACH_ITEM (const struct write, write, impact->plan->writes)
         check_reverse(&self, write);
     EACH_ITEM (const struct effect, effect, impact->plan->effects)

@@ -16,6 +16,7 @@ static void check_hierarchical_quota(const struct impact *impact, const struct o
 {
     const struct ns *holder = forest_node(impact->before, quota->namespace);
     const struct object *remaining = forest_get(impact->after, quota->resource, quota->namespace, quota->name);
+    remaining = remaining && remaining->hard ? remaining : NULL;
     if (!quota->hard || holder->unmanaged || (remaining && !impact->relabeling->namespaces->len))
         return;
     g_autoptr(GHashTable) limited = g_hash_table_new(g_str_hash, g_str_equal);

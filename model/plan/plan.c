@@ -160,6 +160,14 @@ GPtrArray *plan_findings_by_step(const struct plan *plan)
     return by_step;
 }
 
+bool plan_is_final(const struct plan *plan)
+{
+    EACH_ITEM (const struct part, part, plan->parts)
+        if (part->is_final)
+            return true;
+    return false;
+}
+
 bool plan_destroys(const struct plan *plan)
 {
     return plan->deleted->len > 0 || plan_flagged(plan, DESTROYS_DATA);

@@ -95,7 +95,7 @@ def test_an_object_that_may_be_overwritten_is_saved_too(shop, cluster, forester)
 def test_the_backup_of_a_plan_that_has_changed_is_removed(shop, cluster, forester, http_relay):
     cluster.configure(shop, allowCascadingDeletion=True)
     hold = faults.Hold()
-    reading = http_relay.inject(hold, path="/serviceaccounts/default")
+    reading = http_relay.inject(hold, path=r"/secrets\?limit=30")
     forester.use(cluster, server=http_relay.url)
     command = start(forester, "delete", shop, "--yes", "--force", "--backup", "b.yaml")
     reading.wait_hit()
@@ -116,7 +116,7 @@ def test_a_name_that_will_not_do_stops_the_change(shop, cluster, forester, name,
 
 def test_a_file_that_appears_meanwhile_is_not_replaced(shop, cluster, forester, http_relay):
     hold = faults.Hold()
-    reading = http_relay.inject(hold, path="/serviceaccounts/default")
+    reading = http_relay.inject(hold, path=r"/secrets\?limit=30")
     forester.use(cluster, server=http_relay.url)
     command = start(forester, "delete", shop, "--yes", "--backup", "b.yaml")
     reading.wait_hit()
@@ -345,3 +345,11 @@ def test_a_restore_shows_and_counts_the_labels_that_it_puts_on_a_namespace(clust
     saved = forester.write("b.yaml", manifest("Namespace", "shop", labels={"extra": "1"}))
     said = " ".join(forester.run("restore", saved, "--dry-run").stdout.split())
     assert "~ label extra 2 → 1" in said and "Plan: 1 namespace affected" in said
+
+
+@pytest.mark.parametrize("fields, is_content", [({}, False), ({"imagePullSecrets": [{"name": "registry"}]}, True)])
+def test_the_default_service_account_is_content_once_somebody_adds_to_it(cluster, forester, fields, is_content):
+    cluster.create(manifest("ServiceAccount", "default", cluster.namespace("lab"), **fields))
+    forester.use(cluster)
+    assert ("Empty" not in forester.run("delete", "lab", "--dry-run").stdout) == is_content
+    assert (("ServiceAccount", "lab", "default") in saved_by_deleting(forester, "lab")) == is_content

@@ -82,7 +82,7 @@ def test_requests_do_not_grow_with_the_namespaces_and_ask_for_metadata(tenant, c
         cluster.subnamespace(cluster.name(f"more{number}"), tenant[0])
     assert len(listings()) == len(few) > 20
     assert {re.search(r"(\w+)\?", each.path)[1] for each in few if "PartialObjectMetadata" not in each.headers["accept"]
-            } == {"persistentvolumeclaims", "services"}
+            } == {"persistentvolumeclaims", "services", "serviceaccounts"}
 
 
 def test_a_list_with_more_pages_than_there_are_namespaces_is_given_up_for_theirs(tenant, cluster, forester, http_relay):

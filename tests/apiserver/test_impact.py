@@ -5,6 +5,7 @@ import pytest
 from harness import faults
 from harness.api import HNC, manifest
 from harness.dependents import ENFORCE, messages, network_policy, pod_spec, using_secret, within, workload
+from harness.drafts import draft
 from harness.facts import codes_of
 from harness.installation import POLICY, deployment
 from harness.manifests import modes
@@ -111,3 +112,21 @@ def test_the_default_view_reads_no_workloads(cluster, forester, shop):
     forester.run("describe", "shop")
     assert not [request for request in cluster.audit.requests("admin")
                 if request.resource in WORKLOADS and request.namespace != "hnc-system"]
+
+
+@pytest.mark.parametrize("in_draft", [False, True])
+@pytest.mark.parametrize("refusal", [
+    "ValidatingAdmissionPolicy 'frozen' denied request: acme takes no children",
+    'it would overwrite the following object(s):\n  * Namespace "shop": peek (rbac.authorization.k8s.io/v1, Kind=Role)'
+    '\n  * Namespace "shop": key (/v1, Kind=Secret)\nTo fix this, rename them.'])
+def test_conflicts_are_not_deleted_for_a_move_that_would_be_refused(cluster, forester, http_relay, refusal, in_draft):
+    for name in "acme", "shop", "other":
+        cluster.create(manifest("Role", "peek", cluster.namespace(name)))
+    http_relay.inject(faults.status(403, refusal), path="/namespaces/shop/hierarchyconfigurations", dry_run=True,
+                      times=None)
+    forester.use(cluster, server=http_relay.url)
+    move = "move shop --parent acme --replace-conflicts"
+    words = ["apply", draft(forester, "cascade other on", move)] if in_draft else move.split()
+    result = forester.run(*words, "--yes", "--force", status=1)
+    assert ("takes no children" if "frozen" in refusal else "Kind=Secret") in result.stdout + result.stderr
+    assert cluster.get("Role", "peek", "shop") and bool(cluster.hierarchy("other")) == in_draft

@@ -195,3 +195,33 @@ def test_cluster_wide_permissions_are_not_lost(hnc, forester, tenant):
     hnc.grant("admin", "admin", hnc.name("acme"))
     forester.use(hnc)
     assert not lockouts(forester, "revoke", hnc.name("acme"), "admin", "user:admin")
+
+
+def test_revoking_a_role_that_the_tenant_could_not_grant_again(hnc, forester, tenant):
+    acme = hnc.name("acme")
+    for role in "cluster-admin", "view":
+        hnc.create(binding(f"ops-{role}", role, "ops", acme, "Group"))
+    assert not lockouts(forester, "revoke", acme, "view", "group:ops")
+    [warning] = lockouts(forester, "revoke", acme, "cluster-admin", "group:ops")
+    assert "you lack some of those of cluster-admin" in warning
+    hnc.create(binding("ghost", "gone", "ops", acme, "Group") | {
+        "roleRef": {"apiGroup": RBAC, "kind": "Role", "name": "gone"}})
+    assert forester.json("revoke", acme, "Role/gone", "group:ops", "--dry-run")["losses"] == [
+        f"RoleBinding ghost in {acme}, because its role does not exist"]
+    assert not hnc.audit.writes("tenant")
+
+
+@pytest.mark.real_hnc
+def test_conflicts_are_not_deleted_if_hnc_sees_more_of_them(hnc, forester, tenant):
+    shop, lab = hnc.names("shop", "lab")
+    hnc.apply(modes())
+    for kind in "Role", "Secret":  # a tenant cannot know that Secrets propagate
+        for name in shop, lab:
+            hnc.create(manifest(kind, "same", name))
+    move = "move", shop, "--parent", lab, "--replace-conflicts", "--force"
+    wait_until(lambda: messages(forester.json(*move, "--dry-run", status=None), "Conflict"), "HNC to see the Secrets")
+    assert "same (/v1, Kind=Secret)" in messages(forester.json(*move, "--yes", status=1), "Conflict")[0]
+    assert not hnc.audit.writes("tenant")
+    hnc.delete("Secret", "same", shop)
+    wait_until(lambda: forester.json(*move, "--yes", status=None)["allowed"], "HNC to forget the Secret")
+    assert hnc.parent_of(shop) == lab

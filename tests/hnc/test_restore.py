@@ -10,6 +10,7 @@ from harness import faults
 from harness.api import HNC, manifest, path_of
 from harness.cluster import pairs
 from harness.definitions import define
+from harness.dependents import ENFORCE, messages, using_secret, workload
 from harness.drafts import draft
 from harness.http_relay import HttpRelay
 from harness.manifests import admins, quota
@@ -470,3 +471,84 @@ def test_no_request_shows_a_copied_manifest_or_an_environment_variable(shop, for
     for flags in ["--show-requests"], ["-o", "json"]:
         said = forester.run("restore", file, "--dry-run", *flags).stdout
         assert "TOKEN" in said and '"shown"' in said and "s3cret" not in said
+
+
+def test_an_undo_restores_the_contents_before_a_quota_that_they_exceed(hnc, forester, shop):
+    hnc.needs("quotas")
+    names = [hnc.create(manifest("ConfigMap", f"c{number}", shop))["metadata"]["name"] for number in range(30)]
+    hnc.create(quota(shop, {"configmaps": "2"}))
+    forester.run("delete", shop, "--yes", "--backup", "b.yaml")
+    written = [write["resource"] for write in forester.json("undo", "--yes")["writes"]]
+    assert "hierarchicalresourcequotas" in written[-1]
+    assert {item["metadata"]["name"] for item in hnc.items("ConfigMap", shop)} == set(names)
+    assert hnc.get("HierarchicalResourceQuota", "compute", shop)["spec"]["hard"] == {"configmaps": "2"}
+
+
+def test_one_refused_object_does_not_hold_back_the_rest_of_an_undo(hnc, forester, shop):
+    strict = hnc.namespace(hnc.name("strict"))
+    core(hnc, "pods", strict, "old", "Pod", spec=POD)
+    hnc.patch("Namespace", strict, metadata={"labels": {ENFORCE: "restricted"}})
+    steps = draft(forester, f"delete {shop}", f"delete {strict}")
+    forester.run("apply", steps, "--yes", "--force", "--backup", "b.yaml")
+    assert "violates PodSecurity" in forester.run("undo", "--yes", status=1).stderr
+    assert password_of(hnc, "key", shop) == encoded("hunter2")
+
+
+def test_a_restore_names_the_users_of_what_it_replaces_but_not_of_what_it_puts_back(hnc, forester, deleted_shop):
+    shop, acme = deleted_shop, hnc.namespace(hnc.name("acme"))
+    forester.run("restore", "b.yaml", "--yes")
+    hnc.create(workload("Deployment", "api", shop, using_secret("key")))
+    hnc.patch("Secret", "key", shop, data={"password": encoded("rotated")})
+    assert messages(forester.json("restore", "b.yaml", "--dry-run"), "InUse") == [
+        f"Deployment {shop}/api uses Secret key, which will be replaced."]
+    set_secrets_mode(hnc, "Propagate")
+    hnc.create(password("key", acme, "theirs"))
+    forester.run("move", shop, "--parent", acme, "--replace-conflicts", "--yes", "--force", "--backup", "c.yaml")
+    assert messages(forester.json("undo", "--yes"), "InUse") == []
+    assert password_of(hnc, "key", shop) == encoded("rotated")
+
+
+def test_repairing_a_halted_tree_does_not_lose_the_last_version_of_an_object(hnc, forester, shop):
+    set_secrets_mode(hnc, "Propagate")
+    acme, web = hnc.namespace(hnc.name("acme")), hnc.namespace(hnc.name("web"), shop)
+    hnc.set_parent(shop, acme)
+    hnc.create(admins(shop))
+    wait_until(lambda: password_of(hnc, "key", web) and hnc.items("RoleBinding", web), "the copies")
+    forester.run("delete", acme, "--yes")
+    hnc.delete("Secret", "key", shop)
+    hnc.delete("RoleBinding", f"{shop}-admins", shop)
+    repair = "move", shop, "--root", "--yes", "--backup", "b.yaml"
+    assert messages(forester.json(*repair, status=1), "AbandonedCopy") == [
+        f"HNC will delete copies whose source no longer exists, and each may be the only version: Secret {web}/key."]
+    assert "To restore it: forester restore" in forester.run(*repair, "--force").stdout
+    forester.run("restore", "b.yaml", "--yes")
+    assert password_of(hnc, "key", web) == encoded("hunter2") and not hnc.parent_of(shop)
+
+
+def test_a_copy_that_was_edited_in_ignore_mode_is_overwritten_only_by_force(hnc, forester, shop):
+    set_secrets_mode(hnc, "Propagate")
+    web, api = (hnc.namespace(name, shop) for name in hnc.names("web", "api"))
+    wait_until(lambda: password_of(hnc, "key", web) and password_of(hnc, "key", api), "the copies")
+    set_secrets_mode(hnc, "Ignore")
+
+    def warnings():
+        return [each for each in messages(forester.json("mode", "secrets", "Propagate", "--dry-run"), "AbandonedCopy")
+                if hnc.prefix in each]
+
+    assert warnings() == []
+    edit = {"data": {"password": encoded("edited")}}
+    wait_until(lambda: hnc.request("PATCH", path_of("Secret", "key", web), edit).status == 200, "HNC to allow the edit")
+    [warning] = warnings()
+    assert f"Secret {web}/key" in warning and api not in warning
+    assert "--force" in forester.run("mode", "secrets", "Propagate", "--yes", status=1).stderr
+
+
+def test_a_tenant_restores_without_a_namespace_in_their_context(hnc, forester, shop):
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    hnc.create(password("own", web, "mine"))
+    hnc.admit("admin", shop)
+    wait_until(lambda: hnc.api("tenant").allowed("list", "secrets", namespace=web), "the copy of the binding")
+    forester.use(hnc, "tenant")
+    forester.run("delete", web, "--yes", "--force", "--backup", "b.yaml")
+    forester.run("restore", "b.yaml", "--yes")
+    assert password_of(hnc, "own", web) == encoded("mine")

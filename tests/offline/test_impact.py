@@ -128,6 +128,11 @@ def test_selectors_are_named_with_their_direction(plan):
         "Webhook mesh.acme.io of MutatingWebhookConfiguration mesh will stop selecting shop, web."]
 
 
+def test_a_policy_from_another_ancestor_is_a_note(plan):
+    notes = plan(network_policy("base", "acme"), network_policy("base", "globex"))["notes"]
+    assert "A NetworkPolicy in shop, web will come from another ancestor, so its rules may change." in notes
+
+
 def test_copies_of_a_policy_are_named_once(plan):
     assert messages(plan(network_policy("tree", "globex", within("globex"))), *SELECTOR_CODES) == [
         "An ingress rule of NetworkPolicy globex/tree (and its copies) will start matching shop, web."]
@@ -179,6 +184,8 @@ def test_quotas_that_no_longer_apply(plan):
     assert messages(plan(limits), "QuotaLeft") == [
         "HierarchicalResourceQuota acme/compute will no longer limit shop, web."]
     assert not messages(plan(limits, deployment([flag for flag in POLICY if flag != "--enable-hrq"])), "QuotaLeft")
+    assert messages(plan(limits, words=["quota", "shop", "compute", "cpu-"]), "QuotaLeft") == [
+        "HierarchicalResourceQuota shop/compute will no longer limit shop, web."]
     config = modes()
     config["spec"]["resources"].append({"resource": "resourcequotas", "mode": "Propagate"})
     result = plan(config, manifest("ResourceQuota", "pods", "acme", spec={"hard": {"pods": "1"}}))

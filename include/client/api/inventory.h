@@ -1,5 +1,5 @@
-/* The contents of namespaces, of every kind that the server knows. It reads only metadata, except of Services, PVCs,
- * VolumeSnapshots and the storage behind them. */
+/* The contents of namespaces, of every kind that the server knows. It reads only metadata, except of Services,
+ * ServiceAccounts, PVCs, VolumeSnapshots and the storage behind them. */
 #pragma once
 
 #include "client/source/source.h"
@@ -35,7 +35,7 @@ struct unlisted {
     GPtrArray *namespaces;
 };
 
-/* It leaves out events, the objects that define the tree, and the default objects of every namespace. Read the arrays
+/* It leaves out events, the objects that define the tree, and the unedited defaults of every namespace. Read the arrays
  * only once it is done. */
 struct inventory {
     GPtrArray *namespaces;     /* as asked for, each once */

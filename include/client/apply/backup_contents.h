@@ -33,6 +33,7 @@ struct backup_text {
     const char *origin; /* a sentence on where it comes from */
     bool overwrites;    /* the change overwrites objects with copies */
     bool removes_hnc;
+    bool is_final;          /* an undo would be refused */
     GPtrArray *advice;      /* filled with sentences on what it lacks and how to restore it */
     guint objects, secrets; /* counted */
 };

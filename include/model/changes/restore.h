@@ -16,4 +16,6 @@ extern const struct change_type CHANGE_RESTORE, CHANGE_RESTORE_REVERSAL;
 struct change *restore_new(const char *path);
 /* Whether it is a restore whose `manifests` have yet to be filled in. */
 bool change_needs_backup_read(const struct change *change);
+/* Adds the namespaces that a restore builds on, and that its backup does not contain. Other changes add none. */
+void change_add_backup_roots(const struct change *change, GStrvBuilder *names);
 struct change *restore_reversal_new(const char *path, const char *namespace);

@@ -30,6 +30,8 @@ enum change_trait {
     DELETES_ANCHOR = 1 << 5, /* and leaves its namespace alone */
     REMOVES_HNC = 1 << 6,    /* it needs a backup, works where HNC's CRDs are gone, and cannot be undone */
     MERGES_ON_UNDO = 1 << 7, /* its undo works around other people's later edits, and is not refused for them */
+    SETS_QUOTA = 1 << 8,
+    RESTORES_OBJECT = 1 << 9, /* if the server refuses it, the rest of an undo still goes on */
 };
 
 /* A kind of change. Each is one file in model/changes/, and a row in kind_table.h. */

@@ -66,6 +66,8 @@ AUTO_FREE(plan, plan_free)
 
 /* Whether any step's change has one of the traits. */
 bool plan_has(const struct plan *plan, unsigned any_of_traits);
+/* Whether HNC would refuse the inverse of any part. */
+bool plan_is_final(const struct plan *plan);
 bool plan_allowed(const struct plan *plan);
 const struct diagnostic *plan_finding(const struct plan *plan, const struct code *code);
 /* The first finding whose code has one of those flags, or NULL. */
