@@ -112,8 +112,9 @@ static bool concerns(const struct diagnostic *remark, const struct forest *fores
 
 static bool has_nothing_to_check(const struct forest *forest)
 {
-    EACH_VALUE (const struct ns, ns, forest->nodes)
-        if (ns->self && ns->self->file)
+    g_autoptr(GPtrArray) objects = forest_list(forest, NULL, NULL);
+    EACH_ITEM (const struct object, object, objects)
+        if (object->file && (object->resource == &NAMESPACES || same(object->resource->group, HNC_GROUP)))
             return false;
     return !forest->config;
 }

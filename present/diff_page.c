@@ -102,7 +102,7 @@ static char *verdict_of(const struct diff *diff, enum role *role)
     if (sync->failing)
         g_string_append_printf(text, "The sync fails with %s, but not with %s", failing, others);
     else if (!changes && has_stray_sources(sync))
-        g_string_append(text, "The cluster has sources that are not in the files");
+        g_string_append(text, "The cluster has objects that are not in the files");
     else if (*unknowns)
         g_string_append(text, changes ? "No refusal found" : "No change found");
     else
@@ -189,6 +189,8 @@ static void add_drift(struct page *page, const struct sync_drift *drift)
         page_cell(page, ROLE_TEXT, "%s/%s", source->namespace, source->name);
         if (source->resource == &ROLE_BINDINGS && source->role)
             page_add(page, ROLE_DIM, ", which grants %s", source->role);
+        if (source->resource == &HIERARCHIES && source->parent)
+            page_add(page, ROLE_DIM, ", with the parent %s", source->parent);
     }
     if (drift->sources->len > NAMES_LISTED)
         page_line(page, ROLE_DIM, "  and %u more; -o json lists them all", drift->sources->len - NAMES_LISTED);

@@ -37,11 +37,12 @@ void page_report(struct page *page, const struct plan *plan)
             page_section(page, section);
 }
 
-void page_hnc_dependents(struct page *page, const struct forest *forest, struct lookups *lookups)
+void page_hnc_dependents(struct page *page, const struct source *source, struct lookups *lookups)
 {
     g_autoptr(plan) plan = plan_new_empty();
-    g_auto(scan) scan = { .live = forest, .lookups = lookups };
+    g_auto(scan) scan = { .live = source->forest, .lookups = lookups };
     uninstall_report(plan, &scan);
+    report_add_cluster_flags(plan->report, source->chosen_by);
     if (lookups_are_pending(lookups)) {
         page_line(page, ROLE_DIM, "Reading the cluster…");
         return;

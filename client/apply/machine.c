@@ -3,6 +3,7 @@
 #include "client/apply/look_ahead.h"
 #include "client/apply/recording.h"
 #include "client/apply/undo.h"
+#include "model/changes/uninstall.h"
 #include "model/plan/engine.h"
 
 enum { BUSY_PAUSE_MS = 250, LONGEST_RETRY_AFTER_SECONDS = 60 };
@@ -112,6 +113,7 @@ struct plan *run_plan_afresh(const struct run *run)
         plan = plan_steps(run->source->forest, run->steps, options);
     }
     text_replace(&plan->title, g_strdup(run->title));
+    report_add_cluster_flags(plan->report, run->source->chosen_by);
     if (run->request.undo)
         undo_check(run->request.undo, plan, run->source->forest);
     return plan;

@@ -3,6 +3,7 @@
 #include "client/api/reader.h"
 #include "model/base/error.h"
 #include "model/base/names.h"
+#include "model/forest/components.h"
 #include "model/forest/hierarchy.h"
 #include "model/forest/manifest_cleaning.h"
 #include "model/forest/object_json.h"
@@ -19,6 +20,7 @@ enum omission {
     OMITTED_ANCHOR,
     OMITTED_NAMESPACE,
     NEEDS_PARENT,
+    LOSES_FINALIZERS,
     OMISSION_COUNT
 };
 
@@ -32,6 +34,8 @@ static const char *const omission_texts[OMISSION_COUNT] = {
     [OMITTED_NAMESPACE] =
         "These namespaces are left out because they cannot be read, have an invalid name or are being deleted",
     [NEEDS_PARENT] = "These parents are not exported, so they must already exist where you apply the manifests",
+    [LOSES_FINALIZERS] =
+        "Finalizers are left out. These objects do not propagate because they have one, but their manifests will",
 };
 
 struct exporter {
@@ -164,12 +168,15 @@ static void add_object(struct exporter *exporter, const struct ns *ns, const str
         return;
     }
     const cJSON *json = whole_json(exporter, object);
-    if (!json && !object_is_known_whole(object))
+    if (!json && !object_is_known_whole(object)) {
         omit(exporter, OMITTED_UNKNOWN, ns->name, object->name);
-    else if (metadata_controller(json_get(json, "metadata")))
+    } else if (metadata_controller(json_get(json, "metadata"))) {
         omit(exporter, OMITTED_CONTROLLED, ns->name, object->name);
-    else
+    } else {
         add(exporter, ns, object, json);
+        if (object->has_finalizers && ns->children)
+            omit(exporter, LOSES_FINALIZERS, ns->name, object->name);
+    }
 }
 
 /* A subnamespace gets a Namespace as well as its anchor, so that one apply can put objects in it without waiting for
@@ -237,6 +244,9 @@ struct export *export_new(struct source *source, const char *const *roots, GHash
     if (*roots && source->forest->config && source->forest->config->modes)
         g_ptr_array_add(made->omissions,
                         g_strdup("The HNCConfiguration is left out. It is exported only with the whole forest."));
+    const char *deleted_crds = source->forest->components->status[COMPONENT_CRDS].outage;
+    if (deleted_crds)
+        g_ptr_array_add(made->omissions, g_strdup_printf("The export may be incomplete: %s.", deleted_crds));
     if (!exporter.error)
         return g_steal_pointer(&made);
     g_propagate_error(error, exporter.error);

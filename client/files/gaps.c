@@ -2,8 +2,22 @@
 
 #include "model/base/variable.h"
 
+static const struct {
+    const char *cause, *advice;
+} reasons[] = {
+    [SKIPPED_UNRENDERED] = { "it is not rendered", "render both revisions, and give diff the results" },
+    [SKIPPED_NO_NAMESPACE] = { "it has no metadata.namespace", "give -n with the namespace that the sync puts it in" },
+    [SKIPPED_OLD_VERSION] = { "it has HNC's old API version", "convert it to v1alpha2 in a commit of its own" },
+    [SKIPPED_INSTALLATION] = { "it is part of HNC's installation",
+                               "review it by hand; to remove HNC, use forester uninstall" },
+    [SKIPPED_CRD] = { "it is part of HNC's installation", "review it by hand; to remove HNC, use forester uninstall" },
+};
+
+/* HNC's own manifests are no gap until they change. */
 static bool matters(const struct sync_input *input, const struct skipped *skipped)
 {
+    if (skipped->why == SKIPPED_INSTALLATION || skipped->why == SKIPPED_CRD)
+        return input->has_base;
     return !skipped->resource || sync_concerns_hnc(input, skipped->resource);
 }
 
@@ -28,19 +42,20 @@ static GPtrArray *skipped_only_in(const struct sync_input *input, const struct r
 
 static char *name_of(const struct skipped *skipped)
 {
-    return skipped->resource ? g_strdup_printf("%s %s", skipped->resource->kind, skipped->name)
-                             : g_path_get_basename(skipped->file);
+    return skipped->title ? g_strdup(skipped->title) : g_path_get_basename(skipped->file);
 }
 
-static void report_skipped(GPtrArray *diagnostics, const struct skipped *skipped, const char *state)
+static void report_skipped(GPtrArray *diagnostics, const struct skipped *skipped, bool is_removed)
 {
     g_autofree char *name = name_of(skipped);
-    struct diagnostic *diagnostic = diagnostic_on_file(
-        diagnostics, &CODE_NOT_JUDGED, skipped->file, skipped->line, "%s is %s, but %s, so the effect is not shown",
-        name, state, skipped->resource ? "it has no metadata.namespace" : "it is not rendered");
-    diagnostic_advise(diagnostic, "%s",
-                      skipped->resource ? "give -n with the namespace that the sync puts it in"
-                                        : "render both revisions, and give diff the results");
+    struct diagnostic *diagnostic =
+        is_removed && skipped->why == SKIPPED_CRD
+            ? diagnostic_on_file(diagnostics, &CODE_CRD_DELETING, skipped->file, skipped->line,
+                                 "%s is removed, and pruning it DELETES every object of that kind", name)
+            : diagnostic_on_file(diagnostics, &CODE_NOT_JUDGED, skipped->file, skipped->line,
+                                 "%s is %s, but %s, so the effect is not shown", name,
+                                 is_removed ? "removed" : "new or changed", reasons[skipped->why].cause);
+    diagnostic_advise(diagnostic, "%s", reasons[skipped->why].advice);
 }
 
 static guint report_skipped_changes(const struct sync_input *input, struct repository *files,
@@ -53,14 +68,14 @@ static guint report_skipped_changes(const struct sync_input *input, struct repos
     g_autoptr(GHashTable) added_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_ITEM (const struct skipped, skipped, added) {
         g_hash_table_add(added_names, name_of(skipped));
-        report_skipped(files->diagnostics, skipped, "new or changed");
+        report_skipped(files->diagnostics, skipped, false);
     }
     guint count = added->len;
     EACH_ITEM (const struct skipped, skipped, removed) {
         g_autofree char *name = name_of(skipped);
         if (g_hash_table_remove(added_names, name))
             continue;
-        report_skipped(files->diagnostics, skipped, "removed");
+        report_skipped(files->diagnostics, skipped, true);
         count++;
     }
     return count;

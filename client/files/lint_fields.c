@@ -82,6 +82,20 @@ static void lint_keys(struct lint *lint, const char *path, const cJSON *mapping,
             report_field(lint, path, field, known);
 }
 
+static void lint_managed_values(struct lint *lint, const cJSON *spec)
+{
+    const cJSON *entry;
+    for (enum meta meta = 0; meta < META_COUNT; meta++)
+        cJSON_ArrayForEach (entry, json_get(spec, meta_field(meta)))
+            if (json_text(entry, "key") && !json_text(entry, "value"))
+                diagnostic_advise(
+                    lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_INVALID_VALUE, lint->object,
+                                                       "the %s %s has no value, which the server requires",
+                                                       meta_noun(meta), json_text(entry, "key")),
+                                  json_get(entry, "key")),
+                    "give it a value, or write value: \"\"");
+}
+
 static void lint_fields(struct lint *lint, const cJSON *json)
 {
     const struct resource *resource = lint->object->resource;
@@ -102,6 +116,8 @@ static void lint_fields(struct lint *lint, const cJSON *json)
         lint_keys(lint, "spec.", spec, WORDS("hard", "scopeSelector"));
     else if (resource == &NAMESPACES)
         lint_keys(lint, "spec.", spec, WORDS("finalizers"));
+    if (resource == &HIERARCHIES || resource == &ANCHORS)
+        lint_managed_values(lint, spec);
     if (resource != &HNC_CONFIGS)
         return;
     lint_keys(lint, "spec.", spec, WORDS("resources"));
@@ -170,8 +186,7 @@ static void lint_label(struct lint *lint, const cJSON *label)
                                                "%s is a label here, so it has no effect on propagation", key),
                           label),
             "move it to metadata.annotations");
-    else if (lint->object->resource == &NAMESPACES && !is_unresolved(key) && !is_unresolved(value) &&
-             (key_error(key) || label_value_error(value)))
+    else if (!is_unresolved(key) && !is_unresolved(value) && (key_error(key) || label_value_error(value)))
         diagnostic_advise(lint_at_field(diagnostic_on_object(
                                             lint->diagnostics, key_error(key) ? &CODE_INVALID_KEY : &CODE_INVALID_VALUE,
                                             lint->object, "the %s of its label %s %s", key_error(key) ? "key" : "value",
@@ -180,12 +195,25 @@ static void lint_label(struct lint *lint, const cJSON *label)
                           "correct or remove it");
 }
 
+/* Unlike a label's key, it may have capitals in its prefix. */
+static void lint_annotation_key(struct lint *lint, const cJSON *annotation)
+{
+    g_autofree char *key = g_ascii_strdown(annotation->string, -1);
+    if (!is_unresolved(key) && key_error(key))
+        diagnostic_advise(
+            lint_at_field(diagnostic_on_object(lint->diagnostics, &CODE_INVALID_KEY, lint->object,
+                                               "the key of its annotation %s %s", annotation->string, key_error(key)),
+                          annotation),
+            "correct or remove it");
+}
+
 static void lint_metadata(struct lint *lint, const cJSON *metadata)
 {
     const cJSON *entry;
     cJSON_ArrayForEach (entry, json_get(metadata, "labels"))
         lint_label(lint, entry);
     cJSON_ArrayForEach (entry, json_get(metadata, "annotations")) {
+        lint_annotation_key(lint, entry);
         if (lint->object->resource == &NAMESPACES)
             lint_namespace_annotation(lint, entry);
         else if (!is_hnc_object(lint->object))
@@ -193,8 +221,13 @@ static void lint_metadata(struct lint *lint, const cJSON *metadata)
     }
 }
 
-static void lint_limits(struct lint *lint, const cJSON *hard)
+static void lint_quota(struct lint *lint, const cJSON *hard)
 {
+    const char *name = lint->object->name;
+    if (!is_unresolved(name) && object_name_error(name))
+        diagnostic_advise(diagnostic_on_object(lint->diagnostics, &CODE_INVALID_NAME, lint->object,
+                                               "the name of the quota %s %s", name, object_name_error(name)),
+                          "rename it");
     EACH_PAIR (limit, lint->object->hard) {
         if (is_unresolved(limit->key) || is_unresolved(limit->value))
             continue;
@@ -296,7 +329,7 @@ void lint_manifest(struct repository *repository, struct manifest *manifest, con
     lint_metadata(&lint, json_get(json, "metadata"));
     lint_unresolved(&lint, json, is_read_whole || object->resource->shape == SHAPE_QUOTA);
     if (object->resource->shape == SHAPE_QUOTA)
-        lint_limits(&lint, json_get(json_get(json, "spec"), "hard"));
+        lint_quota(&lint, json_get(json_get(json, "spec"), "hard"));
     if (object->resource == &HNC_CONFIGS) {
         struct config_manifest config = { object_ref(object), cJSON_Duplicate(json, true) };
         g_ptr_array_add(repository->configs, g_memdup2(&config, sizeof config));

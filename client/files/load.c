@@ -33,17 +33,26 @@ static bool is_whole_deployment(const cJSON *json)
     return false;
 }
 
-static void record_skipped(struct repository *repository, const cJSON *json, const char *file, int line)
+static void record_skipped(struct repository *repository, const cJSON *json, const char *file, int line,
+                           enum skip_reason why)
 {
     if (!repository->skipped)
         return;
-    g_autofree char *text = cJSON_PrintUnformatted(json);
-    const struct resource *resource = rest_mapper_resource_of(repository->forest->rest_mapper,
-                                                              json_text(json, "apiVersion"), json_text(json, "kind"));
-    repository_record_skipped(
-        repository,
-        (struct skipped){ (char *)file, line, resource, (char *)json_text(json_get(json, "metadata"), "name"), NULL },
-        text);
+    const char *kind = json_text(json, "kind");
+    const struct resource *resource =
+        why == SKIPPED_NO_NAMESPACE
+            ? rest_mapper_resource_of(repository->forest->rest_mapper, json_text(json, "apiVersion"), kind)
+            : NULL;
+    g_autofree char *title = g_strjoin(" ", kind, json_metadata_text(json, "name"), NULL);
+    g_autofree char *text = json_print(json);
+    if (!resource || !resource->cluster_scoped)
+        repository_record_skipped(repository, (struct skipped){ (char *)file, line, why, resource, title, NULL }, text);
+}
+
+static bool has_hnc_name(const cJSON *holder)
+{
+    const char *name = json_text(holder, "name");
+    return name && g_str_has_suffix(name, "." HNC_GROUP);
 }
 
 static void report_missing_namespace(struct loader *loader, const cJSON *json, const char *file, int line)
@@ -117,7 +126,7 @@ static void take_object(struct loader *loader, const cJSON *json, const char *fi
                        same(kind, ROLES.kind) || same(kind, ROLE_BINDINGS.kind) ||
                        same(kind, CLUSTER_ROLE_BINDINGS.kind);
     if (lacks_namespace && !is_relevant && !repository->options->namespace) {
-        record_skipped(repository, json, file, line);
+        record_skipped(repository, json, file, line, SKIPPED_NO_NAMESPACE);
         return;
     }
     const struct resource *resource = rest_mapper_resource_of(repository->forest->rest_mapper, api_version, kind);
@@ -128,7 +137,7 @@ static void take_object(struct loader *loader, const cJSON *json, const char *fi
     if (lacks_namespace && !resource->cluster_scoped) {
         if (!repository->options->namespace) {
             report_missing_namespace(loader, json, file, line);
-            record_skipped(repository, json, file, line);
+            record_skipped(repository, json, file, line, SKIPPED_NO_NAMESPACE);
             return;
         }
         json = placed = cJSON_Duplicate(json, true);
@@ -157,7 +166,10 @@ static void load_object(const cJSON *json, const char *file, int line, void *dat
     if (json_get(json, "$patch"))
         return;
     bool is_patch = same(kind, "Deployment") && !is_whole_deployment(json);
-    if (!is_patch && forest_learn_from(repository->forest, json, file, line))
+    bool is_manager = !is_patch && forest_learn_from(repository->forest, json, file, line);
+    if (is_manager || has_hnc_name(cJSON_GetArrayItem(json_get(json, "webhooks"), 0)))
+        record_skipped(repository, json, file, line, SKIPPED_INSTALLATION);
+    if (is_manager)
         return;
     cJSON *summary = is_patch || loader->is_snapshot ? NULL : summary_of_manifest(json, repository->options->namespace);
     if (summary)
@@ -169,8 +181,11 @@ static void load_object(const cJSON *json, const char *file, int line, void *dat
             diagnostic_on_file(repository->diagnostics, &CODE_BROKEN_FILE, file, line, "%s", error->message);
     } else if (same(kind, "CustomResourceDefinition")) {
         rest_mapper_add_definition(repository->forest->rest_mapper, json);
+        if (has_hnc_name(json_get(json, "metadata")))
+            record_skipped(repository, json, file, line, SKIPPED_CRD);
     } else if (same(json_text(json, "apiVersion"), OLD_HNC_API)) {
         report_old_version(repository, json, file, line);
+        record_skipped(repository, json, file, line, SKIPPED_OLD_VERSION);
     } else {
         take_object(loader, json, file, line);
     }

@@ -258,6 +258,7 @@ bool manifest_check_characters(const cJSON *value, const char *file, int line, G
         return true;
     return check_visible(cJSON_GetStringValue(kind), kind, &root) &&
            check_visible(cJSON_GetStringValue(version), version, &root) &&
+           check_visible(json_text(value, "metadata"), json_get(value, "metadata"), &root) &&
            check_keys_visible(value, &root, find_kind(cJSON_GetStringValue(kind), NULL) != NULL);
 }
 

@@ -43,7 +43,7 @@ struct proposal *proposal_read(GStrv paths, const struct file_options *options, 
                                            .whole = whole_objects_new() };
     read->forest = forest_new_like(present);
     read->repository = repository_new(read->forest, &read->options);
-    repository_track_skipped(read->repository);
+    repository_track_skipped(read->repository, present);
     read->declared = g_ptr_array_new_with_free_func(g_free);
     for (char **path = paths; *path; path++) {
         g_autofree char *kustomization = same(*path, "-") ? NULL : kustomization_in(*path);

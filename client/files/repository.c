@@ -44,20 +44,21 @@ static void skipped_free(void *data)
 {
     struct skipped *skipped = data;
     g_free(skipped->file);
-    g_free(skipped->name);
+    g_free(skipped->title);
     g_free(skipped->checksum);
     g_free(skipped);
 }
 
-void repository_track_skipped(struct repository *repository)
+void repository_track_skipped(struct repository *repository, const struct forest *cluster)
 {
+    repository->cluster = cluster;
     repository->skipped = g_ptr_array_new_with_free_func(skipped_free);
 }
 
 void repository_record_skipped(struct repository *repository, struct skipped skipped, const char *text)
 {
     skipped.file = g_strdup(skipped.file);
-    skipped.name = g_strdup(skipped.name);
+    skipped.title = g_strdup(skipped.title);
     skipped.checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     g_ptr_array_add(repository->skipped, g_memdup2(&skipped, sizeof skipped));
 }

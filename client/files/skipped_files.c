@@ -2,6 +2,7 @@
 
 #include "client/text/input.h"
 #include "model/base/names.h"
+#include "model/hnc/modes.h"
 
 enum { NAMES_SHOWN = 5 };
 
@@ -93,12 +94,24 @@ struct skipped_files *skipped_files_new(struct repository *repository, const str
     return g_memdup2(&skipped, sizeof skipped);
 }
 
+static bool has_propagated_kind(const struct forest *forest, const GString *text)
+{
+    g_autoptr(GPtrArray) resources = forest_propagating_resources(forest);
+    EACH_ITEM (const struct resource, resource, resources) {
+        g_autofree char *kind = g_regex_escape_string(resource->kind, -1);
+        g_autofree char *pattern = g_strdup_printf("^[^a-z]*kind[^a-z]{1,8}%s\\b", kind);
+        if (matches(pattern, text))
+            return true;
+    }
+    return false;
+}
+
 static void record_if_relevant(struct skipped_files *skipped, const char *path, enum content content)
 {
-    bool is_wanted = skipped->repository->skipped && content >= HAS_NAMESPACES_OR_RBAC;
-    g_autoptr(GString) text = is_wanted ? input_read_file(path, NULL) : NULL;
-    if (text)
-        repository_record_skipped(skipped->repository, (struct skipped){ .file = (char *)path, .line = 1 }, text->str);
+    struct repository *repository = skipped->repository;
+    g_autoptr(GString) text = repository->skipped && content > NO_OBJECTS ? input_read_file(path, NULL) : NULL;
+    if (text && (content > OTHER_OBJECTS || has_propagated_kind(repository->cluster, text)))
+        repository_record_skipped(repository, (struct skipped){ .file = (char *)path, .line = 1 }, text->str);
 }
 
 static void skip_template(struct skipped_files *skipped, const char *chart, const char *path, enum content content)

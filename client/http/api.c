@@ -51,7 +51,9 @@ char *reply_complaint(const struct http_reply *reply)
     g_autoptr(cJSON) status = cJSON_Parse(reply->body);
     if (same(json_text(status, "kind"), "Status") && json_text(status, "message"))
         return g_strdup(json_text(status, "message"));
-    /* The server's own throttling answers in plain text. */
+    /* The server itself answers these two in plain text. */
+    if (reply->status == 404 && g_str_has_prefix(reply->body, "404 page not found"))
+        return g_strdup("the server does not have that resource (HTTP 404); if it is a custom one, its CRD is missing");
     if (reply->status == 429)
         return g_strdup("the server is busy, and asks to try again later (HTTP 429, Too Many Requests)");
     return g_strdup_printf(

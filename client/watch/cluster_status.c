@@ -97,8 +97,8 @@ static GError *find_error(const struct cluster *cluster, const struct tally *tal
     *lasts = true;
     if (cluster_lacks_hnc(cluster))
         return g_error_new(FORESTER_ERROR, ERROR_UNREACHABLE,
-                           "HNC is not installed in context %s: it has no " HNC_API
-                           " resources. Install HNC, choose another context, or try forester --demo",
+                           "HNC is not installed in context %s, or the CRD of its HierarchyConfigurations or anchors "
+                           "has been deleted. Install HNC, choose another context, or try forester --demo",
                            cluster->source.name);
     const GError *obstacle = cluster->tenant ? tenant_obstacle(cluster->tenant) : NULL;
     if (obstacle && installation_is_known(cluster->installation))

@@ -1,5 +1,6 @@
 #include "client/watch/health_checks.h"
 
+#include "model/base/names.h"
 #include "model/forest/manager.h"
 #include "model/forest/object_json.h"
 
@@ -67,6 +68,41 @@ static bool can_check(struct component_status *status, const struct informer *in
     return false;
 }
 
+static bool has_webhook(const struct informer *configurations, const char *name)
+{
+    const cJSON *webhook;
+    EACH_VALUE (const cJSON, configuration, configurations->kept)
+        cJSON_ArrayForEach (webhook, json_get(configuration, "webhooks"))
+            if (same(json_text(webhook, "name"), name))
+                return true;
+    return false;
+}
+
+/* To get past an outage, people also delete single webhooks, or only one of the two configurations. */
+static void check_each_webhook(struct components *components, const struct health_readings *readings)
+{
+    static const char *const guards[] = { "namespaces." HNC_GROUP, "hierarchyconfigurations." HNC_GROUP,
+                                          "subnamespaceanchors." HNC_GROUP, "objects." HNC_GROUP };
+    struct component_status *status = &components->status[COMPONENT_WEBHOOKS];
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(guards); i++)
+        if (!has_webhook(readings->webhooks, guards[i]))
+            g_ptr_array_add(missing, (char *)guards[i]);
+    g_autofree char *names = names_text(missing, G_MAXUINT);
+    if (missing->len)
+        components_report(components, COMPONENT_WEBHOOKS, 0,
+                          "HNC's ValidatingWebhookConfiguration lacks %s, so some harmful writes are not refused",
+                          names);
+    else if (!can_check(status, readings->mutating_webhooks))
+        return;
+    else if (first_node(readings->mutating_webhooks->kept))
+        status->checked = true;
+    else
+        components_report(components, COMPONENT_WEBHOOKS, 0,
+                          "no MutatingWebhookConfiguration has HNC's webhook, so HNC refuses new namespaces, which "
+                          "lack the label that it adds");
+}
+
 static void check_webhooks(struct components *components, const struct health_readings *readings)
 {
     struct component_status *status = &components->status[COMPONENT_WEBHOOKS];
@@ -75,11 +111,13 @@ static void check_webhooks(struct components *components, const struct health_re
     /* HNC's manifest has the webhooks last, so they may still be on their way. */
     bool is_being_installed = components->deployments->len && !components->status[COMPONENT_MANAGER].checked;
     if (webhooks_are_installed(readings))
-        status->checked = true;
+        check_each_webhook(components, readings);
     else if (is_being_installed)
         status->why_unchecked = g_strdup("there is none yet, and HNC's Deployment has not started");
     else
-        components_report(components, COMPONENT_WEBHOOKS, 0, "no ValidatingWebhookConfiguration has HNC's webhooks");
+        components_report(components, COMPONENT_WEBHOOKS, 0,
+                          "no ValidatingWebhookConfiguration has HNC's webhooks, so nothing prevents cycles, "
+                          "overwritten objects or accidental deletions");
 }
 
 static bool has_ready_endpoint(const cJSON *slice)
@@ -147,6 +185,16 @@ static void check_missing_manager(struct components *components, const struct he
         status[COMPONENT_MANAGER].why_unchecked = g_strdup_printf("no Deployment of it was found in %s", namespace);
 }
 
+/* The HA variant has a Deployment for the webhooks, which answers them even if the other one is gone. */
+static void check_missing_controllers(struct components *components)
+{
+    EACH_ITEM (const struct deployment, deployment, components->deployments)
+        if (!policy_manager(deployment->policy)->only_webhooks)
+            return;
+    if (components->deployments->len)
+        components_report(components, COMPONENT_MANAGER, 0, "every Deployment of HNC's manager has --webhooks-only");
+}
+
 void components_add_checks(struct components *components, const struct health_readings *readings)
 {
     if (readings->endpoints) {
@@ -155,4 +203,5 @@ void components_add_checks(struct components *components, const struct health_re
         check_dry_run(components, readings);
     }
     check_missing_manager(components, readings);
+    check_missing_controllers(components);
 }

@@ -21,6 +21,10 @@ static const struct resource WEBHOOKS = { .id = "validatingwebhookconfigurations
                                           .name = "validatingwebhookconfigurations",
                                           .group = "admissionregistration.k8s.io",
                                           .version = "v1" };
+static const struct resource MUTATING_WEBHOOKS = { .id = "mutatingwebhookconfigurations.admissionregistration.k8s.io",
+                                                   .name = "mutatingwebhookconfigurations",
+                                                   .group = "admissionregistration.k8s.io",
+                                                   .version = "v1" };
 
 struct installation {
     struct informer_set *informer_set;
@@ -29,7 +33,7 @@ struct installation {
     bool checks_health, has_checked;
     guint64 assessed_changes;
     struct http_call *group_call;
-    bool group_known, lacks_hnc;
+    bool group_known, lacks_hnc, lacks_configs;
     struct pair *deleted_crds; /* the keys are their names */
     guint timer;
 };
@@ -62,21 +66,25 @@ static bool lists_verb(const cJSON *resource, const char *verb)
 static bool read_group(struct installation *installation, const cJSON *resources)
 {
     struct forest *forest = installation->informer_set->forest;
-    bool lacks_hnc = true;
-    bool has_quotas = false;
+    bool has_hierarchies = false, has_anchors = false, has_configs = false, has_quotas = false;
     struct pair *deleted_crds = NULL;
     const cJSON *resource;
     cJSON_ArrayForEach (resource, resources) {
         const char *name = json_text(resource, "name");
         g_autofree char *crd = g_strconcat(name ? name : "", "." HNC_GROUP, NULL);
-        lacks_hnc &= !same(name, HIERARCHIES.name);
+        has_hierarchies |= same(name, HIERARCHIES.name);
+        has_anchors |= same(name, ANCHORS.name);
+        has_configs |= same(name, HNC_CONFIGS.name);
         has_quotas |= same(name, HIERARCHICAL_QUOTAS.name);
         if (lists_verb(resource, "deletecollection") && !lists_verb(resource, "create"))
             pairs_set(&deleted_crds, crd, "");
     }
-    bool has_changed = lacks_hnc != installation->lacks_hnc || has_quotas != forest->has_quotas ||
-                       !pairs_equal(deleted_crds, installation->deleted_crds);
+    bool lacks_hnc = !has_hierarchies || !has_anchors;
+    bool lacks_configs = !lacks_hnc && !has_configs;
+    bool has_changed = lacks_hnc != installation->lacks_hnc || lacks_configs != installation->lacks_configs ||
+                       has_quotas != forest->has_quotas || !pairs_equal(deleted_crds, installation->deleted_crds);
     installation->lacks_hnc = lacks_hnc;
+    installation->lacks_configs = lacks_configs;
     forest->has_quotas = has_quotas;
     pairs_free(installation->deleted_crds);
     installation->deleted_crds = deleted_crds;
@@ -116,7 +124,8 @@ static void ask_for_group(struct installation *installation)
 void installation_look_again(struct installation *installation)
 {
     const struct health_readings *readings = &installation->readings;
-    struct informer *informers[] = { readings->deployments, readings->webhooks, readings->endpoints };
+    struct informer *informers[] = { readings->deployments, readings->webhooks, readings->mutating_webhooks,
+                                     readings->endpoints };
     for (size_t i = 0; i < G_N_ELEMENTS(informers); i++)
         if (informers[i] && informers[i]->state != INFORMER_CURRENT)
             informer_hurry(informers[i]);
@@ -174,6 +183,7 @@ void installation_free(struct installation *installation)
         return;
     informer_free(installation->readings.deployments);
     informer_free(installation->readings.webhooks);
+    informer_free(installation->readings.mutating_webhooks);
     informer_free(installation->readings.endpoints);
     webhook_probe_reset(&installation->readings.probe);
     http_cancel(installation->group_call);
@@ -198,7 +208,12 @@ static void assess(struct installation *installation)
         forest_learn_installation(forest, configuration);
     forest->components->status[COMPONENT_CRDS].checked = installation->group_known;
     EACH_PAIR (crd, installation->deleted_crds)
-        components_add_deleted_crd(forest->components, crd->key);
+        components_add_deleted_crd(forest->components, crd->key, false);
+    if (installation->lacks_configs)
+        components_add_deleted_crd(forest->components, HNC_CONFIGS.id, true);
+    if (installation->group_known && !installation->lacks_hnc && !forest->has_quotas &&
+        forest_manager_runs(forest) == CERTAINLY && policy_enables_quotas(forest->policy) == CERTAINLY)
+        components_add_deleted_crd(forest->components, HIERARCHICAL_QUOTAS.id, true);
     readings->has_seen_deployment |= has_deployment(installation);
     components_add_checks(forest->components, readings);
     gint64 now = g_get_real_time() / G_USEC_PER_SEC;
@@ -228,6 +243,8 @@ static void start_due_reads(struct installation *installation)
     if (checks_health && informer_has_answered(readings->webhooks))
         follow(installation, &readings->endpoints, &ENDPOINT_SLICES,
                namespace ? namespace : readings->deployments->spec.namespace, belongs_to_service);
+    if (checks_health && webhooks_are_installed(readings))
+        follow(installation, &readings->mutating_webhooks, &MUTATING_WEBHOOKS, NULL, has_hnc_webhook);
     if (!should_probe(installation))
         webhook_probe_reset(&readings->probe);
     else if (!readings->probe.has_result)
@@ -239,7 +256,8 @@ void installation_advance(struct installation *installation)
     const struct health_readings *readings = &installation->readings;
     start_due_reads(installation);
     guint64 changes = changes_of(readings->deployments) + changes_of(readings->webhooks) +
-                      changes_of(readings->endpoints) + readings->probe.changes;
+                      changes_of(readings->mutating_webhooks) + changes_of(readings->endpoints) +
+                      readings->probe.changes;
     if (changes != installation->assessed_changes)
         assess(installation);
     installation->assessed_changes = changes;
@@ -247,8 +265,9 @@ void installation_advance(struct installation *installation)
     const struct component_status *status = installation->source->forest->components->status;
     bool awaits_probe = !readings->watch && should_probe(installation) && !readings->probe.has_result &&
                         !status[COMPONENT_ENDPOINTS].outage && !status[COMPONENT_DRY_RUN].outage;
-    installation->has_checked |=
-        informer_has_answered(readings->endpoints) && informer_has_answered(readings->deployments) && !awaits_probe;
+    bool awaits_webhooks = readings->mutating_webhooks && !informer_has_answered(readings->mutating_webhooks);
+    installation->has_checked |= informer_has_answered(readings->endpoints) &&
+                                 informer_has_answered(readings->deployments) && !awaits_webhooks && !awaits_probe;
 }
 
 bool installation_is_known(const struct installation *installation)

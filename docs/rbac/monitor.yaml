@@ -24,7 +24,7 @@ rules:
     verbs: [get, list, watch]
   # These show whether HNC's webhooks are installed, and in which namespace HNC runs.
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -9,6 +9,6 @@
 void page_report(struct page *page, const struct plan *plan);
 void markdown_report(GString *out, const struct plan *plan);
 /* What depends on HNC, without planning the uninstall. */
-void page_hnc_dependents(struct page *page, const struct forest *forest, struct lookups *lookups);
+void page_hnc_dependents(struct page *page, const struct source *source, struct lookups *lookups);
 /* Takes the place of the count of confirmed effects. */
 void page_uninstall_outcome(struct page *page, const struct run *run);

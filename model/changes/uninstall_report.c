@@ -278,6 +278,18 @@ static void add_command(struct plan *plan, const char *const *words, const GPtrA
     report_add(plan, REPORT_LEFTOVERS, "%s", command->str);
 }
 
+void report_add_cluster_flags(cJSON *report, char **flags)
+{
+    cJSON *item;
+    cJSON_ArrayForEach (item, json_get(json_get(report, REPORT_LEFTOVERS), "items")) {
+        g_autoptr(GString) command = g_string_new(json_text(item, "text"));
+        bool is_helm = g_str_has_prefix(command->str, "helm ");
+        for (char **flag = flags; flag && *flag; flag++)
+            append_quoted(command, is_helm && same(*flag, "--context") ? "--kube-context" : *flag);
+        cJSON_ReplaceItemInObjectCaseSensitive(item, "text", cJSON_CreateString(command->str));
+    }
+}
+
 /* Returns whether Helm removes it. */
 static bool leave_to_helm(struct plan *plan, const struct found *found)
 {

@@ -190,9 +190,15 @@ static cJSON *keep_dependent(const cJSON *object)
     return depends ? keep_essentials(object) : NULL;
 }
 
+/* People name their own roles hnc-something too, so only the names in HNC's manifests count. */
 static cJSON *keep_named_for_hnc(const cJSON *object)
 {
-    return g_str_has_prefix(json_text(json_get(object, "metadata"), "name"), "hnc-") ? keep_essentials(object) : NULL;
+    static const char *const names[] = { "hnc-admin",        "hnc-admin-role",
+                                         "hnc-edit",         "hnc-view",
+                                         "hnc-manager-role", "hnc-manager-rolebinding",
+                                         "hnc-proxy-role",   "hnc-proxy-rolebinding",
+                                         "hnc-resourcelist", NULL };
+    return g_strv_contains(names, json_metadata_text(object, "name")) ? keep_essentials(object) : NULL;
 }
 
 static GPtrArray *found_new(void)

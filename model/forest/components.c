@@ -159,12 +159,11 @@ void components_add_deployment(struct components *components, const cJSON *json,
     assess_manager(components);
 }
 
-void components_add_deleted_crd(struct components *components, const char *name)
+void components_add_deleted_crd(struct components *components, const char *name, bool is_gone)
 {
-
     g_autofree char *others = g_strdup(components->status[COMPONENT_CRDS].outage);
-    components_report(components, COMPONENT_CRDS, 0, "%s%sthe CRD %s is being deleted", others ? others : "",
-                      others ? "; " : "", name);
+    components_report(components, COMPONENT_CRDS, 0, "%s%sthe CRD %s %s", others ? others : "", others ? "; " : "",
+                      name, is_gone ? "has been deleted" : "is being deleted");
 }
 
 void components_date_outages(struct components *components, const struct components *earlier, gint64 now)

@@ -149,7 +149,7 @@ static int likeness(const cJSON *metadata, const cJSON *container, const GPtrArr
     const char *image = image_name(container);
     if (image && (g_str_has_prefix(image, "hnc-manager") || g_str_has_prefix(image, "hierarchical-namespaces")))
         return 2;
-    return is_named && near_hnc;
+    return is_named && (mentions_hnc(json_text(metadata, "name")) || mentions_hnc(image));
 }
 
 static struct policy *policy_of_container(const cJSON *deployment, const cJSON *container, GPtrArray *flags)
@@ -226,7 +226,7 @@ static char *flag_value_error(const char *name, const char *value)
     if (g_strv_contains(switches, name) && !go_boolean(value, &on))
         return g_strdup("must be true or false");
     if (g_strv_contains(number_flags, name) &&
-        !g_regex_match_simple("^[-+]?[0-9][0-9a-fA-FxXoO_]*$", value, G_REGEX_RAW, 0))
+        !g_regex_match_simple("^[-+]?(0[xX][0-9a-fA-F_]+|(0[oObB])?[0-9_]+)$", value, G_REGEX_RAW, 0))
         return g_strdup("must be a whole number");
     if (same(name, "hrq-sync-interval") &&
         !g_regex_match_simple("^[-+]?(0|([0-9.]+(ns|us|µs|ms|s|m|h))+)$", value, G_REGEX_RAW, 0))

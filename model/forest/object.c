@@ -159,7 +159,7 @@ char *object_title(const struct object *object)
     return g_strdup_printf("%s %s in %s", kind, object->name, object->namespace);
 }
 
-/* Argo CD and Flux come first, since both install Helm charts too. */
+/* The sync tools come first, since they install Helm charts too. */
 static const struct {
     const char *key, *value, *owner;
 } gitops_marks[] = {
@@ -167,6 +167,7 @@ static const struct {
     { "argocd.argoproj.io/instance", NULL, "Argo CD" },
     { "kustomize.toolkit.fluxcd.io/name", NULL, "Flux" },
     { "helm.toolkit.fluxcd.io/name", NULL, "Flux" },
+    { "configmanagement.gke.io/managed", "enabled", "Config Sync" },
     { "meta.helm.sh/release-name", NULL, "Helm" },
     { "app.kubernetes.io/managed-by", "Helm", "Helm" },
     { "app.kubernetes.io/instance", NULL, "Argo CD or Helm" },

@@ -28,7 +28,7 @@ static void learn_from_definition(struct forest *forest, const cJSON *definition
     const cJSON *metadata = json_get(definition, "metadata");
     const char *name = json_text(metadata, "name");
     if (name && g_str_has_suffix(name, "." HNC_GROUP) && json_text(metadata, "deletionTimestamp"))
-        components_add_deleted_crd(forest->components, name);
+        components_add_deleted_crd(forest->components, name, false);
     if (same(name, HIERARCHICAL_QUOTAS.id) && !install_info->by_definitions)
         install_info->by_definitions = RELEASE_1_1;
     g_autofree char *schema = same(name, HNC_CONFIGS.id) ? json_print(definition) : NULL;

@@ -4,7 +4,8 @@
 #include "model/hnc/progress.h"
 #include "model/hnc/propagation.h"
 
-/* HNC reports a failure twice: on the copy, and on the source with these words. */
+/* HNC reports a failure twice: on the copy, and on the source. Each names the other's namespace after these words. */
+#define ORIGIN "from source namespace \""
 #define DESTINATION "to destination namespace \""
 #define REASON_FOLLOWS "\": "
 
@@ -38,13 +39,18 @@ static const struct resource *event_resource(const struct forest *forest, const 
     return NULL;
 }
 
+/* The name that follows those words in the message, or NULL. */
+static char *quoted_after(const struct object *event, const char *words)
+{
+    const char *found = strstr(event->conditions->message, words);
+    return found ? g_strndup(found + strlen(words), strcspn(found + strlen(words), "\"")) : NULL;
+}
+
 static const struct ns *destination(const struct forest *forest, const struct object *event)
 {
     if (same(event->conditions->reason, EVENT_CANNOT_UPDATE))
         return forest_namespace(forest, event->namespace);
-    const char *words = strstr(event->conditions->message, DESTINATION);
-    const char *start = words ? words + strlen(DESTINATION) : NULL;
-    g_autofree char *name = start ? g_strndup(start, strcspn(start, "\"")) : NULL;
+    g_autofree char *name = quoted_after(event, DESTINATION);
     return forest_namespace(forest, name);
 }
 
@@ -67,6 +73,26 @@ static bool update_still_fails(const struct copy_failure *failure)
            (object_version(failure->event) > MAX(source, copy) || failure->event->concerns_version == source);
 }
 
+/* For a tenant. `origin` is a namespace's name, or NULL. */
+static bool is_out_of_sight(const struct forest *forest, const char *origin)
+{
+    const struct ns *ns = forest_namespace(forest, origin);
+    return origin && (ns ? ns->unreadable : forest->partial);
+}
+
+/* Without the source, the event stands unless the copy has been written since. */
+static const struct code *judge_by_event(const struct copy_failure *failure)
+{
+    const struct forest *forest = failure->ns->forest;
+    g_autofree char *origin = quoted_after(failure->event, ORIGIN);
+    if (!is_out_of_sight(forest, origin) || !mode_propagates(forest_mode(forest, failure->resource)) ||
+        forest_why_unreadable(forest, failure->resource))
+        return NULL;
+    if (!failure->copy)
+        return &CODE_COPY_MISSING;
+    return object_version(failure->event) > object_version(failure->copy) ? &CODE_COPY_STALE : NULL;
+}
+
 bool copy_failure_read(struct copy_failure *failure, const struct forest *forest, const struct object *event)
 {
     const struct ns *ns = destination(forest, event);
@@ -78,14 +104,17 @@ bool copy_failure_read(struct copy_failure *failure, const struct forest *forest
     const struct object *copy = forest_get(forest, resource, ns->name, event_object_name(event));
     if (copy && copy->inherited_from && event->resource_version && !copy->resource_version)
         copy = NULL; /* reconcile() has filled it in, and the cluster lacks it */
-    *failure = (struct copy_failure){ NULL, ns, ns_due_source(ns, resource, event_object_name(event)), copy, event };
+    const char *name = event_object_name(event);
+    *failure = (struct copy_failure){ NULL, ns, resource, name, ns_due_source(ns, resource, name), copy, event };
     bool removes = strstr(event->conditions->message, "Could not remove") != NULL;
-    if (removes && copy && copy->inherited_from && !failure->source)
+    if (removes && copy && copy->inherited_from && !failure->source && !is_out_of_sight(forest, copy->inherited_from))
         failure->code = &CODE_COPY_ORPHANED;
     else if (!removes && failure->source && !copy)
         failure->code = &CODE_COPY_MISSING;
     else if (!removes && failure->source && update_still_fails(failure))
         failure->code = &CODE_COPY_STALE;
+    else if (!removes && !failure->source)
+        failure->code = judge_by_event(failure);
     return failure->code != NULL;
 }
 
@@ -103,9 +132,9 @@ static int compare_failures(const void *a, const void *b, void *data G_GNUC_UNUS
 {
     const struct copy_failure *left = a;
     const struct copy_failure *right = b;
-    return left->ns == right->ns
-               ? object_compare(left->source ? left->source : left->copy, right->source ? right->source : right->copy)
-               : strcmp(left->ns->name, right->ns->name);
+    int order = strcmp(left->ns->name, right->ns->name);
+    order = order ? order : strcmp(left->resource->id, right->resource->id);
+    return order ? order : strcmp(left->name, right->name);
 }
 
 GTree *copy_failures_new(void)
@@ -127,7 +156,8 @@ void copy_failures_add(GTree *failures, const struct forest *forest, const struc
 
 const struct copy_failure *copy_failures_find(GTree *failures, const struct ns *ns, const struct object *object)
 {
-    return g_tree_lookup(failures, &(struct copy_failure){ .ns = ns, .source = object });
+    return g_tree_lookup(failures,
+                         &(struct copy_failure){ .ns = ns, .resource = object->resource, .name = object->name });
 }
 
 bool event_is_about_copy(const struct object *event)

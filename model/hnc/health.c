@@ -9,11 +9,12 @@
 static const struct {
     const char *name, *header;
     const struct code *code;
-    const char *summary, *consequence, *advice;
+    const char *summary, *consequence, *advice; /* no consequence if the outage's own text has it */
 } checks[COMPONENT_COUNT] = {
-    [COMPONENT_CRDS] = { "CRDs", "being uninstalled", &CODE_CRD_DELETING, "a CRD of HNC is being deleted",
-                         "which deletes every object of that kind",
-                         "save the hierarchy with forester export; when the CRD is gone, install HNC again" },
+    [COMPONENT_CRDS] = { "CRDs", "being uninstalled", &CODE_CRD_DELETING, "a CRD of HNC is deleted",
+                         "and with it every object of that kind",
+                         "save the Namespaces with kubectl get namespaces -o yaml, because their labels still show the "
+                         "tree. When the CRD is gone, install HNC again" },
     [COMPONENT_MANAGER] = { "manager", "manager down", &CODE_MANAGER_DOWN, "HNC's manager is not running",
                             "so nothing is propagated and no subnamespace is created",
                             "start the manager: scale its Deployment up, or read its Pods' events and logs. If an "
@@ -26,8 +27,7 @@ static const struct {
                             "check HNC's Pods, the webhook's certificate, and the network from the API server to "
                             "them" },
     [COMPONENT_WEBHOOKS] = { "webhook configuration", "webhooks missing", &CODE_WEBHOOKS_MISSING,
-                             "HNC's webhooks are not installed",
-                             "so nothing prevents cycles, overwritten objects or accidental deletions",
+                             "HNC's webhooks are missing", NULL,
                              "apply the webhook configurations from HNC's manifest" },
 };
 
@@ -240,7 +240,7 @@ void find_health_problems(GPtrArray *problems, const struct forest *forest)
             problems, NULL,
             (struct diagnostic){
                 code,
-                g_strdup_printf("%s, %s", forest->components->status[component].outage, checks[component].consequence),
+                g_strjoin(", ", forest->components->status[component].outage, checks[component].consequence, NULL),
                 .summary = g_strdup(checks[component].summary), .subject = (char *)code->name,
                 .affected = (guint)forest->namespace_count,
                 .advice = intended ? "remove --no-webhooks, and apply HNC's webhook configurations"

@@ -242,20 +242,20 @@ void object_search_visit(struct object_search *search, const struct ns *ns)
 static void report_failure(GPtrArray *problems, const struct copy_failure *failure)
 {
     const struct object *object = failure->source ? failure->source : failure->copy;
-    g_autofree char *title = g_strdup_printf("%s %s", object->resource->kind, object->name);
+    g_autofree char *title = g_strdup_printf("%s %s", failure->resource->kind, failure->name);
+    const char *origin = failure->source ? failure->source->namespace : "an ancestor that you cannot read";
     g_autofree char *reason = copy_failure_reason(failure);
     const char *name = failure->ns->name;
-    struct diagnostic problem = { failure->code, .object = (struct object *)object,
+    struct diagnostic problem = { failure->code, .object = (struct object *)object, .subject = object ? NULL : title,
                                   .advice = "remove the cause. HNC tries again within 17 minutes, or at once if the "
                                             "source is edited" };
     if (failure->code == &CODE_COPY_MISSING) {
         problem.summary = g_strdup_printf("%s was refused", title);
-        problem.message =
-            g_strdup_printf("HNC could not copy %s from %s to %s: %s", title, object->namespace, name, reason);
+        problem.message = g_strdup_printf("HNC could not copy %s from %s to %s: %s", title, origin, name, reason);
     } else if (failure->code == &CODE_COPY_STALE) {
         problem.summary = g_strdup_printf("%s is out of date", title);
-        problem.message = g_strdup_printf("HNC could not update %s in %s from its source in %s: %s", title, name,
-                                          object->namespace, reason);
+        problem.message =
+            g_strdup_printf("HNC could not update %s in %s from its source in %s: %s", title, name, origin, reason);
     } else {
         problem.summary = g_strdup_printf("%s cannot be removed", title);
         problem.message = g_strdup_printf("HNC could not remove the copy of %s from %s: %s", title, name, reason);

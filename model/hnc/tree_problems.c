@@ -282,7 +282,8 @@ static void find_bad_anchors(GPtrArray *problems, const struct ns *ns, gint64 *l
     report_waiting(problems, ns, stuck, true);
 }
 
-/* Every deletion passes through this state, so a manager that is known to run is given a moment. */
+/* Every deletion passes through this state, so a manager that runs, or answers a tenant's dry run, is given a moment.
+ */
 static void find_deleted_anchor(GPtrArray *problems, const struct ns *ns)
 {
     const struct forest *forest = ns->forest;
@@ -292,8 +293,10 @@ static void find_deleted_anchor(GPtrArray *problems, const struct ns *ns)
     const char *deleted_crds = forest->components->status[COMPONENT_CRDS].outage;
     if (deleted_crds && strstr(deleted_crds, ANCHORS.id))
         return; /* HNC then keeps the namespaces */
-    if (forest->read_at && forest_manager_runs(forest) == CERTAINLY &&
-        forest->read_at - anchor->since < RESTART_SECONDS)
+    const struct component_status *dry_run = &forest->components->status[COMPONENT_DRY_RUN];
+    bool seems_to_run = forest_manager_runs(forest) == CERTAINLY ||
+                        (forest_manager_runs(forest) == UNCERTAIN && dry_run->checked && !dry_run->outage);
+    if (forest->read_at && seems_to_run && forest->read_at - anchor->since < RESTART_SECONDS)
         return;
     bool survives = ns->children && !ns_cascade_source(ns);
     report_problem(

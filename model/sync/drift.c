@@ -69,12 +69,25 @@ static bool is_stray_source(const struct replay *replay, const struct object *ob
     return !rule || !rule->barrier;
 }
 
+/* A namespace that is a plain root in the files has no HierarchyConfiguration there to compare with. */
+static bool is_stray_setting(const struct replay *replay, const struct ns *ns, const struct object *object)
+{
+    if (!object || revision_find(&replay->input->files, object) || revision_find(&replay->input->base, object))
+        return false;
+    if (object->resource != &HIERARCHIES)
+        return object->resource == &HIERARCHICAL_QUOTAS;
+    bool has_values = object->own[META_LABEL] || object->own[META_ANNOTATION];
+    return object->cascade || (!ns_subnamespace_of(ns) && (object->parent || has_values));
+}
+
 static void find_strays(struct sync_drift *drift, const struct replay *replay)
 {
     const struct sync_input *input = replay->input;
     g_autoptr(GHashTable) with_sources = g_hash_table_new(g_str_hash, g_str_equal);
+    bool has_hnc_objects = false; /* otherwise the hierarchy is kept elsewhere */
     EACH_ITEM (const struct declared, declared, input->files.declared) {
         const struct object *object = declared->object;
+        has_hnc_objects |= same(object->resource->group, HNC_GROUP) && object->namespace;
         drift->has_secrets |= object->resource == &SECRETS;
         if (object->namespace && sync_concerns_hnc(input, object->resource))
             g_hash_table_add(with_sources, (char *)object->namespace);
@@ -85,8 +98,11 @@ static void find_strays(struct sync_drift *drift, const struct replay *replay)
         const struct ns *ns = g_array_index(rows, struct outline_row, i).ns;
         bool is_declared = g_hash_table_contains(input->namespaces, ns->name);
         bool is_covered = !ns->unmanaged && (is_declared || g_hash_table_contains(with_sources, ns->name));
+        bool owns_settings = has_hnc_objects && is_declared && !ns->unmanaged;
+        if (owns_settings && is_stray_setting(replay, ns, ns->hierarchy))
+            g_ptr_array_add(drift->sources, object_ref(ns->hierarchy));
         EACH_VALUE (const struct object, object, is_covered ? ns->objects : NULL)
-            if (is_stray_source(replay, object))
+            if (is_stray_source(replay, object) || (owns_settings && is_stray_setting(replay, ns, object)))
                 g_ptr_array_add(drift->sources, object_ref(object));
         if (!is_declared && !g_hash_table_contains(below, ns->parent))
             continue;

@@ -185,6 +185,9 @@ static bool apply(struct player *player, struct sync_step *step, enum sending ho
     else if (!apply_once(player, step, how))
         is_accepted = can_recreate && looks_immutable(step->refusals) &&
                       tool_forces(tool, manifest, target_of(player, step)) && recreate(player, step, how);
+    const struct object *applied = is_accepted && step->concerns_hnc ? target_of(player, step) : NULL;
+    if (applied && !applied->inherited_from && tool_deletes_afterwards(tool, manifest))
+        is_accepted = send_deletion(player, step);
     if (is_accepted && how == FOR_REAL)
         mark_done(player, step);
     return is_accepted;

@@ -136,7 +136,7 @@ static void report_skipped(struct review *review, const struct sync_step *step)
 static void advise_keeping(const struct review *review, struct diagnostic *finding, const struct sync_step *step)
 {
     if (!step->prunes)
-        diagnostic_advise(finding, "remove the annotation that makes the tool delete and recreate it");
+        diagnostic_advise(finding, "remove the annotation that makes the tool delete it");
     else if (review->replay->tool == TOOL_ARGO && step->declared->object->resource == &ANCHORS &&
              finding->object->resource == &NAMESPACES && same(finding->object->name, step->declared->object->name) &&
              !pairs_get(finding->object->meta[META_ANNOTATION], SUBNAMESPACE_OF))
@@ -147,7 +147,7 @@ static void advise_keeping(const struct review *review, struct diagnostic *findi
 static void report_deletions(struct review *review, const struct sync_step *step, const GPtrArray *effects)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    const char *verb = step->prunes ? "pruning" : "recreating";
+    const char *verb = step->prunes ? "pruning" : step->was_recreated ? "recreating" : "removing the hook";
     g_autofree char *title = NULL;
     EACH_ITEM (const struct effect, effect, effects) {
         if (!effect_deletes_namespace(effect) || g_hash_table_contains(review->moved, effect->namespace))

@@ -5,6 +5,7 @@
 #define ARGO_PREFIX "argocd.argoproj.io/"
 #define ARGO_OPTIONS ARGO_PREFIX "sync-options"
 #define ARGO_HOOK ARGO_PREFIX "hook"
+#define HELM_HOOK "helm.sh/hook"
 
 static const struct {
     const char *word, *name, *prefix;
@@ -98,9 +99,34 @@ static bool has_argo_item(const struct object *object, const char *key, const ch
     return false;
 }
 
+/* Argo CD takes Helm's hooks for its own. */
 static bool is_argo_hook(const struct object *object)
 {
-    return pairs_find(object->meta[META_ANNOTATION], ARGO_HOOK) != NULL;
+    const char *of_helm = pairs_get(object->meta[META_ANNOTATION], HELM_HOOK);
+    return pairs_find(object->meta[META_ANNOTATION], ARGO_HOOK) || (of_helm && !same(of_helm, "crd-install"));
+}
+
+enum hook_phase { BEFORE_SYNC = -1, DURING_SYNC, AFTER_SYNC, NOT_IN_SYNC };
+
+/* The first one that it has. */
+static enum hook_phase argo_phase(const struct object *hook)
+{
+    bool by_helm = !pairs_find(hook->meta[META_ANNOTATION], ARGO_HOOK);
+    if (by_helm ? has_argo_item(hook, HELM_HOOK, "pre-install") || has_argo_item(hook, HELM_HOOK, "pre-upgrade")
+                : has_argo_item(hook, ARGO_HOOK, "PreSync"))
+        return BEFORE_SYNC;
+    if (!is_argo_hook(hook) || has_argo_item(hook, ARGO_HOOK, "Sync"))
+        return DURING_SYNC;
+    if (by_helm ? has_argo_item(hook, HELM_HOOK, "post-install") || has_argo_item(hook, HELM_HOOK, "post-upgrade")
+                : has_argo_item(hook, ARGO_HOOK, "PostSync"))
+        return AFTER_SYNC;
+    return NOT_IN_SYNC;
+}
+
+static bool has_delete_policy(const struct object *hook, const char *in_argo, const char *in_helm)
+{
+    return has_argo_item(hook, ARGO_HOOK "-delete-policy", in_argo) ||
+           has_argo_item(hook, HELM_HOOK "-delete-policy", in_helm);
 }
 
 bool tool_skips_applying(enum sync_tool tool, const struct object *manifest, const struct object *live)
@@ -108,8 +134,7 @@ bool tool_skips_applying(enum sync_tool tool, const struct object *manifest, con
     if (tool == TOOL_FLUX)
         return flux_ignores(manifest) || flux_ignores(live) ||
                (live && has_flux_mark(manifest, FLUX_PREFIX "ssa", "ifnotpresent"));
-    return tool == TOOL_ARGO && is_argo_hook(manifest) && !has_argo_item(manifest, ARGO_HOOK, "PreSync") &&
-           !has_argo_item(manifest, ARGO_HOOK, "Sync") && !has_argo_item(manifest, ARGO_HOOK, "PostSync");
+    return tool == TOOL_ARGO && argo_phase(manifest) == NOT_IN_SYNC;
 }
 
 bool tool_skips_pruning(enum sync_tool tool, const struct object *live)
@@ -133,12 +158,18 @@ bool tool_always_recreates(enum sync_tool tool, const struct object *manifest)
 {
     if (tool != TOOL_ARGO)
         return false;
-    const char *policy = ARGO_HOOK "-delete-policy";
     if (is_argo_hook(manifest))
-        return !pairs_find(manifest->meta[META_ANNOTATION], policy) ||
-               has_argo_item(manifest, policy, "BeforeHookCreation");
+        return has_delete_policy(manifest, "BeforeHookCreation", "before-hook-creation") ||
+               !(tool_deletes_afterwards(tool, manifest) || has_delete_policy(manifest, "HookFailed", "hook-failed"));
+
     return manifest->resource != &NAMESPACES && has_argo_item(manifest, ARGO_OPTIONS, "Replace=true") &&
            has_argo_item(manifest, ARGO_OPTIONS, "Force=true");
+}
+
+bool tool_deletes_afterwards(enum sync_tool tool, const struct object *manifest)
+{
+    return tool == TOOL_ARGO && is_argo_hook(manifest) &&
+           has_delete_policy(manifest, "HookSucceeded", "hook-succeeded");
 }
 
 int tool_kind_rank(enum sync_tool tool, const char *kind)
@@ -152,13 +183,14 @@ int tool_kind_rank(enum sync_tool tool, const char *kind)
 gint64 argo_turn(const struct object *object)
 {
     const gint64 phase = G_GINT64_CONSTANT(1) << 40;
-    const char *text = pairs_get(object->meta[META_ANNOTATION], ARGO_WAVE);
+    const char *const keys[] = { HELM_HOOK "-weight", ARGO_WAVE }; /* the last that is a number counts */
     gint64 wave = 0;
-    if (text)
-        g_ascii_string_to_signed(text, 10, G_MININT32, G_MAXINT32, &wave, NULL);
-    if (has_argo_item(object, ARGO_HOOK, "PreSync"))
-        return wave - phase;
-    return is_argo_hook(object) && !has_argo_item(object, ARGO_HOOK, "Sync") ? wave + phase : wave;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *text = pairs_get(object->meta[META_ANNOTATION], keys[i]);
+        if (text)
+            g_ascii_string_to_signed(text, 10, G_MININT32, G_MAXINT32, &wave, NULL);
+    }
+    return wave + phase * MIN(argo_phase(object), AFTER_SYNC);
 }
 
 bool argo_prunes_last(const struct object *live)

@@ -56,3 +56,9 @@ def test_the_marks_of_sync_tools_are_removed_and_their_settings_are_kept(acme, c
     cluster.create(manifest("ConfigMap", "synced", acme, labels, settings | marks))
     assert exported(forester.run("export", acme).stdout)["synced"]["metadata"] == {
         "name": "synced", "namespace": acme, "annotations": settings}
+
+
+def test_it_says_when_leaving_out_a_finalizer_lets_an_object_propagate(acme, cluster, forester):
+    cluster.namespace(cluster.name("shop"), acme)
+    core(cluster, "configmaps", acme, "held", "ConfigMap", {"finalizers": ["example.com/hold"]})
+    assert f"their manifests will: {acme}/held" in " ".join(forester.run("export", acme).stderr.split())

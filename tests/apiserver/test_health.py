@@ -9,6 +9,7 @@ from harness.monitoring import problems, wait_for_problems, watching
 from harness.system import timestamp, wait_until
 
 SLICES = "/apis/discovery.k8s.io/v1/namespaces/hnc-system/endpointslices"
+GUARDS = "namespaces", "hierarchyconfigurations", "subnamespaceanchors", "objects"
 LONG_AGO = "2025-01-01T00:00:00Z"
 
 
@@ -23,12 +24,17 @@ def set_endpoint(cluster, ready):
                                                                "conditions": {"ready": ready}}]})
 
 
+def webhooks(kind, *names):
+    """They have no rules, so they are never called."""
+    return manifest(f"{kind}WebhookConfiguration", "hnc", webhooks=[{
+        "name": f"{name}.{HNC}", "sideEffects": "None", "admissionReviewVersions": ["v1"],
+        "clientConfig": {"service": {"namespace": "hnc-system", "name": "hnc-webhook-service"}}} for name in names])
+
+
 @pytest.fixture
 def installed(cluster, forester):
-    """The webhook has no rules, so it is never called."""
-    cluster.create(manifest("ValidatingWebhookConfiguration", "hnc", webhooks=[{
-        "name": f"objects.{HNC}", "sideEffects": "None", "admissionReviewVersions": ["v1"],
-        "clientConfig": {"service": {"namespace": "hnc-system", "name": "hnc-webhook-service"}}}]))
+    cluster.create(webhooks("Validating", *GUARDS))
+    cluster.create(webhooks("Mutating", "namespacelabel"))
     cluster.call("POST", SLICES, {"addressType": "IPv4", "metadata": {
         "name": "webhook", "labels": {"kubernetes.io/service-name": "hnc-webhook-service"}}})
     set_endpoint(cluster, True)
@@ -76,6 +82,34 @@ def test_missing_webhooks_are_only_a_warning_with_no_webhooks(cluster, forester,
     assert wait_for_problems(forester, {("WebhooksMissing", "")})["WebhooksMissing", ""]["level"] == "error"
     cluster.apply(deployment([*POLICY, "--no-webhooks"]))
     wait_until(lambda: problems(forester)["WebhooksMissing", ""]["level"] == "warning", "the flag to be seen")
+
+
+def test_a_single_webhook_or_configuration_that_is_missing_is_named(cluster, forester, installed):
+    def message():
+        return problems(forester).get(("WebhooksMissing", ""), {}).get("message", "")
+
+    cluster.delete("MutatingWebhookConfiguration", "hnc")
+    wait_until(lambda: "no MutatingWebhookConfiguration" in message(), "the configuration to be missed")
+    cluster.apply(webhooks("Validating", "namespaces", "hierarchyconfigurations", "objects"))
+    wait_until(lambda: f"lacks subnamespaceanchors.{HNC}," in message(), "the webhook to be missed")
+
+
+def test_neither_the_webhooks_deployment_nor_another_operator_stands_in_for_the_manager(cluster, forester, installed):
+    for name, item in [("hnc-webhooks", deployment([*POLICY, "--webhooks-only"])),
+                       ("tenant-operator", deployment([], image="example.com/hnc/manager:v2"))]:
+        item["metadata"]["name"] = name
+        cluster.create(item)
+        set_status(cluster, True, name=name)
+    assert forester.json("check", "--strict")["hnc"]["deployment"] == MANAGER[0]
+    cluster.delete("Deployment", *MANAGER)
+    assert "--webhooks-only" in wait_for_problems(forester, {("ManagerDown", "")})["ManagerDown", ""]["message"]
+
+
+@pytest.mark.parametrize("kind", ["HNCConfiguration", "HierarchicalResourceQuota"])
+def test_a_crd_that_hnc_needs_is_missed_once_it_is_gone(cluster, forester, installed, kind):
+    cluster.remove_crds(kind)
+    wait_until(lambda: f"{kind.lower()}s.{HNC} has been deleted" in str(problems(forester)), "the CRD to be missed")
+    assert "may be incomplete" in forester.run("export").stderr
 
 
 def test_flags_are_followed_in_both_deployments(cluster, forester, installed):

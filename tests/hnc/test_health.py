@@ -128,6 +128,18 @@ def test_a_copy_that_a_quota_refuses_is_missing_until_it_arrives(hnc, forester, 
     assert forester.json("describe", acme)["events"] == []
 
 
+def test_a_tenant_learns_of_a_missing_copy_whose_source_they_cannot_read(hnc, forester, acme, shop):
+    hnc.admit("admin", shop)
+    hnc.create(manifest("ResourceQuota", "none", shop, spec={"hard": {"count/roles.rbac.authorization.k8s.io": "0"}}))
+    wait_until(lambda: hnc.get("ResourceQuota", "none", shop)["status"].get("used"), "the quota to be counted")
+    hnc.create(manifest("Role", "peek", acme))
+    forester.use(hnc, "tenant")
+    missing = wait_until(lambda: problems(forester, shop).get(("CopyMissing", shop)), "the failure")
+    assert "Role peek from an ancestor that you cannot read" in missing["message"]
+    hnc.delete("ResourceQuota", "none", shop)
+    wait_for_problems(forester, set(), shop)
+
+
 def test_a_rotation_that_a_policy_refuses_leaves_a_stale_copy(hnc, forester, acme, shop):
     propagate(hnc, "secrets")
     hnc.create(manifest("Secret", "key", acme, stringData={"password": "old"}))

@@ -83,14 +83,17 @@ def texts(plan, section):
 
 
 def test_it_keeps_everything_and_saves_hncs_objects_first(tree, forester):
-    """The cluster is untidy: a second manager, a lookalike, a copy of a kind that no longer propagates, and an object
+    """The cluster is untidy: a second manager, lookalikes, a copy of a kind that no longer propagates, and an object
     that an anchor owns."""
     second = deployment(["--webhooks-only"])
     second["metadata"] |= {"name": "hnc-controller-manager-ha"}
     tree.create(second)
     lookalike = deployment(["--excluded-namespace=kube-system"], "default", "other-operator")
     tree.create(lookalike | {"metadata": {"name": "other-operator", "namespace": "default"}})
-    tree.create(manifest("ClusterRole", "hnc-manager-role"))
+    billing = deployment([], "default", "registry.example/hnc/billing:v3")
+    tree.create(billing | {"metadata": {"name": "billing", "namespace": "default"}})
+    for name in "hnc-manager-role", "hnc-tenant-admin":
+        tree.create(manifest("ClusterRole", name))
     owner = tree.get("SubnamespaceAnchor", "edge", "web")
     owned = manifest("ConfigMap", "owned", "web")
     owned["metadata"]["ownerReferences"] = [
@@ -99,19 +102,20 @@ def test_it_keeps_everything_and_saves_hncs_objects_first(tree, forester):
     tree.api("hnc").create(manifest("ConfigMap", "old", "web", {INHERITED_FROM: "shop", MANAGED_BY: "Helm"}))
     before = what_must_stay(tree)
 
-    output = forester.run(*UNINSTALL).stdout
+    output = forester.run(*UNINSTALL, "--context", "test").stdout
 
     assert_uninstalled(tree, before)
     assert "ownerReferences" not in tree.get("ConfigMap", "owned", "web")["metadata"]
     assert {item["metadata"]["name"]: item["spec"]["replicas"] for item in tree.items("Deployment")} == {
-        "hnc-controller-manager": 0, "hnc-controller-manager-ha": 0, "other-operator": 1}
+        "hnc-controller-manager": 0, "hnc-controller-manager-ha": 0, "other-operator": 1, "billing": 1}
     order = [write.resource for write in tree.audit.writes("admin")]
     assert list(dict.fromkeys(order))[:6] == [
         "validatingwebhookconfigurations", "mutatingwebhookconfigurations", "deployments", "namespaces",
         *sorted({"subnamespaceanchors", "hierarchyconfigurations"})]
     assert order[-1] == "customresourcedefinitions"
     outcome = output.partition("HNC is uninstalled")[2]
-    assert "kubectl delete namespace hnc-system" in outcome and "clusterroles/hnc-manager-role" in outcome
+    assert "kubectl delete namespace hnc-system --context test" in outcome
+    assert "clusterroles/hnc-manager-role" in outcome and "hnc-tenant-admin" not in outcome
     backup = saved(forester.home / "hnc.yaml")
     assert backup["HierarchyConfiguration", "shop", "hierarchy"]["spec"]["parent"] == "acme"
     assert backup["Namespace", "", "web"]["metadata"]["annotations"][f"{HNC}/subnamespace-of"] == "shop"

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from harness.api import manifest
+from harness.api import HNC, manifest
+from harness.dependents import webhook
 from harness.facts import codes_of
-from harness.manifests import admins, anchor, full, modes, save, secret
+from harness.installation import crd, deployment
+from harness.manifests import admins, anchor, full, modes, quota, save, secret
 from harness.syncing import diff_of_files
 
 TREE = [*full("acme"), *full("shop", "acme")]
@@ -29,6 +31,22 @@ def test_a_source_that_the_files_lack_is_drift(diff):
     assert strays(diff(TREE, None, present, flags=["--exit-code"], status=1)) == [("acme", "acme-admins")]
     assert strays(diff(TREE, TREE, present, flags=["--exit-code"])) == [("acme", "acme-admins")]
     assert "acme-admins" in diff(TREE, None, present, output="markdown")
+
+
+def test_a_parent_or_a_quota_that_was_added_by_hand_is_drift(diff):
+    files = [manifest("Namespace", "acme"), anchor("web", "acme")]
+    assert strays(diff(files, None, files, flags=["--exit-code"])) == []
+    present = [*full("other"), *full("acme", "other"), anchor("web", "acme"), quota("web", {"pods": "1"})]
+    assert strays(diff(files, None, present, 1, ["--exit-code"])) == [("acme", "hierarchy"), ("web", "compute")]
+    assert strays(diff(files[:1], None, present, flags=["--exit-code"])) == []  # the hierarchy is kept elsewhere
+
+
+def test_removing_a_crd_of_hnc_is_an_error_and_an_old_manifest_is_not_judged(diff):
+    installed = [*TREE, crd("HierarchyConfiguration")]
+    assert diff(installed, installed)["findings"] == diff(installed, None)["findings"] == []
+    assert codes_of(diff(TREE, installed, status=1), "error") == {"CRDDeleting"}
+    old = anchor("web", "shop") | {"apiVersion": f"{HNC}/v1alpha1"}
+    assert codes_of(diff(TREE, [*TREE, old]), "warning") == {"NotJudged"}
 
 
 def test_a_stray_secret_counts_only_if_the_files_have_secrets(diff):
@@ -97,6 +115,10 @@ UNJUDGED = {
     "no namespace": ("x.yaml", lambda name: json.dumps(manifest("Role", name))),
     "a propagated kind without a namespace": ("x.yaml", lambda name: json.dumps(manifest("Secret", name))),
     "a template": ("x.yaml", lambda name: "{{ if .on }}\n" + json.dumps(manifest("Namespace", name))),
+    "a template of a propagated kind": ("x.yaml", lambda name: "{{ if .on }}\n" + json.dumps(
+        manifest("NetworkPolicy", name, "acme"), indent=2)),
+    "HNC's flags": ("x.yaml", lambda name: json.dumps(deployment([f"--included-namespace-regex={name}"]))),
+    "HNC's webhooks": ("x.yaml", lambda name: json.dumps(webhook(name, {}, domain=HNC))),
     "a nested kustomization": ("sub/kustomization.yaml", lambda name: f"resources: [https://example.invalid/{name}]"),
 }
 

@@ -146,3 +146,27 @@ def test_recreating_an_anchor_deletes_its_namespace(diff, labels, annotations):
     base = [*TREE, anchor("web", "shop")]
     plan = diff([*TREE, annotated(anchor("web", "shop", labels), annotations)], base, base, status=1)
     assert any(each["message"].startswith("recreating anchor web in shop DELETES") for each in plan["findings"])
+
+
+@pytest.mark.parametrize("annotations, is_deleted", [
+    ({ARGO + "hook": "PreSync", ARGO + "hook-delete-policy": "HookSucceeded"}, True),
+    ({"helm.sh/hook": "post-upgrade", "helm.sh/hook-delete-policy": "hook-succeeded"}, True),
+    ({ARGO + "hook": "Sync", ARGO + "hook-delete-policy": "HookFailed"}, False),
+    ({"helm.sh/hook": "crd-install"}, False), ({"helm.sh/hook": "test"}, False)])
+def test_a_hooks_delete_policy_decides_whether_its_namespace_goes(diff, annotations, is_deleted):
+    base = [*TREE, anchor("web", "shop")]
+    plan = diff([*TREE, annotated(anchor("web", "shop"), annotations)], base, base, int(is_deleted), sync="argocd")
+    assert plan["deleted"] == ["web"] * is_deleted
+    assert (("web", "namespace", "", "sub", None) in effects_of(plan)) == is_deleted
+
+
+def test_argo_takes_a_helm_hook_for_its_own(diff):
+    base = [*TREE, anchor("web", "shop")]
+    plan = diff([*TREE, annotated(anchor("web", "shop"), {"helm.sh/hook": "pre-install"})], base, base, status=1)
+    assert any(each["message"].startswith("With Argo CD: recreating anchor web") for each in plan["findings"])
+
+
+def test_helms_weight_is_a_sync_wave(diff):
+    late = annotated(anchor("web", "shop"), {"helm.sh/hook-weight": "5"})
+    assert not finishing(diff([*TREE, late, admins("web")], status=1, sync="argocd"))
+    assert finishing(diff([*TREE, wave(late, 0), wave(admins("web"), 1)], sync="argocd"))

@@ -13,6 +13,7 @@ HNC = "apiVersion: hnc.x-k8s.io/v1alpha2\n"
 ACME = "apiVersion: v1\nkind: Namespace\nmetadata: {name: acme}\n"
 WEB = HNC + "kind: SubnamespaceAnchor\nmetadata: {name: web, namespace: acme}\n"
 CONFIG = HNC + "kind: HNCConfiguration\nmetadata: {name: config}\nspec:\n  resources:\n"
+QUOTA = HNC + "kind: HierarchicalResourceQuota\nmetadata: {name: compute, namespace: acme}\nspec: {hard: {pods: 1}}\n"
 BINDING = ("apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nroleRef: {kind: ClusterRole, name: view}\n"
            "metadata:\n  name: devs\n")
 
@@ -34,6 +35,10 @@ def renders(forester):
 
 # (level, code, the line at fault, words of the cause or the fix, the file)
 MISTAKES = [
+    ("error", "InvalidValue", 6, "has no value", hierarchy("acme") + "  labels:\n  - key: team\n"),
+    ("error", "InvalidValue", 7, "label owner", BINDING + "  namespace: acme\n  labels: {owner: a b}\n"),
+    ("error", "InvalidKey", 7, "annotation a/b/c", BINDING + "  namespace: acme\n  annotations: {a/b/c: x}\n"),
+    ("error", "InvalidName", 1, "Big_Quota", QUOTA.replace("compute", "Big_Quota")),
     ("error", "MisspeltField", 5, "write parent", hierarchy("acme") + "  Parent: default\n"),
     ("error", "MisspeltField", 4, "write spec", WEB.replace("web", "db") + "sepc: {}\n"),
     ("error", "MisspeltField", 6, "write mode", CONFIG + "  - {resource: secrets, mod: Ignore}\n"),
@@ -269,3 +274,13 @@ def test_a_dump_gets_one_warning_about_tree_labels_and_none_when_piped_in(forest
     [warning] = forester.json("check", "-f", forester.write("dump.yaml", dump))["problems"]
     assert "2 more objects" in warning["message"]
     assert forester.json("check", "-f", "-", stdin=dump)["problems"] == []
+
+
+def test_a_quota_alone_is_something_to_check(forester):
+    assert "NothingToCheck" not in forester.run("check", "-f", "-", "--existing", "acme", "--strict", stdin=QUOTA,
+                                                status=None).stdout
+
+
+def test_a_no_break_space_in_the_metadata_is_named(forester):
+    text = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name:\u00a0acme\n"
+    assert "no-break space" in forester.run("check", "-f", "-", stdin=text, status=2).stderr

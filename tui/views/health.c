@@ -13,7 +13,7 @@ static void build(struct page *page, struct app *app)
 static void build_dependents(struct page *page, struct app *app, struct lookups *lookups,
                              const char *subject G_GNUC_UNUSED)
 {
-    page_hnc_dependents(page, app->session->source->forest, lookups);
+    page_hnc_dependents(page, app->session->source, lookups);
 }
 
 static void open_dependents(struct view *view)

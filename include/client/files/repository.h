@@ -14,12 +14,15 @@ struct manifest {
     bool unresolved;    /* it has a variable that is not filled in; only when linting */
 };
 
+enum skip_reason { SKIPPED_UNRENDERED, SKIPPED_NO_NAMESPACE, SKIPPED_OLD_VERSION, SKIPPED_INSTALLATION, SKIPPED_CRD };
+
 /* A file or an object that may matter to HNC but was not read. diff compares them between two revisions. */
 struct skipped {
     char *file;
     int line;
-    const struct resource *resource; /* NULL for a whole file, like the next */
-    char *name;
+    enum skip_reason why;
+    const struct resource *resource; /* NULL if it matters whatever its kind */
+    char *title;                     /* of the object; NULL for a whole file */
     char *checksum;
 };
 
@@ -28,10 +31,11 @@ struct repository {
     struct forest *forest; /* learns the policy and the resources, but is given no object */
     GPtrArray *manifests;  /* in the order read */
     GPtrArray *diagnostics;
-    GPtrArray *summaries;  /* of workloads and policies, as in summary.h */
-    GPtrArray *unreadable; /* the namespaces that a snapshot could not read */
-    GPtrArray *configs;    /* when linting, struct config_manifest */
-    GPtrArray *skipped;    /* struct skipped; NULL unless repository_track_skipped was called */
+    GPtrArray *summaries;         /* of workloads and policies, as in summary.h */
+    GPtrArray *unreadable;        /* the namespaces that a snapshot could not read */
+    GPtrArray *configs;           /* when linting, struct config_manifest */
+    GPtrArray *skipped;           /* struct skipped; NULL unless repository_track_skipped was called */
+    const struct forest *cluster; /* with `skipped`: it says which kinds propagate */
     bool has_snapshot;
     bool used_default_namespace; /* an object that names no namespace was put in that of the options */
 };
@@ -47,7 +51,7 @@ struct repository *repository_new(struct forest *forest, const struct file_optio
 void repository_free(struct repository *repository);
 AUTO_FREE(repository, repository_free)
 
-void repository_track_skipped(struct repository *repository);
+void repository_track_skipped(struct repository *repository, const struct forest *cluster);
 /* Copies `skipped`, and gives it the checksum of `text`. */
 void repository_record_skipped(struct repository *repository, struct skipped skipped, const char *text);
 /* Moves the diagnostics to where the options want them. Fails if a file is broken. */

@@ -6,13 +6,13 @@
 
 struct health_readings {
     struct informer *deployments;
-    struct informer *webhooks, *endpoints; /* NULL until they are needed */
+    struct informer *webhooks, *mutating_webhooks, *endpoints; /* NULL until they are needed */
     struct webhook_probe probe;
     bool watch;
     bool has_seen_deployment;
 };
 
-/* Which objects the three informers keep. */
+/* Which objects the informers keep. */
 bool is_hnc_deployment(const cJSON *deployment);
 bool has_hnc_webhook(const cJSON *configuration);
 bool belongs_to_service(const cJSON *endpoint_slice);

@@ -26,6 +26,9 @@ char *uninstall_loss(const cJSON *baseline, struct scan *scan);
 
 /* Makes plan->report, and warns of what depends on HNC. */
 void uninstall_report(struct plan *plan, struct scan *scan);
+/* Adds to the report's commands the flags that chose the cluster, so that none is pasted into another. Either may be
+ * NULL. */
+void report_add_cluster_flags(cJSON *report, char **flags);
 /* As struct query, what the backup must have. The names are borrowed from the plan. */
 GArray *uninstall_queries_to_save(const struct plan *plan);
 /* Adds an item to a section of it, and returns the item. */

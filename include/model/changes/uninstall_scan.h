@@ -51,7 +51,7 @@ GPtrArray *scan_crds(struct scan *scan);
 GPtrArray *scan_hnc_objects(struct scan *scan);
 /* The copies, and the objects that one of HNC's objects owns, of every resource. */
 GPtrArray *scan_dependents(struct scan *scan);
-/* The ClusterRoles and ClusterRoleBindings that have the prefix of HNC's manifests. */
+/* The ClusterRoles and ClusterRoleBindings of HNC's manifests. */
 GPtrArray *scan_cluster_rbac(struct scan *scan);
 
 /* Whether a Deployment of the manager still has a replica, even one that is terminating. */

@@ -19,7 +19,7 @@ enum component {
     COMPONENT_MANAGER,
     COMPONENT_ENDPOINTS, /* of the webhook Service */
     COMPONENT_DRY_RUN,
-    COMPONENT_WEBHOOKS, /* the ValidatingWebhookConfiguration */
+    COMPONENT_WEBHOOKS, /* their configurations */
     COMPONENT_COUNT,
 };
 
@@ -48,7 +48,7 @@ bool components_equal(const struct components *a, const struct components *b);
 /* `policy` is that of the Deployment. It replaces an earlier Deployment of the same name. */
 void components_add_deployment(struct components *components, const cJSON *json, struct policy *policy,
                                const char *file, int line);
-void components_add_deleted_crd(struct components *components, const char *name);
+void components_add_deleted_crd(struct components *components, const char *name, bool is_gone);
 void components_report(struct components *components, enum component component, gint64 since, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 /* An outage that `earlier` had keeps its start, and one that has begun since then starts `now`. */

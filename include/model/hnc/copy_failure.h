@@ -7,9 +7,11 @@
 
 /* Borrows from the forest. */
 struct copy_failure {
-    const struct code *code;     /* CopyMissing, CopyStale or CopyOrphaned */
-    const struct ns *ns;         /* where the copy belongs */
-    const struct object *source; /* NULL for an orphan */
+    const struct code *code; /* CopyMissing, CopyStale or CopyOrphaned */
+    const struct ns *ns;     /* where the copy belongs */
+    const struct resource *resource;
+    const char *name;
+    const struct object *source; /* NULL for an orphan, and if the user cannot read it */
     const struct object *copy;   /* NULL when it is missing */
     const struct object *event;
 };

@@ -25,6 +25,8 @@ bool tool_skips_pruning(enum sync_tool tool, const struct object *live);
 bool tool_forces(enum sync_tool tool, const struct object *manifest, const struct object *live);
 /* Whether it does that in every sync. */
 bool tool_always_recreates(enum sync_tool tool, const struct object *manifest);
+/* Whether it deletes the object once it has applied it, as for some of Argo CD's hooks. */
+bool tool_deletes_afterwards(enum sync_tool tool, const struct object *manifest);
 
 /* Kinds with a lower rank are applied first. */
 int tool_kind_rank(enum sync_tool tool, const char *kind);
