@@ -145,10 +145,10 @@ static enum exit_status run_diff(const struct options *options, char **words, GE
     lookups_overlay(answers, files->repository->summaries, base ? base->repository->summaries : NULL);
     g_autoptr(sync_input) input =
         sync_input_new(present->forest, files->declared, base ? base->declared : NULL, answers);
-    g_autoptr(git_sync) sync =
-        plan_sync(input, tools ? tools : sync_infer_tools(input), present, present->is_cluster ? NULL : contents);
+    tools = tools ? tools : sync_infer_tools(input);
+    g_autoptr(git_sync) sync = plan_sync(input, tools, present, present->is_cluster ? NULL : contents);
     lint_outcome(files->repository, sync->plan->preview);
-    guint gaps = report_gaps(input, files->repository, base ? base->repository : NULL);
+    guint gaps = report_gaps(input, tools, files->repository, base ? base->repository : NULL);
     struct diff diff = diff_of(sync, present, files->repository->diagnostics, gaps);
     print_diff(&diff, options->output);
     return diff_count(&diff, LEVEL_ERROR) || (options->exit_code && diff_differs(&diff)) ? EXIT_REFUSED : EXIT_DONE;

@@ -107,7 +107,7 @@ void page_entry(struct page *page, const struct entry *entry)
     add_fact(page, "Backup", entry->backup);
     add_parts(page, entry);
     if (entry->losses->len && entry_count_parts(entry, PART_UNWRITTEN) < entry->parts->len) {
-        page_heading(page, "What undo cannot restore");
+        page_heading(page, entry->backup ? "What undo cannot restore without the backup" : "What undo cannot restore");
         EACH_ITEM (const char, loss, entry->losses)
             page_line(page, ROLE_TEXT, "%s", loss);
     }

@@ -76,11 +76,12 @@ static void add_copy(struct page *page, const struct flow *flow, const struct ob
         add_failure(page, flow_failure(flow, copy), false);
 }
 
-static void begin_section(struct page *page, const char *heading, const GPtrArray *members)
+static void begin_section(struct page *page, const char *heading, const GPtrArray *members, const struct forest *forest)
 {
     page_heading(page, heading);
     if (!members->len)
-        page_line(page, ROLE_DIM, "none");
+        page_line(page, ROLE_DIM, "none%s",
+                  pairs_count(forest->unreadable_resources) ? " of the kinds that could be read" : "");
 }
 
 /* Those about copies are shown beside their objects. */
@@ -102,10 +103,10 @@ void page_objects(struct page *page, const struct ns *ns)
 {
     g_autoptr(flow) flows = flow_new(ns);
     page_unreadable_resources(page, ns->forest);
-    begin_section(page, "Sources", flows->sources);
+    begin_section(page, "Sources", flows->sources, ns->forest);
     EACH_ITEM (const struct object, source, flows->sources)
         add_source(page, flows, source);
-    begin_section(page, "Copies", flows->copies);
+    begin_section(page, "Copies", flows->copies, ns->forest);
     EACH_ITEM (const struct object, copy, flows->copies)
         add_copy(page, flows, copy);
     if (flows->withheld->len)

@@ -49,5 +49,6 @@ void page_resources(struct page *page, const struct inventory *inventory)
                   inventory->unlisted->len ? " that could be read" : "");
     page_gap(page);
     add_unlisted(page, inventory);
-    page_line(page, ROLE_DIM, "Propagated copies, Events, and the default objects of every namespace are not listed.");
+    page_line(page, ROLE_DIM,
+              "Copies that HNC updates, Events, and the default objects of every namespace are not listed.");
 }

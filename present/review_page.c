@@ -210,7 +210,7 @@ void page_requests(struct page *page, const struct plan *plan)
         if (target->namespace)
             page_add(page, ROLE_TITLE, " in %s", target->namespace);
         if (write->deferred)
-            page_add(page, ROLE_DIM, "  (gets its resourceVersion and a dry run just before it is sent)");
+            page_add(page, ROLE_DIM, "  (checked by a dry run just before it is sent)");
         page_line(page, ROLE_TEXT, "%s", text);
     }
 }

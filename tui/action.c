@@ -26,7 +26,7 @@ static const char *const form_keys[][2] = {
     { "Enter", "Go on to the review, or add the step to the draft. Enter alone never applies a change" },
     { "y", "Apply the reviewed change. If it destroys data, you type a name instead" },
     { "Tab (in a review)", "Show the review's next tab" },
-    { "Ctrl-O", "In a review, back up what the change destroys to a file before applying it" },
+    { "Ctrl-O", "In a review, save a backup of what the change destroys before applying it" },
     { "Ctrl-Y", "Copy the review's manifests" },
     { "s (while it runs)", "Stop after the current step" },
     { "Esc", "Go back from a review to its form, or cancel the form" },

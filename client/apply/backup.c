@@ -146,7 +146,7 @@ static bool loses_target(const struct write *write, const struct change *change)
 static bool loses_subject(const struct effect *effect, const struct forest *forest)
 {
     return effect_overwrites(effect) ||
-           (effect->kind == EFFECT_OBJECT && !effect->after &&
+           (effect->kind == EFFECT_OBJECT && effect->before &&
             object_is_abandoned_copy(
                 forest, forest_get(forest, effect->subject->resource, effect->namespace, effect->subject->name)));
 }

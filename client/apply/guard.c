@@ -60,7 +60,8 @@ static char *difference(const struct plan *reviewed, guint position, const struc
     if (ns && part->uid && ns->self->uid && !same(part->uid, ns->self->uid))
         return g_strdup_printf("somebody else has deleted %s and made it again", ns->name);
     if (!plan_allowed(fresh))
-        return g_strdup_printf(CHANGED ": %s", ((const struct diagnostic *)fresh->findings->pdata[0])->message);
+        return g_strdup_printf("it is no longer allowed: %s",
+                               ((const struct diagnostic *)fresh->findings->pdata[0])->message);
     if (fresh->writes->len > end - position)
         return g_strdup(CHANGED ", and it would now take more writes");
     for (guint i = 0; i < fresh->writes->len; i++) {

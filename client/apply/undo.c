@@ -278,7 +278,7 @@ static void add_cautions(struct undo *undo, const struct entry *entry, bool has_
     g_autofree char *losses = names_text(entry->losses, LOSSES_NAMED);
     if (entry->losses->len && has_backup)
         g_ptr_array_insert(undo->cautions, 0,
-                           g_strdup_printf("These come back only as far as the backup contains them: %s", losses));
+                           g_strdup_printf("Undo restores these only if they are in the backup: %s", losses));
     else if (entry->losses->len)
         g_ptr_array_insert(undo->cautions, 0, g_strconcat("Undo cannot restore ", losses, NULL));
 }

@@ -73,7 +73,8 @@ static void finish_attempt(struct run *run, enum attempt_state state)
         run->attempts[run->position].replaced = object_ref(machine->outdated);
         run_refresh_target(run, current_write(run));
         lookups_forget_object(machine->lookups, current_write(run)->target);
-        if (current_part(run)->change->type->obstacle)
+        const struct part *part = current_part(run);
+        if (part->change->type->obstacle || run->position + 1 == part->first_write + part->write_count)
             lookups_forget_polled(machine->lookups);
     }
     run->position++;

@@ -45,11 +45,11 @@ static char *name_of(const struct skipped *skipped)
     return skipped->title ? g_strdup(skipped->title) : g_path_get_basename(skipped->file);
 }
 
-static void report_skipped(GPtrArray *diagnostics, const struct skipped *skipped, bool is_removed)
+static void report_skipped(GPtrArray *diagnostics, const struct skipped *skipped, bool is_removed, unsigned tools)
 {
     g_autofree char *name = name_of(skipped);
     struct diagnostic *diagnostic =
-        is_removed && skipped->why == SKIPPED_CRD
+        is_removed && skipped->why == SKIPPED_CRD && tools & ~skipped->kept_by
             ? diagnostic_on_file(diagnostics, &CODE_CRD_DELETING, skipped->file, skipped->line,
                                  "%s is removed, and pruning it DELETES every object of that kind", name)
             : diagnostic_on_file(diagnostics, &CODE_NOT_JUDGED, skipped->file, skipped->line,
@@ -58,7 +58,7 @@ static void report_skipped(GPtrArray *diagnostics, const struct skipped *skipped
     diagnostic_advise(diagnostic, "%s", reasons[skipped->why].advice);
 }
 
-static guint report_skipped_changes(const struct sync_input *input, struct repository *files,
+static guint report_skipped_changes(const struct sync_input *input, unsigned tools, struct repository *files,
                                     const struct repository *base)
 {
     g_autoptr(GPtrArray) added = skipped_only_in(input, files, base);
@@ -68,14 +68,14 @@ static guint report_skipped_changes(const struct sync_input *input, struct repos
     g_autoptr(GHashTable) added_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_ITEM (const struct skipped, skipped, added) {
         g_hash_table_add(added_names, name_of(skipped));
-        report_skipped(files->diagnostics, skipped, false);
+        report_skipped(files->diagnostics, skipped, false, tools);
     }
     guint count = added->len;
     EACH_ITEM (const struct skipped, skipped, removed) {
         g_autofree char *name = name_of(skipped);
         if (g_hash_table_remove(added_names, name))
             continue;
-        report_skipped(files->diagnostics, skipped, true);
+        report_skipped(files->diagnostics, skipped, true, tools);
         count++;
     }
     return count;
@@ -115,8 +115,9 @@ static guint report_unresolved_removals(const struct sync_input *input, GPtrArra
     return count;
 }
 
-guint report_gaps(const struct sync_input *input, struct repository *files, const struct repository *base)
+guint report_gaps(const struct sync_input *input, unsigned tools, struct repository *files,
+                  const struct repository *base)
 {
     guint count = report_unresolved_removals(input, files->diagnostics);
-    return count + count_unresolved_changes(input, files) + report_skipped_changes(input, files, base);
+    return count + count_unresolved_changes(input, files) + report_skipped_changes(input, tools, files, base);
 }

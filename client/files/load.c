@@ -12,6 +12,7 @@
 #include "model/forest/object_json.h"
 #include "model/forest/release.h"
 #include "model/impact/summary.h"
+#include "model/sync/tool.h"
 
 /* The reading of one file. */
 struct loader {
@@ -45,8 +46,12 @@ static void record_skipped(struct repository *repository, const cJSON *json, con
             : NULL;
     g_autofree char *title = g_strjoin(" ", kind, json_metadata_text(json, "name"), NULL);
     g_autofree char *text = json_print(json);
+    struct skipped skipped = { (char *)file, line, why, resource, .title = title };
+    g_autoptr(object) crd = why == SKIPPED_CRD ? object_from_json(&DEFINITIONS, json) : NULL;
+    for (enum sync_tool tool = 0; crd && tool < TOOL_COUNT; tool++)
+        skipped.kept_by |= tool_skips_pruning(tool, crd) ? TOOL_BIT(tool) : 0;
     if (!resource || !resource->cluster_scoped)
-        repository_record_skipped(repository, (struct skipped){ (char *)file, line, why, resource, title, NULL }, text);
+        repository_record_skipped(repository, skipped, text);
 }
 
 static bool has_hnc_name(const cJSON *holder)

@@ -243,7 +243,8 @@ static struct change *parse(const struct arguments *arguments, GError **error)
     for (const char *const *known = all_modes; typed && *known; known++)
         mode = g_ascii_strcasecmp(*known, typed) == 0 ? *known : mode;
     if (argument_is_set(arguments, "unset") ? typed != NULL : !mode) {
-        usage_fail(error, "give one of Propagate, AllowPropagate, Ignore, Remove and --unset");
+        g_autofree char *cause = typed && !mode ? g_strdup_printf("\"%s\" is not a mode; ", typed) : g_strdup("");
+        usage_fail(error, "%sgive one of Propagate, AllowPropagate, Ignore, Remove and --unset", cause);
         return NULL;
     }
     struct change *change = change_new(&CHANGE_MODE, NULL);

@@ -60,6 +60,27 @@ static bool may_move(struct planner *planner, const struct ns *ns, const struct 
     return !planner_has_refused(planner);
 }
 
+static bool may_reanchor(struct planner *planner, const struct ns *ns, const struct ns *parent)
+{
+    const char *lacking = NULL;
+    if (!planner_may(planner, "patch", &NAMESPACES, ns->name))
+        lacking = "patch the Namespace";
+    else if (ns_anchor(ns) && !planner_may(planner, "delete", &ANCHORS, ns->parent->name))
+        lacking = "delete its SubnamespaceAnchor";
+    else if (!planner_may(planner, "create", &ANCHORS, parent->name))
+        lacking = "create its new SubnamespaceAnchor";
+    if (lacking)
+        plan_report(planner->plan, &CODE_DENIED, NULL, "You cannot re-anchor %s, because you may not %s.", ns->name,
+                    lacking);
+    /* HNC refuses any move of a subnamespace before it looks for conflicts, so a dry run does not list them. */
+    else if (ns_subnamespace_of(ns) && forest_why_unreadable(planner->live, &HNC_CONFIGS))
+        plan_report(planner->plan, &CODE_CONFLICT, parent->name,
+                    "There may be more conflicts, because you cannot read which kinds propagate. HNC lists them only "
+                    "for a full namespace, so first run: forester convert %s --full",
+                    ns->name);
+    return !planner_has_refused(planner);
+}
+
 /* Why the server would refuse the move as things are, or NULL. */
 static const char *dry_run_refusal(struct planner *planner, const struct ns *ns, const struct change *change)
 {
@@ -69,8 +90,8 @@ static const char *dry_run_refusal(struct planner *planner, const struct ns *ns,
     g_autoptr(cJSON) manifest = object_to_manifest(blank);
     json_merge(manifest, patch);
     g_autofree char *body = json_print(current ? patch : manifest);
-    return lookups_get(planner->lookups,
-                       (struct query){ &HIERARCHIES, ns->name, current ? HIERARCHY_NAME : NULL, .body = body })
+    return lookups_get(planner->lookups, (struct query){ &HIERARCHIES, ns->name, current ? HIERARCHY_NAME : NULL,
+                                                         .is_polled = true, .body = body })
         ->why_not;
 }
 
@@ -89,13 +110,25 @@ static GPtrArray *other_conflicts(const char *refusal, const GPtrArray *to_delet
     return others;
 }
 
-/* The objects are deleted first, so the server must have no other objection to the move. After earlier writes it cannot
- * be asked yet; the run then asks when it plans this part again, just before its first deletion. */
+/* Whether a dry run now answers for the move as it will be sent. If not, the run asks just before the first deletion.
+ */
+static bool can_ask_now(const struct planner *planner, const struct ns *ns)
+{
+    if (planner->is_recheck && planner->is_resumed)
+        return false;
+    if (!planner->plan->writes->len || planner->plan->is_draft)
+        return !planner->plan->writes->len;
+    /* The earlier writes move other namespaces, which matters only if that takes one out of this subtree. */
+    g_autoptr(GPtrArray) now = ns_subtree(forest_node(planner->live, ns->name));
+    g_autoptr(GPtrArray) then = ns_subtree(ns);
+    return now->len == then->len;
+}
+
+/* The objects are deleted first, so the server must have no other objection to the move. */
 static bool server_allows_the_rest(struct planner *planner, const struct ns *ns, const struct change *change,
                                    const GPtrArray *to_delete)
 {
-    bool is_amid_part = planner->is_recheck && planner->is_resumed;
-    const char *refusal = planner->plan->writes->len || is_amid_part ? NULL : dry_run_refusal(planner, ns, change);
+    const char *refusal = can_ask_now(planner, ns) ? dry_run_refusal(planner, ns, change) : NULL;
     if (!refusal || (change->reanchor && strstr(refusal, "because it's a subnamespace of")))
         return true;
     if (!strstr(refusal, "would overwrite the following object")) {
@@ -134,7 +167,8 @@ static bool delete_conflicting_objects(struct planner *planner, const struct ns 
         g_ptr_array_add(objects, object_ref(own));
     }
     if (parent && objects->len &&
-        !(may_move(planner, ns, parent) && server_allows_the_rest(planner, ns, change, objects)))
+        !(may_move(planner, ns, parent) && (!change->reanchor || may_reanchor(planner, ns, parent)) &&
+          server_allows_the_rest(planner, ns, change, objects)))
         return false;
     EACH_ITEM (const struct object, own, objects)
         if (!planner_write(planner, WRITE_DELETE, own->resource, own->namespace, own->name, NULL))

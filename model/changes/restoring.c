@@ -220,8 +220,15 @@ static void warn_of_consequences(struct planner *planner, const struct restoring
     const cJSON *spec = json_get(manifest, "spec");
     if (same(object->resource->id, "jobs.batch") && !cJSON_IsTrue(json_get(spec, "suspend")))
         planner_note(planner, "%s will run again.", title);
-    if (same(object->resource->kind, "VolumeSnapshot") &&
-        json_get(json_get(spec, "source"), "persistentVolumeClaimName"))
+    if (!same(object->resource->kind, "VolumeSnapshot"))
+        return;
+    const char *content = json_text(json_get(spec, "source"), "volumeSnapshotContentName");
+    if (content)
+        plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
+                    "%s has no data unless VolumeSnapshotContent %s still exists, and an administrator removes its "
+                    "spec.volumeSnapshotRef.uid.",
+                    title, content);
+    else
         plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
                     "%s will take a new snapshot. It will not contain the data of the old one.", title);
 }

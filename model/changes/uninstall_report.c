@@ -278,6 +278,19 @@ static void add_command(struct plan *plan, const char *const *words, const GPtrA
     report_add(plan, REPORT_LEFTOVERS, "%s", command->str);
 }
 
+/* A flag that Helm lacks stays, so that Helm refuses the command instead of running it on another cluster. */
+static const char *helm_spelling(const char *flag)
+{
+    static const char *const spellings[][2] = { { "--context", "--kube-context" },
+                                                { "--as", "--kube-as-user" },
+                                                { "--as-group", "--kube-as-group" },
+                                                { "--server", "--kube-apiserver" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (same(flag, spellings[i][0]))
+            return spellings[i][1];
+    return flag;
+}
+
 void report_add_cluster_flags(cJSON *report, char **flags)
 {
     cJSON *item;
@@ -285,7 +298,7 @@ void report_add_cluster_flags(cJSON *report, char **flags)
         g_autoptr(GString) command = g_string_new(json_text(item, "text"));
         bool is_helm = g_str_has_prefix(command->str, "helm ");
         for (char **flag = flags; flag && *flag; flag++)
-            append_quoted(command, is_helm && same(*flag, "--context") ? "--kube-context" : *flag);
+            append_quoted(command, is_helm ? helm_spelling(*flag) : *flag);
         cJSON_ReplaceItemInObjectCaseSensitive(item, "text", cJSON_CreateString(command->str));
     }
 }

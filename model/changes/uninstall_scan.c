@@ -14,8 +14,6 @@ static const struct resource HOOKS[] = {
     CLUSTER_RESOURCE("mutatingwebhookconfigurations", ADMISSION_GROUP, "MutatingWebhookConfiguration"),
     CLUSTER_RESOURCE("apiservices", "apiregistration.k8s.io", "APIService"),
 };
-static const struct resource DEFINITIONS =
-    CLUSTER_RESOURCE("customresourcedefinitions", "apiextensions.k8s.io", "CustomResourceDefinition");
 static const struct resource MANAGERS = {
     "deployments.apps", "deployments", "apps", "v1", "Deployment", .aliases = ""
 };

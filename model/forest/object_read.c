@@ -22,7 +22,7 @@ static bool keeps_annotation(const struct object *object, const char *key)
     /* Several tools store a whole Secret in an annotation, so only those that steer HNC, Flux or Argo CD are kept. */
     return strstr(key, HNC_GROUP) || same(key, OPENSHIFT_DESCRIPTION) || key_marks_gitops_owner(key) ||
            g_str_has_prefix(key, "kustomize.toolkit.fluxcd.io/") || g_str_has_prefix(key, "argocd.argoproj.io/sync-") ||
-           g_str_has_prefix(key, "argocd.argoproj.io/hook");
+           g_str_has_prefix(key, "argocd.argoproj.io/hook") || g_str_has_prefix(key, "helm.sh/hook");
 }
 
 static bool keeps_label(const struct object *object, const char *key)

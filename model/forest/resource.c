@@ -14,6 +14,8 @@
     GROUPED(name, HNC_GROUP, HNC_VERSION, kind, aliases, shape, cluster_scoped)
 
 const struct resource NAMESPACES = CORE("namespaces", "Namespace", "ns", SHAPE_NAMESPACE, true);
+const struct resource DEFINITIONS = GROUPED("customresourcedefinitions", "apiextensions.k8s.io", "v1",
+                                            "CustomResourceDefinition", "", SHAPE_PLAIN, true);
 const struct resource RESOURCE_QUOTAS = CORE("resourcequotas", "ResourceQuota", "quota", SHAPE_QUOTA, false);
 const struct resource EVENTS = CORE("events", "Event", "ev", SHAPE_EVENT, false);
 const struct resource SECRETS = CORE("secrets", "Secret", "", SHAPE_SECRET, false);

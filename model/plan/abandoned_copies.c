@@ -20,16 +20,21 @@ static void report(struct planner *planner, const GPtrArray *titles, const char 
                     names);
 }
 
-static GPtrArray *removed_copies(const struct planner *planner, guint first_write,
-                                 bool (*is_lost)(const struct planner *planner, const struct object *copy))
+/* The copies that HNC deletes, or replaces by a copy of another source. */
+static GPtrArray *lost_copies(const struct planner *planner, guint first_write,
+                              bool (*is_lost)(const struct planner *planner, const struct object *copy))
 {
     const struct plan *plan = planner->plan;
     GPtrArray *titles = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = first_write; i < plan->writes->len; i++)
-        EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[i])
-            if (effect->kind == EFFECT_OBJECT && !effect->after && is_lost(planner, effect->subject))
-                g_ptr_array_add(titles,
-                                copy_title(effect->subject->resource, effect->namespace, effect->subject->name));
+    for (guint i = first_write; i < plan->writes->len; i++) {
+        EACH_ITEM (const struct effect, effect, plan->write_effects->pdata[i]) {
+            const struct object *copy = effect->kind == EFFECT_OBJECT && effect->before ? effect->subject : NULL;
+            if (copy && effect->after)
+                copy = forest_get(planner->before, copy->resource, effect->namespace, copy->name);
+            if (copy && is_lost(planner, copy))
+                g_ptr_array_add(titles, copy_title(copy->resource, effect->namespace, copy->name));
+        }
+    }
     return titles;
 }
 
@@ -40,8 +45,8 @@ static bool is_abandoned(const struct planner *planner, const struct object *cop
 
 void warn_of_abandoned_copies(struct planner *planner)
 {
-    g_autoptr(GPtrArray) lost = removed_copies(planner, planner->part->first_write, is_abandoned);
-    report(planner, lost, "HNC will delete copies that it no longer updates");
+    g_autoptr(GPtrArray) lost = lost_copies(planner, planner->part->first_write, is_abandoned);
+    report(planner, lost, "HNC will delete or overwrite copies that it no longer updates");
 }
 
 /* Roles and RoleBindings are left out: to end the access that they still give is the purpose of a repair. */
@@ -61,8 +66,8 @@ static bool is_last_copy(const struct planner *planner, const struct object *cop
 
 void warn_of_last_copies(struct planner *planner, const struct planned_step *step)
 {
-    g_autoptr(GPtrArray) lost = removed_copies(planner, step->first_write, is_last_copy);
-    report(planner, lost, "HNC will delete copies whose source no longer exists");
+    g_autoptr(GPtrArray) lost = lost_copies(planner, step->first_write, is_last_copy);
+    report(planner, lost, "HNC will delete or overwrite copies whose source no longer exists");
 }
 
 static cJSON *name_if_edited(const cJSON *copy)
@@ -83,8 +88,8 @@ static cJSON *name_if_edited(const cJSON *copy)
 void warn_of_edited_copies(struct planner *planner, const struct resource *resource)
 {
     const struct lookup *edited =
-        lookups_get(planner->lookups, (struct query){ resource, .metadata_only = true, .reduce = name_if_edited,
-                                                      .label_selector = INHERITED_FROM });
+        lookups_get(planner->lookups, (struct query){ resource, .metadata_only = true, .is_polled = true,
+                                                      .reduce = name_if_edited, .label_selector = INHERITED_FROM });
     if (edited->why_not)
         plan_report(planner->plan, &CODE_ABANDONED_COPY, NULL,
                     "HNC will overwrite the copies of %s, and forester could not check whether any was edited: %s",

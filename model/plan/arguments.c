@@ -54,7 +54,8 @@ bool arguments_read_parent(const struct arguments *arguments, struct change *cha
         return usage_fail(error, "--parent and --root conflict, as a root has no parent; give %s",
                           needs_parent ? "--parent NAMESPACE alone" : "either --parent NAMESPACE or --root");
     if (is_root && needs_parent)
-        return usage_fail(error, "give --parent NAMESPACE: a subnamespace cannot be a root, only a full namespace can");
+        return usage_fail(error, "a subnamespace cannot be a root; give --parent NAMESPACE, or %s",
+                          change->reanchor ? "leave out --reanchor" : "add --full");
     if (parent ? !*parent : !is_root)
         return usage_fail(error, needs_parent ? "give --parent NAMESPACE" : "give either --parent NAMESPACE or --root");
     change->parent = g_strdup(parent);

@@ -53,7 +53,7 @@ static void warn_of_overwrites(struct plan *plan, const struct planned_step *ste
             if (++count <= WARNINGS_OF_A_KIND)
                 plan_report(plan, &CODE_OVERWRITE, NULL, "%s %s/%s will be overwritten by the one in %s.%s", kind,
                             effect->namespace, effect->subject->name, effect->after,
-                            count == 1 ? " HNC does not check for this case." : "");
+                            count == 1 ? " HNC does not prevent this." : "");
         }
     }
     if (count > WARNINGS_OF_A_KIND)

@@ -225,3 +225,31 @@ def test_conflicts_are_not_deleted_if_hnc_sees_more_of_them(hnc, forester, tenan
     hnc.delete("Secret", "same", shop)
     wait_until(lambda: forester.json(*move, "--yes", status=None)["allowed"], "HNC to forget the Secret")
     assert hnc.parent_of(shop) == lab
+
+
+@pytest.mark.parametrize("role, code, says", [("admin", "Denied", "you may not patch the Namespace"),
+                                              ("cluster-admin", "Conflict", "first run: forester convert")])
+def test_conflicts_are_not_deleted_for_a_reanchor_that_may_be_refused(hnc, forester, tenant, role, code, says):
+    acme, shop, lab = hnc.names("acme", "shop", "lab")
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    hnc.create(binding("more", role, "tenant", acme, "User"))
+    wait_until(lambda: all(hnc.get("RoleBinding", "more", name) for name in (web, lab)), "the copies of the binding")
+    for name in web, lab:
+        hnc.create(manifest("Role", "same", name))
+    move = "move", web, "--parent", lab, "--reanchor", "--replace-conflicts", "--force", "--yes"
+    assert says in messages(forester.json(*move, status=1), code)[0]
+    assert not hnc.audit.writes("tenant")
+
+
+@pytest.mark.real_hnc
+def test_a_hidden_conflict_of_the_second_namespace_stops_the_first_move_too(hnc, forester, tenant):
+    acme, shop, lab = hnc.names("acme", "shop", "lab")
+    first = hnc.namespace(hnc.name("first"), acme)
+    hnc.apply(modes())
+    for kind in "Role", "Secret":
+        for name in shop, lab:
+            hnc.create(manifest(kind, "same", name))
+    move = "move", first, shop, "--parent", lab, "--replace-conflicts", "--force"
+    wait_until(lambda: messages(forester.json(*move, "--dry-run", status=None), "Conflict"), "HNC to see the Secrets")
+    forester.json(*move, "--yes", status=1)
+    assert not hnc.audit.writes("tenant")

@@ -14,6 +14,7 @@ from harness.dependents import ENFORCE, messages, using_secret, workload
 from harness.drafts import draft
 from harness.http_relay import HttpRelay
 from harness.manifests import admins, quota
+from harness.screens import go_to
 from harness.system import FORMATS, wait_until
 from harness.workloads import POD, claim, core, deployment, encoded, owned_pod, password, service, start
 
@@ -510,6 +511,8 @@ def test_a_restore_names_the_users_of_what_it_replaces_but_not_of_what_it_puts_b
 
 def test_repairing_a_halted_tree_does_not_lose_the_last_version_of_an_object(hnc, forester, shop):
     set_secrets_mode(hnc, "Propagate")
+    globex = hnc.namespace(hnc.name("globex"))
+    hnc.create(password("key", globex, "theirs"))
     acme, web = hnc.namespace(hnc.name("acme")), hnc.namespace(hnc.name("web"), shop)
     hnc.set_parent(shop, acme)
     hnc.create(admins(shop))
@@ -518,11 +521,37 @@ def test_repairing_a_halted_tree_does_not_lose_the_last_version_of_an_object(hnc
     hnc.delete("Secret", "key", shop)
     hnc.delete("RoleBinding", f"{shop}-admins", shop)
     repair = "move", shop, "--root", "--yes", "--backup", "b.yaml"
-    assert messages(forester.json(*repair, status=1), "AbandonedCopy") == [
-        f"HNC will delete copies whose source no longer exists, and each may be the only version: Secret {web}/key."]
+    for change in repair, ("move", shop, "--parent", globex, "--yes"):
+        assert messages(forester.json(*change, status=1), "AbandonedCopy") == [
+            "HNC will delete or overwrite copies whose source no longer exists, and each may be the only version: "
+            f"Secret {web}/key."]
     assert "To restore it: forester restore" in forester.run(*repair, "--force").stdout
     forester.run("restore", "b.yaml", "--yes")
     assert password_of(hnc, "key", web) == encoded("hunter2") and not hnc.parent_of(shop)
+
+
+def test_the_backup_of_a_repair_has_the_last_copy_that_it_overwrites(hnc, forester, shop):
+    set_secrets_mode(hnc, "Propagate")
+    web, globex = hnc.namespace(hnc.name("web"), shop), hnc.namespace(hnc.name("globex"))
+    hnc.create(password("key", globex, "theirs"))
+    hnc.set_parent(shop, acme := hnc.namespace(hnc.name("acme")))
+    wait_until(lambda: password_of(hnc, "key", web), "the copy")
+    forester.run("delete", acme, "--yes")
+    hnc.delete("Secret", "key", shop)
+    forester.run("move", shop, "--parent", globex, "--yes", "--force", "--backup", "b.yaml")
+    assert encoded("hunter2") in (forester.home / "b.yaml").read_text()
+
+
+def test_a_snapshot_of_existing_data_is_not_restored_in_silence(hnc, forester, shop):
+    group = "snapshot.storage.k8s.io"
+    snapshots = define(hnc, group, "VolumeSnapshot", shop)
+    for name, source in ("old", "volumeSnapshotContentName"), ("new", "persistentVolumeClaimName"):
+        hnc.call("POST", snapshots, {"apiVersion": f"{group}/v1", "kind": "VolumeSnapshot", "metadata": {"name": name},
+                                     "spec": {"source": {source: "data"}}})
+    forester.run("delete", shop, "--yes", "--force", "--backup", "b.yaml")
+    new, old = sorted(messages(forester.json("restore", "b.yaml", "--dry-run"), "CannotComeBack"))
+    assert "will take a new snapshot" in new and "unless VolumeSnapshotContent data still exists" in old
+    hnc.call("DELETE", f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/volumesnapshots.{group}")
 
 
 def test_a_copy_that_was_edited_in_ignore_mode_is_overwritten_only_by_force(hnc, forester, shop):
@@ -541,6 +570,39 @@ def test_a_copy_that_was_edited_in_ignore_mode_is_overwritten_only_by_force(hnc,
     [warning] = warnings()
     assert f"Secret {web}/key" in warning and api not in warning
     assert "--force" in forester.run("mode", "secrets", "Propagate", "--yes", status=1).stderr
+
+
+def test_a_copy_that_is_edited_during_a_draft_stops_the_step_that_would_overwrite_it(hnc, forester, shop, relay):
+    set_secrets_mode(hnc, "Propagate")
+    web = hnc.namespace(hnc.name("web"), shop)
+    wait_until(lambda: password_of(hnc, "key", web), "the copy")
+    set_secrets_mode(hnc, "Ignore")
+
+    def edit_it_first(exchange):
+        edit = {"data": {"password": encoded("edited")}}
+        wait_until(lambda: hnc.request("PATCH", path_of("Secret", "key", web), edit).status == 200, "the edit")
+        exchange.forward()
+
+    relay.inject(edit_it_first, "POST", "/subnamespaceanchors", dry_run=False)
+    forester.use(hnc, server=relay.url)
+    steps = draft(forester, f"create {hnc.name('new')} --parent {shop}", "mode secrets Propagate")
+    assert "copies that were edited" in forester.run("apply", steps, "--yes", status=1).stderr
+    assert password_of(hnc, "key", web) == encoded("edited")
+
+
+def test_the_undo_key_works_on_the_result_of_a_change_with_a_backup(hnc, forester, shop):
+    terminal = forester.terminal(size=(160, 50))
+    terminal.wait_for("● live")
+    go_to(terminal, shop)
+    terminal.press("C-d")
+    terminal.wait_for("the server accepts it", f"Type {shop} to confirm")
+    terminal.press("C-o", "C-u")
+    terminal.type("b.yaml\r")
+    terminal.wait_for("● save first to")
+    terminal.type(f"{shop}\r")
+    terminal.wait_for("forester restore", "u undoes")
+    terminal.type("u")
+    terminal.wait_for("Undo restores these only if they are in the backup")
 
 
 def test_a_tenant_restores_without_a_namespace_in_their_context(hnc, forester, shop):

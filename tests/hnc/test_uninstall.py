@@ -242,6 +242,7 @@ def test_the_report_says_what_depends_on_hnc(tree, forester):
         plan = forester.json("uninstall", "--dry-run")
         text = forester.run("uninstall", "--dry-run").stdout
         markdown = forester.run("uninstall", "--dry-run", "-o", "markdown").stdout
+        as_other = forester.json("uninstall", "--dry-run", "--as", "boss", "--as-group", "system:masters")
     finally:
         tree.patch("Deployment", *MANAGER, metadata={"annotations": None})
     terminal = forester.terminal()
@@ -255,6 +256,8 @@ def test_the_report_says_what_depends_on_hnc(tree, forester):
     assert [(item["tool"], item["name"]) for item in plan["report"]["gitops"]["items"]] == [
         ("Helm", MANAGER[0]), ("Flux", "web")]
     assert "helm uninstall tenancy --namespace hnc-system" in texts(plan, "leftovers")
+    assert ("helm uninstall tenancy --namespace hnc-system --kube-as-user boss --kube-as-group system:masters"
+            in texts(as_other, "leftovers"))
     assert texts(plan, "unchecked") == []
     assert codes_of(plan, "warning") == {"QuotaNoLongerShared", "TreeLabelsInUse", "GitOps", "NoUndo"}
     for output in (text, markdown):

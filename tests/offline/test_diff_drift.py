@@ -45,6 +45,9 @@ def test_removing_a_crd_of_hnc_is_an_error_and_an_old_manifest_is_not_judged(dif
     installed = [*TREE, crd("HierarchyConfiguration")]
     assert diff(installed, installed)["findings"] == diff(installed, None)["findings"] == []
     assert codes_of(diff(TREE, installed, status=1), "error") == {"CRDDeleting"}
+    installed[-1]["metadata"]["annotations"] = {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
+    assert codes_of(diff(TREE, installed, sync="flux"), "warning") == {"NotJudged"}
+    assert codes_of(diff(TREE, installed, status=1, sync="argocd"), "error") == {"CRDDeleting"}
     old = anchor("web", "shop") | {"apiVersion": f"{HNC}/v1alpha1"}
     assert codes_of(diff(TREE, [*TREE, old]), "warning") == {"NotJudged"}
 

@@ -166,6 +166,12 @@ def test_argo_takes_a_helm_hook_for_its_own(diff):
     assert any(each["message"].startswith("With Argo CD: recreating anchor web") for each in plan["findings"])
 
 
+def test_a_binding_that_is_a_test_hook_of_helm_is_not_drift(diff):
+    files = [*TREE, annotated(admins("shop"), {"helm.sh/hook": "test"})]
+    diff(files, None, TREE, flags=["--exit-code"], sync="argocd")
+    diff(files, None, TREE, flags=["--exit-code"], sync="flux", status=1)
+
+
 def test_helms_weight_is_a_sync_wave(diff):
     late = annotated(anchor("web", "shop"), {"helm.sh/hook-weight": "5"})
     assert not finishing(diff([*TREE, late, admins("web")], status=1, sync="argocd"))

@@ -258,7 +258,7 @@ def test_a_conflict_says_when_the_exception_already_holds_the_source_back(plan, 
 @pytest.mark.parametrize("command, status, said", [
     ("create x --parent shop --root", 2, "--parent and --root conflict"),
     ("move shop --parent globex --root", 2, "--parent and --root conflict"),
-    ("create x --root", 2, "only a full namespace can"),
+    ("create x --root", 2, "or add --full"),
     ("quota shop cpu=8", 2, "the quota's name"), ("quota shop cpu=8 pods=2", 2, "the quota's name"),
     ("quota shop compte cpu=4", 0, "shop already has the quota compute"),
     ("move shop --parent globx", 1, "Did you mean globex?"), ("create x --parent globx", 1, "Did you mean globex?"),

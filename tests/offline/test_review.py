@@ -32,7 +32,7 @@ def test_risks_come_first_and_the_totals_last(forester):
     order = [text.index(f"\n{start}") for start in ("Risks\n! Overwrite ", "! Undo ", "In shop\n", "In web\n",
                                                     "In payments, shop, web\n", "Plan: ")]
     assert order == sorted(order)
-    assert "by the one in globex. HNC does not check for this case." in " ".join(text.split())
+    assert "by the one in globex. HNC does not prevent this." in " ".join(text.split())
     assert "Plan: 3 namespaces affected; 5 objects to add, 19 to remove, 1 to overwrite." in text
 
 

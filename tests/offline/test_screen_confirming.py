@@ -3,7 +3,7 @@
 import pytest
 
 from harness.dependents import using_secret, workload
-from harness.manifests import full, save, secret
+from harness.manifests import admins, full, save, secret
 from harness.screens import confirm, go_to
 
 
@@ -77,3 +77,12 @@ def test_a_short_list_of_children_is_not_cut(forester):
     terminal = forester.terminal("--demo", size=(120, 36))
     go_to(terminal, "acme")
     terminal.wait_for("data, platform, shop", "descendants)")
+
+
+def test_a_long_refusal_leaves_the_choices_of_the_move_form_in_view(forester):
+    path = save(forester.home / "forest.json", full("acme"), full("shop"), admins("acme"),
+                admins("acme") | {"metadata": {"name": "acme-admins", "namespace": "shop"}})
+    terminal = forester.terminal("-f", path, size=(80, 24))
+    terminal.wait_for("NAMESPACE")
+    terminal.type(":ns shop\rmacme")
+    terminal.wait_for("would overwrite", "On conflict", "--tree-select")

@@ -10,6 +10,7 @@ enum {
     FEWEST_TREE_ROWS = 5,
     PICKER_ROWS = 6,
     MOST_OTHER_ROWS = 7,
+    LONGEST_REMARK = 120, /* beside a picker, a longer one would push the other fields off the screen */
     CHOICE_GAP = 3
 };
 
@@ -28,6 +29,8 @@ static bool is_about(const struct form *form, const struct field *field, const s
 {
     const char *text = field->editor.text->str;
     if (!finding->subject || field->hidden || field->kind == FIELD_CHOICE)
+        return false;
+    if (field->kind == FIELD_PICKER && strlen(finding->message) > LONGEST_REMARK)
         return false;
     if (field->kind == FIELD_ENTRY)
         return *text && g_str_has_prefix(text, finding->subject) && strchr("=-", text[strlen(finding->subject)]);

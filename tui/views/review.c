@@ -7,6 +7,7 @@
 #include "present/plan_pages.h"
 #include "present/recovery_pages.h"
 #include "present/text.h"
+#include "tui/dispatch.h"
 #include "tui/draft_views.h"
 #include "tui/editing.h"
 #include "tui/editor.h"
@@ -31,6 +32,7 @@ struct review {
     struct page *totals;
     struct rect backup_row; /* as last drawn */
     guint64 built_for;
+    int summary_height; /* no other tab is lower, so that the tab bar stays in place */
     struct editor typed;
     bool shows_only; /* a draft that cannot be run from here */
     bool has_shown_result;
@@ -136,6 +138,9 @@ static int panel_height(struct view *view, struct rect area)
     int width = area.width - 2;
     int height = 1 + has_tabs(review->job->run) + MAX(pager_height(&review->pager, width), FEWEST_PAGE_ROWS) +
                  footer_height(review, width);
+    if (review->sheet == SHEET_SUMMARY)
+        review->summary_height = height;
+    height = MAX(height, review->summary_height);
     return height > area.height * 3 / 4 ? area.height : height; /* a sliver of the tree helps nobody */
 }
 
@@ -251,8 +256,8 @@ static void toggle_backup(struct review *review)
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
     g_autofree char *name = g_strdup_printf("~/forester-backup-%s.yaml", time);
     if (!review->job->run->safeguard->backup_path)
-        line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  a new file; it will contain Secrets",
-                                                       "choose", .done = take_backup_path });
+        line_ask(&review->view, (struct line_request){ "Back up to: ", name, "  will contain Secrets", "choose",
+                                                       .done = take_backup_path });
     safeguard_set_backup(review->job->run, NULL);
     refresh_page(review, true);
 }
@@ -298,6 +303,9 @@ static bool take(struct view *view, const struct key *key)
     } else if (key->code == 's' && review->job->runs_draft && !may_be_name) {
         close_review(review);
         draft_save_as(app_top_view(view->app), NULL, NULL);
+    } else if (review->has_shown_result && (key->code == 'u' || key->code == 'H')) { /* the message offers these */
+        close_review(review);
+        view_dispatch(app_top_view(view->app), key);
     } else if (key->code == INPUT_TAB || key->code == INPUT_BACK_TAB) {
         show_sheet(review, (int)review->sheet + (key->code == INPUT_TAB ? 1 : SHEET_COUNT - 1));
     } else if (tab_bar_clicked(&review->tabs, key) >= 0) {

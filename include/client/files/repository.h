@@ -24,6 +24,7 @@ struct skipped {
     const struct resource *resource; /* NULL if it matters whatever its kind */
     char *title;                     /* of the object; NULL for a whole file */
     char *checksum;
+    unsigned kept_by; /* the tools that its annotations keep from pruning it */
 };
 
 struct repository {

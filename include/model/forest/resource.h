@@ -27,8 +27,9 @@ struct resource {
     bool is_virtual; /* it cannot be both listed and deleted, like reviews and metrics: nothing is stored */
 };
 
-extern const struct resource NAMESPACES, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIERARCHICAL_QUOTAS, RESOURCE_QUOTAS,
-    EVENTS, ROLES, ROLE_BINDINGS, SECRETS, CONFIG_MAPS, NETWORK_POLICIES, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS;
+extern const struct resource NAMESPACES, DEFINITIONS, HIERARCHIES, ANCHORS, HNC_CONFIGS, HIERARCHICAL_QUOTAS,
+    RESOURCE_QUOTAS, EVENTS, ROLES, ROLE_BINDINGS, SECRETS, CONFIG_MAPS, NETWORK_POLICIES, CLUSTER_ROLES,
+    CLUSTER_ROLE_BINDINGS;
 
 char *resource_api_version(const struct resource *resource);
 /* ClusterRoles and their bindings, which are read only when they are wanted. */

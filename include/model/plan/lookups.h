@@ -9,7 +9,7 @@ struct query {
     const char *namespace; /* NULL for all */
     const char *name;      /* NULL for a list */
     bool metadata_only;
-    bool is_polled; /* read again while a run waits for a status */
+    bool is_polled; /* read again for each part of a run, and while it waits for a status */
     /* Returns what to keep of an object, or NULL for nothing. Without it, all is kept. */
     cJSON *(*reduce)(const cJSON *object);
     const char *label_selector; /* or NULL */
