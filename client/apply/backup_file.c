@@ -150,10 +150,22 @@ static GPtrArray *step_for_undo(const char *path, cJSON *manifests, const char *
     return steps;
 }
 
+static void remove_quotas(cJSON *manifests)
+{
+    for (cJSON *manifest = manifests->child, *next; manifest; manifest = next) {
+        next = manifest->next;
+        if (same(json_text(manifest, "kind"), HIERARCHICAL_QUOTAS.kind) &&
+            cJSON_GetArraySize(json_get(json_get(manifest, "spec"), "hard")))
+            cJSON_Delete(cJSON_DetachItemViaPointer(manifests, manifest));
+    }
+}
+
 GPtrArray *backup_steps_inside(const char *path, const cJSON *manifests, const GPtrArray *namespaces,
-                               bool is_tried_again)
+                               bool is_tried_again, bool without_quotas)
 {
     g_autoptr(cJSON) chosen = choose_for_undo(manifests, namespaces, true);
+    if (without_quotas)
+        remove_quotas(chosen);
     if (!chosen->child)
         return steps_new();
     return step_for_undo(path, g_steal_pointer(&chosen), RESTORE_IS_TRIED_AGAIN,

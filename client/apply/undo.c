@@ -143,16 +143,18 @@ static void expect_uids(struct undo *undo, const struct entry *entry, const GPtr
 static enum part_state *progress_of_undos(const struct entry *entry, const GPtrArray *entries)
 {
     enum part_state *progress = g_new0(enum part_state, entry->parts->len);
+    g_autofree guint *last_undo = g_new0(guint, entry->parts->len);
     EACH_ITEM (const struct entry, later, entries) {
         for (guint i = 0; later->undoes == entry->id && i < later->parts->len; i++) {
             const struct entry_part *part = &g_array_index(later->parts, struct entry_part, i);
             if (part->reverses < 0 || (guint)part->reverses >= entry->parts->len)
                 continue;
             enum part_state *state = &progress[part->reverses];
-            if (i == 0 || part[-1].reverses != part->reverses)
+            if (last_undo[part->reverses] != later->id)
                 *state = part->state == PART_UNWRITTEN ? *state : part->state;
             else if (part->state != *state)
                 *state = PART_BEGUN;
+            last_undo[part->reverses] = later->id;
         }
     }
     return progress;
@@ -180,17 +182,27 @@ static guint first_overwriting_part(const struct entry *entry)
     return entry->parts->len;
 }
 
-/* The contents return before the earlier parts are reversed, as those may have written some of them. */
-static void restore_contents(struct undo *undo, const struct entry *entry, guint part, const cJSON *backup,
-                             guint first_overwriting)
+static bool recreates_quotas(const struct reversal *reversal)
 {
+    EACH_ITEM (const struct step, step, reversal->inverse)
+        if (change_has(step->change, SETS_QUOTA))
+            return true;
+    return false;
+}
+
+/* The contents return before the earlier parts are reversed, as those may have written some of them. */
+static void restore_contents(struct undo *undo, const struct entry *entry, const struct reversal *reversal,
+                             const cJSON *backup, guint first_overwriting)
+{
+    const struct entry_part *part = &g_array_index(entry->parts, struct entry_part, reversal->part);
     g_autoptr(GPtrArray) deleted = g_ptr_array_new_with_free_func(g_free);
-    add_deleted_namespaces(deleted, &g_array_index(entry->parts, struct entry_part, part));
+    add_deleted_namespaces(deleted, part);
     g_autoptr(GPtrArray) steps =
-        backup_steps_inside(entry->backup, deleted->len ? backup : NULL, deleted, part > first_overwriting);
+        backup_steps_inside(entry->backup, deleted->len ? backup : NULL, deleted, reversal->part > first_overwriting,
+                            part->records && recreates_quotas(reversal));
     steps_extend(undo->steps, steps);
     if (steps->len)
-        g_array_append_val(undo->origins, part);
+        g_array_append_val(undo->origins, reversal->part);
 }
 
 static void restore_overwritten(struct undo *undo, const struct entry *entry, const cJSON *backup,
@@ -207,12 +219,35 @@ static void restore_overwritten(struct undo *undo, const struct entry *entry, co
     steps_extend(undo->steps, steps);
 }
 
-/* Quotas are added after the contents, which may be older than a quota and exceed it. */
 static void add_inverse(struct undo *undo, const struct reversal *reversal, bool only_quotas)
 {
-    EACH_ITEM (const struct step, step, reversal->inverse)
-        if (change_has(step->change, SETS_QUOTA) == only_quotas)
+    EACH_ITEM (const struct step, step, reversal->inverse) {
+        if (change_has(step->change, SETS_QUOTA) == only_quotas) {
             steps_add(undo->steps, step->change, step->line);
+            g_array_append_val(undo->origins, reversal->part);
+        }
+    }
+}
+
+/* The contents may be older than a quota and exceed it, and a quota also counts those of the descendants. So the
+ * quotas come last, after all the deletions that were made in a row. */
+static void add_steps(struct undo *undo, const struct entry *entry, const cJSON *backup)
+{
+    guint first_overwriting = backup ? first_overwriting_part(entry) : 0;
+    guint quotas_added = 0;
+    for (guint i = 0; i < undo->reversals->len; i++) {
+        const struct reversal *reversal = undo->reversals->pdata[i];
+        const struct reversal *next = item_at(undo->reversals, i + 1);
+        add_inverse(undo, reversal, false);
+        if (backup)
+            restore_contents(undo, entry, reversal, backup, first_overwriting);
+        if (next && change_has(reversal->made, DELETES_NAMESPACE) && change_has(next->made, DELETES_NAMESPACE))
+            continue;
+        while (quotas_added <= i)
+            add_inverse(undo, undo->reversals->pdata[quotas_added++], true);
+    }
+    if (backup)
+        restore_overwritten(undo, entry, backup, first_overwriting);
 }
 
 /* `backup` has the manifests of the change's backup, or is NULL. */
@@ -221,7 +256,6 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
 {
     g_autofree enum part_state *undone = progress_of_undos(entry, entries);
     g_autoptr(GHashTable) successors = successors_new(entries);
-    guint first_overwriting = backup ? first_overwriting_part(entry) : 0;
     for (guint i = entry->parts->len; i-- > 0;) {
         const struct entry_part *part = &g_array_index(entry->parts, struct entry_part, i);
         if (part->state == PART_UNWRITTEN || !cJSON_GetArraySize(part->undo) || undone[i] == PART_WRITTEN)
@@ -235,6 +269,7 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
         struct reversal *reversal = g_new0(struct reversal, 1);
         g_ptr_array_add(undo->reversals, reversal);
         reversal->may_be_half_done = (part->state == PART_BEGUN && part->writes > 1) || undone[i] == PART_BEGUN;
+        reversal->part = i;
         reversal->inverse = steps_new();
         if (!(reversal->made = read_words(part->words, entry->id, error)))
             return false;
@@ -243,16 +278,10 @@ static bool read_reversals(struct undo *undo, const struct entry *entry, const G
             if (!inverse)
                 return false;
             steps_add(reversal->inverse, inverse, 0);
-            g_array_append_val(undo->origins, i);
         }
         steps_take_records(reversal->inverse, part, successors);
-        add_inverse(undo, reversal, false);
-        if (backup)
-            restore_contents(undo, entry, i, backup, first_overwriting);
-        add_inverse(undo, reversal, true);
     }
-    if (backup)
-        restore_overwritten(undo, entry, backup, first_overwriting);
+    add_steps(undo, entry, backup);
     return true;
 }
 

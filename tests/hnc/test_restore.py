@@ -485,6 +485,23 @@ def test_an_undo_restores_the_contents_before_a_quota_that_they_exceed(hnc, fore
     assert hnc.get("HierarchicalResourceQuota", "compute", shop)["spec"]["hard"] == {"configmaps": "2"}
 
 
+def test_the_quota_of_a_parent_comes_after_the_contents_of_a_child_that_was_deleted_first(hnc, forester, shop, relay):
+    hnc.needs("quotas")
+    web = hnc.subnamespace(hnc.name("web"), shop)
+    names = {hnc.create(manifest("ConfigMap", f"c{number}", web))["metadata"]["name"] for number in range(6)}
+    hnc.create(quota(shop, {"configmaps": "2"}))
+    hnc.patch("HierarchicalResourceQuota", "compute", shop, metadata={"labels": {"owner": "finance"}})
+    forester.run("apply", draft(forester, f"delete {web}", f"delete {shop}"), "--yes", "--force", "--backup", "b.yaml")
+    refusal = relay.inject(faults.status(422, "not now"), "POST", "/hierarchicalresourcequotas", times=None)
+    forester.use(hnc, server=relay.url)
+    assert "not now" in forester.run("undo", "--yes", "--timeout", "2", status=1).stderr
+    assert {item["metadata"]["name"] for item in hnc.items("ConfigMap", web)} == names
+    refusal.remove()
+    forester.run("undo", "--yes")
+    restored = hnc.get("HierarchicalResourceQuota", "compute", shop)
+    assert (restored["spec"]["hard"], restored["metadata"]["labels"]) == ({"configmaps": "2"}, {"owner": "finance"})
+
+
 def test_one_refused_object_does_not_hold_back_the_rest_of_an_undo(hnc, forester, shop):
     strict = hnc.namespace(hnc.name("strict"))
     core(hnc, "pods", strict, "old", "Pod", spec=POD)

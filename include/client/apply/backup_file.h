@@ -14,6 +14,6 @@ cJSON *backup_file_read(const char *path, GError **error);
  * restores the contents of these deleted namespaces, and the second the objects in all others. The second also
  * restores those objects in `tried_again` whose place a copy had taken at the time of the first. */
 GPtrArray *backup_steps_inside(const char *path, const cJSON *manifests, const GPtrArray *namespaces,
-                               bool is_tried_again);
+                               bool is_tried_again, bool without_quotas);
 GPtrArray *backup_steps_outside(const char *path, const cJSON *manifests, const GPtrArray *namespaces,
                                 const GPtrArray *tried_again);

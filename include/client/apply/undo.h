@@ -6,6 +6,7 @@
 
 /* One part of the change, and its reverse. */
 struct reversal {
+    guint part; /* its position in the entry */
     struct change *made;
     GPtrArray *inverse;    /* steps */
     bool may_be_half_done; /* so that a state which is neither the old nor the new one proves nothing */
