@@ -205,7 +205,7 @@ static void put_wrapped(struct layout *layout, const struct piece *piece, int in
         const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : NULL;
         if (space && space > rest + strspn(rest, " "))
             length = (size_t)(space - rest);
-        else if (rest[length])
+        else if (rest[length] && !(layout->is_abridging && length)) /* there is no next row for the word */
             length = layout->x > indent ? 0 : word_part(rest, length);
         put_span(layout, piece->role, rest, length);
         rest += length + strspn(rest + length, " ");

@@ -187,8 +187,9 @@ def test_so_is_a_right_that_one_of_the_marked_namespaces_lacks(forest, forester,
     terminal.wait_for("2 marked namespaces", "RBAC forbids this", "hierarchyconfigurations in acme")
 
 
-@pytest.mark.parametrize("keys, denial", [("aapi", "RBAC forbids a full namespace: you may not create namespaces"),
-                                          ("m(none", "RBAC forbids re-anchoring: you may not patch namespaces")])
+@pytest.mark.parametrize("keys, denial", [
+    ("aapi", "RBAC forbids a full namespace: you may not create namespaces"),
+    ("m(none", "RBAC forbids making it a subnamespace: you may not patch namespaces")])
 def test_a_choice_that_rbac_forbids_says_so_and_leaves_the_others_open(forest, forester, keys, denial):
     forest.admit("admin", "shop", "web")
     terminal = watch(forester, forest, "shop", user="tenant")

@@ -162,6 +162,17 @@ static void a_glance_gives_marked_lines_one_row(G_GNUC_UNUSED void **state)
         g_free(drawn_by(page_layout_glance, table, width));
 }
 
+static void a_glance_shows_the_start_of_a_long_name(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(page) table = page_new();
+    page_line(table, ROLE_DIM, "key");
+    page_cell(table, ROLE_TEXT, "a > ");
+    page_add(table, ROLE_TEXT, "recommendationservice");
+    page_mark_abridgeable(table);
+    g_autofree char *glance = drawn_by(page_layout_glance, table, 20);
+    assert_string_equal(glance, "key  a > recommenda…\n");
+}
+
 static void append_ink(GString *ink, const char *text)
 {
     for (const char *at = text; *at; at++)
@@ -241,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_cramped_table_takes_two_rows_for_each_line),
         cmocka_unit_test(an_indented_line_wraps_at_its_indent),
         cmocka_unit_test(a_glance_gives_marked_lines_one_row),
+        cmocka_unit_test(a_glance_shows_the_start_of_a_long_name),
         cmocka_unit_test(columns_align_and_the_last_wraps),
         cmocka_unit_test(no_width_cuts_or_overflows_text),
         cmocka_unit_test(long_names_leave_their_columns_and_stay_whole),

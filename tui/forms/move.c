@@ -93,7 +93,7 @@ static void open_move(struct form *form)
     struct field *way = form_add_choice(form, "How", ways, seed->reanchor || (is_sub && !seed->parent));
     way->explanations = is_sub ? for_sub : for_full;
     form_add_choice(form, "On conflict", on_conflict, seed->replace_conflicts)->hidden = !seed->replace_conflicts;
-    form_choice_needs_permission(form, way, "re-anchoring", "patch", &NAMESPACES, seed->namespace);
+    form_choice_needs_permission(form, way, "making it a subnamespace", "patch", &NAMESPACES, seed->namespace);
     for (const struct change *part = seed; part; part = part->next)
         form_need_hierarchy_permission(form, part->namespace);
 }
