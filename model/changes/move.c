@@ -75,8 +75,8 @@ static bool may_reanchor(struct planner *planner, const struct ns *ns, const str
     /* HNC refuses any move of a subnamespace before it looks for conflicts, so a dry run does not list them. */
     else if (ns_subnamespace_of(ns) && forest_why_unreadable(planner->live, &HNC_CONFIGS))
         plan_report(planner->plan, &CODE_CONFLICT, parent->name,
-                    "There may be more conflicts, because you cannot read which kinds propagate. HNC lists them only "
-                    "for a full namespace, so first run: forester convert %s --full",
+                    "You cannot read the HNCConfiguration, so forester may have missed a conflict. HNC reports "
+                    "conflicts only for a full namespace, so first run: forester convert %s --full",
                     ns->name);
     return !planner_has_refused(planner);
 }
@@ -110,14 +110,15 @@ static GPtrArray *other_conflicts(const char *refusal, const GPtrArray *to_delet
     return others;
 }
 
-/* Whether a dry run now answers for the move as it will be sent. If not, the run asks just before the first deletion.
- */
-static bool can_ask_now(const struct planner *planner, const struct ns *ns)
+/* If earlier writes could change the answer, the run sends the dry run later, just before the first deletion. */
+static bool can_dry_run_now(const struct planner *planner, const struct ns *ns)
 {
     if (planner->is_recheck && planner->is_resumed)
         return false;
-    if (!planner->plan->writes->len || planner->plan->is_draft)
-        return !planner->plan->writes->len;
+    if (!planner->plan->writes->len)
+        return true;
+    if (planner->plan->is_draft)
+        return false;
     /* The earlier writes move other namespaces, which matters only if that takes one out of this subtree. */
     g_autoptr(GPtrArray) now = ns_subtree(forest_node(planner->live, ns->name));
     g_autoptr(GPtrArray) then = ns_subtree(ns);
@@ -128,7 +129,7 @@ static bool can_ask_now(const struct planner *planner, const struct ns *ns)
 static bool server_allows_the_rest(struct planner *planner, const struct ns *ns, const struct change *change,
                                    const GPtrArray *to_delete)
 {
-    const char *refusal = can_ask_now(planner, ns) ? dry_run_refusal(planner, ns, change) : NULL;
+    const char *refusal = can_dry_run_now(planner, ns) ? dry_run_refusal(planner, ns, change) : NULL;
     if (!refusal || (change->reanchor && strstr(refusal, "because it's a subnamespace of")))
         return true;
     if (!strstr(refusal, "would overwrite the following object")) {

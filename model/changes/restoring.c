@@ -225,8 +225,8 @@ static void warn_of_consequences(struct planner *planner, const struct restoring
     const char *content = json_text(json_get(spec, "source"), "volumeSnapshotContentName");
     if (content)
         plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
-                    "%s has no data unless VolumeSnapshotContent %s still exists, and an administrator removes its "
-                    "spec.volumeSnapshotRef.uid.",
+                    "%s will have no data unless VolumeSnapshotContent %s still exists. If it does, an administrator "
+                    "must remove its spec.volumeSnapshotRef.uid.",
                     title, content);
     else
         plan_report(planner->plan, &CODE_CANNOT_COME_BACK, title,
